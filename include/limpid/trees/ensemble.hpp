@@ -1,0 +1,70 @@
+#pragma once
+#include <limpid/core/about.hpp>
+#include <limpid/core/model.hpp>
+#include <limpid/trees/predictor.hpp>
+#include <memory>
+
+namespace limpid {
+
+/// A forest or boosted model from any library, in one form. It is a `Model`, and every method takes a fast path on it.
+/// It never changes: copies are cheap, share the trees, and are safe to use from any number of threads.
+class TreeEnsemble {
+ public:
+  /// Drops nodes that the root does not reach.
+  /// @throws InvalidArgument, naming the tree and node, for a cycle, an index out of range or a value that is not
+  /// finite.
+  explicit TreeEnsemble(EnsembleParts parts)
+      : shared_(std::make_shared<const Shared>(detail::normalised(std::move(parts)))), link_(shared_->parts.link) {}
+
+  [[nodiscard]] Index features() const { return parts().features; }
+  [[nodiscard]] Index outputs() const { return parts().base.size(); }
+  [[nodiscard]] const List<Tree>& trees() const { return parts().trees; }
+  [[nodiscard]] const Schema& schema() const { return parts().schema; }
+  [[nodiscard]] const Link& link() const { return link_; }
+
+  /// What the model was built from, also where `margin()` has set the link aside.
+  [[nodiscard]] const EnsembleParts& parts() const { return shared_->parts; }
+
+  /// The same model without its link, so that `predict` and every method work on the margin (the raw score).
+  [[nodiscard]] TreeEnsemble margin() const {
+    TreeEnsemble raw = *this;
+    raw.link_ = Link{};
+    return raw;
+  }
+
+  /// One row of outputs per row of data. A binary classifier has one output, the probability of the positive class.
+  /// @throws InvalidArgument if the data is empty or has the wrong number of columns.
+  [[nodiscard]] Matrix predict(DataView data, const Execution& execution = {}) const {
+    detail::require_columns("TreeEnsemble::predict", "data", data, features());
+    Matrix out(data.rows(), outputs());
+    predictor().margins(data, out.data(), execution);
+    link_.apply_to_rows(out.data(), data.rows(), outputs());
+    return out;
+  }
+
+  [[nodiscard]] const detail::Predictor& predictor() const { return shared_->predictor; }
+
+ private:
+  struct Shared {
+    explicit Shared(EnsembleParts checked) : parts(std::move(checked)), predictor(parts) {}
+
+    EnsembleParts parts;
+    detail::Predictor predictor;
+  };
+
+  std::shared_ptr<const Shared> shared_;
+  Link link_;
+};
+
+namespace detail {
+
+/// Says so in a result if the model holds only some of its file's boosting rounds.
+inline void note_rounds(const TreeEnsemble& model, About& about) {
+  const RoundsUsed& rounds = model.parts().rounds;
+  if (rounds.last - rounds.first != rounds.saved) {
+    about.settings.emplace_back("rounds", concat(rounds.first, " to ", rounds.last - 1, " of ", rounds.saved));
+  }
+}
+
+}  // namespace detail
+}  // namespace limpid
