@@ -1,0 +1,65 @@
+#pragma once
+#include <limpid/core/players.hpp>
+#include <limpid/detail/ranking.hpp>
+#include <limpid/shap/values.hpp>
+
+namespace limpid {
+
+struct Contribution {
+  Index feature = 0;
+  std::string name;
+  double value = 0;
+};
+
+/// One row's values for one output, per feature.
+[[nodiscard]] inline List<double> contributions(const ShapValues& shap, Index row, Index output = 0) {
+  List<double> values;
+  for (Index feature = 0; feature < shap.features(); ++feature) values.push_back(shap(row, feature, output));
+  return values;
+}
+
+/// The `count` contributions of largest absolute value, largest first.
+[[nodiscard]] inline List<Contribution> top_contributions(const ShapValues& shap, Index row, Index count,
+                                                          Index output = 0) {
+  const List<double> values = contributions(shap, row, output);
+  List<Contribution> top;
+  for (const Index feature : detail::largest_by_size(values, count))
+    top.push_back({feature, shap.name(feature), values[feature]});
+  return top;
+}
+
+/// Per feature, over the rows: how far it moves the output.
+[[nodiscard]] inline List<double> mean_absolute(const ShapValues& shap, Index output = 0) {
+  List<double> means(shap.features(), 0.0);
+  for (Index row = 0; row < shap.rows(); ++row) {
+    for (Index j = 0; j < means.size(); ++j)
+      means[j] += std::abs(shap(row, j, output)) / static_cast<double>(shap.rows());
+  }
+  return means;
+}
+
+/// Adds up the values within each group, whose members are positions among the result's features. This differs from
+/// making a group one player, which a `Schema`'s groups do: for f = abc, {a, b} gets 2/3 as a sum and 1/2 as a player.
+/// Standard errors are dropped, since those of a group's members are not independent.
+template <class = void>
+[[nodiscard]] ShapValues sum_groups(const ShapValues& shap, const List<Group>& groups) {
+  const detail::Players sums(Schema(List<Feature>(shap.features()), groups), shap.features());
+  ShapValues summed{.values = Matrix::Zero(shap.rows(), shap.outputs() * sums.size()),
+                    .base_values = shap.base_values,
+                    .players = List<Group>(sums.size()),
+                    .about = shap.about};
+  summed.about.settings.emplace_back("groups", "summed");
+  for (Index j = 0; j < shap.features(); ++j) {
+    Group& player = summed.players[sums.of(j)];
+    player.name += (player.name.empty() ? "" : " + ") + shap.name(j);
+    player.features.insert(player.features.end(), shap.players[j].features.begin(), shap.players[j].features.end());
+    for (Index k = 0; k < shap.outputs(); ++k)
+      summed.values.col(k * sums.size() + sums.of(j)) += shap.values.col(k * shap.features() + j);
+  }
+  for (const Group& group : groups) {
+    if (!group.name.empty()) summed.players[sums.of(group.features[0])].name = group.name;
+  }
+  return summed;
+}
+
+}  // namespace limpid

@@ -1,0 +1,155 @@
+#pragma once
+#include <limpid/shap/tree/engine.hpp>
+
+namespace limpid {
+
+struct TreeShapOptions {
+  /// `Scale::prediction` carries the values through the model's link, by its mean slope from the base value to the row.
+  Scale scale = Scale::margin;
+  Attribution attribution = Attribution::shapley;
+  Values weights{};  ///< Of the background rows. Equal by default.
+  Schema schema{};   ///< The model's own by default. Each of its groups is a single player.
+};
+
+struct ExplainOptions {
+  Execution execution{};
+};
+
+struct InteractionOptions {
+  List<FeaturePair> pairs{};  ///< All of them by default.
+  Execution execution{};
+};
+
+/// Exact SHAP values of a tree ensemble, in double precision and at any depth. It shares ownership of the model, and
+/// is safe to use from any number of threads.
+class TreeShap {
+ public:
+  /// Path-dependent: an absent feature follows both branches of a split, weighted by their training covers.
+  /// @throws InvalidArgument if the model has linear leaves or no covers.
+  explicit TreeShap(const TreeEnsemble& model, const TreeShapOptions& options = {})
+      : TreeShap(model, nullptr, options) {}
+
+  /// Interventional: an absent feature takes its value from a background row, averaged over all of them. Keeps a copy.
+  TreeShap(const TreeEnsemble& model, DataView background, const TreeShapOptions& options = {})
+      : TreeShap(model, &background, options) {}
+
+  /// The number of values per row and output: the features, with each group counted once.
+  [[nodiscard]] Index players() const { return game().players.size(); }
+
+  [[nodiscard]] double base_value(Index output = 0) const { return empty_.base_value(output); }
+
+  /// @throws InvalidArgument if the data is empty or has the wrong number of columns.
+  template <class = void>
+  [[nodiscard]] ShapValues explain(DataView data, const ExplainOptions& options = {}) const {
+    ShapValues shap = empty_;
+    explain_into(shap, data, options.execution);
+    return shap;
+  }
+
+  /// Calls `receive(first_row, values)` for consecutive blocks of rows, on the calling thread, so that memory does not
+  /// depend on their number.
+  template <class = void>
+  void explain_blocks(DataView data, const std::function<void(Index, const ShapValues&)>& receive,
+                      const ExplainOptions& options = {}) const {
+    detail::require_columns("TreeShap", "data", data, game().model.features());
+    const Index block_rows = std::clamp<Index>((Index{1} << 22) / (players() * empty_.outputs()), 256, Index{1} << 16);
+    const Index blocks = detail::ceil_div(data.rows(), block_rows);
+    ShapValues shap = empty_;
+    for (Index block = 0; block < blocks; ++block) {
+      const Index first = block * block_rows;
+      explain_into(shap, data.slice(first, std::min(block_rows, data.rows() - first)),
+                   detail::nth_stage(options.execution, block, blocks));
+      receive(first, shap);
+    }
+  }
+
+  /// For services: writes one row's `outputs * players()` values, output after output. The first call prepares tables;
+  /// later ones allocate nothing, unless more threads than ever before are inside at once.
+  template <class = void>
+  void explain_row(DataView row, std::span<double> out) const {
+    detail::require_columns("TreeShap::explain_row", "row", row, game().model.features());
+    if (row.rows() != 1 || std::ssize(out) != players() * empty_.outputs()) {
+      detail::fail("TreeShap::explain_row", "it takes 1 row and room for ", players() * empty_.outputs(),
+                   " values, not ", row.rows(), " and ", out.size());
+    }
+    engine_->explain_row(row, out.data());
+  }
+
+  /// Pair interaction values, on the margin. Memory is rows * outputs * pairs, so choose pairs if there are many
+  /// features.
+  template <class = void>
+  [[nodiscard]] ShapInteractions interactions(DataView data, const InteractionOptions& options = {}) const {
+    const char* const function = "TreeShap::interactions";
+    detail::require_columns(function, "data", data, game().model.features());
+    if (game().is_rescaled) detail::fail(function, "interactions exist on the margin only; use Scale::margin");
+    ShapInteractions result{empty_, detail::PairIndex(function, players(), options.pairs)};
+    result.shap.values.resize(data.rows(), empty_.outputs() * players());
+    result.pair_values.resize(data.rows(), empty_.outputs() * result.pairs.size());
+    engine_->explain(data, result.pairs, {result.shap.values.data(), result.pair_values.data()}, options.execution,
+                     {.rows = data.rows()});
+    return result;
+  }
+
+  [[nodiscard]] const detail::TreeShapEngine& engine() const { return *engine_; }
+
+ private:
+  TreeShap(const TreeEnsemble& model, const DataView* background, const TreeShapOptions& options)
+      : engine_(std::make_shared<detail::TreeShapEngine>(make_game(model, background, options))) {
+    empty_.players = game().players.all();
+    empty_.base_values = game().base_margins;
+    if (game().is_rescaled) model.link().apply(empty_.base_values.data(), model.outputs());
+    empty_.about.method = options.attribution == Attribution::banzhaf ? "Tree Banzhaf" : "TreeSHAP";
+    empty_.about.scale = game().is_rescaled || model.parts().link.is_identity() ? Scale::prediction : Scale::margin;
+    empty_.about.settings.emplace_back("game", background != nullptr ? "interventional" : "path-dependent");
+    if (background != nullptr) empty_.about.settings.emplace_back("background rows", background->rows());
+    detail::note_rounds(model, empty_.about);
+  }
+
+  static detail::TreeGame make_game(const TreeEnsemble& model, const DataView* background,
+                                    const TreeShapOptions& options) {
+    const char* const function = "TreeShap";
+    for (const Tree& tree : model.trees()) {
+      if (!tree.linear_leaves.empty()) {
+        detail::fail(function,
+                     "the model has linear leaves, which TreeSHAP cannot explain; use kernel_shap, or exact_shap for "
+                     "few features");
+      }
+      if (background == nullptr && tree.covers.empty()) {
+        detail::fail(function, "the model's file holds no covers, which path-dependent values need; pass a background");
+      }
+    }
+    const bool is_rescaled = options.scale == Scale::prediction && !model.link().is_identity();
+    if (options.scale == Scale::logit) detail::fail(function, "the scale must be Scale::margin or Scale::prediction");
+    if (is_rescaled && (!detail::has_mean_slope(model.link()) || options.attribution == Attribution::banzhaf)) {
+      detail::fail(function,
+                   "Scale::prediction needs Shapley values and a link that is smooth and keeps the outputs in "
+                   "place; use Scale::margin, or kernel_shap");
+    }
+    detail::require_schema_fits(function, options.schema, model.features());
+    detail::TreeGame game{model,
+                          detail::Players(options.schema.empty() ? model.schema() : options.schema, model.features()),
+                          options.attribution, is_rescaled};
+    if (background != nullptr) {
+      detail::require_columns(function, "background", *background, model.features());
+      game.set_background(*background, detail::weight_shares(function, options.weights, background->rows()));
+    } else {
+      if (!options.weights.empty()) detail::fail(function, "there are weights but no background");
+      game.set_base_from_covers();
+    }
+    return game;
+  }
+
+  [[nodiscard]] const detail::TreeGame& game() const { return engine_->game(); }
+
+  template <class = void>
+  void explain_into(ShapValues& shap, DataView data, const Execution& execution) const {
+    detail::require_columns("TreeShap", "data", data, game().model.features());
+    shap.values.resize(data.rows(), empty_.outputs() * players());
+    engine_->explain(data, {}, {shap.values.data()}, execution, {.rows = data.rows()});
+  }
+
+  std::shared_ptr<const detail::TreeShapEngine> engine_;
+  ShapValues empty_;  // A result without rows.
+};
+
+}  // namespace limpid
