@@ -1,0 +1,139 @@
+#pragma once
+#include <limpid/core/schema.hpp>
+#include <limpid/io/file.hpp>
+#include <limpid/io/text.hpp>
+#include <unordered_map>
+
+// The meaning of one cell: a number as people write it, a missing value, or a category's label.
+
+namespace limpid::detail {
+
+/// The decimal mark of a file, as far as its numbers reveal it.
+struct Decimals {
+  char mark = 0;  ///< '.', ',' or 0 if unknown.
+  char separator = ',';
+};
+
+[[nodiscard]] inline bool is_missing_word(std::string_view lower) {
+  constexpr std::array<std::string_view, 10> words{"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "\\n", "?"};
+  return std::find(words.begin(), words.end(), lower) != words.end();
+}
+
+/// The number if `mark` is the decimal mark. Digits may be grouped in threes by the other mark, spaces or apostrophes.
+[[nodiscard]] inline std::optional<double> parse_with_mark(std::string_view text, char mark) {
+  std::string plain;
+  for (const std::string_view sign : {"-", "\xE2\x88\x92", "+"}) {
+    if (!text.starts_with(sign)) continue;
+    plain = sign == "+" ? "" : "-";
+    text.remove_prefix(sign.size());
+    break;
+  }
+  const auto take_digits = [&] {
+    const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+    text.remove_prefix(digits.size());
+    plain += digits;
+    return digits;
+  };
+  const std::string_view lead = take_digits();
+  for (const std::string_view gap : {mark == '.' ? "," : ".", " ", "'", "\xC2\xA0", "\xE2\x80\xAF"}) {
+    while (text.starts_with(gap)) {
+      text.remove_prefix(gap.size());
+      if (lead.empty() || lead.size() > 3 || lead[0] == '0' || take_digits().size() != 3) return std::nullopt;
+    }
+  }
+  if (text.starts_with('-')) return std::nullopt;
+  for (const char c : text) plain += c == mark ? '.' : c == '.' ? '?' : c;
+  return parse_number(plain);
+}
+
+/// The decimal mark that this cell proves, or 0.
+[[nodiscard]] inline char proven_mark(std::string_view cell) {
+  const bool as_point = parse_with_mark(trimmed(cell), '.').has_value();
+  const bool as_comma = parse_with_mark(trimmed(cell), ',').has_value();
+  return as_point == as_comma ? '\0' : as_point ? '.' : ',';
+}
+
+/// A number, true or false, or NaN for a missing value. Nothing for other text.
+[[nodiscard]] inline std::optional<double> parse_cell(std::string_view cell, const Decimals& decimals) {
+  const bool point_is_safe = decimals.mark == '.' || (decimals.mark == 0 && decimals.separator != ';');
+  if (point_is_safe || cell.find('.') == std::string_view::npos) {
+    if (const auto number = parse_number(cell)) return number;
+  }
+  cell = trimmed(cell);
+  if (cell.empty()) return missing;
+  if (decimals.mark != 0) {
+    if (const auto number = parse_with_mark(cell, decimals.mark)) return number;
+  } else {
+    const auto as_point = parse_with_mark(cell, '.');
+    const auto as_comma = parse_with_mark(cell, ',');
+    if (as_point && as_comma && *as_point != *as_comma && !std::isnan(*as_point)) {
+      const bool has_comma = cell.find(',') != std::string_view::npos;
+      if (has_comma == (decimals.separator == ';')) return has_comma ? as_comma : as_point;
+      malformed(in_quotes(cell), " can mean ", *as_point, " or ", *as_comma, "; state the decimal mark");
+    }
+    if (as_point || as_comma) return as_point ? as_point : as_comma;
+  }
+  const std::string lower = lower_case(cell);
+  if (is_missing_word(lower)) return missing;
+  if (lower == "true" || lower == "false") return lower == "true" ? 1 : 0;
+  return std::nullopt;
+}
+
+/// Reads the cells of one feature.
+class CellReader {
+ public:
+  CellReader(Feature feature, const Decimals& decimals) : feature_(std::move(feature)), decimals_(decimals) {
+    for (Index code = 0; code < feature_.labels.size(); ++code) {
+      exact_.emplace(feature_.labels[code], code);
+      const auto [entry, is_new] = loose_.emplace(loose_form(feature_.labels[code], {'.'}), code);
+      if (!is_new) entry->second = ambiguous;
+    }
+  }
+
+  [[nodiscard]] double read(std::string_view cell) const {
+    if (!feature_.labels.empty()) return read_label(cell);
+    if (const auto number = parse_cell(cell, decimals_)) return *number;
+    if (feature_.unseen == UnseenLabel::as_missing) return missing;
+    if (feature_.kind == Kind::categorical) {
+      malformed(in_quotes(cell),
+                " is not a category code, and the model's file has no labels for this feature; give the codes, or the "
+                "labels in a schema");
+    }
+    if (proven_mark(cell) != 0)
+      malformed(in_quotes(cell), " does not have the decimal mark '", decimals_.mark, "' of the other numbers");
+    malformed(in_quotes(cell), " is not a number");
+  }
+
+ private:
+  static constexpr Index ambiguous = -1;
+
+  /// What survives a spreadsheet or a typist: no case or outer spaces, and a number's value rather than its spelling.
+  static std::string loose_form(std::string_view label, const Decimals& decimals) {
+    const auto number = parse_cell(label, decimals);
+    return number && !std::isnan(*number) ? Schema::number_label(*number) : lower_case(trimmed(label));
+  }
+
+  /// A label wins over a word for missing: NA may be Namibia.
+  [[nodiscard]] double read_label(std::string_view cell) const {
+    if (trimmed(cell).empty()) return missing;
+    for (const std::string_view spelling : {cell, trimmed(cell)}) {
+      if (const auto found = exact_.find(std::string(spelling)); found != exact_.end())
+        return static_cast<double>(found->second);
+    }
+    const std::string form = loose_form(cell, decimals_);
+    const auto found = loose_.find(form);
+    if (found != loose_.end() && found->second == ambiguous)
+      malformed(in_quotes(cell), " could be any of several labels; spell it as in training");
+    if (found != loose_.end()) return static_cast<double>(found->second);
+    if (is_missing_word(form) || feature_.unseen == UnseenLabel::as_missing) return missing;
+    malformed(in_quotes(cell), " is not one of the model's ", feature_.labels.size(),
+              " labels for this feature, such as ", in_quotes(feature_.labels[0]));
+  }
+
+  Feature feature_;
+  Decimals decimals_;
+  std::unordered_map<std::string, Index> exact_;
+  std::unordered_map<std::string, Index> loose_;
+};
+
+}  // namespace limpid::detail

@@ -1,0 +1,79 @@
+#pragma once
+#include <algorithm>
+#include <charconv>
+#include <limpid/core/types.hpp>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace limpid::detail {
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// Without outer spaces, no-break ones included.
+[[nodiscard]] inline std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view no_break = "\xC2\xA0";
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && (is_space(text.front()) || text.starts_with(no_break)))
+    text.remove_prefix(is_space(text.front()) ? 1 : 2);
+  while (!text.empty() && (is_space(text.back()) || text.ends_with(no_break)))
+    text.remove_suffix(is_space(text.back()) ? 1 : 2);
+  return text;
+}
+
+/// Lower case, for ASCII and the basic Latin-1, Greek and Cyrillic letters.
+[[nodiscard]] inline std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (std::size_t i = 0; i < lower.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(lower[i]);
+    if (byte >= 'A' && byte <= 'Z') lower[i] = static_cast<char>(byte + 32);
+    if (byte < 0xC3 || byte > 0xD0 || i + 1 == lower.size()) continue;
+    unsigned code = (byte & 0x1FU) << 6U | (static_cast<unsigned char>(lower[i + 1]) & 0x3FU);
+    if ((code >= 0xC0 && code <= 0xDE && code != 0xD7) || (code >= 0x391 && code <= 0x3AB) ||
+        (code >= 0x410 && code <= 0x42F))
+      code += 32;
+    lower[i] = static_cast<char>(0xC0U | code >> 6U);
+    lower[++i] = static_cast<char>(0x80U | (code & 0x3FU));
+  }
+  return lower;
+}
+
+/// The whole text as a number, whatever the locale.
+template <class Number = double>
+[[nodiscard]] std::optional<Number> parse_number(std::string_view text) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+/// Takes the text before the next `separator` off the front of `rest`.
+inline std::string_view take_until(std::string_view& rest, char separator) {
+  const std::string_view taken = rest.substr(0, rest.find(separator));
+  rest.remove_prefix(std::min(rest.size(), taken.size() + 1));
+  return taken;
+}
+
+/// As a JSON string. Bytes that are not UTF-8 become the replacement character.
+[[nodiscard]] inline std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+[[nodiscard]] inline bool is_utf8(std::string_view text) {
+  unsigned char high = 0;
+  for (const char c : text) high |= static_cast<unsigned char>(c);
+  if (high < 0x80) return true;
+  try {
+    return !nlohmann::json(text).dump().empty();
+  } catch (const nlohmann::json::type_error&) {
+    return false;
+  }
+}
+
+/// For a message: in quotes, shortened, and with control characters escaped.
+[[nodiscard]] inline std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  return json_string(text.size() > longest ? std::string(text.substr(0, longest)) + "..." : std::string(text));
+}
+
+}  // namespace limpid::detail

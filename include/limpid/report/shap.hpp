@@ -1,0 +1,118 @@
+#pragma once
+#include <limpid/core/data_view.hpp>
+#include <limpid/report/sheet.hpp>
+#include <limpid/shap/interactions.hpp>
+#include <limpid/shap/summaries.hpp>
+
+// SHAP values and interactions as tables and JSON. The parts work row by row, so that a caller can stream them.
+
+namespace limpid::detail {
+
+/// The value of a player that is a single feature; empty for a group, or without the row.
+[[nodiscard]] inline Cell player_value(const Group& player, DataView row, const Schema& schema) {
+  if (row.rows() == 0 || player.features.size() != 1) return "";
+  return value_cell(schema[player.features[0]], row(0, player.features[0]));
+}
+
+/// From the base value through the `top` largest contributions to the model's output.
+[[nodiscard]] inline Sheet contribution_sheet(const ShapValues& shap, Index row, Index output, Index top,
+                                              DataView data_row = {}, const Schema& schema = {}) {
+  Sheet sheet{{"feature", data_row.rows() > 0 ? "value" : "", "contribution"}};
+  const bool has_errors = shap.standard_errors.size() > 0;
+  if (has_errors) sheet.header.emplace_back("standard error");
+  sheet.rows.push_back({"base value", "", shap.base_value(output)});
+  const List<Contribution> all = top_contributions(shap, row, shap.features(), output);
+  const Index shown = all.size() == top + 1 ? all.size() : std::min(top, all.size());
+  double rest = 0;
+  for (Index i = shown; i < all.size(); ++i) rest += all[i].value;
+  for (Index i = 0; i < shown; ++i) {
+    sheet.rows.push_back(
+        {all[i].name, player_value(shap.players[all[i].feature], data_row, schema), signed_cell(all[i].value)});
+    if (has_errors) sheet.rows.back().emplace_back(shap.standard_error(row, all[i].feature, output));
+  }
+  if (shown < all.size()) sheet.rows.push_back({concat(all.size() - shown, " other features"), "", signed_cell(rest)});
+  sheet.rows.push_back({concat("= ", scale_names(shap.about.scale)), "", shap.total(row, output)});
+  return sheet;
+}
+
+[[nodiscard]] inline std::string row_title(Index row, Index output, Index outputs) {
+  return concat("row ", row, outputs > 1 ? concat(", output ", output) : "");
+}
+
+inline void append_shap_csv_header(std::string& out, const ShapValues& shap) {
+  List<Cell> header{"row", "output", "base_value"};
+  for (const Group& player : shap.players) header.emplace_back(player.name);
+  append_csv_row(out, header);
+}
+
+inline void append_shap_csv(std::string& out, const ShapValues& shap, Index row, Index shown_row) {
+  const double* value = shap.values.data() + row * shap.values.cols();
+  for (Index output = 0; output < shap.outputs(); ++output) {
+    out += concat(shown_row, ',', output, ',', shap.base_value(output));
+    for (Index j = 0; j < shap.features(); ++j) append(out += ',', *value++);
+    out += '\n';
+  }
+}
+
+/// One row of a matrix that is laid out like `ShapValues::values`, as [output][feature].
+inline void write_shap_row(JsonWriter& json, const Matrix& values, Index features, Index row) {
+  const double* const start = values.data() + row * values.cols();
+  json.counted_list(values.cols() / features,
+                    [&](Index k) { json.value(std::span(start + k * features, start + (k + 1) * features)); });
+}
+
+inline void write_shap_head(JsonWriter& json, const ShapValues& shap) {
+  json.key("features").list(shap.players, [&](const Group& player) { json.value(player.name); });
+  json.member("base_value", shap.base_values);
+}
+
+/// As [output][feature][feature], or as [output][pair] for chosen pairs.
+inline void write_interaction_row(JsonWriter& json, const ShapInteractions& result, Index row) {
+  const Index features = result.shap.features();
+  json.counted_list(result.shap.outputs(), [&](Index k) {
+    if (result.pairs.is_complete()) {
+      json.counted_list(
+          features, [&](Index i) { json.counted_list(features, [&](Index j) { json.value(result(row, i, j, k)); }); });
+    } else {
+      json.list(result.pairs.chosen(),
+                [&](const FeaturePair& pair) { json.value(result(row, pair.first, pair.second, k)); });
+    }
+  });
+}
+
+[[nodiscard]] inline List<FeaturePair> held_pairs(const ShapInteractions& result) {
+  List<FeaturePair> pairs = result.pairs.chosen();
+  for (Index i = 0; result.pairs.is_complete() && i < result.shap.features(); ++i) {
+    for (Index j = i + 1; j < result.shap.features(); ++j) pairs.push_back({i, j});
+  }
+  return pairs;
+}
+
+/// The `top` strongest pairs, each with its whole joint effect: both of its cells.
+[[nodiscard]] inline Sheet pair_sheet(const ShapInteractions& result, Index row, Index output, Index top) {
+  const List<FeaturePair> pairs = held_pairs(result);
+  List<double> effects;
+  for (const FeaturePair& pair : pairs) effects.push_back(2 * result(row, pair.first, pair.second, output));
+  Sheet sheet{{"feature", "with", "joint effect"}};
+  for (const Index i : largest_by_size(effects, top)) {
+    sheet.rows.push_back(
+        {result.shap.name(pairs[i].first), result.shap.name(pairs[i].second), signed_cell(effects[i])});
+  }
+  return sheet;
+}
+
+inline constexpr std::string_view interaction_csv_header = "row,output,feature,with,value\n";
+
+/// Each cell on or above the diagonal that the result holds.
+inline void append_interaction_csv(std::string& out, const ShapInteractions& result, Index row, Index shown_row) {
+  List<FeaturePair> cells = held_pairs(result);
+  for (Index j = 0; result.pairs.is_complete() && j < result.shap.features(); ++j) cells.push_back({j, j});
+  for (Index k = 0; k < result.shap.outputs(); ++k) {
+    for (const FeaturePair& cell : cells) {
+      out += concat(shown_row, ',', k, ',', csv_text(result.shap.name(cell.first)), ',',
+                    csv_text(result.shap.name(cell.second)), ',', result(row, cell.first, cell.second, k), '\n');
+    }
+  }
+}
+
+}  // namespace limpid::detail

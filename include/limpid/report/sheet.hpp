@@ -1,0 +1,121 @@
+#pragma once
+#include <limpid/core/about.hpp>
+#include <limpid/detail/format.hpp>
+#include <limpid/io/json_writer.hpp>
+
+namespace limpid::detail {
+
+/// A number, rounded for people and exact in CSV, or a text.
+struct Cell {
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  Cell(Number value) : number(static_cast<double>(value)), text(std::isnan(*number) ? "" : rounded(*number)) {}
+  Cell(std::string value) : text(std::move(value)) {}
+  Cell(const char* value) : text(value) {}
+  Cell(double value, std::string shown) : number(value), text(std::move(shown)) {}
+
+  std::optional<double> number;
+  std::string text;
+};
+
+[[nodiscard]] inline Cell signed_cell(double value) { return {value, with_sign(value)}; }
+
+[[nodiscard]] inline Cell value_cell(const Feature& feature, double value) {
+  return feature.labels.empty() ? Cell(value, value_text(feature, value)) : Cell(value_text(feature, value));
+}
+
+/// The one tabular form of a result, from which its text, CSV and HTML are made.
+struct Sheet {
+  List<std::string> header{};
+  List<List<Cell>> rows{};
+};
+
+/// Control characters become spaces, so that a name cannot break a line or steer a terminal.
+[[nodiscard]] inline std::string printable(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7f; }, ' ');
+  return text;
+}
+
+[[nodiscard]] inline Index count_characters(std::string_view utf8) {
+  return std::count_if(utf8.begin(), utf8.end(), [](char c) { return (c & 0xC0) != 0x80; });
+}
+
+/// Numbers stand to the right of their column, and texts to the left.
+[[nodiscard]] inline std::string aligned_text(const Sheet& sheet) {
+  List<List<Cell>> rows{{sheet.header.begin(), sheet.header.end()}};
+  rows.insert(rows.end(), sheet.rows.begin(), sheet.rows.end());
+  List<Index> widths(sheet.header.size(), 0);
+  List<char> has_numbers(widths.size(), 0);
+  for (const List<Cell>& row : rows) {
+    for (Index c = 0; c < row.size(); ++c) {
+      widths[c] = std::max(widths[c], count_characters(row[c].text));
+      if (row[c].number) has_numbers[c] = 1;
+    }
+  }
+  std::string text;
+  for (const List<Cell>& row : rows) {
+    for (Index c = 0; c < row.size(); ++c) {
+      const std::string gap(static_cast<std::size_t>(widths[c] - count_characters(row[c].text)), ' ');
+      text += "  " + (has_numbers[c] != 0 ? gap + printable(row[c].text) : printable(row[c].text) + gap);
+    }
+    text.erase(text.find_last_not_of(' ') + 1) += '\n';
+  }
+  return text;
+}
+
+/// A text that a spreadsheet would run as a formula gets an apostrophe in front.
+[[nodiscard]] inline std::string csv_text(std::string_view text) {
+  const std::string_view start = trimmed(text).substr(0, 1);
+  const bool is_formula = start.find_first_of("=+-@") == 0 && !parse_number(text);
+  if (!is_formula && text.find_first_of(",;\t\"\r\n") == std::string_view::npos) return std::string(text);
+  std::string cell = is_formula ? "\"'" : "\"";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
+
+inline void append_csv_number(std::string& out, double value) {
+  if (!std::isnan(value)) value == std::trunc(value) ? append(out, Schema::number_label(value)) : append(out, value);
+}
+
+inline void append_csv_row(std::string& out, const List<Cell>& row) {
+  for (Index c = 0; c < row.size(); ++c) {
+    if (c > 0) out += ',';
+    row[c].number ? append_csv_number(out, *row[c].number) : append(out, csv_text(row[c].text));
+  }
+  out += '\n';
+}
+
+[[nodiscard]] inline std::string csv(const Sheet& sheet) {
+  std::string out;
+  append_csv_row(out, {sheet.header.begin(), sheet.header.end()});
+  for (const List<Cell>& row : sheet.rows) append_csv_row(out, row);
+  return out;
+}
+
+inline constexpr Spellings<Scale, 3> scale_names{{"prediction", "margin", "logit"}};
+
+/// One line: "TreeSHAP (scale: margin; game: path-dependent)".
+[[nodiscard]] inline std::string caption(const About& about) {
+  std::string text = concat(about.method, " (scale: ", scale_names(about.scale));
+  for (const Setting& setting : about.settings)
+    text += concat("; ", setting.name, ": ", setting.number ? rounded(*setting.number) : setting.text);
+  if (about.seed) text += concat("; seed: ", *about.seed);
+  if (about.model_rows > 0) text += concat("; model rows: ", about.model_rows);
+  return printable(text + ')');
+}
+
+/// Opens a result's JSON object. Keys are only ever added within a version.
+inline void open_result(JsonWriter& json, std::string_view type) {
+  json.open('{').member("format", "limpid-result").member("version", 1).member("type", type);
+}
+
+inline void write_about(JsonWriter& json, const About& about) {
+  json.member("method", about.method).member("scale", scale_names(about.scale)).key("settings").open('{');
+  for (const Setting& setting : about.settings)
+    setting.number ? json.member(setting.name, *setting.number) : json.member(setting.name, setting.text);
+  json.close('}').member("model_rows", about.model_rows);
+  if (about.seed) json.member("seed", *about.seed);
+}
+
+}  // namespace limpid::detail
