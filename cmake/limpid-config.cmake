@@ -1,0 +1,23 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+if(NOT TARGET Eigen3::Eigen)
+  find_dependency(Eigen3 CONFIG)
+endif()
+
+# Only limpid::io needs it, and `find_package(limpid COMPONENTS io)` insists on it.
+if(NOT TARGET nlohmann_json::nlohmann_json)
+  find_package(nlohmann_json CONFIG QUIET)
+endif()
+
+if(NOT TARGET limpid::limpid)
+  include(${CMAKE_CURRENT_LIST_DIR}/limpid-targets.cmake)
+  target_link_libraries(limpid::limpid INTERFACE Eigen3::Eigen)
+  if(TARGET nlohmann_json::nlohmann_json)
+    target_link_libraries(limpid::io INTERFACE nlohmann_json::nlohmann_json)
+  endif()
+endif()
+
+if(limpid_FIND_REQUIRED_io AND NOT TARGET nlohmann_json::nlohmann_json)
+  set(limpid_FOUND FALSE)
+  set(limpid_NOT_FOUND_MESSAGE "limpid::io needs nlohmann_json (on Debian or Ubuntu: apt install nlohmann-json3-dev)")
+endif()

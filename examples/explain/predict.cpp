@@ -1,0 +1,85 @@
+#include "job.hpp"
+
+namespace explain {
+namespace {
+
+using limpid::detail::concat;
+
+List<std::string> prediction_header(Index outputs) {
+  List<std::string> header{"row"};
+  for (const char* name : {"raw", "prediction"}) {
+    for (Index k = 0; k < outputs; ++k) header.push_back(outputs == 1 ? name : concat(name, '_', k));
+  }
+  return header;
+}
+
+std::span<const double> row_of(const limpid::Matrix& values, Index row) {
+  return {values.data() + row * values.cols(), static_cast<std::size_t>(values.cols())};
+}
+
+void append_prediction_line(std::string& out, bool is_csv, Index number, limpid::Row raw, limpid::Row prediction) {
+  const auto add = [&](const std::string& cell) {
+    out.append(14 - std::min<std::size_t>(cell.size(), 13), ' ') += cell;
+  };
+  is_csv ? limpid::detail::append(out, number) : add(concat(number));
+  for (const limpid::Row values : {raw, prediction}) {
+    for (const double value : values)
+      is_csv ? limpid::detail::append(out += ',', value) : add(limpid::detail::rounded(value, 6));
+  }
+  out += '\n';
+}
+
+std::string prediction_head(const Job& job) {
+  std::string head;
+  const List<std::string> header = prediction_header(job.model().outputs());
+  if (job.wants("json")) {
+    JsonWriter json(head);
+    job.open_json(json, "predictions");
+  } else if (job.wants("csv")) {
+    head = limpid::detail::csv({header});
+  } else {
+    limpid::About about;
+    limpid::detail::note_rounds(job.model(), about);
+    for (const limpid::Setting& setting : about.settings) head += concat(setting.name, ": ", setting.text, '\n');
+    for (const std::string& name : header) head.append(14 - std::min<std::size_t>(name.size(), 13), ' ') += name;
+    head += '\n';
+  }
+  return head;
+}
+
+}  // namespace
+
+void predict(const Arguments& arguments) {
+  Job job(arguments);
+  std::string head = prediction_head(job);
+  std::optional<JsonRows> raw_rows;
+  std::optional<JsonRows> prediction_rows;
+  if (job.wants("json")) {
+    raw_rows.emplace(job, "raw", true);
+    prediction_rows.emplace(job, "prediction", false);
+  }
+  job.for_each_block(2 * job.model().outputs(), [&](const Rows& rows) {
+    const limpid::Matrix raw = job.model().margin().predict(rows.data, rows.execution);
+    limpid::Matrix prediction = raw;
+    job.model().link().apply_to_rows(prediction.data(), raw.rows(), raw.cols());
+    job.write(std::exchange(head, ""));
+    if (raw_rows) {
+      raw_rows->add(raw.rows(), [&](JsonWriter& json, Index row) { json.value(row_of(raw, row)); });
+      prediction_rows->add(raw.rows(), [&](JsonWriter& json, Index row) { json.value(row_of(prediction, row)); });
+      return;
+    }
+    const bool is_csv = job.wants("csv");
+    const auto line = [&](std::string& out, Index row) {
+      append_prediction_line(out, is_csv, rows.execution.first_row + row, row_of(raw, row), row_of(prediction, row));
+    };
+    job.format_rows(raw.rows(), line, [&](std::string_view text) { job.write(text); });
+  });
+  if (raw_rows) {
+    raw_rows->close();
+    prediction_rows->close();
+    job.write("}\n");
+  }
+  job.finish();
+}
+
+}  // namespace explain

@@ -1,0 +1,119 @@
+#include <limpid/report/shap.hpp>
+#include <limpid/shap/tree_shap.hpp>
+
+#include "job.hpp"
+
+namespace explain {
+namespace {
+
+namespace detail = limpid::detail;
+using limpid::ShapInteractions;
+
+/// Explains a block of rows. Without --interactions, the result has no pairs.
+using ShapMethod = std::function<ShapInteractions(const Rows&)>;
+
+ShapMethod tree_method(const Job& job) {
+  const Arguments& arguments = job.arguments();
+  const limpid::TreeShapOptions options{.scale = detail::scale_names.parse("scale", arguments.scale),
+                                        .schema = job.schema()};
+  const auto explainer = arguments.background.empty() ? limpid::TreeShap(job.model(), options)
+                                                      : limpid::TreeShap(job.model(), job.background(), options);
+  return [explainer, &arguments](const Rows& rows) {
+    return arguments.interactions ? explainer.interactions(rows.data, {.execution = rows.execution})
+                                  : ShapInteractions{explainer.explain(rows.data, {rows.execution})};
+  };
+}
+
+class ShapWriter {
+ public:
+  explicit ShapWriter(Job& job) : job_(job), has_pairs_(job.arguments().interactions) {}
+
+  void add(const ShapInteractions& result, const Rows& rows) {
+    const limpid::ShapValues& shap = result.shap;
+    if (!about_) start(shap);
+    about_->model_rows += shap.about.model_rows;
+    if (!job_.wants("json")) {
+      const auto format = [&](std::string& out, Index row) {
+        job_.wants("csv") ? append_csv(out, result, rows, row) : append_text(out, result, rows, row);
+      };
+      return job_.format_rows(shap.rows(), format, [&](std::string_view text) { job_.write(text); });
+    }
+    values_->add(shap.rows(),
+                 [&](JsonWriter& json, Index row) { detail::write_shap_row(json, shap.values, shap.features(), row); });
+    if (errors_)
+      errors_->add(shap.rows(), [&](JsonWriter& json, Index row) {
+        detail::write_shap_row(json, shap.standard_errors, shap.features(), row);
+      });
+    if (pairs_)
+      pairs_->add(shap.rows(), [&](JsonWriter& json, Index row) { detail::write_interaction_row(json, result, row); });
+  }
+
+  void close() {
+    if (!job_.wants("json")) return;
+    for (std::optional<JsonRows>* list : {&values_, &errors_, &pairs_}) {
+      if (*list) (*list)->close();
+    }
+    std::string tail = ",\n";
+    JsonWriter json(tail);
+    detail::write_about(json, *about_);
+    job_.write(tail + "}\n");
+  }
+
+ private:
+  void start(const limpid::ShapValues& shap) {
+    about_ = shap.about;
+    about_->model_rows = 0;
+    std::string head;
+    if (job_.wants("json")) {
+      JsonWriter json(head);
+      job_.open_json(json, has_pairs_ ? "shap_interactions" : "shap");
+      detail::write_shap_head(json, shap);
+      values_.emplace(job_, "values", true);
+      if (shap.standard_errors.size() > 0) errors_.emplace(job_, "standard_errors", false);
+      if (has_pairs_) pairs_.emplace(job_, "interactions", false);
+    } else if (job_.wants("csv")) {
+      has_pairs_ ? detail::append(head, detail::interaction_csv_header) : detail::append_shap_csv_header(head, shap);
+    } else {
+      head = detail::caption(*about_) + '\n';
+    }
+    job_.write(head);
+  }
+
+  void append_csv(std::string& out, const ShapInteractions& result, const Rows& rows, Index row) const {
+    const Index number = rows.execution.first_row + row;
+    has_pairs_ ? detail::append_interaction_csv(out, result, row, number)
+               : detail::append_shap_csv(out, result.shap, row, number);
+  }
+
+  void append_text(std::string& out, const ShapInteractions& result, const Rows& rows, Index row) const {
+    const Index top = job_.arguments().top.value_or(10);
+    for (Index k = 0; k < result.shap.outputs(); ++k) {
+      out += '\n' + detail::row_title(rows.execution.first_row + row, k, result.shap.outputs()) + '\n';
+      out +=
+          detail::aligned_text(detail::contribution_sheet(result.shap, row, k, top, rows.data.row(row), job_.schema()));
+      if (has_pairs_) out += '\n' + detail::aligned_text(detail::pair_sheet(result, row, k, top));
+    }
+  }
+
+  Job& job_;
+  bool has_pairs_;
+  std::optional<limpid::About> about_;
+  std::optional<JsonRows> values_;
+  std::optional<JsonRows> errors_;
+  std::optional<JsonRows> pairs_;
+};
+
+}  // namespace
+
+void shap(const Arguments& arguments) {
+  Job job(arguments);
+  const ShapMethod method = tree_method(job);
+  ShapWriter writer(job);
+  const Index features = job.model().features();
+  job.for_each_block(job.model().outputs() * features * (arguments.interactions ? features : 1),
+                     [&](const Rows& rows) { writer.add(method(rows), rows); });
+  writer.close();
+  job.finish();
+}
+
+}  // namespace explain

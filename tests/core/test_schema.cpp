@@ -1,0 +1,30 @@
+#include <limpid/core/players.hpp>
+
+#include "support/numbers.hpp"
+
+TEST_CASE("A schema builds a row by name and label", "[core]") {
+  using limpid::Kind;
+  const limpid::Schema schema(
+      {{.name = "age"},
+       {.name = "city", .kind = Kind::categorical, .labels = {"Oslo", "Lyon"}},
+       {.name = "zone", .kind = Kind::categorical, .labels = {"30", "10"}, .unseen = limpid::UnseenLabel::as_missing}});
+  CHECK(same(schema.row({{"city", "Lyon"}, {"zone", 10}, {"age", 31}}), Vector{{31, 1, 1}}));
+  CHECK(same(schema.row({{"city", missing}, {"zone", "99"}, {"age", 31}}), Vector{{31, missing, missing}}));
+  CHECK_THROWS_WITH(schema.row({{"city", "Rome"}, {"zone", 10}, {"age", 31}}),
+                    says("'Rome' is not a label of feature 'city'"));
+  CHECK_THROWS_WITH(schema.row({{"city", "Lyon"}, {"zone", 10}}), says("'age' is given 0 times"));
+  CHECK_THROWS_WITH(schema.index("height"), says("no feature named 'height'"));
+}
+
+TEST_CASE("A schema checks itself", "[core]") {
+  CHECK_THROWS_WITH(limpid::Schema::named({"a", "a"}), says("'a' repeats"));
+  CHECK_THROWS_WITH(limpid::Schema({{.name = "a", .lower = 2, .upper = 1}}), says("bounds [2, 1]"));
+  CHECK_THROWS_WITH(limpid::Schema(List<limpid::Feature>(2), {{"g", {0, 2}}}), says("names feature 2"));
+  CHECK_THROWS_WITH(limpid::Schema(List<limpid::Feature>(2), {{"g", {0}}, {"h", {0}}}), says("more than one group"));
+}
+
+TEST_CASE("A group is one player, in the place of its first feature", "[core]") {
+  const limpid::detail::Players players(limpid::Schema(List<limpid::Feature>(4), {{"", {3, 1}}}), 4);
+  CHECK(players.names() == List<std::string>{"f0", "f3 + f1", "f2"});
+  CHECK(players.of(3) == 1);
+}

@@ -1,0 +1,119 @@
+#include <sstream>
+
+#include "support/files.hpp"
+
+namespace {
+
+limpid::Schema customer_schema() {
+  return limpid::Schema({{.name = "net_income"},
+                         {.name = "Âge"},
+                         {"city", limpid::Kind::categorical, {"Oslo", "NA", "a,\"b\"\nc", "007"}}});
+}
+
+limpid::Table parse_table(const std::string& text, const limpid::Schema& schema = customer_schema(),
+                          const limpid::CsvOptions& options = {}) {
+  std::istringstream in(text);
+  limpid::Table table;
+  limpid::CsvReader(in, schema, options).read(table, 1'000'000);
+  return table;
+}
+
+limpid::Schema nameless(Index features) { return limpid::Schema(List<limpid::Feature>(features)); }
+
+}  // namespace
+
+TEST_CASE("A table reads the same however it was saved", "[io]") {
+  const std::string text = GENERATE(
+      as<std::string>(), "net_income,Âge,city\n1234.5,1,Oslo\n-0.25,,007\n",
+      "net_income,Âge,city\n1234.5,1,Oslo\n-0.25,,007",
+      "\xEF\xBB\xBFnet_income,Âge,city\r\n1234.5,1,Oslo\r\n-0.25,NA,007\r\n",
+      "net_income,Âge,city\r1234.5,1,Oslo\r-0.25,NaN,007\r",
+      "city,id, NET INCOME ,âge,note\n oslo ,a,1234.5,TRUE,\"x,\ny\"\n7,b,-2.5e-1,#N/A,5\" disk\n,,,,\n",
+      "net_income;Âge;city\n1234,5;1;Oslo\n-0,25;;007\n",
+      "sep=;\nnet_income;Âge;city\n1.234,5;1;Oslo\n\xE2\x88\x92"
+      "0,25;;007\n",
+      "net_income;Âge;city\n1234.5;1;Oslo\n-0.25;;007\n",
+      "net_income\tÂge\tcity\n1\xC2\xA0"
+      "234,5\t+1\tOslo\n-0,25\tnull\t007\n",
+      "net_income|Âge|city|\n1234.5|1|Oslo|\n-.25||007|\n", "net_income,Âge,city\n\"1,234.5\",1,Oslo,\n-0.25,,007,\n",
+      "net_income,Âge,city\n\"1234,5\",1,Oslo\n\"-0,25\",,007\n",
+      "Customers; by city,,\n,,\n\nnet_income,Âge,city\n\n1234.5,1,Oslo\n  \n-0.25,,007\n,,\n,,\n",
+      ",net_income,Âge,city\n0,1234.5,True,Oslo\n1,-0.25,<NA>,007\n",
+      "\"net.income\" \"Âge\" \"city\"\n\"1\" 1234.5 1 \"Oslo\"\n\"2\" -0.25 NA \"007\"\n",
+      "# net_income, Âge, city\n1234.5, 1, \"Oslo\"\n-0.25, nan, \"007\"\n");
+  CAPTURE(text);
+  CHECK(same(parse_table(text).data, Matrix{{1234.5, 1, 0}, {-0.25, missing, 3}}));
+}
+
+TEST_CASE("Labels keep their quotes and newlines, and win over words for missing", "[io]") {
+  CHECK(same(parse_table("net_income,Âge,city\n1,2,\"a,\"\"b\"\"\nc\"\n1,2,NA\n1,2,NaN\n").data.col(2),
+             Vector{{2, 1, missing}}));
+}
+
+TEST_CASE("A row of separators is a row of missing values, as pandas writes it", "[io]") {
+  const double m = missing;
+  CHECK(same(parse_table("a,b\n1,2\n,\n,\n3,4\n,\n", limpid::Schema()).data,
+             Matrix{{1, 2}, {m, m}, {m, m}, {3, 4}, {m, m}}));
+  CHECK(same(parse_table("a\n1\n\"\"\n\n3\n", limpid::Schema()).data, Vector{{1, m, 3}}));
+}
+
+TEST_CASE("Without names, columns match by position", "[io]") {
+  const std::string text =
+      GENERATE(as<std::string>(), "x,y\n1.5,2\n3,4\n", "1.5,2\n3,4\n", "1,5;2\n3;4\n", "1.5  2\n3 4\n",
+               ",0,1\n0,1.5,2\n1,3,4\n", "id,f1,f0\na,2,1.5\nb,4,3\n", "My title\n\nx,y\n1.5,2\n3,4\n",
+               "My title,\n,\nx,y\n1.5,2\n3,4\n", "\"\",\"x\",\"y\"\n\"1\",1.5,2\n\"2\",3,4\n", "1.5,2,\n3,4,\n");
+  CAPTURE(text);
+  CHECK(same(parse_table(text, nameless(2)).data, Matrix{{1.5, 2}, {3, 4}}));
+}
+
+TEST_CASE("The label column is read apart", "[io]") {
+  const limpid::Table table = parse_table("x,Paid,y\n1,true,2\n3,0,4\n", limpid::Schema(), {.label = "paid"});
+  CHECK(same(table.data, Matrix{{1, 2}, {3, 4}}));
+  CHECK(same(table.labels, Vector{{1, 0}}));
+  CHECK(table.schema == limpid::Schema::named({"x", "y"}));
+  CHECK_THROWS_WITH(parse_table("x,paid\n1,\n", limpid::Schema(), {.label = "paid"}),
+                    says("line 2, column 2 (\"paid\")"));
+  CHECK_THROWS_WITH(parse_table("x,y\n1,2\n", limpid::Schema(), {.label = "paid"}), says("no label column \"paid\""));
+}
+
+TEST_CASE("A table's faults are named with their place", "[io]") {
+  const std::string head = "net_income,Âge,city\n";
+  CHECK_THROWS_WITH(parse_table("net_income,city\n1,Oslo\n"), says("no column for \"Âge\""));
+  CHECK_THROWS_WITH(parse_table("1,2,Oslo\n"), says("no header"));
+  CHECK_THROWS_WITH(parse_table("net_income,Âge,city,city\n1,2,Oslo,NA\n"),
+                    says("exactly one column for the feature \"city\""));
+  CHECK_THROWS_WITH(parse_table(head + "1,2,\"a,\"\"b\"\"\nc\"\n\n1,old,Oslo\n"),
+                    says("line 5, column 2 (\"Âge\"): \"old\" is not a number"));
+  CHECK_THROWS_WITH(parse_table(head + "1,2,Rome\n"), says("\"Rome\" is not one of the model's 4 labels"));
+  CHECK_THROWS_WITH(parse_table(head + "1,5,2,Oslo\n"), says("line 2"));
+  CHECK_THROWS_WITH(parse_table(head + "1,2,Oslo\n1,2\n"), says("line 3 has 2 cells"));
+  CHECK_THROWS_WITH(parse_table(head + "1,2,\"Oslo\n"), says("line 2 opens a quote"));
+  CHECK_THROWS_WITH(parse_table(head + "1,2,Troms\xF8\n"), says("line 2 is not UTF-8"));
+  CHECK_THROWS_WITH(parse_table(std::string("\xFF\xFEn\0e\0", 6)), says("not UTF-8"));
+  CHECK_THROWS_WITH(parse_table(head), says("no rows"));
+  CHECK_THROWS_WITH(parse_table(""), says("empty"));
+  CHECK_THROWS_WITH(parse_table("id,x,y\n1,2,3\n", nameless(2)), says("3 columns but the model has 2"));
+}
+
+TEST_CASE("An ambiguous number is not guessed", "[io]") {
+  const auto schema = limpid::Schema::named({"a", "b"});
+  CHECK_THROWS_WITH(parse_table("a;b\n1.234;5\n", schema), says("can mean 1.234 or 1234"));
+  CHECK_THROWS_WITH(parse_table("a,b\n\"1,234\",5\n", schema), says("can mean 1234 or 1.234"));
+  CHECK_THROWS_WITH(parse_table("a;b\n0,5;0.5\n", schema), says("decimal mark"));
+  CHECK(same(parse_table("a;b\n1.234;5\n", schema, {.decimal_mark = '.'}).data, Matrix{{1.234, 5}}));
+  CHECK(same(parse_table("a;b\n1.234;0,5\n", schema).data, Matrix{{1234, 0.5}}));
+}
+
+TEST_CASE("Blocks of a long file join up exactly, on any number of threads", "[io][threads]") {
+  const Matrix data = normal_rows(120'000, 2);
+  std::string text = "a,note,b\n";
+  for (Index row = 0; row < data.rows(); ++row)
+    text += limpid::detail::concat(data(row, 0), ",\"x\ny\",", data(row, 1), '\n');
+  std::istringstream in(text);
+  limpid::CsvReader reader(in, limpid::Schema::named({"a", "b"}), {.execution = {.threads = GENERATE(1, 3)}});
+  Index first = 0;
+  for (limpid::Table block; reader.read(block, 50'001); first += block.data.rows()) {
+    REQUIRE(same(block.data, data.middleRows(first, std::min<Index>(50'001, data.rows() - first))));
+  }
+  CHECK(first == data.rows());
+}

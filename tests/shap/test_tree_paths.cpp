@@ -1,0 +1,131 @@
+#include <limpid/shap/tree_shap.hpp>
+
+#include "support/enumeration.hpp"
+#include "support/random_trees.hpp"
+
+namespace {
+
+using limpid::detail::Workload;
+
+/// Edges with points in the lanes, edges with rows in them, a mixture, and small and large tables.
+List<Workload> every_path() {
+  List<Workload> paths;
+  for (const auto simd : supported_simd()) {
+    for (const auto& [rows, bias] : {std::pair(1, 1e9), {100, 1e9}, {40, 1.0}, {100, 0.1}, {1'000'000, 1e-3}}) {
+      paths.push_back({.rows = rows, .simd = simd, .table_bias = bias});
+    }
+  }
+  return paths;
+}
+
+/// Per row: the values of every output, and then the pairs of every output.
+Matrix on_path(const limpid::TreeShap& explainer, const Matrix& data, const Workload& path, bool with_pairs) {
+  const auto pairs =
+      with_pairs ? limpid::detail::PairIndex("test", explainer.players(), {}) : limpid::detail::PairIndex();
+  const Index outputs = explainer.engine().game().model.outputs();
+  Matrix values(data.rows(), outputs * explainer.players());
+  Matrix pair_values(data.rows(), outputs * pairs.size());
+  explainer.engine().explain(data, pairs, {values.data(), pair_values.data()}, {}, path);
+  return (Matrix(data.rows(), values.cols() + pair_values.cols()) << values, pair_values).finished();
+}
+
+struct GameCase {
+  std::uint64_t seed;
+  bool is_interventional;
+  TreeRecipe recipe{.features = 6,
+                    .depth = 2 + static_cast<Index>(seed % 7),
+                    .outputs = seed % 3 == 0 ? 2 : 1,
+                    .is_plain = seed % 5 == 1};
+  limpid::TreeEnsemble model = random_ensemble(seed, recipe);
+  Matrix background = awkward_rows(4, 6, seed + 100);
+  List<double> weights = is_interventional ? List<double>{1, 0, 2.5, 4} : List<double>();
+  bool is_banzhaf = seed % 7 == 3;
+  List<unsigned> features_of =
+      seed % 4 == 2 ? List<unsigned>{0b010011, 0b000100, 0b001000, 0b100000} : List<unsigned>{1, 2, 4, 8, 16, 32};
+
+  [[nodiscard]] limpid::TreeShap explainer() const {
+    limpid::TreeShapOptions options{
+        .attribution = is_banzhaf ? limpid::Attribution::banzhaf : limpid::Attribution::shapley, .weights = weights};
+    if (features_of.size() == 4) options.schema = limpid::Schema(List<limpid::Feature>(6), {{"group", {0, 1, 4}}});
+    return is_interventional ? limpid::TreeShap(model, background, options) : limpid::TreeShap(model, options);
+  }
+
+  [[nodiscard]] Worths worths(const Matrix& row, Index output) const {
+    return all_worths(features_of.size(), [&](unsigned coalition) {
+      unsigned known = 0;
+      for (Index p = 0; p < features_of.size(); ++p) known |= (coalition >> p & 1U) * features_of[p];
+      return is_interventional ? interventional_worth(model, row, known, output, background, weights)
+                               : path_dependent_worth(model, row, known, output);
+    });
+  }
+
+  [[nodiscard]] Matrix enumerated(const Matrix& row) const {
+    List<double> values;
+    List<double> pairs;
+    for (Index k = 0; k < model.outputs(); ++k) {
+      const Worths v = worths(row, k);
+      for (const double value : enumerate_shapley(v, is_banzhaf)) values.push_back(value);
+      for (Index j = 0; j < features_of.size(); ++j) {
+        for (Index i = 0; i < j; ++i) pairs.push_back(enumerate_pair(v, i, j, is_banzhaf));
+      }
+    }
+    values.insert(values.end(), pairs.begin(), pairs.end());
+    return as_row(values);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("Every TreeSHAP path equals enumeration, on every instruction set", "[shap]") {
+  const bool is_interventional = GENERATE(false, true);
+  for (std::uint64_t seed = 0; seed < 42; ++seed) {
+    const GameCase game{seed, is_interventional};
+    const Matrix distinct = awkward_rows(7, 6, seed);
+    Matrix expected(7, game.enumerated(distinct.row(0)).cols());
+    for (Index row = 0; row < 7; ++row) expected.row(row) = game.enumerated(distinct.row(row));
+    const Matrix data = distinct.replicate(10, 1);  // More than one word of rows, and not a whole number of tiles.
+    const limpid::TreeShap explainer = game.explainer();
+    CAPTURE(is_interventional, seed);
+    REQUIRE_THAT(explainer.base_value(), WithinAbs(game.worths(data.row(0), 0)[0], 1e-13));
+    Matrix single(1, game.model.outputs() * explainer.players());
+    for (Index row = 0; row < 7; ++row) {
+      explainer.explain_row(data.row(row), {single.data(), single.data() + single.size()});
+      REQUIRE(gap(single, expected.row(row).head(single.size())) < 1e-12);
+    }
+    for (const Workload& path : every_path()) {
+      CAPTURE(path.rows, path.table_bias, static_cast<int>(path.simd));
+      REQUIRE(gap(on_path(explainer, data, path, false), expected.leftCols(single.size()).replicate(10, 1)) < 1e-12);
+      REQUIRE(gap(on_path(explainer, data, path, true), expected.replicate(10, 1)) < 1e-12);
+    }
+  }
+}
+
+TEST_CASE("Tables of more than eight bits equal enumeration", "[shap]") {
+  const limpid::TreeEnsemble model = chain_tree(14, 12);
+  const Matrix data = normal_rows(5, 12).array() + 1.2;
+  const Matrix background = normal_rows(20, 12, 2).array() + 1.2;
+  for (Index row = 0; row < data.rows(); ++row) {
+    const Matrix by_cover = as_row(enumerate_shapley(
+        all_worths(12, [&](unsigned s) { return path_dependent_worth(model, data.row(row), s, 0); })));
+    const Matrix by_background = as_row(enumerate_shapley(
+        all_worths(12, [&](unsigned s) { return interventional_worth(model, data.row(row), s, 0, background); })));
+    for (const Workload& path : every_path()) {
+      REQUIRE(gap(on_path(limpid::TreeShap(model), data, path, false).row(row), by_cover) < 1e-12);
+      REQUIRE(gap(on_path(limpid::TreeShap(model, background), data, path, false).row(row), by_background) < 1e-12);
+    }
+  }
+}
+
+TEST_CASE("A path over 200 distinct features adds up", "[shap]") {
+  const limpid::TreeEnsemble model = chain_tree(200, 200);
+  Matrix data = normal_rows(9, 200).array() + 2.5;
+  data.row(0).setOnes();
+  data.row(1) = normal_rows(1, 200);
+  for (const limpid::TreeShap& explainer :
+       {limpid::TreeShap(model), limpid::TreeShap(model, (normal_rows(10, 200, 2).array() + 2.5).matrix().eval())}) {
+    for (const Workload& path : every_path()) {
+      const Vector totals = on_path(explainer, data, path, false).rowwise().sum().array() + explainer.base_value();
+      REQUIRE(gap(totals, model.predict(data)) < 1e-11);
+    }
+  }
+}

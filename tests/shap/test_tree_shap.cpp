@@ -1,0 +1,127 @@
+#include <limpid/shap/tree_shap.hpp>
+
+#include "support/files.hpp"
+#include "support/random_trees.hpp"
+
+using limpid::TreeShap;
+
+namespace {
+
+limpid::TreeEnsemble with_link(const limpid::TreeEnsemble& model, limpid::Link link) {
+  limpid::EnsembleParts parts = model.parts();
+  parts.link = link;
+  return limpid::TreeEnsemble(parts);
+}
+
+Matrix totals(const limpid::ShapValues& shap) {
+  return Matrix::NullaryExpr(shap.rows(), shap.outputs(),
+                             [&](Index row, Index output) { return shap.total(row, output); });
+}
+
+}  // namespace
+
+TEST_CASE("The reference forest gives scikit-learn's predictions and shap's values", "[shap]") {
+  const Tumours& t = tumours();
+  const limpid::ShapValues shap = TreeShap(t.forest).explain(t.test.data);
+  CHECK(gap(t.forest.predict(t.test.data), to_matrix(t.expected["prediction"])) < 1e-12);
+  CHECK(gap(shap.values, to_matrix(t.expected["tree_shap"]["values"])) < 1e-12);
+  CHECK_THAT(shap.base_value(), WithinAbs(t.expected["tree_shap"]["base_value"].get<double>(), 1e-12));
+  CHECK(shap.name(23) == "worst area");
+}
+
+TEST_CASE("Only the path-dependent game credits a feature that merely routes", "[shap]") {
+  // f = b, in a tree that splits on a first. The cells (a, b) hold 40, 10, 10 and 40 rows.
+  const limpid::Tree tree{.nodes = {{0, -1, 0.5, 1, 2}, {1, -1, 0.5, 3, 4}, {1, -1, 0.5, 5, 6}, {}, {}, {}, {}},
+                          .values = {0, 0, 0, 0, 1, 0, 1},
+                          .covers = {100, 50, 50, 40, 10, 10, 40}};
+  const limpid::TreeEnsemble model({.features = 2, .trees = {tree}});
+  const Matrix cells{{0, 0}, {0, 1}, {1, 0}, {1, 1}};
+  CHECK(gap(TreeShap(model).explain(cells.row(3)).values, Matrix{{0.15, 0.35}}) < 1e-15);
+  CHECK(gap(TreeShap(model, cells, {.weights = {40, 10, 10, 40}}).explain(cells.row(3)).values, Matrix{{0, 0.5}}) <
+        1e-15);
+}
+
+TEST_CASE("Threads, earlier calls and blocks do not change a result", "[shap][threads]") {
+  const limpid::TreeEnsemble model =
+      random_ensemble(1, {.features = 20, .depth = 9, .trees = 60, .outputs = 2, .leaf_chance = 0.1});
+  const Matrix data = awkward_rows(GENERATE(3, 1500), 20, 1);
+  for (const TreeShap& explainer : {TreeShap(model), TreeShap(model, awkward_rows(30, 20, 2))}) {
+    const limpid::ShapValues shap = explainer.explain(data);
+    CHECK(gap(totals(shap), model.predict(data)) < 1e-11);
+    CHECK(same(explainer.explain(data, {.execution = {.threads = 2}}).values, shap.values));
+    CHECK(gap(explainer.explain(data.topRows(2)).values, shap.values.topRows(2)) < 1e-12);
+    CHECK(same(explainer.explain(data, {.execution = {.threads = 7}}).values, shap.values));
+  }
+}
+
+TEST_CASE("Streamed blocks make up the whole result", "[shap]") {
+  const TreeShap explainer(random_ensemble(2));
+  const Matrix data = awkward_rows(70'000, 5, 1);
+  Matrix streamed = Matrix::Constant(data.rows(), 5, missing);
+  Index blocks = 0;
+  explainer.explain_blocks(data, [&](Index first, const limpid::ShapValues& shap) {
+    streamed.middleRows(first, shap.rows()) = shap.values;
+    ++blocks;
+  });
+  CHECK(blocks > 1);
+  CHECK(gap(streamed, explainer.explain(data).values) < 1e-13);
+}
+
+TEST_CASE("Many threads can explain single rows at once", "[shap][threads]") {
+  const TreeShap explainer(tumours().forest);
+  const Matrix& data = tumours().test.data;
+  Matrix values(data.rows(), 30);
+  const auto serve = [&](Index row, Index) { explainer.explain_row(data.row(row), {&values(row, 0), 30}); };
+  limpid::detail::parallel_for(data.rows(), {.threads = 4}, serve, 1);
+  CHECK(gap(values, to_matrix(tumours().expected["tree_shap"]["values"])) < 1e-12);
+}
+
+TEST_CASE("Interactions are symmetric, sum to the values, and can be chosen", "[shap]") {
+  const TreeShap explainer(random_ensemble(3, {.outputs = 2}));
+  const Matrix data = awkward_rows(40, 5, 3);
+  const limpid::ShapInteractions all = explainer.interactions(data);
+  const Matrix cells = all.matrix(7, 1);
+  CHECK(same(cells, cells.transpose()));
+  CHECK(gap(cells.colwise().sum(), explainer.explain(data).values.row(7).tail(5)) < 1e-13);
+
+  const limpid::ShapInteractions chosen = explainer.interactions(data, {.pairs = {{3, 1}, {0, 4}}});
+  CHECK(chosen.pair_values.cols() == 4);
+  for (Index row = 0; row < 40; ++row) CHECK_THAT(chosen(row, 1, 3, 1), WithinAbs(all(row, 1, 3, 1), 1e-13));
+  CHECK_THROWS_WITH(chosen(0, 0, 1), says("not among those chosen"));
+}
+
+TEST_CASE("On the prediction scale the values add up to the prediction", "[shap]") {
+  using limpid::LinkKind;
+  const LinkKind kind = GENERATE(LinkKind::sigmoid, LinkKind::softmax, LinkKind::exp, LinkKind::signed_square,
+                                 LinkKind::mean_and_variance);
+  const limpid::TreeEnsemble model =
+      with_link(random_ensemble(6, {.outputs = kind == LinkKind::mean_and_variance ? 2 : 3}), {kind, 0.7});
+  const Matrix data = awkward_rows(50, 5, 1);
+  const limpid::ShapValues shap = TreeShap(model, data.topRows(1), {.scale = limpid::Scale::prediction}).explain(data);
+  CHECK(shap.about.scale == limpid::Scale::prediction);
+  CHECK(gap(totals(shap), model.predict(data)) < 1e-11);
+  CHECK(TreeShap(model).explain(data).about.scale == limpid::Scale::margin);
+  if (kind == LinkKind::softmax)
+    CHECK(gap(shap.values.leftCols(5) + shap.values.middleCols(5, 5), -shap.values.rightCols(5)) < 1e-14);
+}
+
+TEST_CASE("A tree 100,000 levels deep is saved, loaded, predicted and explained", "[shap]") {
+  const limpid::TreeEnsemble model =
+      limpid::load_model_from_memory(limpid::save_model_to_memory(chain_tree(100'000, 3)));
+  const Matrix data{{1, 1, 1}, {1, -1, 1}};
+  CHECK(same(model.predict(data), Matrix{{1}, {1}}));
+  CHECK(gap(totals(TreeShap(model).explain(data)), model.predict(data)) < 1e-9);
+}
+
+TEST_CASE("TreeShap names what it cannot do", "[shap]") {
+  const limpid::TreeEnsemble model = random_ensemble(1);
+  CHECK_THROWS_WITH(TreeShap(model).explain(Matrix(1, 4)), says("4 columns but the model has 5"));
+  CHECK_THROWS_WITH(TreeShap(model).explain(Matrix(0, 5)), says("empty"));
+  CHECK_THROWS_WITH(TreeShap(model, Matrix(2, 4)), says("the background has 4 columns"));
+  CHECK_THROWS_WITH(TreeShap(model, Matrix::Zero(2, 5).eval(), {.weights = {1, -1}}), says("a weight is -1"));
+  CHECK_THROWS_WITH(TreeShap(with_link(model, {limpid::LinkKind::step}), {.scale = limpid::Scale::prediction}),
+                    says("use Scale::margin"));
+  CHECK_THROWS_WITH(TreeShap(chain_tree(2001, 2001)).explain(Matrix::Zero(1, 2001).eval()),
+                    says("above the limit of 2000"));
+  CHECK_THROWS_WITH(TreeShap(model).explain(Matrix::Zero(1, 5).eval())(0, 5), says("feature 5 is out of range"));
+}
