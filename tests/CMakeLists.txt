@@ -1,7 +1,7 @@
 limpid_require(Catch2)
 
 set(headers_dir ${PROJECT_SOURCE_DIR}/include)
-set(folders core detail trees shap io examples)
+set(folders core detail trees global shap io examples)
 
 # One translation unit per folder, so that each method's core compiles once for all of its tests.
 limpid_add_program(limpid_tests support/main.cpp)

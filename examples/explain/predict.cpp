@@ -38,9 +38,8 @@ std::string prediction_head(const Job& job) {
   } else if (job.wants("csv")) {
     head = limpid::detail::csv({header});
   } else {
-    limpid::About about;
-    limpid::detail::note_rounds(job.model(), about);
-    for (const limpid::Setting& setting : about.settings) head += concat(setting.name, ": ", setting.text, '\n');
+    for (const limpid::Setting& setting : job.model().about().settings)
+      head += concat(setting.name, ": ", setting.text, '\n');
     for (const std::string& name : header) head.append(14 - std::min<std::size_t>(name.size(), 13), ' ') += name;
     head += '\n';
   }

@@ -60,7 +60,7 @@ TEST_CASE("Rounds default to those of the API that saved the file, and results r
   CHECK(load_model_from_memory(from_booster, {.rounds = limpid::Rounds::best()}).trees().size() == 6);
   const auto middle = load_model_from_memory(file, {.rounds = limpid::Rounds::range(2, 4)});
   CHECK(middle.trees()[0] == load_model_from_memory(file).trees()[2]);
-  CHECK(limpid::TreeShap(middle).explain(Matrix::Zero(1, 8).eval()).about.settings.back().text == "2 to 3 of 10");
+  CHECK(limpid::TreeShap(middle).explain(Matrix::Zero(1, 8).eval()).about.settings[0].text == "2 to 3 of 10");
   CHECK(load_model_from_memory(limpid::save_model_to_memory(load_model_from_memory(file)),
                                {.rounds = limpid::Rounds::range(2, 4)})
             .parts() == middle.parts());

@@ -1,17 +1,12 @@
 #include <limpid/shap/tree_shap.hpp>
 
+#include "support/black_box.hpp"
 #include "support/files.hpp"
 #include "support/random_trees.hpp"
 
 using limpid::TreeShap;
 
 namespace {
-
-limpid::TreeEnsemble with_link(const limpid::TreeEnsemble& model, limpid::Link link) {
-  limpid::EnsembleParts parts = model.parts();
-  parts.link = link;
-  return limpid::TreeEnsemble(parts);
-}
 
 Matrix totals(const limpid::ShapValues& shap) {
   return Matrix::NullaryExpr(shap.rows(), shap.outputs(),

@@ -68,5 +68,11 @@ void require_at_least(const char* function, const char* name, Value value, Least
   if (!(value >= static_cast<Value>(least))) fail(function, name, " is ", value, " but must be at least ", least);
 }
 
+inline std::ptrdiff_t checked_index(const char* function, const char* what, std::ptrdiff_t index,
+                                    std::ptrdiff_t count) {
+  if (index < 0 || index >= count) fail(function, what, " ", index, " is out of range: there are ", count);
+  return index;
+}
+
 }  // namespace detail
 }  // namespace limpid

@@ -1,6 +1,8 @@
 #pragma once
 #include <functional>
+#include <limpid/core/about.hpp>
 #include <limpid/core/arguments.hpp>
+#include <limpid/core/schema.hpp>
 
 namespace limpid {
 
@@ -165,12 +167,23 @@ template <class F>
 /// Any model behind one type, at the cost of an indirect call per batch. The model must outlive it.
 class ModelRef {
  public:
+  /// What a tree ensemble tells about itself. Of other models nothing is known beforehand.
+  struct Known {
+    Index features = 0;
+    Index outputs = 0;
+    const Schema* schema = nullptr;
+    About about{};
+  };
+
   template <Model M>
     requires(!std::same_as<std::remove_cv_t<M>, ModelRef> &&
              std::same_as<std::unwrap_reference_t<std::remove_cv_t<M>>, std::remove_cv_t<M>>)
   explicit ModelRef(M& model)
       : predict_([&model](const Matrix& rows, Matrix& out) { detail::predict_batch(model, rows, out); }) {
-    if constexpr (std::same_as<std::remove_cv_t<M>, TreeEnsemble>) trees_ = &model;
+    if constexpr (std::same_as<std::remove_cv_t<M>, TreeEnsemble>) {
+      trees_ = &model;
+      known_ = {model.features(), model.outputs(), &model.schema(), model.about()};
+    }
   }
 
   template <Model M>
@@ -186,7 +199,10 @@ class ModelRef {
   /// The model, if it is a tree ensemble; otherwise null.
   [[nodiscard]] const TreeEnsemble* trees() const { return trees_; }
 
+  [[nodiscard]] const Known& known() const { return known_; }
+
  private:
+  Known known_;
   std::function<void(const Matrix&, Matrix&)> predict_;
   const TreeEnsemble* trees_ = nullptr;
 };

@@ -51,6 +51,15 @@ class Random {
     for (Index i = 0; i < count; ++i) std::swap(items[i], items[i + below(items.size() - i)]);
   }
 
+  /// `count` of the numbers below `total`, without repeats and in rising order; all of them if there are no more.
+  List<Index> choose(Index total, Index count) {
+    List<Index> chosen;
+    for (Index i = 0; i < total && chosen.size() < count; ++i) {
+      if (below(total - i) < count - chosen.size()) chosen.push_back(i);
+    }
+    return chosen;
+  }
+
   template <class T>
   void shuffle(List<T>& items) {
     sample_to_front(items, items.size());

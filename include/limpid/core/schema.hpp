@@ -10,6 +10,8 @@ namespace limpid {
 
 enum class Kind { continuous, integer, categorical };
 
+enum class Direction { any, rising, falling };
+
 /// What a label becomes that the model has not seen in training.
 enum class UnseenLabel { error, as_missing };
 
@@ -36,6 +38,13 @@ struct Group {
   bool one_hot = false;  ///< Exactly one of the columns is 1 and the others are 0.
 
   bool operator==(const Group&) const = default;
+};
+
+struct FeaturePair {
+  Index first = 0;
+  Index second = 0;
+
+  auto operator<=>(const FeaturePair&) const = default;
 };
 
 /// A feature's value, given by name as a number or as a category's label.
@@ -203,6 +212,12 @@ class Schema {
 };
 
 namespace detail {
+
+inline void require_pair(const char* function, FeaturePair pair, Index features) {
+  checked_index(function, "feature", pair.first, features);
+  checked_index(function, "feature", pair.second, features);
+  if (pair.first == pair.second) fail(function, "a pair needs two different features, not ", pair.first, " twice");
+}
 
 inline void require_schema_fits(const char* function, const Schema& schema, Index features) {
   if (!schema.empty() && schema.size() != features) {

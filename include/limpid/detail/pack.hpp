@@ -62,6 +62,7 @@ struct Pack {
   static constexpr Index size = N;
 #ifdef LIMPID_VECTOR_TYPES
   using Lanes [[gnu::vector_size(sizeof(T) * N)]] = T;
+  using UnalignedLanes [[gnu::vector_size(sizeof(T) * N), gnu::aligned(sizeof(T))]] = T;
 #else
   using Lanes = std::array<T, N>;
 #endif
@@ -73,7 +74,13 @@ struct Pack {
     std::memcpy(&pack.lanes, from, sizeof(Lanes));
     return pack;
   }
-  LIMPID_INLINE void store(void* to) const { std::memcpy(to, &lanes, sizeof(Lanes)); }
+  LIMPID_INLINE void store(T* to) const {
+#if defined(LIMPID_VECTOR_TYPES) && !defined(__clang__)
+    *reinterpret_cast<UnalignedLanes*>(to) = lanes;  // After a memcpy, g++ would load every pointer and size again.
+#else
+    std::memcpy(to, &lanes, sizeof(Lanes));
+#endif
+  }
   LIMPID_INLINE void add_to(T* to) const { (load(to) + *this).store(to); }
 
   LIMPID_INLINE static Pack zero() { return {Lanes{}}; }

@@ -48,6 +48,7 @@ struct Decimals {
 
 /// The decimal mark that this cell proves, or 0.
 [[nodiscard]] inline char proven_mark(std::string_view cell) {
+  if (cell.find_first_of("eE") != std::string_view::npos) return 0;
   const bool as_point = parse_with_mark(trimmed(cell), '.').has_value();
   const bool as_comma = parse_with_mark(trimmed(cell), ',').has_value();
   return as_point == as_comma ? '\0' : as_point ? '.' : ',';
@@ -61,7 +62,7 @@ struct Decimals {
   }
   cell = trimmed(cell);
   if (cell.empty()) return missing;
-  if (decimals.mark != 0) {
+  if (decimals.mark != 0 && cell.find_first_of("eE") == std::string_view::npos) {  // An exponent leaves no doubt.
     if (const auto number = parse_with_mark(cell, decimals.mark)) return number;
   } else {
     const auto as_point = parse_with_mark(cell, '.');
@@ -87,6 +88,7 @@ class CellReader {
       exact_.emplace(feature_.labels[code], code);
       const auto [entry, is_new] = loose_.emplace(loose_form(feature_.labels[code], {'.'}), code);
       if (!is_new) entry->second = ambiguous;
+      has_split_accents_ = has_split_accents_ || has_split_accent(feature_.labels[code]);
     }
   }
 
@@ -107,6 +109,9 @@ class CellReader {
  private:
   static constexpr Index ambiguous = -1;
 
+  /// Such a label looks like its composed twin, so it must not pass for an unseen one.
+  static bool has_split_accent(std::string_view text) { return text.find('\xCC') != std::string_view::npos; }
+
   /// What survives a spreadsheet or a typist: no case or outer spaces, and a number's value rather than its spelling.
   static std::string loose_form(std::string_view label, const Decimals& decimals) {
     const auto number = parse_cell(label, decimals);
@@ -125,6 +130,12 @@ class CellReader {
     if (found != loose_.end() && found->second == ambiguous)
       malformed(in_quotes(cell), " could be any of several labels; spell it as in training");
     if (found != loose_.end()) return static_cast<double>(found->second);
+    if (has_split_accent(cell) != has_split_accents_ && !is_ascii(cell)) {
+      malformed(in_quotes(cell),
+                " is not a label of the model, but only one of them writes accents as separate characters; "
+                "normalise the file to ",
+                has_split_accents_ ? "NFD" : "NFC");
+    }
     if (is_missing_word(form) || feature_.unseen == UnseenLabel::as_missing) return missing;
     malformed(in_quotes(cell), " is not one of the model's ", feature_.labels.size(),
               " labels for this feature, such as ", in_quotes(feature_.labels[0]));
@@ -132,6 +143,7 @@ class CellReader {
 
   Feature feature_;
   Decimals decimals_;
+  bool has_split_accents_ = false;
   std::unordered_map<std::string, Index> exact_;
   std::unordered_map<std::string, Index> loose_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 #include <cmath>
 #include <limpid/io/file.hpp>
-#include <limpid/io/text.hpp>
+#include <limpid/io/json_skeleton.hpp>
 
 // A JSON or UBJSON document as model files need it: nlohmann_json parses, and a list of numbers is kept as one array
 // of doubles. Every accessor checks what it finds and names the key in its complaint.
@@ -113,7 +113,7 @@ class DocumentBuilder {
  public:
   static constexpr Index max_nesting = 256;
 
-  explicit DocumentBuilder(std::size_t bytes) : unclaimed_bytes_(bytes) {}
+  DocumentBuilder(std::size_t bytes, List<LiftedList> lifted) : unclaimed_bytes_(bytes), lifted_(std::move(lifted)) {}
 
   [[nodiscard]] Document take() { return std::move(root_); }
 
@@ -124,9 +124,17 @@ class DocumentBuilder {
   bool number_float(double value, const std::string& /*spelling*/) { return number(value); }
   static bool binary(nlohmann::json::binary_t& /*bytes*/) { malformed("it holds a binary value"); }
   bool start_object(std::size_t count) { return open(Document::Type::object, count); }
-  bool start_array(std::size_t count) { return open(Document::Type::list, count); }
+
   bool end_object() { return close(); }
   bool end_array() { return close(); }
+
+  bool start_array(std::size_t count) {
+    open(Document::Type::list, count);
+    if (next_lifted_ < lifted_.size() && lifted_[next_lifted_].position == lists_)
+      *numbers_ = std::move(lifted_[next_lifted_++].numbers);
+    ++lists_;
+    return true;
+  }
 
   bool string(std::string& value) {
     add(Document::Type::text).text_ = value;
@@ -138,12 +146,13 @@ class DocumentBuilder {
     return true;
   }
 
-  static bool parse_error(std::size_t position, const std::string& /*token*/, const nlohmann::json::exception& error) {
+  static bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                          const nlohmann::json::exception& error) {
     const std::string_view message = error.what();
     const std::string_view cause = message.substr(message.find("] ") + 2);
     if (cause.find("end of input") != std::string_view::npos ||
         cause.find("missing closing quote") != std::string_view::npos) {
-      malformed("it is cut off: the JSON ends unfinished at byte ", position);
+      malformed("it is cut off: the JSON ends unfinished");
     }
     malformed("it is not valid JSON: ", cause.substr(0, std::min<std::size_t>(200, cause.find("; last read"))));
   }
@@ -192,40 +201,24 @@ class DocumentBuilder {
   List<double>* numbers_ = nullptr;  // Of the innermost list, while it has only numbers.
   std::string key_;
   std::size_t unclaimed_bytes_;  // UBJSON announces counts, and each entry of a real file takes a byte.
+  List<LiftedList> lifted_;
+  Index next_lifted_ = 0;
+  Index lists_ = 0;
 };
 
-/// XGBoost and Python write NaN and Infinity bare, which JSON does not allow. This puts them in quotes.
-[[nodiscard]] inline std::string quote_non_finite(std::string_view json) {
-  std::string quoted;
-  bool in_string = false;
-  for (std::size_t i = 0; i < json.size(); ++i) {
-    const std::string_view rest = json.substr(i);
-    const std::size_t length = in_string                       ? 0
-                               : rest.starts_with("NaN")       ? 3
-                               : rest.starts_with("Infinity")  ? 8
-                               : rest.starts_with("-Infinity") ? 9
-                                                               : 0;
-    if (length > 0) {
-      quoted += concat('"', rest.substr(0, length), '"');
-      i += length - 1;
-      continue;
-    }
-    quoted += json[i];
-    if (json[i] == '"') in_string = !in_string;
-    if (json[i] == '\\' && i + 1 < json.size()) quoted += json[++i];
-  }
-  return quoted;
+template <class = void>
+[[nodiscard]] Document parse_json(std::string_view text) {
+  JsonSkeleton skeleton(text);
+  DocumentBuilder builder(0, std::move(skeleton.lists));
+  nlohmann::json::sax_parse(skeleton.text.data(), skeleton.text.data() + skeleton.text.size(), &builder);
+  return builder.take();
 }
 
 template <class = void>
-[[nodiscard]] Document parse_document(std::string_view bytes,
-                                      nlohmann::json::input_format_t format = nlohmann::json::input_format_t::json) {
-  std::string repaired;
-  const auto holds = [&](std::string_view word) { return bytes.find(word) != std::string_view::npos; };
-  if (format == nlohmann::json::input_format_t::json && (holds("NaN") || holds("Infinity")))
-    bytes = repaired = quote_non_finite(bytes);
-  DocumentBuilder builder(bytes.size());
-  nlohmann::json::sax_parse(bytes.data(), bytes.data() + bytes.size(), &builder, format);
+[[nodiscard]] Document parse_ubjson(std::string_view bytes) {
+  DocumentBuilder builder(bytes.size(), {});
+  nlohmann::json::sax_parse(bytes.data(), bytes.data() + bytes.size(), &builder,
+                            nlohmann::json::input_format_t::ubjson);
   return builder.take();
 }
 

@@ -244,7 +244,7 @@ class LightgbmReader {
       malformed("it is cut off after the trees, where the category labels are kept");
     }
     List<List<std::string>> lists;
-    const Document document = parse_document(saved.value_or("null"));
+    const Document document = parse_json(saved.value_or("null"));
     if (document.type() == Document::Type::null) return lists;
     for (const Document& list : document.items()) lists.push_back(list.texts(Schema::number_label));
     return lists;

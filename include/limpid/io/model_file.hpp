@@ -43,14 +43,13 @@ namespace detail {
 
 template <class = void>
 EnsembleParts read_model(std::string_view bytes, const LoadOptions& options) {
-  using Format = nlohmann::json::input_format_t;
   std::string_view text = bytes.substr(bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
   if (text.starts_with("tree\n") || text.starts_with("tree\r")) return LightgbmReader(text).read(options);
   if (!text.starts_with('{')) refuse_format(text);
 
   const bool is_binary = text.size() > 1 && std::string_view("LlIiU$#").find(text[1]) != std::string_view::npos;
-  const Document root = parse_document(bytes, is_binary ? Format::ubjson : Format::json);
+  const Document root = is_binary ? parse_ubjson(bytes) : parse_json(bytes);
   if (const Document* const learner = root.find("learner")) {
     if (learner->find("learner_train_param") != nullptr)
       malformed("it is XGBoost's configuration, without trees; use save_model, not save_config");

@@ -10,7 +10,7 @@ namespace detail {
 class SchemaFile {
  public:
   SchemaFile(const std::filesystem::path& path, const Schema& base)
-      : root_(parse_document(read_file(path))), names_(names_of(base)) {
+      : root_(parse_json(read_file(path))), names_(names_of(base)) {
     if (root_.type() != Document::Type::object) malformed("it should be a JSON object with \"features\" or \"groups\"");
     check_keys(root_, {"features", "groups"});
   }

@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 #include <limpid/core/types.hpp>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -59,10 +60,16 @@ inline std::string_view take_until(std::string_view& rest, char separator) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-[[nodiscard]] inline bool is_utf8(std::string_view text) {
-  unsigned char high = 0;
+[[nodiscard]] inline bool is_ascii(std::string_view text) {
+  std::uint64_t high = 0;
+  for (std::uint64_t word = 0; text.size() >= 8; text.remove_prefix(8), high |= word)
+    std::memcpy(&word, text.data(), 8);
   for (const char c : text) high |= static_cast<unsigned char>(c);
-  if (high < 0x80) return true;
+  return (high & 0x8080808080808080U) == 0;
+}
+
+[[nodiscard]] inline bool is_utf8(std::string_view text) {
+  if (is_ascii(text)) return true;
   try {
     return !nlohmann::json(text).dump().empty();
   } catch (const nlohmann::json::type_error&) {

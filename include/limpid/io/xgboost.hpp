@@ -42,11 +42,11 @@ class XgboostReader {
   /// Up to 1.7 the scikit-learn wrapper saves its settings.
   [[nodiscard]] double wrapper_missing_value() const {
     const Document* const wrapper = attribute("scikit_learn");
-    return wrapper != nullptr ? parse_document(wrapper->text()).number_or("missing", missing) : missing;
+    return wrapper != nullptr ? parse_json(wrapper->text()).number_or("missing", missing) : missing;
   }
 
   void read_base(const std::string& score, Index outputs) {
-    const Document parsed = parse_document(score.starts_with('[') ? score : '[' + score + ']');
+    const Document parsed = parse_json(score.starts_with('[') ? score : '[' + score + ']');
     parts_.base = parsed.numbers();
     for (double& value : parts_.base) value = to_float32(value);
     if (parts_.base.size() == 1) parts_.base.assign(outputs, double{parts_.base[0]});
@@ -75,7 +75,7 @@ class XgboostReader {
     } else if (is({"binary:hinge"})) {
       parts_.link.kind = LinkKind::step;
     } else if (is({"reg:quantileerror"})) {
-      if (version_ >= std::pair(3, 3) && base.size() > 1) parts_.link.kind = LinkKind::sorted;
+      if (version_ >= std::pair(3, 4) && base.size() > 1) parts_.link.kind = LinkKind::sorted;
     } else if (is({"reg:expectileerror"})) {
       if (base.size() > 1) parts_.link.kind = LinkKind::expectiles;
       for (Index k = base.size() - 1; k > 0; --k) {

@@ -3,13 +3,6 @@
 
 namespace limpid {
 
-struct FeaturePair {
-  Index first = 0;
-  Index second = 0;
-
-  auto operator<=>(const FeaturePair&) const = default;
-};
-
 namespace detail {
 
 /// Numbers the unordered pairs that a result holds: none, all, or chosen ones.
@@ -21,9 +14,7 @@ class PairIndex {
   PairIndex(const char* function, Index players, List<FeaturePair> chosen)
       : is_complete_(chosen.empty()), players_(players), chosen_(std::move(chosen)) {
     for (FeaturePair& pair : chosen_) {
-      checked_index(function, "feature", pair.first, players);
-      checked_index(function, "feature", pair.second, players);
-      if (pair.first == pair.second) fail(function, "a pair needs two different features, not ", pair.first, " twice");
+      require_pair(function, pair, players);
       pair = {std::min(pair.first, pair.second), std::max(pair.first, pair.second)};
     }
     std::sort(chosen_.begin(), chosen_.end());

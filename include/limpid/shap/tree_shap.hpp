@@ -38,6 +38,7 @@ class TreeShap {
 
   [[nodiscard]] double base_value(Index output = 0) const { return empty_.base_value(output); }
 
+  /// A single row takes the path of `explain_row`.
   /// @throws InvalidArgument if the data is empty or has the wrong number of columns.
   template <class = void>
   [[nodiscard]] ShapValues explain(DataView data, const ExplainOptions& options = {}) const {
@@ -98,22 +99,21 @@ class TreeShap {
     empty_.players = game().players.all();
     empty_.base_values = game().base_margins;
     if (game().is_rescaled) model.link().apply(empty_.base_values.data(), model.outputs());
+    empty_.about = (game().is_rescaled ? model : model.margin()).about();
     empty_.about.method = options.attribution == Attribution::banzhaf ? "Tree Banzhaf" : "TreeSHAP";
-    empty_.about.scale = game().is_rescaled || model.parts().link.is_identity() ? Scale::prediction : Scale::margin;
     empty_.about.settings.emplace_back("game", background != nullptr ? "interventional" : "path-dependent");
     if (background != nullptr) empty_.about.settings.emplace_back("background rows", background->rows());
-    detail::note_rounds(model, empty_.about);
   }
 
   static detail::TreeGame make_game(const TreeEnsemble& model, const DataView* background,
                                     const TreeShapOptions& options) {
     const char* const function = "TreeShap";
+    if (model.has_linear_leaves()) {
+      detail::fail(function,
+                   "the model has linear leaves, which TreeSHAP cannot explain; use kernel_shap, or exact_shap for few "
+                   "features");
+    }
     for (const Tree& tree : model.trees()) {
-      if (!tree.linear_leaves.empty()) {
-        detail::fail(function,
-                     "the model has linear leaves, which TreeSHAP cannot explain; use kernel_shap, or exact_shap for "
-                     "few features");
-      }
       if (background == nullptr && tree.covers.empty()) {
         detail::fail(function, "the model's file holds no covers, which path-dependent values need; pass a background");
       }
@@ -145,7 +145,9 @@ class TreeShap {
   void explain_into(ShapValues& shap, DataView data, const Execution& execution) const {
     detail::require_columns("TreeShap", "data", data, game().model.features());
     shap.values.resize(data.rows(), empty_.outputs() * players());
-    engine_->explain(data, {}, {shap.values.data()}, execution, {.rows = data.rows()});
+    if (data.rows() > 1) return engine_->explain(data, {}, {shap.values.data()}, execution, {.rows = data.rows()});
+    detail::parallel_for(1, execution,
+                         [&](Index /*task*/, Index /*worker*/) { engine_->explain_row(data, shap.values.data()); });
   }
 
   std::shared_ptr<const detail::TreeShapEngine> engine_;

@@ -3,14 +3,6 @@
 #include <limpid/core/schema.hpp>
 
 namespace limpid {
-namespace detail {
-
-inline Index checked_index(const char* function, const char* what, Index index, Index count) {
-  if (index < 0 || index >= count) fail(function, what, " ", index, " is out of range: there are ", count);
-  return index;
-}
-
-}  // namespace detail
 
 /// Each feature's contribution to each row's outputs. For a row, the base value plus the contributions is the model's
 /// output on the scale that `about.scale` names.

@@ -42,6 +42,21 @@ class TreeEnsemble {
     return out;
   }
 
+  /// What a result says of the model: its scale, and its rounds if they are not all those of its file.
+  [[nodiscard]] About about() const {
+    About about{.scale = link_ == parts().link ? Scale::prediction : Scale::margin};
+    const RoundsUsed& rounds = parts().rounds;
+    if (rounds.last - rounds.first != rounds.saved) {
+      about.settings.emplace_back("rounds",
+                                  detail::concat(rounds.first, " to ", rounds.last - 1, " of ", rounds.saved));
+    }
+    return about;
+  }
+
+  [[nodiscard]] bool has_linear_leaves() const {
+    return std::any_of(trees().begin(), trees().end(), [](const Tree& tree) { return !tree.linear_leaves.empty(); });
+  }
+
   [[nodiscard]] const detail::Predictor& predictor() const { return shared_->predictor; }
 
  private:
@@ -56,15 +71,4 @@ class TreeEnsemble {
   Link link_;
 };
 
-namespace detail {
-
-/// Says so in a result if the model holds only some of its file's boosting rounds.
-inline void note_rounds(const TreeEnsemble& model, About& about) {
-  const RoundsUsed& rounds = model.parts().rounds;
-  if (rounds.last - rounds.first != rounds.saved) {
-    about.settings.emplace_back("rounds", concat(rounds.first, " to ", rounds.last - 1, " of ", rounds.saved));
-  }
-}
-
-}  // namespace detail
 }  // namespace limpid

@@ -37,11 +37,11 @@ inline void finish_walks(const Routing routing, const DataView rows, Walk* walks
   }
 }
 
-/// Adds what the leaf of a finished walk says to `sums[output * stride]`.
+/// Adds what the leaf of a finished walk says about the tree's k-th output to `sums[k * stride]`.
 inline void add_leaf(const Routing& routing, DataView rows, const Walk& walk, double* sums, Index stride) {
   const Tree& tree = *walk.tree;
   if (tree.linear_leaves.empty()) {
-    for (Index k = 0; k < tree.width; ++k) sums[(tree.output + k) * stride] += tree.values[walk.node * tree.width + k];
+    for (Index k = 0; k < tree.width; ++k) sums[k * stride] += tree.values[walk.node * tree.width + k];
     return;
   }
   const LinearLeaf& leaf = tree.linear_leaves[walk.node];
@@ -54,7 +54,7 @@ inline void add_leaf(const Routing& routing, DataView rows, const Walk& walk, do
     }
     value += leaf.slopes[i] * x;
   }
-  sums[tree.output * stride] += value;
+  *sums += value;
 }
 
 /// Sums the trees. The top of each tree, as many nodes as a byte can number, is decided for a block of rows at once;
@@ -73,7 +73,6 @@ class Predictor {
       for (Index row = 0; row < data.rows(); ++row) row_margins(data.row(row), out + row * outputs);
       return;
     }
-    std::call_once(prepared_, [this] { prepare(); });
     const Index blocks = ceil_div(data.rows(), block_rows);
     List<Workspace> workspaces(worker_count(execution, blocks));
     const auto task = [&](Index block, Index worker) {
@@ -93,9 +92,34 @@ class Predictor {
       const Index count = std::min(max_walks, parts_.trees.size() - first);
       for (Index i = 0; i < count; ++i) walks[i] = {&parts_.trees[first + i], 0, 0};
       finish_walks(parts_.routing, row, walks, count);
-      for (Index i = 0; i < count; ++i) add_leaf(parts_.routing, row, walks[i], out, 1);
+      for (Index i = 0; i < count; ++i) add_leaf(parts_.routing, row, walks[i], out + walks[i].tree->output, 1);
     }
     for (Index k = 0; k < parts_.base.size(); ++k) out[k] = margin(out[k], k);
+  }
+
+  // The steps for a block of rows, for callers that keep part of the work. Codes and sums run along `block_rows` rows.
+
+  [[nodiscard]] const RowCoder& coder() const {
+    std::call_once(prepared_, [this] { prepare(); });
+    return coder_;
+  }
+
+  /// `sums` starts at the tree's first output.
+  void add_tree(Index t, DataView rows, const std::uint8_t* codes, double* sums, Simd simd = widest_simd()) const {
+    const Top& top = tops_[t];
+    std::array<std::uint8_t, block_rows> nodes;
+    dispatch(
+        simd,
+        DescendTop{{steps_.data() + top.first_step, steps_.data() + top.last_step}, codes, rows.rows(), nodes.data()});
+    top.is_whole_tree ? add_leaves(parts_.trees[t], nodes.data(), rows.rows(), sums)
+                      : walk_on(parts_.trees[t], nodes.data(), rows, sums);
+  }
+
+  void write_margins(const double* sums, Index rows, double* out) const {
+    const Index outputs = parts_.base.size();
+    for (Index row = 0; row < rows; ++row) {
+      for (Index k = 0; k < outputs; ++k) out[row * outputs + k] = margin(sums[k * block_rows + row], k);
+    }
   }
 
  private:
@@ -144,7 +168,7 @@ class Predictor {
           }
         }
         LIMPID_UNROLL
-        for (std::size_t i = 0; i < packs; ++i) at[i].store(nodes + first + i * Bytes);
+        for (std::size_t i = 0; i < packs; ++i) at[i].template as<Unsigned>().store(nodes + first + i * Bytes);
       }
     }
   };
@@ -167,21 +191,12 @@ class Predictor {
   }
 
   void block_margins(DataView rows, double* out, Workspace& workspace, Simd simd) const {
-    const Index outputs = parts_.base.size();
-    if (workspace.codes.data() == nullptr) workspace.codes.zeros(coder_.columns() * block_rows);
-    coder_.encode(rows, workspace.codes.data(), block_rows);
-    double* const sums = workspace.sums.zeros(outputs * block_rows);
-    std::array<std::uint8_t, block_rows> nodes{};
-    for (Index t = 0; t < parts_.trees.size(); ++t) {
-      const Top& top = tops_[t];
-      const std::span<const Step> steps(steps_.data() + top.first_step, steps_.data() + top.last_step);
-      dispatch(simd, DescendTop{steps, workspace.codes.data(), rows.rows(), nodes.data()});
-      top.is_whole_tree ? add_leaves(parts_.trees[t], nodes.data(), rows.rows(), sums)
-                        : walk_on(parts_.trees[t], nodes.data(), rows, sums);
-    }
-    for (Index row = 0; row < rows.rows(); ++row) {
-      for (Index k = 0; k < outputs; ++k) out[row * outputs + k] = margin(sums[k * block_rows + row], k);
-    }
+    if (workspace.codes.data() == nullptr) workspace.codes.zeros(coder().columns() * block_rows);
+    coder().encode(rows, workspace.codes.data(), block_rows);
+    double* const sums = workspace.sums.zeros(parts_.base.size() * block_rows);
+    for (Index t = 0; t < parts_.trees.size(); ++t)
+      add_tree(t, rows, workspace.codes.data(), sums + parts_.trees[t].output * block_rows, simd);
+    write_margins(sums, rows.rows(), out);
   }
 
   static void add_leaves(const Tree& tree, const std::uint8_t* leaves, Index rows, double* sums) {
@@ -189,7 +204,7 @@ class Predictor {
     const Index width = tree.width;
     for (Index k = 0; k < width; ++k) {
       const double* const values = tree.values.data() + k;
-      double* const sum = sums + (tree.output + k) * block_rows;
+      double* const sum = sums + k * block_rows;
       const auto add_all = [&](auto stride) {
         for (Index r = 0; r < rows; r += 4) {  // Past `rows` the leaves are valid and the sums unused.
           Pair{{values[leaves[r] * stride], values[leaves[r + 1] * stride]}}.add_to(sum + r);

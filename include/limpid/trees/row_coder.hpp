@@ -1,6 +1,6 @@
 #pragma once
-#include <bit>
 #include <limpid/core/data_view.hpp>
+#include <limpid/detail/ranker.hpp>
 #include <limpid/detail/simd.hpp>
 #include <limpid/trees/routing.hpp>
 
@@ -23,6 +23,8 @@ class RepeatedByte {
   RepeatedByte() = default;
   explicit RepeatedByte(Index byte) : word_(static_cast<std::uint8_t>(byte) * 0x01010101U) {}
 
+  [[nodiscard]] std::uint8_t byte() const { return static_cast<std::uint8_t>(word_); }
+
   template <class Lanes>
   [[nodiscard]] LIMPID_INLINE Lanes spread() const {
     return Pack<std::uint32_t, sizeof(Lanes) / 4>::all(word_).template as<Lanes>();
@@ -38,6 +40,10 @@ struct ByteTest {
   RepeatedByte add;
   RepeatedByte mask;
   RepeatedByte limit;
+
+  [[nodiscard]] bool goes_right(std::uint8_t code) const {
+    return static_cast<std::int8_t>((code + add.byte()) & mask.byte()) > static_cast<std::int8_t>(limit.byte());
+  }
 };
 
 /// A `ByteTest` in registers.
@@ -60,43 +66,6 @@ class SpreadTest {
   Unsigned add_;
   Unsigned mask_;
   Codes<Bytes> limit_;
-};
-
-/// Counts the entries of a sorted list that lie below a value, by a search without branches.
-class Ranker {
- public:
-  Ranker() = default;
-
-  explicit Ranker(const List<double>& sorted)
-      : levels_(static_cast<int>(std::bit_width(static_cast<std::size_t>(sorted.size())))),
-        heap_(Index{1} << levels_, infinity) {
-    for (Index i = 0; i < sorted.size(); ++i) {
-      const auto place = static_cast<std::size_t>(i + 1 + heap_.size());
-      heap_[static_cast<Index>(place >> (std::countr_zero(place) + 1))] = sorted[i];
-    }
-  }
-
-  static constexpr Index group = 8;  ///< Searches that run side by side to hide each other's latency.
-
-  /// Reads and writes whole groups, so both arrays need room for `count` rounded up. NaN ranks 0.
-  void rank(const double* values, Index count, std::int32_t* ranks) const {
-    const double* const heap = heap_.data();
-    for (Index first = 0; first < count; first += group) {
-      std::array<std::size_t, group> at{1, 1, 1, 1, 1, 1, 1, 1};
-      const double* const x = values + first;
-      for (int level = 0; level < levels_; ++level) {
-        LIMPID_UNROLL
-        for (std::size_t i = 0; i < group; ++i) at[i] = 2 * at[i] + static_cast<std::size_t>(heap[at[i]] < x[i]);
-      }
-      LIMPID_UNROLL
-      for (std::size_t i = 0; i < group; ++i)
-        (ranks + first)[i] = static_cast<std::int32_t>(static_cast<Index>(at[i]) - heap_.size());
-    }
-  }
-
- private:
-  int levels_ = 0;
-  List<double> heap_;  // A complete search tree: the children of entry i are 2i and 2i + 1.
 };
 
 /// Turns rows into columns of byte codes on which a given list of splits can be decided.
@@ -136,11 +105,14 @@ class RowCoder {
 
   /// Writes the code of row r in column c to `codes[c * stride + r]`, for at most `max_rows` rows.
   void encode(DataView rows, std::uint8_t* codes, Index stride) const {
-    std::array<double, max_rows> values;
-    for (const Input& input : inputs_) {
-      rows.copy_column(input.feature, values.data());
-      encode(input, values, rows.rows(), codes + input.first_column * stride, stride);
-    }
+    for (const Input& input : inputs_) encode(input, rows, codes, stride);
+  }
+
+  /// Only the columns of one feature.
+  void encode_feature(Index feature, DataView rows, std::uint8_t* codes, Index stride) const {
+    auto input = std::partition_point(inputs_.begin(), inputs_.end(),
+                                      [&](const Input& other) { return other.feature < feature; });
+    for (; input != inputs_.end() && input->feature == feature; ++input) encode(*input, rows, codes, stride);
   }
 
  private:
@@ -206,39 +178,41 @@ class RowCoder {
     }
   }
 
-  void encode(const Input& input, std::array<double, max_rows>& column, Index rows, std::uint8_t* codes,
-              Index stride) const {
-    double* const values = column.data();
-    std::fill(values + rows, values + (rows + Ranker::group - 1) / Ranker::group * Ranker::group, 0.0);
+  void encode(const Input& input, DataView data, std::uint8_t* codes, Index stride) const {
+    std::array<double, max_rows> value_memory;
+    double* const values = value_memory.data();
+    const Index rows = data.rows();
+    if (rows <= 0) return;
+    data.copy_column(input.feature, values);
+    codes += input.first_column * stride;
     if (!input.categories.empty() || input.zero_is_missing || routing_.has_sentinel()) {
       for (Index r = 0; r < rows; ++r) {
         const bool is_missing = routing_.is_missing(values[r], input.zero_is_missing);
         values[r] = is_missing ? missing : input.categories.empty() ? values[r] : routing_.category(values[r]);
       }
     }
-    std::array<std::int32_t, max_rows> rank_memory;
-    std::int32_t* const ranks = rank_memory.data();
-    input.ranker.rank(values, rows, ranks);
-    input.categories.empty() ? write_ranks(input, values, ranks, rows, codes, stride)
-                             : write_memberships(input, values, ranks, rows, codes, stride);
-  }
-
-  static void write_ranks(const Input& input, const double* values, const std::int32_t* ranks, Index rows,
-                          std::uint8_t* codes, Index stride) {
+    const auto present = [values](Index r) { return static_cast<Index>(!std::isnan(values[r])); };
+    if (input.categories.empty() && input.columns == 1) {
+      return input.ranker.rank(values, rows,
+                               [=](Index r, Index rank) { codes[r] = static_cast<std::uint8_t>(rank + present(r)); });
+    }
+    std::array<Index, max_rows> rank_memory;
+    Index* const ranks = rank_memory.data();
+    input.ranker.rank(values, rows, [=](Index r, Index rank) { ranks[r] = rank; });
+    if (!input.categories.empty()) return write_memberships(input, values, ranks, rows, codes, stride);
     for (Index c = 0; c < input.columns; ++c, codes += stride) {
-      const Index first_rank = c * thresholds_per_column;
       for (Index r = 0; r < rows; ++r) {
-        const Index rank = std::clamp<Index>(ranks[r] - first_rank, 0, thresholds_per_column);
-        codes[r] = static_cast<std::uint8_t>(rank + static_cast<Index>(!std::isnan(values[r])));  // NaN ranks 0.
+        codes[r] = static_cast<std::uint8_t>(
+            std::clamp<Index>(ranks[r] - c * thresholds_per_column, 0, thresholds_per_column) + present(r));
       }
     }
   }
 
-  static void write_memberships(const Input& input, const double* values, std::int32_t* ranks, Index rows,
-                                std::uint8_t* codes, Index stride) {
-    const auto other = static_cast<std::int32_t>(input.categories.size() - 1);
+  static void write_memberships(const Input& input, const double* values, Index* ranks, Index rows, std::uint8_t* codes,
+                                Index stride) {
+    const Index other = input.categories.size() - 1;
     for (Index r = 0; r < rows; ++r) {
-      if (input.categories[ranks[r]] != values[r]) ranks[r] = std::isnan(values[r]) ? other + 1 : other;
+      ranks[r] = input.categories[ranks[r]] == values[r] ? ranks[r] : other + static_cast<Index>(std::isnan(values[r]));
     }
     for (Index c = 0; c < input.columns; ++c, codes += stride) {
       const std::uint8_t* const bits = &input.right_bits[c * (other + 2)];

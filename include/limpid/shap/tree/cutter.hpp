@@ -53,7 +53,7 @@ struct Workload {
   bool operator==(const Workload&) const = default;
 };
 
-/// Minimises an estimate of CPU cycles, bottom up. The constants come from bench/paths.
+/// Minimises an estimate of CPU cycles, bottom up. `bench/run sweep` checks the constants.
 class Cutter {
  public:
   Cutter(const TreeGame& game, const Workload& workload, bool has_pairs)
@@ -65,7 +65,7 @@ class Cutter {
         width_(doubles_in(workload.simd)) {
     // A table far larger than the work that it saves is not worth a look.
     const double work = rows_ * std::max(1.0, background_) / workload.table_bias;
-    most_bits_ = work < 24 ? -1 : static_cast<Index>(std::min<double>(max_table_bits, std::log2(work) + 2));
+    most_bits_ = work < 80 ? -1 : static_cast<Index>(std::min<double>(max_table_bits, std::log2(work) + 2));
   }
 
   /// Marks the roots of the pieces for the tree whose leaves have `values`. Their tables take at most `budget` bytes.
@@ -103,7 +103,7 @@ class Cutter {
   void estimate_edges(const Paths& paths) {
     const auto points = static_cast<double>(Direct::points_for(paths.most_slots(), game_.attribution));
     const auto width = static_cast<double>(width_);
-    const double per_row = workload_.single_rows ? 18 + 9 * std::ceil(points / width) : (3.2 * points + 9) / width;
+    const double per_row = workload_.single_rows ? 40 + 12 * std::ceil(points / width) : (3.2 * points + 9) / width;
     edge_costs_.resize(paths.size());
     alive_.assign(paths.size(), 1.0);
     for (Index n = 1; n < paths.size(); ++n) {
@@ -161,10 +161,11 @@ class Cutter {
     const Index bytes = strips * entries * static_cast<Index>(workload_.simd);
     const auto size = static_cast<double>(entries);
     const double width = static_cast<double>(width_) / 4;
-    const double build = 400 * subtree.leaves + 3 * background_ +
-                         static_cast<double>(strips) * (subtree.leaf_steps + size * (1.2 * subtree.leaves + 3 * width));
+    const double build =
+        1000 * subtree.leaves + 3 * background_ +
+        1.4 * static_cast<double>(strips) * (subtree.leaf_steps + size * (1.2 * subtree.leaves + 3 * width));
     const double traffic = std::min(size * width / 200, 5.0);  // A block of rows pulls the table through the cache.
-    const double per_strip = workload_.single_rows ? 14 : 0.5 + width + traffic;
+    const double per_strip = workload_.single_rows ? 20 : 0.9 + width + traffic;
     const double per_test = workload_.single_rows ? 4 : 0.07;
     const double look_up =
         static_cast<double>(strips) * per_strip + static_cast<double>(subtree.tests.size() + 2) * per_test;

@@ -38,6 +38,7 @@ struct DirectScratch {
   };
 
   Scratch<double> inputs;
+  Scratch<std::uint8_t> codes;
   Scratch<double> numbers;
   Scratch<Level> levels;
 };
@@ -47,7 +48,6 @@ struct DirectJob {
   const EdgeLists& lists;
   const EdgeList& list;
   const PaddedRule& rule;
-  const Routing& routing;
   const Block& block;
   DirectScratch& scratch;
   Index first_row;
@@ -109,28 +109,28 @@ class DirectPass {
   }
 
   LIMPID_INLINE void route(const Edge& edge) {
-    const Node& split = *edge.split;
-    const double* const x = job_.scratch.inputs.data() + edge.input * job_.block.stride + job_.first_row;
+    const Index start = job_.first_row;
     const double* const before = o(edge.previous_depth);
     double* const after = o(edge.depth);
-    if constexpr (!RowsInLanes) {
-      const bool follows = job_.routing.goes_left(*job_.list.tree, split, *x) == edge.is_left;
-      (P::load(before) * P::all(static_cast<double>(follows))).store(after);
-    } else if (job_.routing.is_plain(split)) {
-      const P threshold = P::all(split.threshold);
-      const P left = P::all(static_cast<double>(edge.is_left));
-      const P right = P::all(1) - left;
-      for (Index lane = 0; lane < lanes_; lane += P::size) {  // NaN fails either comparison.
-        const P value = P::load(x + lane);
-        const P follows =
-            split.missing_left ? if_greater(value, threshold, right, left) : if_at_most(value, threshold, left, right);
-        (P::load(before + lane) * follows).store(after + lane);
-      }
-    } else {
+    if (edge.is_coded) {
+      const ByteTest test = job_.lists.coder().tests()[edge.input];
+      const std::uint8_t* const codes = job_.scratch.codes.data() + test.column * job_.block.stride + start;
+      const std::array<double, 2> follows{static_cast<double>(edge.is_left), static_cast<double>(!edge.is_left)};
       for (Index lane = 0; lane < lanes_; ++lane) {
-        after[lane] =
-            before[lane] * static_cast<double>(job_.routing.goes_left(*job_.list.tree, split, x[lane]) == edge.is_left);
+        after[lane] = before[lane] * follows[static_cast<std::size_t>(test.goes_right(codes[RowsInLanes ? lane : 0]))];
       }
+      return;
+    }
+    const double* const x = job_.scratch.inputs.data() + edge.input * job_.block.stride + start;
+    const bool missing_left = edge.split->missing_left;
+    const P threshold = P::all(edge.split->threshold);
+    const P left = P::all(static_cast<double>(edge.is_left));
+    const P right = P::all(1) - left;
+    const P if_missing = P::all(static_cast<double>(missing_left == edge.is_left));
+    for (Index lane = 0; lane < lanes_; lane += P::size) {
+      const P value = RowsInLanes ? P::load(x + lane) : P::all(*x);
+      const P follows = if_at_most(value, threshold, left, if_greater(value, threshold, right, if_missing));
+      (P::load(before + lane) * follows).store(after + lane);
     }
   }
 
@@ -278,7 +278,7 @@ struct DirectKernel {
 class Direct {
  public:
   /// Below this many rows in a call, the lanes take points instead.
-  static constexpr Index fewest_rows_in_lanes = 5;
+  static constexpr Index fewest_rows_in_lanes = 3;
 
   [[nodiscard]] static Index points_for(Index slots, Attribution attribution) {
     return attribution == Attribution::banzhaf ? 1 : ceil_div(slots, 2);  // One point is t = 1/2.
@@ -295,9 +295,9 @@ class Direct {
     }
   }
 
-  void add(const EdgeLists& lists, const Routing& routing, const Block& block, DirectScratch& scratch,
-           Simd simd) const {
+  void add(const EdgeLists& lists, const Block& block, DirectScratch& scratch, Simd simd) const {
     const Index rows = block.rows.rows();
+    lists.coder().encode(block.rows, scratch.codes.zeros(lists.coder().columns() * block.stride), block.stride);
     double* input = scratch.inputs.reserve(lists.features().size() * block.stride);
     for (const Index feature : lists.features()) {
       block.rows.copy_column(feature, input);
@@ -310,7 +310,7 @@ class Direct {
       const bool in_lanes = rows_in_lanes_ && list.depth * rule.count < 100'000;
       const Index at_once = !in_lanes ? 1 : rule.count <= 6 ? 64 : 32;
       for (Index first = 0; first < rows; first += at_once) {
-        const DirectJob job{lists, list, rule, routing, block, scratch, first, std::min(at_once, rows - first)};
+        const DirectJob job{lists, list, rule, block, scratch, first, std::min(at_once, rows - first)};
         in_lanes ? dispatch(simd, DirectKernel<true>{job})
                  : dispatch(rule.count <= 4 ? std::min(simd, Simd::avx2) : simd, DirectKernel<false>{job});
       }

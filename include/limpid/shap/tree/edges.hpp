@@ -14,10 +14,12 @@ struct Edge {
   std::int32_t slot;
   std::int32_t slots;
   std::int32_t column;
-  std::int32_t input;       ///< The split's feature, among `EdgeLists::features`.
+  std::int32_t
+      input;  ///< The split's place among the coder's tests, or else its feature's among `EdgeLists::features`.
   std::int32_t below;       ///< How many of the following edges lie below this one.
   std::int32_t first_link;  ///< With pairs: the first of `slots` links.
   bool is_left;
+  bool is_coded;
 };
 
 /// From an edge to one player of its path.
@@ -38,7 +40,8 @@ struct EdgeList {
 /// The parts of the trees that are explained edge by edge rather than from tables.
 class EdgeLists {
  public:
-  explicit EdgeLists(Index features) : features_(features) {}
+  /// Splits that are more than a comparison are decided on byte codes.
+  explicit EdgeLists(const TreeGame& game) : routing_(game.routing()), features_(game.model.features()) {}
 
   /// Adds the tree whose leaves have `values` (one per node, and used up). Edges that lead only to zeros are left out.
   /// With `lift`, each split first passes one child's value up to its parent. The game stays the same, because a
@@ -50,9 +53,12 @@ class EdgeLists {
       if (n == 0 || !is_needed(n, values)) continue;
       const PathNode& node = paths[n];
       const Node& split = paths.split_above(n);
+      const bool is_coded = !routing_.is_plain(split);
+      if (is_coded) coded_.push_back({&paths.tree(), &split});
       edges_.push_back({&split, values[n], node.share, node.kept, node.depth, paths[node.previous].depth, node.slot,
-                        node.slots, columns.of(output, node.player), features_(split.feature), below_[n],
-                        static_cast<std::int32_t>(links_.size()), split.left == n});
+                        node.slots, columns.of(output, node.player),
+                        is_coded ? static_cast<std::int32_t>(coded_.size() - 1) : features_(split.feature), below_[n],
+                        static_cast<std::int32_t>(links_.size()), split.left == n, is_coded});
       if (columns.has_pairs()) add_links(paths, n, output, columns);
       list.depth = std::max<Index>(list.depth, node.depth);
       list.slots = std::max<Index>(list.slots, node.slots);
@@ -61,6 +67,10 @@ class EdgeLists {
     if (list.last > list.first) lists_.push_back(list);
   }
 
+  /// Call once, after the last tree.
+  void finish() { coder_ = RowCoder(routing_, std::exchange(coded_, {})); }
+
+  [[nodiscard]] const RowCoder& coder() const { return coder_; }
   [[nodiscard]] const List<EdgeList>& lists() const { return lists_; }
   [[nodiscard]] const List<Index>& features() const { return features_.used(); }
   [[nodiscard]] std::span<const Edge> edges(const EdgeList& list) const {
@@ -101,6 +111,9 @@ class EdgeLists {
     }
   }
 
+  Routing routing_;
+  List<SplitRef> coded_;
+  RowCoder coder_;
   List<EdgeList> lists_;
   List<Edge> edges_;
   List<PairLink> links_;

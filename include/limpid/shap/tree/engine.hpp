@@ -38,7 +38,7 @@ class TreeShapEngine {
   void explain_row(DataView row, double* values) const {
     std::call_once(row_plan_made_, [this] {
       TreeCursor cursor;
-      row_plan_ = std::make_unique<Plan>(game_, PairIndex(), Workload{.rows = 2048, .single_rows = true}, cursor,
+      row_plan_ = std::make_unique<Plan>(game_, PairIndex(), Workload{.rows = 512, .single_rows = true}, cursor,
                                          Scratch<double>(), Execution{});
     });
     std::unique_ptr<PlanScratch> scratch = borrow_scratch();

@@ -59,7 +59,8 @@ struct Piece {
 
 class Pieces {
  public:
-  explicit Pieces(Simd simd) : width_(doubles_in(simd)) {}
+  explicit Pieces(const Workload& workload)
+      : width_(doubles_in(workload.simd)), keeps_patterns_(workload.single_rows) {}
 
   /// Adds the highest marked subtrees, and zeroes the values of their leaves.
   void add(const Paths& paths, const List<char>& is_piece, List<double>& values, Index output,
@@ -112,6 +113,7 @@ class Pieces {
     steps.push_back(
         {{}, on_left ? mark : RepeatedByte(), on_left ? RepeatedByte() : mark, plane, bit < 8 ? to.low : to.high});
     splits_.push_back({&paths.tree(), &split});
+    if (keeps_patterns_) steps.back().to = static_cast<std::int32_t>(planes++);
     plane = steps.back().to;
   }
 
@@ -189,6 +191,7 @@ class Pieces {
   }
 
   Index width_;
+  bool keeps_patterns_;    // Whether every step has a plane of its own, so that all can run before the first look-up.
   List<SplitRef> splits_;  // One per step.
   List<char> leads_to_piece_;
   List<Arrival> arrivals_;  // By depth.

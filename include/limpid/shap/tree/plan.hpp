@@ -9,6 +9,7 @@ namespace limpid::detail {
 struct PlanScratch {
   Scratch<double> sums;
   Patterns patterns;
+  Scratch<const double*> lines;
   DirectScratch direct;
   JointWalk walk;
   LinkScaler scaler;
@@ -37,13 +38,14 @@ class Plan {
       : game_(game),
         workload_(workload),
         columns_(game.model.outputs(), game.players.size(), pairs),
-        pieces_(workload.simd),
-        lists_(game.model.features()),
+        pieces_(workload),
+        lists_(game),
         tables_(std::move(tables)),
         is_first_(cursor.tree == 0 && cursor.output == 0) {
     take_trees(cursor);
     is_last_ = cursor.tree == game.model.trees().size();
     pieces_.finish(game.routing());
+    if (!game.is_interventional()) lists_.finish();
     if (!game.is_interventional()) direct_ = Direct(lists_, game.attribution, workload.single_rows ? 1 : workload.rows);
     Index slots = max_table_bits;
     for (const EdgeList& list : lists_.lists()) slots = game.is_interventional() ? std::max(slots, list.slots) : slots;
@@ -80,13 +82,15 @@ class Plan {
     const Index stride = workload_.single_rows ? 1 : round_up(rows.rows(), Block::row_multiple) + 8;
     const Block block{rows, scratch.sums.zeros(columns_.size() * stride), stride};
     if (!pieces_.pieces.empty()) {
-      scratch.patterns.encode(pieces_, rows);
-      dispatch(workload_.simd, LookUp{pieces_, scratch.patterns, tables_.data(), block});
+      scratch.patterns.encode(pieces_, rows, workload_.single_rows);
+      workload_.single_rows ? look_up_single_row(pieces_, scratch.patterns, tables_.data(), doubles_in(workload_.simd),
+                                                 scratch.lines, block.sums)
+                            : dispatch(workload_.simd, LookUp{pieces_, scratch.patterns, tables_.data(), block});
     }
     if (game_.is_interventional()) {
       scratch.walk.add(game_, weights_, lists_, block);
     } else {
-      direct_.add(lists_, game_.routing(), block, scratch.direct, workload_.simd);
+      direct_.add(lists_, block, scratch.direct, workload_.simd);
     }
     columns_.add_to_results(block.sums, stride, rows.rows(), values, pair_values);
     if (is_last_ && game_.is_rescaled) {
@@ -103,7 +107,7 @@ class Plan {
   /// Every plan reads and codes the rows again, so many rows call for few plans; few rows, for tables that stay cached.
   [[nodiscard]] bool is_full() const {
     const Index rows = workload_.rows + game_.background_weights.size();
-    const Index table_budget = std::clamp<Index>(rows * 1024, megabyte / 2, 16 * megabyte);
+    const Index table_budget = std::clamp<Index>(rows * 2048, megabyte, 16 * megabyte);
     return !workload_.single_rows &&
            (pieces_.table_size * Index{sizeof(double)} >= table_budget || lists_.bytes() >= edge_budget);
   }
@@ -140,9 +144,11 @@ class Plan {
     List<double> counts(pieces_.counts_size, 0.0);
     Patterns patterns;
     const DataView background = game_.background();
-    for (Index first = 0; first < background.rows(); first += RowCoder::max_rows) {
+    const Index block_rows =
+        workload_.single_rows ? Block::row_multiple : RowCoder::max_rows;  // For their many planes.
+    for (Index first = 0; first < background.rows(); first += block_rows) {
       check_cancel(execution);
-      const DataView rows = background.slice(first, std::min(RowCoder::max_rows, background.rows() - first));
+      const DataView rows = background.slice(first, std::min(block_rows, background.rows() - first));
       const double* const weights = &game_.background_weights[first];
       patterns.encode(pieces_, rows);
       dispatch(workload_.simd, CountPatterns{pieces_, patterns, {weights, weights + rows.rows()}, counts.data()});

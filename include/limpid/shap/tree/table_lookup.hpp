@@ -6,9 +6,9 @@ namespace limpid::detail {
 /// The byte codes and pattern planes of a block of rows.
 class Patterns {
  public:
-  void encode(const Pieces& all, DataView rows) {
+  void encode(const Pieces& all, DataView rows, bool is_single_row = false) {
     rows_ = rows.rows();
-    stride_ = round_up(rows_, Block::row_multiple);
+    stride_ = is_single_row ? 1 : round_up(rows_, Block::row_multiple);
     const Index size = (all.coder.columns() + all.planes) * stride_;
     if (size > cleared_) memory_.zeros(cleared_ = size);
     planes_ = memory_.data();
@@ -30,7 +30,19 @@ class Patterns {
       const std::uint8_t* const from = plane(step->from);
       std::uint8_t* const to = plane(step->to);
       for (Index r = 0; r < rows; r += Bits::size)
-        (Bits::load(from + r) | test.choose(codes + r, if_left, if_right)).store(to + r);
+        (Bits::load(from + r) | test.choose(codes + r, if_left, if_right))
+            .template as<Pack<std::uint8_t, Bytes>>()
+            .store(to + r);
+    }
+  }
+
+  void apply_to_single_row(const List<PatternStep>& steps) const {
+    std::uint8_t* const planes = planes_;
+    const std::uint8_t* const codes = codes_;
+    for (const PatternStep& step : steps) {
+      const int right = -static_cast<int>(step.test.goes_right(codes[step.test.column]));
+      planes[step.to] = static_cast<std::uint8_t>(planes[step.from] | (step.if_right.byte() & right) |
+                                                  (step.if_left.byte() & ~right));
     }
   }
 
@@ -84,20 +96,9 @@ struct LookUp {
       for (Index strip = 0; strip < piece.strips; ++strip) {
         const double* const table = tables + piece.table + ((strip * Doubles<Bytes>::size) << piece.bits);
         const TableColumn* const columns = &all.columns[piece.first_column + strip * Doubles<Bytes>::size];
-        if (block.rows.rows() == 1) {
-          add_line<Bytes>(table + patterns.of(piece, 0) * Doubles<Bytes>::size, columns);
-        } else {
-          piece.bits > 8 ? add_strip<Bytes, true>(piece, table, columns)
-                         : add_strip<Bytes, false>(piece, table, columns);
-        }
+        piece.bits > 8 ? add_strip<Bytes, true>(piece, table, columns) : add_strip<Bytes, false>(piece, table, columns);
       }
     }
-  }
-
-  template <std::size_t Bytes>
-  LIMPID_INLINE void add_line(const double* line, const TableColumn* columns) const {
-    LIMPID_UNROLL
-    for (std::size_t i = 0; i < Bytes / 8; ++i) block.sums[columns[i].sum_column * block.stride] += line[i];
   }
 
   /// Loads the lines of as many rows as a line has columns, and transposes them into the columns' direction.
@@ -125,5 +126,28 @@ struct LookUp {
     }
   }
 };
+
+/// One row waits for memory rather than arithmetic, so all patterns come first and the lines are fetched well ahead.
+inline void look_up_single_row(const Pieces& all, const Patterns& patterns, const double* tables, Index width,
+                               Scratch<const double*>& scratch, double* sums) {
+  constexpr Index ahead = 24;
+  patterns.apply_to_single_row(all.steps);
+  const Index strips = all.columns.size() / width;
+  const double** const lines = scratch.reserve(strips + ahead);
+  const double** line = lines;
+  for (const Piece& piece : all.pieces) {
+    const double* const first = tables + piece.table + patterns.of(piece, 0) * width;
+    for (Index strip = 0; strip < piece.strips; ++strip) *line++ = first + ((strip * width) << piece.bits);
+  }
+  std::fill_n(line, ahead, tables);
+  const TableColumn* column = all.columns.data();
+  for (line = lines; line != lines + strips; ++line, column += width) {
+    prefetch(line[ahead], 0);
+    for (Index i = 0; i < width; i += 2) {
+      sums[column[i].sum_column] += (*line)[i];
+      sums[column[i + 1].sum_column] += (*line)[i + 1];
+    }
+  }
+}
 
 }  // namespace limpid::detail

@@ -1,0 +1,44 @@
+#include <limpid/global/metrics.hpp>
+
+#include "support/files.hpp"
+
+namespace metrics = limpid::metrics;
+
+TEST_CASE("Metrics give their hand-computed values", "[global]") {
+  const Vector p{{0.9, 0.5, 0.5, 0.2}};
+  const List<double> y{1, 1, 0, 0};
+  CHECK(metrics::accuracy(y, p) == 0.75);
+  CHECK(metrics::auc(y, p) == 0.875);
+  CHECK_THAT(metrics::log_loss(y, p), WithinAbs(-std::log(0.9 * 0.5 * 0.5 * 0.8) / 4, 1e-15));
+  CHECK_THAT(metrics::brier(y, p), WithinAbs(0.55 / 4, 1e-15));
+  CHECK_THAT(metrics::mse(y, p), WithinAbs(0.55 / 4, 1e-15));
+  CHECK_THAT(metrics::mae(y, p), WithinAbs(1.3 / 4, 1e-15));
+  CHECK_THAT(metrics::r2(y, p), WithinAbs(0.45, 1e-15));
+  CHECK_THAT(metrics::auc(tumours().test.labels, tumours().forest.predict(tumours().test.data)),
+             WithinAbs(4741.0 / 4770, 1e-14));
+}
+
+TEST_CASE("A weight of two counts as the row twice", "[global]") {
+  for (const auto& metric : metrics::all) {
+    CHECK_THAT(metric({1, 1, 0, 0}, Vector{{0.9, 0.4, 0.6, 0.2}}, {1, 2, 1, 1}),
+               WithinAbs(metric({1, 1, 1, 0, 0}, Vector{{0.9, 0.4, 0.4, 0.6, 0.2}}), 1e-15));
+  }
+}
+
+TEST_CASE("Metrics of several classes", "[global]") {
+  const Matrix p{{0.7, 0.2, 0.1}, {0.5, 0.3, 0.2}, {0.1, 0.4, 0.5}};
+  CHECK_THAT(metrics::accuracy({0, 1, 2}, p), WithinAbs(2.0 / 3, 1e-15));
+  CHECK_THAT(metrics::accuracy({0, 1, 2}, Vector{{0, 2, 2}}), WithinAbs(2.0 / 3, 1e-15));
+  CHECK_THAT(metrics::auc({0, 1, 2}, p), WithinAbs(2.5 / 3, 1e-15));
+  CHECK_THAT(metrics::log_loss({0, 1, 2}, p), WithinAbs(-std::log(0.7 * 0.3 * 0.5) / 3, 1e-15));
+  CHECK_THAT(metrics::brier({0, 1, 2}, p), WithinAbs((0.14 + 0.78 + 0.42) / 3, 1e-15));
+}
+
+TEST_CASE("A metric that has no meaning is an error, never NaN", "[global]") {
+  CHECK_THROWS_WITH(metrics::auc({1, 1}, Vector{{0.1, 0.2}}), says("every label is 1"));
+  CHECK_THROWS_WITH(metrics::auc({1, 0}, Vector{{0.1, 0.2}}, {1, 0}), says("every label is 1"));
+  CHECK_THROWS_WITH(metrics::auc({1, 2}, Vector{{0.1, 0.2}}), says("classes count from 0"));
+  CHECK_THROWS_WITH(metrics::accuracy({1, 0}, Vector{{2.5, -1}}), says("2.5 is not a probability"));
+  CHECK_THROWS_WITH(metrics::log_loss({1, -1}, Vector{{0.1, 0.2}}), says("-1 of row 1 is not a class"));
+  CHECK_THROWS_WITH(metrics::mse({1}, Matrix{{1, 2}}), says("2 outputs"));
+}
