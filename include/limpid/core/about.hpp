@@ -35,4 +35,17 @@ struct About {
   Index model_rows = 0;  ///< The rows that the model predicted, or that a fast path stood in for.
 };
 
+namespace detail {
+
+/// What a model or a game says of itself, with a method's own account in front.
+[[nodiscard]] inline About extended(About about, std::string method, const List<Setting>& settings,
+                                    std::optional<std::uint64_t> seed, Index model_rows) {
+  about.method = std::move(method);
+  about.settings.insert(about.settings.begin(), settings.begin(), settings.end());
+  about.seed = seed;
+  about.model_rows = model_rows;
+  return about;
+}
+
+}  // namespace detail
 }  // namespace limpid

@@ -83,6 +83,17 @@ class DataView {
     return is_float_ ? static_cast<const float*>(data_)[at] : static_cast<const double*>(data_)[at];
   }
 
+  /// Calls `use(value)`, where `value(row, col)` is `operator()` for a tight loop: it has settled the type beforehand.
+  template <class Use>
+  void visit(const Use& use) const {
+    const auto with = [&](const auto* values) {
+      use([values, down = row_stride_, across = col_stride_](Index row, Index col) {
+        return double{values[row * down + col * across]};
+      });
+    };
+    is_float_ ? with(static_cast<const float*>(data_)) : with(static_cast<const double*>(data_));
+  }
+
   /// The `count` rows from `first` on.
   [[nodiscard]] DataView slice(Index first, Index count) const {
     if (first < 0 || count < 0 || count > rows_ - first) {
@@ -171,6 +182,14 @@ inline void require_columns(const char* function, const char* name, DataView dat
     fail(function, "the ", name, " has ", data.cols(), " columns but the model has ", features, " features");
   }
 }
+
+inline void require_single_row(const char* function, DataView row, Index features) {
+  require_columns(function, "row", row, features);
+  if (row.rows() != 1) fail(function, "it explains one row at a time, but was given ", row.rows());
+}
+
+/// Equal, or both missing.
+[[nodiscard]] inline bool is_same_value(double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); }
 
 inline void require_one_per_row(const char* function, const char* name, const List<double>& values, Index rows) {
   if (values.size() != rows) fail(function, "there are ", values.size(), " ", name, " for ", rows, " rows");

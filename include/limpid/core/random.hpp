@@ -1,7 +1,7 @@
 #pragma once
 #include <cmath>
 #include <cstdint>
-#include <limpid/core/types.hpp>
+#include <limpid/core/ranking.hpp>
 #include <numbers>
 #include <string_view>
 
@@ -63,6 +63,13 @@ class Random {
   template <class T>
   void shuffle(List<T>& items) {
     sample_to_front(items, items.size());
+  }
+
+  /// The numbers below `count`, in random order.
+  List<Index> permutation(Index count) {
+    List<Index> order = detail::first_indices(count);
+    shuffle(order);
+    return order;
   }
 
  private:

@@ -4,6 +4,25 @@
 
 namespace limpid::detail {
 
+inline void require_same_outputs(const char* function, Index before, Index now) {
+  if (before != now)
+    fail<ModelError>(function, "the model returned ", before, " outputs for some rows and ", now, " for others");
+}
+
+/// One batch's answers below another's. `outputs` is what earlier answers had, or 0.
+template <class = void>
+[[nodiscard]] Matrix stack_answers(const char* function, const List<Matrix>& parts, Index outputs) {
+  Index rows = 0;
+  for (const Matrix& part : parts) {
+    require_same_outputs(function, outputs = outputs > 0 ? outputs : part.cols(), part.cols());
+    rows += part.rows();
+  }
+  Matrix all(rows, outputs);
+  double* out = all.data();
+  for (const Matrix& part : parts) out = std::copy_n(part.data(), part.size(), out);
+  return all;
+}
+
 /// A method's line to its model: it checks the data against the model, checks and counts every answer, and knows the
 /// schema that applies. Any number of threads may predict through it.
 class ModelCalls {
@@ -28,7 +47,8 @@ class ModelCalls {
 
   /// The most rows to send at once: few enough to stay in the cache, and enough to repay a call into a runtime.
   [[nodiscard]] Index batch_rows() const {
-    return std::clamp<Index>((Index{1} << 15) / features() / 256 * 256, features() > 4096 ? 16 : 256, 4096);
+    return features() > 4096 ? std::max<Index>(8, (Index{1} << 20) / features())
+                             : std::clamp<Index>((Index{1} << 15) / features() / 256 * 256, 256, 4096);
   }
 
   /// Asks the model about the data's first row, if it has not answered before.
@@ -41,10 +61,8 @@ class ModelCalls {
   void predict(const Matrix& rows, Matrix& out) const {
     model_.predict(rows, out, function_);
     count(rows.rows());
-    if (Index before = 0; !outputs_.compare_exchange_strong(before, out.cols()) && before != out.cols()) {
-      fail<ModelError>(function_, "the model returned ", before, " outputs for some rows and ", out.cols(),
-                       " for others");
-    }
+    if (Index before = 0; !outputs_.compare_exchange_strong(before, out.cols()))
+      require_same_outputs(function_, before, out.cols());
   }
 
   /// Any number of rows, in batches.
@@ -67,11 +85,7 @@ class ModelCalls {
       make(task * step, batches[worker]);
       predict(batches[worker], answers[task]);
     });
-    if (answers.size() == 1) return std::move(answers[0]);
-    Matrix all(rows, outputs_.load());
-    for (Index task = 0; task < answers.size(); ++task)
-      std::copy_n(answers[task].data(), answers[task].size(), all.data() + task * step * all.cols());
-    return all;
+    return stack_answers(function_, answers, outputs_);
   }
 
   /// For rows that a fast path stood in for.
@@ -80,12 +94,7 @@ class ModelCalls {
   /// Call it when the work is done.
   [[nodiscard]] About about(std::string method, const List<Setting>& settings,
                             std::optional<std::uint64_t> seed = {}) const {
-    About about = model_.known().about;
-    about.method = std::move(method);
-    about.settings.insert(about.settings.begin(), settings.begin(), settings.end());
-    about.seed = seed;
-    about.model_rows = rows_used_;
-    return about;
+    return extended(model_.known().about, std::move(method), settings, seed, rows_used_);
   }
 
  private:

@@ -1,7 +1,7 @@
 #pragma once
 #include <limpid/core/data_view.hpp>
+#include <limpid/core/ranking.hpp>
 #include <limpid/core/schema.hpp>
-#include <limpid/detail/ranking.hpp>
 
 namespace limpid::detail {
 

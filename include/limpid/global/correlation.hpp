@@ -36,7 +36,7 @@ struct Correlations {
       }
     }
     List<CorrelatedPair> ordered;
-    for (const Index at : detail::largest_by_size(strengths, found.size())) ordered.push_back(found[at]);
+    for (const Index at : largest_by_size(strengths, found.size())) ordered.push_back(found[at]);
     return ordered;
   }
 

@@ -39,12 +39,10 @@ Eigen::ArrayXXd centred(const Matrix& values) {
 }
 
 /// Predicts every row with every row's values of `features`: means along one side give one dependence, and along the
-/// other side the other. The values come in rising order, which spares tree models most of the work.
+/// other side the other. The values come in order, which spares tree models most of the work.
 template <class = void>
 Dependences cross_rows(const ModelCalls& model, const Matrix& sample, std::span<const Index> features) {
-  List<double> keys = DataView(sample).column(features[0]);
-  std::replace_if(keys.begin(), keys.end(), [](double x) { return std::isnan(x); }, infinity);
-  const List<Index> order = largest(keys, keys.size());
+  const List<Index> order = largest(DataView(sample).column(features[0]), sample.rows());
   Matrix on_features = Matrix::Zero(sample.rows(), model.outputs());
   Matrix on_the_rest = on_features;
   List<double> values;

@@ -28,9 +28,9 @@ struct PartialDependence {
     const Matrix& curves = ice[detail::checked_index("monotone_breaks", "output", output, ice.size())];
     const double sign = direction == Direction::rising ? 1 : direction == Direction::falling ? -1 : 0;
     List<double> descending = grid;
-    for (double& value : descending) value = std::isnan(value) ? -infinity : -value;
+    for (double& value : descending) value = -value;
     const List<Index> order =
-        detail::largest(descending, std::count_if(grid.begin(), grid.end(), [](double x) { return !std::isnan(x); }));
+        largest(descending, std::count_if(grid.begin(), grid.end(), [](double x) { return !std::isnan(x); }));
     Index breaks = 0;
     for (Index curve = 0; curve < curves.rows(); ++curve) {
       double highest = -infinity;

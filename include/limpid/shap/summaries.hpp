@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/core/players.hpp>
-#include <limpid/detail/ranking.hpp>
+#include <limpid/core/ranking.hpp>
 #include <limpid/shap/values.hpp>
 
 namespace limpid {
@@ -23,7 +23,7 @@ struct Contribution {
                                                           Index output = 0) {
   const List<double> values = contributions(shap, row, output);
   List<Contribution> top;
-  for (const Index feature : detail::largest_by_size(values, count))
+  for (const Index feature : largest_by_size(values, count))
     top.push_back({feature, shap.name(feature), values[feature]});
   return top;
 }

@@ -68,10 +68,10 @@ class TreeShap {
   /// later ones allocate nothing, unless more threads than ever before are inside at once.
   template <class = void>
   void explain_row(DataView row, std::span<double> out) const {
-    detail::require_columns("TreeShap::explain_row", "row", row, game().model.features());
-    if (row.rows() != 1 || std::ssize(out) != players() * empty_.outputs()) {
-      detail::fail("TreeShap::explain_row", "it takes 1 row and room for ", players() * empty_.outputs(),
-                   " values, not ", row.rows(), " and ", out.size());
+    detail::require_single_row("TreeShap::explain_row", row, game().model.features());
+    if (std::ssize(out) != players() * empty_.outputs()) {
+      detail::fail("TreeShap::explain_row", "it needs room for ", players() * empty_.outputs(), " values, not ",
+                   out.size());
     }
     engine_->explain_row(row, out.data());
   }

@@ -12,6 +12,7 @@ struct ShapValues {
   List<double> base_values{};
   List<Group> players{};  ///< What each value belongs to: a name, and the columns of the data behind it.
   About about{};
+  Index clipped = 0;  ///< On the logit scale: how many coalitions had a probability so near 0 or 1 that it was clipped.
 
   [[nodiscard]] Index rows() const { return values.rows(); }
   [[nodiscard]] Index features() const { return players.size(); }

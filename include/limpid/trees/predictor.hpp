@@ -9,52 +9,52 @@ namespace limpid::detail {
 /// A row on its way down a tree.
 struct Walk {
   const Tree* tree;
+  const Node* nodes;  ///< The tree's.
   std::int32_t row;
   std::int32_t node;
 };
 
 inline constexpr Index max_walks = 256;
 
-/// Takes every walk to its leaf. They advance in turns, so that the CPU overlaps their cache misses.
-inline void finish_walks(const Routing routing, const DataView rows, Walk* walks, Index count) {
-  std::array<Walk*, max_walks> active_memory;
-  Walk** const active = active_memory.data();
-  Index remaining = 0;
-  for (Walk* walk = walks; walk != walks + count; ++walk) {
-    active[remaining] = walk;
-    remaining += static_cast<Index>(!walk->tree->nodes[walk->node].is_leaf());
-  }
-  while (remaining > 0) {
-    const Index turns = std::exchange(remaining, 0);
-    for (Index i = 0; i < turns; ++i) {
-      Walk* const walk = active[i];
-      const Node* const nodes = walk->tree->nodes.data();
-      const Node& node = nodes[walk->node];
-      walk->node = routing.child(*walk->tree, node, rows(walk->row, node.feature));
-      active[remaining] = walk;
-      remaining += static_cast<Index>(!nodes[walk->node].is_leaf());
+/// Takes every walk to its leaf. Several advance in step, so that the CPU overlaps their waits for memory; one that has
+/// arrived stays where it is, which is cheaper than a branch. `walks` has room for `count` rounded up to a group.
+template <class Value>
+void finish_walks(const Routing routing, const Value value, Walk* walks, Index count) {
+  constexpr Index group = 16;
+  std::fill(walks + count, walks + round_up(count, group), walks[0]);
+  for (Walk* first = walks; first < walks + count; first += group) {
+    for (std::int32_t all_arrived = 0; all_arrived >= 0;) {
+      all_arrived = -1;
+      for (Walk* walk = first; walk != first + group; ++walk) {
+        const Node& node = walk->nodes[walk->node];
+        const std::int32_t arrived = -static_cast<std::int32_t>(node.is_leaf());
+        const std::int32_t child = routing.child(*walk->tree, node, value(walk->row, node.feature & ~arrived));
+        walk->node = (walk->node & arrived) | (child & ~arrived);
+        all_arrived &= walk->nodes[walk->node].feature;
+      }
     }
   }
 }
 
-/// Adds what the leaf of a finished walk says about the tree's k-th output to `sums[k * stride]`.
-inline void add_leaf(const Routing& routing, DataView rows, const Walk& walk, double* sums, Index stride) {
-  const Tree& tree = *walk.tree;
-  if (tree.linear_leaves.empty()) {
-    for (Index k = 0; k < tree.width; ++k) sums[k * stride] += tree.values[walk.node * tree.width + k];
-    return;
-  }
-  const LinearLeaf& leaf = tree.linear_leaves[walk.node];
+[[nodiscard]] inline double linear_value(const Routing& routing, const DataView& rows, const Walk& walk) {
+  const LinearLeaf& leaf = walk.tree->linear_leaves[walk.node];
   double value = leaf.intercept;
   for (Index i = 0; i < leaf.features.size(); ++i) {
     const double x = rows(walk.row, leaf.features[i]);
-    if (routing.is_missing(x)) {
-      value = tree.values[walk.node];
-      break;
-    }
+    if (routing.is_missing(x)) return walk.tree->values[walk.node];
     value += leaf.slopes[i] * x;
   }
-  *sums += value;
+  return value;
+}
+
+/// Adds what the leaf of a finished walk says about the tree's k-th output to `sums[k * stride]`.
+inline void add_leaf(const Routing& routing, const DataView& rows, const Walk& walk, double* sums, Index stride) {
+  const Tree& tree = *walk.tree;
+  if (!tree.linear_leaves.empty()) [[unlikely]] {
+    *sums += linear_value(routing, rows, walk);
+  } else {
+    for (Index k = 0; k < tree.width; ++k) sums[k * stride] += tree.values[walk.node * tree.width + k];
+  }
 }
 
 /// Sums the trees. The top of each tree, as many nodes as a byte can number, is decided for a block of rows at once;
@@ -90,8 +90,9 @@ class Predictor {
     Walk* const walks = memory.data();
     for (Index first = 0; first < parts_.trees.size(); first += max_walks) {
       const Index count = std::min(max_walks, parts_.trees.size() - first);
-      for (Index i = 0; i < count; ++i) walks[i] = {&parts_.trees[first + i], 0, 0};
-      finish_walks(parts_.routing, row, walks, count);
+      for (Index i = 0; i < count; ++i)
+        walks[i] = {&parts_.trees[first + i], parts_.trees[first + i].nodes.data(), 0, 0};
+      row.visit([&](const auto& value) { finish_walks(parts_.routing, value, walks, count); });
       for (Index i = 0; i < count; ++i) add_leaf(parts_.routing, row, walks[i], out + walks[i].tree->output, 1);
     }
     for (Index k = 0; k < parts_.base.size(); ++k) out[k] = margin(out[k], k);
@@ -123,7 +124,7 @@ class Predictor {
   }
 
  private:
-  static constexpr Index fewest_coded_rows = 12;
+  static constexpr Index fewest_coded_rows = 4;
 
   /// Moves the rows that stand at `node` to one of its children.
   struct Step {
@@ -218,8 +219,8 @@ class Predictor {
   void walk_on(const Tree& tree, const std::uint8_t* nodes, DataView rows, double* sums) const {
     std::array<Walk, max_walks> memory;
     Walk* const walks = memory.data();
-    for (std::int32_t r = 0; r < rows.rows(); ++r) walks[r] = {&tree, r, nodes[r]};
-    finish_walks(parts_.routing, rows, walks, rows.rows());
+    for (std::int32_t r = 0; r < rows.rows(); ++r) walks[r] = {&tree, tree.nodes.data(), r, nodes[r]};
+    rows.visit([&](const auto& value) { finish_walks(parts_.routing, value, walks, rows.rows()); });
     for (Index r = 0; r < rows.rows(); ++r) add_leaf(parts_.routing, rows, walks[r], sums + r, block_rows);
   }
 

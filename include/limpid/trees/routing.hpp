@@ -1,5 +1,6 @@
 #pragma once
 #include <cmath>
+#include <limpid/detail/pack.hpp>
 #include <limpid/trees/tree.hpp>
 
 // The one routing rule. Loaders fold each library's rounding and comparison into `Node::threshold`, so that prediction
@@ -51,17 +52,23 @@ struct Routing {
     return node.category_set < 0 && !node.zero_is_missing && !has_sentinel();
   }
 
-  [[nodiscard]] bool goes_left(const Tree& tree, const Node& node, double x) const {
-    if (is_plain(node) && !std::isnan(x)) [[likely]] {
-      return x <= node.threshold;
+  [[nodiscard]] LIMPID_INLINE bool goes_left(const Tree& tree, const Node& node, double x) const {
+    if (!is_plain(node)) [[unlikely]] {
+      return goes_left_in_general(tree, node, x);
     }
-    if (is_missing(x, node.zero_is_missing)) return node.missing_left;
-    return node.category_set < 0 ? x <= node.threshold : tree.category_sets[node.category_set].contains(category(x));
+    // Without a branch on the value, which no CPU could predict.
+    return (static_cast<int>(x <= node.threshold) |
+            (static_cast<int>(std::isnan(x)) & static_cast<int>(node.missing_left))) != 0;
   }
 
   /// For a tree inside a `TreeEnsemble`.
-  [[nodiscard]] std::int32_t child(const Tree& tree, const Node& node, double x) const {
+  [[nodiscard]] LIMPID_INLINE std::int32_t child(const Tree& tree, const Node& node, double x) const {
     return node.right - static_cast<std::int32_t>(goes_left(tree, node, x));
+  }
+
+  [[nodiscard]] bool goes_left_in_general(const Tree& tree, const Node& node, double x) const {
+    if (is_missing(x, node.zero_is_missing)) return node.missing_left;
+    return node.category_set < 0 ? x <= node.threshold : tree.category_sets[node.category_set].contains(category(x));
   }
 };
 

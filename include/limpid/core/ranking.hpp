@@ -4,7 +4,8 @@
 #include <limpid/core/types.hpp>
 #include <numeric>
 
-namespace limpid::detail {
+namespace limpid {
+namespace detail {
 
 /// 0, 1, ..., `count` - 1.
 [[nodiscard]] inline List<Index> first_indices(Index count) {
@@ -13,9 +14,12 @@ namespace limpid::detail {
   return indices;
 }
 
-/// The positions of the `count` largest values, largest first. Ties keep their order.
-[[nodiscard]] inline List<Index> largest(const List<double>& values, Index count) {
-  List<Index> order = first_indices(values.size());
+}  // namespace detail
+
+/// The positions of the `count` largest values, largest first. Ties keep their order, and NaN comes last.
+[[nodiscard]] inline List<Index> largest(List<double> values, Index count) {
+  std::replace_if(values.begin(), values.end(), [](double x) { return std::isnan(x); }, -infinity);
+  List<Index> order = detail::first_indices(values.size());
   std::sort(order.begin(), order.end(),
             [&](Index a, Index b) { return values[a] != values[b] ? values[a] > values[b] : a < b; });
   order.resize(std::clamp<Index>(count, 0, order.size()));
@@ -25,7 +29,7 @@ namespace limpid::detail {
 /// The same by absolute value.
 [[nodiscard]] inline List<Index> largest_by_size(List<double> values, Index count) {
   for (double& value : values) value = std::abs(value);
-  return largest(values, count);
+  return largest(std::move(values), count);
 }
 
-}  // namespace limpid::detail
+}  // namespace limpid

@@ -1,0 +1,114 @@
+#pragma once
+#include <limpid/shap/exact.hpp>
+#include <limpid/shap/kernel/correction.hpp>
+
+namespace limpid {
+
+enum class KernelEstimator {
+  corrected,   ///< The regression, plus the Shapley values of a model of its residuals. Far less error per coalition.
+  regression,  ///< Lundberg and Lee's (2017), with paired sampling.
+};
+
+struct KernelShapOptions {
+  Index coalitions = 0;  ///< The most per row. 0 allows 2,048, or 8 for each player if that is more.
+  KernelEstimator estimator = KernelEstimator::corrected;
+  double precision = 0;  ///< Stops early, once no standard error is above this.
+  Scale scale = Scale::prediction;
+  Masking masking{};
+  std::uint64_t seed = 0;
+  Schema schema{};  ///< The model's own by default. Each of its groups is a single player.
+  Execution execution{};
+};
+
+namespace detail {
+
+[[nodiscard]] inline bool can_enumerate(Index players, Index coalitions) {
+  return players <= 30 && Index{1} << players <= coalitions;
+}
+
+/// Draws pairs, doubling their number until they reach the budget or the precision.
+template <class = void>
+List<Estimate> sample_pairs(Play& play, const Matrix& ends, Index budget, const KernelShapOptions& options,
+                            const Execution& execution) {
+  const Index d = play.players();
+  const Index most = budget / 2 - 1;
+  CoalitionPairs pairs(d, Random(options.seed, "kernel shap", execution.first_row));
+  List<List<double>> odd_parts(ends.cols());
+  List<Estimate> estimates(ends.cols());
+  for (Index known = 0; known == 0 || (known < most && !are_precise(estimates, options.precision));
+       known = pairs.size()) {
+    pairs.extend_to(options.precision > 0 ? std::min(most, std::max({2 * known, 4 * d, Index{64}})) : most);
+    const Execution round = stage(execution, ratio(known, most), ratio(pairs.size(), most));
+    const auto make = [&](Index number, std::span<double> in) {
+      const std::int8_t* const signs = pairs.signs(known + number / 2);
+      std::transform(signs, signs + d, in.begin(),
+                     [&](std::int8_t s) { return static_cast<double>((s > 0) == (number % 2 == 0)); });
+    };
+    const Matrix worths = play.worths(2 * (pairs.size() - known), make, stage(round, 0, 0.8));
+    const KernelRegression regression(pairs);
+    parallel_for(ends.cols(), stage(round, 0.8, 1), [&](Index k, Index /*worker*/) {
+      for (Index n = 0; n < worths.rows(); n += 2) odd_parts[k].push_back((worths(n, k) - worths(n + 1, k)) / 2);
+      const double of_everybody = (ends(1, k) - ends(0, k)) / 2;
+      estimates[k] = options.estimator == KernelEstimator::corrected
+                         ? Correction(pairs, regression).estimate(odd_parts[k], of_everybody)
+                         : regression.estimate(odd_parts[k], of_everybody);
+    });
+  }
+  if (execution.progress) execution.progress(1);
+  return estimates;
+}
+
+template <class = void>
+ShapValues kernel_game(const Game& game, const KernelShapOptions& options, const Execution& execution) {
+  const char* const function = "kernel_shap";
+  const Index all = game.players.size();
+  const Index budget = options.coalitions != 0 ? options.coalitions : std::max<Index>(2048, 8 * all);
+  const Index least = can_enumerate(all, 4 * all) ? Index{1} << all : 4 * all;
+  if (budget < least)
+    fail(function, budget, " coalitions are too few for ", all, " players, which need at least ", least);
+  require_at_least(function, "precision", options.precision, 0);
+  List<Setting> settings{{"coalitions", budget},
+                         {"estimator", options.estimator == KernelEstimator::corrected ? "corrected" : "regression"}};
+  if (options.precision > 0) settings.emplace_back("precision", options.precision);
+
+  Play play(function, game, options.scale);
+  const auto result = [&](const Matrix& base, const List<Estimate>& estimates) {
+    return game_result(play, base, estimates, true, play.about("Kernel SHAP", settings, options.seed));
+  };
+  if (can_enumerate(play.players(), options.precision > 0 ? std::min<Index>(budget, 512) : budget)) {
+    const Enumeration enumeration(play, execution);
+    return result(enumeration.worths(), enumeration.values());
+  }
+  const Matrix ends = play.end_worths(execution);
+  return result(ends,
+                sample_pairs(play, ends, can_enumerate(play.players(), budget) ? Index{1} << play.players() : budget,
+                             options, execution));
+}
+
+template <class = void>
+ShapValues kernel_rows(const ModelRef& model, DataView data, DataView background, const KernelShapOptions& options) {
+  const auto estimator = [&](const Game& game, const Execution& execution) {
+    return ShapInteractions{kernel_game(game, options, execution)};
+  };
+  return explain_rows("kernel_shap", make_masker("kernel_shap", model, background, options), data, estimator,
+                      options.execution)
+      .shap;
+}
+
+}  // namespace detail
+
+/// Shapley values of any model, with standard errors. They add up exactly, no feature is dropped, and they are exact if
+/// the budget covers every coalition. Predicts coalitions * background rows rows for each row of `data`.
+/// @throws InvalidArgument if there are fewer than 4 coalitions per player.
+template <Model M>
+[[nodiscard]] ShapValues kernel_shap(M&& model, DataView data, DataView background,
+                                     const KernelShapOptions& options = {}) {
+  return detail::kernel_rows(ModelRef(model), data, background, options);
+}
+
+template <class = void>
+[[nodiscard]] ShapValues kernel_shap(const Game& game, const KernelShapOptions& options = {}) {
+  return detail::kernel_game(game, options, options.execution);
+}
+
+}  // namespace limpid

@@ -1,0 +1,95 @@
+#pragma once
+#include <limpid/detail/cholesky.hpp>
+#include <limpid/shap/estimate.hpp>
+#include <limpid/shap/kernel/pairs.hpp>
+
+namespace limpid::detail {
+
+/// Textbook Kernel SHAP: weighted least squares y ~ c.s subject to sum(c) = y(everybody). The values are 2c.
+/// Costs pairs * players^2 once, for any number of outputs.
+class KernelRegression {
+ public:
+  explicit KernelRegression(const CoalitionPairs& pairs)
+      : pairs_(pairs), d_(pairs.players()), solver_(d_, d_), even_(d_, 0.0) {
+    PaddedTable system(d_, 2 * d_);
+    CrossProducts gram(d_, d_);
+    PaddedTable block(block_rows, d_);
+    for (Index first = 0; first < pairs.size(); first += block_rows) {
+      const Index count = std::min(block_rows, pairs.size() - first);
+      for (Index n = 0; n < count; ++n) {
+        const double scale = std::sqrt(pairs.weight(first + n));
+        std::transform(pairs.signs(first + n), pairs.signs(first + n) + d_, block.row(n),
+                       [&](std::int8_t s) { return scale * s; });
+      }
+      gram.add(block, block, count);
+    }
+    for (Index i = 0; i < d_; ++i) {
+      for (Index j = i; j < d_; ++j) system.row(i)[j] = gram(i, j);
+      system.row(i)[d_ + i] = 1;
+    }
+    factorise(system);
+    make_solver(system);
+  }
+
+  /// The coefficients c, for one y per pair.
+  [[nodiscard]] List<double> fit(const List<double>& y, double of_everybody) const {
+    List<double> moments(d_, 0.0);
+    for (Index n = 0; n < y.size(); ++n) {
+      const double weighted = pairs_.weight(n) * y[n];
+      for (Index j = 0; j < d_; ++j) moments[j] += weighted * pairs_.signs(n)[j];
+    }
+    List<double> c(d_);
+    for (Index i = 0; i < d_; ++i)
+      c[i] = std::inner_product(moments.begin(), moments.end(), solver_.row(i), of_everybody * even_[i]);
+    return c;
+  }
+
+  /// With the jackknife's standard errors, less the share of each size that was drawn.
+  [[nodiscard]] Estimate estimate(const List<double>& y, double of_everybody) const {
+    const List<double> c = fit(y, of_everybody);
+    Estimate estimate{c, List<double>(d_, 0.0)};
+    PaddedTable columns(d_, block_rows);
+    for (Index first = 0; first < y.size(); first += block_rows) {
+      const Index count = std::min(block_rows, y.size() - first);
+      for (Index i = 0; i < count * d_; ++i) columns.row(i % d_)[i / d_] = pairs_.signs(first)[i];
+      CrossProducts influence(block_rows, d_);
+      influence.add(columns, solver_, d_);
+      for (Index n = 0; n < count; ++n) {
+        const double weight = pairs_.weight(first + n);
+        double leverage = 0;
+        for (Index j = 0; j < d_; ++j) leverage += weight * influence(n, j) * pairs_.signs(first + n)[j];
+        const double left_out =
+            weight * (y[first + n] - dot(c, pairs_.signs(first + n))) / std::max(1 - leverage, 0.05);
+        for (Index j = 0; j < d_; ++j)
+          estimate.errors[j] += pairs_.undrawn_share(first + n) * square(influence(n, j) * left_out);
+      }
+    }
+    for (double& value : estimate.values) value *= 2;
+    for (double& error : estimate.errors) error = 2 * std::sqrt(error);
+    return estimate;
+  }
+
+ private:
+  static constexpr Index block_rows = 256;
+
+  /// With the inverse A of the Gram matrix and a = A 1, the solution is (A - a a' / sum(a)) moments + a / sum(a) *
+  /// total.
+  void make_solver(const PaddedTable& factor) {
+    PaddedTable root(d_, d_);
+    for (Index i = 0; i < d_; ++i) std::copy_n(factor.row(i) + d_, d_, root.row(i));
+    CrossProducts inverse(d_, d_);
+    inverse.add(root, root, d_);
+    for (Index i = 0; i < d_ * d_; ++i) even_[i / d_] += inverse(i / d_, i % d_);
+    const double total = sum(even_);
+    for (Index i = 0; i < d_ * d_; ++i)
+      solver_.row(i / d_)[i % d_] = inverse(i / d_, i % d_) - even_[i / d_] * even_[i % d_] / total;
+    for (double& share : even_) share /= total;
+  }
+
+  const CoalitionPairs& pairs_;
+  Index d_;
+  PaddedTable solver_;
+  List<double> even_;
+};
+
+}  // namespace limpid::detail

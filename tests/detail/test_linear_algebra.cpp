@@ -1,0 +1,44 @@
+#include <limpid/detail/cholesky.hpp>
+#include <limpid/detail/lattice.hpp>
+#include <limpid/detail/ranker.hpp>
+
+#include "support/numbers.hpp"
+
+TEST_CASE("The Cholesky solver inverts a product on every instruction set", "[detail]") {
+  const Index size = GENERATE(1, 7, 64, 150);
+  const Matrix root = normal_rows(size + 20, size);
+  const Matrix a = root.transpose().lazyProduct(root);
+  const Matrix x = normal_rows(size, 1, 2);
+  const Matrix b = a.lazyProduct(x);
+  for (const auto simd : supported_simd()) {
+    limpid::detail::PaddedTable system(size, size + 1);
+    for (Index i = 0; i < size; ++i) *std::copy(&a(i, i), &a(i, 0) + size, system.row(i) + i) = b(i, 0);
+    factorise(system, simd);
+    CHECK(gap(as_row(solve_column(system, size)), x.transpose()) < 1e-10);
+  }
+}
+
+TEST_CASE("A lattice visits every stratum of every coordinate once", "[detail]") {
+  const Index count = GENERATE(2, 9, 1000, 1009);
+  limpid::Random random(1, "test");
+  const limpid::detail::Lattice lattice(count, 140, random);
+  for (Index j = 0; j < 140; ++j) {
+    List<Index> strata;
+    for (Index i = 0; i < count; ++i) strata.push_back(lattice.stratum(i, j));
+    std::sort(strata.begin(), strata.end());
+    REQUIRE(strata == limpid::detail::first_indices(count));
+  }
+  CHECK_THAT(limpid::detail::normal_scores(20).back(), WithinAbs(1.959963984540054, 1e-12));
+}
+
+TEST_CASE("The ranker equals a binary search, however the entries are spread", "[detail]") {
+  const int power = GENERATE(1, 9, 201);
+  List<double> entries = limpid::Values(normal_rows(300, 1).array().pow(power));
+  entries.insert(entries.end(), {-limpid::infinity, limpid::infinity, 3.4e38});
+  entries = limpid::detail::distinct(limpid::detail::sorted(entries));
+  List<double> values = entries;
+  for (const double entry : entries) values.insert(values.end(), {std::nextafter(entry, 1e300), entry / 2});
+  limpid::detail::Ranker(entries).rank(values.data(), values.size(), [&](Index i, Index rank) {
+    REQUIRE(rank == limpid::detail::count_below(entries, values[i]));
+  });
+}

@@ -1,0 +1,119 @@
+#include <limpid/shap/kernel.hpp>
+#include <limpid/shap/permutation.hpp>
+#include <limpid/shap/tree_shap.hpp>
+
+#include "support/files.hpp"
+
+using limpid::kernel_shap;
+using limpid::KernelEstimator;
+using limpid::permutation_shap;
+
+namespace {
+
+/// The reference forest's first ten test rows against the training medians, with the exact values.
+struct ReferenceTask {
+  const limpid::TreeEnsemble& model = tumours().forest;
+  Matrix rows = tumours().test.data.topRows(10);
+  Vector baseline = Vector::NullaryExpr(30, [](Index j) {
+    return limpid::detail::quantile(limpid::detail::sorted(limpid::DataView(tumours().train.data).column(j)), 0.5);
+  });
+  Matrix exact = limpid::TreeShap(model, baseline).explain(rows).values;
+
+  /// The mean relative squared error, and the share of 95% intervals that hold the truth, over three seeds.
+  template <class Explain>
+  [[nodiscard]] std::pair<double, double> judge(const Explain& explain) const {
+    std::pair<double, double> figures;
+    for (std::uint64_t seed = 0; seed < 3; ++seed) {
+      const limpid::ShapValues shap = explain(seed);
+      REQUIRE(gap(shap.values.rowwise().sum(), exact.rowwise().sum()) < 1e-12);
+      figures.first +=
+          ((shap.values - exact).rowwise().squaredNorm().array() / exact.rowwise().squaredNorm().array()).mean() / 3;
+      figures.second +=
+          ((shap.values - exact).array().abs() <= 1.96 * shap.standard_errors.array() + 1e-14).cast<double>().mean() /
+          3;
+    }
+    return figures;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("Kernel SHAP beats shap's best error by the promised factors, with honest intervals", "[shap]") {
+  const ReferenceTask task;
+  const auto [coalitions, limit] =
+      GENERATE(std::pair(256, 2.3e-3 / 2.5), std::pair(1024, 5.3e-4 / 6), std::pair(4096, 1.3e-4 / 20));
+  const auto figures = task.judge([&, budget = coalitions](std::uint64_t seed) {
+    return kernel_shap(task.model, task.rows, task.baseline,
+                       {.coalitions = budget, .seed = seed, .execution = {.threads = 2}});
+  });
+  CHECK(figures.first < limit);
+  CHECK(figures.second >= 0.9);
+}
+
+TEST_CASE("The regression and the permutations have honest intervals too", "[shap]") {
+  const ReferenceTask task;
+  const auto regression = task.judge([&](std::uint64_t seed) {
+    return kernel_shap(task.model, task.rows, task.baseline,
+                       {.coalitions = 1024, .estimator = KernelEstimator::regression, .seed = seed});
+  });
+  const auto orders = task.judge(
+      [&](std::uint64_t seed) { return permutation_shap(task.model, task.rows, task.baseline, {.seed = seed}); });
+  CHECK(regression.first < 5.3e-4);
+  CHECK(orders.first < 5.3e-4);
+  for (const double coverage : {regression.second, orders.second}) CHECK((coverage >= 0.9 && coverage < 0.99));
+}
+
+TEST_CASE("Pairs beyond the process's limit still lower the error", "[shap]") {
+  const ReferenceTask task;
+  const auto error = [&](Index coalitions) {
+    return (kernel_shap(task.model, task.rows.topRows(2), task.baseline, {.coalitions = coalitions}).values -
+            task.exact.topRows(2))
+        .squaredNorm();
+  };
+  CHECK(error(16'384) < error(4096) / 2);
+}
+
+TEST_CASE("Games of degree two are exact from few coalitions, for any number of players", "[shap]") {
+  const Index d = GENERATE(15, 200);
+  const Vector weights = Vector::LinSpaced(d, 1, static_cast<double>(d));
+  const auto model = [&](const Vector& x) { return std::array{weights.dot(x), weights.dot(x) + 4 * x[0] * x[1]}; };
+  Matrix expected = weights.transpose().replicate(1, 2);
+  expected.middleCols(d, 2).array() += 2;
+  const Vector ones = Vector::Ones(d);
+  const Vector zeros = Vector::Zero(d);
+  CHECK(gap(kernel_shap(model, ones, zeros, {.coalitions = 4 * d}).values, expected) < 1e-8);
+  CHECK(gap(kernel_shap(model, ones, zeros, {.estimator = KernelEstimator::regression}).values, expected) < 1e-8);
+  CHECK(gap(permutation_shap(model, ones, zeros, {.coalitions = 4 * d}).values, expected) < 1e-9);
+}
+
+TEST_CASE("Permutation sampling is unbiased, and gives an ignored feature exactly 0", "[shap]") {
+  const auto model = [](Row x) { return x[0] * x[1] * x[2] + x[0] * x[3] * x[4]; };
+  const Matrix values =
+      permutation_shap(model, Matrix::Ones(4000, 6).eval(), Vector::Zero(6).eval(), {.coalitions = 22}).values;
+  CHECK(gap(values.colwise().mean(), Matrix{{2, 1, 1, 1, 1, 0}} / 3) < 0.01);
+  CHECK(values.col(5).isZero(0));
+}
+
+TEST_CASE("Sampling stops at the precision that was asked for", "[shap]") {
+  const ReferenceTask task;
+  const auto row = task.rows.row(3);
+  for (const limpid::ShapValues& shap :
+       {kernel_shap(task.model, row, task.baseline, {.coalitions = 100'000, .precision = 5e-4}),
+        permutation_shap(task.model, row, task.baseline, {.coalitions = 1'000'000, .precision = 5e-4})}) {
+    CHECK(shap.standard_errors.maxCoeff() <= 5e-4);
+    CHECK(shap.about.model_rows < 100'000);
+    CHECK(gap(shap.values, task.exact.row(3)) < 2e-3);
+  }
+}
+
+TEST_CASE("Threads and shards do not change the draws", "[shap][threads]") {
+  const ReferenceTask task;
+  const Matrix background = tumours().train.data.topRows(7);
+  const auto both = [&](const Matrix& rows, const limpid::Execution& execution) {
+    return Matrix(kernel_shap(task.model, rows, background, {.coalitions = 600, .execution = execution}).values +
+                  permutation_shap(task.model, rows, background, {.execution = execution}).values);
+  };
+  const Matrix whole = both(task.rows.topRows(4), {});
+  CHECK(same(both(task.rows.topRows(4), {.threads = 3}), whole));
+  CHECK(same(both(task.rows.middleRows(2, 1), {.threads = 3, .first_row = 2}), whole.row(2)));
+}
