@@ -4,6 +4,16 @@
 #include <limpid/global/importance.hpp>
 #include <limpid/global/interaction_strength.hpp>
 #include <limpid/global/partial_dependence.hpp>
+#include <limpid/local/agreement.hpp>
+#include <limpid/local/anchor.hpp>
+#include <limpid/local/counterfactual.hpp>
+#include <limpid/local/lime.hpp>
+#include <limpid/local/reasons.hpp>
+#include <limpid/shap/exact.hpp>
+#include <limpid/shap/image_masker.hpp>
+#include <limpid/shap/kernel.hpp>
+#include <limpid/shap/permutation.hpp>
 #include <limpid/shap/summaries.hpp>
+#include <limpid/shap/text_masker.hpp>
 #include <limpid/shap/tree_shap.hpp>
 #include <limpid/trees/random_forest.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/io/csv_layout.hpp>
 #include <limpid/io/schema_json.hpp>
+#include <limpid/local/counterfactual/options.hpp>
 
 // A file that people type, to add what a model's file does not know. docs/explain.md has the format.
 
@@ -20,7 +21,7 @@ class SchemaFile {
   void for_each_feature(const Visit& visit) const {
     for (const Document& entry : entries("features")) {
       check_keys(entry, {"name", "kind", "labels", "unseen", "lower", "upper", "step", "fixed", "direction", "cost",
-                         "allowed"});
+                         "allowed", "may_fill_missing"});
       visit(feature_named(entry.text_or("name", entry.key())), entry);
     }
   }
@@ -76,6 +77,29 @@ class SchemaFile {
   NameIndex names_;
 };
 
+inline constexpr Spellings<Direction, 3> direction_names{{"any", "rising", "falling"}};
+
+[[nodiscard]] inline Constraint read_constraint(const Document& entry, Index feature, const Schema& schema) {
+  Constraint constraint{.feature = feature,
+                        .fixed = entry.number_or("fixed", 0) != 0,
+                        .direction = direction_names.parse("direction", entry.text_or("direction", "any")),
+                        .cost = entry.number_or("cost", 1),
+                        .may_fill_missing = entry.number_or("may_fill_missing", 0) != 0};
+  const Document* const allowed = entry.find("allowed");
+  if (allowed == nullptr) return constraint;
+  if (schema[feature].labels.empty()) {
+    constraint.allowed = allowed->numbers();
+  } else {
+    for (const std::string& label : allowed->texts(Schema::number_label)) {
+      if (schema.find_label(feature, label) < 0)
+        malformed(in_quotes(label), " is not a label of ", in_quotes(schema.name(feature)));
+      constraint.allowed.push_back(schema.code(feature, label));
+    }
+  }
+  constraint.fixed = constraint.fixed || constraint.allowed.empty();
+  return constraint;
+}
+
 }  // namespace detail
 
 /// `base`, usually the model's schema, with the kinds, labels, bounds, steps and groups that a JSON file gives by name.
@@ -83,6 +107,18 @@ class SchemaFile {
 template <class = void>
 [[nodiscard]] Schema load_schema(const std::filesystem::path& path, const Schema& base) {
   return detail::reading("load_schema", path.string(), [&] { return detail::SchemaFile(path, base).applied_to(base); });
+}
+
+/// The constraints on counterfactuals in the same file. Its bounds and steps are in the schema from `load_schema`.
+template <class = void>
+[[nodiscard]] List<Constraint> load_constraints(const std::filesystem::path& path, const Schema& schema) {
+  return detail::reading("load_constraints", path.string(), [&] {
+    List<Constraint> constraints;
+    detail::SchemaFile(path, schema).for_each_feature([&](Index feature, const detail::Document& entry) {
+      constraints.push_back(detail::read_constraint(entry, feature, schema));
+    });
+    return constraints;
+  });
 }
 
 }  // namespace limpid

@@ -228,8 +228,8 @@ class XgboostReader {
     } else {
       std::string bytes;
       for (const std::int32_t byte : encoding["values"].integers()) bytes += static_cast<char>(byte);
-      // 3.1 and 3.2 count characters for bytes, so any label that is not ASCII spoils the whole column.
-      if (version_ < std::pair(3, 3) && std::any_of(bytes.begin(), bytes.end(), [](char c) { return (c & 0x80) != 0; }))
+      // 3.1 to 3.3 count characters for bytes, so any label that is not ASCII spoils the whole column.
+      if (version_ < std::pair(3, 4) && std::any_of(bytes.begin(), bytes.end(), [](char c) { return (c & 0x80) != 0; }))
         return;
       const List<std::int32_t> offsets = encoding["offsets"].integers();
       for (Index i = 1; i < offsets.size(); ++i) {

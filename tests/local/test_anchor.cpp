@@ -1,0 +1,114 @@
+#include <limpid/local/anchor.hpp>
+
+#include "support/files.hpp"
+
+using limpid::anchor;
+using limpid::AnchorStatus;
+
+namespace {
+
+/// On 10,000 rows of the background, each value that breaks the rule redrawn from those that obey it.
+double forced_precision(const limpid::TreeEnsemble& model, const limpid::Anchor& rule, const Matrix& background) {
+  limpid::Random random(99, "independent check");
+  Matrix rows(10'000, background.cols());
+  for (Index i = 0; i < rows.rows(); ++i) {
+    rows.row(i) = background.row(random.below(background.rows()));
+    for (const limpid::Condition& c : rule.conditions) {
+      while (!(rows(i, c.feature) > c.lower && rows(i, c.feature) <= c.upper))
+        rows(i, c.feature) = background(random.below(background.rows()), c.feature);
+    }
+  }
+  return ((model.predict(rows).array() > 0.5) == (rule.predicted_class == 1)).cast<double>().mean();
+}
+
+Matrix unit_cube_rows(Index rows, Index cols) {
+  limpid::Random random(1, "unit cube");
+  return Matrix::NullaryExpr(rows, cols, [&] { return random.uniform(); });
+}
+
+}  // namespace
+
+TEST_CASE("Default anchors keep their stated precision on independent samples", "[local]") {
+  const Tumours& t = tumours();
+  double coverage = 0;
+  for (Index row = 0; row < 8; ++row) {
+    const limpid::Anchor rule = anchor(t.forest, t.test.data.row(row), t.train.data);
+    CAPTURE(row, rule.rule());
+    const double precision = forced_precision(t.forest, rule, t.train.data);
+    CHECK(rule.status == AnchorStatus::found);
+    CHECK(precision >= 0.95);
+    CHECK_THAT(rule.precision, WithinAbs(precision, 0.02));
+    CHECK(rule.about.model_rows <= 40'000);
+    for (const limpid::Condition& condition : rule.conditions)
+      CHECK(condition.holds(t.test.data(row, condition.feature)));
+    coverage += rule.coverage / 8;
+  }
+  CHECK(coverage >= 0.35);
+}
+
+TEST_CASE("The greedy search falls short on the patient, and says so", "[local]") {
+  const Tumours& t = tumours();
+  const limpid::Anchor rule =
+      anchor(t.forest, t.test.data.row(3), t.train.data, {.search = limpid::AnchorSearch::greedy});
+  CHECK(rule.status == AnchorStatus::falls_short);
+  CHECK(rule.conditions.size() == 4);
+  CHECK_THAT(rule.precision, WithinAbs(0.7, 0.1));
+  CHECK_THAT(rule.precision, WithinAbs(forced_precision(t.forest, rule, t.train.data), 0.05));
+  CHECK(rule.covered_rows < 15);
+}
+
+TEST_CASE("A constant model has the trivial anchor", "[local]") {
+  const limpid::Anchor rule = anchor([](Row) { return 1; }, Vector{{0.5, 0.5}}, unit_cube_rows(100, 2));
+  CHECK((rule.status == AnchorStatus::trivial && rule.conditions.empty() && rule.precision == 1 && rule.coverage == 1));
+}
+
+TEST_CASE("Cuts are refined where needed, and never padded", "[local]") {
+  const double edge = GENERATE(0.9, 0.97, 0.43);
+  const limpid::Anchor rule =
+      anchor([&](Row x) { return x[0] > edge; }, Vector{{edge + 0.01, 0.5, 0.5}}, unit_cube_rows(2000, 3));
+  REQUIRE(rule.status == AnchorStatus::found);
+  REQUIRE(rule.conditions.size() == 1);
+  CHECK_THAT(rule.conditions[0].lower, WithinAbs(edge, 0.05 * (1 - edge) + 0.01));
+}
+
+TEST_CASE("A class that needs several conditions at once is found, and coverage counts rows that meet all", "[local]") {
+  const Matrix background = unit_cube_rows(1000, 6);
+  const limpid::Anchor rule = anchor([](Row x) { return x[0] > 0.9 && x[1] > 0.9 && x[2] < 0.1 && x[3] > 0.9; },
+                                     Vector{{0.97, 0.97, 0.03, 0.97, 0.5, 0.5}}, background);
+  CHECK(rule.status == AnchorStatus::found);
+  CHECK(rule.conditions.size() == 4);
+
+  const limpid::Anchor two =
+      anchor([](Row x) { return x[0] > 0.5 && x[1] > 0.5; }, Vector::Constant(6, 0.9).eval(), background);
+  REQUIRE(two.conditions.size() == 2);
+  const auto meets = [&](const limpid::Condition& c) { return (background.col(c.feature).array() > c.lower).eval(); };
+  CHECK(two.covered_rows == (meets(two.conditions[0]) && meets(two.conditions[1])).count());
+  CHECK(two.observed_precision >= 0.95);
+}
+
+TEST_CASE("Missing values, categories and unseen levels make conditions of their own", "[local]") {
+  Matrix background = unit_cube_rows(300, 2);
+  background.col(1) = (2 * background.col(1)).array().floor();
+  const limpid::Schema schema({{"debt"}, {"city", limpid::Kind::categorical, {"Oslo", "Lyon", "Bern"}}});
+  CHECK(anchor([](Row x) { return std::isnan(x[0]); }, Vector{{missing, 0}}, background, {.schema = schema}).rule() ==
+        "debt is missing");
+
+  const auto by_city = [](Row x) { return std::array{x[1] == 0, x[1] == 1, x[1] == 2}; };
+  const limpid::Anchor unseen = anchor(by_city, Vector{{0.5, 2}}, background, {.schema = schema});
+  CHECK((unseen.rule() == "city is Bern" && unseen.predicted_class == 2 && unseen.coverage == 0 &&
+         std::isnan(unseen.observed_precision)));
+}
+
+TEST_CASE("Noise has no anchor, within any budget", "[local]") {
+  limpid::Random noise(1, "noise");
+  const Index budget = GENERATE(200, 5000, 200'000);
+  const limpid::Anchor rule =
+      anchor([&](Row) { return noise.uniform(); }, Vector{{0.5, 0.5}}, unit_cube_rows(100, 2), {.budget = budget});
+  CHECK(rule.status == AnchorStatus::falls_short);
+  CHECK(rule.about.model_rows <= budget);
+}
+
+TEST_CASE("The lower bound is Clopper and Pearson's", "[local]") {
+  CHECK_THAT(limpid::detail::clopper_pearson_lower(20, 20, 0.05), WithinAbs(std::pow(0.05, 1.0 / 20), 1e-9));
+  CHECK_THAT(limpid::detail::clopper_pearson_lower(1, 20, 0.05), WithinAbs(1 - std::pow(0.95, 1.0 / 20), 1e-9));
+}

@@ -1,0 +1,148 @@
+#include <limpid/local/agreement.hpp>
+#include <limpid/local/lime.hpp>
+#include <limpid/shap/text_masker.hpp>
+
+#include "support/files.hpp"
+
+using limpid::lime;
+using limpid::LimeSampling;
+
+TEST_CASE("LIME gives the lime package's figures on the reference forest", "[local]") {
+  const Tumours& t = tumours();
+  const auto setting = GENERATE(
+      std::pair("around_case", LimeSampling::low_variance), std::pair("around_case", LimeSampling::around_case),
+      std::pair("around_mean", LimeSampling::around_mean), std::pair("quartiles", LimeSampling::quartiles));
+  const nlohmann::json& expected = t.expected["lime_20_seeds"][setting.first];
+  const limpid::Background background(t.train.data);
+  const auto explain = [&](Index top, std::uint64_t seed) {
+    return lime(t.forest, t.test.data.row(3), background, {.top = top, .sampling = setting.second, .seed = seed});
+  };
+  double r2 = 0;
+  const limpid::Stability six = limpid::stability(
+      [&](std::uint64_t seed) {
+        const limpid::LimeResult result = explain(6, seed);
+        r2 += result.r2 / 20;
+        return result.slopes;
+      },
+      20, 6);
+  // The regressors are independent, so a slope is the same with all of them, and then no selection biases its mean.
+  const limpid::Stability all = limpid::stability([&](std::uint64_t seed) { return explain(0, seed).slopes; }, 20, 6);
+  CAPTURE(setting.first);
+  CHECK_THAT(r2, WithinAbs(expected["r2"].get<double>(), 0.01));
+  for (const auto& item : expected["weights_selected_in_every_run"].items()) {
+    CAPTURE(item.key());
+    const Index j = t.feature(item.key());
+    const double error_of_a_run = setting.second == LimeSampling::quartiles ? 0.006 : 0.0015;
+    CHECK(six.selected_share[j] > 0.5);
+    CHECK_THAT(all.mean[j], WithinAbs(item.value().get<double>(), 3 * error_of_a_run * std::sqrt(2.0 / 20)));
+  }
+}
+
+TEST_CASE("The default sampler has five times less variance than the textbook's", "[local]") {
+  const Tumours& t = tumours();
+  const limpid::Background background(t.train.data);
+  const auto relative_variance = [&](LimeSampling sampling) {
+    double total = 0;
+    for (Index row = 0; row < 5; ++row) {
+      const auto runs = limpid::stability(
+          [&](std::uint64_t seed) {
+            return lime(t.forest, t.test.data.row(row), background,
+                        {.samples = 1000, .sampling = sampling, .seed = seed})
+                .slopes;
+          },
+          20, 6);
+      total += as_row(runs.sd).squaredNorm() / as_row(runs.mean).squaredNorm();
+    }
+    return total;
+  };
+  CHECK(5 * relative_variance(LimeSampling::low_variance) < relative_variance(LimeSampling::around_case));
+}
+
+TEST_CASE("Slopes come per unit and per SD, and a constant column is left alone", "[local]") {
+  const Matrix background{{-100, 7, 0}, {100, 7, 2}};
+  const auto model = [](Row x) { return x[1] == 7 ? 2 * x[0] - x[2] + 1 : missing; };
+  const limpid::LimeResult result = lime(model, Vector{{30, 7, 5}}, background);
+  CHECK(gap(result.slopes, {200, 0, -1}) < 1e-9);
+  CHECK(gap(result.slopes_per_unit, {2, 0, -1}) < 1e-9);
+  CHECK(gap(result.contributions, {60, 0, -4}) < 1e-9);
+  CHECK_THAT(result.intercept, WithinAbs(56, 1e-9));
+  CHECK_THAT(result.r2, WithinAbs(1, 1e-12));
+  for (const auto selection : {limpid::Selection::forward, limpid::Selection::largest}) {
+    CHECK(lime(model, Vector{{30, 7, 5}}, background, {.top = 1, .selection = selection}).selected == List<Index>{0});
+  }
+}
+
+TEST_CASE("Samples lie around the case, under the kernel", "[local]") {
+  const Matrix background{{-1}, {1}};
+  CHECK(lime([](Row x) { return std::abs(x[0] - 1.5); }, Vector{{2.5}}, background).slopes[0] > 0.8);
+  // Under a normal of variance v, the slope of sin at 0 is exp(-v / 2). The kernel 0.75 leaves v = 0.36.
+  for (const auto sampling : {LimeSampling::low_variance, LimeSampling::around_case}) {
+    CHECK_THAT(lime([](Row x) { return std::sin(x[0]); }, Vector{{0}}, background, {.sampling = sampling}).slopes[0],
+               WithinAbs(std::exp(-0.18), 0.01));
+  }
+}
+
+TEST_CASE("Categories, one-hot groups and missing values are states", "[local]") {
+  Matrix background = normal_rows(300, 6);
+  for (Index row = 0; row < 300; ++row)
+    background.row(row).head(4) << static_cast<double>(row % 2), Matrix::Identity(3, 3).row(row % 3);
+  background.col(5).head(100).setConstant(missing);
+  List<limpid::Feature> features(6);
+  features[0] = {"city", limpid::Kind::categorical, {"Oslo", "Lyon"}};
+  const auto model = [](Row x) {
+    return x[1] + x[2] + x[3] == 1 ? 2 * x[0] + 3 * x[2] + (std::isnan(x[4]) ? 5 : 0) + x[5] : missing;
+  };
+  const auto result = lime(model, Vector{{1, 0, 1, 0, missing, 0}}, background,
+                           {.schema = limpid::Schema(features, {{"shape", {1, 2, 3}, true}})});
+  CHECK(gap(result.slopes, {2, 0, 3, 0, 5, result.slopes[5]}) < 1e-9);
+  CHECK(gap(result.contributions, {1, 0, 2, 0, 5, result.contributions[5]}) < 1e-9);
+  CHECK(result.states == List<std::string>{"city is Lyon", "", "shape is f2", "", "f4 is missing", ""});
+  CHECK_THAT(result.slopes_per_unit[5], WithinAbs(1, 1e-9));
+}
+
+TEST_CASE("A quartile's effect is labelled, with edges that can be told apart", "[local]") {
+  const Matrix background = Vector::LinSpaced(101, 1e-4, 1.00001e-4);
+  const auto result =
+      lime([](Row x) { return x[0]; }, Vector{{1.000004e-4}}, background, {.sampling = LimeSampling::quartiles});
+  CHECK_THAT(result.states[0], says("0.000100000") && says("< f0 <= 0.0001000005"));
+  CHECK(std::isnan(result.slopes_per_unit[0]));
+}
+
+TEST_CASE("A collapsed kernel is flagged, and the default sampler does not collapse", "[local]") {
+  const Matrix background = normal_rows(100, 30);
+  const auto model = [](Row x) { return x[0]; };
+  const auto textbook =
+      lime(model, background.row(0), background, {.sampling = LimeSampling::around_case, .kernel_width = 0.25});
+  CHECK((textbook.is_collapsed && textbook.effective_samples < 5));
+  const auto even = lime(model, background.row(0), background, {.kernel_width = 0.25});
+  CHECK_FALSE(even.is_collapsed);
+  CHECK_THAT(even.slopes_per_unit[0], WithinAbs(1, 1e-9));
+}
+
+TEST_CASE("LIME depends on the seed and the row's number alone", "[local][threads]") {
+  const Tumours& t = tumours();
+  const auto slopes = [&](Index row, const limpid::Execution& execution) {
+    return lime(t.forest, t.test.data.row(row), t.train.data, {.execution = execution}).slopes;
+  };
+  const List<double> first = slopes(3, {});
+  CHECK(slopes(4, {}) != first);
+  CHECK(slopes(3, {.threads = 3}) == first);
+  CHECK(slopes(3, {.first_row = 1}) != first);
+}
+
+TEST_CASE("LIME on a text finds the word that counts", "[local]") {
+  const auto result =
+      lime(limpid::text_game([](const std::string& text) { return text.find("great") != std::string::npos; },
+                             "what a great film"),
+           {.top = 1});
+  CHECK(result.names[result.selected[0]] == "great");
+  CHECK(gap(result.slopes, {0, 0, 1, 0}) < 0.01);
+}
+
+TEST_CASE("Agreement compares ranks, leaders and signs", "[local]") {
+  const limpid::Agreement result = limpid::agreement({4, -3, 2, 1}, {4, 2, 3, -1}, 2);
+  CHECK_THAT(result.rank_correlation, WithinAbs(0.8, 1e-15));
+  CHECK(result.top_overlap == 0.5);
+  CHECK(result.sign_agreement == 0.5);
+  CHECK_THROWS_WITH(limpid::agreement({1}, {1, 2}), says("1 and 2 values"));
+}
