@@ -1,14 +1,19 @@
 limpid_require(Catch2)
 
 set(headers_dir ${PROJECT_SOURCE_DIR}/include)
-set(folders core detail trees global shap io examples)
+set(folders core detail trees global shap local io report examples)
+
+add_library(test_main OBJECT support/main.cpp)
+target_link_libraries(test_main PUBLIC limpid_program Catch2::Catch2)
+target_include_directories(test_main PUBLIC .)
+target_compile_definitions(test_main PUBLIC LIMPID_PROGRAM_DIR="$<TARGET_FILE_DIR:explain>")
+if(NOT MSVC)
+  target_compile_options(test_main PRIVATE -O0)
+endif()
 
 # One translation unit per folder, so that each method's core compiles once for all of its tests.
-limpid_add_program(limpid_tests support/main.cpp)
-target_link_libraries(limpid_tests PRIVATE Catch2::Catch2)
-target_include_directories(limpid_tests PRIVATE .)
-target_compile_definitions(limpid_tests PRIVATE LIMPID_PROGRAM_DIR="$<TARGET_FILE_DIR:explain>")
-add_dependencies(limpid_tests explain demo)
+add_executable(limpid_tests)
+target_link_libraries(limpid_tests PRIVATE test_main)
 set_target_properties(limpid_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 foreach(folder ${folders})
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -18,24 +23,48 @@ foreach(folder ${folders})
 endforeach()
 
 # The kernels once more on plain arrays, as compilers without vector types get them, and at every register width.
-limpid_add_program(plain_lanes_tests support/main.cpp trees/test_predictor.cpp shap/test_tree_paths.cpp)
-target_link_libraries(plain_lanes_tests PRIVATE Catch2::Catch2)
-target_include_directories(plain_lanes_tests PRIVATE .)
+add_executable(plain_lanes_tests trees/test_predictor.cpp shap/test_tree_paths.cpp)
+target_link_libraries(plain_lanes_tests PRIVATE test_main)
 target_compile_definitions(plain_lanes_tests PRIVATE LIMPID_PLAIN_LANES)
 add_test(NAME plain_lanes COMMAND plain_lanes_tests)
 
-# Every header compiles alone, and all of them link from two source files.
+# It replaces operator new, so it is a program of its own.
+add_executable(allocation_tests allocations.cpp)
+target_link_libraries(allocation_tests PRIVATE test_main)
+add_test(NAME allocations COMMAND allocation_tests)
+
+if(TARGET onnx_network)
+  add_test(NAME onnx_network COMMAND onnx_network)
+  set_tests_properties(onnx_network PROPERTIES PASS_REGULAR_EXPRESSION "AUC 0\\.99.*= prediction.*The prediction goes from")
+endif()
+if(TARGET mpi_shards)
+  add_test(NAME mpi_shards COMMAND ${CMAKE_COMMAND} -DMPIEXEC=${MPIEXEC_EXECUTABLE} -DPROGRAM=$<TARGET_FILE:mpi_shards>
+                                   -P ${CMAKE_CURRENT_SOURCE_DIR}/mpi_shards.cmake)
+endif()
+
+# Every C++ block of the README and the docs compiles, each as the body of a function after docs_prelude.hpp.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(OUTPUT docs_code.cpp DEPENDS ${pages} extract_docs_code.cmake VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/extract_docs_code.cmake)
+add_library(docs_code OBJECT ${CMAKE_CURRENT_BINARY_DIR}/docs_code.cpp)
+target_link_libraries(docs_code PRIVATE limpid::io)
+target_include_directories(docs_code PRIVATE .)
+set_target_properties(docs_code PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+if(NOT MSVC)
+  target_compile_options(docs_code PRIVATE -O0)
+endif()
+
+# Every header compiles alone, and all of them link together. CI builds this target with both compilers.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${headers_dir} ${headers_dir}/*.hpp)
-set(alone_sources)
+file(CONFIGURE OUTPUT alone/main.cpp CONTENT "int main() {}\n")
+limpid_add_program(headers_alone EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/alone/main.cpp)
+target_precompile_headers(headers_alone PRIVATE <Eigen/Core>)
+set_target_properties(headers_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 foreach(header ${headers})
   string(MAKE_C_IDENTIFIER ${header} name)
   file(CONFIGURE OUTPUT alone/${name}.cpp CONTENT "#include <${header}>\n")
-  list(APPEND alone_sources ${CMAKE_CURRENT_BINARY_DIR}/alone/${name}.cpp)
+  target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${name}.cpp)
 endforeach()
-file(CONFIGURE OUTPUT alone/main.cpp CONTENT "int main() {}\n")
-limpid_add_program(headers_alone ${alone_sources} ${CMAKE_CURRENT_BINARY_DIR}/alone/main.cpp)
-target_precompile_headers(headers_alone PRIVATE <Eigen/Core>)
-add_test(NAME headers_alone COMMAND headers_alone)
 
 # Each misuse must fail to compile, with the words on the first line of its file.
 file(GLOB misuses CONFIGURE_DEPENDS compile_fail/*.cpp)

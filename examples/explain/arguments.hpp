@@ -24,12 +24,36 @@ struct Arguments {
   std::string label;
 
   std::string method;
-  std::string scale = "margin";
-  bool interactions = false;
+  std::string scale;
+  std::optional<std::ptrdiff_t> output;
   std::optional<std::ptrdiff_t> top;
+  bool interactions = false;
+  std::ptrdiff_t coalitions = 0;
+  std::ptrdiff_t sample = 0;
+  std::string metric;
+  std::ptrdiff_t repeats = 10;
+  std::ptrdiff_t conditional_bins = 0;
+  std::string feature;
+  std::optional<std::ptrdiff_t> points;
+  std::ptrdiff_t samples = 5000;
+  double cutoff = 0.5;
+  bool has_cutoff = false;
+  std::vector<std::string> fixed;
+  std::optional<std::ptrdiff_t> target_class;
+  std::vector<double> range;
+  std::ptrdiff_t max_changes = 0;
+  double precision = 0.95;
+  std::string adverse = "higher";
 };
 
-void predict(const Arguments& arguments);
-void shap(const Arguments& arguments);
+void predict(const Arguments& a);
+void shap(const Arguments& a);
+void importance(const Arguments& a);
+void effects(const Arguments& a);
+void lime(const Arguments& a);
+void counterfactual(const Arguments& a);
+void anchor(const Arguments& a);
+void reasons(const Arguments& a);
+void report(const Arguments& a);
 
 }  // namespace explain

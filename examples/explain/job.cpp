@@ -21,7 +21,7 @@ limpid::LoadOptions load_options(const Arguments& arguments) {
   return options;
 }
 
-limpid::Schema columns(const Arguments& arguments, const limpid::TreeEnsemble& model) {
+limpid::Schema model_columns(const Arguments& arguments, const limpid::TreeEnsemble& model) {
   return arguments.schema.empty() ? limpid::columns_of(model)
                                   : limpid::load_schema(arguments.schema, limpid::columns_of(model));
 }
@@ -54,7 +54,7 @@ Job::Job(const Arguments& arguments)
     : arguments_(arguments),
       ranges_(parse_rows(arguments.rows)),
       model_(limpid::load_model(arguments.model, load_options(arguments))),
-      columns_(columns(arguments, model_)),
+      columns_(model_columns(arguments, model_)),
       reader_(arguments.data, columns_, csv_options(arguments.label)) {
   check_out_is_no_input(arguments);
   if (!arguments.out.empty()) file_.emplace(arguments.out);
@@ -142,6 +142,15 @@ limpid::Matrix Job::background() const {
     if (columns_.has_names()) throw;
     return limpid::read_csv(arguments_.background, columns_, csv_options("")).data;
   }
+}
+
+Index Job::feature(const std::string& name) const {
+  List<std::string> names;
+  for (Index j = 0; j < model_.features(); ++j) names.push_back(schema().name(j));
+  const Index found = limpid::detail::NameIndex(names).find(name);
+  if (found >= 0) return found;
+  throw std::invalid_argument(concat("the model has no single feature named ", limpid::detail::in_quotes(name),
+                                     "; its features begin with ", limpid::detail::in_quotes(names[0])));
 }
 
 void Job::write(std::string_view text) {

@@ -32,6 +32,9 @@ class Job {
   /// The model's, with the changes of --schema, and the data's column names if the model has none.
   [[nodiscard]] const limpid::Schema& schema() const { return reader_.schema(); }
 
+  /// The same without the data's names.
+  [[nodiscard]] const limpid::Schema& columns() const { return columns_; }
+
   /// For a single call that makes up the whole job.
   [[nodiscard]] limpid::Execution execution();
 
@@ -43,6 +46,9 @@ class Job {
 
   /// All rows of --background, or else of --data.
   [[nodiscard]] limpid::Matrix background() const;
+
+  /// By its name, as loosely as a column's.
+  [[nodiscard]] Index feature(const std::string& name) const;
 
   [[nodiscard]] bool wants(std::string_view format) const { return arguments_.format == format; }
   void write(std::string_view text);

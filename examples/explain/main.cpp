@@ -33,14 +33,81 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   return command;
 }
 
-void add_commands(CLI::App& app, Arguments& a) {
+void add_top(CLI::App& command, Arguments& a, const std::string& help) {
+  command.add_option("--top", a.top, help)->check(CLI::PositiveNumber);
+}
+void add_output(CLI::App& command, Arguments& a) {
+  command.add_option("--output", a.output, "Which of several outputs, from 0");
+}
+
+void add_shap_options(CLI::App& command, Arguments& a) {
+  add_choice(command, "--method", a.method, "tree by default, which is interventional with --background",
+             {"tree", "exact", "kernel", "permutation"});
+  add_choice(command, "--scale", a.scale, "margin by default", {"margin", "prediction"});
+  command.add_option("--coalitions", a.coalitions, "The budget per row of kernel and permutation")
+      ->check(CLI::PositiveNumber);
+  command.add_option("--sample", a.sample, "Use only this many rows of the background, drawn at random")
+      ->check(CLI::PositiveNumber);
+}
+
+void add_model_commands(CLI::App& app, Arguments& a) {
+  CLI::App& importance = add_command(app, "importance", "How much worse the model does when each feature is shuffled",
+                                     explain::importance, a);
+  importance.get_option("--label")->required();
+  add_choice(importance, "--metric", a.metric, "auc for classes and mse otherwise by default",
+             {"accuracy", "auc", "log_loss", "brier", "mse", "mae", "r2"});
+  importance.add_option("--repeats", a.repeats, "Shuffles per feature (10)");
+  importance.add_option("--conditional", a.conditional_bins,
+                        "Shuffle within this many bins of the most correlated feature");
+  add_output(importance, a);
+
+  CLI::App& effects = add_command(app, "effects", "How the prediction follows one feature", explain::effects, a);
+  effects.add_option("--feature", a.feature, "Its name")->required();
+  add_choice(effects, "--method", a.method, "Partial dependence by default", {"pd", "ale"});
+  add_choice(effects, "--scale", a.scale, "prediction by default", {"margin", "prediction"});
+  effects.add_option("--points", a.points, "Grid points of pd (100), or bins of ale (20)");
+
+  CLI::App& report =
+      add_command(app, "report", "One HTML page for a model's validator; --rows chooses its cases", explain::report, a);
+  report.get_option("--out")->required();
+  report.add_option("--cutoff", a.cutoff, "The decision's threshold (0.5; none for a regression)")
+      ->each([&a](const std::string&) { a.has_cutoff = true; });
+  add_output(report, a);
+}
+
+void add_row_commands(CLI::App& app, Arguments& a) {
   add_command(app, "predict", "The model's raw score and prediction for each row", explain::predict, a);
 
   CLI::App& shap = add_command(app, "shap", "Each feature's contribution to each row", explain::shap, a);
-  add_choice(shap, "--method", a.method, "tree by default, which is interventional with --background", {"tree"});
-  add_choice(shap, "--scale", a.scale, "margin by default", {"margin", "prediction"});
-  shap.add_flag("--interactions", a.interactions, "Also the interaction value of each pair");
-  shap.add_option("--top", a.top, "How many contributions the text shows (10)")->check(CLI::PositiveNumber);
+  add_shap_options(shap, a);
+  shap.add_flag("--interactions", a.interactions, "Also the interaction value of each pair (tree and exact)");
+  add_top(shap, a, "How many contributions the text shows (10)");
+
+  CLI::App& lime = add_command(app, "lime", "The model's slopes near each row", explain::lime, a);
+  lime.add_option("--samples", a.samples, "Per row (5000)");
+  add_top(lime, a, "How many features the surrogate may use (all)");
+  add_output(lime, a);
+
+  CLI::App& change =
+      add_command(app, "counterfactual", "A small change that turns each row's decision", explain::counterfactual, a);
+  change.add_option("--cutoff", a.cutoff, "The decision's threshold (0.5)");
+  change.add_option("--fixed", a.fixed, "Features that must not change, such as A,B")->delimiter(',');
+  change.add_option("--class", a.target_class, "The class to reach; any other one by default");
+  change.add_option("--range", a.range, "LOW,HIGH for a regression to reach")->delimiter(',')->expected(2);
+  change.add_option("--max-changes", a.max_changes, "The most features that may change");
+  add_output(change, a);
+
+  CLI::App& anchor = add_command(app, "anchor", "A rule that keeps each row's decision", explain::anchor, a);
+  anchor.add_option("--cutoff", a.cutoff, "The decision's threshold (0.5)");
+  anchor.add_option("--precision", a.precision, "That the rule must have (0.95)");
+  add_output(anchor, a);
+
+  CLI::App& reasons = add_command(app, "reasons", "The main adverse reasons for each row", explain::reasons, a);
+  add_top(reasons, a, "The most reasons (4)");
+  add_choice(reasons, "--adverse", a.adverse, "Which way of the output is bad for the case (higher)",
+             {"higher", "lower"});
+  add_shap_options(reasons, a);
+  add_output(reasons, a);
 }
 
 }  // namespace
@@ -48,7 +115,8 @@ void add_commands(CLI::App& app, Arguments& a) {
 int main(int argc, char** argv) try {
   CLI::App app("Explains a tree model's predictions.", "explain");
   Arguments arguments;
-  add_commands(app, arguments);
+  add_row_commands(app, arguments);
+  add_model_commands(app, arguments);
   app.require_subcommand(0, 1);
   try {
     app.parse(argc, argv);

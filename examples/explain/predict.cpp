@@ -48,8 +48,8 @@ std::string prediction_head(const Job& job) {
 
 }  // namespace
 
-void predict(const Arguments& arguments) {
-  Job job(arguments);
+void predict(const Arguments& a) {
+  Job job(a);
   std::string head = prediction_head(job);
   std::optional<JsonRows> raw_rows;
   std::optional<JsonRows> prediction_rows;

@@ -1,28 +1,12 @@
 #include <limpid/report/shap.hpp>
-#include <limpid/shap/tree_shap.hpp>
 
-#include "job.hpp"
+#include "shap_method.hpp"
 
 namespace explain {
 namespace {
 
 namespace detail = limpid::detail;
 using limpid::ShapInteractions;
-
-/// Explains a block of rows. Without --interactions, the result has no pairs.
-using ShapMethod = std::function<ShapInteractions(const Rows&)>;
-
-ShapMethod tree_method(const Job& job) {
-  const Arguments& arguments = job.arguments();
-  const limpid::TreeShapOptions options{.scale = detail::scale_names.parse("scale", arguments.scale),
-                                        .schema = job.schema()};
-  const auto explainer = arguments.background.empty() ? limpid::TreeShap(job.model(), options)
-                                                      : limpid::TreeShap(job.model(), job.background(), options);
-  return [explainer, &arguments](const Rows& rows) {
-    return arguments.interactions ? explainer.interactions(rows.data, {.execution = rows.execution})
-                                  : ShapInteractions{explainer.explain(rows.data, {rows.execution})};
-  };
-}
 
 class ShapWriter {
  public:
@@ -105,12 +89,12 @@ class ShapWriter {
 
 }  // namespace
 
-void shap(const Arguments& arguments) {
-  Job job(arguments);
-  const ShapMethod method = tree_method(job);
+void shap(const Arguments& a) {
+  Job job(a);
+  const ShapMethod method = choose_shap_method(job, a, a.interactions);
   ShapWriter writer(job);
   const Index features = job.model().features();
-  job.for_each_block(job.model().outputs() * features * (arguments.interactions ? features : 1),
+  job.for_each_block(job.model().outputs() * features * (a.interactions ? features : 1),
                      [&](const Rows& rows) { writer.add(method(rows), rows); });
   writer.close();
   job.finish();

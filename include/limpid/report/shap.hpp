@@ -8,6 +8,15 @@
 
 namespace limpid::detail {
 
+/// Checks that `data`, unless it is empty, can be what `shap` explains.
+inline void require_explained(const ShapValues& shap, DataView data) {
+  if (data.rows() == 0) return;
+  if (data.rows() != shap.rows())
+    fail("report", "the data has ", data.rows(), " rows but the SHAP values have ", shap.rows());
+  for (const Group& player : shap.players)
+    checked_index("report", "the explained feature", player.features.back(), data.cols());
+}
+
 /// The value of a player that is a single feature; empty for a group, or without the row.
 [[nodiscard]] inline Cell player_value(const Group& player, DataView row, const Schema& schema) {
   if (row.rows() == 0 || player.features.size() != 1) return "";
@@ -113,6 +122,78 @@ inline void append_interaction_csv(std::string& out, const ShapInteractions& res
                     csv_text(result.shap.name(cell.second)), ',', result(row, cell.first, cell.second, k), '\n');
     }
   }
+}
+
+[[nodiscard]] inline std::string error_summary(const ShapValues& shap) {
+  const std::span errors(shap.standard_errors.data(), shap.standard_errors.data() + shap.standard_errors.size());
+  return concat(errors.empty() ? "The values are exact."
+                               : "The largest standard error is " +
+                                     rounded(*std::max_element(errors.begin(), errors.end()), 2) + '.',
+                shap.clipped > 0 ? concat(' ', shap.clipped, " probabilities near 0 or 1 were clipped.") : "");
+}
+
+/// One row and output shows its contributions; more show each feature's mean absolute value.
+[[nodiscard]] inline Description describe(const ShapValues& shap) {
+  Description description{"shap", caption(shap.about), error_summary(shap), {{"feature"}}};
+  if (shap.rows() == 1 && shap.outputs() == 1) {
+    description.sheet = contribution_sheet(shap, 0, 0, 30);
+    return description;
+  }
+  List<List<double>> means;
+  List<double> totals(shap.features(), 0.0);
+  for (Index k = 0; k < shap.outputs(); ++k) {
+    description.sheet.header.push_back(
+        concat(shap.rows() == 1 ? "contribution" : "mean |value|", shap.outputs() > 1 ? concat(' ', k) : ""));
+    means.push_back(shap.rows() == 1 ? contributions(shap, 0, k) : mean_absolute(shap, k));
+    for (Index j = 0; j < totals.size(); ++j) totals[j] += std::abs(means[k][j]);
+  }
+  for (const Index j : largest(totals, totals.size())) {
+    description.sheet.rows.push_back({shap.name(j)});
+    for (const List<double>& values : means) description.sheet.rows.back().emplace_back(values[j]);
+  }
+  return description;
+}
+
+inline void write_members(JsonWriter& json, const ShapValues& shap) {
+  write_about(json, shap.about);
+  write_shap_head(json, shap);
+  json.key("values").counted_list(shap.rows(),
+                                  [&](Index row) { write_shap_row(json, shap.values, shap.features(), row); });
+  if (shap.standard_errors.size() == 0) return;
+  json.key("standard_errors").counted_list(shap.rows(), [&](Index row) {
+    write_shap_row(json, shap.standard_errors, shap.features(), row);
+  });
+  json.member("clipped", shap.clipped);
+}
+
+/// Of a pair's whole joint effect, over the rows.
+[[nodiscard]] inline double mean_joint_effect(const ShapInteractions& result, FeaturePair pair, Index output) {
+  double total = 0;
+  for (Index row = 0; row < result.shap.rows(); ++row)
+    total += std::abs(2 * result(row, pair.first, pair.second, output));
+  return total / static_cast<double>(result.shap.rows());
+}
+
+[[nodiscard]] inline Description describe(const ShapInteractions& result) {
+  Description description{
+      "shap_interactions", caption(result.shap.about), "", {{"feature", "with", "mean |joint effect|"}}, 20};
+  const List<FeaturePair> pairs = held_pairs(result);
+  List<double> sizes(pairs.size(), 0.0);
+  for (Index i = 0; i < pairs.size() * result.shap.outputs(); ++i)
+    sizes[i % pairs.size()] += mean_joint_effect(result, pairs[i % pairs.size()], i / pairs.size());
+  for (const Index p : largest(sizes, sizes.size()))
+    description.sheet.rows.push_back({result.shap.name(pairs[p].first), result.shap.name(pairs[p].second), sizes[p]});
+  return description;
+}
+
+inline void write_members(JsonWriter& json, const ShapInteractions& result) {
+  write_members(json, result.shap);
+  if (!result.pairs.is_complete())
+    json.key("pairs").list(result.pairs.chosen(),
+                           [&](const FeaturePair& pair) { json.value(std::array{pair.first, pair.second}); });
+  json.key("interactions").counted_list(result.shap.rows(), [&](Index row) {
+    write_interaction_row(json, result, row);
+  });
 }
 
 }  // namespace limpid::detail

@@ -30,6 +30,15 @@ struct Sheet {
   List<List<Cell>> rows{};
 };
 
+/// How a result shows itself.
+struct Description {
+  std::string_view type;  ///< In JSON.
+  std::string title{};    ///< The method and its settings.
+  std::string summary{};  ///< The answer in words, and how good it is.
+  Sheet sheet{};
+  Index rows_shown = 200;  ///< In text. CSV has them all.
+};
+
 /// Control characters become spaces, so that a name cannot break a line or steer a terminal.
 [[nodiscard]] inline std::string printable(std::string text) {
   std::replace_if(
@@ -91,6 +100,16 @@ inline void append_csv_row(std::string& out, const List<Cell>& row) {
   append_csv_row(out, {sheet.header.begin(), sheet.header.end()});
   for (const List<Cell>& row : sheet.rows) append_csv_row(out, row);
   return out;
+}
+
+[[nodiscard]] inline std::string text_of(Description description) {
+  std::string text;
+  for (const std::string& line : {description.title, description.summary})
+    text += line.empty() ? "" : printable(line) + '\n';
+  const Index hidden = std::max<Index>(0, description.sheet.rows.size() - description.rows_shown);
+  description.sheet.rows.resize(description.sheet.rows.size() - hidden);
+  return text + (description.sheet.rows.empty() ? "" : aligned_text(description.sheet)) +
+         (hidden > 0 ? concat("  and ", hidden, " more\n") : "");
 }
 
 inline constexpr Spellings<Scale, 3> scale_names{{"prediction", "margin", "logit"}};

@@ -1,0 +1,7 @@
+#pragma once
+// Results as text, JSON, CSV, SVG and HTML. Needs nlohmann_json: link the CMake target limpid::io.
+#include <limpid/io/file.hpp>
+#include <limpid/report/plot/heat_maps.hpp>
+#include <limpid/report/plot/saliency.hpp>
+#include <limpid/report/results.hpp>
+#include <limpid/report/validation_report.hpp>

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Builds and runs a user's project, outside the checkout, in each way of getting limpid. The fetch uses the last commit.
+set -euo pipefail
+source=$(cd "$(dirname "$0")/../.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -r "$source/tests/consumer" "$work/project"
+cd "$work"
+
+cmake -S "$source" -B limpid -DLIMPID_TESTS=OFF -DLIMPID_EXAMPLES=OFF >/dev/null
+cmake --install limpid --prefix installed >/dev/null
+(cd limpid && cpack >/dev/null)
+tar xzf limpid/limpid-*.tar.gz
+
+with_cmake() {
+  cmake -S project -B "build-$1" -DWAY="$1" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:2}" >/dev/null
+  cmake --build "build-$1" >/dev/null
+  [ "$("build-$1/consumer")" = "each gets 3" ]
+  # limpid brings no program, test, flag or download of its own.
+  [ "$(grep -c '"command"' "build-$1/compile_commands.json")" = 1 ]
+  [ "$(grep -cE ' -(W|O|m|D)' "build-$1/compile_commands.json")" = 0 ]
+  ctest --test-dir "build-$1" -N | grep -q 'Total Tests: 0'
+  [ -z "$(find "build-$1" -name '*-src' ! -name limpid-src)" ]
+  echo "$1: ok"
+}
+
+with_cmake installed -DCMAKE_PREFIX_PATH="$work/installed"
+with_cmake archive -DCMAKE_PREFIX_PATH="$(echo "$work"/limpid-*)"
+with_cmake subdirectory -DLIMPID_SOURCE="$source"
+with_cmake fetch -DLIMPID_SOURCE="$source" -DLIMPID_COMMIT="$(git -C "$source" rev-parse HEAD)"
+
+read -ra flags <<<"$(PKG_CONFIG_PATH=$work/installed/share/pkgconfig pkg-config --cflags --libs limpid-io)"
+"${CXX:-c++}" -std=c++20 project/main.cpp "${flags[@]}" -o by-pkg-config
+[ "$(./by-pkg-config)" = "each gets 3" ]
+echo "pkg-config: ok"
