@@ -18,7 +18,13 @@ class Request {
   [[nodiscard]] double number(const char* key, double otherwise) const { return fields_.value(key, otherwise); }
   [[nodiscard]] std::uint64_t seed() const { return fields_.value("seed", 0U); }
   [[nodiscard]] limpid::Execution execution() const { return {.threads = fields_.value("threads", 1)}; }
-  [[nodiscard]] limpid::TreeEnsemble model() const { return limpid::load_model(text("model")); }
+
+  /// Peers that predict through the driver send the same model thousands of times.
+  [[nodiscard]] limpid::TreeEnsemble model() const {
+    static std::optional<std::pair<std::string, limpid::TreeEnsemble>> last;
+    if (!last || last->first != text("model")) last.emplace(text("model"), limpid::load_model(text("model")));
+    return last->second;
+  }
 
   [[nodiscard]] Matrix matrix(const char* key) const {
     const nlohmann::json& array = fields_.at(key);
@@ -63,5 +69,6 @@ Timing best_time(const Request& request, const Work& work) {
 using Jobs = std::map<std::string, std::function<Timing(const Request&)>>;
 
 void add_tree_jobs(Jobs& jobs);
+void add_method_jobs(Jobs& jobs);
 
 }  // namespace bench

@@ -85,8 +85,30 @@ Timing fit(const Request& request) {
   return timing;
 }
 
+/// Explains a forest of unpruned trees that it fits first, and notes how far the process's peak memory rose above what
+/// it held.
+Timing forest_memory(const Request& request) {
+  const Matrix data = request.matrix("data");
+  const auto model = limpid::fit_random_forest(
+      data, request.matrix("labels"),
+      {.trees = request.integer("trees"), .features_per_split = 3, .execution = {.threads = 0}});
+  const auto megabytes = [](const std::string& key) {
+    const std::string status = limpid::detail::read_file("/proc/self/status");
+    return std::stod(status.substr(status.find(key) + key.size())) / 1024;
+  };
+  Timing timing;
+  for (const limpid::Tree& tree : model.trees()) timing.notes["nodes"] += static_cast<double>(tree.nodes.size());
+  for (const Index rows : {1, 64}) {
+    std::ofstream("/proc/self/clear_refs") << 5;  // Resets the peak.
+    const double held = megabytes("VmRSS:");
+    timing.seconds = seconds_of([&] { timing.answer = limpid::TreeShap(model).explain(data.topRows(rows)).values; });
+    timing.notes[rows == 1 ? "one row" : "batch"] = megabytes("VmHWM:") - held;
+  }
+  return timing;
+}
+
 Timing load(const Request& request) {
-  Timing timing = best_time(request, [&] { return Matrix(request.model().outputs(), 0); });
+  Timing timing = best_time(request, [&] { return Matrix(limpid::load_model(request.text("model")).outputs(), 0); });
   timing.answer = request.model().margin().predict(request.matrix("data"));
   return timing;
 }
@@ -99,7 +121,8 @@ void add_tree_jobs(Jobs& jobs) {
                {"interactions", interactions},
                {"predict", predict},
                {"fit", fit},
-               {"load", load}});
+               {"load", load},
+               {"forest_memory", forest_memory}});
 }
 
 }  // namespace bench

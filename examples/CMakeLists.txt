@@ -17,6 +17,10 @@ if(ONNXRUNTIME_INCLUDE_DIR AND ONNXRUNTIME_LIBRARY)
   limpid_add_program(onnx_network onnx_network.cpp)
   target_include_directories(onnx_network SYSTEM PRIVATE ${ONNXRUNTIME_INCLUDE_DIR})
   target_link_libraries(onnx_network PRIVATE ${ONNXRUNTIME_LIBRARY})
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    # conda-forge's build needs the newer libstdc++ that lies beside it, which the run path finds.
+    target_link_options(onnx_network PRIVATE LINKER:--allow-shlib-undefined)
+  endif()
 endif()
 
 set(MPI_CXX_SKIP_MPICXX ON)

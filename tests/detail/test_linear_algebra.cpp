@@ -31,6 +31,14 @@ TEST_CASE("A lattice visits every stratum of every coordinate once", "[detail]")
   CHECK_THAT(limpid::detail::normal_scores(20).back(), WithinAbs(1.959963984540054, 1e-12));
 }
 
+TEST_CASE("A long list sorts as a short one does", "[detail]") {
+  List<double> values = limpid::Values(normal_rows(5000, 1).array().pow(51));
+  values.insert(values.end(), {0, -0.0, limpid::infinity, -limpid::infinity});
+  const List<double> by_digits = limpid::detail::sorted(values);
+  std::sort(values.begin(), values.end());
+  CHECK(by_digits == values);
+}
+
 TEST_CASE("The ranker equals a binary search, however the entries are spread", "[detail]") {
   const int power = GENERATE(1, 9, 201);
   List<double> entries = limpid::Values(normal_rows(300, 1).array().pow(power));

@@ -24,7 +24,10 @@ TEST_CASE("explain shap's methods agree on the margin, and explain linear leaves
   };
   CHECK(gap(values("exact"), values("tree")) < 1e-12);
   CHECK(gap(values("kernel"), values("tree")) < 1e-12);
-  CHECK(gap(values("permutation"), values("tree")) < 0.01);
+  const auto orders = explain_case("shap", "lgb-binary/model.txt", options + "permutation").json();
+  CHECK(((to_matrix(orders["values"]) - values("tree")).array().abs() <=
+         4 * to_matrix(orders["standard_errors"]).array() + 1e-12)
+            .all());
   CHECK_THAT(explain_case("shap", "lgb-linear/model.txt").err, says("linear leaves"));
   CHECK(explain_case("shap", "lgb-linear/model.txt", "--method kernel --rows 0 --format json")
             .json()["standard_errors"]
@@ -106,7 +109,7 @@ TEST_CASE("The demo prints the published figures and writes its report", "[examp
   CHECK_THAT(after("R squared "), WithinAbs(0.60, 0.02));
   CHECK_THAT(after("from the background "), WithinAbs(0.63, 0.02));
   CHECK_THAT(after("quartile bins "), WithinAbs(0.08, 0.02));
-  CHECK_THAT(after("SHAP for "), WithinAbs(40, 3));
+  CHECK_THAT(after("with SHAP for "), WithinAbs(40, 3));
   CHECK_THAT(after("slopes, but "), WithinAbs(89, 3));
   CHECK_THAT(read_text(folder.path() / "report.html"), says("The patient"));
 }

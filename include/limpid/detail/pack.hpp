@@ -102,10 +102,13 @@ struct Pack {
   }
 
   [[nodiscard]] LIMPID_INLINE T sum() const {
-    T total = 0;
-    LIMPID_UNROLL
-    for (std::size_t i = 0; i < N; ++i) total += lanes[i];
-    return total;
+    if constexpr (N == 2) {
+      return lanes[0] + lanes[1];
+    } else {
+      using Half = Pack<T, N / 2>;
+      const auto* const bytes = static_cast<const char*>(static_cast<const void*>(&lanes));
+      return (Half::load(bytes) + Half::load(bytes + sizeof(Half))).sum();
+    }
   }
 
   LIMPID_INLINE friend Pack operator+(const Pack& a, const Pack& b) {

@@ -1,4 +1,6 @@
 #pragma once
+#include <bit>
+#include <cstdint>
 #include <limpid/core/data_view.hpp>
 #include <limpid/core/ranking.hpp>
 #include <limpid/core/schema.hpp>
@@ -31,8 +33,24 @@ namespace limpid::detail {
   return values;
 }
 
+/// Of values that are not NaN. A long list is sorted by the digits of its bits, several times faster than by comparing.
 [[nodiscard]] inline List<double> sorted(List<double> values) {
-  std::sort(values.begin(), values.end());
+  if (values.size() < 4096) {
+    std::sort(values.begin(), values.end());
+    return values;
+  }
+  List<double> other(values.size());
+  for (unsigned shift = 0; shift < 64; shift += 11) {
+    const auto digit = [shift](double x) {
+      const auto bits = std::bit_cast<std::int64_t>(x);
+      return static_cast<std::size_t>(static_cast<std::uint64_t>(bits ^ (bits >> 63 | INT64_MIN)) >> shift & 2047U);
+    };
+    std::array<Index, 2049> starts{};
+    for (const double x : values) ++starts[digit(x) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (const double x : values) other[starts[digit(x)]++] = x;
+    std::swap(values, other);
+  }
   return values;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
+#include <limpid/detail/ranker.hpp>
 #include <limpid/global/correlation.hpp>
+#include <limpid/global/grid.hpp>
 
 namespace limpid::detail {
 
@@ -36,7 +38,8 @@ namespace limpid::detail {
 
 /// Every distinct value if there are few; else quantiles, without those that would leave a bin empty or split a tie.
 [[nodiscard]] inline List<double> ale_edges(const List<double>& ordered, Index bins) {
-  if (List<double> all = distinct(ordered); all.size() - 1 <= bins) return all;
+  if (List<double> all = few_distinct(ordered, std::min(bins, ordered.size()) + 2); !all.empty() || ordered.empty())
+    return all;
   List<double> quantiles = quantile_edges(ordered, bins);
   if (are_whole(ordered))
     std::transform(quantiles.begin(), quantiles.end(), quantiles.begin(), [](double x) { return std::floor(x); });
@@ -61,18 +64,19 @@ struct AleAxis {
     edges = is_categorical ? order_levels(data, feature, rising) : rising;
     List<double> place_of_level(edges.size());
     for (Index i = 0; i < edges.size(); ++i) place_of_level[count_below(rising, edges[i])] = static_cast<double>(i);
-    for (double& x : positions) {
+    Ranker(rising).rank(positions.data(), positions.size(), [&](Index row, Index rank) {
+      double& x = positions[row];
       if (std::isnan(x) || edges.empty() || (is_categorical && std::isinf(x))) {
         x = missing;
       } else if (is_categorical || edges.size() == 1) {
-        x = edges.size() == 1 ? 0 : place_of_level[count_below(rising, x)];
+        x = edges.size() == 1 ? 0 : place_of_level[rank];
       } else {
-        const Index upper = std::clamp<Index>(count_below(edges, x), 1, bins());
-        const double part = std::clamp((x - edges[upper - 1]) / (edges[upper] - edges[upper - 1]), 0.0, 1.0);
-        x = std::max(static_cast<double>(upper - 1) + part,
-                     upper > 1 ? std::nextafter(static_cast<double>(upper - 1), infinity) : 0);
+        // The least part keeps a row just above an edge from rounding back onto it.
+        const Index upper = std::clamp<Index>(rank, 1, bins());
+        const auto lower = static_cast<double>(upper - 1);
+        x = lower + std::clamp((x - edges[upper - 1]) / (edges[upper] - edges[upper - 1]), 3e-16 * lower, 1.0);
       }
-    }
+    });
   }
 
   [[nodiscard]] Index bins() const { return std::max<Index>(0, edges.size() - 1); }
@@ -80,7 +84,9 @@ struct AleAxis {
 
   /// 0 for a missing value.
   [[nodiscard]] Index bin(Index row) const {
-    return has(row) ? std::max<Index>(0, static_cast<Index>(std::ceil(positions[row])) - 1) : 0;
+    if (!(positions[row] > 0)) return 0;
+    const auto below = static_cast<Index>(positions[row]);
+    return below - static_cast<Index>(static_cast<double>(below) == positions[row]);
   }
 
   /// How far the row is from its bin's lower edge to its upper one.

@@ -40,7 +40,9 @@ inline void require_explained(const ShapValues& shap, DataView data) {
     if (has_errors) sheet.rows.back().emplace_back(shap.standard_error(row, all[i].feature, output));
   }
   if (shown < all.size()) sheet.rows.push_back({concat(all.size() - shown, " other features"), "", signed_cell(rest)});
-  sheet.rows.push_back({concat("= ", scale_names(shap.about.scale)), "", shap.total(row, output)});
+  const double total = shap.total(row, output);  // A 0 should not show as its rounding error.
+  sheet.rows.push_back(
+      {concat("= ", scale_names(shap.about.scale)), "", std::abs(total) < 1e-12 * std::abs(all[0].value) ? 0 : total});
   return sheet;
 }
 

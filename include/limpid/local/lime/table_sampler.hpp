@@ -57,8 +57,8 @@ class TableSampler {
     for (const Regressor& regressor : regressors_) {
       for (Index i = 0; i < batch.rows(); ++i) {
         const double draw = regressor.draws[first + i];
-        if (!regressor.is_state) batch.data()[i * d + regressor.unit->feature()] = draw;
-        if (!regressor.is_state || draw < 0) continue;
+        if (regressor.is_number) batch.data()[i * d + regressor.unit->feature()] = draw;
+        if (regressor.is_number || draw < 0) continue;
         for (const Index j : regressor.unit->features)
           batch.data()[i * d + j] = subject_.background.rows()(static_cast<Index>(draw), j);
       }
@@ -84,14 +84,23 @@ class TableSampler {
   }
 
  private:
+  struct Quartile {
+    double lowest;
+    double highest;
+    double mean;
+    double sd;
+  };
+
   struct Regressor {
     const Unit* unit;
-    bool is_state = false;
+    bool is_number = false;
+    bool is_state = false;       // Both, for a quartile.
     bool is_restricted = false;  // By bounds or a step.
     double step = 0;
     std::string state{};
     List<Index> sames{};  // Background rows in the case's quartile.
     List<Index> others{};
+    List<Quartile> quartiles{};
     double share = 0;      // Of the background that is in the case's state.
     double stays = 0;      // The chance that a sample is.
     List<double> draws{};  // A number's values; for a state, background rows, or -1 for the case's own value.
@@ -101,7 +110,7 @@ class TableSampler {
     const Index j = unit.feature();
     const Feature& feature = subject_.model.schema()[j];
     const bool is_number = !unit.is_categorical && std::isfinite(subject_.row[j]);
-    Regressor regressor{&unit, !is_number || options_.sampling == LimeSampling::quartiles};
+    Regressor regressor{&unit, is_number, !is_number || options_.sampling == LimeSampling::quartiles};
     regressor.step = feature.step > 0 ? feature.step : static_cast<double>(feature.kind == Kind::integer);
     regressor.is_restricted = regressor.step > 0 || feature.lower > -infinity || feature.upper < infinity;
     if (!regressor.is_state) return regressor;
@@ -109,6 +118,8 @@ class TableSampler {
     const std::pair<double, double> bin = is_number ? subject_.quartile(j) : std::pair(0.0, 0.0);
     regressor.state = is_number ? interval_text(unit.name, bin.first, bin.second, subject_.row[j])
                                 : concat(unit.name, " is ", subject_.text(unit, subject_.row));
+    if (is_number && !regressor.is_restricted && !subject_.background[j].is_whole)
+      regressor.quartiles = quartiles_of(subject_.background[j].values);
     const List<Index> rows = subject_.background.representatives();
     for (const Index row : rows) {
       const double x = subject_.background.rows()(row, j);
@@ -122,10 +133,37 @@ class TableSampler {
     return regressor;
   }
 
-  static double draw_state(Regressor& regressor, Index sample, double uniform, Random& random) {
+  [[nodiscard]] static List<Quartile> quartiles_of(const List<double>& values) {
+    List<Quartile> quartiles;
+    auto first = values.begin();
+    for (int i = 1; i <= 4 && first != values.end(); ++i) {
+      const List<double> part(first, std::upper_bound(first, values.end(), quantile(values, i / 4.0)));
+      if (!part.empty()) quartiles.push_back({part.front(), part.back(), mean(part), standard_deviation(part)});
+      first += part.size();
+    }
+    return quartiles;
+  }
+
+  /// As the lime package does, a value is drawn from a normal distribution that is fitted and cut to its quartile.
+  [[nodiscard]] static double within_quartile(const List<Quartile>& quartiles, double value, Random& random) {
+    for (const Quartile& part : quartiles) {
+      if (!(value >= part.lowest && value <= part.highest) || part.sd == 0) continue;
+      do {
+        value = part.mean + part.sd * random.normal();
+      } while (value < part.lowest || value > part.highest);
+    }
+    return value;
+  }
+
+  double draw_state(Regressor& regressor, Index sample, double uniform, Random& random) const {
     const bool stays = uniform < regressor.stays;
     const List<Index>& rows = stays ? regressor.sames : regressor.others;
-    regressor.draws[sample] = rows.empty() ? -1 : static_cast<double>(rows[random.below(rows.size())]);
+    const Index row = rows.empty() ? -1 : rows[random.below(rows.size())];
+    const Index j = regressor.unit->feature();
+    regressor.draws[sample] = !regressor.is_number ? static_cast<double>(row)
+                              : row < 0
+                                  ? subject_.row[j]
+                                  : within_quartile(regressor.quartiles, subject_.background.rows()(row, j), random);
     return stays ? 0 : -1;
   }
 

@@ -90,7 +90,10 @@ inline void draw_x_axis(Canvas& canvas, const Ruler& x, const List<Tick>& ticks,
     if (x(tick.value) + half < Canvas::width)
       canvas.text(x(tick.value), bottom + 12, tick.label, {"middle", grey, tick_width});
   }
-  canvas.text((x.from + x.to) / 2, bottom + 31, name, {"middle", ink, x.to - x.from});
+  constexpr double room = Canvas::width - 2 * Canvas::margin;
+  const double middle =
+      std::min((x.from + x.to) / 2, Canvas::width - Canvas::margin - std::min(text_width(name), room) / 2);
+  canvas.text(middle, bottom + 31, name, {"middle", ink, room});
   canvas.top = bottom + 42;
 }
 
@@ -102,7 +105,7 @@ class RowChart {
            double right_room, double row_height = 24)
       : top_(canvas.top), row_height_(row_height) {
     double names_width = 0;
-    for (const std::string& name : names) names_width = std::clamp(text_width(name), names_width, 280.0);
+    for (const std::string& name : names) names_width = std::clamp(text_width(name), names_width, 240.0);
     x = {extent.padded(0), Canvas::margin + names_width + 10 + left_room, Canvas::width - Canvas::margin - right_room};
     for (Index i = 0; i < names.size(); ++i)
       canvas.text(Canvas::margin + names_width, y(i), names[i], {"end", ink, names_width});

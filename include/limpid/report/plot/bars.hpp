@@ -95,7 +95,7 @@ namespace plot {
                     bars.back().to + value, detail::with_sign(value, 3), detail::colour_of_sign(value)});
   }
   const std::string scale(detail::scale_names(shap.about.scale));
-  bars.push_back({scale, bars.back().to, bars.back().to, detail::rounded(bars.back().to), detail::ink});
+  bars.push_back({scale, bars.back().to, bars.back().to, sheet.rows.back()[2].text, detail::ink});
   detail::Canvas canvas = detail::open_canvas(options, "From the base value to this case's " + scale,
                                               {detail::caption(shap.about), detail::error_summary(shap)});
   const detail::RowChart chart = detail::draw_bars(canvas, bars, scale, missing);

@@ -40,7 +40,7 @@ inline void draw_cells(Canvas& canvas, const List<std::string>& row_labels, cons
   };
   const double left = Canvas::margin + std::max(widest(row_labels), 0.72 * widest(column_labels) - 10) + 8;
   const double width =
-      (Canvas::width - Canvas::margin - left) / static_cast<double>(std::max<Index>(1, column_labels.size()));
+      (Canvas::width - 2 * Canvas::margin - left) / static_cast<double>(std::max<Index>(1, column_labels.size()));
   const double height = std::min(26.0, 340 / static_cast<double>(std::max<Index>(1, row_labels.size())));
   const auto x = [&](Index j) { return left + width * static_cast<double>(j); };
   const auto y = [&, top = canvas.top](Index i) { return top + height * static_cast<double>(i); };
@@ -52,8 +52,9 @@ inline void draw_cells(Canvas& canvas, const List<std::string>& row_labels, cons
   }
   const double bottom = y(row_labels.size()) + 12;
   const bool turns = widest(column_labels) > std::max(width - 4, 64.0);
-  for (Index j = 0; j < column_labels.size();
-       j += static_cast<Index>(std::ceil((turns ? 20 : widest(column_labels) + 4) / width))) {
+  // From the right, so that a column for missing values always has its label.
+  for (Index j = column_labels.size() - 1; j >= 0;
+       j -= static_cast<Index>(std::ceil((turns ? 20 : widest(column_labels) + 4) / width))) {
     const double middle = x(j) + width / 2;
     const std::string turn =
         turns ? concat(" transform=\"rotate(-45 ", Canvas::px(middle), ' ', Canvas::px(bottom), ")\"") : "";

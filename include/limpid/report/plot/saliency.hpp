@@ -96,7 +96,8 @@ namespace plot {
       return detail::diverging(is_coloured ? 0.7 * result.strength(players[pixel]) : 0, {shade, shade, shade});
     };
     const auto x = [&](Index j) {
-      return detail::Canvas::margin + (is_coloured ? 352 : 0) + size * static_cast<double>(j);
+      return detail::Canvas::margin + (is_coloured ? 16 : 0) +
+             size * static_cast<double>(j + (is_coloured ? cols.size() : 0));
     };
     for (Index i = 0; i < rows.size(); ++i) {
       const double y = canvas.top + size * static_cast<double>(i);

@@ -66,8 +66,8 @@ class DirectPass {
       : job_(job),
         points_(round_up(job.rule.count, P::size)),
         steps_(RowsInLanes ? job.rule.count : points_ / P::size),
-        lanes_(round_up(job.rows, tile)),
-        level_size_(points_ + lanes_ + 2 * steps_ * lanes_),
+        row_lanes_(round_up(job.rows, tile)),
+        level_size_(points_ + lanes() + 2 * steps_ * lanes()),
         factors_(job.scratch.numbers.reserve(2 * points_ + (job.list.depth + 1) * level_size_)),
         levels_(job.scratch.levels.reserve(job.list.depth + 1)) {}
 
@@ -86,10 +86,11 @@ class DirectPass {
   }
 
  private:
+  [[nodiscard]] LIMPID_INLINE Index lanes() const { return RowsInLanes ? row_lanes_ : tile; }
   [[nodiscard]] LIMPID_INLINE double* u(Index depth) const { return factors_ + 2 * points_ + depth * level_size_; }
   [[nodiscard]] LIMPID_INLINE double* o(Index depth) const { return u(depth) + points_; }
-  [[nodiscard]] LIMPID_INLINE double* c(Index depth) const { return o(depth) + lanes_; }
-  [[nodiscard]] LIMPID_INLINE double* h(Index depth) const { return c(depth) + steps_ * lanes_; }
+  [[nodiscard]] LIMPID_INLINE double* c(Index depth) const { return o(depth) + lanes(); }
+  [[nodiscard]] LIMPID_INLINE double* h(Index depth) const { return c(depth) + steps_ * lanes(); }
 
   LIMPID_INLINE static P at_step(const double* per_point, Index step) {
     return RowsInLanes ? P::all(per_point[step]) : P::load(per_point + step * P::size);
@@ -97,15 +98,15 @@ class DirectPass {
   LIMPID_INLINE static P part(const double* tile_start, std::size_t i) { return P::load(tile_start + i * P::size); }
 
   LIMPID_INLINE void start_at_root() {
-    std::fill_n(u(0), points_ + lanes_, 1.0);
+    std::fill_n(u(0), points_ + lanes(), 1.0);
     double* out = c(0);
-    for (Index lane = 0; lane < lanes_; lane += tile) {
+    for (Index lane = 0; lane < lanes(); lane += tile) {
       for (Index step = 0; step < steps_; ++step) {
         for (std::size_t i = 0; i < packs; ++i, out += P::size) at_step(job_.rule.root.data(), step).store(out);
       }
     }
     levels_[0] = {nullptr, true};
-    std::fill_n(h(0), steps_ * lanes_, 0.0);
+    std::fill_n(h(0), steps_ * lanes(), 0.0);
   }
 
   LIMPID_INLINE void route(const Edge& edge) {
@@ -116,7 +117,7 @@ class DirectPass {
       const ByteTest test = job_.lists.coder().tests()[edge.input];
       const std::uint8_t* const codes = job_.scratch.codes.data() + test.column * job_.block.stride + start;
       const std::array<double, 2> follows{static_cast<double>(edge.is_left), static_cast<double>(!edge.is_left)};
-      for (Index lane = 0; lane < lanes_; ++lane) {
+      for (Index lane = 0; lane < lanes(); ++lane) {
         after[lane] = before[lane] * follows[static_cast<std::size_t>(test.goes_right(codes[RowsInLanes ? lane : 0]))];
       }
       return;
@@ -127,7 +128,7 @@ class DirectPass {
     const P left = P::all(static_cast<double>(edge.is_left));
     const P right = P::all(1) - left;
     const P if_missing = P::all(static_cast<double>(missing_left == edge.is_left));
-    for (Index lane = 0; lane < lanes_; lane += P::size) {
+    for (Index lane = 0; lane < lanes(); lane += P::size) {
       const P value = RowsInLanes ? P::load(x + lane) : P::all(*x);
       const P follows = if_at_most(value, threshold, left, if_greater(value, threshold, right, if_missing));
       (P::load(before + lane) * follows).store(after + lane);
@@ -151,7 +152,7 @@ class DirectPass {
     }
     const double* in = c(edge.depth - 1);
     double* out = edge.below == 0 ? h(edge.depth) : c(edge.depth);
-    for (Index lane = 0; lane < lanes_; lane += tile) {
+    for (Index lane = 0; lane < lanes(); lane += tile) {
       const Tile before = load_tile(o(edge.previous_depth) + lane);
       const Tile after = load_tile(o(edge.depth) + lane);
       for (Index step = 0; step < steps_; ++step, in += tile, out += tile) {
@@ -176,7 +177,7 @@ class DirectPass {
     double* out = h(edge.depth - 1);
     const double* const u_after = u(edge.depth);
     const double* const u_before = u(edge.previous_depth);
-    for (Index lane = 0; lane < lanes_; lane += tile) {
+    for (Index lane = 0; lane < lanes(); lane += tile) {
       Tile with_after = zero_tile();
       Tile with_before = zero_tile();
       for (Index step = 0; step < steps_; ++step, in += tile, so_far += tile, out += tile) {
@@ -202,7 +203,7 @@ class DirectPass {
 
   /// With the player j of the path, the pair gains the sum of H (o_e u_e - o_a u_a) (o_j u_j - 1) / (2 (1 - t)).
   LIMPID_INLINE void credit_pairs(const Edge& edge) {
-    for (Index lane = 0; lane < lanes_; lane += tile) {
+    for (Index lane = 0; lane < lanes(); lane += tile) {
       double* const change = h(edge.depth) + lane * steps_;  // H has been passed up, so its memory is free.
       Tile total = zero_tile();
       for (Index step = 0; step < steps_; ++step) {
@@ -258,7 +259,7 @@ class DirectPass {
   const DirectJob job_;
   const Index points_;
   const Index steps_;
-  const Index lanes_;
+  const Index row_lanes_;
   const Index level_size_;
   double* const factors_;
   DirectScratch::Level* const levels_;

@@ -67,6 +67,8 @@ class EdgeLists {
     if (list.last > list.first) lists_.push_back(list);
   }
 
+  void reserve(Index edges) { edges_.reserve(edges); }
+
   /// Call once, after the last tree.
   void finish() { coder_ = RowCoder(routing_, std::exchange(coded_, {})); }
 

@@ -65,9 +65,9 @@ class Pieces {
   /// Adds the highest marked subtrees, and zeroes the values of their leaves.
   void add(const Paths& paths, const List<char>& is_piece, List<double>& values, Index output,
            SumColumns& sum_columns) {
+    if (std::find(is_piece.begin(), is_piece.end(), 1) == is_piece.end()) return;
     leads_to_piece_ = is_piece;
     for (Index n = paths.size() - 1; n > 0; --n) leads_to_piece_[paths[n].parent] |= leads_to_piece_[n];
-    if (leads_to_piece_[0] == 0) return;
     const List<std::int32_t>& order = paths.preorder();
     for (Index i = 0; i < order.size(); ++i) {
       const Index n = order[i];

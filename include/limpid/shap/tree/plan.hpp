@@ -115,9 +115,9 @@ class Plan {
   void take_trees(TreeCursor& cursor) {
     const List<Tree>& trees = game_.model.trees();
     Index all_values = 0;
-    if (workload_.single_rows) {
-      for (const Tree& tree : trees) all_values += tree.values.size();
-    }
+    for (const Tree& tree : trees) all_values += tree.values.size();
+    lists_.reserve(workload_.single_rows ? all_values
+                                         : std::min(all_values, edge_budget / Index{sizeof(Edge)} * 5 / 4));
     Paths paths(game_.players);
     Cutter cutter(game_, workload_, columns_.has_pairs());
     List<double> values;

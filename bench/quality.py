@@ -1,0 +1,134 @@
+"""The error of Kernel SHAP per coalition, and the variance of LIME per sample, beside shap, shapiq and lime."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shap
+import shapiq
+from harness import Limpid, print_head, print_row, print_setting, quiet
+from lime import lime_tabular
+from sklearn import neural_network
+from workloads import synthetic, tumour_table, workload
+
+SEEDS = 3
+
+
+@dataclass
+class Task:
+    name: str
+    model: dict[str, Any]  # For the driver.
+    predict: Callable[[Any], Any]
+    rows: Any
+    train: Any
+
+
+def tasks(limpid: Limpid) -> Iterator[Task]:
+    def of_trees(name: str, train: Any) -> Task:
+        w = workload(name)
+        return Task(
+            name, {"model": w.file}, lambda x: limpid("predict", 0, model=w.file, data=x).answer[:, 0], w.rows, train
+        )
+
+    (x, y), test = tumour_table("train"), tumour_table("test")[0]
+    yield of_trees("tumours", x)
+    train, test = (((part - x.mean(0)) / x.std(0))[:, -14:] for part in (x, test))
+    net = neural_network.MLPClassifier((32, 16), max_iter=2000, random_state=0).fit(train, y)
+    layers = {f"layer{i}": np.vstack(layer) for i, layer in enumerate(zip(net.coefs_, net.intercepts_, strict=True))}
+    yield Task("network", layers, lambda rows: net.predict_proba(rows)[:, 1], test, train)
+    for name in ("boosted-6", "leafwise"):
+        yield of_trees(name, synthetic(1000, seed=2)[0])
+
+
+def enumerated(task: Task, row: Any, baseline: Any) -> Any:
+    d = len(row)
+    inside = np.array(list(itertools.product([False, True], repeat=d)))
+    weights = np.array([1 / (d * math.comb(d - 1, size)) for size in range(d)] + [0])
+    sizes = inside.sum(axis=1, keepdims=True)
+    return task.predict(np.where(inside, row, baseline)) @ np.where(inside, weights[sizes - 1], -weights[sizes])
+
+
+def peer_estimates(task: Task, row: Any, baseline: Any, budget: int, seed: int) -> dict[str, Any]:
+    np.random.seed(seed)
+    kernel = shap.KernelExplainer(task.predict, baseline[None]).shap_values(
+        row, nsamples=budget, l1_reg=False, silent=True
+    )
+    orders = shap.PermutationExplainer(task.predict, baseline[None], seed=seed)(
+        row[None], max_evals=budget, silent=True
+    )
+    odd = shapiq.approximator.OddSHAP(len(row), random_state=seed)
+    values = odd.approximate(budget, lambda inside: task.predict(np.where(inside, row, baseline)))
+    return {"kernel": kernel, "orders": orders.values[0], "odd": [values[(j,)] for j in range(len(row))]}
+
+
+def relative_error(estimates: Any, exact: Any) -> float:
+    return float((np.square(np.asarray(estimates) - exact).sum(-1) / np.square(exact).sum(-1)).mean())
+
+
+def kernel_shap(limpid: Limpid, task: Task) -> None:
+    rows, baseline = task.rows[: 10 if task.name == "tumours" else 4], np.median(task.train, axis=0)
+    run = functools.partial(limpid, budget=0, data=rows, background=baseline[None], **task.model)
+    exact = (
+        run("tree_shap").answer if "model" in task.model else np.array([enumerated(task, r, baseline) for r in rows])
+    )
+    for budget in (256, 1024, 4096):
+        answers = np.array([run("kernel_shap", coalitions=budget, seed=seed).answer for seed in range(SEEDS)])
+        values, errors = np.split(answers, 2, axis=2)
+        with quiet():
+            theirs = [[peer_estimates(task, row, baseline, budget, seed) for row in rows] for seed in range(SEEDS)]
+        peers = {name: relative_error([[t[name] for t in run] for run in theirs], exact) for name in theirs[0][0]}
+        ours, best = relative_error(values, exact), min(peers["kernel"], peers["orders"])
+        covered = (np.abs(values - exact) <= 1.96 * errors + 1e-14).mean()
+        cells = [f"{ours:.1e}", f"{best:.1e} ({best / ours:.1f}x)", f"{peers['odd']:.1e} ({peers['odd'] / ours:.1f}x)"]
+        print_row([task.name, budget, *cells, f"{covered:.0%}"])
+
+
+def relative_variance(slopes: Any) -> float:
+    """Of slopes[seed][row][feature]."""
+    return float((np.var(slopes, axis=0, ddof=1).sum(1) / np.square(np.mean(slopes, axis=0)).sum(1)).mean())
+
+
+def lime(limpid: Limpid, task: Task) -> None:
+    rows, d = task.rows[:5], task.rows.shape[1]
+    ours = [
+        limpid("lime", 0, data=rows, background=task.train, samples=1000, seed=s, **task.model).answer
+        for s in range(20)
+    ]
+    settings = {"discretize_continuous": False, "sample_around_instance": True, "feature_selection": "none"}
+    explainer = lime_tabular.LimeTabularExplainer(task.train, mode="regression", random_state=0, **settings)
+
+    def slopes(row: Any) -> Any:
+        return [
+            slope
+            for _, slope in sorted(
+                explainer.explain_instance(row, task.predict, num_features=d, num_samples=1000).as_map()[1]
+            )
+        ]
+
+    our_variance, theirs = (
+        relative_variance(ours),
+        relative_variance([[slopes(row) for row in rows] for _ in range(20)]),
+    )
+    print_row([task.name, f"{our_variance:.1e}", f"{theirs:.1e} ({theirs / our_variance:.1f}x)"])
+
+
+def main() -> None:
+    print_setting()
+    limpid = Limpid()
+    every = list(tasks(limpid))
+    print_head(["Model", "Coalitions", "limpid", "shap's best", "shapiq's OddSHAP", "95% intervals cover"])
+    for task in every:
+        kernel_shap(limpid, task)
+    print_head(["Model", "limpid", "lime"])
+    for task in every:
+        lime(limpid, task)
+
+
+if __name__ == "__main__":
+    main()
