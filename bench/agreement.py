@@ -17,7 +17,16 @@ from random_models import TRAINERS, Case, Dice
 
 
 def explain(command: str, case: Case, folder: Path) -> Any:
-    arguments = [command, "--model", case.file, "--data", folder / "rows.csv", "--format", "json", *case.options]
+    arguments: list[Any] = [
+        command,
+        "--model",
+        case.file,
+        "--data",
+        folder / "rows.csv",
+        "--format",
+        "json",
+        *case.options,
+    ]
     run = subprocess.run([BUILD / "explain", *arguments], capture_output=True, text=True, check=False)
     if run.returncode != 0:
         raise AssertionError(run.stderr.strip())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator
@@ -73,7 +72,10 @@ def relative_error(estimates: Any, exact: Any) -> float:
 
 def kernel_shap(limpid: Limpid, task: Task) -> None:
     rows, baseline = task.rows[: 10 if task.name == "tumours" else 4], np.median(task.train, axis=0)
-    run = functools.partial(limpid, budget=0, data=rows, background=baseline[None], **task.model)
+
+    def run(job: str, **more: Any) -> Any:
+        return limpid(job, 0, data=rows, background=baseline[None], **task.model, **more)
+
     exact = (
         run("tree_shap").answer if "model" in task.model else np.array([enumerated(task, r, baseline) for r in rows])
     )

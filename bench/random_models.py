@@ -69,7 +69,7 @@ class Dice:
         return (targets | {"labels": (columns > 0).astype(int)})[kind]
 
     def awkward_rows(self, x: Any, file: Path, missing: bool = True) -> Any:
-        """Training rows in which some cells sit on or beside numbers from the model's file, or are 0, tiny or missing."""
+        """Training rows with some cells on or beside numbers from the model's file, or 0, tiny or missing."""
         spelled = np.array([float(n) for n in re.findall(r"-?\d+\.\d+(?:[eE][-+]?\d+)?", file.read_text())])
         rows = x.iloc[:80].copy()
         for name in rows.select_dtypes("number"):
@@ -173,11 +173,12 @@ def train_lightgbm(dice: Dice, folder: Path) -> Case:
     save(model, file)
     rows, rounds = dice.awkward_rows(x, file), min(dice.pick(6, 6, 3), model.current_iteration())
     divisor = rounds if settings["boosting"] == "rf" else 1
-    answers = {"raw": model.predict(rows, num_iteration=rounds, raw_score=True) / divisor}
+    predict: Any = model.predict
+    answers = {"raw": predict(rows, num_iteration=rounds, raw_score=True) / divisor}
     if not settings["linear_tree"]:
-        contributions = model.predict(rows, num_iteration=rounds, pred_contrib=True) / divisor
+        contributions = predict(rows, num_iteration=rounds, pred_contrib=True) / divisor
         answers = _with_shap(answers, contributions.reshape(len(rows), -1, x.shape[1] + 1))
-    answers["prediction"] = model.predict(rows, num_iteration=rounds)
+    answers["prediction"] = predict(rows, num_iteration=rounds)
     return Case(file, rows, settings, answers, 1e-10, ["--rounds", str(rounds)])
 
 

@@ -76,9 +76,7 @@ def main() -> None:
         sweep(limpid, shape, seconds)
     x, y = synthetic(100_000, 20)
     notes = Limpid()("forest_memory", data=x, labels=y, trees=40).notes
-    print(
-        f"\nA forest of {notes['nodes']:,.0f} nodes: {notes['batch']:.0f} MB for a batch, {notes['one row']:.0f} MB for one row."
-    )
+    print(f"\n{notes['nodes']:,.0f} nodes: {notes['batch']:.0f} MB for a batch, {notes['one row']:.0f} MB for one row.")
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def own(model: Any, threads: int = 1) -> tuple[str, Explain]:
         model.set_param({"nthread": threads})
         return "XGBoost", lambda x: model.predict(xgboost.DMatrix(x, nthread=threads), pred_contribs=True)[..., :-1]
     if isinstance(model, lightgbm.Booster):
-        return "LightGBM", lambda x: model.predict(x, pred_contrib=True, num_threads=threads)[:, :-1]
+        return "LightGBM", lambda x: np.asarray(model.predict(x, pred_contrib=True, num_threads=threads))[:, :-1]
     if isinstance(model, catboost.CatBoost):
         values = model.get_feature_importance
         return "CatBoost", lambda x: values(catboost.Pool(x), type="ShapValues", thread_count=threads)[:, :-1]

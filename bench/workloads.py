@@ -74,7 +74,7 @@ def trained(name: str, train: Callable[[], Any]) -> tuple[Any, Path]:
 
 @functools.cache
 def workload(name: str) -> Workload:
-    """boosted-6, boosted-8, leafwise, symmetric, deep or tumours; ", missing" adds those, and categories to leafwise."""
+    """boosted-6, boosted-8, leafwise, symmetric, deep or tumours; ", missing" adds those (and categories)."""
     kind, missing = name.split(",")[0], name.endswith("missing")
     shape: dict[str, Any] = {"missing": missing, "categories": 5 if missing and kind == "leafwise" else 0}
 

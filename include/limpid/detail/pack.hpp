@@ -106,7 +106,7 @@ struct Pack {
       return lanes[0] + lanes[1];
     } else {
       using Half = Pack<T, N / 2>;
-      const auto* const bytes = static_cast<const char*>(static_cast<const void*>(&lanes));
+      const auto* const bytes = reinterpret_cast<const char*>(&lanes);
       return (Half::load(bytes) + Half::load(bytes + sizeof(Half))).sum();
     }
   }

@@ -94,7 +94,7 @@ class Scratch {
  private:
   static constexpr std::align_val_t line{64};
   struct Release {
-    void operator()(T* memory) const { ::operator delete(memory, line); }
+    void operator()(T* memory) const { ::operator delete(static_cast<void*>(memory), line); }
   };
 
   std::unique_ptr<T, Release> memory_;

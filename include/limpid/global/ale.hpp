@@ -41,6 +41,7 @@ Matrix local_changes(const ModelCalls& model, Index feature, const AleAxis& axis
       return block.with({&feature, 1},
                         [&](Index row, Index /*feature*/) { return axis.edges[std::max<Index>(0, bins[row]) + side]; });
     };
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the next call overwrites it.
     const Matrix lower = at_edge(0);
     const Matrix& upper = at_edge(1);
     for (Index r = 0; r < block.rows(); ++r) {

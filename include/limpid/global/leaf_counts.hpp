@@ -49,8 +49,7 @@ class LeafCounts {
               std::span<Matrix> changes) const {
     const Index width = tree_->width;
     List<double> mass(edges_.size() * width, 0.0);  // Of the leaves whose last edge on its feature is this one.
-    for (Index e = 0; e < edges_.size(); ++e) {
-      const Edge& edge = edges_[e];
+    for (const Edge& edge : edges_) {
       for (Index k = 0; tree_->nodes[edge.node].is_leaf() && k < width; ++k) {
         const double value = tree_->values[edge.node * width + k];
         const auto arriving = static_cast<double>(counts_[edge.first_count]);

@@ -108,7 +108,8 @@ inline double auc_of_class(const List<double>& labels, const Matrix& predictions
     do {
       tied_positives += std::max(rows[last].signed_weight, 0.0);
       tied_negatives += std::max(-rows[last].signed_weight, 0.0);
-    } while (++last < rows.size() && rows[last].score == rows[first].score);
+      ++last;
+    } while (last < rows.size() && rows[last].score == rows[first].score);
     wins += tied_positives * (negatives + tied_negatives / 2);
     positives += tied_positives;
     negatives += tied_negatives;

@@ -42,7 +42,7 @@ inline void update_feature(const Document& saved, Feature& feature) {
 }
 
 inline void write_schema(JsonWriter& json, const Schema& schema) {
-  const auto check = [](const std::string& text) -> const std::string& {
+  const auto check = [](const std::string& text) -> std::string {
     if (!is_utf8(text)) fail("save_model", "the name or label ", in_quotes(text), " is not UTF-8");
     return text;
   };

@@ -74,6 +74,7 @@ template <class TextModel>
   } else {
     return Game(names, [model, masked](const Matrix& in) mutable {
       std::vector<std::string> texts;
+      texts.reserve(static_cast<std::size_t>(in.rows()));
       for (Index i = 0; i < in.rows(); ++i) texts.push_back(masked.with(in.data() + i * in.cols()));
       return model(texts);
     });

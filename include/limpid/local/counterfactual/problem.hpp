@@ -103,7 +103,7 @@ class Problem {
     require_at_least(function, "near_data", given.near_data, 0);
     static_cast<void>(units_of(subject, given.candidates));
     if (!given.labels.empty()) require_one_per_row(function, "labels", given.labels, subject.background.rows().rows());
-    return given;
+    return given;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the problem.
   }
 
   /// Those beyond the budget, and those whose derived features break a constraint, get no verdict.

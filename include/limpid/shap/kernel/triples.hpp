@@ -84,8 +84,9 @@ class TripleSearch {
   void add_strongest(Index count) {
     if (count <= 0) return;
     PaddedTable signs(y_.size(), pool_.size());
-    for (Index i = 0; i < y_.size() * pool_.size(); ++i)
-      signs.row(i / pool_.size())[i % pool_.size()] = pairs_.signs(i / pool_.size())[pool_[i % pool_.size()]];
+    for (Index i = 0; i < y_.size(); ++i) {
+      for (Index j = 0; j < pool_.size(); ++j) signs.row(i)[j] = pairs_.signs(i)[pool_[j]];
+    }
     List<Triple> candidates;
     List<double> correlations;
     for (Index c = 2; c < pool_.size(); ++c) {

@@ -67,7 +67,9 @@ class Pieces {
            SumColumns& sum_columns) {
     if (std::find(is_piece.begin(), is_piece.end(), 1) == is_piece.end()) return;
     leads_to_piece_ = is_piece;
-    for (Index n = paths.size() - 1; n > 0; --n) leads_to_piece_[paths[n].parent] |= leads_to_piece_[n];
+    for (Index n = paths.size() - 1; n > 0; --n) {
+      if (leads_to_piece_[n]) leads_to_piece_[paths[n].parent] = 1;
+    }
     const List<std::int32_t>& order = paths.preorder();
     for (Index i = 0; i < order.size(); ++i) {
       const Index n = order[i];
@@ -177,9 +179,10 @@ class Pieces {
       return (columns.size() - piece.first_column) / width_;
     };
     const std::int32_t* const players = players_.begin();
-    for (std::int16_t i = 0; i < players_.size(); ++i) columns.push_back({sum_columns.of(output, players[i]), i, i});
+    const auto count = static_cast<std::int16_t>(players_.size());
+    for (std::int16_t i = 0; i < count; ++i) columns.push_back({sum_columns.of(output, players[i]), i, i});
     piece.value_strips = strips_so_far();
-    for (std::int16_t i = 0; sum_columns.has_pairs() && i < players_.size(); ++i) {
+    for (std::int16_t i = 0; sum_columns.has_pairs() && i < count; ++i) {
       for (std::int16_t j = 0; j < i; ++j) {
         const std::int32_t column = sum_columns.of(output, players[i], players[j]);
         if (column != SumColumns::discard) columns.push_back({column, i, j});
