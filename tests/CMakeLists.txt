@@ -1,7 +1,7 @@
 limpid_require(Catch2)
 
 set(headers_dir ${PROJECT_SOURCE_DIR}/include)
-set(folders core detail trees global shap local io report examples)
+set(folders core detail trees global shap local io report edges examples)
 
 add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC limpid_program Catch2::Catch2)

@@ -1,0 +1,142 @@
+#include <locale>
+
+#include "every_method.hpp"
+
+namespace {
+
+using Predict = std::function<Matrix(const Matrix&)>;
+
+/// One type for every black box, so that the methods compile once.
+struct BlackBox {
+  Predict function;
+  [[nodiscard]] Matrix predict(const Matrix& rows) const { return function(rows); }
+};
+
+/// A probability that depends on every feature, and is defined for missing and infinite values.
+Matrix bounded(const Matrix& rows) {
+  Matrix out(rows.rows(), 1);
+  for (Index r = 0; r < rows.rows(); ++r) {
+    const auto x = [&](Index j) { return j >= rows.cols() || std::isnan(rows(r, j)) ? 0 : std::tanh(rows(r, j)); };
+    out(r, 0) = 1 / (1 + std::exp(-4 * x(0) - x(1) - x(0) * x(2)));
+  }
+  return out;
+}
+
+limpid::TreeEnsemble forest_of(Index features) {
+  const Matrix data = normal_rows(300, features, 9);
+  const Vector labels = (bounded(data).array() > 0.5).cast<double>();
+  return limpid::fit_random_forest(data, labels, {.trees = 10});
+}
+
+template <class Check>
+void for_each_method(Index features, const Check& check) {
+  const BlackBox box{bounded};
+  const limpid::TreeEnsemble forest = forest_of(features);
+  for (const bool on_trees : {false, true}) {
+    for (const Method& method : on_trees ? every_tree_method(forest) : every_method(box)) {
+      CAPTURE(method.name, on_trees);
+      check(method);
+    }
+  }
+}
+
+bool all_finite(const Finding& found) { return as_row(found.roles).allFinite(); }
+
+struct DecimalComma : std::numpunct<char> {
+  [[nodiscard]] char do_decimal_point() const override { return ','; }
+  [[nodiscard]] char do_thousands_sep() const override { return '.'; }
+  [[nodiscard]] std::string do_grouping() const override { return "\3"; }
+};
+
+}  // namespace
+
+TEST_CASE("Every method refuses data without rows", "[edges]") {
+  for_each_method(3, [](const Method& method) {
+    CHECK_THROWS_AS(method.run(Matrix(0, 3), {}), limpid::InvalidArgument);
+    CHECK_THROWS_WITH(method.run(Matrix(0, 3), {}), says("row"));
+  });
+}
+
+TEST_CASE("With one row, every method finds nothing or asks for more", "[edges]") {
+  for_each_method(3, [](const Method& method) {
+    try {
+      const Finding found = method.run(normal_rows(1, 3), {});
+      CHECK(gap(found.roles, {0, 0, 0}) < 1e-12);
+    } catch (const limpid::InvalidArgument& error) {
+      CHECK_THAT(error.what(), says("row"));
+    }
+  });
+}
+
+TEST_CASE("Every method gives a lone feature its part", "[edges]") {
+  for_each_method(1, [](const Method& method) {
+    const Finding found = method.run(normal_rows(60, 1), {});
+    CHECK(all_finite(found));
+    CHECK((std::abs(found.roles[0]) > 1e-9) == (method.name != "interaction strength"));
+  });
+}
+
+TEST_CASE("No method gives a part to a constant or wholly missing column", "[edges]") {
+  Matrix data = normal_rows(60, 3);
+  data.col(1).setConstant(GENERATE(0.1, missing));
+  CAPTURE(data(0, 1));
+  for_each_method(3, [&](const Method& method) {
+    const Finding found = method.run(data, {});
+    CHECK(all_finite(found));
+    CHECK(std::abs(found.roles[0]) > 1e-9);
+    CHECK(std::abs(found.roles[1]) < 1e-12);
+  });
+}
+
+TEST_CASE("Infinite values give finite results, or an error that names them", "[edges]") {
+  Matrix data = normal_rows(60, 3);
+  const Index row = GENERATE(0, 5);
+  data(row, 1) = limpid::infinity;
+  data(7, 0) = -limpid::infinity;
+  CAPTURE(row);
+  for_each_method(3, [&](const Method& method) {
+    try {
+      const Finding found = method.run(data, {});
+      CHECK(all_finite(found));
+      CHECK(std::abs(found.roles[0]) > 1e-9);
+    } catch (const limpid::InvalidArgument& error) {
+      CHECK_THAT(error.what(), says("inf"));
+    }
+  });
+}
+
+TEST_CASE("A faulty model stops every method, on any number of threads", "[edges]") {
+  const Matrix data = normal_rows(60, 3);
+  const limpid::Execution execution{.threads = GENERATE(1, 7)};
+  BlackBox box;
+  for (const Method& method : every_method(box)) {
+    CAPTURE(method.name, execution.threads);
+    box.function = [](const Matrix& /*rows*/) -> Matrix { throw std::domain_error("the model's own"); };
+    CHECK_THROWS_AS(method.run(data, execution), std::domain_error);
+    box.function = [](const Matrix& rows) -> Matrix { return Matrix::Constant(rows.rows(), 1, missing); };
+    CHECK_THROWS_AS(method.run(data, execution), limpid::ModelError);
+    box.function = [](const Matrix& rows) -> Matrix { return Matrix::Zero(rows.rows() + 1, 1); };
+    CHECK_THROWS_AS(method.run(data, execution), limpid::ModelError);
+    box.function = [](const Matrix& rows) { return Matrix(rows.rows(), 0); };
+    CHECK_THROWS_AS(method.run(data, execution), limpid::ModelError);
+  }
+}
+
+TEST_CASE("Every method can be cancelled", "[edges]") {
+  const std::atomic<bool> stop = true;
+  for_each_method(3, [&](const Method& method) {
+    CHECK_THROWS_AS(method.run(normal_rows(60, 3), {.threads = 2, .cancel = &stop}), limpid::Cancelled);
+  });
+}
+
+TEST_CASE("Neither threads nor the locale change any result", "[edges]") {
+  const Matrix data = normal_rows(150, 3);
+  for_each_method(3, [&](const Method& method) {
+    const std::string expected = method.run(data, {}).written;
+    for (const int threads : {2, 7}) CHECK((method.run(data, {.threads = threads}).written == expected));
+    const std::locale before = std::locale::global(std::locale(std::locale::classic(), new DecimalComma));
+    const std::string with_commas = method.run(data, {}).written;
+    std::locale::global(before);
+    CHECK((with_commas == expected));
+  });
+}
