@@ -29,6 +29,9 @@ def tree_shap(name: str, count: int, target: float, woodelf_target: float = 0, t
         theirs = peers.per_row(explain, rows, 8 if peer == "CatBoost" else 2)
         limit = FLOAT32 if peer == "XGBoost" else 1e-8
         board.add(title, peer, theirs.seconds, ours.seconds / count, target, gap(ours.answer, theirs.answer), limit)
+        if name in ("leafwise", "tumours", "deep"):  # Where it is the fastest peer.
+            theirs = peers.per_row(peers.shapiq_values(w.model), rows)
+            board.add(title, "shapiq", theirs.seconds, ours.seconds / count, 10, gap(ours.answer, theirs.answer), limit)
         if woodelf_target:
             theirs = best_time(lambda: peers.woodelf_values(w.model)(rows))
             error = gap(ours.answer, theirs.answer)

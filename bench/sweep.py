@@ -39,6 +39,7 @@ def sweep(limpid: Limpid, shape: tuple[int, int, int], seconds: float) -> None:
     rows = np.tile(rows, (10, 1)) if shape[1] * shape[2] <= 50 else rows
     explain, cells, per_row = peers.own(model)[1], [], 0.0
     linear = peers.per_row(explain, rows[:10_000], 0.5)
+    by_shapiq = peers.per_row(peers.shapiq_values(model), rows[:16], 0.1).seconds if shape[2] == 1 else np.inf
     for count in ROWS:
         if count > len(rows) or count * per_row > seconds:
             cells.append("")
@@ -50,6 +51,7 @@ def sweep(limpid: Limpid, shape: tuple[int, int, int], seconds: float) -> None:
         theirs = (
             best_time(functools.partial(explain, rows[:count]), 0.05).seconds if count <= 10 else linear.seconds * count
         )
+        theirs = min(theirs, by_shapiq * count)
         if count >= 10_000 and shape[0] <= 8 and shape[2] == 1 and theirs > 1 and count <= 100_000:
             theirs = min(theirs, best_time(functools.partial(peers.woodelf_values(model), rows[:count]), 0).seconds)
         others = [

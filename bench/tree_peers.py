@@ -9,6 +9,7 @@ import catboost
 import lightgbm
 import numpy as np
 import shap
+import shapiq
 import woodelf
 import xgboost
 from harness import Timing, best_time
@@ -44,6 +45,13 @@ def shap_against(model: Any, background: Any) -> Explain:
     masker = shap.maskers.Independent(background, max_samples=len(background))
     explainer = shap.TreeExplainer(model, masker, feature_perturbation="interventional")
     return lambda x: _of_shap(model, explainer.shap_values(x, check_additivity=False))
+
+
+def shapiq_values(model: Any, background: Any = None) -> Explain:
+    """Its own C++ kernels; left to itself it hands large batches to Woodelf."""
+    mode: Any = "pathdependent" if background is None else "interventional"
+    explainer = shapiq.TreeExplainer(model, mode=mode, reference_dataset=background, backend="shapiq")
+    return lambda x: np.array([explainer.explain(row).get_n_order_values(1) for row in x])
 
 
 def woodelf_values(model: Any, background: Any = None) -> Explain:
