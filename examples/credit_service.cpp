@@ -58,7 +58,8 @@ class CreditService {
                       {.feature = at("years_employed"), .direction = limpid::Direction::rising, .cost = 2}},
       .derived = {at("debt_ratio")},
       .derive = [this](std::span<double> row) {
-        row.data()[at("debt_ratio")] = row.data()[at("debt")] / row.data()[at("income")];
+        const auto cell = [&](const char* name) -> double& { return row[static_cast<std::size_t>(at(name))]; };
+        cell("debt_ratio") = cell("debt") / cell("income");
       }};
 };
 

@@ -117,9 +117,8 @@ void Job::for_each_block(Index values_per_row, const std::function<void(const Ro
   scan(block_rows, [&](const Rows& rows, Index range) { gathered[range].add(rows); });
   const limpid::Execution whole = execution();
   for (Index r = 0; r < ranges_.size(); ++r) {
-    Rows rows{{gathered[r].values, ranges_[r].count, features},
-              gathered[r].labels,
-              limpid::detail::nth_stage(whole, r, ranges_.size())};
+    Rows rows{{gathered[r].values, ranges_[r].count, features}, gathered[r].labels, {}};
+    rows.execution = limpid::detail::nth_stage(whole, r, ranges_.size());
     rows.execution.first_row = ranges_[r].first;
     visit(rows);
   }

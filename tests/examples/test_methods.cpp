@@ -93,8 +93,8 @@ TEST_CASE("The demo prints the published figures and writes its report", "[examp
        {"8992 nodes; 137 of 143 right; AUC 0.994; the patient 0.888", "21 of 435", "mean perimeter at 0.998",
         "from 0.662 to 0.489", "from 0.653 to 0.530", "ALE falls by 0.209", "0.350, 0.050, 0.280",
         "points -0.229\n  worst radius -0.144\n  worst texture -0.075\n  mean smoothness -0.009",
-        "base 0.626, sum 0.262\n  worst area 0.070\n  worst perimeter 0.059\n  worst concave points 0.052\n  mean "
-        "concave points -0.047",
+        "base 0.626, sum 0.262\n  worst area 0.070\n  worst perimeter 0.059\n  worst concave points 0.052",
+        "0.052\n  mean concave points -0.047",
         "worst area 0.072\n  worst perimeter 0.070\n  worst concave points 0.055", "0.775 0.691 0.575 0.513 0.474",
         "Four quartiles fall short"}) {
     CHECK_THAT(demo.out, says(figure));

@@ -160,7 +160,7 @@ class Correction {
     for (double& residual : residuals) residual /= size;
 
     // The last pairs are kept from the search, so that their surprise is an honest measure of the error.
-    const Index searched = used - std::min<Index>({std::max<Index>(used / 8, 8), 64, used / 4});
+    const Index searched = used - std::min(std::clamp<Index>(used / 8, 8, 64), used / 4);
     const List<double> seen(residuals.begin(), residuals.begin() + searched);
     const TripleSearch search(pairs_, seen, linear);
     const ResidualPrior prior(linear, search.triples, std::max(3.0 * search.residual_variance, 1e-6));
