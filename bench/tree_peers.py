@@ -51,7 +51,8 @@ def shapiq_values(model: Any, background: Any = None) -> Explain:
     """Its own C++ kernels; left to itself it hands large batches to Woodelf."""
     mode: Any = "pathdependent" if background is None else "interventional"
     explainer = shapiq.TreeExplainer(model, mode=mode, reference_dataset=background, backend="shapiq")
-    return lambda x: np.array([explainer.explain(row).get_n_order_values(1) for row in x])
+    # It does not round rows to float32, as scikit-learn and XGBoost do.
+    return lambda x: np.array([explainer.explain(row).get_n_order_values(1) for row in x.astype(np.float32)])
 
 
 def woodelf_values(model: Any, background: Any = None) -> Explain:

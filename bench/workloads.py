@@ -98,4 +98,7 @@ def workload(name: str) -> Workload:
 
 
 def frame(rows: Any) -> Any:
-    return pd.DataFrame(rows.astype(np.float32), columns=[f"f{j}" for j in range(rows.shape[1])])
+    """For Woodelf, which sends the float32 just below a threshold the other way than XGBoost. A little less than each
+    value goes the right way."""
+    lowered = rows - 0.4 * np.abs(np.spacing(rows.astype(np.float32)))
+    return pd.DataFrame(lowered, columns=[f"f{j}" for j in range(rows.shape[1])])
