@@ -33,3 +33,8 @@ read -ra flags <<<"$(PKG_CONFIG_PATH=$work/installed/share/pkgconfig pkg-config 
 "${CXX:-c++}" -std=c++20 project/main.cpp "${flags[@]}" -o by-pkg-config
 [ "$(./by-pkg-config)" = "each gets 3" ]
 echo "pkg-config: ok"
+
+# The README's programs compile as they stand, with only their own includes.
+awk '/^```/ { file = ($0 == "```cpp" ? "readme" ++count ".cpp" : ""); next } file { print > file }' "$source/README.md"
+"${CXX:-c++}" -std=c++20 -fsyntax-only readme*.cpp "${flags[@]}"
+echo "README: ok"
