@@ -1,17 +1,24 @@
 #!/usr/bin/env bash
-# Fuzzes the readers for some seconds each (default 600), from the test models and a few tables. Findings go to build/fuzz.
+# tests/fuzz/run.sh [SECONDS [TARGET...]] fuzzes each target, by default all of them for ten minutes each.
+# The corpora and any findings stay in build/fuzz.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source cmake/apt.sh
 apt_install clang-19 libclang-rt-19-dev pkg-config libeigen3-dev nlohmann-json3-dev
-mkdir -p build/fuzz/{models,tables}
-read -ra eigen <<<"$(pkg-config --cflags eigen3)"
-clang++-19 -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Iinclude \
-  "${eigen[@]}" tests/fuzz/readers.cpp -o build/fuzz/readers
+seconds=${1:-600} targets=("${@:2}")
+[ ${#targets[@]} -gt 0 ] || targets=(xgboost lightgbm catboost own_format csv schema trees)
 
-for model in tests/data/models/*/model.*; do cp "$model" "build/fuzz/models/$(basename "$(dirname "$model")")"; done
-printf 'a,b\n1.5,x\nNA,"y"\n' >build/fuzz/tables/commas
-printf 'Title\r\n\r\nid;A;B\r\n"o\nne";1,5;x\r\n2;true;\r\n' >build/fuzz/tables/semicolons
-printf '"a" "b"\n"1" 1e3 "x"\n"2" -Inf "y"\n' >build/fuzz/tables/spaces
+mkdir -p build/fuzz/trees
+cp -r tests/fuzz/seeds/. build/fuzz
+for library in xgb:xgboost lgb:lightgbm cat:catboost; do
+  mkdir -p "build/fuzz/${library#*:}"
+  for folder in tests/data/models/"${library%:*}"*; do cp "$folder"/model.* "build/fuzz/${library#*:}/${folder##*/}"; done
+done
+read -ra eigen <<<"$(pkg-config --cflags eigen3)"
+clang++-19 -std=c++20 -O2 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Iinclude \
+  "${eigen[@]}" tests/fuzz/targets.cpp -o build/fuzz/targets
+
 cd build/fuzz
-for corpus in models tables; do ./readers -max_total_time="${1:-600}" -timeout=10 -max_len=65536 $corpus; done
+for target in "${targets[@]}"; do
+  ./targets --target="$target" -max_total_time="$seconds" -timeout=10 -artifact_prefix="$target-" "$target"
+done

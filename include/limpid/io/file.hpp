@@ -46,11 +46,16 @@ auto reading(const char* function, const std::string& source, const Read& read) 
 
 /// Appends up to `count` bytes. Returns false at the end of the input.
 inline bool read_more(std::istream& in, std::string& bytes, std::size_t count) {
-  const std::size_t known = bytes.size();
-  bytes.resize(known + count);
-  in.read(bytes.data() + known, static_cast<std::streamsize>(count));
-  if (in.bad()) malformed("cannot read it: ", last_system_error());
-  bytes.resize(known + static_cast<std::size_t>(in.gcount()));
+  constexpr std::size_t step = std::size_t{1} << 16U;  // Growing the string writes zeros, which should stay in the cache.
+  const std::size_t end = bytes.size() + count;
+  bytes.reserve(end);
+  while (bytes.size() < end && in.good()) {
+    const std::size_t known = bytes.size();
+    bytes.resize(std::min(end, known + step));
+    in.read(bytes.data() + known, static_cast<std::streamsize>(bytes.size() - known));
+    bytes.resize(known + static_cast<std::size_t>(in.gcount()));
+  }
+  if (!in.good() && !in.eof()) malformed("cannot read it: ", last_system_error());
   return !in.eof();
 }
 
