@@ -20,7 +20,8 @@ struct Inputs {
 /// Returns the model rows used.
 Index run_method(const std::string& method, const Inputs& in) {
   using namespace limpid;
-  if (method == "importance") return permutation_importance(in.model, in.data, in.labels, metrics::auc, {.repeats = 2}).about.model_rows;
+  if (method == "importance")
+    return permutation_importance(in.model, in.data, in.labels, metrics::auc, {.repeats = 2}).about.model_rows;
   if (method == "pd") return partial_dependence(in.model, in.data, 2).about.model_rows;
   if (method == "ale") return ale(in.model, in.data, 2).about.model_rows;
   if (method == "strength") {
@@ -46,19 +47,18 @@ Timing time_method(const Request& request, const ModelRef& model) {
   const Matrix doubles = request.matrix("data");
   const Eigen::MatrixXf floats = request.has("float_columns") ? doubles.cast<float>() : Eigen::MatrixXf();
   const DataView data = floats.size() > 0 ? DataView(floats) : DataView(doubles);
-  const Inputs inputs{model,
-                      data,
-                      request.matrix("labels"),
-                      
+  const Inputs inputs{model, data, request.matrix("labels"),
+
                       data.slice(0, request.integer("cases")),
                       data.slice(data.rows() - request.integer("background"), request.integer("background"))};
-  Timing timing = best_time(
-      request, [&] { return Matrix{{static_cast<double>(run_method(request.text("method"), inputs))}}; });
+  Timing timing =
+      best_time(request, [&] { return Matrix{{static_cast<double>(run_method(request.text("method"), inputs))}}; });
 
   const Matrix batch = doubles.topRows(std::min<Index>(256, doubles.rows()));
   Matrix answers;
   double seconds = limpid::infinity;
-  for (int run = 0; run < 5; ++run) seconds = std::min(seconds, seconds_of([&] { model.predict(batch, answers, "bench"); }));
+  for (int run = 0; run < 5; ++run)
+    seconds = std::min(seconds, seconds_of([&] { model.predict(batch, answers, "bench"); }));
   timing.notes["model"] = timing.answer(0, 0) * seconds / static_cast<double>(batch.rows());
   return timing;
 }

@@ -51,8 +51,7 @@ double seconds_of(const Work& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// The best of as many runs as fit in the request's budget of seconds, and of at least one. The peers get the same
-/// rule.
+/// The best of as many runs as fit in the request's budget of seconds, and of at least one. So it is for the peers.
 template <class Work>
 Timing best_time(const Request& request, const Work& work) {
   Timing timing;

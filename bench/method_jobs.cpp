@@ -56,7 +56,7 @@ Timing importance(const Request& request) {
   const limpid::Values labels = request.matrix("labels");
   return with_model(request, [&](const limpid::ModelRef& model) {
     return best_time(request, [&] {
-      return limpid::detail::permutation_importance(model, data, labels, limpid::metrics::auc, {})
+      return limpid::permutation_importance(model, data, labels, limpid::metrics::auc, {})
           .repeats.rowwise()
           .mean()
           .eval();
@@ -105,7 +105,7 @@ Timing overhead(const Request& request) {
 Timing kernel_shap(const Request& request) {
   return for_each_case(request, [&](const auto& model, auto row, const Matrix& background, const auto& /*schema*/,
                                     const auto& execution) {
-    const limpid::ShapValues shap = limpid::detail::kernel_rows(
+    const limpid::ShapValues shap = limpid::kernel_shap(
         model, row, background,
         {.coalitions = request.integer("coalitions"), .seed = request.seed(), .execution = execution});
     return limpid::Values((Matrix(1, 2 * shap.features()) << shap.values, shap.standard_errors).finished());
@@ -115,11 +115,11 @@ Timing kernel_shap(const Request& request) {
 Timing lime(const Request& request) {
   return for_each_case(request, [&](const auto& model, auto row, const Matrix& background, const auto& /*schema*/,
                                     const auto& execution) {
-    return limpid::detail::lime(model, row, background,
-                                {.samples = request.integer("samples"),
-                                 .top = request.integer("top"),
-                                 .seed = request.seed(),
-                                 .execution = execution})
+    return limpid::lime(model, row, background,
+                        {.samples = request.integer("samples"),
+                         .top = request.integer("top"),
+                         .seed = request.seed(),
+                         .execution = execution})
         .slopes;
   });
 }
@@ -128,8 +128,7 @@ Timing lime(const Request& request) {
 Timing counterfactual(const Request& request) {
   return for_each_case(
       request, [&](const auto& model, auto row, const Matrix& background, const auto& schema, const auto& execution) {
-        const auto answer =
-            limpid::detail::counterfactuals(model, row, background, 1, {.schema = schema, .execution = execution})[0];
+        const auto answer = limpid::counterfactual(model, row, background, {.schema = schema, .execution = execution});
         limpid::Values line = answer.point;
         line.push_back(static_cast<double>(answer.about.model_rows));
         return line;
@@ -140,8 +139,7 @@ Timing counterfactual(const Request& request) {
 Timing anchor(const Request& request) {
   return for_each_case(
       request, [&](const auto& model, auto row, const Matrix& background, const auto& schema, const auto& execution) {
-        const limpid::Anchor rule =
-            limpid::detail::anchor(model, row, background, {.schema = schema, .execution = execution});
+        const limpid::Anchor rule = limpid::anchor(model, row, background, {.schema = schema, .execution = execution});
         limpid::List<double> line;
         for (Index j = 0; j < background.cols(); ++j) line.insert(line.end(), {-limpid::infinity, limpid::infinity});
         for (const limpid::Condition& c : rule.conditions)

@@ -85,8 +85,7 @@ Timing fit(const Request& request) {
   return timing;
 }
 
-/// Explains a forest of unpruned trees that it fits first, and notes how far the process's peak memory rose above what
-/// it held.
+/// Fits a forest of unpruned trees, and notes how far explaining it raises the process's peak memory.
 Timing forest_memory(const Request& request) {
   const Matrix data = request.matrix("data");
   const auto model = limpid::fit_random_forest(

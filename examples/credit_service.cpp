@@ -24,7 +24,7 @@ class CreditService {
     if (risk <= highest_risk) return;
 
     for (const limpid::Reason& reason :
-         limpid::reasons(explainer_.explain(applicant), applicant, 0, wording_).reasons) {
+         limpid::reasons(explainer_.explain(applicant), 0, applicant, wording_).reasons) {
       out << "  " << reason.code << ": " << reason.text << (reason.nearly_ties ? " (about as much as the next)" : "")
           << '\n';
     }

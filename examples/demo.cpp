@@ -156,16 +156,18 @@ class WalkThrough {
   void decisions() {
     heading("What would change the decision? Counterfactuals");
     const auto leaders = [&](Index count) { return limpid::largest(limpid::mean_absolute(*report_.shap), count); };
-    const auto walk =
-        limpid::counterfactual(forest_, patient_, background_,
-                               {.search = limpid::Search::greedy, .candidates = leaders(8), .labels = train_.labels});
+    const auto walk = limpid::counterfactual(
+        forest_, patient_, background_,
+        {.search = limpid::CounterfactualSearch::greedy, .candidates = leaders(8), .labels = train_.labels});
     std::cout << "The greedy walk:";
     for (const double p : walk.trace) std::cout << ' ' << std::fixed << std::setprecision(3) << p;
     say(", changing ", walk.changes[0].name, " and ", walk.changes[1].name, "; distance ", walk.distance);
     say("Wachter's objective: distance ",
-        limpid::counterfactual(forest_, patient_, background_, {.search = limpid::Search::wachter}).distance,
+        limpid::counterfactual(forest_, patient_, background_, {.search = limpid::CounterfactualSearch::wachter})
+            .distance,
         "; the nearest unlike row: distance ",
-        limpid::counterfactual(forest_, patient_, background_, {.search = limpid::Search::nearest_unlike}).distance);
+        limpid::counterfactual(forest_, patient_, background_, {.search = limpid::CounterfactualSearch::nearest_unlike})
+            .distance);
     const limpid::Counterfactual change = limpid::counterfactual(forest_, patient_, background_);
     say("The default search: distance ", change.distance, "\n  ", change.sentence());
 

@@ -1,5 +1,4 @@
-// One recipe in five fields: train a forest on 70% of the data, then compare permutation importance with SHAP on the
-// rest.
+// One recipe in five fields: train a forest on 70% of the data, then compare importance with SHAP on the rest.
 #include <iomanip>
 #include <iostream>
 #include <limpid/io.hpp>

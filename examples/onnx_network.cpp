@@ -47,7 +47,7 @@ int main() try {
   const auto importance =
       limpid::permutation_importance(network, test.data, test.labels, limpid::metrics::auc, {.schema = train.schema});
   std::cout << "AUC " << importance.baseline << "; it depends most on "
-            << importance.features[limpid::largest(importance.mean, 1)[0]].name << "\n\n";
+            << importance.players[limpid::largest(importance.mean, 1)[0]].name << "\n\n";
 
   const auto patient = test.data.row(3);
   const limpid::ShapValues shap = limpid::kernel_shap(

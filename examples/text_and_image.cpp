@@ -1,5 +1,4 @@
-// Explains two toy models, of a text and of an image. Writes text.svg and image.svg to the folder given, or to this
-// one.
+// Explains two toy models, of a text and of an image. Writes text.svg and image.svg to the folder given, or here.
 #include <iostream>
 #include <limpid/limpid.hpp>
 #include <limpid/report.hpp>

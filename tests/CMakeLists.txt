@@ -66,6 +66,9 @@ foreach(header ${headers})
   target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${name}.cpp)
 endforeach()
 
+add_test(NAME include_order COMMAND ${CMAKE_COMMAND} -DROOT=${headers_dir}/limpid
+                                    -P ${CMAKE_CURRENT_SOURCE_DIR}/include_order.cmake)
+
 # Each misuse must fail to compile, with the words on the first line of its file.
 file(GLOB misuses CONFIGURE_DEPENDS compile_fail/*.cpp)
 foreach(source ${misuses})

@@ -137,7 +137,7 @@ void reasons(const Arguments& a) {
       .output = a.output.value_or(0)};
   write_cases(job, "reasons", [&](const Rows& rows) {
     return [&, shap = method(rows).shap](Index i, const limpid::Execution& /*execution*/) {
-      return limpid::reasons(shap, rows.data, i, options);
+      return limpid::reasons(shap, i, rows.data, options);
     };
   });
 }

@@ -144,12 +144,10 @@ limpid::Matrix Job::background() const {
 }
 
 Index Job::feature(const std::string& name) const {
-  List<std::string> names;
-  for (Index j = 0; j < model_.features(); ++j) names.push_back(schema().name(j));
-  const Index found = limpid::detail::NameIndex(names).find(name);
+  const Index found = limpid::detail::NameIndex(schema()).find(name);
   if (found >= 0) return found;
   throw std::invalid_argument(concat("the model has no single feature named ", limpid::detail::in_quotes(name),
-                                     "; its features begin with ", limpid::detail::in_quotes(names[0])));
+                                     "; its features begin with ", limpid::detail::in_quotes(schema().name(0))));
 }
 
 void Job::write(std::string_view text) {

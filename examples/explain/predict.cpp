@@ -17,14 +17,22 @@ std::span<const double> row_of(const limpid::Matrix& values, Index row) {
   return {values.data() + row * values.cols(), static_cast<std::size_t>(values.cols())};
 }
 
-void append_prediction_line(std::string& out, bool is_csv, Index number, limpid::Row raw, limpid::Row prediction) {
-  const auto add = [&](const std::string& cell) {
-    out.append(14 - std::min<std::size_t>(cell.size(), 13), ' ') += cell;
-  };
-  is_csv ? limpid::detail::append(out, number) : add(concat(number));
+void append_aligned(std::string& out, const std::string& cell) {
+  out.append(14 - std::min<std::size_t>(cell.size(), 13), ' ') += cell;
+}
+
+void append_text_line(std::string& out, Index number, limpid::Row raw, limpid::Row prediction) {
+  append_aligned(out, concat(number));
   for (const limpid::Row values : {raw, prediction}) {
-    for (const double value : values)
-      is_csv ? limpid::detail::append(out += ',', value) : add(limpid::detail::rounded(value, 6));
+    for (const double value : values) append_aligned(out, limpid::detail::rounded(value, 6));
+  }
+  out += '\n';
+}
+
+void append_csv_line(std::string& out, Index number, limpid::Row raw, limpid::Row prediction) {
+  limpid::detail::append(out, number);
+  for (const limpid::Row values : {raw, prediction}) {
+    for (const double value : values) limpid::detail::append(out += ',', value);
   }
   out += '\n';
 }
@@ -40,7 +48,7 @@ std::string prediction_head(const Job& job) {
   } else {
     for (const limpid::Setting& setting : job.model().about().settings)
       head += concat(setting.name, ": ", setting.text, '\n');
-    for (const std::string& name : header) head.append(14 - std::min<std::size_t>(name.size(), 13), ' ') += name;
+    for (const std::string& name : header) append_aligned(head, name);
     head += '\n';
   }
   return head;
@@ -67,9 +75,9 @@ void predict(const Arguments& a) {
       prediction_rows->add(raw.rows(), [&](JsonWriter& json, Index row) { json.value(row_of(prediction, row)); });
       return;
     }
-    const bool is_csv = job.wants("csv");
+    const auto append_line = job.wants("csv") ? append_csv_line : append_text_line;
     const auto line = [&](std::string& out, Index row) {
-      append_prediction_line(out, is_csv, rows.execution.first_row + row, row_of(raw, row), row_of(prediction, row));
+      append_line(out, rows.execution.first_row + row, row_of(raw, row), row_of(prediction, row));
     };
     job.format_rows(raw.rows(), line, [&](std::string_view text) { job.write(text); });
   });

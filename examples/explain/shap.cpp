@@ -18,7 +18,11 @@ class ShapWriter {
     about_->model_rows += shap.about.model_rows;
     if (!job_.wants("json")) {
       const auto format = [&](std::string& out, Index row) {
-        job_.wants("csv") ? append_csv(out, result, rows, row) : append_text(out, result, rows, row);
+        if (job_.wants("csv")) {
+          append_csv(out, result, rows, row);
+        } else {
+          append_text(out, result, rows, row);
+        }
       };
       return job_.format_rows(shap.rows(), format, [&](std::string_view text) { job_.write(text); });
     }
@@ -56,7 +60,11 @@ class ShapWriter {
       if (shap.standard_errors.size() > 0) errors_.emplace(job_, "standard_errors", false);
       if (has_pairs_) pairs_.emplace(job_, "interactions", false);
     } else if (job_.wants("csv")) {
-      has_pairs_ ? detail::append(head, detail::interaction_csv_header) : detail::append_shap_csv_header(head, shap);
+      if (has_pairs_) {
+        detail::append(head, detail::interaction_csv_header);
+      } else {
+        detail::append_shap_csv_header(head, shap);
+      }
     } else {
       head = detail::caption(*about_) + '\n';
     }
@@ -65,8 +73,11 @@ class ShapWriter {
 
   void append_csv(std::string& out, const ShapInteractions& result, const Rows& rows, Index row) const {
     const Index number = rows.execution.first_row + row;
-    has_pairs_ ? detail::append_interaction_csv(out, result, row, number)
-               : detail::append_shap_csv(out, result.shap, row, number);
+    if (has_pairs_) {
+      detail::append_interaction_csv(out, result, row, number);
+    } else {
+      detail::append_shap_csv(out, result.shap, row, number);
+    }
   }
 
   void append_text(std::string& out, const ShapInteractions& result, const Rows& rows, Index row) const {

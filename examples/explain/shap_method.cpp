@@ -1,5 +1,6 @@
 #include "shap_method.hpp"
 
+#include <limpid/shap/exact.hpp>
 #include <limpid/shap/kernel.hpp>
 #include <limpid/shap/permutation.hpp>
 #include <limpid/shap/tree_shap.hpp>

@@ -3,6 +3,7 @@
 #include <limpid/global/ale.hpp>
 #include <limpid/global/importance.hpp>
 #include <limpid/global/interaction_strength.hpp>
+#include <limpid/global/pair_ale.hpp>
 #include <limpid/global/partial_dependence.hpp>
 #include <limpid/local/agreement.hpp>
 #include <limpid/local/anchor.hpp>

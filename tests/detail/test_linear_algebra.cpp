@@ -31,14 +31,6 @@ TEST_CASE("A lattice visits every stratum of every coordinate once", "[detail]")
   CHECK_THAT(limpid::detail::normal_scores(20).back(), WithinAbs(1.959963984540054, 1e-12));
 }
 
-TEST_CASE("A long list sorts as a short one does", "[detail]") {
-  List<double> values = limpid::Values(normal_rows(5000, 1).array().pow(51));
-  values.insert(values.end(), {0, -0.0, limpid::infinity, -limpid::infinity});
-  const List<double> by_digits = limpid::detail::sorted(values);
-  std::sort(values.begin(), values.end());
-  CHECK(by_digits == values);
-}
-
 TEST_CASE("The ranker equals a binary search, however the entries are spread", "[detail]") {
   const int power = GENERATE(1, 9, 201);
   List<double> entries = limpid::Values(normal_rows(300, 1).array().pow(power));
@@ -49,4 +41,19 @@ TEST_CASE("The ranker equals a binary search, however the entries are spread", "
   limpid::detail::Ranker(entries).rank(values.data(), values.size(), [&](Index i, Index rank) {
     REQUIRE(rank == limpid::detail::count_below(entries, values[i]));
   });
+}
+
+TEST_CASE("Cross products equal Eigen's on every instruction set", "[detail]") {
+  const Index cols = GENERATE(19, 140);
+  const Matrix a = normal_rows(150, cols);
+  const Matrix expected = a.transpose().lazyProduct(a);
+  limpid::detail::PaddedTable table(150, cols);
+  for (Index row = 0; row < 150; ++row) std::copy_n(&a(row, 0), cols, table.row(row));
+  for (const auto simd : supported_simd()) {
+    for (const auto cells : {limpid::detail::Cells::all, limpid::detail::Cells::upper_triangle}) {
+      limpid::detail::CrossProducts products(cols, cols, cells);
+      products.add(table, table, 150, simd);
+      CHECK(gap(Matrix::NullaryExpr(cols, cols, [&](Index i, Index j) { return products(i, j); }), expected) < 1e-11);
+    }
+  }
 }

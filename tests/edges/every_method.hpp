@@ -39,6 +39,22 @@ Finding curve_by_curve(const Matrix& data, const Run& run, Member curve) {
   return all;
 }
 
+/// Too few coalitions to enumerate five features.
+inline Index too_few(const Matrix& data) { return 5 * data.cols(); }
+
+/// Runs a method of two features on each with the next. A feature's part is the most that it changes its surface.
+template <class Run>
+Finding pair_by_pair(const Matrix& data, const Run& run) {
+  Finding all;
+  for (Index j = 0; j < data.cols(); ++j) {
+    const limpid::Surface surface = run(limpid::FeaturePair{j, (j + 2) % data.cols()});
+    const Matrix& values = surface.values[0];
+    all.roles.push_back(values.size() == 0 ? 0 : (values.rowwise() - values.row(0)).cwiseAbs().maxCoeff());
+    all.written += finding(surface, {}).written;
+  }
+  return all;
+}
+
 /// The model has one output, whose two classes meet at 0.5. It must outlive the result.
 template <class Model>
 std::vector<Method> every_method(const Model& model) {
@@ -63,6 +79,18 @@ std::vector<Method> every_method(const Model& model) {
          const auto run = [&](Index j) { return ale(model, data, j, {.execution = execution}); };
          return curve_by_curve(data, run, &AleCurve::effects);
        }},
+      {"pair dependence",
+       [&](Data data, How execution) {
+         const Grid grid{.points = 4};
+         return pair_by_pair(data, [&](FeaturePair pair) {
+           return pair_dependence(model, data, pair, {.first_grid = grid, .second_grid = grid, .execution = execution});
+         });
+       }},
+      {"pair ALE",
+       [&](Data data, How execution) {
+         return pair_by_pair(
+             data, [&](FeaturePair pair) { return pair_ale(model, data, pair, {.bins = 3, .execution = execution}); });
+       }},
       {"interaction strength",
        [&](Data data, How execution) {
          const InteractionStrength result = interaction_strength(model, data, {.sample = 40, .execution = execution});
@@ -71,10 +99,12 @@ std::vector<Method> every_method(const Model& model) {
       {"exact SHAP",
        [&](Data data, How execution) { return finding(exact_shap(model, data, data, {.execution = execution})); }},
       {"Kernel SHAP",
-       [&](Data data, How execution) { return finding(kernel_shap(model, data, data, {.execution = execution})); }},
+       [&](Data data, How execution) {
+         return finding(kernel_shap(model, data, data, {.coalitions = too_few(data), .execution = execution}));
+       }},
       {"permutation SHAP",
        [&](Data data, How execution) {
-         return finding(permutation_shap(model, data, data, {.coalitions = 64, .execution = execution}));
+         return finding(permutation_shap(model, data, data, {.coalitions = too_few(data), .execution = execution}));
        }},
       {"LIME",
        [&, first](Data data, How execution) {

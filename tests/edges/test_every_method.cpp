@@ -1,6 +1,5 @@
-#include <locale>
-
 #include "every_method.hpp"
+#include "support/decimal_comma.hpp"
 
 namespace {
 
@@ -17,7 +16,7 @@ Matrix bounded(const Matrix& rows) {
   Matrix out(rows.rows(), 1);
   for (Index r = 0; r < rows.rows(); ++r) {
     const auto x = [&](Index j) { return j >= rows.cols() || std::isnan(rows(r, j)) ? 0 : std::tanh(rows(r, j)); };
-    out(r, 0) = 1 / (1 + std::exp(-4 * x(0) - x(1) - x(0) * x(2)));
+    out(r, 0) = 1 / (1 + std::exp(-4 * x(0) - x(1) - x(0) * x(2) + x(3) * x(4)));
   }
   return out;
 }
@@ -42,26 +41,20 @@ void for_each_method(Index features, const Check& check) {
 
 bool all_finite(const Finding& found) { return as_row(found.roles).allFinite(); }
 
-struct DecimalComma : std::numpunct<char> {
-  [[nodiscard]] char do_decimal_point() const override { return ','; }
-  [[nodiscard]] char do_thousands_sep() const override { return '.'; }
-  [[nodiscard]] std::string do_grouping() const override { return "\3"; }
-};
-
 }  // namespace
 
 TEST_CASE("Every method refuses data without rows", "[edges]") {
-  for_each_method(3, [](const Method& method) {
-    CHECK_THROWS_AS(method.run(Matrix(0, 3), {}), limpid::InvalidArgument);
-    CHECK_THROWS_WITH(method.run(Matrix(0, 3), {}), says("row"));
+  for_each_method(5, [](const Method& method) {
+    CHECK_THROWS_AS(method.run(Matrix(0, 5), {}), limpid::InvalidArgument);
+    CHECK_THROWS_WITH(method.run(Matrix(0, 5), {}), says("row"));
   });
 }
 
 TEST_CASE("With one row, every method finds nothing or asks for more", "[edges]") {
-  for_each_method(3, [](const Method& method) {
+  for_each_method(5, [](const Method& method) {
     try {
-      const Finding found = method.run(normal_rows(1, 3), {});
-      CHECK(gap(found.roles, {0, 0, 0}) < 1e-12);
+      const Finding found = method.run(normal_rows(1, 5), {});
+      CHECK(gap(found.roles, {0, 0, 0, 0, 0}) < 1e-12);
     } catch (const limpid::InvalidArgument& error) {
       CHECK_THAT(error.what(), says("row"));
     }
@@ -70,6 +63,10 @@ TEST_CASE("With one row, every method finds nothing or asks for more", "[edges]"
 
 TEST_CASE("Every method gives a lone feature its part", "[edges]") {
   for_each_method(1, [](const Method& method) {
+    if (method.name.starts_with("pair")) {
+      CHECK_THROWS_WITH(method.run(normal_rows(60, 1), {}), says("two different features"));
+      return;
+    }
     const Finding found = method.run(normal_rows(60, 1), {});
     CHECK(all_finite(found));
     CHECK((std::abs(found.roles[0]) > 1e-9) == (method.name != "interaction strength"));
@@ -77,10 +74,10 @@ TEST_CASE("Every method gives a lone feature its part", "[edges]") {
 }
 
 TEST_CASE("No method gives a part to a constant or wholly missing column", "[edges]") {
-  Matrix data = normal_rows(60, 3);
+  Matrix data = normal_rows(40, 5);
   data.col(1).setConstant(GENERATE(0.1, missing));
   CAPTURE(data(0, 1));
-  for_each_method(3, [&](const Method& method) {
+  for_each_method(5, [&](const Method& method) {
     const Finding found = method.run(data, {});
     CHECK(all_finite(found));
     CHECK(std::abs(found.roles[0]) > 1e-9);
@@ -89,12 +86,12 @@ TEST_CASE("No method gives a part to a constant or wholly missing column", "[edg
 }
 
 TEST_CASE("Infinite values give finite results, or an error that names them", "[edges]") {
-  Matrix data = normal_rows(60, 3);
+  Matrix data = normal_rows(40, 5);
   const Index row = GENERATE(0, 5);
   data(row, 1) = limpid::infinity;
   data(7, 0) = -limpid::infinity;
   CAPTURE(row);
-  for_each_method(3, [&](const Method& method) {
+  for_each_method(5, [&](const Method& method) {
     try {
       const Finding found = method.run(data, {});
       CHECK(all_finite(found));
@@ -105,8 +102,8 @@ TEST_CASE("Infinite values give finite results, or an error that names them", "[
   });
 }
 
-TEST_CASE("A faulty model stops every method, on any number of threads", "[edges]") {
-  const Matrix data = normal_rows(60, 3);
+TEST_CASE("A faulty model stops every method, on any number of threads", "[edges][threads]") {
+  const Matrix data = normal_rows(40, 5);
   const limpid::Execution execution{.threads = GENERATE(1, 7)};
   BlackBox box;
   for (const Method& method : every_method(box)) {
@@ -122,21 +119,30 @@ TEST_CASE("A faulty model stops every method, on any number of threads", "[edges
   }
 }
 
-TEST_CASE("Every method can be cancelled", "[edges]") {
+TEST_CASE("Every method can be cancelled", "[edges][threads]") {
   const std::atomic<bool> stop = true;
-  for_each_method(3, [&](const Method& method) {
-    CHECK_THROWS_AS(method.run(normal_rows(60, 3), {.threads = 2, .cancel = &stop}), limpid::Cancelled);
+  for_each_method(5, [&](const Method& method) {
+    CHECK_THROWS_AS(method.run(normal_rows(40, 5), {.threads = 2, .cancel = &stop}), limpid::Cancelled);
   });
 }
 
-TEST_CASE("Neither threads nor the locale change any result", "[edges]") {
-  const Matrix data = normal_rows(150, 3);
-  for_each_method(3, [&](const Method& method) {
+TEST_CASE("Neither threads nor the locale change any result", "[edges][threads]") {
+  const Matrix data = normal_rows(60, 5);
+  for_each_method(5, [&](const Method& method) {
     const std::string expected = method.run(data, {}).written;
     for (const int threads : {2, 7}) CHECK((method.run(data, {.threads = threads}).written == expected));
-    const std::locale before = std::locale::global(std::locale(std::locale::classic(), new DecimalComma));
-    const std::string with_commas = method.run(data, {}).written;
-    std::locale::global(before);
-    CHECK((with_commas == expected));
+    const DecimalComma locale;
+    CHECK((method.run(data, {}).written == expected));
   });
+}
+
+TEST_CASE("TreeSHAP by cover adds up on every kind of edge", "[edges][threads]") {
+  const limpid::TreeEnsemble forest = forest_of(5);
+  const limpid::TreeShap explainer(forest);
+  Matrix data = normal_rows(GENERATE(1, 40), 5);
+  data.col(1).setConstant(GENERATE(0.1, missing, limpid::infinity));
+  const limpid::ShapValues shap = explainer.explain(data, {.execution = {.threads = GENERATE(1, 2, 7)}});
+  CHECK(gap(shap.values.rowwise().sum().array() + shap.base_value(), forest.predict(data)) < 1e-13);
+  const std::atomic<bool> stop = true;
+  CHECK_THROWS_AS(explainer.explain(data, {.execution = {.cancel = &stop}}), limpid::Cancelled);
 }

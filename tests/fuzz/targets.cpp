@@ -1,4 +1,4 @@
-// The libFuzzer targets; `--target=NAME` chooses one. Only a limpid::Error may come out, and what is accepted must work.
+// The libFuzzer targets; `--target=NAME` chooses one. Only a limpid::Error may come out, and what loads must work.
 #include <cstdlib>
 #include <limpid/core/random.hpp>
 #include <limpid/io.hpp>
@@ -24,7 +24,8 @@ void require_survives_saving(const limpid::TreeEnsemble& model) try {
 
 limpid::Matrix odd_rows(Index features) {
   const List<double> values{1, 0, limpid::missing, -1, 2.5, 64, limpid::infinity};
-  return limpid::Matrix::NullaryExpr(5, features, [&](Index r, Index j) { return values[(r + r * j) % values.size()]; });
+  return limpid::Matrix::NullaryExpr(5, features,
+                                     [&](Index r, Index j) { return values[(r + r * j) % values.size()]; });
 }
 
 void use_model_file(std::string_view bytes) {
@@ -44,7 +45,9 @@ class Choices {
 
   [[nodiscard]] bool is_used_up() const { return next_ == bytes_.size(); }
 
-  std::int32_t below(std::int32_t count) { return is_used_up() ? 0 : static_cast<std::uint8_t>(bytes_[next_++]) % count; }
+  std::int32_t below(std::int32_t count) {
+    return is_used_up() ? 0 : static_cast<std::uint8_t>(bytes_[next_++]) % count;
+  }
 
   /// Mostly the usual value, so that deep trees pass validation.
   template <class T>

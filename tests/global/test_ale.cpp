@@ -1,5 +1,6 @@
 #include <limpid/global/ale.hpp>
 #include <limpid/global/interaction_strength.hpp>
+#include <limpid/global/pair_ale.hpp>
 #include <limpid/global/partial_dependence.hpp>
 
 #include "support/black_box.hpp"

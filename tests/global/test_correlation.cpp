@@ -49,15 +49,3 @@ TEST_CASE("Chains of correlated features become groups", "[global]") {
   CHECK(limpid::Correlations{.values = values, .schema = schema}.grouped(0.9).groups() ==
         List<limpid::Group>{{"", {0, 3, 4}}, {"kept", {1, 2}, true}});
 }
-
-TEST_CASE("Cross products equal Eigen's on every instruction set", "[global]") {
-  const Matrix a = normal_rows(300, 19);
-  limpid::detail::PaddedTable table(300, 19);
-  for (Index row = 0; row < 300; ++row) std::copy_n(&a(row, 0), 19, table.row(row));
-  for (const auto simd : supported_simd()) {
-    limpid::detail::CrossProducts products(19, 19);
-    products.add(table, table, 300, simd);
-    CHECK(gap(Matrix::NullaryExpr(19, 19, [&](Index i, Index j) { return products(i, j); }),
-              a.transpose().lazyProduct(a)) < 1e-11);
-  }
-}

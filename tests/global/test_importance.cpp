@@ -57,7 +57,7 @@ TEST_CASE("A group shares one shuffle, and a conditional shuffle stays within bi
   const auto together =
       permutation_importance(difference, data, zeros, limpid::metrics::mse,
                              {.schema = limpid::Schema(List<limpid::Feature>(3), {{"twins", {0, 1}}})});
-  CHECK(together.features[0].name == "twins");
+  CHECK(together.players[0].name == "twins");
   CHECK(std::abs(together.mean[0]) < 1e-15);
 
   const auto sum = [](Row x) { return x[0] + x[2]; };

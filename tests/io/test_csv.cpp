@@ -118,3 +118,18 @@ TEST_CASE("Blocks of a long file join up exactly, on any number of threads", "[i
   }
   CHECK(first == data.rows());
 }
+
+TEST_CASE("Lines of plain numbers read as they do with quotes, and so do their faults", "[io]") {
+  const auto parse = [](const std::string& line) {
+    return parse_table("a,y,b\n0.5,0,1\n" + line, limpid::Schema::named({"b", "a"}), {.label = "y"});
+  };
+  const limpid::Table plain = parse("-1e-3,1,\ninf,0,nan\n");
+  CHECK(same(plain.data, Matrix{{1, 0.5}, {missing, -1e-3}, {missing, limpid::infinity}}));
+  CHECK(same(plain.data, parse("\"-1e-3\",1,\n\"inf\",0,nan\n").data));
+  CHECK(same(plain.labels, Vector{{0, 1, 0}}));
+  CHECK_THROWS_WITH(parse("1,0,2x"), says("line 3, column 3"));
+  CHECK_THROWS_WITH(parse("1e999,0,2"), says("line 3, column 1"));
+  CHECK_THROWS_WITH(parse("1,,2"), says("the label"));
+  CHECK_THROWS_WITH(parse("1,0"), says("has 2 cells"));
+  CHECK_THROWS_WITH(parse("1,0,2,3"), says("has 4 cells"));
+}

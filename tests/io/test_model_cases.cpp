@@ -1,5 +1,6 @@
 #include <limpid/shap/tree_shap.hpp>
 
+#include "support/decimal_comma.hpp"
 #include "support/files.hpp"
 
 namespace {
@@ -53,4 +54,16 @@ TEST_CASE("Every saved model agrees with the library that trained it, or is refu
     CHECK(same(reloaded.predict(rows), model.predict(rows)));
   }
   CHECK(cases == 37);
+}
+
+TEST_CASE("Files read and save the same under a decimal comma", "[io]") {
+  const std::filesystem::path file =
+      case_file(GENERATE("xgb-regression/model.json", "lgb-binary/model.txt", "cat-depthwise/model.json"));
+  const limpid::TreeEnsemble model = limpid::load_model(file);
+  const std::string saved = limpid::save_model_to_memory(model);
+  const Matrix rows = limpid::read_csv(file.parent_path() / "rows.csv", model).data;
+  const DecimalComma locale;
+  CHECK((limpid::save_model_to_memory(limpid::load_model(file)) == saved));
+  CHECK(limpid::load_model_from_memory(saved).parts() == model.parts());
+  CHECK(same(limpid::read_csv(file.parent_path() / "rows.csv", model).data, rows));
 }

@@ -163,3 +163,16 @@ TEST_CASE("Damage is named quickly", "[io]") {
                                            "a[$Z#l\x7f\xff\xff\xff}"),
                     says("its size cannot hold"));
 }
+
+TEST_CASE("A file's extension does not matter", "[io]") {
+  const TemporaryFolder folder;
+  const auto binary = case_file("xgb-binary-ubj/model.ubj");
+  CHECK(limpid::load_model(folder.add("model.json", read_text(binary))).parts() == limpid::load_model(binary).parts());
+}
+
+TEST_CASE("Labels get the model's codes, in whatever order a table brings them", "[io]") {
+  const TemporaryFolder folder;
+  const auto model =
+      load_model_from_memory(lightgbm_model("0:1", category_stump(), R"(pandas_categorical:[["z", "y"]])"));
+  CHECK(same(model.predict(limpid::read_csv(folder.add("rows.csv", "a\ny\nz\n"), model).data), column({2, 1})));
+}

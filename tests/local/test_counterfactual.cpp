@@ -5,9 +5,9 @@
 #include "support/random_trees.hpp"
 
 using limpid::counterfactual;
+using limpid::CounterfactualSearch;
 using limpid::CounterfactualStatus;
 using limpid::Direction;
-using limpid::Search;
 
 namespace {
 
@@ -18,7 +18,8 @@ Matrix uniform_rows(Index rows, Index cols) {
 }
 
 auto every_search() {
-  return Catch::Generators::values({Search::automatic, Search::wachter, Search::greedy, Search::nearest_unlike});
+  return Catch::Generators::values({CounterfactualSearch::automatic, CounterfactualSearch::wachter,
+                                    CounterfactualSearch::greedy, CounterfactualSearch::nearest_unlike});
 }
 
 }  // namespace
@@ -28,8 +29,9 @@ TEST_CASE("The greedy walk gives its published trace", "[local]") {
   const nlohmann::json& expected = t.expected["greedy_counterfactual"];
   List<Index> candidates;
   for (const auto& name : expected["candidates"]) candidates.push_back(t.feature(name.get<std::string>()));
-  const auto answer = counterfactual(t.forest, t.test.data.row(3), t.train.data,
-                                     {.search = Search::greedy, .candidates = candidates, .labels = t.train.labels});
+  const auto answer =
+      counterfactual(t.forest, t.test.data.row(3), t.train.data,
+                     {.search = CounterfactualSearch::greedy, .candidates = candidates, .labels = t.train.labels});
   CHECK(gap(answer.trace, expected["prediction_after_each_round"].get<std::vector<double>>()) < 1e-12);
   REQUIRE(answer.changes.size() == 2);
   for (const limpid::Change& change : answer.changes)
@@ -61,7 +63,7 @@ TEST_CASE("On trees the default comes within 2% of an integer program's optimum"
 }
 
 TEST_CASE("Every search uses the cutoff as given, for either class, and one change where one is enough", "[local]") {
-  const Search search = GENERATE(every_search());
+  const CounterfactualSearch search = GENERATE(every_search());
   const Matrix background = uniform_rows(200, 3);
   for (const double start : {1.0, 4.0}) {
     const auto answer = counterfactual([](Row x) { return x[1] / 10; }, Vector{{5, start, 5}}, background,
@@ -70,12 +72,12 @@ TEST_CASE("Every search uses the cutoff as given, for either class, and one chan
     REQUIRE(answer.status == CounterfactualStatus::found);
     CHECK((start < 3 ? answer.point[1] > 3.1 : answer.point[1] < 2.9));
     CHECK(answer.sparsity == 1);
-    if (search == Search::automatic) CHECK_THAT(answer.point[1], WithinAbs(3, 0.11));
+    if (search == CounterfactualSearch::automatic) CHECK_THAT(answer.point[1], WithinAbs(3, 0.11));
   }
 }
 
 TEST_CASE("Every search obeys bounds, steps, directions, missing values and derived features", "[local]") {
-  const Search search = GENERATE(every_search());
+  const CounterfactualSearch search = GENERATE(every_search());
   CAPTURE(static_cast<int>(search));
   Matrix background = uniform_rows(300, 5);
   background.col(4) = background.col(2).cwiseQuotient(background.col(0));
@@ -173,7 +175,7 @@ TEST_CASE("No answer of any search is invalid, breaks a constraint or exceeds it
     limpid::CounterfactualOptions options{.cutoff = before + 0.5 * random.normal(),
                                           .max_changes = random.below(4),
                                           .budget = 3 + random.below(1500),
-                                          .search = static_cast<Search>(seed % 4),
+                                          .search = static_cast<CounterfactualSearch>(seed % 4),
                                           .seed = seed};
     for (Index j = 0; j < 6; ++j) {
       limpid::Constraint& rule =

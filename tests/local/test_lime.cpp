@@ -67,7 +67,7 @@ TEST_CASE("Slopes come per unit and per SD, and a constant column is left alone"
   CHECK(gap(result.contributions, {60, 0, -4}) < 1e-9);
   CHECK_THAT(result.intercept, WithinAbs(56, 1e-9));
   CHECK_THAT(result.r2, WithinAbs(1, 1e-12));
-  for (const auto selection : {limpid::Selection::forward, limpid::Selection::largest}) {
+  for (const auto selection : {limpid::LimeSelection::forward, limpid::LimeSelection::largest}) {
     CHECK(lime(model, Vector{{30, 7, 5}}, background, {.top = 1, .selection = selection}).selected == List<Index>{0});
   }
 }

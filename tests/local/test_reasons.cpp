@@ -10,7 +10,7 @@ limpid::Reasons reasons_for(const Matrix& values, const limpid::ReasonOptions& o
       .values = values, .base_values = {0}, .players = limpid::detail::Players({}, values.cols()).all()};
   Matrix data = Matrix::Zero(1, values.cols());
   if (missing_column >= 0) data(0, missing_column) = missing;
-  return limpid::reasons(shap, data, 0, options);
+  return limpid::reasons(shap, 0, data, options);
 }
 
 List<std::string> texts_of(const limpid::Reasons& found) {

@@ -44,7 +44,7 @@ struct Results {
       20, 3, schema);
   limpid::Counterfactual change = limpid::counterfactual(model, data.row(3), data, {.margin = 0.35});
   limpid::Anchor anchor = limpid::anchor(model, data.row(2), data);
-  limpid::Reasons reasons = limpid::reasons(pairs.shap, data, 0, {.adverse = limpid::Direction::falling});
+  limpid::Reasons reasons = limpid::reasons(pairs.shap, 0, data, {.adverse = limpid::Direction::falling});
 };
 
 const Results& results() {

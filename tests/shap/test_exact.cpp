@@ -1,3 +1,4 @@
+#include <limpid/shap/exact.hpp>
 #include <limpid/shap/image_masker.hpp>
 #include <limpid/shap/kernel.hpp>
 #include <limpid/shap/permutation.hpp>

@@ -3,6 +3,7 @@
 #include <limpid/shap/tree_shap.hpp>
 
 #include "support/files.hpp"
+#include "support/random_trees.hpp"
 
 using limpid::kernel_shap;
 using limpid::KernelEstimator;
@@ -116,4 +117,32 @@ TEST_CASE("Threads and shards do not change the draws", "[shap][threads]") {
   const Matrix whole = both(task.rows.topRows(4), {});
   CHECK(same(both(task.rows.topRows(4), {.threads = 3}), whole));
   CHECK(same(both(task.rows.middleRows(2, 1), {.threads = 3, .first_row = 2}), whole.row(2)));
+}
+
+TEST_CASE("A budget that covers every coalition gives exact values from no more than those", "[shap]") {
+  const auto model = [](Row x) { return x[0] * x[1] * x[2] + x[0] * x[3]; };
+  const Vector ones = Vector::Ones(4);
+  const Vector zeros = Vector::Zero(4);
+  for (const limpid::ShapValues& shap : {permutation_shap(model, ones, zeros), kernel_shap(model, ones, zeros)}) {
+    CHECK(gap(shap.values, Matrix{{5, 2, 2, 3}} / 6) < 1e-15);
+    CHECK((shap.about.model_rows == 16 && shap.standard_errors.isZero(0)));
+  }
+}
+
+TEST_CASE("Features that no tree reads get exactly 0, at no cost", "[shap]") {
+  limpid::EnsembleParts parts = random_ensemble(1, {.features = 8, .trees = 10}).parts();
+  parts.features = 50;
+  const limpid::TreeEnsemble model(parts);
+  const Matrix rows = awkward_rows(9, 50, 1);
+  const limpid::ShapValues shap = kernel_shap(model, rows.row(0), rows.bottomRows(8));
+  CHECK(gap(shap.values, limpid::TreeShap(model, rows.bottomRows(8)).explain(rows.row(0)).values) < 1e-13);
+  CHECK(shap.about.model_rows == 256 * 8);
+}
+
+TEST_CASE("With very many players Kernel SHAP is the regression, and says so", "[shap]") {
+  limpid::Game game(1025, [](Row in) { return in[0] + 2 * in[3] * in[4]; });
+  for (Index player = 20; player < 1025; ++player) game.idle_players.push_back(player);
+  const limpid::ShapValues shap = kernel_shap(game);
+  CHECK(gap(shap.values.leftCols(6), Matrix{{1, 0, 0, 1, 1, 0}}) < 1e-12);
+  CHECK(shap.about.settings[1].text == "regression");
 }

@@ -120,3 +120,51 @@ TEST_CASE("TreeShap names what it cannot do", "[shap]") {
                     says("above the limit of 2000"));
   CHECK_THROWS_WITH(TreeShap(model).explain(Matrix::Zero(1, 5).eval())(0, 5), says("feature 5 is out of range"));
 }
+
+TEST_CASE("Every explainer routes a value beside a threshold as prediction does", "[shap]") {
+  const limpid::Tree tree{.nodes = {{0, -1, 0.3, 1, 2}, {}, {}}, .values = {0, -1, 1}, .covers = {2, 1, 1}};
+  const limpid::TreeEnsemble model({.features = 1, .trees = {tree}});
+  const Matrix both{{0.3}, {0.300000005}};
+  const Index copies = GENERATE(1, 500);
+  const Matrix data = both.replicate(copies, 1);
+  for (const TreeShap& explainer : {TreeShap(model), TreeShap(model, both)}) {
+    CHECK(gap(explainer.explain(data).values, Matrix{{-1}, {1}}.replicate(copies, 1)) < 1e-15);
+    CHECK(gap(explainer.explain(data.row(1)).values, Matrix{{1}}) < 1e-15);
+  }
+}
+
+TEST_CASE("A split that no training row reached is divided evenly", "[shap]") {
+  const limpid::Tree tree{.nodes = {{0, -1, 0.5, 1, 2}, {}, {1, -1, 0.5, 3, 4}, {}, {}},
+                          .values = {0, 0, 0, 0, 8},
+                          .covers = {5, 5, 0, 0, 0}};
+  const limpid::TreeEnsemble model({.features = 2, .trees = {tree}});
+  CHECK(gap(TreeShap(model).explain(Vector{{1, 1}}).values, Matrix{{6, 2}}) < 1e-15);
+}
+
+TEST_CASE("Covers that are hessians set the path-dependent base, and results name their game and scale", "[shap]") {
+  // Two rows, with hessians of 0.25 and 0.05.
+  const limpid::Tree tree{.nodes = {{0, -1, 0.5, 1, 2}, {}, {}}, .values = {0, 0, 3}, .covers = {0.3, 0.25, 0.05}};
+  const auto link = GENERATE(limpid::LinkKind::sigmoid, limpid::LinkKind::exp);
+  const limpid::TreeEnsemble model({.features = 1, .trees = {tree}, .link = {link}});
+  const Matrix rows{{0}, {1}};
+  const limpid::ShapValues shap = TreeShap(model).explain(rows);
+  CHECK(gap(shap.values, Matrix{{-0.5}, {2.5}}) < 1e-15);
+  CHECK((shap.about.scale == limpid::Scale::margin && shap.about.settings[0].text == "path-dependent"));
+  CHECK(TreeShap(model, rows).base_value() == 1.5);
+}
+
+TEST_CASE("A set of many categories works in values and interactions", "[shap]") {
+  List<std::int32_t> even;
+  for (std::int32_t code = 0; code < 200; code += 2) even.push_back(code);
+  const limpid::Tree tree{.nodes = {{0, 0, 0, 1, 2}, {1, -1, 0.5, 3, 4}, {}, {}, {}},
+                          .values = {0, 0, 0, 0, 4},
+                          .covers = {4, 2, 2, 1, 1},
+                          .category_sets = {limpid::CategorySet(even)}};
+  const limpid::TreeEnsemble model({.features = 2, .trees = {tree}});
+  const Matrix data =
+      Matrix::NullaryExpr(200, 2, [](Index row, Index j) { return static_cast<double>(j == 0 ? row : 1); });
+  const limpid::ShapInteractions result = TreeShap(model).interactions(data);
+  for (Index row = 0; row < 200; ++row) {
+    REQUIRE(gap(result.matrix(row), row % 2 == 0 ? Matrix{{1, 0.5}, {0.5, 1}} : Matrix{{-1, -0.5}, {-0.5, 1}}) < 1e-15);
+  }
+}

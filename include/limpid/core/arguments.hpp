@@ -12,6 +12,26 @@ inline void require_declared_size(Index declared, Index given, const char* what)
   }
 }
 
+/// A few rows at a time, so that each cache line of a wide batch is fetched once.
+template <class Scalar>
+void copy_transposed(const double* values, Index rows, Index cols, Scalar* out) {
+  constexpr Index tile = 8;
+  Index first = 0;
+  for (; first + tile <= rows; first += tile) {
+    for (Index j = 0; j < cols; ++j) {
+      const double* const in = values + first * cols + j;
+      Scalar* const column = out + j * rows + first;
+      for (Index i = 0; i < tile; i += 2) {
+        column[i] = static_cast<Scalar>(in[i * cols]);
+        column[i + 1] = static_cast<Scalar>(in[(i + 1) * cols]);
+      }
+    }
+  }
+  for (; first < rows; ++first) {
+    for (Index j = 0; j < cols; ++j) out[j * rows + first] = static_cast<Scalar>(values[first * cols + j]);
+  }
+}
+
 /// Holds a `std::vector`, `std::array` or span for one row.
 template <class Declared>
 class Argument {
@@ -85,7 +105,11 @@ class Argument<Declared> {
       return view(values, rows, cols);
     } else {
       copy_.resize(rows, cols);
-      copy_.matrix() = Eigen::Map<const Matrix>(values, rows, cols).template cast<Scalar>();
+      if constexpr (Plain::IsRowMajor || Plain::IsVectorAtCompileTime) {
+        std::transform(values, values + rows * cols, copy_.data(), [](double x) { return static_cast<Scalar>(x); });
+      } else {
+        copy_transposed(values, rows, cols, copy_.data());
+      }
       if constexpr (owns_memory) {
         return (copy_);
       } else {

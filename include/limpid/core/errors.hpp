@@ -44,7 +44,8 @@ template <class Part>
 void append(std::string& text, const Part& part) {
   if constexpr (std::is_arithmetic_v<Part> && !std::is_same_v<Part, char>) {
     std::array<char, 32> digits;
-    text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), part).ptr);
+    const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), part).ptr;
+    text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
   } else {
     text += part;
   }

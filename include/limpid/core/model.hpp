@@ -172,6 +172,7 @@ class ModelRef {
     Index features = 0;
     Index outputs = 0;
     const Schema* schema = nullptr;
+    const List<char>* is_read = nullptr;
     About about{};
   };
 
@@ -182,7 +183,7 @@ class ModelRef {
       : predict_([&model](const Matrix& rows, Matrix& out) { detail::predict_batch(model, rows, out); }) {
     if constexpr (std::same_as<std::remove_cv_t<M>, TreeEnsemble>) {
       trees_ = &model;
-      known_ = {model.features(), model.outputs(), &model.schema(), model.about()};
+      known_ = {model.features(), model.outputs(), &model.schema(), &model.is_read(), model.about()};
     }
   }
 

@@ -28,12 +28,6 @@ class Players {
   [[nodiscard]] const Group& operator[](Index player) const { return players_[player]; }
   [[nodiscard]] Index of(Index feature) const { return player_of_[feature]; }
 
-  [[nodiscard]] List<std::string> names() const {
-    List<std::string> names;
-    for (const Group& player : players_) names.push_back(player.name);
-    return names;
-  }
-
   [[nodiscard]] const List<Group>& all() const { return players_; }
 
  private:

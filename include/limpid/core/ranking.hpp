@@ -1,7 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <cmath>
-#include <limpid/core/types.hpp>
+#include <limpid/core/sorting.hpp>
 #include <numeric>
 
 namespace limpid {
@@ -18,12 +18,11 @@ namespace detail {
 
 /// The positions of the `count` largest values, largest first. Ties keep their order, and NaN comes last.
 [[nodiscard]] inline List<Index> largest(List<double> values, Index count) {
-  std::replace_if(values.begin(), values.end(), [](double x) { return std::isnan(x); }, -infinity);
-  List<Index> order = detail::first_indices(values.size());
-  std::sort(order.begin(), order.end(),
-            [&](Index a, Index b) { return values[a] != values[b] ? values[a] > values[b] : a < b; });
-  order.resize(std::clamp<Index>(count, 0, order.size()));
-  return order;
+  for (double& value : values) value = std::isnan(value) ? infinity : -value;
+  const List<detail::Keyed> order = detail::in_order(values);
+  List<Index> positions(std::clamp<Index>(count, 0, order.size()));
+  for (Index i = 0; i < positions.size(); ++i) positions[i] = order[i].position;
+  return positions;
 }
 
 /// The same by absolute value.

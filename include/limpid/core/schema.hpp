@@ -110,6 +110,13 @@ class Schema {
     return (*this)[feature].name.empty() ? detail::concat('f', feature) : (*this)[feature].name;
   }
 
+  /// Of the first `count` features.
+  [[nodiscard]] List<std::string> names(Index count) const {
+    List<std::string> all;
+    for (Index j = 0; j < count; ++j) all.push_back(name(j));
+    return all;
+  }
+
   /// @throws InvalidArgument if no feature has this name.
   [[nodiscard]] Index index(std::string_view feature_name) const {
     if (const Index found = find(names_, feature_name); found >= 0) return found;
@@ -212,6 +219,13 @@ class Schema {
 };
 
 namespace detail {
+
+/// The feature's description, with a name even where the schema has none.
+[[nodiscard]] inline Feature described(const Schema& schema, Index feature) {
+  Feature copy = schema[feature];
+  copy.name = schema.name(feature);
+  return copy;
+}
 
 inline void require_pair(const char* function, FeaturePair pair, Index features) {
   checked_index(function, "feature", pair.first, features);

@@ -28,6 +28,11 @@ inline constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
+struct Range {
+  double lower = -infinity;
+  double upper = infinity;
+};
+
 /// A `std::vector` that is sized and indexed by the signed `Index`, as Eigen's types are.
 template <class T>
 class List : public std::vector<T> {

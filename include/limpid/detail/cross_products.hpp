@@ -40,44 +40,54 @@ LIMPID_INLINE void add_product_tile(const double* a, Index a_stride, const doubl
     (tile[t] * P::all(sign)).add_to(sums + static_cast<Index>(t / 2) * stride + t % 2 * P::size);
 }
 
-/// out += A'B over the first `rows` rows.  If A and B are the
-/// same table, only the cells on and above the diagonal are sure to be filled.
+/// Which cells of a product are needed.
+enum class Cells { all, upper_triangle };
+
+/// out += A'B over the first `rows` rows, as far as `out` reaches.
 struct AddCrossProducts {
   const PaddedTable& a;
   const PaddedTable& b;
   Index rows;
+  Cells cells;
   PaddedTable& out;
 
   template <std::size_t Bytes>
   LIMPID_INLINE void run() const {
     using P = Doubles<Bytes>;
-    constexpr Index rows_at_once = 128;  // They stay in the cache while every tile passes over them.
-    for (Index first = 0; first < rows; first += rows_at_once) {
-      for (Index j = 0; j < b.cols(); j += 2 * P::size) {
-        for (Index i = 0; i < (&a == &b ? std::min(a.cols(), j + 2 * P::size) : a.cols()); i += 4) {
-          add_product_tile<P>(a.row(first) + i, a.stride(), b.row(first) + j, b.stride(),
-                              std::min(rows_at_once, rows - first), 1, out.row(i) + j, out.stride());
+    constexpr Index panel = 128;  // A square of A this large stays in the cache while B passes over it.
+    const Index height = std::min(a.cols(), out.rows());
+    const Index width = std::min(b.cols(), out.cols());
+    for (Index first = 0; first < rows; first += panel) {
+      for (Index top = 0; top < height; top += panel) {
+        for (Index j = cells == Cells::all ? 0 : top; j < width; j += 2 * P::size) {
+          const Index bottom = std::min({top + panel, height, cells == Cells::all ? height : j + 2 * P::size});
+          for (Index i = top; i < bottom; i += 4) {
+            add_product_tile<P>(a.row(first) + i, a.stride(), b.row(first) + j, b.stride(),
+                                std::min(panel, rows - first), 1, out.row(i) + j, out.stride());
+          }
         }
       }
     }
   }
 };
 
-/// Sums A'B over blocks of rows.
+/// Sums A'B over blocks of rows. If it is symmetric, `Cells::upper_triangle` halves the work.
 class CrossProducts {
  public:
-  CrossProducts(Index a_cols, Index b_cols) : sums_(a_cols, b_cols) {}
+  CrossProducts(Index a_cols, Index b_cols, Cells cells = Cells::all) : sums_(a_cols, b_cols), cells_(cells) {}
 
+  template <class = void>
   void add(const PaddedTable& a, const PaddedTable& b, Index rows, Simd simd = widest_simd()) {
-    is_symmetric_ = &a == &b;
-    dispatch(simd, AddCrossProducts{a, b, rows, sums_});
+    dispatch(simd, AddCrossProducts{a, b, rows, cells_, sums_});
   }
 
-  [[nodiscard]] double operator()(Index i, Index j) const { return is_symmetric_ && j < i ? sums_(j, i) : sums_(i, j); }
+  [[nodiscard]] double operator()(Index i, Index j) const {
+    return cells_ == Cells::upper_triangle && j < i ? sums_(j, i) : sums_(i, j);
+  }
 
  private:
   PaddedTable sums_;
-  bool is_symmetric_ = false;
+  Cells cells_;
 };
 
 }  // namespace limpid::detail

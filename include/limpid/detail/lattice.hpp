@@ -21,8 +21,7 @@ namespace limpid::detail {
 }
 
 /// Points that fill a cube far more evenly than random ones: a randomly shifted rank-1 lattice, folded by the tent map
-/// (Hickernell, 2002). Each coordinate visits every one of `count` strata once. It needs no tables, and takes any
-/// count.
+/// (Hickernell, 2002). Each coordinate visits every one of `count` strata once. It needs no tables.
 class Lattice {
  public:
   Lattice(Index count, Index dimensions, Random& random) : count_(count) {
@@ -47,11 +46,11 @@ class Lattice {
     generators.resize(dimensions, 0);
     random.shuffle(generators);
     for (const Index generator : generators) {
-      List<std::int32_t>& strata = strata_.emplace_back();
+      List<std::int32_t>& strata = strata_.emplace_back(count);
       for (Index i = 0, at = random.below(count); i < count; ++i) {
-        strata.push_back(static_cast<std::int32_t>(2 * at < count ? 2 * at : 2 * (count - at) - 1));
+        strata[i] = static_cast<std::int32_t>(std::min(2 * at, 2 * (count - at) - 1));
         at += std::max<Index>(generator, 1);
-        if (at >= count) at -= count;
+        at -= count * static_cast<Index>(at >= count);
       }
       if (generator == 0) random.shuffle(strata);
     }

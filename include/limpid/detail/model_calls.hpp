@@ -45,6 +45,11 @@ class ModelCalls {
   [[nodiscard]] const TreeEnsemble* trees() const { return model_.trees(); }
   [[nodiscard]] Index rows_used() const { return rows_used_; }
 
+  /// False only where the model is known never to look at the feature.
+  [[nodiscard]] bool may_read(Index feature) const {
+    return model_.known().is_read == nullptr || (*model_.known().is_read)[feature] != 0;
+  }
+
   /// The most rows to send at once: few enough to stay in the cache, and enough to repay a call into a runtime.
   [[nodiscard]] Index batch_rows() const {
     return features() > 4096 ? std::max<Index>(8, (Index{1} << 20) / features())
@@ -86,6 +91,16 @@ class ModelCalls {
       predict(batches[worker], answers[task]);
     });
     return stack_answers(function_, answers, outputs_);
+  }
+
+  /// The same for one step of a search, where `write(i, row)` makes a single row.
+  template <class = void>
+  [[nodiscard]] Matrix predict_each(Index rows, const std::function<void(Index, double*)>& write,
+                                    const Execution& execution) const {
+    const auto make = [&](Index first, Matrix& batch) {
+      for (Index i = 0; i < batch.rows(); ++i) write(first + i, batch.data() + i * features());
+    };
+    return predict_made(rows, make, without_progress(execution));
   }
 
   /// For rows that a fast path stood in for.

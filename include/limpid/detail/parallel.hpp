@@ -16,6 +16,7 @@ namespace limpid::detail {
 /// The most workers that `parallel_for` uses, for sizing their scratch memory.
 [[nodiscard]] inline Index worker_count(const Execution& execution, Index tasks) {
   require_at_least("Execution", "threads", execution.threads, 0);
+  if (tasks <= 1) return 1;
   const Index threads = execution.threads > 0 ? execution.threads : Index{std::thread::hardware_concurrency()};
   return std::max<Index>(1, std::min(threads, tasks));
 }
@@ -24,9 +25,14 @@ inline void check_cancel(const Execution& execution) {
   if (execution.cancel != nullptr && execution.cancel->load()) throw Cancelled();
 }
 
+/// For work whose share of the job is not known.
+[[nodiscard]] inline Execution without_progress(const Execution& whole) {
+  return {.threads = whole.threads, .cancel = whole.cancel, .first_row = whole.first_row};
+}
+
 /// For one stage of a job, whose progress from 0 to 1 is the job's from `from` to `to`. `whole` must outlive it.
 [[nodiscard]] inline Execution stage(const Execution& whole, double from, double to) {
-  Execution part{.threads = whole.threads, .cancel = whole.cancel, .first_row = whole.first_row};
+  Execution part = without_progress(whole);
   if (whole.progress) {
     part.progress = [&whole, from, to](double done) { whole.progress(done < 1 ? from + (to - from) * done : to); };
   }

@@ -44,7 +44,11 @@ class Ranker {
         take(i, rank);
       }
     };
-    first_step_ == 1 ? search(std::integral_constant<Index, 1>{}) : search(first_step_);
+    if (first_step_ == 1) {
+      search(std::integral_constant<Index, 1>{});
+    } else {
+      search(first_step_);
+    }
   }
 
  private:

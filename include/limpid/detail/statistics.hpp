@@ -1,9 +1,7 @@
 #pragma once
-#include <bit>
-#include <cstdint>
-#include <limpid/core/data_view.hpp>
 #include <limpid/core/ranking.hpp>
 #include <limpid/core/schema.hpp>
+#include <limpid/core/values.hpp>
 
 namespace limpid::detail {
 
@@ -33,24 +31,9 @@ namespace limpid::detail {
   return values;
 }
 
-/// Of values that are not NaN. A long list is sorted by the digits of its bits, several times faster than by comparing.
+/// Of values that are not NaN.
 [[nodiscard]] inline List<double> sorted(List<double> values) {
-  if (values.size() < 4096) {
-    std::sort(values.begin(), values.end());
-    return values;
-  }
-  List<double> other(values.size());
-  for (unsigned shift = 0; shift < 64; shift += 11) {
-    const auto digit = [shift](double x) {
-      const auto bits = std::bit_cast<std::int64_t>(x);
-      return static_cast<std::size_t>(static_cast<std::uint64_t>(bits ^ (bits >> 63 | INT64_MIN)) >> shift & 2047U);
-    };
-    std::array<Index, 2049> starts{};
-    for (const double x : values) ++starts[digit(x) + 1];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    for (const double x : values) other[starts[digit(x)]++] = x;
-    std::swap(values, other);
-  }
+  sort_by(values, [](double x) { return x; });
   return values;
 }
 
@@ -90,17 +73,29 @@ namespace limpid::detail {
   return std::lower_bound(ordered.begin(), ordered.end(), x) - ordered.begin();
 }
 
+[[nodiscard]] inline Index count_up_to(const List<double>& ordered, double x) {
+  return std::upper_bound(ordered.begin(), ordered.end(), x) - ordered.begin();
+}
+
+/// The sorted distinct values if there are fewer than `limit`; else nothing, found without a sort.
+[[nodiscard]] inline List<double> few_distinct(const List<double>& values, Index limit) {
+  List<double> seen;
+  for (const double value : values) {
+    if (!seen.empty() && seen.back() == value) continue;
+    const Index at = count_below(seen, value);
+    if (at == seen.size() || seen[at] != value) seen.insert(seen.begin() + at, value);
+    if (seen.size() >= limit) return {};
+  }
+  return seen;
+}
+
 /// From 0. Ties share their mean rank, and NaN stays NaN.
 [[nodiscard]] inline List<double> ranks(const List<double>& values) {
-  List<std::pair<double, Index>> order;
-  for (Index i = 0; i < values.size(); ++i) {
-    if (!std::isnan(values[i])) order.emplace_back(values[i], i);
-  }
-  std::sort(order.begin(), order.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  const List<Keyed> order = in_order(values);
   List<double> result(values.size(), missing);
   for (Index first = 0, last = 0; first < order.size(); first = last) {
-    while (last < order.size() && order[last].first == order[first].first) ++last;
-    for (Index i = first; i < last; ++i) result[order[i].second] = ratio(first + last - 1, 2);
+    while (last < order.size() && order[last].value == order[first].value) ++last;
+    for (Index i = first; i < last; ++i) result[order[i].position] = ratio(first + last - 1, 2);
   }
   return result;
 }

@@ -1,7 +1,6 @@
 #pragma once
+#include <limpid/detail/column_scales.hpp>
 #include <limpid/detail/ranker.hpp>
-#include <limpid/global/correlation.hpp>
-#include <limpid/global/grid.hpp>
 
 namespace limpid::detail {
 
@@ -43,12 +42,9 @@ namespace limpid::detail {
   List<double> quantiles = quantile_edges(ordered, bins);
   if (are_whole(ordered))
     std::transform(quantiles.begin(), quantiles.end(), quantiles.begin(), [](double x) { return std::floor(x); });
-  const auto count_up_to = [&](double x) {
-    return std::upper_bound(ordered.begin(), ordered.end(), x) - ordered.begin();
-  };
   List<double> edges{ordered[0]};
   for (const double edge : quantiles) {
-    if (count_up_to(edge) > count_up_to(edges.back())) edges.push_back(edge);
+    if (count_up_to(ordered, edge) > count_up_to(ordered, edges.back())) edges.push_back(edge);
   }
   return edges;
 }

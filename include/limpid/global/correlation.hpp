@@ -1,6 +1,6 @@
 #pragma once
+#include <limpid/detail/column_scales.hpp>
 #include <limpid/detail/cross_products.hpp>
-#include <limpid/detail/statistics.hpp>
 
 namespace limpid {
 
@@ -67,36 +67,6 @@ struct Correlations {
 
 namespace detail {
 
-/// Each column's mean and SD over its finite values, from two passes over the rows.
-struct ColumnScales {
-  explicit ColumnScales(DataView data) : centres(data.cols(), 0.0), spreads(centres) {
-    List<double> counts = centres;
-    List<double> origins(data.cols(), missing);  // About its first value, a constant column sums to exactly 0.
-    const auto for_each_finite = [&](const auto& visit) {
-      for (Index row = 0; row < data.rows(); ++row) {
-        for (Index j = 0; j < data.cols(); ++j)
-          std::isfinite(data(row, j)) ? visit(j, data(row, j)) : static_cast<void>(has_gaps = true);
-      }
-    };
-    for_each_finite([&](Index j, double x) {
-      if (counts[j]++ == 0) origins[j] = x;
-      centres[j] += x - origins[j];
-    });
-    for (Index j = 0; j < data.cols(); ++j) centres[j] = origins[j] + centres[j] / counts[j];
-    for_each_finite([&](Index j, double x) { spreads[j] += square(x - centres[j]); });
-    for (Index j = 0; j < data.cols(); ++j) spreads[j] = counts[j] > 0 ? std::sqrt(spreads[j] / counts[j]) : 0;
-  }
-
-  /// 0 for a value that is not finite, and in a constant column.
-  [[nodiscard]] double standardised(Index column, double x) const {
-    return std::isfinite(x) && spreads[column] > 0 ? (x - centres[column]) / spreads[column] : 0;
-  }
-
-  List<double> centres;
-  List<double> spreads;
-  bool has_gaps = false;
-};
-
 /// Each pair over the rows where both are finite. Streams the table in blocks.
 template <class = void>
 Matrix pearson_matrix(DataView data, const Execution& execution) {
@@ -107,10 +77,10 @@ Matrix pearson_matrix(DataView data, const Execution& execution) {
   PaddedTable z_squared(block, d);
   PaddedTable present(block, d);
   const Index gap_cols = scales.has_gaps ? d : 0;
-  CrossProducts products(d, d);
-  CrossProducts counts(gap_cols, gap_cols);
-  CrossProducts sums = counts;
-  CrossProducts squares = counts;
+  CrossProducts products(d, d, Cells::upper_triangle);
+  CrossProducts counts(gap_cols, gap_cols, Cells::upper_triangle);
+  CrossProducts sums(gap_cols, gap_cols);
+  CrossProducts squares(gap_cols, gap_cols);
   parallel_for(ceil_div(data.rows(), block), {.progress = execution.progress, .cancel = execution.cancel},
                [&](Index b, Index /*worker*/) {
                  const DataView rows = data.slice(b * block, std::min(block, data.rows() - b * block));

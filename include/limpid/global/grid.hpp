@@ -1,5 +1,4 @@
 #pragma once
-#include <limpid/core/about.hpp>
 #include <limpid/detail/statistics.hpp>
 
 namespace limpid {
@@ -14,29 +13,7 @@ struct Grid {
   List<double> values{};  ///< The grid itself, in place of all the above.
 };
 
-/// The effect of two features together.
-struct Surface {
-  FeaturePair features{};
-  Feature first{};
-  Feature second{};
-  List<double> first_grid{};
-  List<double> second_grid{};
-  List<Matrix> values{};  ///< Per output: one row per point of the first grid, one column per point of the second.
-  About about{};
-};
-
 namespace detail {
-
-/// The sorted distinct values if there are fewer than `limit`; else nothing, found without a sort.
-[[nodiscard]] inline List<double> few_distinct(const List<double>& values, Index limit) {
-  List<double> seen;
-  for (const double value : values) {
-    const Index at = count_below(seen, value);
-    if (at == seen.size() || seen[at] != value) seen.insert(seen.begin() + at, value);
-    if (seen.size() >= limit) return {};
-  }
-  return seen;
-}
 
 /// Cunnane's definition, which scikit-learn's grids use. Reorders the values, in linear time.
 [[nodiscard]] inline double grid_percentile(List<double>& values, double share) {
@@ -62,8 +39,8 @@ inline void check_grid(const char* function, const Grid& grid) {
   double upper = grid_percentile(values, grid.upper);
   if (lower == upper) {  // One value fills the middle, so the distinct values set the range.
     values = distinct(sorted(values));
-    std::tie(lower, upper) = std::pair(std::min(lower, grid_percentile(values, grid.lower)),
-                                       std::max(upper, grid_percentile(values, grid.upper)));
+    lower = std::min(lower, grid_percentile(values, grid.lower));
+    upper = std::max(upper, grid_percentile(values, grid.upper));
   }
   is_integer = is_integer || are_whole(values);
   List<double> steps;
@@ -86,13 +63,6 @@ inline void check_grid(const char* function, const Grid& grid) {
                             : numeric_grid(std::move(values), grid, described.kind == Kind::integer);
   if (has_missing) points.push_back(missing);
   return points;
-}
-
-/// The feature's description, with a name even where the schema has none.
-[[nodiscard]] inline Feature described(const Schema& schema, Index feature) {
-  Feature copy = schema[feature];
-  copy.name = schema.name(feature);
-  return copy;
 }
 
 }  // namespace detail

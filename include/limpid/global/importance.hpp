@@ -26,7 +26,7 @@ struct ImportanceOptions {
 
 /// Larger always means more important. A feature that the model never reads has exactly 0, or a ratio of exactly 1.
 struct Importance {
-  List<Group> features{};  ///< What each entry belongs to: a name, and the columns that were shuffled.
+  List<Group> players{};  ///< What each entry belongs to: a name, and the columns that were shuffled.
   List<double> mean{};
   List<double> sd{};        ///< Over the repeats.
   Matrix repeats{};         ///< One row per feature, one column per repeat.
@@ -52,8 +52,10 @@ class Shuffles {
       for (const Index member : players[p].features) {
         for (Index other = 0; other < data.cols(); ++other) {
           const double strength = std::abs(correlated.data()[member * data.cols() + other]);
-          if (players.of(other) != p && strength > strongest)
-            std::tie(strongest, relatives[p]) = std::pair(strength, other);
+          if (players.of(other) != p && strength > strongest) {
+            strongest = strength;
+            relatives[p] = other;
+          }
         }
       }
     }
@@ -204,7 +206,7 @@ Importance permutation_importance(const ModelRef& erased, DataView data, const V
     fail(function, metric.name(), " is ", scores[0],
          " before any shuffle, which leaves no error to divide by; use Comparison::difference");
 
-  Importance result{.features = players.all(),
+  Importance result{.players = players.all(),
                     .repeats = Matrix(players.size(), options.repeats),
                     .baseline = scores[0],
                     .relatives = shuffles.relatives};

@@ -107,7 +107,7 @@ InteractionStrength interaction_strength(const ModelRef& erased, DataView data, 
       result.pair_sizes(p, k) = std::sqrt(beyond.col(k).square().mean());
     }
   });
-  for (Index j = 0; j < data.cols(); ++j) result.names.push_back(model.schema().name(j));
+  result.names = model.schema().names(data.cols());
   result.about = model.about("Friedman's H squared", {{"sample", sample.rows()}}, options.seed);
   return result;
 }

@@ -6,8 +6,7 @@
 namespace limpid {
 namespace detail {
 
-/// What a metric is computed from. There is one label, one row of predictions and one weight per row; the weights sum
-/// to 1.
+/// There is one label, one row of predictions and one weight per row; the weights sum to 1.
 using MetricFunction = double(const List<double>& labels, const Matrix& predictions, const List<double>& weights);
 
 struct BuiltinMetric {
@@ -98,7 +97,7 @@ inline double auc_of_class(const List<double>& labels, const Matrix& predictions
   List<Scored> rows(labels.size());
   for (Index i = 0; i < rows.size(); ++i)
     rows[i] = {predictions.data()[i * predictions.cols() + output], labels[i] == positive ? weights[i] : -weights[i]};
-  std::sort(rows.begin(), rows.end(), [](const Scored& a, const Scored& b) { return a.score < b.score; });
+  sort_by(rows, [](const Scored& row) { return row.score; });
   double positives = 0;
   double negatives = 0;
   double wins = 0;

@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/global/grid.hpp>
 #include <limpid/global/leaf_counts.hpp>
+#include <limpid/global/surface.hpp>
 #include <limpid/global/variations.hpp>
 
 namespace limpid {

@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/io/document.hpp>
-#include <limpid/io/load_options.hpp>
+#include <limpid/io/loading.hpp>
 
 // CatBoost's JSON format. docs/model-files.md lists the rules.
 
@@ -21,13 +21,7 @@ class CatboostReader {
     parts_.rounds = choose_rounds(options.rounds, trees.size());
     if (parts_.rounds.first > 0) parts_.base.assign(parts_.base.size(), 0.0);  // The bias belongs to the first round.
     for (Index t = parts_.rounds.first; t < parts_.rounds.last; ++t) {
-      Tree& tree = parts_.trees.emplace_back(Tree{.width = parts_.base.size()});
-      try {
-        is_symmetric ? read_symmetric(trees[t], tree) : static_cast<void>(read_nested(trees[t], tree));
-      } catch (const Malformed& error) {
-        malformed("tree ", t, ": ", error.what());
-      }
-      for (double& value : tree.values) value *= scale_and_bias[0].number();
+      add_tree(parts_, t, [&] { return read_tree(trees[t], is_symmetric, scale_and_bias[0].number()); });
     }
     parts_.link = {read_link(root_["model_info"]["params"]["loss_function"]["type"].text())};
     set_missing_value(parts_.routing, options.missing_value.value_or(missing), true);
@@ -41,44 +35,20 @@ class CatboostReader {
   };
 
   [[nodiscard]] static LinkKind read_link(const std::string& loss) {
-    const auto is = [&](std::initializer_list<std::string_view> names) {
-      return std::find(names.begin(), names.end(), loss) != names.end();
-    };
-    if (is({"Logloss", "CrossEntropy", "Focal", "MultiLogloss", "MultiCrossEntropy", "MultiClassOneVsAll"}))
+    if (is_one_of(loss,
+                  {"Logloss", "CrossEntropy", "Focal", "MultiLogloss", "MultiCrossEntropy", "MultiClassOneVsAll"}))
       return LinkKind::sigmoid;
-    if (is({"MultiClass"})) return LinkKind::softmax;
-    if (is({"Poisson", "Tweedie"})) return LinkKind::exp;
-    if (is({"RMSEWithUncertainty"})) return LinkKind::mean_and_variance;
-    if (is({"RMSE",
-            "MultiRMSE",
-            "MultiRMSEWithMissingValues",
-            "MAE",
-            "MAPE",
-            "Quantile",
-            "MultiQuantile",
-            "LogLinQuantile",
-            "Expectile",
-            "Huber",
-            "Lq",
-            "LogCosh",
-            "Cox",
-            "SurvivalAft",
-            "PairLogit",
-            "PairLogitPairwise",
-            "YetiRank",
-            "YetiRankPairwise",
-            "LambdaMart",
-            "StochasticFilter",
-            "StochasticRank",
-            "QueryRMSE",
-            "QuerySoftMax",
-            "QueryCrossEntropy",
-            "GroupQuantile"})) {
+    if (loss == "MultiClass") return LinkKind::softmax;
+    if (is_one_of(loss, {"Poisson", "Tweedie"})) return LinkKind::exp;
+    if (loss == "RMSEWithUncertainty") return LinkKind::mean_and_variance;
+    if (is_one_of(loss, {"RMSE", "MultiRMSE", "MultiRMSEWithMissingValues", "MAE", "MAPE", "Huber", "Lq", "LogCosh"}) ||
+        is_one_of(loss, {"Quantile", "MultiQuantile", "LogLinQuantile", "Expectile", "Cox", "SurvivalAft"}) ||
+        is_one_of(loss, {"PairLogit", "PairLogitPairwise", "YetiRank", "YetiRankPairwise", "LambdaMart"}) ||
+        is_one_of(loss, {"StochasticFilter", "StochasticRank", "QueryRMSE", "QuerySoftMax", "QueryCrossEntropy"}) ||
+        loss == "GroupQuantile") {
       return LinkKind::identity;
     }
-    malformed("the loss function ", in_quotes(loss),
-              " is unknown, and so is its link; wrap CatBoost's own predict in a "
-              "lambda and use the methods for any model");
+    refuse_objective("CatBoost", loss);
   }
 
   /// Columns of other kinds keep their places. No tree that can be read uses them, so any text may stand there.
@@ -126,8 +96,18 @@ class CatboostReader {
             .missing_left = floats_[index].missing_left};
   }
 
-  /// The last split is the root: the order matters to SHAP. The nodes form a heap, whose leaves are in CatBoost's
-  /// order.
+  [[nodiscard]] Tree read_tree(const Document& saved, bool is_symmetric, double scale) const {
+    Tree tree{.width = parts_.base.size()};
+    if (is_symmetric) {
+      read_symmetric(saved, tree);
+    } else {
+      read_nested(saved, tree);
+    }
+    for (double& value : tree.values) value *= scale;
+    return tree;
+  }
+
+  /// The last split is the root, which matters to SHAP. The nodes form a heap, whose leaves are in CatBoost's order.
   void read_symmetric(const Document& saved, Tree& tree) const {
     const List<Document> none;
     const List<Document>& splits = saved.find("splits") != nullptr ? saved["splits"].items() : none;

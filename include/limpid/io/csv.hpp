@@ -68,7 +68,7 @@ class CsvReader {
     if (options.decimal_mark != 0 && options.decimal_mark != '.' && options.decimal_mark != ',') {
       detail::malformed("the decimal mark must be '.' or ',', not '", options.decimal_mark, "'");
     }
-    execution_ = {.threads = options.execution.threads, .cancel = options.execution.cancel};
+    execution_ = detail::without_progress(options.execution);
     records_.emplace(in);
     layout_ = detail::find_layout(*records_, schema, options.label);
     for (Index left = layout_.records_before_data; left > 0;) left -= records_->take(layout_.separator, left).size();
@@ -77,7 +77,9 @@ class CsvReader {
                                       [](const std::string& name) { return !name.empty(); });
     has_other_columns_ = named > layout_.columns.size();
     decimals_ = {options.decimal_mark != 0 ? options.decimal_mark : find_decimal_mark(), layout_.separator};
+    may_be_plain_ = decimals_.point_is_safe() && layout_.separator != ' ';
     for (Index j = 0; j < schema_.size(); ++j) {
+      may_be_plain_ = may_be_plain_ && schema_[j].labels.empty();
       schema_.require_known_labels(j);
       cell_readers_.emplace_back(schema_[j], decimals_);
     }
@@ -113,7 +115,8 @@ class CsvReader {
   }
 
   [[nodiscard]] bool is_only_separators(const detail::Record& record) const {
-    return record.text.find_first_not_of(std::string{layout_.separator, ' ', '"'}) == std::string_view::npos;
+    return std::all_of(record.text.begin(), record.text.end(),
+                       [&](char c) { return c == layout_.separator || c == ' ' || c == '"'; });
   }
 
   /// A row of nothing but separators is how pandas writes a row of missing values, and how spreadsheets write a blank
@@ -147,9 +150,13 @@ class CsvReader {
     const Index per_task = 1 + 8192 / schema_.size();
     const auto parse = [&](Index task, Index /*worker*/) {
       detail::CellSplitter splitter(layout_.separator);
+      List<double> numbers(may_be_plain_ ? layout_.header.size() : 0);
       for (Index i = task * per_task; i < std::min(rows, (task + 1) * per_task); ++i) {
-        parse_record(queue_[next_ + i], splitter, &block.data(count + i, 0),
-                     layout_.label_column < 0 ? nullptr : &block.labels[count + i]);
+        const detail::Record& record = queue_[next_ + i];
+        double* const values = &block.data(count + i, 0);
+        double* const label = layout_.label_column < 0 ? nullptr : &block.labels[count + i];
+        if (!may_be_plain_ || !parse_plain_record(record, numbers, values, label))
+          parse_record(record, splitter, values, label);
       }
     };
     detail::parallel_for(detail::ceil_div(rows, per_task), execution_, parse,
@@ -157,6 +164,14 @@ class CsvReader {
     next_ += rows;
     count += rows;
     return true;
+  }
+
+  /// Returns false, and leaves the record to `parse_record`, unless it holds nothing but plain numbers.
+  bool parse_plain_record(const detail::Record& record, List<double>& numbers, double* values, double* label) const {
+    if (!detail::parse_plain_numbers(record.text, layout_.separator, numbers)) return false;
+    for (Index j = 0; j < schema_.size(); ++j) values[j] = numbers[layout_.columns[j]];
+    if (label != nullptr) *label = numbers[layout_.label_column];
+    return label == nullptr || std::isfinite(*label);
   }
 
   void parse_record(const detail::Record& record, detail::CellSplitter& splitter, double* values, double* label) const {
@@ -194,6 +209,7 @@ class CsvReader {
   Schema schema_;
   List<detail::CellReader> cell_readers_;
   bool has_other_columns_ = false;
+  bool may_be_plain_ = false;
   bool has_rows_ = false;
   List<detail::Record> queue_;  // An empty text stands for a row of missing values.
   Index next_ = 0;

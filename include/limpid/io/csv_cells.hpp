@@ -12,6 +12,9 @@ namespace limpid::detail {
 struct Decimals {
   char mark = 0;  ///< '.', ',' or 0 if unknown.
   char separator = ',';
+
+  /// Whether 1.234 can only be a little above 1.
+  [[nodiscard]] bool point_is_safe() const { return mark == '.' || (mark == 0 && separator != ';'); }
 };
 
 [[nodiscard]] inline bool is_missing_word(std::string_view lower) {
@@ -46,9 +49,14 @@ struct Decimals {
   return parse_number(plain);
 }
 
+/// Its mark can only be a decimal one.
+[[nodiscard]] inline bool has_exponent(std::string_view cell) {
+  return cell.find_first_of("eE") != std::string_view::npos;
+}
+
 /// The decimal mark that this cell proves, or 0.
 [[nodiscard]] inline char proven_mark(std::string_view cell) {
-  if (cell.find_first_of("eE") != std::string_view::npos) return 0;
+  if (cell.find_first_of(".,") == std::string_view::npos || has_exponent(cell)) return 0;
   const bool as_point = parse_with_mark(trimmed(cell), '.').has_value();
   const bool as_comma = parse_with_mark(trimmed(cell), ',').has_value();
   return as_point == as_comma ? '\0' : as_point ? '.' : ',';
@@ -56,13 +64,12 @@ struct Decimals {
 
 /// A number, true or false, or NaN for a missing value. Nothing for other text.
 [[nodiscard]] inline std::optional<double> parse_cell(std::string_view cell, const Decimals& decimals) {
-  const bool point_is_safe = decimals.mark == '.' || (decimals.mark == 0 && decimals.separator != ';');
-  if (point_is_safe || cell.find('.') == std::string_view::npos) {
+  if (decimals.point_is_safe() || cell.find('.') == std::string_view::npos) {
     if (const auto number = parse_number(cell)) return number;
   }
   cell = trimmed(cell);
   if (cell.empty()) return missing;
-  if (decimals.mark != 0 && cell.find_first_of("eE") == std::string_view::npos) {  // An exponent leaves no doubt.
+  if (decimals.mark != 0 && !has_exponent(cell)) {
     if (const auto number = parse_with_mark(cell, decimals.mark)) return number;
   } else {
     const auto as_point = parse_with_mark(cell, '.');
@@ -78,6 +85,21 @@ struct Decimals {
   if (is_missing_word(lower)) return missing;
   if (lower == "true" || lower == "false") return lower == "true" ? 1 : 0;
   return std::nullopt;
+}
+
+/// Reads a record of exactly as many plain numbers or empty cells as `numbers` holds, or returns false. Most records
+/// are like this, and a number finds its own end.
+[[nodiscard]] inline bool parse_plain_numbers(std::string_view record, char separator, List<double>& numbers) {
+  const char* at = record.data();
+  const char* const end = at + record.size();
+  for (Index i = 0;; ++i, ++at) {
+    numbers[i] = missing;
+    const auto [next, error] = std::from_chars(at, end, numbers[i]);
+    at = next;
+    if (error == std::errc::result_out_of_range) return false;
+    if (i + 1 == numbers.size()) return at == end;
+    if (at == end || *at != separator) return false;
+  }
 }
 
 /// Reads the cells of one feature.

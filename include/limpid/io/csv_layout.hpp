@@ -1,47 +1,11 @@
 #pragma once
 #include <limpid/io/csv_cells.hpp>
 #include <limpid/io/csv_records.hpp>
+#include <limpid/io/name_index.hpp>
 
 // Finds a table's separator, header and columns from its first records.
 
 namespace limpid::detail {
-
-/// A name without what tools and typists change: case, outer spaces, NumPy's "# ", and "_" or "." for a space.
-[[nodiscard]] inline std::string loose_name(std::string_view name) {
-  name = trimmed(name);
-  std::string loose = lower_case(name.starts_with("# ") ? trimmed(name.substr(2)) : name);
-  std::replace_if(
-      loose.begin(), loose.end(), [](char c) { return c == '_' || c == '.' || c == '\n' || c == '\t'; }, ' ');
-  std::erase(loose, '\r');
-  loose.erase(std::unique(loose.begin(), loose.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
-              loose.end());
-  return loose;
-}
-
-/// Looks names up as they are spelled, and then loosely.
-class NameIndex {
- public:
-  static constexpr Index absent = -1;
-  static constexpr Index ambiguous = -2;
-
-  explicit NameIndex(const List<std::string>& names) {
-    for (Index i = 0; i < names.size(); ++i) {
-      for (const auto& [entry, is_new] : {exact_.emplace(names[i], i), loose_.emplace(loose_name(names[i]), i)}) {
-        if (!is_new) entry->second = ambiguous;
-      }
-    }
-  }
-
-  [[nodiscard]] Index find(const std::string& name) const {
-    if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
-    const auto found = loose_.find(loose_name(name));
-    return found == loose_.end() ? absent : found->second;
-  }
-
- private:
-  std::unordered_map<std::string, Index> exact_;
-  std::unordered_map<std::string, Index> loose_;
-};
 
 struct CsvLayout {
   char separator = ',';
@@ -71,7 +35,12 @@ class LayoutFinder {
 
   [[nodiscard]] CsvLayout find() && {
     layout_.problem = "it holds no table";
-    if (!rows_.empty()) schema_.has_names() ? find_by_names() : find_by_position();
+    if (rows_.empty()) return std::move(layout_);
+    if (schema_.has_names()) {
+      find_by_names();
+    } else {
+      find_by_position();
+    }
     return std::move(layout_);
   }
 
@@ -81,8 +50,9 @@ class LayoutFinder {
   }
 
   [[nodiscard]] static Index words(const List<std::string>& cells) {
-    return std::count_if(cells.begin(), cells.end(),
-                         [](const std::string& cell) { return !parse_cell(cell, {'.'}) && !parse_cell(cell, {','}); });
+    return std::count_if(cells.begin(), cells.end(), [](const std::string& cell) {
+      return cell.size() > 1000 || (!parse_cell(cell, {'.'}) && !parse_cell(cell, {','}));
+    });
   }
 
   /// R writes row names without a name for their column.
@@ -131,7 +101,10 @@ class LayoutFinder {
       Index named = 0;
       for (Index j = 0; j < schema_.size() && named < rows_[record].size(); ++j)
         named += static_cast<Index>(index.find(schema_.name(j)) != NameIndex::absent);
-      if (named > most) std::tie(best, most) = std::pair(record, named);
+      if (named > most) {
+        best = record;
+        most = named;
+      }
     }
     take_header(best, true);
     layout_.score += 2 * most;

@@ -46,7 +46,8 @@ auto reading(const char* function, const std::string& source, const Read& read) 
 
 /// Appends up to `count` bytes. Returns false at the end of the input.
 inline bool read_more(std::istream& in, std::string& bytes, std::size_t count) {
-  constexpr std::size_t step = std::size_t{1} << 16U;  // Growing the string writes zeros, which should stay in the cache.
+  constexpr std::size_t step = std::size_t{1}
+                               << 16U;  // Growing the string writes zeros, which should stay in the cache.
   const std::size_t end = bytes.size() + count;
   bytes.reserve(end);
   while (bytes.size() < end && in.good()) {

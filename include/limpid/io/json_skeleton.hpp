@@ -11,8 +11,7 @@ struct LiftedList {
 
 /// JSON with its lists of numbers lifted out. They are nearly all of a model's file, and `std::from_chars` reads them
 /// several times faster than a JSON parser's `strtod`. It also reads the bare NaN and Infinity that XGBoost and Python
-/// write and JSON forbids; outside such lists those are put in quotes. Lines keep their numbers, for the parser's
-/// errors.
+/// write and JSON forbids; outside such lists those are put in quotes. Lines keep their numbers, for errors.
 class JsonSkeleton {
  public:
   explicit JsonSkeleton(std::string_view json) {

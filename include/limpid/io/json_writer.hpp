@@ -18,10 +18,12 @@ class JsonWriter {
     } else if constexpr (std::is_same_v<Value, bool>) {
       separate() += item ? "true" : "false";
     } else if constexpr (std::is_floating_point_v<Value>) {
-      std::isfinite(item) ? append(separate(), item)
-                          : append(separate(), std::isnan(item) ? "null"
-                                               : item > 0       ? "\"inf\""
-                                                                : "\"-inf\"");
+      if (std::isinf(item)) return value(item > 0 ? "inf" : "-inf");
+      if (std::isnan(item)) {
+        separate() += "null";
+      } else {
+        append(separate(), item);
+      }
     } else if constexpr (std::is_integral_v<Value>) {
       append(separate(), item);
     } else if constexpr (std::is_invocable_v<Value>) {
@@ -84,25 +86,6 @@ class JsonWriter {
 
   std::string& out_;
   bool needs_comma_ = false;
-};
-
-/// The spellings of an enumeration's values in files, in their order.
-template <class Enum, std::size_t Count>
-struct Spellings {
-  std::array<std::string_view, Count> names;
-
-  [[nodiscard]] constexpr std::string_view operator()(Enum value) const {
-    return names[static_cast<std::size_t>(value)];
-  }
-
-  /// @throws InvalidArgument, with the choices, for an unknown name.
-  [[nodiscard]] Enum parse(const char* what, std::string_view name) const {
-    const auto found = std::find(names.begin(), names.end(), lower_case(trimmed(name)));
-    if (found != names.end()) return static_cast<Enum>(found - names.begin());
-    std::string choices;
-    for (const std::string_view choice : names) choices += concat(choices.empty() ? "" : ", ", choice);
-    fail("io", "the ", what, " ", in_quotes(name), " is not one of ", choices);
-  }
 };
 
 }  // namespace limpid::detail

@@ -1,7 +1,7 @@
 #pragma once
 #include <bit>
 #include <limpid/io/document.hpp>
-#include <limpid/io/load_options.hpp>
+#include <limpid/io/loading.hpp>
 #include <numeric>
 
 // LightGBM's text format, versions 3 and 4. docs/model-files.md lists the rules.
@@ -84,11 +84,7 @@ class LightgbmReader {
     if (header_.find("average_output"))
       parts_.divisor = static_cast<double>(std::max<Index>(1, parts_.rounds.last - parts_.rounds.first));
     for (Index t = parts_.rounds.first * outputs; t < parts_.rounds.last * outputs; ++t) {
-      try {
-        parts_.trees.push_back(read_tree(trees_[t], t % outputs));
-      } catch (const Malformed& error) {
-        malformed("tree ", t, ": ", error.what());
-      }
+      add_tree(parts_, t, [&] { return read_tree(trees_[t], t % outputs); });
     }
     read_schema();
     parts_.routing.categories = CategoryRule::truncate;
@@ -99,25 +95,20 @@ class LightgbmReader {
  private:
   [[nodiscard]] static Link read_link(const List<std::string_view>& words) {
     if (words.empty()) return {};  // A custom objective.
-    const auto is = [&](std::initializer_list<std::string_view> names) {
-      return std::find(names.begin(), names.end(), words[0]) != names.end();
-    };
-    if (is({"binary", "multiclassova"})) {
+    if (is_one_of(words[0], {"binary", "multiclassova"})) {
       constexpr std::string_view key = "sigmoid:";
       const auto slope = words.back().starts_with(key) ? parse_number(words.back().substr(key.size())) : std::nullopt;
       if (!slope) malformed("the objective ", words[0], " lacks its sigmoid");
       return {LinkKind::sigmoid, *slope};
     }
-    if (is({"multiclass"})) return {LinkKind::softmax};
-    if (is({"cross_entropy"})) return {LinkKind::sigmoid};
-    if (is({"cross_entropy_lambda"})) return {LinkKind::softplus};
-    if (is({"poisson", "gamma", "tweedie"})) return {LinkKind::exp};
-    if (is({"regression", "regression_l1", "fair", "quantile", "mape"}))
+    if (words[0] == "multiclass") return {LinkKind::softmax};
+    if (words[0] == "cross_entropy") return {LinkKind::sigmoid};
+    if (words[0] == "cross_entropy_lambda") return {LinkKind::softplus};
+    if (is_one_of(words[0], {"poisson", "gamma", "tweedie"})) return {LinkKind::exp};
+    if (is_one_of(words[0], {"regression", "regression_l1", "fair", "quantile", "mape"}))
       return {words.back() == "sqrt" ? LinkKind::signed_square : LinkKind::identity};
-    if (is({"huber", "lambdarank", "rank_xendcg", "custom"})) return {};
-    malformed("the objective ", in_quotes(words[0]),
-              " is unknown, and so is its link; wrap LightGBM's own predict in a "
-              "lambda and use the methods for any model");
+    if (is_one_of(words[0], {"huber", "lambdarank", "rank_xendcg", "custom"})) return {};
+    refuse_objective("LightGBM", words[0]);
   }
 
   /// LightGBM turns every input within `Routing::zero` of 0 into 0 before it compares.
@@ -261,8 +252,7 @@ class LightgbmReader {
   }
 
   /// The file does not say which list belongs to which column. They are paired in order if their number fits the
-  /// columns that were split as categorical, or those declared so, which adds the constant ones. Otherwise nothing is
-  /// guessed.
+  /// columns that were split as categorical, or those declared so, which adds the constant ones. Nothing is guessed.
   void assign_labels(const List<List<std::string>>& lists, const List<std::string_view>& ranges,
                      List<Feature>& features) const {
     List<Index> used;

@@ -1,5 +1,5 @@
 #pragma once
-#include <limpid/io/load_options.hpp>
+#include <limpid/io/loading.hpp>
 #include <limpid/io/schema_json.hpp>
 #include <limpid/trees/ensemble.hpp>
 
@@ -137,11 +137,7 @@ inline void keep_own_rounds(EnsembleParts& parts, const Rounds& rounds) {
   }
   if (const Document* const schema = root.find("schema")) parts.schema = read_schema(*schema);
   for (const Document& tree : root["trees"].items()) {
-    try {
-      parts.trees.push_back(read_own_tree(tree, as_float32));
-    } catch (const Malformed& error) {
-      malformed("tree ", parts.trees.size(), ": ", error.what());
-    }
+    add_tree(parts, parts.trees.size(), [&] { return read_own_tree(tree, as_float32); });
   }
   keep_own_rounds(parts, options.rounds);
   return parts;

@@ -1,5 +1,5 @@
 #pragma once
-#include <limpid/io/csv_layout.hpp>
+#include <limpid/io/name_index.hpp>
 #include <limpid/io/schema_json.hpp>
 #include <limpid/local/counterfactual/options.hpp>
 
@@ -10,8 +10,7 @@ namespace detail {
 
 class SchemaFile {
  public:
-  SchemaFile(const std::filesystem::path& path, const Schema& base)
-      : root_(parse_json(read_file(path))), names_(names_of(base)) {
+  SchemaFile(const std::filesystem::path& path, const Schema& base) : root_(parse_json(read_file(path))), names_(base) {
     if (root_.type() != Document::Type::object) malformed("it should be a JSON object with \"features\" or \"groups\"");
     check_keys(root_, {"features", "groups"});
   }
@@ -42,12 +41,6 @@ class SchemaFile {
   }
 
  private:
-  [[nodiscard]] static NameIndex names_of(const Schema& schema) {
-    List<std::string> names;
-    for (Index j = 0; j < schema.size(); ++j) names.push_back(schema.name(j));
-    return NameIndex(names);
-  }
-
   [[nodiscard]] std::span<const Document> entries(std::string_view key) const {
     return root_.find(key) != nullptr ? std::span<const Document>(root_[key].items()) : std::span<const Document>();
   }
@@ -62,11 +55,8 @@ class SchemaFile {
   static void check_keys(const Document& object, std::initializer_list<std::string_view> known) {
     List<std::string_view> seen;
     for (const Document& member : object.items()) {
-      if (std::find(known.begin(), known.end(), member.key()) == known.end()) {
-        std::string choices;
-        for (const std::string_view key : known) choices += concat(choices.empty() ? "" : ", ", key);
-        malformed("the key ", in_quotes(member.key()), " is not one of ", choices);
-      }
+      if (!is_one_of(member.key(), known))
+        malformed("the key ", in_quotes(member.key()), " is not one of ", listed(known));
       if (std::find(seen.begin(), seen.end(), member.key()) != seen.end())
         malformed("the key ", in_quotes(member.key()), " repeats");
       seen.emplace_back(member.key());

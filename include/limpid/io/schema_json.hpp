@@ -2,6 +2,7 @@
 #include <limpid/core/schema.hpp>
 #include <limpid/io/document.hpp>
 #include <limpid/io/json_writer.hpp>
+#include <limpid/io/spellings.hpp>
 
 // The JSON form of a Schema, inside a model file and in a schema file.
 

@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/io/document.hpp>
-#include <limpid/io/load_options.hpp>
+#include <limpid/io/loading.hpp>
 
 // XGBoost 1.5 and later, from JSON or UBJSON. docs/model-files.md lists the rules.
 
@@ -56,37 +56,32 @@ class XgboostReader {
 
   /// Sets the link, and takes the base score to the margin.
   void read_objective(const std::string& name) {
-    const auto is = [&](std::initializer_list<std::string_view> names) {
-      return std::find(names.begin(), names.end(), name) != names.end();
-    };
     List<double>& base = parts_.base;
-    if (is({"binary:logistic", "reg:logistic"})) {
+    if (is_one_of(name, {"binary:logistic", "reg:logistic"})) {
       parts_.link.kind = LinkKind::sigmoid;
       for (double& value : base) {
         const float p =
             version_ >= std::pair(3, 2) ? std::clamp(to_float32(value), 1e-6F, 1 - 1e-6F) : to_float32(value);
         value = -std::log(1 / p - 1);  // In float, as XGBoost does: near 1 that rounding shows.
       }
-    } else if (is({"count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft"})) {
+    } else if (is_one_of(name, {"count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft"})) {
       parts_.link.kind = LinkKind::exp;
       for (double& value : base) value = std::log(value);
-    } else if (is({"multi:softprob", "multi:softmax"})) {
+    } else if (is_one_of(name, {"multi:softprob", "multi:softmax"})) {
       parts_.link.kind = LinkKind::softmax;
-    } else if (is({"binary:hinge"})) {
+    } else if (name == "binary:hinge") {
       parts_.link.kind = LinkKind::step;
-    } else if (is({"reg:quantileerror"})) {
+    } else if (name == "reg:quantileerror") {
       if (version_ >= std::pair(3, 4) && base.size() > 1) parts_.link.kind = LinkKind::sorted;
-    } else if (is({"reg:expectileerror"})) {
+    } else if (name == "reg:expectileerror") {
       if (base.size() > 1) parts_.link.kind = LinkKind::expectiles;
       for (Index k = base.size() - 1; k > 0; --k) {
         const double gap = std::max(base[k] - base[k - 1] - expectile_gap, expectile_gap);
         base[k] = gap + std::log(-std::expm1(-gap));
       }
-    } else if (!is({"binary:logitraw", "rank:pairwise", "rank:ndcg", "rank:map", "reg:squarederror", "reg:linear",
-                    "reg:squaredlogerror", "reg:absoluteerror", "reg:pseudohubererror"})) {
-      malformed("the objective ", in_quotes(name),
-                " is unknown, and so is its link; wrap XGBoost's own predict in a "
-                "lambda and use the methods for any model");
+    } else if (!is_one_of(name, {"binary:logitraw", "rank:pairwise", "rank:ndcg", "rank:map", "reg:squarederror",
+                                 "reg:linear", "reg:squaredlogerror", "reg:absoluteerror", "reg:pseudohubererror"})) {
+      refuse_objective("XGBoost", name);
     }
   }
 
@@ -122,11 +117,7 @@ class XgboostReader {
     const List<std::int32_t> starts = round_starts(model, trees.size(), best);
     parts_.rounds = choose_rounds(rounds, starts.size() - 1, best, attribute("scikit_learn") != nullptr);
     for (Index t = starts[parts_.rounds.first]; t < starts[parts_.rounds.last]; ++t) {
-      try {
-        parts_.trees.push_back(read_tree(trees[t], outputs[t], to_float32(weights[t])));
-      } catch (const Malformed& error) {
-        malformed("tree ", t, ": ", error.what());
-      }
+      add_tree(parts_, t, [&] { return read_tree(trees[t], outputs[t], to_float32(weights[t])); });
     }
   }
 

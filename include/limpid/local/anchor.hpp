@@ -68,10 +68,15 @@ class Certifier {
     hits = -1;
     for (const Index u : units) {
       Clause clause = sampler.open_clause(u);
-      if (clause.condition.kind == ConditionKind::interval)
-        std::tie(clause.condition.lower, clause.condition.upper) = sampler.subject.quartile(clause.condition.feature);
-      if (const Index found = RuleSampler::hits(sampler.run(rule.with(clause), 0, pool)); found > hits)
-        std::tie(best, hits) = std::pair(rule.with(clause), found);
+      if (clause.condition.kind == ConditionKind::interval) {
+        const Range quartile = sampler.subject.quartile(clause.condition.feature);
+        clause.condition.lower = quartile.lower;
+        clause.condition.upper = quartile.upper;
+      }
+      if (const Index found = RuleSampler::hits(sampler.run(rule.with(clause), 0, pool)); found > hits) {
+        best = rule.with(clause);
+        hits = found;
+      }
     }
     rule = best;
     std::erase(units, rule.clauses.back().unit);

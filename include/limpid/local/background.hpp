@@ -4,34 +4,36 @@
 namespace limpid {
 namespace detail {
 
+/// Of the distances from `centre`, the one of rank `n`. The nearer values are neighbours in the sorted list.
+[[nodiscard]] inline double nth_deviation(const List<double>& ordered, double centre, Index n) {
+  double least = infinity;
+  for (Index i = 0; i + n < ordered.size(); ++i) {
+    least = std::min(least, std::max(centre - ordered[i], ordered[i + n] - centre));
+  }
+  return least;
+}
+
 /// One column of the background, without its missing and infinite values.
 struct ColumnProfile {
-  /// Sorted. A longer column keeps this many evenly spaced quantiles.
   static constexpr Index most_values = 4097;
 
-  ColumnProfile() = default;
-
-  explicit ColumnProfile(const List<double>& column) : values(sorted(finite_values(column))) {
-    if (values.empty()) return;
-    mean = detail::mean(values);
-    sd = standard_deviation(values);
-    median = quantile(values, 0.5);
-    is_whole = are_whole(values);
-    levels = distinct(values);
-    if (!is_whole || levels.size() > most_values) levels.clear();
-    List<double> deviations = values;
-    for (double& deviation : deviations) deviation = std::abs(deviation - median);
-    // They fall and then rise, so a merge sorts them.
-    const auto middle = deviations.begin() + count_below(values, median);
-    List<double> ordered(values.size());
-    std::merge(std::reverse_iterator(middle), deviations.rend(), middle, deviations.end(), ordered.begin());
-    for (const double candidate : {sd, quantile(ordered, 0.5)}) spread = candidate > 0 ? candidate : spread;
-    if (values.size() <= most_values) return;
-    for (Index i = 0; i < most_values; ++i) values[i] = values[i * (values.size() - 1) / (most_values - 1)];
-    values = {values.begin(), values.begin() + most_values};
+  explicit ColumnProfile(List<double> column) {
+    const List<double> all = sorted(finite_values(std::move(column)));
+    if (all.empty()) return;
+    mean = detail::mean(all);
+    sd = standard_deviation(all);
+    median = quantile(all, 0.5);
+    is_whole = are_whole(all);
+    if (is_whole) levels = few_distinct(all, most_values + 1);
+    const double deviation =
+        std::midpoint(nth_deviation(all, median, (all.size() - 1) / 2), nth_deviation(all, median, all.size() / 2));
+    for (const double candidate : {sd, deviation}) spread = candidate > 0 ? candidate : spread;
+    values.resize(std::min(all.size(), most_values));
+    for (Index i = 0; i < values.size(); ++i)
+      values[i] = all[i * (all.size() - 1) / std::max<Index>(1, values.size() - 1)];
   }
 
-  List<double> values;
+  List<double> values;  ///< Sorted. A longer column keeps `most_values` evenly spaced quantiles.
   List<double> levels;  ///< The distinct values, if they are whole numbers and not too many.
   double mean = 0;
   double sd = 0;

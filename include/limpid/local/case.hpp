@@ -61,7 +61,7 @@ struct Case {
   }
 
   /// The case's bin among the background's quartiles, open at the ends.
-  [[nodiscard]] std::pair<double, double> quartile(Index feature) const {
+  [[nodiscard]] Range quartile(Index feature) const {
     const List<double>& values = background[feature].values;
     List<double> edges{-infinity};
     for (int i = 1; i < 4 && !values.empty(); ++i) edges.push_back(quantile(values, i / 4.0));
@@ -87,8 +87,8 @@ struct Case {
 }
 
 /// The units by how far they move the model's outputs, furthest first: the mean absolute gain along `walks` random
-/// orders from one background row to another, which is what mean absolute SHAP averages. Predicts walks * (units + 1)
-/// rows.
+/// orders from one background row to another, which is what mean absolute SHAP averages.
+/// Predicts walks * (units + 1) rows.
 template <class = void>
 [[nodiscard]] List<Index> rank_units(const Case& subject, Index walks, Random random) {
   const DataView rows = subject.background.rows();
@@ -99,9 +99,13 @@ template <class = void>
     const Index to = random.below(rows.rows());
     random.shuffle(order);
     const Matrix answers = subject.model.predict_made(order.size() + 1, [&](Index first, Matrix& batch) {
-      for (Index i = 0; i < batch.rows(); ++i) {
-        for (Index u = 0; u < order.size(); ++u) {
-          for (const Index j : subject.units[order[u]].features) batch(i, j) = rows(u < first + i ? to : from, j);
+      const Index d = batch.cols();
+      rows.copy_row(from, batch.data());
+      for (Index i = 0, moved = 0; i < batch.rows(); ++i) {
+        double* const row = batch.data() + i * d;
+        if (i > 0) std::copy_n(row - d, d, row);
+        for (; moved < first + i; ++moved) {
+          for (const Index j : subject.units[order[moved]].features) row[j] = rows(to, j);
         }
       }
     });

@@ -78,9 +78,9 @@ template <class = void>
   if (problem.judge(problem.before.data()).meets_target && problem.space.admits(problem.space.origin))
     return problem.space.origin;
   switch (problem.options.search) {
-    case Search::wachter: return search_wachter(problem);
-    case Search::greedy: return search_greedy(problem, random, trace);
-    case Search::nearest_unlike: return search_nearest_unlike(problem);
+    case CounterfactualSearch::wachter: return search_wachter(problem);
+    case CounterfactualSearch::greedy: return search_greedy(problem, random, trace);
+    case CounterfactualSearch::nearest_unlike: return search_nearest_unlike(problem);
     default: return ScanSearch(problem, random).run();
   }
 }

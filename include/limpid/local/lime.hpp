@@ -9,7 +9,7 @@ namespace detail {
   List<Setting> settings{{"samples", options.samples}, {"kernel width", kernel_width}, {"output", options.output}};
   if (options.top > 0)
     settings.emplace_back("top",
-                          concat(options.top, options.selection == Selection::forward ? ", forward" : ", largest"));
+                          concat(options.top, options.selection == LimeSelection::forward ? ", forward" : ", largest"));
   return settings;
 }
 

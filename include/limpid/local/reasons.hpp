@@ -63,7 +63,7 @@ namespace detail {
 
 /// The main adverse reasons for row `row` of `shap`, which explains the same row of `data`. This ranks contributions;
 /// whether that meets a law's demands is for the caller to establish.
-[[nodiscard]] inline Reasons reasons(const ShapValues& shap, DataView data, Index row,
+[[nodiscard]] inline Reasons reasons(const ShapValues& shap, Index row, DataView data,
                                      const ReasonOptions& options = {}) {
   if (data.rows() != shap.rows())
     detail::fail("reasons", "the data has ", data.rows(), " rows but the SHAP values have ", shap.rows());

@@ -36,13 +36,13 @@ inline void write_columns(JsonWriter& json, std::string_view key, const Matrix& 
                           concat("Without a shuffle the metric is ", rounded(result.baseline), '.'),
                           {{"feature", "mean", "sd"}}};
   for (const Index j : largest(result.mean, result.mean.size()))
-    description.sheet.rows.push_back({result.features[j].name, result.mean[j], result.sd[j]});
+    description.sheet.rows.push_back({result.players[j].name, result.mean[j], result.sd[j]});
   return description;
 }
 
 inline void write_members(JsonWriter& json, const Importance& result) {
   write_about(json, result.about);
-  json.key("features").list(result.features, [&](const Group& group) { json.value(group.name); });
+  json.key("features").list(result.players, [&](const Group& group) { json.value(group.name); });
   json.member("mean", result.mean).member("sd", result.sd).member("baseline", result.baseline);
   write_rows(json.key("repeats"), result.repeats);
   if (!result.relatives.empty()) json.member("relatives", result.relatives);

@@ -8,9 +8,14 @@ namespace limpid::detail {
   std::string out;
   for (const char c :
        printable(is_utf8(text) ? std::string(text) : nlohmann::json::parse(json_string(text)).get<std::string>())) {
-    const std::size_t special = std::string_view("&<>\"'").find(c);
-    special == std::string_view::npos ? out += c
-                                      : out += std::array{"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"}[special];
+    switch (c) {
+      case '&': out += "&amp;"; break;
+      case '<': out += "&lt;"; break;
+      case '>': out += "&gt;"; break;
+      case '"': out += "&quot;"; break;
+      case '\'': out += "&#39;"; break;
+      default: out += c;
+    }
   }
   return out;
 }

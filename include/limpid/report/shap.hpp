@@ -30,19 +30,24 @@ inline void require_explained(const ShapValues& shap, DataView data) {
   const bool has_errors = shap.standard_errors.size() > 0;
   if (has_errors) sheet.header.emplace_back("standard error");
   sheet.rows.push_back({"base value", "", shap.base_value(output)});
-  const List<Contribution> all = top_contributions(shap, row, shap.features(), output);
-  const Index shown = all.size() == top + 1 ? all.size() : std::min(top, all.size());
-  double rest = 0;
-  for (Index i = shown; i < all.size(); ++i) rest += all[i].value;
-  for (Index i = 0; i < shown; ++i) {
-    sheet.rows.push_back(
-        {all[i].name, player_value(shap.players[all[i].feature], data_row, schema), signed_cell(all[i].value)});
-    if (has_errors) sheet.rows.back().emplace_back(shap.standard_error(row, all[i].feature, output));
+  const List<double> values = contributions(shap, row, output);
+  const List<Index> order = largest_by_size(values, values.size());
+  const Index shown = order.size() == top + 1 ? order.size() : std::min(top, order.size());
+  for (const Index j : std::span(order.data(), order.data() + shown)) {
+    List<Cell>& cells = sheet.rows.emplace_back();
+    cells.reserve(sheet.header.size());
+    cells.emplace_back(shap.name(j));
+    cells.push_back(player_value(shap.players[j], data_row, schema));
+    cells.push_back(signed_cell(values[j]));
+    if (has_errors) cells.emplace_back(shap.standard_error(row, j, output));
   }
-  if (shown < all.size()) sheet.rows.push_back({concat(all.size() - shown, " other features"), "", signed_cell(rest)});
-  const double total = shap.total(row, output);  // A 0 should not show as its rounding error.
-  sheet.rows.push_back(
-      {concat("= ", scale_names(shap.about.scale)), "", std::abs(total) < 1e-12 * std::abs(all[0].value) ? 0 : total});
+  double rest = 0;
+  for (Index i = shown; i < order.size(); ++i) rest += values[order[i]];
+  if (shown < order.size())
+    sheet.rows.push_back({concat(order.size() - shown, " other features"), "", signed_cell(rest)});
+  const double total = shap.total(row, output);
+  const bool is_rounding_error = std::abs(total) < 1e-12 * std::abs(values[order[0]]);
+  sheet.rows.push_back({concat("= ", scale_names(shap.about.scale)), "", is_rounding_error ? 0 : total});
   return sheet;
 }
 

@@ -2,6 +2,7 @@
 #include <limpid/core/about.hpp>
 #include <limpid/detail/format.hpp>
 #include <limpid/io/json_writer.hpp>
+#include <limpid/io/spellings.hpp>
 
 namespace limpid::detail {
 
@@ -52,23 +53,27 @@ struct Description {
 
 /// Numbers stand to the right of their column, and texts to the left.
 [[nodiscard]] inline std::string aligned_text(const Sheet& sheet) {
-  List<List<Cell>> rows{{sheet.header.begin(), sheet.header.end()}};
-  rows.insert(rows.end(), sheet.rows.begin(), sheet.rows.end());
-  List<Index> widths(sheet.header.size(), 0);
-  List<char> has_numbers(widths.size(), 0);
-  for (const List<Cell>& row : rows) {
-    for (Index c = 0; c < row.size(); ++c) {
-      widths[c] = std::max(widths[c], count_characters(row[c].text));
-      if (row[c].number) has_numbers[c] = 1;
+  const List<Cell> header(sheet.header.begin(), sheet.header.end());
+  const auto line = [&](Index i) -> const List<Cell>& { return i == 0 ? header : sheet.rows[i - 1]; };
+  List<Index> widths(header.size(), 0);
+  List<char> has_numbers(header.size(), 0);
+  for (Index i = 0; i <= sheet.rows.size(); ++i) {
+    for (Index c = 0; c < line(i).size(); ++c) {
+      widths[c] = std::max(widths[c], count_characters(line(i)[c].text));
+      if (line(i)[c].number) has_numbers[c] = 1;
     }
   }
   std::string text;
-  for (const List<Cell>& row : rows) {
-    for (Index c = 0; c < row.size(); ++c) {
-      const std::string gap(static_cast<std::size_t>(widths[c] - count_characters(row[c].text)), ' ');
-      text += "  " + (has_numbers[c] != 0 ? gap + printable(row[c].text) : printable(row[c].text) + gap);
+  for (Index i = 0; i <= sheet.rows.size(); ++i) {
+    std::size_t owed_spaces = 0;
+    for (Index c = 0; c < line(i).size(); ++c) {
+      const std::string& cell = line(i)[c].text;
+      const auto gap = static_cast<std::size_t>(widths[c] - count_characters(cell));
+      owed_spaces += 2 + (has_numbers[c] != 0 ? gap : 0);
+      if (!cell.empty()) text.append(std::exchange(owed_spaces, 0), ' ') += printable(cell);
+      owed_spaces += has_numbers[c] != 0 ? 0 : gap;
     }
-    text.erase(text.find_last_not_of(' ') + 1) += '\n';
+    text += '\n';
   }
   return text;
 }
@@ -84,13 +89,17 @@ struct Description {
 }
 
 inline void append_csv_number(std::string& out, double value) {
-  if (!std::isnan(value)) value == std::trunc(value) ? append(out, Schema::number_label(value)) : append(out, value);
+  if (!std::isnan(value)) out += Schema::number_label(value);
 }
 
 inline void append_csv_row(std::string& out, const List<Cell>& row) {
   for (Index c = 0; c < row.size(); ++c) {
     if (c > 0) out += ',';
-    row[c].number ? append_csv_number(out, *row[c].number) : append(out, csv_text(row[c].text));
+    if (row[c].number) {
+      append_csv_number(out, *row[c].number);
+    } else {
+      append(out, csv_text(row[c].text));
+    }
   }
   out += '\n';
 }
@@ -131,8 +140,13 @@ inline void open_result(JsonWriter& json, std::string_view type) {
 
 inline void write_about(JsonWriter& json, const About& about) {
   json.member("method", about.method).member("scale", scale_names(about.scale)).key("settings").open('{');
-  for (const Setting& setting : about.settings)
-    setting.number ? json.member(setting.name, *setting.number) : json.member(setting.name, setting.text);
+  for (const Setting& setting : about.settings) {
+    if (setting.number) {
+      json.member(setting.name, *setting.number);
+    } else {
+      json.member(setting.name, setting.text);
+    }
+  }
   json.close('}').member("model_rows", about.model_rows);
   if (about.seed) json.member("seed", *about.seed);
 }

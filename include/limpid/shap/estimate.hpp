@@ -66,9 +66,12 @@ template <class = void>
     place(all.shap.standard_errors, one.shap.standard_errors);
     place(all.pair_values, one.pair_values);
     const Index model_rows = all.shap.about.model_rows + one.shap.about.model_rows;
-    if (row == 0)
-      std::tie(all.shap.base_values, all.shap.players, all.shap.about, all.pairs) =
-          std::tie(one.shap.base_values, one.shap.players, one.shap.about, one.pairs);
+    if (row == 0) {
+      all.shap.base_values = one.shap.base_values;
+      all.shap.players = one.shap.players;
+      all.shap.about = one.shap.about;
+      all.pairs = one.pairs;
+    }
     all.shap.about.model_rows = model_rows;
     all.shap.clipped += one.shap.clipped;
   };
@@ -81,12 +84,17 @@ template <class = void>
   return all;
 }
 
-/// `options` has the members of `TableGameOptions`.
-template <class Options>
-[[nodiscard]] std::shared_ptr<const TableMasker> make_masker(const char* function, const ModelRef& model,
-                                                             DataView background, const Options& options) {
-  return std::make_shared<const TableMasker>(function, std::make_shared<const ModelRef>(model), background,
-                                             options.masking, options.schema, options.seed);
+/// Runs `estimate(game, options, execution)` on the game of each row.
+template <class Options, class Result>
+[[nodiscard]] ShapInteractions explain_table(const char* function, const ModelRef& model, DataView data,
+                                             DataView background, const Options& options,
+                                             Result (*estimate)(const Game&, const Options&, const Execution&)) {
+  const auto masker = std::make_shared<const TableMasker>(function, std::make_shared<const ModelRef>(model), background,
+                                                          options.masking, options.schema, options.seed);
+  const auto estimator = [&](const Game& game, const Execution& execution) {
+    return ShapInteractions{estimate(game, options, execution)};
+  };
+  return explain_rows(function, masker, data, estimator, options.execution);
 }
 
 }  // namespace limpid::detail

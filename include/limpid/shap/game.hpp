@@ -33,14 +33,13 @@ class Game {
   }
 
   template <Model M>
-  Game(Index count, M&& worth) : Game(detail::Players({}, std::max<Index>(count, 0)).names(), std::forward<M>(worth)) {}
+  Game(Index count, M&& worth) : Game(Schema().names(count), std::forward<M>(worth)) {}
 
   [[nodiscard]] const ModelRef& worth() const { return *worth_; }
 
   List<Group> players;
 
-  /// Those players whose presence cannot matter, such as features that equal the baseline. They get exactly 0, at no
-  /// cost.
+  /// Those whose presence cannot matter, such as features that equal the baseline. They get exactly 0, at no cost.
   List<Index> idle_players;
   Index rows_per_coalition = 1;  ///< How many predictions of the model a coalition takes.
   About about;                   ///< The scale and settings that results should carry.
@@ -57,7 +56,7 @@ class Play {
   /// Probabilities nearer than this to 0 or 1 count as this near on the logit scale.
   static constexpr double clip = 1e-9;
 
-  /// Marks the active players of coalition `number` with 1, in a row of zeros.
+  /// Writes 1 for each active player in coalition `number`, and 0 for the others.
   using Make = std::function<void(Index number, std::span<double> in)>;
 
   Play(const char* function, const Game& game, Scale scale)
@@ -88,12 +87,11 @@ class Play {
         std::max<Index>(1, std::min(2048 / game_.rows_per_coalition, std::max<Index>(64, (Index{1} << 15) / all)));
     List<Matrix> parts(ceil_div(count, at_once));
     parallel_for(parts.size(), execution, [&](Index part, Index /*worker*/) {
-      Matrix coalitions = Matrix::Ones(std::min(at_once, count - part * at_once), all);
-      List<double> in;
+      Matrix coalitions(std::min(at_once, count - part * at_once), all);
       for (Index i = 0; i < coalitions.rows(); ++i) {
-        in.assign(players(), 0.0);
-        make(part * at_once + i, in);
-        for (Index p = 0; p < players(); ++p) coalitions(i, active_[p]) = in[p];
+        double* const in = coalitions.data() + i * all;
+        make(part * at_once + i, {in, in + players()});
+        if (players() < all) add_idle_players(in);
       }
       game_.worth().predict(coalitions, parts[part], function_);
     });
@@ -122,6 +120,12 @@ class Play {
   }
 
  private:
+  /// Moves the active players' entries from the front of a row to their places.
+  void add_idle_players(double* in) const {
+    std::fill(in + players(), in + game_.players.size(), 1.0);
+    for (Index p = players() - 1; p >= 0; --p) in[active_[p]] = std::exchange(in[p], 1.0);
+  }
+
   double logit(double p) {
     if (!(p > -clip && p < 1 + clip)) fail(function_, "Scale::logit needs probabilities, but the model returned ", p);
     clipped_ += static_cast<Index>(p < clip || p > 1 - clip);

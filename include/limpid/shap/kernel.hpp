@@ -1,11 +1,11 @@
 #pragma once
-#include <limpid/shap/exact.hpp>
 #include <limpid/shap/kernel/correction.hpp>
+#include <limpid/shap/sampling.hpp>
 
 namespace limpid {
 
 enum class KernelEstimator {
-  corrected,   ///< The regression, plus the Shapley values of a model of its residuals. Far less error per coalition.
+  corrected,   ///< The regression, plus (for up to 1,024 players) the Shapley values of a model of its residuals.
   regression,  ///< Lundberg and Lee's (2017), with paired sampling.
 };
 
@@ -22,8 +22,9 @@ struct KernelShapOptions {
 
 namespace detail {
 
-[[nodiscard]] inline bool can_enumerate(Index players, Index coalitions) {
-  return players <= 30 && Index{1} << players <= coalitions;
+/// With more players, nearly all of the correction's pairs are single ones, and it costs more than it gains.
+[[nodiscard]] inline bool is_corrected(const Game& game, const KernelShapOptions& options) {
+  return options.estimator == KernelEstimator::corrected && game.players.size() <= 1024;
 }
 
 /// Draws pairs, doubling their number until they reach the budget or the precision.
@@ -31,7 +32,7 @@ template <class = void>
 List<Estimate> sample_pairs(Play& play, const Matrix& ends, Index budget, const KernelShapOptions& options,
                             const Execution& execution) {
   const Index d = play.players();
-  const Index most = budget / 2 - 1;
+  const Index most = (can_enumerate(d, budget) ? Index{1} << d : budget) / 2 - 1;
   CoalitionPairs pairs(d, Random(options.seed, "kernel shap", execution.first_row));
   List<List<double>> odd_parts(ends.cols());
   List<Estimate> estimates(ends.cols());
@@ -49,50 +50,25 @@ List<Estimate> sample_pairs(Play& play, const Matrix& ends, Index budget, const 
     parallel_for(ends.cols(), stage(round, 0.8, 1), [&](Index k, Index /*worker*/) {
       for (Index n = 0; n < worths.rows(); n += 2) odd_parts[k].push_back((worths(n, k) - worths(n + 1, k)) / 2);
       const double of_everybody = (ends(1, k) - ends(0, k)) / 2;
-      estimates[k] = options.estimator == KernelEstimator::corrected
+      estimates[k] = is_corrected(play.game(), options)
                          ? Correction(pairs, regression).estimate(odd_parts[k], of_everybody)
                          : regression.estimate(odd_parts[k], of_everybody);
     });
   }
-  if (execution.progress) execution.progress(1);
   return estimates;
 }
 
 template <class = void>
 ShapValues kernel_game(const Game& game, const KernelShapOptions& options, const Execution& execution) {
-  const char* const function = "kernel_shap";
-  const Index all = game.players.size();
-  const Index budget = options.coalitions != 0 ? options.coalitions : std::max<Index>(2048, 8 * all);
-  const Index least = can_enumerate(all, 4 * all) ? Index{1} << all : 4 * all;
-  if (budget < least)
-    fail(function, budget, " coalitions are too few for ", all, " players, which need at least ", least);
-  require_at_least(function, "precision", options.precision, 0);
-  List<Setting> settings{{"coalitions", budget},
-                         {"estimator", options.estimator == KernelEstimator::corrected ? "corrected" : "regression"}};
-  if (options.precision > 0) settings.emplace_back("precision", options.precision);
-
-  Play play(function, game, options.scale);
-  const auto result = [&](const Matrix& base, const List<Estimate>& estimates) {
-    return game_result(play, base, estimates, true, play.about("Kernel SHAP", settings, options.seed));
-  };
-  if (can_enumerate(play.players(), options.precision > 0 ? std::min<Index>(budget, 512) : budget)) {
-    const Enumeration enumeration(play, execution);
-    return result(enumeration.worths(), enumeration.values());
-  }
-  const Matrix ends = play.end_worths(execution);
-  return result(ends,
-                sample_pairs(play, ends, can_enumerate(play.players(), budget) ? Index{1} << play.players() : budget,
-                             options, execution));
-}
-
-template <class = void>
-ShapValues kernel_rows(const ModelRef& model, DataView data, DataView background, const KernelShapOptions& options) {
-  const auto estimator = [&](const Game& game, const Execution& execution) {
-    return ShapInteractions{kernel_game(game, options, execution)};
-  };
-  return explain_rows("kernel_shap", make_masker("kernel_shap", model, background, options), data, estimator,
-                      options.execution)
-      .shap;
+  const Index players = game.players.size();
+  const SamplingPlan plan{.function = "kernel_shap",
+                          .method = "Kernel SHAP",
+                          .budget = options.coalitions != 0 ? options.coalitions : std::max<Index>(2048, 8 * players),
+                          .least_budget = 4 * players,
+                          .settings = {{"estimator", is_corrected(game, options) ? "corrected" : "regression"}}};
+  return sample_or_enumerate(game, plan, options, execution, [&](Play& play, const Matrix& ends) {
+    return sample_pairs(play, ends, plan.budget, options, execution);
+  });
 }
 
 }  // namespace detail
@@ -103,7 +79,7 @@ ShapValues kernel_rows(const ModelRef& model, DataView data, DataView background
 template <Model M>
 [[nodiscard]] ShapValues kernel_shap(M&& model, DataView data, DataView background,
                                      const KernelShapOptions& options = {}) {
-  return detail::kernel_rows(ModelRef(model), data, background, options);
+  return detail::explain_table("kernel_shap", ModelRef(model), data, background, options, detail::kernel_game<>).shap;
 }
 
 template <class = void>

@@ -28,7 +28,11 @@ class LinkScaler {
       from_[k] = base_[k];
       to_[k] = base_[k] + std::accumulate(values + k * players_, values + (k + 1) * players_, 0.0);
     }
-    link_.kind == LinkKind::softmax ? rescale_softmax(values) : rescale_each_output(values);
+    if (link_.kind == LinkKind::softmax) {
+      rescale_softmax(values);
+    } else {
+      rescale_each_output(values);
+    }
   }
 
  private:

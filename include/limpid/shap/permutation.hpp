@@ -1,5 +1,5 @@
 #pragma once
-#include <limpid/shap/estimate.hpp>
+#include <limpid/shap/sampling.hpp>
 
 namespace limpid {
 
@@ -22,8 +22,6 @@ class OrderAverages {
  public:
   OrderAverages(Play& play, const Matrix& ends, Random random)
       : play_(play), ends_(ends), random_(random), means_(ends.cols() * play.players(), 0.0), squares_(means_) {}
-
-  [[nodiscard]] Index count() const { return count_; }
 
   template <class = void>
   void add(Index pairs, const Execution& execution) {
@@ -73,51 +71,47 @@ class OrderAverages {
   Index count_ = 0;
 };
 
-template <class = void>
-ShapValues permutation_game(const Game& game, const PermutationShapOptions& options, const Execution& execution) {
-  const char* const function = "permutation_shap";
-  const auto cost = [](Index players) { return 2 * std::max<Index>(1, players - 1); };
-  const Index all = game.players.size();
-  const Index budget = options.coalitions != 0 ? options.coalitions : std::max<Index>(2048, 2 + 32 * cost(all));
-  if (budget < 2 + 2 * cost(all))
-    fail(function, budget, " coalitions are too few for ", all, " players, which need at least ", 2 + 2 * cost(all));
-  require_at_least(function, "precision", options.precision, 0);
+/// The coalitions of an order and its reverse, but for the two ends.
+[[nodiscard]] inline Index coalitions_per_pair(Index players) { return 2 * std::max<Index>(1, players - 1); }
 
-  Play play(function, game, options.scale);
-  const Matrix ends = play.end_worths(execution);
+template <class = void>
+List<Estimate> sample_orders(Play& play, const Matrix& ends, Index budget, const PermutationShapOptions& options,
+                             const Execution& execution) {
   OrderAverages averages(play, ends, Random(options.seed, "permutation shap", execution.first_row));
-  const Index pairs = play.players() == 0 ? 0 : play.players() <= 2 ? 2 : (budget - 2) / cost(play.players());
-  const Index at_once = options.precision > 0 ? 16 : std::max<Index>(16, 16384 / cost(play.players()));
-  while (averages.count() < pairs &&
-         !(options.precision > 0 && averages.count() > 0 && are_precise(averages.estimates(), options.precision))) {
-    const Index more = std::min(at_once, pairs - averages.count());
-    averages.add(more, stage(execution, ratio(averages.count(), pairs), ratio(averages.count() + more, pairs)));
+  const Index cost = coalitions_per_pair(play.players());
+  const Index pairs = (budget - 2) / cost;
+  const Index at_once = options.precision > 0 ? 16 : std::max<Index>(16, 16384 / cost);
+  for (Index done = 0; done < pairs; done += at_once) {
+    const Index more = std::min(at_once, pairs - done);
+    averages.add(more, stage(execution, ratio(done, pairs), ratio(done + more, pairs)));
+    if (options.precision > 0 && are_precise(averages.estimates(), options.precision)) break;
   }
-  if (execution.progress) execution.progress(1);
-  List<Setting> settings{{"coalitions", budget}};
-  if (options.precision > 0) settings.emplace_back("precision", options.precision);
-  return game_result(play, ends, averages.estimates(), true, play.about("Permutation SHAP", settings, options.seed));
+  return averages.estimates();
 }
 
 template <class = void>
-ShapValues permutation_rows(const ModelRef& model, DataView data, DataView background,
-                            const PermutationShapOptions& options) {
-  const auto estimator = [&](const Game& game, const Execution& execution) {
-    return ShapInteractions{permutation_game(game, options, execution)};
-  };
-  return explain_rows("permutation_shap", make_masker("permutation_shap", model, background, options), data, estimator,
-                      options.execution)
-      .shap;
+ShapValues permutation_game(const Game& game, const PermutationShapOptions& options, const Execution& execution) {
+  const Index cost = coalitions_per_pair(game.players.size());
+  const SamplingPlan plan{.function = "permutation_shap",
+                          .method = "Permutation SHAP",
+                          .budget = options.coalitions != 0 ? options.coalitions : std::max<Index>(2048, 2 + 32 * cost),
+                          .least_budget = 2 + 2 * cost};
+  return sample_or_enumerate(game, plan, options, execution, [&](Play& play, const Matrix& ends) {
+    return sample_orders(play, ends, plan.budget, options, execution);
+  });
 }
 
 }  // namespace detail
 
 /// Shapley values as mean gains over random orders of the players, each paired with its reverse. They are unbiased, add
-/// up exactly, give an ignored feature exactly 0, and need no regression, so the players can be very many.
+/// up exactly, give an ignored feature exactly 0, and need no regression, so the players can be very many. They are
+/// exact if the budget covers every coalition.
 template <Model M>
 [[nodiscard]] ShapValues permutation_shap(M&& model, DataView data, DataView background,
                                           const PermutationShapOptions& options = {}) {
-  return detail::permutation_rows(ModelRef(model), data, background, options);
+  return detail::explain_table("permutation_shap", ModelRef(model), data, background, options,
+                               detail::permutation_game<>)
+      .shap;
 }
 
 template <class = void>

@@ -13,19 +13,19 @@ struct Contribution {
 
 /// One row's values for one output, per feature.
 [[nodiscard]] inline List<double> contributions(const ShapValues& shap, Index row, Index output = 0) {
-  List<double> values;
-  for (Index feature = 0; feature < shap.features(); ++feature) values.push_back(shap(row, feature, output));
+  List<double> values(shap.features());
+  for (Index feature = 0; feature < values.size(); ++feature) values[feature] = shap(row, feature, output);
   return values;
 }
 
-/// The `count` contributions of largest absolute value, largest first.
-[[nodiscard]] inline List<Contribution> top_contributions(const ShapValues& shap, Index row, Index count,
+/// The `top` contributions of largest absolute value, largest first.
+[[nodiscard]] inline List<Contribution> top_contributions(const ShapValues& shap, Index row, Index top,
                                                           Index output = 0) {
   const List<double> values = contributions(shap, row, output);
-  List<Contribution> top;
-  for (const Index feature : largest_by_size(values, count))
-    top.push_back({feature, shap.name(feature), values[feature]});
-  return top;
+  List<Contribution> leaders;
+  for (const Index feature : largest_by_size(values, top))
+    leaders.push_back({feature, shap.name(feature), values[feature]});
+  return leaders;
 }
 
 /// Per feature, over the rows: how far it moves the output.

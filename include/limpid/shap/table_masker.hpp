@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/core/random.hpp>
+#include <limpid/detail/pack.hpp>
 #include <limpid/detail/statistics.hpp>
 #include <limpid/shap/game.hpp>
 
@@ -73,8 +74,7 @@ class TableMasker {
     return background;
   }
 
-  /// Systematic sampling in a random order: each row is drawn in proportion to its weight, and none twice unless it
-  /// must be.
+  /// Systematic sampling in a random order: rows are drawn by their weights, and none twice unless it must be.
   [[nodiscard]] static List<double> sampled(const List<double>& shares, Index count, std::uint64_t seed) {
     Random random(seed, "background sample");
     const List<Index> order = random.permutation(shares.size());
@@ -97,13 +97,16 @@ class TableMasker {
   }
 
   [[nodiscard]] bool is_idle(const Group& player, const List<double>& values) const {
-    return std::all_of(player.features.begin(), player.features.end(), [&](Index j) {
-      return std::all_of(rows_.begin(), rows_.end(),
-                         [&](Index row) { return is_same_value(calls_.data()(row, j), values[j]); });
-    });
+    for (const Index j : player.features) {
+      if (!calls_.may_read(j)) continue;
+      for (const Index row : rows_) {
+        if (!is_same_value(calls_.data()(row, j), values[j])) return false;
+      }
+    }
+    return true;
   }
 
-  /// A batch may hold many coalitions, or a part of one.
+  /// Goes through every coalition with every background row. A batch may hold many coalitions, or a part of one.
   template <class = void>
   [[nodiscard]] Matrix worths(const List<double>& values, const Matrix& coalitions) const {
     const Index background = rows_.size();
@@ -111,31 +114,62 @@ class TableMasker {
     Matrix worths;
     Matrix batch;
     Matrix answers;
-    List<Index> present;
+    const List<Index> owner = owners();
+    List<double> is_present(features());
     for (Index first = 0; first < total; first += batch.rows()) {
       batch.resize(std::min(calls_.batch_rows(), total - first), features());
-      for (Index i = 0, coalition = first / background, b = first % background; i < batch.rows(); ++i) {
-        if (i == 0 || b == 0) list_present(coalitions.data() + coalition * players(), present);
-        double* const out = batch.data() + i * features();
-        calls_.data().copy_row(rows_[b], out);
-        for (const Index feature : present) out[feature] = values[feature];
-        if (++b == background) std::tie(coalition, b) = std::pair(coalition + 1, 0);
-      }
+      // Calls `visit(coalition, its first row in the batch, first background row, count)`.
+      const auto for_each_coalition = [&](const auto& visit) {
+        for (Index i = 0, count = 0; i < batch.rows(); i += count) {
+          const Index from = (first + i) % background;
+          count = std::min(background - from, batch.rows() - i);
+          visit((first + i) / background, i, from, count);
+        }
+      };
+      for_each_coalition([&](Index coalition, Index i, Index from, Index count) {
+        const double* const in = coalitions.data() + coalition * players();
+        for (Index j = 0; j < owner.size(); ++j) is_present[j] = owner[j] < 0 ? 0 : in[owner[j]];
+        mix_rows(values, is_present, from, count, batch.data() + i * features());
+      });
       calls_.predict(batch, answers);
       if (first == 0) worths.setZero(coalitions.rows(), answers.cols());
-      for (Index i = 0, coalition = first / background, b = first % background; i < batch.rows(); ++i) {
-        for (Index k = 0; k < answers.cols(); ++k) worths(coalition, k) += weights_[b] * answers(i, k);
-        if (++b == background) std::tie(coalition, b) = std::pair(coalition + 1, 0);
-      }
+      for_each_coalition([&](Index coalition, Index i, Index from, Index count) {
+        for (Index k = 0; k < answers.cols(); ++k) {
+          double worth = worths(coalition, k);
+          for (Index b = 0; b < count; ++b) worth += weights_[from + b] * answers(i + b, k);
+          worths(coalition, k) = worth;
+        }
+      });
     }
     return worths;
   }
 
-  void list_present(const double* in, List<Index>& present) const {
-    present.clear();
+  /// Per feature, its player, or -1.
+  [[nodiscard]] List<Index> owners() const {
+    List<Index> owners(features(), -1);
     for (Index p = 0; p < players(); ++p) {
-      if (in[p] == 0) continue;
-      for (const Index feature : players_[p].features) present.push_back(feature);
+      for (const Index feature : players_[p].features) owners[feature] = p;
+    }
+    return owners;
+  }
+
+  /// Writes `count` of the chosen background rows, with the row's own values where a feature is present.
+  void mix_rows(const List<double>& values, const List<double>& is_present, Index from, Index count,
+                double* out) const {
+    const Index d = features();
+    if (rows_[from + count - 1] - rows_[from] == count - 1) {
+      calls_.data().slice(rows_[from], count).copy_to(out);
+    } else {
+      for (Index b = 0; b < count; ++b) calls_.data().copy_row(rows_[from + b], out + b * d);
+    }
+    using Pair = Pack<double, 2>;
+    const double* const own = values.data();
+    const double* const takes_own = is_present.data();
+    for (const double* const end = out + count * d; out != end; out += d) {
+      for (Index j = 0; j + 1 < d; j += 2) {
+        if_greater(Pair::load(takes_own + j), Pair::zero(), Pair::load(own + j), Pair::load(out + j)).store(out + j);
+      }
+      if (takes_own[d - 1] > 0) out[d - 1] = own[d - 1];
     }
   }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/core/values.hpp>
 #include <limpid/shap/tree/engine.hpp>
 
 namespace limpid {
@@ -76,8 +77,7 @@ class TreeShap {
     engine_->explain_row(row, out.data());
   }
 
-  /// Pair interaction values, on the margin. Memory is rows * outputs * pairs, so choose pairs if there are many
-  /// features.
+  /// Pair interaction values, on the margin. Memory is rows * outputs * pairs, so choose pairs for a wide model.
   template <class = void>
   [[nodiscard]] ShapInteractions interactions(DataView data, const InteractionOptions& options = {}) const {
     const char* const function = "TreeShap::interactions";

@@ -66,8 +66,11 @@ class BlockCache {
     }
     double* const sums = sums_.zeros(model_.outputs() * block_rows);
     for (Index t = 0; t < starts_.size(); ++t) {
-      std::exchange(is_stale_[t], 0) != 0 ? model_.predictor().add_tree(t, rows, codes_.data(), sums + first_sum(t))
-                                          : add(values(t), sums + first_sum(t), t, rows.rows());
+      if (std::exchange(is_stale_[t], 0) != 0) {
+        model_.predictor().add_tree(t, rows, codes_.data(), sums + first_sum(t));
+      } else {
+        add(values(t), sums + first_sum(t), t, rows.rows());
+      }
     }
     finish(sums, rows.rows(), out);
   }

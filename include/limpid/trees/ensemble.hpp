@@ -11,8 +11,7 @@ namespace limpid {
 class TreeEnsemble {
  public:
   /// Drops nodes that the root does not reach.
-  /// @throws InvalidArgument, naming the tree and node, for a cycle, an index out of range or a value that is not
-  /// finite.
+  /// @throws InvalidArgument, naming the tree and node, for a cycle, a bad index or a value that is not finite.
   explicit TreeEnsemble(EnsembleParts parts)
       : shared_(std::make_shared<const Shared>(detail::normalised(std::move(parts)))), link_(shared_->parts.link) {}
 
@@ -57,14 +56,27 @@ class TreeEnsemble {
     return std::any_of(trees().begin(), trees().end(), [](const Tree& tree) { return !tree.linear_leaves.empty(); });
   }
 
+  /// Per feature, 1 if some split or linear leaf looks at it.
+  [[nodiscard]] const List<char>& is_read() const { return shared_->is_read; }
+
   [[nodiscard]] const detail::Predictor& predictor() const { return shared_->predictor; }
 
  private:
   struct Shared {
-    explicit Shared(EnsembleParts checked) : parts(std::move(checked)), predictor(parts) {}
+    explicit Shared(EnsembleParts checked) : parts(std::move(checked)), predictor(parts), is_read(parts.features, 0) {
+      for (const Tree& tree : parts.trees) {
+        for (const Node& node : tree.nodes) {
+          if (!node.is_leaf()) is_read[node.feature] = 1;
+        }
+        for (const LinearLeaf& leaf : tree.linear_leaves) {
+          for (const Index feature : leaf.features) is_read[feature] = 1;
+        }
+      }
+    }
 
     EnsembleParts parts;
     detail::Predictor predictor;
+    List<char> is_read;
   };
 
   std::shared_ptr<const Shared> shared_;

@@ -112,8 +112,11 @@ class Predictor {
     dispatch(
         simd,
         DescendTop{{steps_.data() + top.first_step, steps_.data() + top.last_step}, codes, rows.rows(), nodes.data()});
-    top.is_whole_tree ? add_leaves(parts_.trees[t], nodes.data(), rows.rows(), sums)
-                      : walk_on(parts_.trees[t], nodes.data(), rows, sums);
+    if (top.is_whole_tree) {
+      add_leaves(parts_.trees[t], nodes.data(), rows.rows(), sums);
+    } else {
+      walk_on(parts_.trees[t], nodes.data(), rows, sums);
+    }
   }
 
   void write_margins(const double* sums, Index rows, double* out) const {
@@ -212,7 +215,11 @@ class Predictor {
           Pair{{values[leaves[r + 2] * stride], values[leaves[r + 3] * stride]}}.add_to(sum + r + 2);
         }
       };
-      width == 1 ? add_all(std::integral_constant<Index, 1>{}) : add_all(width);
+      if (width == 1) {
+        add_all(std::integral_constant<Index, 1>{});
+      } else {
+        add_all(width);
+      }
     }
   }
 

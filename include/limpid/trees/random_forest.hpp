@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/core/values.hpp>
 #include <limpid/trees/ensemble.hpp>
 #include <limpid/trees/tree_grower.hpp>
 

@@ -2,6 +2,7 @@
 #include <limpid/core/data_view.hpp>
 #include <limpid/detail/ranker.hpp>
 #include <limpid/detail/simd.hpp>
+#include <limpid/detail/statistics.hpp>
 #include <limpid/trees/routing.hpp>
 
 // The routing rule for many rows at once. Each value is ranked once among the thresholds on its feature and becomes a
@@ -83,16 +84,18 @@ class RowCoder {
       const int reading = node.category_set >= 0 ? 2 : static_cast<int>(node.zero_is_missing);
       keys.push_back({node.feature * 4 + reading, static_cast<std::int32_t>(i), node.threshold});
     }
-    std::sort(keys.begin(), keys.end(), [](const Key& a, const Key& b) {
-      return a.input != b.input ? a.input < b.input : a.threshold < b.threshold;
-    });
+    sort_by(keys, [](const Key& key) { return key.threshold; });
+    sort_by(keys, [](const Key& key) { return static_cast<double>(key.input); });
     for (auto first = keys.begin(); first != keys.end();) {
       const auto last = std::find_if(first, keys.end(), [&](const Key& key) { return key.input != first->input; });
       const Node& node = *splits[first->split].node;
       Input& input = inputs_.emplace_back(
           Input{.feature = node.feature, .zero_is_missing = node.zero_is_missing, .first_column = columns_});
-      node.category_set >= 0 ? add_categories(input, {first, last}, splits)
-                             : add_thresholds(input, {first, last}, splits);
+      if (node.category_set >= 0) {
+        add_categories(input, {first, last}, splits);
+      } else {
+        add_thresholds(input, {first, last}, splits);
+      }
       columns_ += input.columns;
       first = last;
     }
@@ -157,8 +160,7 @@ class RowCoder {
     List<double>& categories = input.categories;
     for (const Key& key : keys) categories.insert(categories.end(), members(key).begin(), members(key).end());
     categories.push_back(infinity);  // Stands for any other category.
-    std::sort(categories.begin(), categories.end());
-    categories.erase(std::unique(categories.begin(), categories.end()), categories.end());
+    categories = distinct(sorted(std::move(categories)));
     input.ranker = Ranker(categories);
 
     const Index entries = categories.size() + 1;
@@ -170,7 +172,7 @@ class RowCoder {
       const auto bit = static_cast<std::uint8_t>(1U << (count++ % sets_per_column));
       std::uint8_t* const bits = &input.right_bits[column * entries];
       for (const double code : members(key)) {
-        bits[std::lower_bound(categories.begin(), categories.end(), code) - categories.begin()] ^= bit;
+        bits[count_below(categories, code)] ^= bit;
       }
       if (splits[key.split].node->missing_left) bits[entries - 1] ^= bit;
       tests_[key.split] = {static_cast<std::int32_t>(columns_ + column), RepeatedByte(0), RepeatedByte(bit),

@@ -17,14 +17,14 @@ struct SortedColumn {
 
   SortedColumn() = default;
   SortedColumn(DataView data, Index feature) : places(data.rows()) {
-    List<std::pair<double, std::int32_t>> pairs;
-    for (std::int32_t row = 0; row < data.rows(); ++row) pairs.emplace_back(data(row, feature), row);
-    std::sort(pairs.begin(),
-              std::partition(pairs.begin(), pairs.end(), [](const auto& pair) { return !std::isnan(pair.first); }));
-    for (const auto& pair : pairs) {
-      places[pair.second] = static_cast<std::int32_t>(rows.size());
-      values.push_back(pair.first);
-      rows.push_back(pair.second);
+    const List<double> column = data.column(feature);
+    for (const Keyed& item : in_order(column)) rows.push_back(static_cast<std::int32_t>(item.position));
+    for (std::int32_t row = 0; row < column.size(); ++row) {
+      if (std::isnan(column[row])) rows.push_back(row);
+    }
+    for (std::int32_t place = 0; place < rows.size(); ++place) {
+      places[rows[place]] = place;
+      values.push_back(column[rows[place]]);
     }
   }
 };

@@ -79,17 +79,27 @@ class RuleGrower {
   [[nodiscard]] List<Candidate> list_candidates(bool is_fine) const {
     const List<Index> covered = sampler_.covered(rule_, sampler_.representatives());
     List<Candidate> candidates;
+    List<double> values;  // Of the covered rows, in the feature at hand.
     const auto add = [&](const Clause& clause, Index side) {
-      const Index kept =
-          std::count_if(covered.begin(), covered.end(), [&](Index row) { return sampler_.row_obeys(row, clause); });
+      const Condition& c = clause.condition;
+      const Index kept = c.kind != ConditionKind::interval
+                             ? sampler_.covered({{clause}}, covered).size()
+                             : count_up_to(values, c.upper) - (c.lower > -infinity ? count_up_to(values, c.lower) : 0);
       candidates.push_back({clause, 0.1 + std::log(ratio(covered.size() + 1, kept + 1)), 3 * clause.unit + side});
     };
+    const DataView rows = sampler_.subject.background.rows();
     for (const Index u : units_) {
       const Clause* const held = rule_.find(u);
       const Clause now = held != nullptr ? *held : sampler_.open_clause(u);
-      if (held == nullptr && (is_fine || now.condition.kind != ConditionKind::interval)) add(now, 0);
+      const bool is_interval = now.condition.kind == ConditionKind::interval;
+      values.clear();
+      for (const Index row : covered) {
+        if (const double x = rows(row, now.condition.feature); !std::isnan(x)) values.push_back(x);
+      }
+      values = sorted(std::move(values));
+      if (held == nullptr && (is_fine || !is_interval)) add(now, 0);
+      if (!is_interval) continue;
       for (const bool is_upper : {false, true}) {
-        if (now.condition.kind != ConditionKind::interval) continue;
         for (const double cut : cuts(now.condition.feature, is_upper, is_fine || held != nullptr)) {
           if (is_upper ? cut < now.condition.upper : cut > now.condition.lower)
             add(with_cut(now, is_upper, cut), is_upper ? 1 : 2);
@@ -179,7 +189,8 @@ class RuleGrower {
       if (!accept && pool.size() - RuleSampler::hits(pool) > allowed_misses_ + 2) return false;
     }
     if (accept ? !accept(pool) : pool.size() - RuleSampler::hits(pool) > allowed_misses_) return false;
-    std::tie(rule_, pool_) = std::pair(rule, pool);
+    rule_ = rule;
+    pool_ = pool;
     return true;
   }
 
@@ -199,7 +210,8 @@ class RuleGrower {
     }
     const List<Outcome> pool = sampler_.run(rule, 0, pool_.size());
     if (pool.size() - RuleSampler::hits(pool) > allowed_misses_) return false;
-    std::tie(rule_, pool_) = std::pair(rule, pool);
+    rule_ = rule;
+    pool_ = pool;
     return true;
   }
 

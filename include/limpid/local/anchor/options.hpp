@@ -38,9 +38,10 @@ struct Condition {
   std::string text{};
 
   [[nodiscard]] bool holds(double x) const {
-    return kind == ConditionKind::is_missing ? std::isnan(x)
-           : kind == ConditionKind::equals   ? x == upper
-                                             : (x > lower || lower == -infinity) && x <= upper;
+    if (kind == ConditionKind::is_missing) return std::isnan(x);
+    if (kind == ConditionKind::equals) return x == upper;
+    // Without a branch on the value, which no CPU could predict.
+    return (static_cast<int>(lower == -infinity || x > lower) & static_cast<int>(x <= upper)) != 0;
   }
 };
 

@@ -99,7 +99,14 @@ class RuleSampler {
   }
 
   [[nodiscard]] List<Index> covered(const Rule& rule, List<Index> rows) const {
-    for (const Clause& clause : rule.clauses) std::erase_if(rows, [&](Index row) { return !row_obeys(row, clause); });
+    for (const Clause& clause : rule.clauses) {
+      Index kept = 0;
+      for (const Index row : rows) {
+        rows[kept] = row;
+        kept += static_cast<Index>(row_obeys(row, clause));
+      }
+      rows.resize(kept);
+    }
     return rows;
   }
 
@@ -177,11 +184,7 @@ class RuleSampler {
     List<Outcome> outcomes(count);
     count = std::min(count, rows_left());
     if (count <= 0) return outcomes;
-    const auto make = [&](Index first, Matrix& batch) {
-      for (Index i = 0; i < batch.rows(); ++i) write(first + i, &batch(i, 0));
-    };
-    const Matrix answers = subject.model.predict_made(
-        count, make, {.threads = options.execution.threads, .cancel = options.execution.cancel});
+    const Matrix answers = subject.model.predict_each(count, write, options.execution);
     for (Index i = 0; i < count; ++i) {
       const double* const outputs = answers.data() + i * answers.cols();
       outcomes[i] = {decision_.lead(outputs, class_), decision_.class_of(outputs) == class_};

@@ -85,9 +85,7 @@ inline void propose(const Space& space, const State& state, bool is_full, Move m
   State medians;
   for (Index u = 0; u < columns.size(); ++u) {
     const List<double> values = sorted(finite_values(columns[u]));
-    const auto count = [&](double x) {
-      return std::upper_bound(values.begin(), values.end(), x) - values.begin() - count_below(values, x);
-    };
+    const auto count = [&](double x) { return count_up_to(values, x) - count_below(values, x); };
     const auto commonest = [&] {
       return *std::max_element(values.begin(), values.end(), [&](double a, double b) { return count(a) < count(b); });
     };
@@ -130,8 +128,7 @@ template <class = void>
   return std::nullopt;
 }
 
-/// A compass search at many scales, since a tree model is flat at small ones. It aims a tenth of the way past the
-/// target.
+/// A compass search at many scales, since a tree model is flat at small ones. It aims a little past the target.
 [[nodiscard]] inline std::optional<State> search_wachter(const Problem& problem) {
   const Space& space = problem.space;
   State state = space.nearest(space.origin);
@@ -171,7 +168,10 @@ template <class = void>
       if (best >= 0 && gain(moves[best], verdicts[best]) > 1e-6) break;
       if (verdict.meets_target) return state;
     }
-    if (raised < 20) std::tie(state[moves[best].unit], verdict) = std::pair(moves[best].value, verdicts[best]);
+    if (raised < 20) {
+      state[moves[best].unit] = moves[best].value;
+      verdict = verdicts[best];
+    }
   }
   return verdict.meets_target ? std::optional(state) : overshot;
 }

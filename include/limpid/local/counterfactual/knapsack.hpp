@@ -51,8 +51,8 @@ class Knapsack {
  private:
   template <class Item>
   static void keep_front(List<Item>& items) {
-    std::sort(items.begin(), items.end(),
-              [](const Item& a, const Item& b) { return a.cost != b.cost ? a.cost < b.cost : a.gain > b.gain; });
+    sort_by(items, [](const Item& item) { return -item.gain; });
+    sort_by(items, [](const Item& item) { return item.cost; });
     double best = -infinity;
     std::erase_if(items, [&](const Item& item) { return item.gain <= std::exchange(best, std::max(best, item.gain)); });
   }

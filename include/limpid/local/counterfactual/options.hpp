@@ -1,7 +1,7 @@
 #pragma once
 #include <limpid/core/about.hpp>
-#include <limpid/core/data_view.hpp>
 #include <limpid/core/execution.hpp>
+#include <limpid/core/values.hpp>
 #include <limpid/detail/format.hpp>
 
 namespace limpid {
@@ -25,12 +25,7 @@ struct Constraint {
   bool may_fill_missing = false;  ///< Whether a missing value may get one.
 };
 
-struct Range {
-  double lower = -infinity;
-  double upper = infinity;
-};
-
-enum class Search {
+enum class CounterfactualSearch {
   automatic,  ///< Scans each feature, combines the best moves as a knapsack, and tightens. Reads a tree model's splits.
   wachter,    ///< Minimises lambda (f - target)^2 + distance, for a rising lambda (Wachter and others, 2017).
   greedy,     ///< Moves the most helpful of 8 features a quarter of the way to the target class's median, 25 times.
@@ -52,7 +47,7 @@ struct CounterfactualOptions {
   Index max_changes = 0;                                ///< 0 for no limit.
   Index budget = 100'000;                               ///< The most rows that the model is asked about.
 
-  Search search = Search::automatic;
+  CounterfactualSearch search = CounterfactualSearch::automatic;
   double change_cost = 1;  ///< What `automatic` adds to the distance for each changed feature.
 
   /// Above 0, `automatic` also pays this much per unit of distance from the nearest background row of the target.

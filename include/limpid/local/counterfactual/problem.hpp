@@ -112,14 +112,11 @@ class Problem {
     List<Verdict> verdicts(count);
     List<char> is_allowed(std::min(count, rows_left()));
     if (is_allowed.empty()) return verdicts;
-    const auto make = [&](Index first, Matrix& batch) {
-      for (Index i = 0; i < batch.rows(); ++i) {
-        write(first + i, &batch(i, 0));
-        is_allowed[first + i] = static_cast<char>(space.derive(&batch(i, 0)));
-      }
+    const auto write_and_derive = [&](Index i, double* row) {
+      write(i, row);
+      is_allowed[i] = static_cast<char>(space.derive(row));
     };
-    const Matrix answers = subject.model.predict_made(
-        is_allowed.size(), make, {.threads = options.execution.threads, .cancel = options.execution.cancel});
+    const Matrix answers = subject.model.predict_each(is_allowed.size(), write_and_derive, options.execution);
     for (Index i = 0; i < is_allowed.size(); ++i) {
       if (is_allowed[i] != 0) verdicts[i] = judge(answers.data() + i * answers.cols());
     }

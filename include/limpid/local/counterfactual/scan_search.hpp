@@ -7,8 +7,7 @@ namespace limpid::detail {
 
 /// The default search. Each round varies every unit alone from one state, treats the gains as additive to find the
 /// cheapest combinations at many levels of gain, asks the model which of them hold, and tightens the cheapest that
-/// does. The first round starts from the case, and later ones from the best answer, where additivity is most nearly
-/// true.
+/// does. The first round starts from the case, and later ones from the best answer, where additivity holds best.
 class ScanSearch {
  public:
   ScanSearch(const Problem& problem, Random random)
@@ -104,7 +103,8 @@ class ScanSearch {
         if (outcomes[i].meets_target || may_overshoot)
           tightened += static_cast<Index>(tighten(states[i], outcomes[i].meets_target));
       } else if (outcomes[i].lead > closest_lead && tightened + overshoots == 0) {
-        std::tie(closest, closest_lead) = std::pair(states[i], outcomes[i].lead);
+        closest = states[i];
+        closest_lead = outcomes[i].lead;
       }
     }
     return closest;
@@ -148,8 +148,10 @@ class ScanSearch {
         try_value(middle);
       }
     }
-    if (meets_target && space_.admits(state) && cost(state) < best_cost_)
-      std::tie(best_, best_cost_) = std::pair(state, cost(state));
+    if (meets_target && space_.admits(state) && cost(state) < best_cost_) {
+      best_ = state;
+      best_cost_ = cost(state);
+    }
     return meets_target;
   }
 

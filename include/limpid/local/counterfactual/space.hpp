@@ -96,18 +96,19 @@ class Space {
 
   template <class Value>
   [[nodiscard]] State state_of(const Value& value) const {
-    State state;
-    for (const Unit& unit : subject_.units) {
-      const auto set = std::find_if(unit.features.begin(), unit.features.end(), [&](Index j) { return value(j) == 1; });
-      state.push_back(!unit.is_one_hot             ? value(unit.feature())
-                      : set == unit.features.end() ? -1
-                                                   : static_cast<double>(set - unit.features.begin()));
+    State state(subject_.units.size());
+    for (Index u = 0; u < state.size(); ++u) {
+      const Unit& unit = subject_.units[u];
+      state[u] = unit.is_one_hot ? -1 : value(unit.feature());
+      for (Index i = 0; unit.is_one_hot && state[u] < 0 && i < unit.features.size(); ++i) {
+        if (value(unit.features[i]) == 1) state[u] = static_cast<double>(i);
+      }
     }
     return state;
   }
 
   [[nodiscard]] State background_state(Index row) const {
-    return state_of([&](Index j) { return subject_.background.rows()(row, j); });
+    return state_of([rows = subject_.background.rows(), row](Index j) { return rows(row, j); });
   }
 
   [[nodiscard]] State nearest(State state) const {
@@ -208,7 +209,11 @@ class Space {
           axis.may_stay && (is_derived || !(subject_.row[j] < bounds(j).lower || subject_.row[j] > bounds(j).upper));
       if (rule.cost != 1) axis.weight = rule.cost;
     }
-    unit.is_one_hot ? list_levels(unit, axis) : limit_values(unit.feature(), axis);
+    if (unit.is_one_hot) {
+      list_levels(unit, axis);
+    } else {
+      limit_values(unit.feature(), axis);
+    }
     if (!axis.may_stay && !axis.may_move)
       fail(subject_.model.function(), "'", unit.name,
            "' lies outside its bounds, and its other constraints leave it no value within them");
@@ -247,15 +252,20 @@ class Space {
                                                                    : Values(first_indices(feature.labels.size()))));
       std::erase_if(axis.choices, [&](double x) { return x < axis.lower || x > axis.upper; });
       axis.may_move = axis.may_move && !axis.choices.empty();
-      if (axis.may_move) std::tie(axis.lower, axis.upper) = std::pair(axis.choices.front(), axis.choices.back());
+      if (axis.may_move) {
+        axis.lower = axis.choices.front();
+        axis.upper = axis.choices.back();
+      }
       return;
     }
     const bool looks_whole = column.is_whole && !(std::abs(axis.origin - std::round(axis.origin)) > 0) &&
                              std::ceil(axis.lower) <= axis.upper;
     axis.step = rule.step.value_or(
         feature.step > 0 ? feature.step : static_cast<double>(feature.kind == Kind::integer || looks_whole));
-    if (axis.step > 0)
-      std::tie(axis.lower, axis.upper) = std::pair(step_up(axis.lower, axis.step), step_down(axis.upper, axis.step));
+    if (axis.step > 0) {
+      axis.lower = step_up(axis.lower, axis.step);
+      axis.upper = step_down(axis.upper, axis.step);
+    }
     axis.may_move = axis.may_move && axis.lower <= axis.upper && std::isfinite(axis.upper - axis.lower);
   }
 

@@ -13,7 +13,7 @@ enum class LimeSampling {
   quartiles,     ///< The same, and each feature counts only as being in the case's quartile or not.
 };
 
-enum class Selection {
+enum class LimeSelection {
   forward,  ///< Adds the feature that improves the fit most, one at a time.
   largest,  ///< Fits them all and keeps the largest slopes.
 };
@@ -21,7 +21,7 @@ enum class Selection {
 struct LimeOptions {
   Index samples = 5000;
   Index top = 0;  ///< How many features the surrogate may use. 0 for all.
-  Selection selection = Selection::forward;
+  LimeSelection selection = LimeSelection::forward;
   LimeSampling sampling = LimeSampling::low_variance;
 
   /// h in the weight exp(-D^2 / 2h^2), with D in SDs. 0 takes 0.75 sqrt(features); for a game, 0.25 in cosine distance.

@@ -47,11 +47,10 @@ class SurrogateFitter {
   }
 
   [[nodiscard]] Surrogate fit() && {
-    CrossProducts gram = cross_products();
-    if (choose_controls(gram)) gram = cross_products();
-    const List<Index> chosen = choose(gram);
-    const List<double> coefficients = fit_columns(gram, chosen);
-    Surrogate surrogate{{coefficients.begin() + 1, coefficients.begin() + 1 + regressors_}};
+    choose_controls();
+    const RidgeProblem problem{cross_products(), size() - 1, ridge_};
+    const List<Index> chosen = choose(problem);
+    Surrogate surrogate{slopes(problem, chosen)};
     for (const Index j : largest_by_size(surrogate.slopes, regressors_)) {
       if (std::find(chosen.begin(), chosen.end(), j) != chosen.end()) surrogate.selected.push_back(j);
     }
@@ -65,14 +64,19 @@ class SurrogateFitter {
   [[nodiscard]] Index size() const { return 2 + regressors_ + curved_.size() * knots + paired_ * (paired_ - 1) / 2; }
 
   /// The strongest regressors get controls, as far as there are samples to spare.
-  bool choose_controls(const CrossProducts& gram) {
+  void choose_controls() {
+    if (samples_.normal.empty()) return;
+    const double centre = mean(samples_.changes);
+    List<double> covariances(regressors_, 0.0);
+    for (Index n = 0; n < weights_.size(); ++n) {
+      const double change = samples_.changes[n] - centre;
+      for (Index j = 0; j < regressors_; ++j) covariances[j] += change * samples_.offsets(n, j);
+    }
     List<double> strengths;
-    for (const Index j : samples_.normal)
-      strengths.push_back(gram(1 + j, size() - 1) - gram(0, 1 + j) * gram(0, size() - 1) / gram(0, 0));
+    for (const Index j : samples_.normal) strengths.push_back(covariances[j]);
     for (const Index at : largest_by_size(strengths, std::min<Index>(8, (weights_.size() - 2 * regressors_) / 100)))
       curved_.push_back(samples_.normal[at]);
     paired_ = std::min<Index>(6, curved_.size());
-    return !curved_.empty();
   }
 
   /// Controls have mean 0 and no linear part under the normal distribution, so they absorb curvature and leave the
@@ -105,7 +109,7 @@ class SurrogateFitter {
 
   [[nodiscard]] CrossProducts cross_products() const {
     constexpr Index block_rows = 128;
-    CrossProducts gram(size(), size());
+    CrossProducts gram(size(), size(), Cells::upper_triangle);
     PaddedTable block(block_rows, size());
     for (Index first = 0; first < weights_.size(); first += block_rows) {
       const Index count = std::min(block_rows, weights_.size() - first);
@@ -122,32 +126,31 @@ class SurrogateFitter {
     return gram;
   }
 
-  [[nodiscard]] StepwiseFit start(const CrossProducts& gram) const {
-    StepwiseFit fit(gram, size(), ridge_);
-    fit.add(0);
-    for (Index control = 1 + regressors_; control < size() - 1; ++control) fit.add(control);
-    return fit;
+  /// The intercept, the controls and these regressors.
+  [[nodiscard]] List<Index> columns_with(const List<Index>& regressors) const {
+    List<Index> columns{0};
+    for (Index control = 1 + regressors_; control < size() - 1; ++control) columns.push_back(control);
+    for (const Index j : regressors) columns.push_back(1 + j);
+    return columns;
   }
 
-  [[nodiscard]] List<double> fit_columns(const CrossProducts& gram, const List<Index>& regressors) const {
-    StepwiseFit fit = start(gram);
-    for (const Index j : regressors) fit.add(1 + j);
-    return fit.coefficients();
+  /// One per regressor; 0 for those not chosen.
+  [[nodiscard]] List<double> slopes(const RidgeProblem& problem, const List<Index>& chosen) const {
+    const List<double> coefficients = problem.solve(columns_with(chosen));
+    return {coefficients.begin() + 1, coefficients.begin() + 1 + regressors_};
   }
 
-  [[nodiscard]] List<Index> choose(const CrossProducts& gram) const {
+  [[nodiscard]] List<Index> choose(const RidgeProblem& problem) const {
     List<Index> all = first_indices(regressors_);
     if (options_.top == 0 || options_.top >= regressors_) return all;
-    if (options_.selection == Selection::largest) {
-      const List<double> coefficients = fit_columns(gram, all);
-      return largest_by_size({coefficients.begin() + 1, coefficients.begin() + 1 + regressors_}, options_.top);
-    }
-    StepwiseFit fit = start(gram);
+    if (options_.selection == LimeSelection::largest) return largest_by_size(slopes(problem, all), options_.top);
+    ForwardSelection selection(problem);
+    for (const Index column : columns_with({})) selection.add(column);
     List<Index> chosen;
     while (chosen.size() < options_.top) {
-      const auto best =
-          std::max_element(all.begin(), all.end(), [&](Index a, Index b) { return fit.gain(1 + a) < fit.gain(1 + b); });
-      fit.add(1 + chosen.emplace_back(*best));
+      const auto best = std::max_element(
+          all.begin(), all.end(), [&](Index a, Index b) { return selection.gain(1 + a) < selection.gain(1 + b); });
+      selection.add(1 + chosen.emplace_back(*best));
       all.erase(best);
     }
     return chosen;

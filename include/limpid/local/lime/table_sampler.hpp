@@ -33,19 +33,22 @@ class TableSampler {
     const std::optional<Lattice> lattice =
         is_even_ ? std::optional(Lattice(count, regressors_.size(), random)) : std::nullopt;
     const List<double> scores = is_even_ ? normal_scores(count) : List<double>();
-    for (Index j = 0; j < regressors_.size(); ++j) {
-      Regressor& regressor = regressors_[j];
-      regressor.draws.resize(count);
-      for (Index n = 0; n < count; ++n) {
+    draws_.resize(count * regressors_.size());
+    for (Index n = 0; n < count; ++n) {
+      for (Index j = 0; j < regressors_.size(); ++j) {
+        const Regressor& regressor = regressors_[j];
         const Index stratum = is_even_ ? lattice->stratum(n, j) : 0;
-        const double offset =
+        const Draw drawn =
             regressor.is_state
-                ? draw_state(regressor, n, is_even_ ? ratio(2 * stratum + 1, 2 * count) : random.uniform(), random)
-                : draw_number(regressor, n, is_even_ ? scores[stratum] : random.normal(), random);
-        samples.offsets.row(n)[j] = offset;
-        if (!is_even_) samples.log_weights[n] -= square(offset / width_) / 2;
+                ? draw_state(regressor, is_even_ ? ratio(2 * stratum + 1, 2 * count) : random.uniform(), random)
+                : draw_number(regressor, is_even_ ? scores[stratum] : random.normal(), random);
+        draws_[n * regressors_.size() + j] = drawn.value;
+        samples.offsets.row(n)[j] = drawn.offset;
+        if (!is_even_) samples.log_weights[n] -= square(drawn.offset / width_) / 2;
       }
-      if (is_even_ && !regressor.is_state && !regressor.is_restricted) samples.normal.push_back(j);
+    }
+    for (Index j = 0; j < regressors_.size(); ++j) {
+      if (is_even_ && !regressors_[j].is_state && !regressors_[j].is_restricted) samples.normal.push_back(j);
     }
     return samples;
   }
@@ -53,14 +56,17 @@ class TableSampler {
   /// Fills a batch with the samples from `first` on.
   void make_rows(Index first, Matrix& batch) const {
     const Index d = subject_.features();
-    for (Index i = 0; i < batch.rows(); ++i) std::copy_n(subject_.row.data(), d, batch.data() + i * d);
-    for (const Regressor& regressor : regressors_) {
-      for (Index i = 0; i < batch.rows(); ++i) {
-        const double draw = regressor.draws[first + i];
-        if (regressor.is_number) batch.data()[i * d + regressor.unit->feature()] = draw;
-        if (regressor.is_number || draw < 0) continue;
-        for (const Index j : regressor.unit->features)
-          batch.data()[i * d + j] = subject_.background.rows()(static_cast<Index>(draw), j);
+    const double* draw = draws_.data() + first * regressors_.size();
+    for (double* row = batch.data(); row != batch.data() + batch.size(); row += d) {
+      std::copy_n(subject_.row.data(), d, row);
+      for (const Regressor& regressor : regressors_) {
+        const double value = *draw++;
+        if (regressor.is_number) {
+          row[regressor.feature] = value;
+        } else if (value >= 0) {
+          for (const Index j : regressor.unit->features)
+            row[j] = subject_.background.rows()(static_cast<Index>(value), j);
+        }
       }
     }
   }
@@ -68,9 +74,8 @@ class TableSampler {
   [[nodiscard]] LimeResult result(const Surrogate& surrogate, double prediction) const {
     List<Index> positions;
     for (const Regressor& regressor : regressors_) positions.push_back(regressor.unit->column_in(subject_.row));
-    List<std::string> names;
-    for (Index j = 0; j < subject_.features(); ++j) names.push_back(subject_.model.schema().name(j));
-    LimeResult result = lime_result(surrogate, positions, std::move(names), prediction);
+    LimeResult result =
+        lime_result(surrogate, positions, subject_.model.schema().names(subject_.features()), prediction);
     for (Index r = 0; r < regressors_.size(); ++r) {
       const Regressor& regressor = regressors_[r];
       const Index j = positions[r];
@@ -93,6 +98,7 @@ class TableSampler {
 
   struct Regressor {
     const Unit* unit;
+    Index feature;
     bool is_number = false;
     bool is_state = false;       // Both, for a quartile.
     bool is_restricted = false;  // By bounds or a step.
@@ -101,29 +107,33 @@ class TableSampler {
     List<Index> sames{};  // Background rows in the case's quartile.
     List<Index> others{};
     List<Quartile> quartiles{};
-    double share = 0;      // Of the background that is in the case's state.
-    double stays = 0;      // The chance that a sample is.
-    List<double> draws{};  // A number's values; for a state, background rows, or -1 for the case's own value.
+    double share = 0;  // Of the background that is in the case's state.
+    double stays = 0;  // The chance that a sample is.
+  };
+
+  struct Draw {
+    double value;  // A number; for another state, a background row, or -1 for the case's own value.
+    double offset;
   };
 
   [[nodiscard]] Regressor describe(const Unit& unit) const {
     const Index j = unit.feature();
     const Feature& feature = subject_.model.schema()[j];
     const bool is_number = !unit.is_categorical && std::isfinite(subject_.row[j]);
-    Regressor regressor{&unit, is_number, !is_number || options_.sampling == LimeSampling::quartiles};
+    Regressor regressor{&unit, j, is_number, !is_number || options_.sampling == LimeSampling::quartiles};
     regressor.step = feature.step > 0 ? feature.step : static_cast<double>(feature.kind == Kind::integer);
     regressor.is_restricted = regressor.step > 0 || feature.lower > -infinity || feature.upper < infinity;
     if (!regressor.is_state) return regressor;
 
-    const std::pair<double, double> bin = is_number ? subject_.quartile(j) : std::pair(0.0, 0.0);
-    regressor.state = is_number ? interval_text(unit.name, bin.first, bin.second, subject_.row[j])
+    const Range bin = is_number ? subject_.quartile(j) : Range{};
+    regressor.state = is_number ? interval_text(unit.name, bin.lower, bin.upper, subject_.row[j])
                                 : concat(unit.name, " is ", subject_.text(unit, subject_.row));
     if (is_number && !regressor.is_restricted && !subject_.background[j].is_whole)
       regressor.quartiles = quartiles_of(subject_.background[j].values);
     const List<Index> rows = subject_.background.representatives();
     for (const Index row : rows) {
       const double x = subject_.background.rows()(row, j);
-      const bool is_same = is_number ? x > bin.first && x <= bin.second : subject_.shares_value(unit, row);
+      const bool is_same = is_number ? x > bin.lower && x <= bin.upper : subject_.shares_value(unit, row);
       if (!is_same || is_number) (is_same ? regressor.sames : regressor.others).push_back(row);
     }
     regressor.share = 1 - ratio(regressor.others.size(), rows.size());
@@ -155,20 +165,18 @@ class TableSampler {
     return value;
   }
 
-  double draw_state(Regressor& regressor, Index sample, double uniform, Random& random) const {
+  [[nodiscard]] Draw draw_state(const Regressor& regressor, double uniform, Random& random) const {
     const bool stays = uniform < regressor.stays;
+    const double offset = stays ? 0 : -1;
     const List<Index>& rows = stays ? regressor.sames : regressor.others;
     const Index row = rows.empty() ? -1 : rows[random.below(rows.size())];
-    const Index j = regressor.unit->feature();
-    regressor.draws[sample] = !regressor.is_number ? static_cast<double>(row)
-                              : row < 0
-                                  ? subject_.row[j]
-                                  : within_quartile(regressor.quartiles, subject_.background.rows()(row, j), random);
-    return stays ? 0 : -1;
+    if (!regressor.is_number) return {static_cast<double>(row), offset};
+    if (row < 0) return {subject_.row[regressor.feature], offset};
+    return {within_quartile(regressor.quartiles, subject_.background.rows()(row, regressor.feature), random), offset};
   }
 
-  double draw_number(Regressor& regressor, Index sample, double normal, Random& random) const {
-    const Index j = regressor.unit->feature();
+  [[nodiscard]] Draw draw_number(const Regressor& regressor, double normal, Random& random) const {
+    const Index j = regressor.feature;
     const ColumnProfile& column = subject_.background[j];
     double value = options_.sampling == LimeSampling::from_columns
                        ? column.values[random.below(column.values.size())]
@@ -177,8 +185,7 @@ class TableSampler {
       if (regressor.step > 0) value = std::round(value / regressor.step) * regressor.step;
       value = std::clamp(value, subject_.model.schema()[j].lower, subject_.model.schema()[j].upper);
     }
-    regressor.draws[sample] = value;
-    return (value - subject_.row[j]) / column.sd;
+    return {value, (value - subject_.row[j]) / column.sd};
   }
 
   const Case& subject_;
@@ -188,6 +195,7 @@ class TableSampler {
   double width_;
   double scale_;
   List<Regressor> regressors_;
+  List<double> draws_;  // Sample after sample.
 };
 
 }  // namespace limpid::detail

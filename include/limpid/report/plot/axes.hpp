@@ -25,7 +25,10 @@ struct Extent {
   double high = -infinity;
 
   Extent& add(double value) {
-    if (std::isfinite(value)) std::tie(low, high) = std::pair(std::min(low, value), std::max(high, value));
+    if (std::isfinite(value)) {
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
     return *this;
   }
 
@@ -127,8 +130,7 @@ class RowChart {
   double row_height_;
 };
 
-/// Where a feature's values go along an axis: numbers to scale, or categories side by side. Missing has a slot at the
-/// end.
+/// Where a feature's values go along an axis: numbers to scale, or categories side by side. Missing comes last.
 class FeatureAxis {
  public:
   /// For a category, `values` gives the order of its levels.

@@ -55,7 +55,7 @@ namespace plot {
   const double neutral = std::any_of(result.about.settings.begin(), result.about.settings.end(), says_ratio) ? 1 : 0;
   List<detail::Bar> bars;
   for (const Index j : largest(result.mean, options.top))
-    bars.push_back({result.features[j].name, neutral, result.mean[j], detail::rounded(result.mean[j], 3), detail::blue,
+    bars.push_back({result.players[j].name, neutral, result.mean[j], detail::rounded(result.mean[j], 3), detail::blue,
                     result.sd[j]});
   const detail::Description about = detail::describe(result);
   detail::Canvas canvas = detail::open_canvas(options, "What the model's quality depends on",

@@ -36,8 +36,7 @@ struct Saliency {
 
 namespace plot {
 
-/// `result` is the `ShapValues` or `LimeResult` of a `text_game` with the same text and tokens. At most 60 lines are
-/// drawn.
+/// `result` is the `ShapValues` or `LimeResult` of a `text_game` with the same text and tokens. Draws up to 60 lines.
 [[nodiscard]] inline std::string text(const detail::Saliency& result, std::string_view words, List<Token> tokens = {},
                                       const PlotOptions& options = {}) {
   constexpr double room = detail::Canvas::width - 2 * detail::Canvas::margin;
@@ -49,7 +48,10 @@ namespace plot {
   // Each piece is stretched to its estimated width, so that its colour fits it in any font.
   const auto put = [&](std::string_view piece, double strength) {
     const double width = std::min(detail::text_width(detail::trimmed(piece)) * 1.1, room);
-    if (width > 0 && x + width > room) std::tie(x, canvas.top) = std::pair(0, canvas.top + 24);
+    if (width > 0 && x + width > room) {
+      x = 0;
+      canvas.top = canvas.top + 24;
+    }
     const double left = detail::Canvas::margin + x;
     if (strength != 0)
       canvas.rect(left - 1.5, canvas.top - 10, left + width + 1.5, canvas.top + 10,

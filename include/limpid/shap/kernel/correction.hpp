@@ -4,10 +4,32 @@
 #include <limpid/shap/kernel/triples.hpp>
 
 // The regression treats everything beyond a linear game as noise. The correction interpolates that residual with a
-// Gaussian process, and adds the Shapley values of the interpolant, which have a closed form. docs/shap.md has the
-// model.
+// Gaussian process, and adds the Shapley values of the interpolant, which have a closed form. See docs/shap.md.
 
 namespace limpid::detail {
+
+/// Replaces the cells `first` to `last` - 1 of a padded row, and maybe their neighbours, by scale * sinh(x). The series
+/// is exact to rounding for |x| up to 3.
+struct ScaledSinh {
+  double scale;
+  double* row;
+  Index first;
+  Index last;
+
+  template <std::size_t Bytes>
+  LIMPID_INLINE void run() const {
+    using P = Doubles<Bytes>;
+    std::array<double, 13> factors{scale};
+    for (std::size_t k = 1; k < 13; ++k) factors[k] = factors[k - 1] / static_cast<double>(2 * k * (2 * k + 1));
+    for (Index j = first / P::size * P::size; j < last; j += P::size) {
+      const P x = P::load(row + j);
+      P series = P::zero();
+      LIMPID_UNROLL
+      for (std::size_t k = 0; k < 13; ++k) series = multiply_add(series, x * x, P::all(factors[12 - k]));
+      (series * x).store(row + j);
+    }
+  }
+};
 
 /// The residual as a sum over odd sets T of independent coefficients times the product of T's signs. A set's term gives
 /// each of its members 2 / |T| of its coefficient. The coefficients' variances have three parts: 1 for every single
@@ -44,8 +66,10 @@ class ResidualPrior {
     Coalitions columns{{d_, signs.size()}, {d_ + triples_.size(), signs.size()}};
     for (Index j = 0; j < d_; ++j) {
       const double strength = std::sqrt(b_[j]);
-      for (Index n = 0; n < signs.size(); ++n)
-        std::tie(columns.strengths.row(j)[n], columns.terms.row(j)[n]) = std::pair(strength * signs[n][j], signs[n][j]);
+      for (Index n = 0; n < signs.size(); ++n) {
+        columns.strengths.row(j)[n] = strength * signs[n][j];
+        columns.terms.row(j)[n] = signs[n][j];
+      }
     }
     for (Index t = 0; t < triples_.size(); ++t) {
       for (Index n = 0; n < signs.size(); ++n)
@@ -56,12 +80,12 @@ class ResidualPrior {
 
   /// Into `out`, which must be zeros. If `a` and `b` are the same, only on and above the diagonal.
   void covariances(const Coalitions& a, const Coalitions& b, PaddedTable& out) const {
-    dispatch(widest_simd(), AddCrossProducts{a.strengths, b.strengths, d_, out});
+    const Cells cells = &a == &b ? Cells::upper_triangle : Cells::all;
+    dispatch(widest_simd(), AddCrossProducts{a.strengths, b.strengths, d_, cells, out});
     for (Index i = 0; i < a.terms.cols(); ++i) {
-      double* const row = out.row(i);
-      for (Index j = &a == &b ? i : 0; j < b.terms.cols(); ++j) row[j] = scale_ * small_sinh(row[j]);
+      dispatch(widest_simd(), ScaledSinh{scale_, out.row(i), cells == Cells::all ? 0 : i, b.terms.cols()});
     }
-    dispatch(widest_simd(), AddCrossProducts{a.terms, b.terms, a.terms.rows(), out});
+    dispatch(widest_simd(), AddCrossProducts{a.terms, b.terms, a.terms.rows(), cells, out});
   }
 
   /// Of the residual at one coalition with each player's Shapley value.
@@ -92,20 +116,6 @@ class ResidualPrior {
 
  private:
   static constexpr double b_total = 3;
-
-  /// Its series, exact to rounding up to `b_total`, and several times faster than the library's.
-  [[nodiscard]] static double small_sinh(double x) {
-    constexpr std::array<double, 13> factors = [] {
-      std::array<double, 13> inverse_factorials{1};
-      for (std::size_t k = 1; k < 13; ++k)
-        inverse_factorials[k] = inverse_factorials[k - 1] / static_cast<double>(2 * k * (2 * k + 1));
-      return inverse_factorials;
-    }();
-    double series = 0;
-    LIMPID_UNROLL
-    for (std::size_t k = 0; k < 13; ++k) series = series * (x * x) + factors[12 - k];
-    return series * x;
-  }
 
   /// Half of `b_total`, in proportion to the sizes, with a floor for players that seem to do nothing.
   void add_shares(const List<double>& sizes) {
@@ -143,8 +153,7 @@ class ResidualPrior {
 /// The corrected estimate for one output.
 class Correction {
  public:
-  /// The process costs the cube of its pairs. Those beyond this many correct its errors by a regression, in linear
-  /// time.
+  /// The process costs the cube of its pairs. Further ones correct its errors by a regression, in linear time.
   static constexpr Index most_pairs = 2048;
 
   Correction(const CoalitionPairs& pairs, const KernelRegression& regression)
@@ -185,8 +194,7 @@ class Correction {
                      static_cast<double>(values.size()));
   }
 
-  /// Factorises [covariances | residuals | covariances with the values]. Row 0 is everybody, whose residual is exactly
-  /// 0.
+  /// Factorises [covariances | residuals | covariances with the values]. Row 0 is everybody, whose residual is 0.
   [[nodiscard]] PaddedTable condition(const ResidualPrior& prior, const ResidualPrior::Coalitions& known,
                                       const List<const std::int8_t*>& signs, const List<double>& residuals) const {
     const Index size = signs.size();

@@ -12,7 +12,7 @@ class KernelRegression {
   explicit KernelRegression(const CoalitionPairs& pairs)
       : pairs_(pairs), d_(pairs.players()), solver_(d_, d_), even_(d_, 0.0) {
     PaddedTable system(d_, 2 * d_);
-    CrossProducts gram(d_, d_);
+    CrossProducts gram(d_, d_, Cells::upper_triangle);
     PaddedTable block(block_rows, d_);
     for (Index first = 0; first < pairs.size(); first += block_rows) {
       const Index count = std::min(block_rows, pairs.size() - first);
@@ -49,19 +49,21 @@ class KernelRegression {
     const List<double> c = fit(y, of_everybody);
     Estimate estimate{c, List<double>(d_, 0.0)};
     PaddedTable columns(d_, block_rows);
-    for (Index first = 0; first < y.size(); first += block_rows) {
+    for (Index first = d_; first < y.size(); first += block_rows) {  // All single players are drawn, and add no error.
       const Index count = std::min(block_rows, y.size() - first);
-      for (Index i = 0; i < count * d_; ++i) columns.row(i % d_)[i / d_] = pairs_.signs(first)[i];
-      CrossProducts influence(block_rows, d_);
+      for (Index j = 0; j < d_; ++j) {
+        for (Index n = 0; n < count; ++n) columns.row(j)[n] = pairs_.signs(first + n)[j];
+      }
+      CrossProducts influence(count, d_);
       influence.add(columns, solver_, d_);
       for (Index n = 0; n < count; ++n) {
+        const std::int8_t* const signs = pairs_.signs(first + n);
         const double weight = pairs_.weight(first + n);
         double leverage = 0;
-        for (Index j = 0; j < d_; ++j) leverage += weight * influence(n, j) * pairs_.signs(first + n)[j];
-        const double left_out =
-            weight * (y[first + n] - dot(c, pairs_.signs(first + n))) / std::max(1 - leverage, 0.05);
-        for (Index j = 0; j < d_; ++j)
-          estimate.errors[j] += pairs_.undrawn_share(first + n) * square(influence(n, j) * left_out);
+        for (Index j = 0; j < d_; ++j) leverage += weight * influence(n, j) * signs[j];
+        const double left_out = weight * (y[first + n] - dot(c, signs)) / std::max(1 - leverage, 0.05);
+        const double factor = pairs_.undrawn_share(first + n) * square(left_out);
+        for (Index j = 0; j < d_; ++j) estimate.errors[j] += factor * square(influence(n, j));
       }
     }
     for (double& value : estimate.values) value *= 2;
@@ -72,17 +74,19 @@ class KernelRegression {
  private:
   static constexpr Index block_rows = 256;
 
-  /// With the inverse A of the Gram matrix and a = A 1, the solution is (A - a a' / sum(a)) moments + a / sum(a) *
-  /// total.
+  /// With the inverse Gram matrix A and a = A 1, the solution is (A - a a' / sum(a)) moments + total * a / sum(a).
   void make_solver(const PaddedTable& factor) {
     PaddedTable root(d_, d_);
     for (Index i = 0; i < d_; ++i) std::copy_n(factor.row(i) + d_, d_, root.row(i));
-    CrossProducts inverse(d_, d_);
+    CrossProducts inverse(d_, d_, Cells::upper_triangle);
     inverse.add(root, root, d_);
-    for (Index i = 0; i < d_ * d_; ++i) even_[i / d_] += inverse(i / d_, i % d_);
+    for (Index i = 0; i < d_; ++i) {
+      for (Index j = 0; j < d_; ++j) even_[i] += inverse(i, j);
+    }
     const double total = sum(even_);
-    for (Index i = 0; i < d_ * d_; ++i)
-      solver_.row(i / d_)[i % d_] = inverse(i / d_, i % d_) - even_[i / d_] * even_[i % d_] / total;
+    for (Index i = 0; i < d_; ++i) {
+      for (Index j = 0; j < d_; ++j) solver_.row(i)[j] = inverse(i, j) - even_[i] * even_[j] / total;
+    }
     for (double& share : even_) share /= total;
   }
 

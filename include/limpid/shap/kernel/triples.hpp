@@ -24,8 +24,12 @@ class TripleSearch {
       : pairs_(pairs),
         y_(y),
         pool_(largest_by_size(linear, most_players)),
+        pool_signs_(y.size(), pool_.size()),
         residuals_(y),
         words_(ceil_div(y.size(), 64)) {
+    for (Index n = 0; n < y.size(); ++n) {
+      for (Index j = 0; j < pool_.size(); ++j) pool_signs_.row(n)[j] = pairs.signs(n)[pool_[j]];
+    }
     for (const Index player : pool_) add_term([&](const std::int8_t* signs) { return signs[player]; });
     const Index wanted = std::min<Index>(400, (y.size() - pairs.players()) / 5);
     refit();
@@ -83,20 +87,19 @@ class TripleSearch {
 
   void add_strongest(Index count) {
     if (count <= 0) return;
-    PaddedTable signs(y_.size(), pool_.size());
-    for (Index i = 0; i < y_.size(); ++i) {
-      for (Index j = 0; j < pool_.size(); ++j) signs.row(i)[j] = pairs_.signs(i)[pool_[j]];
-    }
+    PaddedTable scaled(y_.size(), pool_.size());
     List<Triple> candidates;
     List<double> correlations;
     for (Index c = 2; c < pool_.size(); ++c) {
-      PaddedTable scaled(y_.size(), c);
       for (Index n = 0; n < y_.size(); ++n) {
-        const double factor = signs(n, c) * residuals_[n];
-        for (Index a = 0; a < c; ++a) scaled.row(n)[a] = signs(n, a) * factor;
+        using Pair = Pack<double, 2>;
+        const double* const signs = pool_signs_.row(n);
+        double* const out = scaled.row(n);
+        const Pair factor = Pair::all(signs[c] * residuals_[n]);
+        for (Index a = 0; a < c; a += 2) (Pair::load(signs + a) * factor).store(out + a);
       }
-      CrossProducts products(pool_.size(), c);
-      products.add(signs, scaled, y_.size());
+      CrossProducts products(c, c, Cells::upper_triangle);
+      products.add(pool_signs_, scaled, y_.size());
       for (Index b = 1; b < c; ++b) {
         for (Index a = 0; a < b; ++a) {
           candidates.push_back({{pool_[a], pool_[b], pool_[c]}});
@@ -114,6 +117,7 @@ class TripleSearch {
   const CoalitionPairs& pairs_;
   const List<double>& y_;
   List<Index> pool_;
+  PaddedTable pool_signs_;
   List<double> residuals_;
   Index words_;
   List<List<std::uint64_t>> terms_;  // The pool's players, and then the triples.

@@ -92,7 +92,11 @@ class Cutter {
   Index mark_pieces(const Paths& paths, const List<double>& values, List<char>& is_piece) {
     stack_.clear();
     for (auto n = paths.preorder().rbegin(); n != paths.preorder().rend(); ++n) {
-      paths.tree().nodes[*n].is_leaf() ? push_leaf(paths[*n], values[*n]) : join(paths, *n);
+      if (paths.tree().nodes[*n].is_leaf()) {
+        push_leaf(paths[*n], values[*n]);
+      } else {
+        join(paths, *n);
+      }
       Subtree& subtree = stack_.back();
       if (*n > 0 && subtree.has_edges) subtree.cost += edge_costs_[*n];
       is_piece[*n] = static_cast<char>(subtree.leaves > 0 && subtree.fits && consider_table(paths[*n], subtree));

@@ -81,7 +81,11 @@ class DirectPass {
       depth = edge->depth;
       levels_[depth] = {&*edge, false};
       route(*edge);
-      edge->previous_depth > 0 ? down<true>(*edge) : down<false>(*edge);
+      if (edge->previous_depth > 0) {
+        down<true>(*edge);
+      } else {
+        down<false>(*edge);
+      }
     }
   }
 
@@ -312,8 +316,11 @@ class Direct {
       const Index at_once = !in_lanes ? 1 : rule.count <= 6 ? 64 : 32;
       for (Index first = 0; first < rows; first += at_once) {
         const DirectJob job{lists, list, rule, block, scratch, first, std::min(at_once, rows - first)};
-        in_lanes ? dispatch(simd, DirectKernel<true>{job})
-                 : dispatch(rule.count <= 4 ? std::min(simd, Simd::avx2) : simd, DirectKernel<false>{job});
+        if (in_lanes) {
+          dispatch(simd, DirectKernel<true>{job});
+        } else {
+          dispatch(rule.count <= 4 ? std::min(simd, Simd::avx2) : simd, DirectKernel<false>{job});
+        }
       }
     }
   }

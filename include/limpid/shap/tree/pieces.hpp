@@ -44,7 +44,8 @@ struct TableColumn {
 
 /// Its table is stored as strips: one register's worth of columns for every pattern.
 struct Piece {
-  Index last_step = 0;  ///< The pattern is ready after the steps before this one.
+  Index first_step = 0;  ///< These steps make its pattern, after those of the earlier pieces.
+  Index last_step = 0;
   Planes planes{};
   Index bits_above = 0;
   Index bits = 0;
@@ -150,6 +151,7 @@ class Pieces {
         add_leaf(paths, n, root, std::exchange(values[n], 0));
       }
     }
+    piece.first_step = pieces.empty() ? 0 : pieces.back().last_step;
     piece.last_step = steps.size();
     piece.bits = piece.bits_above + tests.size();
     piece.last_leaf = leaves.size();

@@ -83,9 +83,12 @@ class Plan {
     const Block block{rows, scratch.sums.zeros(columns_.size() * stride), stride};
     if (!pieces_.pieces.empty()) {
       scratch.patterns.encode(pieces_, rows, workload_.single_rows);
-      workload_.single_rows ? look_up_single_row(pieces_, scratch.patterns, tables_.data(), doubles_in(workload_.simd),
-                                                 scratch.lines, block.sums)
-                            : dispatch(workload_.simd, LookUp{pieces_, scratch.patterns, tables_.data(), block});
+      if (workload_.single_rows) {
+        look_up_single_row(pieces_, scratch.patterns, tables_.data(), doubles_in(workload_.simd), scratch.lines,
+                           block.sums);
+      } else {
+        dispatch(workload_.simd, LookUp{pieces_, scratch.patterns, tables_.data(), block});
+      }
     }
     if (game_.is_interventional()) {
       scratch.walk.add(game_, weights_, lists_, block);
@@ -171,8 +174,7 @@ class Plan {
                  FillTable{pieces_, piece, weights_, own_counts, tables + piece.table, scratch[worker]});
       }
     };
-    parallel_for(tasks, {.threads = execution.threads, .cancel = execution.cancel}, fill,
-                 3e-9 * static_cast<double>(pieces_.table_size));
+    parallel_for(tasks, without_progress(execution), fill, 3e-9 * static_cast<double>(pieces_.table_size));
   }
 
   const TreeGame& game_;

@@ -17,18 +17,18 @@ class Patterns {
     all.coder.encode(rows, codes_, stride_);
   }
 
-  /// Past the last row the codes are stale, but any code gives a pattern within the table.
+  /// For each piece in turn. Past the last row the codes are stale, but any code gives a pattern within the table.
   template <std::size_t Bytes>
-  LIMPID_INLINE void apply(const PatternStep* step, const PatternStep* last) const {
+  LIMPID_INLINE void apply(const Pieces& all, const Piece& piece) const {
     using Bits = Codes<Bytes>;
     const Index rows = rows_;
-    for (; step != last; ++step) {
-      const SpreadTest<Bytes> test(step->test);
-      const auto if_left = step->if_left.spread<Bits>();
-      const auto if_right = step->if_right.spread<Bits>();
-      const std::uint8_t* const codes = codes_ + step->test.column * stride_;
-      const std::uint8_t* const from = plane(step->from);
-      std::uint8_t* const to = plane(step->to);
+    for (const PatternStep& step : std::span(all.steps.data() + piece.first_step, all.steps.data() + piece.last_step)) {
+      const SpreadTest<Bytes> test(step.test);
+      const auto if_left = step.if_left.spread<Bits>();
+      const auto if_right = step.if_right.spread<Bits>();
+      const std::uint8_t* const codes = codes_ + step.test.column * stride_;
+      const std::uint8_t* const from = plane(step.from);
+      std::uint8_t* const to = plane(step.to);
       for (Index r = 0; r < rows; r += Bits::size)
         (Bits::load(from + r) | test.choose(codes + r, if_left, if_right))
             .template as<Pack<std::uint8_t, Bytes>>()
@@ -70,10 +70,8 @@ struct CountPatterns {
 
   template <std::size_t Bytes>
   LIMPID_INLINE void run() const {
-    const PatternStep* step = all.steps.data();
     for (const Piece& piece : all.pieces) {
-      patterns.apply<Bytes>(std::exchange(step, all.steps.data() + piece.last_step),
-                            all.steps.data() + piece.last_step);
+      patterns.apply<Bytes>(all, piece);
       Index row = 0;
       for (const double weight : weights) counts[piece.counts + patterns.of(piece, row++)] += weight;
     }
@@ -89,14 +87,16 @@ struct LookUp {
 
   template <std::size_t Bytes>
   LIMPID_INLINE void run() const {
-    const PatternStep* step = all.steps.data();
     for (const Piece& piece : all.pieces) {
-      patterns.apply<Bytes>(std::exchange(step, all.steps.data() + piece.last_step),
-                            all.steps.data() + piece.last_step);
+      patterns.apply<Bytes>(all, piece);
       for (Index strip = 0; strip < piece.strips; ++strip) {
         const double* const table = tables + piece.table + ((strip * Doubles<Bytes>::size) << piece.bits);
         const TableColumn* const columns = &all.columns[piece.first_column + strip * Doubles<Bytes>::size];
-        piece.bits > 8 ? add_strip<Bytes, true>(piece, table, columns) : add_strip<Bytes, false>(piece, table, columns);
+        if (piece.bits > 8) {
+          add_strip<Bytes, true>(piece, table, columns);
+        } else {
+          add_strip<Bytes, false>(piece, table, columns);
+        }
       }
     }
   }

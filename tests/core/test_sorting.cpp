@@ -1,0 +1,24 @@
+#include <limpid/core/ranking.hpp>
+
+#include "support/numbers.hpp"
+
+TEST_CASE("Sorting by digits equals a stable sort by comparing", "[core]") {
+  const Index count = GENERATE(0, 5, 47, 48, 700, 20'000);
+  limpid::Random random(1, "sorting");
+  const List<std::function<double()>> spreads{
+      [&] { return random.normal(); }, [&] { return std::pow(random.normal(), 51); },
+      [&] { return std::round(random.normal()); }, [&] { return 1 + 1e-14 * random.normal(); }};
+  for (const auto& draw : spreads) {
+    List<double> values(count);
+    std::generate(values.begin(), values.end(), draw);
+    values.insert(values.begin() + count / 2, {0, -0.0, limpid::infinity, -limpid::infinity, 0});
+    List<Index> expected = limpid::detail::first_indices(values.size());
+    std::stable_sort(expected.begin(), expected.end(), [&](Index a, Index b) { return values[a] > values[b]; });
+    CHECK((limpid::largest(values, values.size()) == expected));
+  }
+}
+
+TEST_CASE("A missing value ranks last, or by size as asked", "[core]") {
+  CHECK(limpid::largest({missing, -3, 2}, 5) == List<Index>{2, 1, 0});
+  CHECK(limpid::largest_by_size({missing, -3, 2}, 2) == List<Index>{1, 2});
+}
