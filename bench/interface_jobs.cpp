@@ -20,8 +20,9 @@ struct Inputs {
 /// Returns the model rows used.
 Index run_method(const std::string& method, const Inputs& in) {
   using namespace limpid;
-  if (method == "importance")
+  if (method == "importance") {
     return permutation_importance(in.model, in.data, in.labels, metrics::auc, {.repeats = 2}).about.model_rows;
+  }
   if (method == "pd") return partial_dependence(in.model, in.data, 2).about.model_rows;
   if (method == "ale") return ale(in.model, in.data, 2).about.model_rows;
   if (method == "strength") {
@@ -57,8 +58,9 @@ Timing time_method(const Request& request, const ModelRef& model) {
   const Matrix batch = doubles.topRows(std::min<Index>(256, doubles.rows()));
   Matrix answers;
   double seconds = limpid::infinity;
-  for (int run = 0; run < 5; ++run)
+  for (int run = 0; run < 5; ++run) {
     seconds = std::min(seconds, seconds_of([&] { model.predict(batch, answers, "bench"); }));
+  }
   timing.notes["model"] = timing.answer(0, 0) * seconds / static_cast<double>(batch.rows());
   return timing;
 }

@@ -13,10 +13,11 @@ Timing with_model(const Request& request, const Use& use) {
     const limpid::List<Matrix> layers{request.matrix("layer0"), request.matrix("layer1"),
                                       request.matrix("layer2")};  // The last row is the bias.
     const auto network = [&](Matrix x) -> Matrix {
-      for (const Matrix& layer : layers)
+      for (const Matrix& layer : layers) {
         x = ((&layer == layers.data() ? x : x.cwiseMax(0)).lazyProduct(layer.topRows(x.cols())).rowwise() +
              layer.row(x.cols()))
                 .eval();
+      }
       return 1 / (1 + (-x.array()).exp());
     };
     return use(limpid::ModelRef(network));
@@ -32,8 +33,9 @@ Timing for_each_case(const Request& request, const Explain& explain) {
   const Matrix data = request.matrix("data");
   const Matrix background = request.matrix("background");
   limpid::List<limpid::Feature> features(data.cols());
-  for (Index j = data.cols() - request.integer("categories"); j < data.cols(); ++j)
+  for (Index j = data.cols() - request.integer("categories"); j < data.cols(); ++j) {
     features[j].kind = limpid::Kind::categorical;
+  }
   const limpid::Schema schema(features);
   Timing timing = with_model(request, [&](const limpid::ModelRef& model) {
     return best_time(request, [&] {
@@ -142,8 +144,9 @@ Timing anchor(const Request& request) {
         const limpid::Anchor rule = limpid::anchor(model, row, background, {.schema = schema, .execution = execution});
         limpid::List<double> line;
         for (Index j = 0; j < background.cols(); ++j) line.insert(line.end(), {-limpid::infinity, limpid::infinity});
-        for (const limpid::Condition& c : rule.conditions)
+        for (const limpid::Condition& c : rule.conditions) {
           std::tie(line[2 * c.feature], line[2 * c.feature + 1]) = std::pair(c.lower, c.upper);
+        }
         line.insert(line.end(), {rule.precision, static_cast<double>(rule.about.model_rows)});
         return line;
       });

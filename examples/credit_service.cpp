@@ -28,8 +28,9 @@ class CreditService {
       out << "  " << reason.code << ": " << reason.text << (reason.nearly_ties ? " (about as much as the next)" : "")
           << '\n';
     }
-    for (const limpid::Counterfactual& way : limpid::counterfactuals(model_, applicant, background_, 2, recourse_))
+    for (const limpid::Counterfactual& way : limpid::counterfactuals(model_, applicant, background_, 2, recourse_)) {
       out << "  " << way.sentence() << '\n';
+    }
   }
 
  private:

@@ -106,8 +106,9 @@ class WalkThrough {
         .features = features({"worst radius", "worst concave points", "worst texture", "mean smoothness"})};
     const auto exact = limpid::exact_shap(forest_, test_.data.row(59), medians, {.masking = four});
     say("Four features of test row 59 against the training medians, exactly:");
-    for (const limpid::Contribution& part : limpid::top_contributions(exact, 0, 4))
+    for (const limpid::Contribution& part : limpid::top_contributions(exact, 0, 4)) {
       say("  ", part.name, ' ', part.value);
+    }
     const auto all_coalitions =
         limpid::kernel_shap(forest_, test_.data.row(59), medians, {.coalitions = 16, .masking = four});
     say("Kernel SHAP with all 16 coalitions differs by ", (all_coalitions.values - exact.values).cwiseAbs().maxCoeff());

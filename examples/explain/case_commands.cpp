@@ -30,9 +30,10 @@ std::string case_csv(Index row, limpid::detail::Description description, bool wi
 template <limpid::Result R>
 std::string format_case(const Job& job, Index row, const R& result, bool is_first) {
   if (job.wants("csv")) return case_csv(row, limpid::detail::describe(result), is_first);
-  if (job.wants("text"))
+  if (job.wants("text")) {
     return limpid::detail::concat(is_first ? "" : "\n", "row ", row, ": ",
                                   limpid::detail::text_of(limpid::detail::describe(result)));
+  }
   std::string text = is_first ? "\n" : ",\n";
   JsonWriter json(text);
   limpid::detail::write_members(json.open('{').member("row", row), result);
@@ -128,8 +129,9 @@ void anchor(const Arguments& a) {
 
 void reasons(const Arguments& a) {
   Job job(a);
-  if (job.model().outputs() > 1 && !a.output)
+  if (job.model().outputs() > 1 && !a.output) {
     throw std::invalid_argument("the model has several outputs; say with --output which one is adverse");
+  }
   const ShapMethod method = choose_shap_method(job, a, false);
   const limpid::ReasonOptions options{
       .top = a.top.value_or(4),

@@ -13,8 +13,9 @@ limpid::LoadOptions load_options(const Arguments& arguments) {
   if (arguments.rounds.empty()) return options;
   const std::string word = limpid::detail::lower_case(arguments.rounds);
   const auto count = limpid::detail::parse_number<Index>(word);
-  if (!count && word != "all" && word != "best")
+  if (!count && word != "all" && word != "best") {
     throw std::invalid_argument("--rounds must be all, best or a number, not " + word);
+  }
   options.rounds = count           ? limpid::Rounds::first(*count)
                    : word == "all" ? limpid::Rounds::all()
                                    : limpid::Rounds::best();
@@ -109,8 +110,9 @@ void Job::for_each_block(Index values_per_row, const std::function<void(const Ro
     chosen += ranges_[r].count;
     is_rising = is_rising && (r == 0 || ranges_[r].first >= ranges_[r - 1].first + ranges_[r - 1].count);
   }
-  if (ranges_.empty() || (is_rising && chosen > block_rows))
+  if (ranges_.empty() || (is_rising && chosen > block_rows)) {
     return scan(block_rows, [&](const Rows& rows, Index /*range*/) { visit(rows); });
+  }
 
   // Few rows, or rows out of order, are gathered first.
   List<Gathered> gathered(ranges_.size());
@@ -132,8 +134,9 @@ limpid::Table Job::table() {
 }
 
 limpid::Matrix Job::background() const {
-  if (arguments_.background.empty())
+  if (arguments_.background.empty()) {
     return limpid::read_csv(arguments_.data, columns_, csv_options(arguments_.label)).data;
+  }
   // For a model without names, the data's names pick the columns, so that both files agree on their order.
   try {
     return limpid::read_csv(arguments_.background, schema(), csv_options("")).data;
@@ -153,24 +156,27 @@ Index Job::feature(const std::string& name) const {
 void Job::write(std::string_view text) {
   if (!file_) bar_.clear();
   std::ostream& out = file_ ? file_->stream() : std::cout;
-  if (!(out << text << std::flush))
+  if (!(out << text << std::flush)) {
     throw limpid::FileError("cannot write the output: " + limpid::detail::last_system_error());
+  }
 }
 
 void Job::open_json(JsonWriter& json, std::string_view type) const {
   limpid::detail::open_result(json, type);
   const limpid::RoundsUsed& rounds = model_.parts().rounds;
-  if (rounds.saved > 0)
+  if (rounds.saved > 0) {
     json.key("rounds")
         .open('{')
         .member("first", rounds.first)
         .member("last", rounds.last - 1)
         .member("saved", rounds.saved)
         .close('}');
-  if (!ranges_.empty())
+  }
+  if (!ranges_.empty()) {
     json.key("row_ranges").list(ranges_, [&](const RowRange& range) {
       json.value(std::array{range.first, range.first + range.count - 1});
     });
+  }
 }
 
 void Job::format_rows(Index rows, const std::function<void(std::string&, Index)>& format,
@@ -187,8 +193,9 @@ void Job::format_rows(Index rows, const std::function<void(std::string&, Index)>
         [&](Index i, Index /*worker*/) {
           std::string piece = std::move(pieces_[i]);  // Neighbours in the list would share a cache line.
           piece.clear();
-          for (Index row = (first + i) * per_piece; row < std::min(rows, (first + i + 1) * per_piece); ++row)
+          for (Index row = (first + i) * per_piece; row < std::min(rows, (first + i + 1) * per_piece); ++row) {
             format(piece, row);
+          }
           pieces_[i] = std::move(piece);
         },
         1e-4 * static_cast<double>(count));
@@ -207,8 +214,9 @@ void Job::finish() {
 
 JsonRows::JsonRows(Job& job, std::string_view key, bool is_first)
     : job_(job), opening_(concat(",\"", key, "\":[")), spool_(is_first ? nullptr : std::tmpfile()) {
-  if (!is_first && !spool_)
+  if (!is_first && !spool_) {
     throw limpid::FileError("cannot create a temporary file: " + limpid::detail::last_system_error());
+  }
 }
 
 void JsonRows::add(Index rows, const std::function<void(JsonWriter&, Index)>& write_row) {
@@ -235,8 +243,9 @@ void JsonRows::close() {
   if (!spool_) return;
   std::string buffer(std::size_t{1} << 16U, '\0');
   const bool is_rewound = std::fseek(spool_.get(), 0, SEEK_SET) == 0;
-  while (const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), spool_.get()))
+  while (const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), spool_.get())) {
     job_.write({buffer.data(), count});
+  }
   if (!is_rewound || std::ferror(spool_.get()) != 0) throw limpid::FileError("cannot read a temporary file back");
 }
 

@@ -46,8 +46,9 @@ std::string prediction_head(const Job& job) {
   } else if (job.wants("csv")) {
     head = limpid::detail::csv({header});
   } else {
-    for (const limpid::Setting& setting : job.model().about().settings)
+    for (const limpid::Setting& setting : job.model().about().settings) {
       head += concat(setting.name, ": ", setting.text, '\n');
+    }
     for (const std::string& name : header) append_aligned(head, name);
     head += '\n';
   }

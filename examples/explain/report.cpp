@@ -47,9 +47,10 @@ class ReportMaker {
                                                       model_.features(), " features")},
                      {"Data", limpid::detail::concat(std::filesystem::path(a_.data).filename().string(), ": ",
                                                      table_.data.rows(), " rows")}};
-    if (model_.outputs() > 1)
+    if (model_.outputs() > 1) {
       report_.facts.emplace_back("Output shown",
                                  limpid::detail::concat(report_.output, " of 0 to ", model_.outputs() - 1));
+    }
     report_.predictions = predictions_.col(report_.output);
   }
 
@@ -61,8 +62,9 @@ class ReportMaker {
     const limpid::Values sampled_labels = table_.labels(static_cast<const std::vector<Index>&>(sampled_));
     const bool labels_vary = limpid::detail::standard_deviation(sampled_labels) > 0;
     for (const auto& metric : metrics::all) {
-      if (metric.needs_classes == has_classes && (labels_vary || !metric.needs_varied_labels))
+      if (metric.needs_classes == has_classes && (labels_vary || !metric.needs_varied_labels)) {
         report_.quality.emplace_back(metric.name, metric(labels, scored));
+      }
     }
     if (model_.outputs() == 1) report_.labels = labels;
     report_.importance =
@@ -95,10 +97,12 @@ class ReportMaker {
   [[nodiscard]] List<Index> case_rows(const List<RowRange>& chosen) const {
     List<Index> rows;
     for (const RowRange& range : chosen) {
-      if (rows.size() + range.count > 50)
+      if (rows.size() + range.count > 50) {
         throw std::invalid_argument("--rows chooses the report's cases, of which there can be at most 50");
-      for (Index i = 0; i < range.count; ++i)
+      }
+      for (Index i = 0; i < range.count; ++i) {
         rows.push_back(limpid::detail::checked_index("report", "row", range.first + i, table_.data.rows()));
+      }
     }
     if (!rows.empty()) return rows;
     const List<Index> order = limpid::largest(report_.predictions, table_.data.rows());

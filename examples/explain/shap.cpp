@@ -28,12 +28,14 @@ class ShapWriter {
     }
     values_->add(shap.rows(),
                  [&](JsonWriter& json, Index row) { detail::write_shap_row(json, shap.values, shap.features(), row); });
-    if (errors_)
+    if (errors_) {
       errors_->add(shap.rows(), [&](JsonWriter& json, Index row) {
         detail::write_shap_row(json, shap.standard_errors, shap.features(), row);
       });
-    if (pairs_)
+    }
+    if (pairs_) {
       pairs_->add(shap.rows(), [&](JsonWriter& json, Index row) { detail::write_interaction_row(json, result, row); });
+    }
   }
 
   void close() {

@@ -11,9 +11,10 @@ namespace {
 /// Without --background the data stands in, which costs the square of its rows.
 limpid::Matrix shap_background(const Job& job, const Arguments& arguments) {
   limpid::Matrix rows = job.background();
-  if (arguments.sample > 0)
+  if (arguments.sample > 0) {
     return limpid::detail::gather_rows(
         rows, limpid::Random(arguments.seed, "background sample").choose(rows.rows(), arguments.sample));
+  }
   if (arguments.background.empty() && rows.rows() > 2000) {
     throw std::invalid_argument(
         limpid::detail::concat("--method ", arguments.method, " would use all ", rows.rows(),

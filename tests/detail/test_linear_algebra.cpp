@@ -21,7 +21,7 @@ TEST_CASE("The Cholesky solver inverts a product on every instruction set", "[de
 TEST_CASE("A lattice visits every stratum of every coordinate once", "[detail]") {
   const Index count = GENERATE(2, 9, 1000, 1009);
   limpid::Random random(1, "test");
-  const limpid::detail::Lattice lattice(count, 140, random);
+  const limpid::detail::Lattice<> lattice(count, 140, random);
   for (Index j = 0; j < 140; ++j) {
     List<Index> strata;
     for (Index i = 0; i < count; ++i) strata.push_back(lattice.stratum(i, j));
@@ -38,7 +38,7 @@ TEST_CASE("The ranker equals a binary search, however the entries are spread", "
   entries = limpid::detail::distinct(limpid::detail::sorted(entries));
   List<double> values = entries;
   for (const double entry : entries) values.insert(values.end(), {std::nextafter(entry, 1e300), entry / 2});
-  limpid::detail::Ranker(entries).rank(values.data(), values.size(), [&](Index i, Index rank) {
+  limpid::detail::Ranker<>(entries).rank(values.data(), values.size(), [&](Index i, Index rank) {
     REQUIRE(rank == limpid::detail::count_below(entries, values[i]));
   });
 }

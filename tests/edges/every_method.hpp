@@ -47,7 +47,7 @@ template <class Run>
 Finding pair_by_pair(const Matrix& data, const Run& run) {
   Finding all;
   for (Index j = 0; j < data.cols(); ++j) {
-    const limpid::Surface surface = run(limpid::FeaturePair{j, (j + 2) % data.cols()});
+    const limpid::Surface surface = run(limpid::FeaturePair{j, (j + 3) % data.cols()});
     const Matrix& values = surface.values[0];
     all.roles.push_back(values.size() == 0 ? 0 : (values.rowwise() - values.row(0)).cwiseAbs().maxCoeff());
     all.written += finding(surface, {}).written;

@@ -45,8 +45,9 @@ TEST_CASE("A row's result does not depend on the other rows or the threads", "[e
   } else {
     CHECK(alone[0] == among[2]);
   }
-  for (const char* format : {"text", "csv"})
+  for (const char* format : {"text", "csv"}) {
     CHECK_THAT(explain_tumours(command, "--rows 3 --format " + std::string(format)).out, says("worst"));
+  }
 }
 
 TEST_CASE("explain counterfactual obeys --fixed and a schema file, and names a misspelt key", "[examples]") {
@@ -120,8 +121,9 @@ TEST_CASE("The five fields lead with the features that their rules use", "[examp
     std::istringstream lines(out.substr(out.find("accuracy\n", out.find(field))));
     std::string names;
     std::string line;
-    for (int i = 0; i < 6 && std::getline(lines, line); ++i)
+    for (int i = 0; i < 6 && std::getline(lines, line); ++i) {
       names += i == 0 ? "" : std::string(limpid::detail::trimmed(line.substr(8, 29))) + ';';
+    }
     return names;
   };
   CHECK(ranking("Chemistry").starts_with("proline;flavanoids;alcohol;"));

@@ -60,8 +60,9 @@ TEST_CASE("Categorical ALE puts similar levels side by side and finds their effe
 
 TEST_CASE("Second-order ALE is the centred product, and 0 for a sum", "[global]") {
   Matrix data(400, 2);
-  for (Index row = 0; row < 400; ++row)
+  for (Index row = 0; row < 400; ++row) {
     data.row(row) << std::sqrt(row / 20), static_cast<double>(row % 20);  // NOLINT(bugprone-integer-division)
+  }
   const auto surface = limpid::pair_ale(
       [](Row x) { return std::array{x[0] * x[1] + x[0] * x[0], x[0] + std::sin(x[1])}; }, data, {0, 1}, {.bins = 5});
   const Matrix a = as_row(surface.first_grid).array() - data.col(0).mean();

@@ -89,7 +89,8 @@ TEST_CASE("Counts serve more features than fit in one pass", "[global]") {
   const auto model = random_ensemble(1, {.features = 300, .trees = 40});
   const Matrix data = awkward_rows(40, 300, 1);
   const auto fast = limpid::partial_dependence_of_all(model, data, {.grid = {.points = 5}, .curves = 0});
-  for (Index j = 0; j < 300; ++j)
+  for (Index j = 0; j < 300; ++j) {
     REQUIRE(gap(fast[j].average, partial_dependence(black_box(model), data, j, {.grid = {.points = 5}}).average) <
             1e-12);
+  }
 }

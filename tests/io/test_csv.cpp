@@ -108,8 +108,9 @@ TEST_CASE("An ambiguous number is not guessed", "[io]") {
 TEST_CASE("Blocks of a long file join up exactly, on any number of threads", "[io][threads]") {
   const Matrix data = normal_rows(120'000, 2);
   std::string text = "a,note,b\n";
-  for (Index row = 0; row < data.rows(); ++row)
+  for (Index row = 0; row < data.rows(); ++row) {
     text += limpid::detail::concat(data(row, 0), ",\"x\ny\",", data(row, 1), '\n');
+  }
   std::istringstream in(text);
   limpid::CsvReader reader(in, limpid::Schema::named({"a", "b"}), {.execution = {.threads = GENERATE(1, 3)}});
   Index first = 0;

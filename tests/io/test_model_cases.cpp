@@ -46,8 +46,9 @@ TEST_CASE("Every saved model agrees with the library that trained it, or is refu
     const limpid::TreeEnsemble model = limpid::load_model(file, {.rounds = limpid::Rounds::all()});
     const Matrix rows = limpid::read_csv(folder.path() / "rows.csv", model).data;
     check_against_library(model, rows, expected, expected["tolerance"]);
-    if (expected.contains("best"))
+    if (expected.contains("best")) {
       check_against_library(limpid::load_model(file), rows, expected["best"], expected["tolerance"]);
+    }
 
     const limpid::TreeEnsemble reloaded = limpid::load_model_from_memory(limpid::save_model_to_memory(model));
     CHECK(reloaded.parts() == model.parts());

@@ -110,8 +110,9 @@ TEST_CASE("Random models and their schemas survive a file", "[io]") {
                                    {},
                                    {"c", limpid::Kind::categorical, {"é", "1"}}},
                                   {{"g", {0, 1}, true}});
-    if (!parts.trees[0].nodes[0].is_leaf() && parts.trees[0].nodes[0].category_set < 0)
+    if (!parts.trees[0].nodes[0].is_leaf() && parts.trees[0].nodes[0].category_set < 0) {
       parts.trees[0].nodes[0].threshold = -limpid::infinity;
+    }
     limpid::save_model(limpid::TreeEnsemble(parts), folder.path() / "model");
     CHECK(limpid::load_model(folder.path() / "model").parts() == parts);
   }
@@ -175,4 +176,14 @@ TEST_CASE("Labels get the model's codes, in whatever order a table brings them",
   const auto model =
       load_model_from_memory(lightgbm_model("0:1", category_stump(), R"(pandas_categorical:[["z", "y"]])"));
   CHECK(same(model.predict(limpid::read_csv(folder.add("rows.csv", "a\ny\nz\n"), model).data), column({2, 1})));
+}
+
+TEST_CASE("What saving would change is refused", "[io]") {
+  const std::string file = lightgbm_model("0:1", category_stump());
+  for (const std::string& latin : {replaced(file, "v4", "v\xE9"), replaced(file, "names=a", "names=\xE9")}) {
+    CHECK_THROWS_WITH(limpid::save_model_to_memory(load_model_from_memory(latin)), says("is not UTF-8"));
+  }
+  const std::string start = R"({"format":"limpid-model","version":1,"features":1,"base":[0],"trees":[],)";
+  CHECK_THROWS_WITH(load_model_from_memory(start + R"("missing":[NaN,1]})"), says("missing run from nan to 1"));
+  CHECK_THROWS_WITH(load_model_from_memory(start + R"("rounds":[3,1,2]})"), says("rounds 3 up to 1"));
 }

@@ -14,8 +14,9 @@ double forced_precision(const limpid::TreeEnsemble& model, const limpid::Anchor&
   for (Index i = 0; i < rows.rows(); ++i) {
     rows.row(i) = background.row(random.below(background.rows()));
     for (const limpid::Condition& c : rule.conditions) {
-      while (!(rows(i, c.feature) > c.lower && rows(i, c.feature) <= c.upper))
+      while (!(rows(i, c.feature) > c.lower && rows(i, c.feature) <= c.upper)) {
         rows(i, c.feature) = background(random.below(background.rows()), c.feature);
+      }
     }
   }
   return ((model.predict(rows).array() > 0.5) == (rule.predicted_class == 1)).cast<double>().mean();
@@ -39,8 +40,9 @@ TEST_CASE("Default anchors keep their stated precision on independent samples", 
     CHECK(precision >= 0.95);
     CHECK_THAT(rule.precision, WithinAbs(precision, 0.02));
     CHECK(rule.about.model_rows <= 40'000);
-    for (const limpid::Condition& condition : rule.conditions)
+    for (const limpid::Condition& condition : rule.conditions) {
       CHECK(condition.holds(t.test.data(row, condition.feature)));
+    }
     coverage += rule.coverage / 8;
   }
   CHECK(coverage >= 0.35);

@@ -34,8 +34,9 @@ TEST_CASE("The greedy walk gives its published trace", "[local]") {
                      {.search = CounterfactualSearch::greedy, .candidates = candidates, .labels = t.train.labels});
   CHECK(gap(answer.trace, expected["prediction_after_each_round"].get<std::vector<double>>()) < 1e-12);
   REQUIRE(answer.changes.size() == 2);
-  for (const limpid::Change& change : answer.changes)
+  for (const limpid::Change& change : answer.changes) {
     CHECK_THAT(change.to, WithinAbs(expected["changed"][change.name].get<double>(), 1e-9));
+  }
 }
 
 TEST_CASE("Default counterfactuals of a black box are near, sparse and cheap", "[local]") {
@@ -56,8 +57,9 @@ TEST_CASE("Default counterfactuals of a black box are near, sparse and cheap", "
 TEST_CASE("On trees the default comes within 2% of an integer program's optimum", "[local]") {
   const Tumours& t = tumours();
   double total = 0;
-  for (const Index row : {10, 2, 4, 3, 17, 18, 6, 0})
+  for (const Index row : {10, 2, 4, 3, 17, 18, 6, 0}) {
     total += counterfactual(t.forest, t.test.data.row(row), t.train.data, {.change_cost = 0}).distance;
+  }
   const double optimum = 0.189 + 0.287 + 0.612 + 2.034 + 2.500 + 3.126 + 3.311 + 3.349;
   CHECK((total > optimum - 0.005 && total <= 1.02 * optimum));
 }
@@ -156,9 +158,10 @@ TEST_CASE("Several answers differ, and one can be kept near the data", "[local]"
   REQUIRE(answers.size() == 3);
   for (Index i = 1; i < 3; ++i) {
     CHECK(answers[i].is_valid);
-    for (Index earlier = 0; earlier < i; ++earlier)
+    for (Index earlier = 0; earlier < i; ++earlier) {
       CHECK(answers[i].point[answers[earlier].changes[0].feature] ==
             t.test.data(3, answers[earlier].changes[0].feature));
+    }
   }
   CHECK(counterfactual(t.forest, t.test.data.row(3), t.train.data, {.near_data = 3}).plausibility <
         0.6 * answers[0].plausibility);

@@ -84,8 +84,9 @@ TEST_CASE("Samples lie around the case, under the kernel", "[local]") {
 
 TEST_CASE("Categories, one-hot groups and missing values are states", "[local]") {
   Matrix background = normal_rows(300, 6);
-  for (Index row = 0; row < 300; ++row)
+  for (Index row = 0; row < 300; ++row) {
     background.row(row).head(4) << static_cast<double>(row % 2), Matrix::Identity(3, 3).row(row % 3);
+  }
   background.col(5).head(100).setConstant(missing);
   List<limpid::Feature> features(6);
   features[0] = {"city", limpid::Kind::categorical, {"Oslo", "Lyon"}};

@@ -19,9 +19,10 @@ struct Results {
                          {"rate"}}};
   Matrix data = [] {
     Matrix rows = normal_rows(400, 5);
-    for (Index row = 0; row < 400; ++row)
+    for (Index row = 0; row < 400; ++row) {
       rows.row(row).tail(3) << static_cast<double>(row % 3), row % 9 == 0 ? missing : 2e7 + 5e6 * rows(row, 3),
           1e-4 + 1e-7 * rows(row, 4);
+    }
     return rows;
   }();
   limpid::Values labels =
@@ -181,10 +182,12 @@ TEST_CASE("The report holds every part, loads nothing, and keeps names as text",
       .explained_rows = r.data,
       .cases = {{hostile, r.data.row(3), limpid::TreeShap(r.model).explain(r.data.row(3)), 0, r.change, r.anchor}}};
   const std::string html = report.html();
-  for (const char* part : {"Quality", "Importance", "Correlated features", "Effects", "Contributions", "Cases"})
+  for (const char* part : {"Quality", "Importance", "Correlated features", "Effects", "Contributions", "Cases"}) {
     CHECK_THAT(html, says(std::string("<h2>") + part));
-  for (const char* outside : {"<script", "src=", "<link", "url(", "href=\"h"})
+  }
+  for (const char* outside : {"<script", "src=", "<link", "url(", "href=\"h"}) {
     CHECK(html.find(outside) == std::string::npos);
+  }
   CHECK(limpid::ValidationReport{}.html().find("<h2>") == std::string::npos);
   keep_for_browser("report.html", html);
 }

@@ -96,8 +96,9 @@ TEST_CASE("On the prediction scale the values add up to the prediction", "[shap]
   CHECK(shap.about.scale == limpid::Scale::prediction);
   CHECK(gap(totals(shap), model.predict(data)) < 1e-11);
   CHECK(TreeShap(model).explain(data).about.scale == limpid::Scale::margin);
-  if (kind == LinkKind::softmax)
+  if (kind == LinkKind::softmax) {
     CHECK(gap(shap.values.leftCols(5) + shap.values.middleCols(5, 5), -shap.values.rightCols(5)) < 1e-14);
+  }
 }
 
 TEST_CASE("A tree 100,000 levels deep is saved, loaded, predicted and explained", "[shap]") {

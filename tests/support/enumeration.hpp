@@ -56,15 +56,17 @@ inline double path_dependent_worth(const limpid::TreeEnsemble& model, const Matr
   const std::function<double(const limpid::Tree&, Index)> mean = [&](const limpid::Tree& tree, Index n) {
     const limpid::Node& node = tree.nodes[n];
     if (node.is_leaf()) return tree.values[n * tree.width + output - tree.output];
-    if ((known >> node.feature & 1U) != 0)
+    if ((known >> node.feature & 1U) != 0) {
       return mean(tree, model.parts().routing.goes_left(tree, node, row(0, node.feature)) ? node.left : node.right);
+    }
     const double total = tree.covers[node.left] + tree.covers[node.right];
     const double left = total > 0 ? tree.covers[node.left] / total : 0.5;
     return left * mean(tree, node.left) + (1 - left) * mean(tree, node.right);
   };
   double sum = 0;
-  for (const limpid::Tree& tree : model.trees())
+  for (const limpid::Tree& tree : model.trees()) {
     sum += output >= tree.output && output < tree.output + tree.width ? mean(tree, 0) : 0;
+  }
   return model.parts().base[output] + sum / model.parts().divisor;
 }
 

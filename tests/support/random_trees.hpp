@@ -59,8 +59,9 @@ inline Matrix awkward_rows(Index rows, Index features, std::uint64_t seed) {
   Matrix data = normal_rows(rows, features, seed);
   for (Index i = 0; i < data.size(); ++i) {
     const List<double>& choices = i % features % 3 == 2 ? categories : numbers;
-    if (random.below(3) == 0 || (&choices == &categories && random.below(4) > 0))
+    if (random.below(3) == 0 || (&choices == &categories && random.below(4) > 0)) {
       data.data()[i] = choices[random.below(choices.size())];
+    }
   }
   return data;
 }

@@ -11,8 +11,9 @@ TEST_CASE("The bundled forest classifies the tumours well, whatever the seed", "
                        .predict(t.test.data);
   const auto benign = t.test.labels.array() == 1;
   double ordered_pairs = 0;
-  for (Index i = 0; i < p.size(); ++i)
+  for (Index i = 0; i < p.size(); ++i) {
     ordered_pairs += benign[i] ? static_cast<double>((!benign && p.array() < p[i]).count()) : 0;
+  }
   CHECK(((p.array() > 0.5) == benign).cast<double>().mean() >= 0.94);
   CHECK(ordered_pairs / static_cast<double>(benign.count() * (!benign).count()) >= 0.99);
 }
@@ -24,9 +25,10 @@ TEST_CASE("A stump takes the split of least squared error", "[trees]") {
   for (Index i = 0; i < data.size(); ++i) {
     const Vector left = (data.col(i % 3).array() <= data.data()[i]).cast<double>();
     const Vector centred = y.array() - y.mean();
-    if (left.sum() < 40)
+    if (left.sum() < 40) {
       least = std::min(
           least, centred.squaredNorm() - std::pow(centred.dot(left), 2) * (1 / left.sum() + 1 / (40 - left.sum())));
+    }
   }
   const auto model =
       fit_random_forest(data, y, {.trees = 1, .features_per_split = 3, .max_depth = 1, .bootstrap = false});

@@ -38,8 +38,9 @@ struct About {
 namespace detail {
 
 /// What a model or a game says of itself, with a method's own account in front.
-[[nodiscard]] inline About extended(About about, std::string method, const List<Setting>& settings,
-                                    std::optional<std::uint64_t> seed, Index model_rows) {
+template <class = void>
+[[nodiscard]] About extended(About about, std::string method, const List<Setting>& settings,
+                             std::optional<std::uint64_t> seed, Index model_rows) {
   about.method = std::move(method);
   about.settings.insert(about.settings.begin(), settings.begin(), settings.end());
   about.seed = seed;

@@ -179,11 +179,13 @@ class ModelRef {
   template <Model M>
     requires(!std::same_as<std::remove_cv_t<M>, ModelRef> &&
              std::same_as<std::unwrap_reference_t<std::remove_cv_t<M>>, std::remove_cv_t<M>>)
-  explicit ModelRef(M& model)
-      : predict_([&model](const Matrix& rows, Matrix& out) { detail::predict_batch(model, rows, out); }) {
+  explicit ModelRef(M& model) {
     if constexpr (std::same_as<std::remove_cv_t<M>, TreeEnsemble>) {
+      predict_ = [&model](const Matrix& rows, Matrix& out) { out = model.predict(rows); };
       trees_ = &model;
       known_ = {model.features(), model.outputs(), &model.schema(), &model.is_read(), model.about()};
+    } else {
+      predict_ = [&model](const Matrix& rows, Matrix& out) { detail::predict_batch(model, rows, out); };
     }
   }
 

@@ -7,6 +7,7 @@ namespace limpid::detail {
 /// feature outside a group. They are in the order of their first feature.
 class Players {
  public:
+  template <class = void>
   Players(const Schema& schema, Index features) : player_of_(features, -1) {
     List<const Group*> group_of(features, nullptr);
     for (const Group& group : schema.groups()) {
@@ -17,8 +18,9 @@ class Players {
       const Group* const group = group_of[feature];
       Group& player = players_.emplace_back(group != nullptr ? *group : Group{.features = {feature}});
       if (player.name.empty()) {
-        for (const Index member : player.features)
+        for (const Index member : player.features) {
           player.name += (player.name.empty() ? "" : " + ") + schema.name(member);
+        }
       }
       for (const Index member : player.features) player_of_[member] = players_.size() - 1;
     }

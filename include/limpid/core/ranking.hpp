@@ -17,7 +17,8 @@ namespace detail {
 }  // namespace detail
 
 /// The positions of the `count` largest values, largest first. Ties keep their order, and NaN comes last.
-[[nodiscard]] inline List<Index> largest(List<double> values, Index count) {
+template <class = void>
+[[nodiscard]] List<Index> largest(List<double> values, Index count) {
   for (double& value : values) value = std::isnan(value) ? infinity : -value;
   const List<detail::Keyed> order = detail::in_order(values);
   List<Index> positions(std::clamp<Index>(count, 0, order.size()));
@@ -26,7 +27,8 @@ namespace detail {
 }
 
 /// The same by absolute value.
-[[nodiscard]] inline List<Index> largest_by_size(List<double> values, Index count) {
+template <class = void>
+[[nodiscard]] List<Index> largest_by_size(List<double> values, Index count) {
   for (double& value : values) value = std::abs(value);
   return largest(std::move(values), count);
 }

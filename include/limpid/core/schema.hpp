@@ -66,6 +66,7 @@ class Schema {
   Schema() = default;
 
   /// @throws InvalidArgument if a name or label repeats, bounds are reversed, or a feature is in two groups.
+  template <class = void>
   explicit Schema(List<Feature> features, List<Group> groups = {})
       : features_(std::move(features)), groups_(std::move(groups)) {
     for (Index j = 0; j < size(); ++j) {
@@ -87,6 +88,7 @@ class Schema {
   }
 
   /// Continuous features with these names.
+  template <class = void>
   [[nodiscard]] static Schema named(const List<std::string>& names) {
     List<Feature> features;
     for (const std::string& name : names) features.push_back({.name = name});
@@ -185,11 +187,13 @@ class Schema {
  private:
   using Lookup = List<std::pair<std::string, Index>>;  // Sorted by text.
 
+  template <class = void>
   static void sort_distinct(Lookup& lookup, const char* what) {
     std::sort(lookup.begin(), lookup.end());
     for (Index i = 1; i < lookup.size(); ++i) {
-      if (lookup[i].first == lookup[i - 1].first)
+      if (lookup[i].first == lookup[i - 1].first) {
         detail::fail("Schema", "the ", what, " '", lookup[i].first, "' repeats");
+      }
     }
   }
 
@@ -199,6 +203,7 @@ class Schema {
     return at != lookup.end() && at->first == text ? at->second : -1;
   }
 
+  template <class = void>
   void check_groups() const {
     List<int> memberships(size(), 0);
     for (const Group& group : groups_) {

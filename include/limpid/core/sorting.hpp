@@ -86,7 +86,8 @@ struct Keyed {
 };
 
 /// The values that are not NaN, in rising order and with their positions. Ties keep their order.
-[[nodiscard]] inline List<Keyed> in_order(const List<double>& values) {
+template <class = void>
+[[nodiscard]] List<Keyed> in_order(const List<double>& values) {
   List<Keyed> order(values.size());
   Index count = 0;
   for (Index i = 0; i < values.size(); ++i) {

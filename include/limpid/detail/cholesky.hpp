@@ -46,15 +46,19 @@ struct Factorise {
     for (Index earlier = row / 4 * 4; earlier < row; ++earlier) {
       const double* const other = table.row(earlier);
       const P factor = P::all(-other[row]);
-      for (Index j = start; j < cols; j += P::size)
+      for (Index j = start; j < cols; j += P::size) {
         multiply_add(factor, P::load(other + j), P::load(values + j)).store(values + j);
+      }
     }
     const P scale = P::all(values[row] > least ? 1 / std::sqrt(values[row]) : 0);
     for (Index j = start; j < cols; j += P::size) (P::load(values + j) * scale).store(values + j);
   }
 };
 
-inline void factorise(PaddedTable& table, Simd simd = widest_simd()) { dispatch(simd, Factorise{table}); }
+template <class = void>
+void factorise(PaddedTable& table, Simd simd = widest_simd()) {
+  dispatch(simd, Factorise{table});
+}
 
 /// After `factorise`: the x with A x = b, for the b that stood in `column`.
 [[nodiscard]] inline List<double> solve_column(const PaddedTable& factor, Index column) {

@@ -4,6 +4,7 @@
 namespace limpid::detail {
 
 /// Each column's mean and SD over its finite values, from two passes over the rows.
+template <class = void>
 struct ColumnScales {
   explicit ColumnScales(DataView data) : centres(data.cols(), 0.0), spreads(centres) {
     List<double> counts = centres;

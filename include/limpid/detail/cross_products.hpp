@@ -36,8 +36,9 @@ LIMPID_INLINE void add_product_tile(const double* a, Index a_stride, const doubl
     for (std::size_t t = 0; t < 8; ++t) tile[t] = multiply_add(P::all(a[t / 2]), P::load(b + t % 2 * P::size), tile[t]);
   }
   LIMPID_UNROLL
-  for (std::size_t t = 0; t < 8; ++t)
+  for (std::size_t t = 0; t < 8; ++t) {
     (tile[t] * P::all(sign)).add_to(sums + static_cast<Index>(t / 2) * stride + t % 2 * P::size);
+  }
 }
 
 /// Which cells of a product are needed.

@@ -22,6 +22,7 @@ namespace limpid::detail {
 
 /// Points that fill a cube far more evenly than random ones: a randomly shifted rank-1 lattice, folded by the tent map
 /// (Hickernell, 2002). Each coordinate visits every one of `count` strata once. It needs no tables.
+template <class = void>
 class Lattice {
  public:
   Lattice(Index count, Index dimensions, Random& random) : count_(count) {

@@ -32,6 +32,7 @@ struct RidgeProblem {
 };
 
 /// Takes a regression's columns one at a time, and knows what each of the others would add.
+template <class = void>
 class ForwardSelection {
  public:
   explicit ForwardSelection(const RidgeProblem& problem) : problem_(problem) {

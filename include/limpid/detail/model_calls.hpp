@@ -5,8 +5,9 @@
 namespace limpid::detail {
 
 inline void require_same_outputs(const char* function, Index before, Index now) {
-  if (before != now)
+  if (before != now) {
     fail<ModelError>(function, "the model returned ", before, " outputs for some rows and ", now, " for others");
+  }
 }
 
 /// One batch's answers below another's. `outputs` is what earlier answers had, or 0.
@@ -66,8 +67,9 @@ class ModelCalls {
   void predict(const Matrix& rows, Matrix& out) const {
     model_.predict(rows, out, function_);
     count(rows.rows());
-    if (Index before = 0; !outputs_.compare_exchange_strong(before, out.cols()))
+    if (Index before = 0; !outputs_.compare_exchange_strong(before, out.cols())) {
       require_same_outputs(function_, before, out.cols());
+    }
   }
 
   /// Any number of rows, in batches.
@@ -107,6 +109,7 @@ class ModelCalls {
   void count(Index rows) const { rows_used_ += rows; }
 
   /// Call it when the work is done.
+  template <class = void>
   [[nodiscard]] About about(std::string method, const List<Setting>& settings,
                             std::optional<std::uint64_t> seed = {}) const {
     return extended(model_.known().about, std::move(method), settings, seed, rows_used_);

@@ -1,6 +1,5 @@
 #pragma once
 #include <algorithm>
-#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <limpid/core/errors.hpp>
@@ -54,6 +53,7 @@ inline void check_cancel(const Execution& execution) {
 using TaskBody = std::function<void(Index task, Index worker)>;
 
 /// Threads live for one loop: a static pool would hang in a process that forks.
+template <class = void>
 class ParallelLoop {
  public:
   static constexpr std::chrono::duration<double> serial_time{1e-3};
@@ -128,10 +128,11 @@ class ParallelLoop {
 
 /// Runs tasks 0 to `tasks` - 1, with progress and cancellation, and passes exceptions on. A job under a millisecond
 /// stays on the calling thread: by the estimate `seconds` if there is one, or else because helpers start that late.
-inline void parallel_for(Index tasks, const Execution& execution, const TaskBody& task, double seconds = missing) {
+template <class = void>
+void parallel_for(Index tasks, const Execution& execution, const TaskBody& task, double seconds = missing) {
   const Index workers = worker_count(execution, tasks);
-  const bool is_short = seconds < ParallelLoop::serial_time.count();
-  ParallelLoop(tasks, execution, task).run(is_short ? 1 : workers, std::isnan(seconds));
+  const bool is_short = seconds < ParallelLoop<>::serial_time.count();
+  ParallelLoop<>(tasks, execution, task).run(is_short ? 1 : workers, std::isnan(seconds));
 }
 
 }  // namespace limpid::detail

@@ -9,18 +9,19 @@ namespace limpid::detail {
 
 /// Counts the entries of a sorted list that lie below a value, without a branch that depends on it. An even grid over
 /// the list gives a start, and a binary search as long as the fullest cell needs does the rest.
+template <class = void>
 class Ranker {
  public:
   Ranker() = default;
 
   explicit Ranker(List<double> sorted) : entries_(std::move(sorted)), starts_(4 * entries_.size() + 2, 0) {
-    const auto is_ordinary = [](double x) {
-      return std::abs(x) < 1e30;
-    };  // Some libraries fence off NaN with huge ones.
+    // Some libraries fence off NaN with huge thresholds.
+    const auto is_ordinary = [](double x) { return std::abs(x) < 1e30; };
     if (const auto first = std::find_if(entries_.begin(), entries_.end(), is_ordinary); first != entries_.end()) {
       grid_ = {*first, *std::find_if(entries_.rbegin(), entries_.rend(), is_ordinary), 0};
-      if (grid_.high - grid_.low > 1e-280)
+      if (grid_.high - grid_.low > 1e-280) {
         grid_.scale = static_cast<double>(starts_.size() - 2) / (grid_.high - grid_.low);
+      }
     }
     std::uint32_t fullest = 0;
     for (const double entry : entries_) fullest = std::max(fullest, ++starts_[grid_.cell(entry) + 1]);
@@ -39,8 +40,9 @@ class Ranker {
       for (Index i = 0; i < count; ++i) {
         const double x = values[i];
         Index rank = starts[grid.cell(x)];
-        for (Index step = first_step; step > 0; step /= 2)
+        for (Index step = first_step; step > 0; step /= 2) {
           rank += step * static_cast<Index>(entries[rank + step - 1] < x);
+        }
         take(i, rank);
       }
     };

@@ -71,6 +71,12 @@ LIMPID_INLINE void prefetch([[maybe_unused]] const void* start, [[maybe_unused]]
 #endif
 }
 
+inline constexpr std::align_val_t cache_line{64};
+
+struct ReleaseAligned {
+  void operator()(void* memory) const { ::operator delete(memory, cache_line); }
+};
+
 /// Uninitialised memory that starts on a cache line, so that no load of a Pack straddles two.
 template <class T>
 class Scratch {
@@ -78,7 +84,7 @@ class Scratch {
   /// Room for `count` values. Growing loses the contents.
   T* reserve(Index count) {
     if (count > capacity_) {
-      memory_.reset(static_cast<T*>(::operator new(static_cast<std::size_t>(count) * sizeof(T), line)));
+      memory_.reset(::operator new(static_cast<std::size_t>(count) * sizeof(T), cache_line));
       capacity_ = count;
     }
     return data();
@@ -89,15 +95,10 @@ class Scratch {
     return data();
   }
 
-  [[nodiscard]] T* data() const { return memory_.get(); }
+  [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
 
  private:
-  static constexpr std::align_val_t line{64};
-  struct Release {
-    void operator()(T* memory) const { ::operator delete(static_cast<void*>(memory), line); }
-  };
-
-  std::unique_ptr<T, Release> memory_;
+  std::unique_ptr<void, ReleaseAligned> memory_;
   Index capacity_ = 0;
 };
 

@@ -32,7 +32,8 @@ namespace limpid::detail {
 }
 
 /// Of values that are not NaN.
-[[nodiscard]] inline List<double> sorted(List<double> values) {
+template <class = void>
+[[nodiscard]] List<double> sorted(List<double> values) {
   sort_by(values, [](double x) { return x; });
   return values;
 }
@@ -63,8 +64,9 @@ namespace limpid::detail {
 /// The distinct quantiles at 0, 1 / `parts`, ..., 1.
 [[nodiscard]] inline List<double> quantile_edges(const List<double>& ordered, Index parts) {
   List<double> edges;
-  for (Index i = 0; i <= parts && !ordered.empty(); ++i)
+  for (Index i = 0; i <= parts && !ordered.empty(); ++i) {
     edges.push_back(at_position(ordered, ratio(i * (ordered.size() - 1), parts)));
+  }
   return distinct(edges);
 }
 
@@ -78,7 +80,8 @@ namespace limpid::detail {
 }
 
 /// The sorted distinct values if there are fewer than `limit`; else nothing, found without a sort.
-[[nodiscard]] inline List<double> few_distinct(const List<double>& values, Index limit) {
+template <class = void>
+[[nodiscard]] List<double> few_distinct(const List<double>& values, Index limit) {
   List<double> seen;
   for (const double value : values) {
     if (!seen.empty() && seen.back() == value) continue;
@@ -90,7 +93,8 @@ namespace limpid::detail {
 }
 
 /// From 0. Ties share their mean rank, and NaN stays NaN.
-[[nodiscard]] inline List<double> ranks(const List<double>& values) {
+template <class = void>
+[[nodiscard]] List<double> ranks(const List<double>& values) {
   const List<Keyed> order = in_order(values);
   List<double> result(values.size(), missing);
   for (Index first = 0, last = 0; first < order.size(); first = last) {

@@ -25,17 +25,17 @@ namespace detail {
 
 /// The sums, per bin, of the change in prediction as the rows cross it.
 template <class = void>
-Matrix local_changes(const ModelCalls& model, Index feature, const AleAxis& axis,
+Matrix local_changes(const ModelCalls& model, Index feature, const AleAxis<>& axis,
                      const std::function<Index(Index row)>& bin_of, List<Index>& counts, const Execution& execution) {
   const Index outputs = model.outputs();
-  const Variations variations(model, model.data());
+  const Variations<> variations(model, model.data());
   StripeSums sums(variations, axis.bins(), outputs);
   List<Index> bins(model.data().rows());
   for (Index row = 0; row < bins.size(); ++row) {
     bins[row] = axis.has(row) ? bin_of(row) : -1;
     if (bins[row] >= 0) ++counts[bins[row]];
   }
-  const auto visit = [&](VariedBlock& block, Index stripe, Index /*first*/, Index /*last*/) {
+  const auto visit = [&](VariedBlock<>& block, Index stripe, Index /*first*/, Index /*last*/) {
     const auto at_edge = [&](Index side) -> const Matrix& {
       return block.with({&feature, 1},
                         [&](Index row, Index /*feature*/) { return axis.edges[std::max<Index>(0, bins[row]) + side]; });
@@ -57,7 +57,7 @@ AleCurve ale(const ModelRef& erased, DataView data, Index feature, const AleOpti
   const ModelCalls model("ale", erased, data, options.schema);
   checked_index("ale", "feature", feature, data.cols());
   require_at_least("ale", "bins", options.bins, 1);
-  const AleAxis axis(data, feature, model.schema()[feature], options.bins);
+  const AleAxis<> axis(data, feature, model.schema()[feature], options.bins);
   AleCurve curve{.feature = feature,
                  .description = described(model.schema(), feature),
                  .edges = axis.edges,

@@ -6,17 +6,19 @@ namespace limpid::detail {
 
 /// Orders a feature's levels so that neighbours hold similar rows: along the first principal component of the levels'
 /// standardised means of the other features. Moving a row to a neighbour then strays least from the data.
-[[nodiscard]] inline List<double> order_levels(DataView data, Index feature, const List<double>& levels) {
+template <class = void>
+[[nodiscard]] List<double> order_levels(DataView data, Index feature, const List<double>& levels) {
   const Index d = data.cols();
-  const ColumnScales scales(data);
+  const ColumnScales<> scales(data);
   List<List<double>> means(levels.size(), List<double>(d, 0.0));
   List<double> counts(levels.size(), 0.0);
   for (Index row = 0; row < data.rows(); ++row) {
     if (!std::isfinite(data(row, feature))) continue;
     const Index level = count_below(levels, data(row, feature));
     ++counts[level];
-    for (Index j = 0; j < d; ++j)
+    for (Index j = 0; j < d; ++j) {
       means[level][j] += ((j == feature ? 0 : scales.standardised(j, data(row, j))) - means[level][j]) / counts[level];
+    }
   }
   List<double> scores;  // Falling with the codes at first, so that those order whatever the data does not.
   for (Index level = 0; level < levels.size(); ++level) scores.push_back(-static_cast<double>(level));
@@ -27,8 +29,9 @@ namespace limpid::detail {
     }
     const double length = std::sqrt(std::inner_product(axis.begin(), axis.end(), axis.begin(), 0.0));
     if (!(length > 1e-9)) break;
-    for (Index level = 0; level < levels.size(); ++level)
+    for (Index level = 0; level < levels.size(); ++level) {
       scores[level] = std::inner_product(axis.begin(), axis.end(), means[level].begin(), 0.0) / length;
+    }
   }
   List<double> ordered;
   for (const Index level : largest(scores, levels.size())) ordered.push_back(levels[level]);
@@ -36,12 +39,15 @@ namespace limpid::detail {
 }
 
 /// Every distinct value if there are few; else quantiles, without those that would leave a bin empty or split a tie.
-[[nodiscard]] inline List<double> ale_edges(const List<double>& ordered, Index bins) {
-  if (List<double> all = few_distinct(ordered, std::min(bins, ordered.size()) + 2); !all.empty() || ordered.empty())
+template <class = void>
+[[nodiscard]] List<double> ale_edges(const List<double>& ordered, Index bins) {
+  if (List<double> all = few_distinct(ordered, std::min(bins, ordered.size()) + 2); !all.empty() || ordered.empty()) {
     return all;
+  }
   List<double> quantiles = quantile_edges(ordered, bins);
-  if (are_whole(ordered))
+  if (are_whole(ordered)) {
     std::transform(quantiles.begin(), quantiles.end(), quantiles.begin(), [](double x) { return std::floor(x); });
+  }
   List<double> edges{ordered[0]};
   for (const double edge : quantiles) {
     if (count_up_to(ordered, edge) > count_up_to(ordered, edges.back())) edges.push_back(edge);
@@ -51,6 +57,7 @@ namespace limpid::detail {
 
 /// The edges of one feature, and each row's place among them. A row belongs to the bin (lower, upper], and one on the
 /// first edge to the first bin. The edges of a categorical feature are its levels.
+template <class = void>
 struct AleAxis {
   AleAxis(DataView data, Index feature, const Feature& described, Index most_bins)
       : is_categorical(described.kind == Kind::categorical) {
@@ -60,7 +67,7 @@ struct AleAxis {
     edges = is_categorical ? order_levels(data, feature, rising) : rising;
     List<double> place_of_level(edges.size());
     for (Index i = 0; i < edges.size(); ++i) place_of_level[count_below(rising, edges[i])] = static_cast<double>(i);
-    Ranker(rising).rank(positions.data(), positions.size(), [&](Index row, Index rank) {
+    Ranker<>(rising).rank(positions.data(), positions.size(), [&](Index row, Index rank) {
       double& x = positions[row];
       if (std::isnan(x) || edges.empty() || (is_categorical && std::isinf(x))) {
         x = missing;

@@ -24,6 +24,7 @@ struct Correlations {
   Schema schema{};
 
   /// Those whose absolute correlation exceeds `threshold`, strongest first.
+  template <class = void>
   [[nodiscard]] List<CorrelatedPair> pairs_above(double threshold) const {
     List<CorrelatedPair> found;
     List<double> strengths;
@@ -42,6 +43,7 @@ struct Correlations {
 
   /// The schema with a group for each set of features that a chain of such pairs, or a group that it had, connects.
   /// Hand it to a method as its `schema`, and each group is shuffled or switched as one.
+  template <class = void>
   [[nodiscard]] Schema grouped(double threshold) const {
     List<Index> leader = detail::first_indices(values.rows());
     const auto join = [&](Index a, Index b) {
@@ -57,8 +59,9 @@ struct Correlations {
     List<Group> groups(leader.size());
     for (Index j = 0; j < leader.size(); ++j) groups[leader[j]].features.push_back(j);
     for (const Group& group : schema.groups()) {
-      if (Group& joined = groups[leader[group.features[0]]]; joined.features.size() == group.features.size())
+      if (Group& joined = groups[leader[group.features[0]]]; joined.features.size() == group.features.size()) {
         joined = group;
+      }
     }
     std::erase_if(groups, [](const Group& group) { return group.features.size() < 2; });
     return Schema(schema.empty() ? List<Feature>(leader.size()) : schema.features(), groups);
@@ -72,7 +75,7 @@ template <class = void>
 Matrix pearson_matrix(DataView data, const Execution& execution) {
   const Index d = data.cols();
   constexpr Index block = 512;
-  const ColumnScales scales(data);
+  const ColumnScales<> scales(data);
   PaddedTable z(block, d);
   PaddedTable z_squared(block, d);
   PaddedTable present(block, d);
@@ -118,7 +121,8 @@ Matrix pearson_matrix(DataView data, const Execution& execution) {
 }
 
 /// The ranks of `own` among the rows where `other` is present too. Ranks are halves, so counting replaces a sort.
-[[nodiscard]] inline List<double> shared_ranks(Row own, Row other) {
+template <class = void>
+[[nodiscard]] List<double> shared_ranks(Row own, Row other) {
   const auto slot = [](double rank) { return static_cast<Index>(2 * rank); };
   List<double> below(2 * std::ssize(own) + 1, 0.0);
   List<double> kept;
@@ -144,9 +148,10 @@ Matrix spearman_matrix(DataView data, const Execution& execution) {
   const auto column = [&](Index j) { return Row(&ranked(0, j), static_cast<std::size_t>(data.rows())); };
   parallel_for(data.cols(), stage(execution, 0.7, 1), [&](Index i, Index /*worker*/) {
     for (Index j = 0; j < i; ++j) {
-      if (has_gaps[i] != 0 || has_gaps[j] != 0)
+      if (has_gaps[i] != 0 || has_gaps[j] != 0) {
         values(i, j) = values(j, i) =
             correlation(shared_ranks(column(i), column(j)), shared_ranks(column(j), column(i)));
+      }
     }
   });
   return values;

@@ -16,7 +16,8 @@ struct Grid {
 namespace detail {
 
 /// Cunnane's definition, which scikit-learn's grids use. Reorders the values, in linear time.
-[[nodiscard]] inline double grid_percentile(List<double>& values, double share) {
+template <class = void>
+[[nodiscard]] double grid_percentile(List<double>& values, double share) {
   const auto last = static_cast<double>(values.size() - 1);
   const double position = std::clamp((last + 1.2) * share - 0.6, 0.0, last);
   const auto below = values.begin() + static_cast<Index>(position);
@@ -33,7 +34,8 @@ inline void check_grid(const char* function, const Grid& grid) {
   }
 }
 
-[[nodiscard]] inline List<double> numeric_grid(List<double> values, const Grid& grid, bool is_integer) {
+template <class = void>
+[[nodiscard]] List<double> numeric_grid(List<double> values, const Grid& grid, bool is_integer) {
   if (List<double> few = few_distinct(values, grid.points); !few.empty() || values.empty()) return few;
   double lower = grid_percentile(values, grid.lower);
   double upper = grid_percentile(values, grid.upper);
@@ -51,7 +53,8 @@ inline void check_grid(const char* function, const Grid& grid) {
   return distinct(steps);
 }
 
-[[nodiscard]] inline List<double> make_grid(DataView data, Index feature, const Feature& described, const Grid& grid) {
+template <class = void>
+[[nodiscard]] List<double> make_grid(DataView data, Index feature, const Feature& described, const Grid& grid) {
   if (!grid.values.empty()) return grid.values;
   List<double> values = data.column(feature);
   const bool has_missing = std::any_of(values.begin(), values.end(), [](double x) { return std::isnan(x); });

@@ -39,6 +39,7 @@ namespace detail {
 
 /// Draws, for each row, the row whose values it takes. Without bins, all features share a repeat's shuffle, so that
 /// the differences between them carry less noise.
+template <class = void>
 class Shuffles {
  public:
   using Donors = List<std::int32_t>;
@@ -91,11 +92,13 @@ class Shuffles {
     List<double> edges =
         quantile_edges(sorted(finite_values(values)), std::min(options_.conditional_bins, data_.rows()));
     if (edges.size() > 2 &&
-        std::count(values.begin(), values.end(), edges[0]) * options_.conditional_bins < values.size())
+        std::count(values.begin(), values.end(), edges[0]) * options_.conditional_bins < values.size()) {
       edges.erase(edges.begin());
+    }
     List<Donors> bins(edges.size() + 2);
-    for (std::int32_t row = 0; row < values.size(); ++row)
+    for (std::int32_t row = 0; row < values.size(); ++row) {
       bins[std::isnan(values[row]) ? bins.size() - 1 : count_below(edges, values[row])].push_back(row);
+    }
     return bins;
   }
 
@@ -107,7 +110,7 @@ class Shuffles {
 template <class = void>
 class ShuffleScorer {
  public:
-  ShuffleScorer(const ModelCalls& model, const Players& players, const Shuffles& shuffles,
+  ShuffleScorer(const ModelCalls& model, const Players& players, const Shuffles<>& shuffles,
                 const ImportanceOptions& options)
       : model_(model),
         players_(players),
@@ -154,7 +157,7 @@ class ShuffleScorer {
   void predict(Index first_entry, const Execution& execution) {
     const DataView data = model_.data();
     for (Matrix& predictions : predictions_) predictions.resize(data.rows(), outputs_);
-    const auto visit = [&](VariedBlock& block, Index /*stripe*/, Index first, Index last) {
+    const auto visit = [&](VariedBlock<>& block, Index /*stripe*/, Index first, Index last) {
       for (Index i = first; i < last; ++i) {
         const Index entry = first_entry + i;
         const std::int32_t* const donors = donors_[donors_of_[i]].data();
@@ -163,8 +166,9 @@ class ShuffleScorer {
             block.with(features, [data, donors](Index row, Index feature) { return data(donors[row], feature); });
         double* out = &predictions_[i](block.first(), 0);
         if (outputs_ == answers.cols()) std::copy_n(answers.data(), answers.size(), out);
-        for (Index row = 0; outputs_ < answers.cols() && row < block.rows(); ++row)
+        for (Index row = 0; outputs_ < answers.cols() && row < block.rows(); ++row) {
           *out++ = answers(row, first_output_);
+        }
       }
     };
     variations_.run(predictions_.size(), visit, execution);
@@ -172,12 +176,12 @@ class ShuffleScorer {
 
   const ModelCalls& model_;
   const Players& players_;
-  const Shuffles& shuffles_;
+  const Shuffles<>& shuffles_;
   const ImportanceOptions& options_;
-  Variations variations_;
+  Variations<> variations_;
   Index first_output_;
   Index outputs_;
-  List<Shuffles::Donors> donors_;
+  List<Shuffles<>::Donors> donors_;
   List<Index> donors_of_;
   List<Matrix> predictions_;
 };
@@ -190,21 +194,23 @@ Importance permutation_importance(const ModelRef& erased, DataView data, const V
   require_one_per_row(function, "labels", labels, data.rows());
   require_at_least(function, "repeats", options.repeats, 1);
   require_at_least(function, "conditional_bins", options.conditional_bins, 0);
-  if (data.rows() > std::numeric_limits<std::int32_t>::max())
+  if (data.rows() > std::numeric_limits<std::int32_t>::max()) {
     fail(function, data.rows(), " rows are above the limit of 2^31");
+  }
   const List<double> weights = weight_shares(function, options.weights, data.rows());
   metric.check_labels(labels, weights);
 
   const Players players(model.schema(), data.cols());
-  const Shuffles shuffles(data, players, options);
+  const Shuffles<> shuffles(data, players, options);
   const List<double> scores = ShuffleScorer(model, players, shuffles, options).scores([&](const Matrix& predictions) {
     return metric(labels, predictions, weights);
   });
   const bool is_ratio = options.comparison == Comparison::ratio;
   const double before = metric.error(scores[0]);
-  if (is_ratio && !(before > 1e-14))
+  if (is_ratio && !(before > 1e-14)) {
     fail(function, metric.name(), " is ", scores[0],
          " before any shuffle, which leaves no error to divide by; use Comparison::difference");
+  }
 
   Importance result{.players = players.all(),
                     .repeats = Matrix(players.size(), options.repeats),

@@ -19,23 +19,27 @@ struct InteractionStrength {
   List<std::string> names{};
   Matrix of_features{};  ///< The share of the prediction's variance that comes from a feature acting with any others.
   List<FeaturePair> pairs{};
-  Matrix of_pairs{};  ///< The share of the variance of a pair's joint effect that their own effects do not explain.
-  Matrix
-      pair_sizes{};  ///< The SD of that unexplained part, in the output's units. A large share of nothing is nothing.
+  Matrix of_pairs{};    ///< The share of the variance of a pair's joint effect that their own effects do not explain.
+  Matrix pair_sizes{};  ///< The SD of that unexplained part, in the output's units.
   About about{};
 };
 
 namespace detail {
 
-/// Partial dependence at the sample's own values, centred, with one row per row of the sample.
+/// Partial dependence at the sample's own values, with one row per row of the sample.
 struct Dependences {
-  Eigen::ArrayXXd on_features;
-  Eigen::ArrayXXd on_the_rest;
+  Matrix on_features;
+  Matrix on_the_rest;
 };
 
-template <class = void>
-Eigen::ArrayXXd centred(const Matrix& values) {
-  return (values.rowwise() - values.colwise().mean()).array();
+/// The variance over the rows of one output of `whole` less the `parts`.
+[[nodiscard]] inline double variance_beyond(const Matrix& whole, std::initializer_list<const Matrix*> parts,
+                                            Index output) {
+  List<double> rest = DataView(whole).column(output);
+  for (const Matrix* part : parts) {
+    for (Index row = 0; row < rest.size(); ++row) rest[row] -= part->data()[row * whole.cols() + output];
+  }
+  return square(standard_deviation(rest));
 }
 
 /// Predicts every row with every row's values of `features`: means along one side give one dependence, and along the
@@ -45,23 +49,23 @@ Dependences cross_rows(const ModelCalls& model, const Matrix& sample, std::span<
   const List<Index> order = largest(DataView(sample).column(features[0]), sample.rows());
   Matrix on_features = Matrix::Zero(sample.rows(), model.outputs());
   Matrix on_the_rest = on_features;
+  const double share = ratio(1, sample.rows());
   List<double> values;
-  const auto visit = [&](VariedBlock& block, Index /*stripe*/, Index first, Index last) {
+  const auto visit = [&](VariedBlock<>& block, Index /*stripe*/, Index first, Index last) {
     for (Index i = first; i < last; ++i) {
       values.clear();
       for (const Index feature : features) values.push_back(sample(order[i], feature));
       const Matrix& answers = block.with_constants(features, values);
       for (Index r = 0; r < answers.rows(); ++r) {
         for (Index k = 0; k < answers.cols(); ++k) {
-          on_features(order[i], k) += answers(r, k);
-          on_the_rest(block.first() + r, k) += answers(r, k);
+          on_features(order[i], k) += share * answers(r, k);
+          on_the_rest(block.first() + r, k) += share * answers(r, k);
         }
       }
     }
   };
-  Variations(model, sample).run(sample.rows(), visit, {});
-  return {centred(on_features) / static_cast<double>(sample.rows()),
-          centred(on_the_rest) / static_cast<double>(sample.rows())};
+  Variations<>(model, sample).run(sample.rows(), visit, {});
+  return {on_features, on_the_rest};
 }
 
 template <class = void>
@@ -73,38 +77,40 @@ InteractionStrength interaction_strength(const ModelRef& erased, DataView data, 
   const Matrix sample =
       gather_rows(data, Random(options.seed, "interaction strength").choose(data.rows(), options.sample));
   const Matrix predictions = model.predict_all(sample);
-  const Eigen::ArrayXXd whole = centred(predictions);
+  const Index outputs = predictions.cols();
+  List<double> noise(outputs, 0.0);  // Rounding alone leaves this much variance, and a share of it would mean nothing.
+  for (Index i = 0; i < predictions.size(); ++i) {
+    noise[i % outputs] += 1e-24 * square(predictions.data()[i]) / static_cast<double>(sample.rows());
+  }
+  const auto share = [&](double part, double of, Index k) { return part > noise[k] && of > noise[k] ? part / of : 0; };
 
-  // Rounding alone leaves this much, and a share of it would be noise.
-  const auto share = [&](const Eigen::ArrayXXd& part, const Eigen::ArrayXXd& of, Index k) {
-    const double noise = 1e-24 * predictions.col(k).squaredNorm();
-    return part.col(k).square().sum() > noise && of.col(k).square().sum() > noise
-               ? part.col(k).square().sum() / of.col(k).square().sum()
-               : 0;
-  };
-  InteractionStrength result{.of_features = Matrix(data.cols(), whole.cols()), .pairs = options.pairs};
-  List<Eigen::ArrayXXd> own(data.cols());
+  InteractionStrength result{.of_features = Matrix(data.cols(), outputs), .pairs = options.pairs};
+  List<Matrix> own(data.cols());
   List<double> strengths(data.cols(), 0.0);
   parallel_for(data.cols(), stage(options.execution, 0, 0.7), [&](Index j, Index /*worker*/) {
     const Dependences parts = cross_rows(model, sample, {&j, 1});
     own[j] = parts.on_features;
-    for (Index k = 0; k < whole.cols(); ++k)
-      strengths[j] += result.of_features(j, k) = share(whole - own[j] - parts.on_the_rest, whole, k);
+    for (Index k = 0; k < outputs; ++k) {
+      const double beyond = variance_beyond(predictions, {&parts.on_features, &parts.on_the_rest}, k);
+      result.of_features(j, k) = share(beyond, variance_beyond(predictions, {}, k), k);
+      strengths[j] += result.of_features(j, k);
+    }
   });
 
   const List<Index> strongest = largest(strengths, options.pairs.empty() ? options.strongest : 0);
   for (Index i = 0; i < strongest.size(); ++i) {
-    for (Index j = i + 1; j < strongest.size(); ++j)
+    for (Index j = i + 1; j < strongest.size(); ++j) {
       result.pairs.push_back({std::min(strongest[i], strongest[j]), std::max(strongest[i], strongest[j])});
+    }
   }
-  result.of_pairs = result.pair_sizes = Matrix(result.pairs.size(), whole.cols());
+  result.of_pairs = result.pair_sizes = Matrix(result.pairs.size(), outputs);
   parallel_for(result.pairs.size(), stage(options.execution, 0.7, 1), [&](Index p, Index /*worker*/) {
     const FeaturePair pair = result.pairs[p];
-    const Eigen::ArrayXXd joint = cross_rows(model, sample, std::array{pair.first, pair.second}).on_features;
-    const Eigen::ArrayXXd beyond = joint - own[pair.first] - own[pair.second];
-    for (Index k = 0; k < whole.cols(); ++k) {
-      result.of_pairs(p, k) = share(beyond, joint, k);
-      result.pair_sizes(p, k) = std::sqrt(beyond.col(k).square().mean());
+    const Matrix joint = cross_rows(model, sample, std::array{pair.first, pair.second}).on_features;
+    for (Index k = 0; k < outputs; ++k) {
+      const double beyond = variance_beyond(joint, {&own[pair.first], &own[pair.second]}, k);
+      result.of_pairs(p, k) = share(beyond, variance_beyond(joint, {}, k), k);
+      result.pair_sizes(p, k) = std::sqrt(beyond);
     }
   });
   result.names = model.schema().names(data.cols());

@@ -8,6 +8,7 @@
 namespace limpid::detail {
 
 /// One tree's counts, for at most `max_features` features at once.
+template <class = void>
 class LeafCounts {
  public:
   static constexpr Index max_features = 126;
@@ -24,8 +25,9 @@ class LeafCounts {
       pending.pop_back();
       const auto self = static_cast<std::int32_t>(edges_.size());
       add_edge(node, above, marks);
-      if (!tree.nodes[node].is_leaf())
+      if (!tree.nodes[node].is_leaf()) {
         pending.insert(pending.end(), {{tree.nodes[node].right, self}, {tree.nodes[node].left, self}});
+      }
     }
     counts_.assign(last_edges_.size(), 0);
   }
@@ -38,7 +40,7 @@ class LeafCounts {
     }
   }
 
-  void count(const RowCoder& coder, const std::uint8_t* codes, Index rows, Scratch<std::int8_t>& states) {
+  void count(const RowCoder<>& coder, const std::uint8_t* codes, Index rows, Scratch<std::int8_t>& states) {
     std::int8_t* const root = states.reserve((depth_ + 1) * block_rows);
     std::fill_n(std::fill_n(root, rows, 0), block_rows - rows, lost);
     dispatch(widest_simd(), CountRows{*this, coder.tests().data() + first_test_, codes, rows, root});
@@ -94,8 +96,9 @@ class LeafCounts {
           const States wanted =
               States::all(c == edge.first_count ? std::int8_t{0} : tree.edges_[tree.last_edges_[c]].mark);
           States found = States::zero();  // At most 64 per lane.
-          for (Index r = 0; r < rows; r += States::size)
+          for (Index r = 0; r < rows; r += States::size) {
             found = found - if_equal(States::load(after + r), wanted, States::all(-1), States::zero());
+          }
           tree.counts_[c] += add_bytes(found.template as<Pack<std::uint64_t, Bytes / 8>>());
         }
       }
@@ -168,8 +171,9 @@ class LeafCounts {
         const Index point = is_first ? i : passing[edge.previous_depth][i];
         if (routing.goes_left(*tree_, split, grid[point]) != edge.is_left) continue;
         passing[edge.depth].push_back(point);
-        for (Index k = 0; k < tree_->width; ++k)
+        for (Index k = 0; k < tree_->width; ++k) {
           change.data()[point * change.cols() + tree_->output + k] += mass[e * tree_->width + k];
+        }
       }
     }
   }
@@ -186,11 +190,12 @@ class LeafCounts {
 };
 
 /// Counts all the rows for some trees.
-inline void count_rows(List<LeafCounts>& trees, const Routing& routing, DataView data, const Execution& execution) {
+template <class = void>
+void count_rows(List<LeafCounts<>>& trees, const Routing& routing, DataView data, const Execution& execution) {
   List<SplitRef> splits;
-  for (LeafCounts& tree : trees) tree.list_splits(splits);
-  const RowCoder coder(routing, splits);
-  constexpr Index block = LeafCounts::block_rows;
+  for (LeafCounts<>& tree : trees) tree.list_splits(splits);
+  const RowCoder<> coder(routing, splits);
+  constexpr Index block = LeafCounts<>::block_rows;
   const Index blocks_at_once = std::clamp<Index>((Index{1} << 13) / std::max<Index>(1, coder.columns()), 1, 64);
   const Index passes = ceil_div(data.rows(), blocks_at_once * block);
   const Index block_bytes = coder.columns() * block;
@@ -206,8 +211,9 @@ inline void count_rows(List<LeafCounts>& trees, const Routing& routing, DataView
     parallel_for(blocks, stage(part, 0, 0.3),
                  [&](Index b, Index /*worker*/) { coder.encode(rows_of(b), codes.data() + b * block_bytes, block); });
     parallel_for(trees.size(), stage(part, 0.3, 1), [&](Index t, Index worker) {
-      for (Index b = 0; b < blocks; ++b)
+      for (Index b = 0; b < blocks; ++b) {
         trees[t].count(coder, codes.data() + b * block_bytes, rows_of(b).rows(), states[worker]);
+      }
     });
   }
 }
@@ -216,7 +222,7 @@ inline void count_rows(List<LeafCounts>& trees, const Routing& routing, DataView
 template <class = void>
 List<Matrix> mean_margins(const TreeEnsemble& model, DataView data, std::span<const Index> features,
                           std::span<const List<double>> grids, const Execution& execution) {
-  List<std::int8_t> marks(model.features(), LeafCounts::lost);
+  List<std::int8_t> marks(model.features(), LeafCounts<>::lost);
   List<Matrix> changes;  // The last row of each is common to all its points.
   for (const Index feature : features) {
     changes.push_back(Matrix::Zero(grids[static_cast<std::size_t>(changes.size())].size() + 1, model.outputs()));
@@ -225,12 +231,13 @@ List<Matrix> mean_margins(const TreeEnsemble& model, DataView data, std::span<co
   List<double> mean(model.outputs(), 0.0);
   const Index trees = model.trees().size();
   for (Index first = 0, last = 0; first < trees; first = last) {
-    List<LeafCounts> counts;
-    for (Index nodes = 0; last < trees && nodes < Index{1} << 18; nodes += model.trees()[last++].nodes.size())
+    List<LeafCounts<>> counts;
+    for (Index nodes = 0; last < trees && nodes < Index{1} << 18; nodes += model.trees()[last++].nodes.size()) {
       counts.emplace_back(model.trees()[last], marks);
+    }
     const auto share = [&](Index t) { return static_cast<double>(t) / static_cast<double>(trees); };
     count_rows(counts, model.parts().routing, data, stage(execution, share(first), share(last)));
-    for (const LeafCounts& tree : counts) tree.add_to(model.parts().routing, grids, mean.data(), changes);
+    for (const LeafCounts<>& tree : counts) tree.add_to(model.parts().routing, grids, mean.data(), changes);
   }
   for (Matrix& change : changes) {
     const Index points = change.rows() - 1;

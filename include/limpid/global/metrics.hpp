@@ -27,8 +27,9 @@ struct BuiltinMetric {
       if (weights[row] > 0 && std::isnan(first)) first = labels[row];
       varies = varies || (weights[row] > 0 && labels[row] != first);
     }
-    if (needs_varied_labels && !varies)
+    if (needs_varied_labels && !varies) {
       fail(name, "every label is ", first, ", and it needs at least two different ones");
+    }
   }
 
   /// @throws InvalidArgument if the labels or predictions do not suit the metric.
@@ -46,8 +47,9 @@ template <class Loss>
 double mean_over_rows(const List<double>& labels, const Matrix& predictions, const List<double>& weights,
                       const Loss& loss) {
   double total = 0;
-  for (Index row = 0; row < labels.size(); ++row)
+  for (Index row = 0; row < labels.size(); ++row) {
     total += weights[row] * loss(labels[row], predictions.data() + row * predictions.cols());
+  }
   return total;
 }
 
@@ -62,14 +64,16 @@ inline void require_output_per_class(const char* metric, const List<double>& lab
 
 inline void require_within(const char* metric, const Matrix& predictions, double most) {
   for (const double p : std::span(predictions.data(), predictions.data() + predictions.size())) {
-    if (!(p >= -1e-9 && p <= most + 1e-9))
+    if (!(p >= -1e-9 && p <= most + 1e-9)) {
       fail(metric, "the prediction ", p, " is not a probability; for raw scores use auc");
+    }
   }
 }
 
 inline void require_one_output(const char* metric, const Matrix& predictions) {
-  if (predictions.cols() != 1)
+  if (predictions.cols() != 1) {
     fail(metric, "the model has ", predictions.cols(), " outputs; choose one with the option `output`");
+  }
 }
 
 inline double accuracy(const List<double>& labels, const Matrix& predictions, const List<double>& weights) {
@@ -95,8 +99,9 @@ inline double auc_of_class(const List<double>& labels, const Matrix& predictions
     double signed_weight;
   };
   List<Scored> rows(labels.size());
-  for (Index i = 0; i < rows.size(); ++i)
+  for (Index i = 0; i < rows.size(); ++i) {
     rows[i] = {predictions.data()[i * predictions.cols() + output], labels[i] == positive ? weights[i] : -weights[i]};
+  }
   sort_by(rows, [](const Scored& row) { return row.score; });
   double positives = 0;
   double negatives = 0;
@@ -120,8 +125,9 @@ inline double auc(const List<double>& labels, const Matrix& predictions, const L
   require_output_per_class("auc", labels, predictions);
   if (predictions.cols() == 1) return auc_of_class(labels, predictions, weights, 0, 1);
   List<double> per_class;
-  for (Index k = 0; k < predictions.cols(); ++k)
+  for (Index k = 0; k < predictions.cols(); ++k) {
     per_class.push_back(auc_of_class(labels, predictions, weights, k, static_cast<double>(k)));
+  }
   return mean(finite_values(per_class));
 }
 

@@ -16,8 +16,9 @@ class PairAle {
         a_(model.data(), pair.first, model.schema()[pair.first], bins),
         b_(model.data(), pair.second, model.schema()[pair.second], bins),
         counts_(Matrix::Zero(a_.bins(), b_.bins())) {
-    for (Index row = 0; counts_.size() > 0 && row < model.data().rows(); ++row)
+    for (Index row = 0; counts_.size() > 0 && row < model.data().rows(); ++row) {
       counts_(a_.bin(row), b_.bin(row)) += static_cast<double>(has(row));
+    }
   }
 
   void fill(Surface& surface, const Execution& execution) const {
@@ -42,17 +43,18 @@ class PairAle {
   [[nodiscard]] bool has(Index row) const { return a_.has(row) && b_.has(row); }
 
   [[nodiscard]] Matrix second_differences(const Execution& execution) const {
-    const Variations variations(model_, model_.data());
+    const Variations<> variations(model_, model_.data());
     StripeSums sums(variations, counts_.size(), model_.outputs());
-    const auto visit = [&](VariedBlock& block, Index stripe, Index /*first*/, Index /*last*/) {
+    const auto visit = [&](VariedBlock<>& block, Index stripe, Index /*first*/, Index /*last*/) {
       for (Index corner = 0; corner < 4; ++corner) {
         const Matrix& answers = block.with(features_, [&](Index row, Index feature) {
           return feature == features_[0] ? a_.edges[a_.bin(row) + corner / 2] : b_.edges[b_.bin(row) + corner % 2];
         });
         for (Index r = 0, row = block.first(); r < block.rows(); ++r, ++row) {
           double* const cell = sums.row(stripe, a_.bin(row) * b_.bins() + b_.bin(row));
-          for (Index k = 0; has(row) && k < answers.cols(); ++k)
+          for (Index k = 0; has(row) && k < answers.cols(); ++k) {
             cell[k] += corner % 3 == 0 ? answers(r, k) : -answers(r, k);
+          }
         }
       }
     };
@@ -89,10 +91,12 @@ class PairAle {
       along_a[i + 1] += std::lerp(h(i + 1, j) - h(i, j), h(i + 1, j + 1) - h(i, j + 1), b_.part(row));
       along_b[j + 1] += std::lerp(h(i, j + 1) - h(i, j), h(i + 1, j + 1) - h(i + 1, j), a_.part(row));
     }
-    for (Index i = 0; i < a_.bins(); ++i)
+    for (Index i = 0; i < a_.bins(); ++i) {
       along_a[i + 1] = along_a[i] + along_a[i + 1] / std::max(1.0, counts_.row(i).sum());
-    for (Index j = 0; j < b_.bins(); ++j)
+    }
+    for (Index j = 0; j < b_.bins(); ++j) {
       along_b[j + 1] = along_b[j] + along_b[j + 1] / std::max(1.0, counts_.col(j).sum());
+    }
     for (Index cell = 0; cell < h.size(); ++cell) h.data()[cell] -= along_a[cell / h.cols()] + along_b[cell % h.cols()];
     double total = 0;
     for (Index row = 0; row < model_.data().rows(); ++row) {
@@ -104,8 +108,8 @@ class PairAle {
 
   const ModelCalls& model_;
   std::array<Index, 2> features_;
-  AleAxis a_;
-  AleAxis b_;
+  AleAxis<> a_;
+  AleAxis<> b_;
   Matrix counts_;
 };
 

@@ -25,6 +25,7 @@ struct PartialDependence {
   About about{};
 
   /// How many ICE curves somewhere go against `direction` by more than `tolerance`. The missing point does not count.
+  template <class = void>
   [[nodiscard]] Index monotone_breaks(Direction direction, Index output = 0, double tolerance = 1e-12) const {
     const Matrix& curves = ice[detail::checked_index("monotone_breaks", "output", output, ice.size())];
     const double sign = direction == Direction::rising ? 1 : direction == Direction::falling ? -1 : 0;
@@ -55,6 +56,17 @@ struct PairDependenceOptions {
 
 namespace detail {
 
+/// Two sums side by side do not wait for each other.
+[[nodiscard]] inline double weighted_sum(const double* weights, const double* values, Index stride, Index count) {
+  double even = 0;
+  double odd = 0;
+  for (Index i = 0; i + 1 < count; i += 2) {
+    even += weights[i] * values[i * stride];
+    odd += weights[i + 1] * values[(i + 1) * stride];
+  }
+  return even + odd + (count % 2 == 1 ? weights[count - 1] * values[(count - 1) * stride] : 0);
+}
+
 /// The weighted mean prediction with `features` set to each of `points`, which lists their values point after point.
 template <class = void>
 Matrix mean_predictions(const ModelCalls& model, std::span<const Index> features, const List<double>& points,
@@ -62,15 +74,14 @@ Matrix mean_predictions(const ModelCalls& model, std::span<const Index> features
                         const std::function<void(Index point, Index first_row, const Matrix&)>& keep = {}) {
   const Index count = points.size() / std::ssize(features);
   const Index outputs = model.outputs();
-  const Variations variations(model, model.data());
+  const Variations<> variations(model, model.data());
   StripeSums sums(variations, count, outputs);
-  const auto visit = [&](VariedBlock& block, Index stripe, Index first, Index last) {
+  const auto visit = [&](VariedBlock<>& block, Index stripe, Index first, Index last) {
     for (Index point = first; point < last; ++point) {
       const Matrix& answers = block.with_constants(features, {&points[point * std::ssize(features)], features.size()});
-      const Eigen::Map<const Vector> shares(&weights[block.first()], block.rows());
-      for (Index k = 0; k < outputs; ++k)
-        sums.row(stripe, point)[k] +=
-            outputs == 1 ? shares.dot(Vector::Map(answers.data(), block.rows())) : shares.dot(answers.col(k));
+      for (Index k = 0; k < outputs; ++k) {
+        sums.row(stripe, point)[k] += weighted_sum(&weights[block.first()], answers.data() + k, outputs, block.rows());
+      }
       if (keep) keep(point, block.first(), answers);
     }
   };
@@ -106,12 +117,12 @@ void trace_from_counts(const ModelRef& erased, const ModelCalls& model, List<Par
                  results[i], nth_stage(tracing, i, results.size()));
   }
   const Execution counting = stage(execution, 0.3, 1);
-  const Index passes = ceil_div(results.size(), LeafCounts::max_features);
+  const Index passes = ceil_div(results.size(), LeafCounts<>::max_features);
   for (Index pass = 0; pass < passes; ++pass) {
-    const Index first = pass * LeafCounts::max_features;
+    const Index first = pass * LeafCounts<>::max_features;
     List<Index> features;
     List<List<double>> grids;
-    for (Index i = first; i < std::min(results.size(), first + LeafCounts::max_features); ++i) {
+    for (Index i = first; i < std::min(results.size(), first + LeafCounts<>::max_features); ++i) {
       features.push_back(results[i].feature);
       grids.push_back(results[i].grid);
     }
@@ -128,8 +139,9 @@ void centre_curves(PartialDependence& result) {
   };
   for (Index k = 0; k < result.ice.size(); ++k) {
     subtract_first(&result.average(0, k), result.grid.size(), result.ice.size());
-    for (Index curve = 0; curve < result.ice[k].rows(); ++curve)
+    for (Index curve = 0; curve < result.ice[k].rows(); ++curve) {
       subtract_first(&result.ice[k](curve, 0), result.grid.size(), 1);
+    }
   }
 }
 
@@ -156,8 +168,9 @@ List<PartialDependence> partial_dependence(const ModelRef& erased, DataView data
       data.rows() > options.curves) {
     trace_from_counts(erased, model, results, tracing);
   } else {
-    for (Index i = 0; i < results.size(); ++i)
+    for (Index i = 0; i < results.size(); ++i) {
       trace_curves(model, weights, results[i].ice_rows, results[i], nth_stage(tracing, i, results.size()));
+    }
   }
   for (PartialDependence& result : results) {
     if (options.centred) centre_curves(result);

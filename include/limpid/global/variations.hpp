@@ -8,10 +8,11 @@
 namespace limpid::detail {
 
 /// A block of the data that can be predicted with some columns changed. Each answer is valid until the next call.
+template <class = void>
 class VariedBlock {
  public:
-  VariedBlock(const ModelCalls& model, const SplitsByFeature* index) : model_(model) {
-    if (index != nullptr) cache_ = std::make_unique<BlockCache>(*model.trees(), *index);
+  VariedBlock(const ModelCalls& model, const SplitsByFeature<>* index) : model_(model) {
+    if (index != nullptr) cache_ = std::make_unique<BlockCache<>>(*model.trees(), *index);
   }
 
   void load(DataView data, Index first, Index count) {
@@ -40,8 +41,9 @@ class VariedBlock {
     const bool continues = std::equal(features.begin(), features.end(), changed_.begin(), changed_.end());
     if (cache_ && !continues && !changed_.empty()) reload();
     restore_all_but(features);
-    for (std::size_t i = 0; i < features.size(); ++i)
+    for (std::size_t i = 0; i < features.size(); ++i) {
       write(features.subspan(i, 1), [&](Index /*row*/, Index /*feature*/) { return values[i]; });
+    }
     if (!cache_) return predicted();
     cache_->move_to(features, constants_, values, rows_, answers_);
     constants_ = {values.begin(), values.end()};
@@ -86,7 +88,7 @@ class VariedBlock {
   }
 
   const ModelCalls& model_;
-  std::unique_ptr<BlockCache> cache_;
+  std::unique_ptr<BlockCache<>> cache_;
   DataView source_;
   Index first_ = 0;
   Matrix rows_;
@@ -96,15 +98,16 @@ class VariedBlock {
 };
 
 /// Divides rows and variations among threads in a way that does not depend on their number.
+template <class = void>
 class Variations {
  public:
   /// Does the variations `first` to `last` - 1 on a block. No two blocks of one stripe do the same variation at once,
   /// and they come in order, so sums kept per stripe and variation need no lock and have the same bits every time.
-  using Visit = std::function<void(VariedBlock& block, Index stripe, Index first, Index last)>;
+  using Visit = std::function<void(VariedBlock<>& block, Index stripe, Index first, Index last)>;
 
   Variations(const ModelCalls& model, DataView data) : model_(model), data_(data) {
     if (model.trees() != nullptr && !model.trees()->has_linear_leaves()) index_.emplace(*model.trees());
-    block_rows_ = index_ ? BlockCache::block_rows : model.batch_rows();
+    block_rows_ = index_ ? BlockCache<>::block_rows : model.batch_rows();
     blocks_ = ceil_div(data.rows(), block_rows_);
   }
 
@@ -113,11 +116,11 @@ class Variations {
   void run(Index variations, const Visit& visit, const Execution& execution) const {
     // Each run of variations loads its blocks anew, which costs a tree model about ten of them.
     const Index runs = std::clamp<Index>(16 / stripes(), 1, ceil_div(variations, index_ ? 50 : 1));
-    List<std::optional<VariedBlock>> workspaces(worker_count(execution, stripes() * runs));
+    List<std::optional<VariedBlock<>>> workspaces(worker_count(execution, stripes() * runs));
     parallel_for(stripes() * runs, execution, [&](Index task, Index worker) {
       const Index stripe = task / runs;
       const Index run = task % runs;
-      std::optional<VariedBlock>& block = workspaces[worker];
+      std::optional<VariedBlock<>>& block = workspaces[worker];
       if (!block) block.emplace(model_, index_ ? &*index_ : nullptr);
       for (Index b = stripe * blocks_ / stripes(); b < (stripe + 1) * blocks_ / stripes(); ++b) {
         check_cancel(execution);
@@ -130,7 +133,7 @@ class Variations {
  private:
   const ModelCalls& model_;
   DataView data_;
-  std::optional<SplitsByFeature> index_;
+  std::optional<SplitsByFeature<>> index_;
   Index block_rows_ = 0;
   Index blocks_ = 0;
 };
@@ -138,17 +141,18 @@ class Variations {
 /// A table of sums for each stripe.
 class StripeSums {
  public:
-  StripeSums(const Variations& variations, Index rows, Index cols)
+  StripeSums(const Variations<>& variations, Index rows, Index cols)
       : cols_(cols), sums_(variations.stripes(), List<double>(rows * cols, 0.0)) {}
 
   [[nodiscard]] double* row(Index stripe, Index row) { return &sums_[stripe][row * cols_]; }
 
   template <class = void>
   [[nodiscard]] Matrix total() const {
-    List<double> total(sums_[0].size(), 0.0);
-    for (const List<double>& stripe : sums_)
-      std::transform(total.begin(), total.end(), stripe.begin(), total.begin(), std::plus());
-    return Eigen::Map<const Matrix>(total.data(), total.size() / cols_, cols_);
+    Matrix total = Matrix::Zero(sums_[0].size() / cols_, cols_);
+    for (const List<double>& stripe : sums_) {
+      for (Index i = 0; i < stripe.size(); ++i) total.data()[i] += stripe[i];
+    }
+    return total;
   }
 
  private:

@@ -36,8 +36,9 @@ class CatboostReader {
 
   [[nodiscard]] static LinkKind read_link(const std::string& loss) {
     if (is_one_of(loss,
-                  {"Logloss", "CrossEntropy", "Focal", "MultiLogloss", "MultiCrossEntropy", "MultiClassOneVsAll"}))
+                  {"Logloss", "CrossEntropy", "Focal", "MultiLogloss", "MultiCrossEntropy", "MultiClassOneVsAll"})) {
       return LinkKind::sigmoid;
+    }
     if (loss == "MultiClass") return LinkKind::softmax;
     if (is_one_of(loss, {"Poisson", "Tweedie"})) return LinkKind::exp;
     if (loss == "RMSEWithUncertainty") return LinkKind::mean_and_variance;
@@ -62,8 +63,9 @@ class CatboostReader {
     List<Feature> features(saved.size());
     for (Index i = 0; i < saved.size(); ++i) {
       const std::int32_t column = (*saved[i])["flat_feature_index"].integer();
-      if (column < 0 || column >= features.size())
+      if (column < 0 || column >= features.size()) {
         malformed("flat_feature_index ", column, " is not among its ", features.size(), " features");
+      }
       features[column].name = saved[i]->text_or("feature_id", "");
       if (i < floats) {
         floats_.push_back({column, saved[i]->text_or("nan_value_treatment", "AsIs") != "AsTrue"});
@@ -89,8 +91,9 @@ class CatboostReader {
           "numbers before training, or wrap CatBoost's own predict in a lambda and use the methods for any model");
     }
     const Index index = split["float_feature_index"].integer();
-    if (index < 0 || index >= floats_.size())
+    if (index < 0 || index >= floats_.size()) {
       malformed("float_feature_index ", index, " is not among its ", floats_.size(), " float features");
+    }
     return {.feature = floats_[index].column,
             .threshold = float32_at_most(to_float32(split["border"].number())),
             .missing_left = floats_[index].missing_left};
@@ -137,8 +140,9 @@ class CatboostReader {
     if (saved.find("split") == nullptr) {
       const Document& value = saved["value"];
       for (const double v :
-           value.type() == Document::Type::list ? value.numbers(tree.width) : List<double>{value.number()})
+           value.type() == Document::Type::list ? value.numbers(tree.width) : List<double>{value.number()}) {
         tree.values.push_back(v);
+      }
       tree.covers.push_back(saved["weight"].number());
       return n;
     }

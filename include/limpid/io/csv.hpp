@@ -145,8 +145,9 @@ class CsvReader {
   bool read_some(Table& block, Index& count, Index limit) {
     if (next_ == queue_.size() && !queue_records()) return false;
     const Index rows = std::min(limit - count, queue_.size() - next_);
-    if (block.data.rows() < count + rows || count == 0)
+    if (block.data.rows() < count + rows || count == 0) {
       resize(block, std::clamp(std::max(2 * count, block.data.rows()), count + rows, limit));
+    }
     const Index per_task = 1 + 8192 / schema_.size();
     const auto parse = [&](Index task, Index /*worker*/) {
       detail::CellSplitter splitter(layout_.separator);
@@ -155,8 +156,9 @@ class CsvReader {
         const detail::Record& record = queue_[next_ + i];
         double* const values = &block.data(count + i, 0);
         double* const label = layout_.label_column < 0 ? nullptr : &block.labels[count + i];
-        if (!may_be_plain_ || !parse_plain_record(record, numbers, values, label))
+        if (!may_be_plain_ || !parse_plain_record(record, numbers, values, label)) {
           parse_record(record, splitter, values, label);
+        }
       }
     };
     detail::parallel_for(detail::ceil_div(rows, per_task), execution_, parse,
@@ -190,9 +192,10 @@ class CsvReader {
       for (Index j = 0; j < schema_.size(); ++j) values[j] = cell_readers_[j].read(cells[column = layout_.columns[j]]);
       if (label == nullptr) return;
       *label = detail::parse_cell(cells[column = layout_.label_column], decimals_).value_or(missing);
-      if (!std::isfinite(*label))
+      if (!std::isfinite(*label)) {
         detail::malformed("the label ", detail::in_quotes(cells[column]),
                           " is not a number; classes count from 0, in the model's order");
+      }
     } catch (const detail::Malformed& error) {
       const std::string& name = layout_.header[column];
       detail::malformed("line ", record.line, ", column ", column + 1,

@@ -123,8 +123,9 @@ class CellReader {
                 " is not a category code, and the model's file has no labels for this feature; give the codes, or the "
                 "labels in a schema");
     }
-    if (proven_mark(cell) != 0)
+    if (proven_mark(cell) != 0) {
       malformed(in_quotes(cell), " does not have the decimal mark '", decimals_.mark, "' of the other numbers");
+    }
     malformed(in_quotes(cell), " is not a number");
   }
 
@@ -144,13 +145,15 @@ class CellReader {
   [[nodiscard]] double read_label(std::string_view cell) const {
     if (trimmed(cell).empty()) return missing;
     for (const std::string_view spelling : {cell, trimmed(cell)}) {
-      if (const auto found = exact_.find(std::string(spelling)); found != exact_.end())
+      if (const auto found = exact_.find(std::string(spelling)); found != exact_.end()) {
         return static_cast<double>(found->second);
+      }
     }
     const std::string form = loose_form(cell, decimals_);
     const auto found = loose_.find(form);
-    if (found != loose_.end() && found->second == ambiguous)
+    if (found != loose_.end() && found->second == ambiguous) {
       malformed(in_quotes(cell), " could be any of several labels; spell it as in training");
+    }
     if (found != loose_.end()) return static_cast<double>(found->second);
     if (has_split_accent(cell) != has_split_accents_ && !is_ascii(cell)) {
       malformed(in_quotes(cell),

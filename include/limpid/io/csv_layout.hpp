@@ -99,8 +99,9 @@ class LayoutFinder {
       if (filled(rows_[record]) <= most) continue;
       const NameIndex index(rows_[record]);
       Index named = 0;
-      for (Index j = 0; j < schema_.size() && named < rows_[record].size(); ++j)
+      for (Index j = 0; j < schema_.size() && named < rows_[record].size(); ++j) {
         named += static_cast<Index>(index.find(schema_.name(j)) != NameIndex::absent);
+      }
       if (named > most) {
         best = record;
         most = named;
@@ -129,8 +130,9 @@ class LayoutFinder {
     if (absent.empty()) return;
     layout_.problem =
         absent.size() == schema_.size() ? "it has no header with the model's features: " : "it has no column for ";
-    for (Index i = 0; i < std::min<Index>(absent.size(), 8); ++i)
+    for (Index i = 0; i < std::min<Index>(absent.size(), 8); ++i) {
       layout_.problem += (i > 0 ? ", " : "") + in_quotes(absent[i]);
+    }
     if (absent.size() > 8) layout_.problem += concat(" and ", absent.size() - 8, " more");
   }
 
@@ -176,8 +178,9 @@ class LayoutFinder {
     for (Index column = 0; column < layout_.header.size(); ++column) {
       const bool is_index = has_header && layout_.header[column].starts_with("Unnamed: ");
       const bool fills_schema = !has_header && layout_.header.size() == schema_.size();
-      if (column != layout_.label_column && !is_index && (fills_schema || !is_unused(column)))
+      if (column != layout_.label_column && !is_index && (fills_schema || !is_unused(column))) {
         layout_.columns.push_back(column);
+      }
     }
     if (!layout_.columns.empty()) layout_.least_cells = std::max(layout_.least_cells, layout_.columns.back() + 1);
     if (!schema_.empty() && layout_.columns.size() != schema_.size()) {
@@ -201,8 +204,9 @@ class LayoutFinder {
     const List<Record> records = reader.peek(separator, LayoutFinder::head_records);
     const auto has_it = [&](const Record& record) { return record.text.find(separator) != std::string_view::npos; };
     if (records.empty() ||
-        (separator != ',' && separator != '\t' && std::none_of(records.begin(), records.end(), has_it)))
+        (separator != ',' && separator != '\t' && std::none_of(records.begin(), records.end(), has_it))) {
       continue;
+    }
     for (const Record& record : records) require_utf8(record);
     CsvLayout layout = LayoutFinder(records, separator, schema, label).find();
     if (layout.score > best.score) best = std::move(layout);

@@ -89,8 +89,10 @@ class RecordReader {
 
   /// Up to `count` records that are not blank, without consuming them. Fewer if a quote does not close.
   [[nodiscard]] List<Record> peek(char separator, Index count) {
-    while (has_more_ && buffer_.size() < max_record_bytes && std::count(buffer_.begin(), buffer_.end(), newline_) < 20)
+    while (has_more_ && buffer_.size() < max_record_bytes &&
+           std::count(buffer_.begin(), buffer_.end(), newline_) < 20) {
       refill();
+    }
     Position position{used_, line_};
     return scan(separator, count, position);
   }
@@ -104,8 +106,9 @@ class RecordReader {
       line_ = position.line;
       if (!records.empty() || (!has_more_ && used_ == buffer_.size())) return records;
       if (!has_more_) malformed("line ", line_, " opens a quote that never closes");
-      if (buffer_.size() - used_ > max_record_bytes)
+      if (buffer_.size() - used_ > max_record_bytes) {
         malformed("line ", line_, " is longer than the limit of 64 MiB; does a quote not close?");
+      }
       refill();
     }
   }
@@ -137,8 +140,9 @@ class RecordReader {
           1 + (text.find(newline_) == std::string_view::npos ? 0 : std::count(text.begin(), text.end(), newline_));
       position.offset += std::min(length + 1, rest.size());
       while (text.ends_with('\r')) text.remove_suffix(1);
-      if (!trimmed(text).empty() || text.find(separator == '\t' ? '\t' : '\0') != std::string_view::npos)
+      if (!trimmed(text).empty() || text.find(separator == '\t' ? '\t' : '\0') != std::string_view::npos) {
         records.push_back({text, line});
+      }
     }
     return records;
   }

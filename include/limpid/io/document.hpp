@@ -83,8 +83,9 @@ class Document {
     if (type_ != Type::list) malformed(name(), " should be a list");
     List<std::string> values;
     for (const double number : numbers_) values.push_back(spell(number));
-    for (const Document& item : items_)
+    for (const Document& item : items_) {
       values.push_back(item.type_ == Type::number ? spell(item.number_) : item.text());
+    }
     return values;
   }
 
@@ -130,8 +131,9 @@ class DocumentBuilder {
 
   bool start_array(std::size_t count) {
     open(Document::Type::list, count);
-    if (next_lifted_ < lifted_.size() && lifted_[next_lifted_].position == lists_)
+    if (next_lifted_ < lifted_.size() && lifted_[next_lifted_].position == lists_) {
       *numbers_ = std::move(lifted_[next_lifted_++].numbers);
+    }
     ++lists_;
     return true;
   }
@@ -169,8 +171,9 @@ class DocumentBuilder {
 
   Document& add(Document::Type type) {
     if (numbers_ != nullptr) {  // The list turns out to be mixed.
-      for (const double value : List<double>(std::move(*std::exchange(numbers_, nullptr))))
+      for (const double value : List<double>(std::move(*std::exchange(numbers_, nullptr)))) {
         add(Document::Type::number).number_ = value;
+      }
     }
     Document& added = open_.empty() ? root_ : open_.back()->items_.emplace_back();
     added.type_ = type;
@@ -181,8 +184,9 @@ class DocumentBuilder {
   bool open(Document::Type type, std::size_t count) {
     if (open_.size() == max_nesting) malformed("it nests deeper than the limit of ", max_nesting, " levels");
     const bool is_counted = count != static_cast<std::size_t>(-1);
-    if (is_counted && count > unclaimed_bytes_)
+    if (is_counted && count > unclaimed_bytes_) {
       malformed("it is cut off or damaged: it announces ", count, " entries, which its size cannot hold");
+    }
     open_.push_back(&add(type));
     numbers_ = type == Document::Type::list ? &open_.back()->numbers_ : nullptr;
     if (is_counted) unclaimed_bytes_ -= count;

@@ -49,8 +49,9 @@ class JsonSkeleton {
     const char* const end = at + json.size();
     std::size_t lines = 0;
     const auto skip_space = [&] {
-      for (; at != end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'); ++at)
+      for (; at != end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'); ++at) {
         lines += static_cast<std::size_t>(*at == '\n');
+      }
     };
     numbers_.clear();
     do {

@@ -41,8 +41,9 @@ class LightgbmSection {
         continue;
       }
       const auto [next, error] = std::from_chars(at, end, values.emplace_back());
-      if (error != std::errc() || (next != end && *next != ' '))
+      if (error != std::errc() || (next != end && *next != ' ')) {
         malformed(key, " holds ", in_quotes({at, std::find(at, end, ' ')}), " where a number belongs");
+      }
       at = next;
     }
     if (count >= 0 && values.size() != count) malformed(key, " has ", values.size(), " entries instead of ", count);
@@ -81,8 +82,9 @@ class LightgbmReader {
     parts_.base.assign(outputs, 0.0);
     parts_.link = read_link(header_.words("objective"));
     parts_.rounds = choose_rounds(options.rounds, trees_.size() / outputs);
-    if (header_.find("average_output"))
+    if (header_.find("average_output")) {
       parts_.divisor = static_cast<double>(std::max<Index>(1, parts_.rounds.last - parts_.rounds.first));
+    }
     for (Index t = parts_.rounds.first * outputs; t < parts_.rounds.last * outputs; ++t) {
       add_tree(parts_, t, [&] { return read_tree(trees_[t], t % outputs); });
     }
@@ -105,8 +107,9 @@ class LightgbmReader {
     if (words[0] == "cross_entropy") return {LinkKind::sigmoid};
     if (words[0] == "cross_entropy_lambda") return {LinkKind::softplus};
     if (is_one_of(words[0], {"poisson", "gamma", "tweedie"})) return {LinkKind::exp};
-    if (is_one_of(words[0], {"regression", "regression_l1", "fair", "quantile", "mape"}))
+    if (is_one_of(words[0], {"regression", "regression_l1", "fair", "quantile", "mape"})) {
       return {words.back() == "sqrt" ? LinkKind::signed_square : LinkKind::identity};
+    }
     if (is_one_of(words[0], {"huber", "lambdarank", "rank_xendcg", "custom"})) return {};
     refuse_objective("LightGBM", words[0]);
   }
@@ -128,8 +131,9 @@ class LightgbmReader {
     const auto left = saved.numbers<std::int32_t>("left_child", splits);
     const auto right = saved.numbers<std::int32_t>("right_child", splits);
     const auto node_of = [&](Index child) {
-      if (child >= splits || child < -leaves)
+      if (child >= splits || child < -leaves) {
         malformed("child ", child, " is not among its ", splits, " splits and ", leaves, " leaves");
+      }
       return static_cast<std::int32_t>(child < 0 ? splits - 1 - child : child);
     };
 
@@ -141,8 +145,9 @@ class LightgbmReader {
       if (features[n] < 0) malformed("split ", n, " is on feature ", features[n]);
       Node& node = tree.nodes[n] = {.feature = features[n], .left = node_of(left[n]), .right = node_of(right[n])};
       if ((decisions[n] & 1U) != 0) {
-        if (!(thresholds[n] >= 0 && thresholds[n] < static_cast<double>(tree.category_sets.size())))
+        if (!(thresholds[n] >= 0 && thresholds[n] < static_cast<double>(tree.category_sets.size()))) {
           malformed("category set ", thresholds[n], " is out of range");
+        }
         node.category_set = static_cast<std::int32_t>(thresholds[n]);
         continue;
       }
@@ -157,8 +162,9 @@ class LightgbmReader {
       tree.covers = saved.numbers<double>("internal_count", splits);
       for (const double count : saved.numbers<double>("leaf_count", leaves)) tree.covers.push_back(count);
     }
-    if (saved.find("is_linear") && saved.integer("is_linear") != 0)
+    if (saved.find("is_linear") && saved.integer("is_linear") != 0) {
       tree.linear_leaves = read_linear_leaves(saved, leaves);
+    }
     return tree;
   }
 
@@ -173,8 +179,9 @@ class LightgbmReader {
       }
       List<std::int32_t> codes;
       for (std::int32_t word = bounds[i - 1]; word < bounds[i]; ++word) {
-        for (std::uint32_t bits = words[word]; bits != 0; bits &= bits - 1)
+        for (std::uint32_t bits = words[word]; bits != 0; bits &= bits - 1) {
           codes.push_back((word - bounds[i - 1]) * 32 + std::countr_zero(bits));
+        }
       }
       sets.emplace_back(std::move(codes));
     }
@@ -200,8 +207,9 @@ class LightgbmReader {
   /// The rest of the line after the trees that starts with `start`.
   [[nodiscard]] std::optional<std::string_view> tail_line(std::string_view start) const {
     for (std::string_view rest = tail_; !rest.empty();) {
-      if (const std::string_view line = trimmed(take_until(rest, '\n')); line.starts_with(start))
+      if (const std::string_view line = trimmed(take_until(rest, '\n')); line.starts_with(start)) {
         return line.substr(start.size());
+      }
     }
     return std::nullopt;
   }
@@ -281,8 +289,9 @@ class LightgbmReader {
     for (const List<std::string>& list : lists) {
       if (!list.empty() && parse_number(list[0])) longest = std::max(longest, list.size());
     }
-    for (Index j = 0; longest > 0 && j < features.size(); ++j)
+    for (Index j = 0; longest > 0 && j < features.size(); ++j) {
       features[j].labels_unknown = ranges[j] != "none" && could_be_codes(ranges[j], longest);
+    }
   }
 
   LightgbmSection header_;

@@ -16,8 +16,9 @@ namespace detail {
         "it is a Python pickle or joblib file; for scikit-learn run `python export_sklearn.py model.joblib "
         "model.json`, and for a boosting library load it in Python and call its save_model");
   }
-  if (starts("CBM1"))
+  if (starts("CBM1")) {
     malformed("it is in CatBoost's binary .cbm format; save it with model.save_model(\"model.json\", format=\"json\")");
+  }
   if (starts("binf", "CONFIG-offset:")) {
     malformed(
         "it is in XGBoost's old binary format (binf); load it in XGBoost and save it with "
@@ -51,14 +52,16 @@ EnsembleParts read_model(std::string_view bytes, const LoadOptions& options) {
   const bool is_binary = text.size() > 1 && std::string_view("LlIiU$#").find(text[1]) != std::string_view::npos;
   const Document root = is_binary ? parse_ubjson(bytes) : parse_json(bytes);
   if (const Document* const learner = root.find("learner")) {
-    if (learner->find("learner_train_param") != nullptr)
+    if (learner->find("learner_train_param") != nullptr) {
       malformed("it is XGBoost's configuration, without trees; use save_model, not save_config");
+    }
     return XgboostReader(root).read(options);
   }
   if (root.find("features_info") != nullptr) return CatboostReader(root).read(options);
   if (root.text_or("format", "") == own_format_name) return read_own_format(root, options);
-  if (root.find("tree_info") != nullptr)
+  if (root.find("tree_info") != nullptr) {
     malformed("it is a LightGBM dump; save the model with booster.save_model(\"model.txt\")");
+  }
   refuse_format(text);
 }
 

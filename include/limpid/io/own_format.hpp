@@ -49,12 +49,16 @@ inline void write_tree(JsonWriter& json, const Tree& tree) {
   const EnsembleParts& parts = model.parts();
   std::string text;
   JsonWriter json(text);
-  json.open('{').member("format", own_format_name).member("version", own_format_version).member("source", parts.source);
+  json.open('{')
+      .member("format", own_format_name)
+      .member("version", own_format_version)
+      .member("source", saveable(parts.source));
   json.member("features", parts.features).member("base", parts.base).member("divisor", parts.divisor);
   json.member("link", link_names(model.link().kind)).member("link_scale", model.link().scale);
   json.member("categories", category_rule_names(parts.routing.categories));
-  if (parts.routing.has_sentinel())
+  if (parts.routing.has_sentinel()) {
     json.member("missing", std::array{parts.routing.missing_from, parts.routing.missing_to});
+  }
   json.member("rounds", std::array{parts.rounds.first, parts.rounds.last, parts.rounds.saved});
   write_schema(json.new_line().key("schema"), parts.schema);
   json.new_line().key("trees").list(parts.trees, [&](const Tree& tree) { write_tree(json, tree); });
@@ -81,9 +85,10 @@ inline void write_tree(JsonWriter& json, const Tree& tree) {
             .width = saved.integer_or("width", 1)};
   for (Index n = 0; n < count; ++n) {
     double threshold = thresholds[n];
-    if (as_float32)
+    if (as_float32) {
       threshold = to_float32(threshold) <= threshold ? float32_at_most(to_float32(threshold))
                                                      : float32_below(to_float32(threshold));
+    }
     tree.nodes.push_back(
         {features[n], sets[n], threshold, left[n], right[n], missing_left[n] != 0, zero_is_missing[n] != 0});
   }
@@ -104,12 +109,14 @@ inline void keep_own_rounds(EnsembleParts& parts, const Rounds& rounds) {
   if (rounds.choice != Rounds::Choice::range) return;
   const Index held = parts.rounds.last - parts.rounds.first;
   const RoundsUsed kept = choose_rounds(rounds, held);
-  if (parts.trees.size() % held != 0)
+  if (parts.trees.size() % held != 0) {
     malformed("its ", parts.trees.size(), " trees do not form ", held, " equal rounds");
+  }
   const Index per_round = parts.trees.size() / held;
   parts.trees = List<Tree>(parts.trees.begin() + kept.first * per_round, parts.trees.begin() + kept.last * per_round);
-  if (parts.divisor != 1)
+  if (parts.divisor != 1) {
     parts.divisor = parts.divisor / static_cast<double>(held) * static_cast<double>(kept.last - kept.first);
+  }
   parts.rounds = {parts.rounds.first + kept.first, parts.rounds.first + kept.last, parts.rounds.saved};
 }
 

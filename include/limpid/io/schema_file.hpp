@@ -34,8 +34,9 @@ class SchemaFile {
       if (!is_plain_list) check_keys(entry, {"name", "features", "one_hot"});
       Group& group =
           groups.emplace_back(Group{entry.text_or("name", entry.key()), {}, entry.number_or("one_hot", 0) != 0});
-      for (const std::string& name : (is_plain_list ? entry : entry["features"]).texts(Schema::number_label))
+      for (const std::string& name : (is_plain_list ? entry : entry["features"]).texts(Schema::number_label)) {
         group.features.push_back(feature_named(name));
+      }
     }
     return Schema(std::move(features), std::move(groups));
   }
@@ -55,10 +56,12 @@ class SchemaFile {
   static void check_keys(const Document& object, std::initializer_list<std::string_view> known) {
     List<std::string_view> seen;
     for (const Document& member : object.items()) {
-      if (!is_one_of(member.key(), known))
+      if (!is_one_of(member.key(), known)) {
         malformed("the key ", in_quotes(member.key()), " is not one of ", listed(known));
-      if (std::find(seen.begin(), seen.end(), member.key()) != seen.end())
+      }
+      if (std::find(seen.begin(), seen.end(), member.key()) != seen.end()) {
         malformed("the key ", in_quotes(member.key()), " repeats");
+      }
       seen.emplace_back(member.key());
     }
   }
@@ -81,8 +84,9 @@ inline constexpr Spellings<Direction, 3> direction_names{{"any", "rising", "fall
     constraint.allowed = allowed->numbers();
   } else {
     for (const std::string& label : allowed->texts(Schema::number_label)) {
-      if (schema.find_label(feature, label) < 0)
+      if (schema.find_label(feature, label) < 0) {
         malformed(in_quotes(label), " is not a label of ", in_quotes(schema.name(feature)));
+      }
       constraint.allowed.push_back(schema.code(feature, label));
     }
   }

@@ -19,8 +19,9 @@ inline void update_feature(const Document& saved, Feature& feature) {
     if (!feature.labels.empty()) feature.kind = Kind::categorical;
   }
   if (const Document* const kind = saved.find("kind")) feature.kind = kind_names.parse("kind", kind->text());
-  if (const Document* const unseen = saved.find("unseen"))
+  if (const Document* const unseen = saved.find("unseen")) {
     feature.unseen = unseen_names.parse("rule for unseen labels", unseen->text());
+  }
   feature.labels_unknown = saved.number_or("labels_unknown", static_cast<double>(feature.labels_unknown)) != 0;
   feature.lower = saved.number_or("lower", feature.lower);
   feature.upper = saved.number_or("upper", feature.upper);
@@ -29,8 +30,9 @@ inline void update_feature(const Document& saved, Feature& feature) {
 
 [[nodiscard]] inline Schema read_schema(const Document& saved) {
   List<Feature> features;
-  for (const Document& entry : saved["features"].items())
+  for (const Document& entry : saved["features"].items()) {
     update_feature(entry, features.emplace_back(Feature{entry.text_or("name", "")}));
+  }
   List<Group> groups;
   if (const Document* const saved_groups = saved.find("groups")) {
     for (const Document& entry : saved_groups->items()) {
@@ -42,15 +44,18 @@ inline void update_feature(const Document& saved, Feature& feature) {
   return Schema(std::move(features), std::move(groups));
 }
 
+/// JSON would change any other text, and a saved model must come back as it was.
+[[nodiscard]] inline std::string_view saveable(const std::string& text) {
+  if (!is_utf8(text)) fail("save_model", "the text ", in_quotes(text), " is not UTF-8");
+  return text;
+}
+
 inline void write_schema(JsonWriter& json, const Schema& schema) {
-  const auto check = [](const std::string& text) -> std::string {
-    if (!is_utf8(text)) fail("save_model", "the name or label ", in_quotes(text), " is not UTF-8");
-    return text;
-  };
   json.open('{').key("features").list(schema.features(), [&](const Feature& feature) {
-    json.open('{').member("name", check(feature.name)).member("kind", kind_names(feature.kind));
-    if (!feature.labels.empty())
-      json.key("labels").list(feature.labels, [&](const std::string& label) { json.value(check(label)); });
+    json.open('{').member("name", saveable(feature.name)).member("kind", kind_names(feature.kind));
+    if (!feature.labels.empty()) {
+      json.key("labels").list(feature.labels, [&](const std::string& label) { json.value(saveable(label)); });
+    }
     if (feature.unseen != UnseenLabel::error) json.member("unseen", unseen_names(feature.unseen));
     if (feature.labels_unknown) json.member("labels_unknown", true);
     if (feature.lower != -infinity) json.member("lower", feature.lower);
@@ -60,7 +65,7 @@ inline void write_schema(JsonWriter& json, const Schema& schema) {
   });
   json.key("groups").list(schema.groups(), [&](const Group& group) {
     json.open('{')
-        .member("name", check(group.name))
+        .member("name", saveable(group.name))
         .member("features", group.features)
         .member("one_hot", group.one_hot)
         .close('}');

@@ -16,10 +16,12 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 [[nodiscard]] inline std::string_view trimmed(std::string_view text) {
   constexpr std::string_view no_break = "\xC2\xA0";
   const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
-  while (!text.empty() && (is_space(text.front()) || text.starts_with(no_break)))
+  while (!text.empty() && (is_space(text.front()) || text.starts_with(no_break))) {
     text.remove_prefix(is_space(text.front()) ? 1 : 2);
-  while (!text.empty() && (is_space(text.back()) || text.ends_with(no_break)))
+  }
+  while (!text.empty() && (is_space(text.back()) || text.ends_with(no_break))) {
     text.remove_suffix(is_space(text.back()) ? 1 : 2);
+  }
   return text;
 }
 
@@ -32,8 +34,9 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     if (byte < 0xC3 || byte > 0xD0 || i + 1 == lower.size()) continue;
     unsigned code = (byte & 0x1FU) << 6U | (static_cast<unsigned char>(lower[i + 1]) & 0x3FU);
     if ((code >= 0xC0 && code <= 0xDE && code != 0xD7) || (code >= 0x391 && code <= 0x3AB) ||
-        (code >= 0x410 && code <= 0x42F))
+        (code >= 0x410 && code <= 0x42F)) {
       code += 32;
+    }
     lower[i] = static_cast<char>(0xC0U | code >> 6U);
     lower[++i] = static_cast<char>(0x80U | (code & 0x3FU));
   }
@@ -62,8 +65,9 @@ inline std::string_view take_until(std::string_view& rest, char separator) {
 
 [[nodiscard]] inline bool is_ascii(std::string_view text) {
   std::uint64_t high = 0;
-  for (std::uint64_t word = 0; text.size() >= 8; text.remove_prefix(8), high |= word)
+  for (std::uint64_t word = 0; text.size() >= 8; text.remove_prefix(8), high |= word) {
     std::memcpy(&word, text.data(), 8);
+  }
   for (const char c : text) high |= static_cast<unsigned char>(c);
   return (high & 0x8080808080808080U) == 0;
 }

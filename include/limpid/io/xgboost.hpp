@@ -16,10 +16,12 @@ class XgboostReader {
 
   [[nodiscard]] EnsembleParts read(const LoadOptions& options) && {
     const std::string& kind = booster_["name"].text();
-    if (kind == "gblinear")
+    if (kind == "gblinear") {
       malformed("gblinear holds no trees; write its weights as a lambda and use the methods for any model");
-    if (kind != "gbtree" && kind != "dart")
+    }
+    if (kind != "gbtree" && kind != "dart") {
       malformed("the booster ", in_quotes(kind), " is unknown; only gbtree and dart can be read");
+    }
     const Document& model = (kind == "dart" ? booster_["gbtree"] : booster_)["model"];
     const Document& settings = learner_["learner_model_param"];
     parts_.features = settings["num_feature"].integer();
@@ -50,8 +52,9 @@ class XgboostReader {
     parts_.base = parsed.numbers();
     for (double& value : parts_.base) value = to_float32(value);
     if (parts_.base.size() == 1) parts_.base.assign(outputs, double{parts_.base[0]});
-    if (parts_.base.size() != outputs)
+    if (parts_.base.size() != outputs) {
       malformed("base_score has ", parts_.base.size(), " entries for ", outputs, " outputs");
+    }
   }
 
   /// Sets the link, and takes the base score to the margin.
@@ -95,8 +98,9 @@ class XgboostReader {
       const Index traced = limit != nullptr && best > 0 ? limit->integer() / best : 1;
       const Index parallel =
           model["gbtree_model_param"].integer_or("num_parallel_tree", static_cast<std::int32_t>(traced));
-      for (Index t = 0; t < trees; t += std::max<Index>(1, parallel) * parts_.base.size())
+      for (Index t = 0; t < trees; t += std::max<Index>(1, parallel) * parts_.base.size()) {
         starts.push_back(static_cast<std::int32_t>(t));
+      }
       starts.push_back(static_cast<std::int32_t>(trees));
     }
     if (starts.empty() || starts[0] != 0 || starts.back() != trees || !std::is_sorted(starts.begin(), starts.end())) {
@@ -153,8 +157,9 @@ class XgboostReader {
     const List<double> leaves = saved["leaf_weights"].numbers();
     for (Index n = 0; n < tree.nodes.size(); ++n) {
       if (!tree.nodes[n].is_leaf()) continue;
-      if (right[n] < 0 || right[n] >= leaves.size() / tree.width)
+      if (right[n] < 0 || right[n] >= leaves.size() / tree.width) {
         malformed("leaf ", right[n], " is not in leaf_weights");
+      }
       std::copy_n(&leaves[right[n] * tree.width], tree.width, &values[n * tree.width]);
     }
     return values;
@@ -193,8 +198,9 @@ class XgboostReader {
     const auto strings = [&](std::string_view key) {
       List<std::string> values =
           learner_.find(key) != nullptr ? learner_[key].texts(Schema::number_label) : List<std::string>();
-      if (!values.empty() && values.size() != parts_.features)
+      if (!values.empty() && values.size() != parts_.features) {
         malformed(key, " has ", values.size(), " entries for ", parts_.features, " features");
+      }
       return values;
     };
     const List<std::string> names = strings("feature_names");
@@ -220,8 +226,10 @@ class XgboostReader {
       std::string bytes;
       for (const std::int32_t byte : encoding["values"].integers()) bytes += static_cast<char>(byte);
       // 3.1 to 3.3 count characters for bytes, so any label that is not ASCII spoils the whole column.
-      if (version_ < std::pair(3, 4) && std::any_of(bytes.begin(), bytes.end(), [](char c) { return (c & 0x80) != 0; }))
+      if (version_ < std::pair(3, 4) &&
+          std::any_of(bytes.begin(), bytes.end(), [](char c) { return (c & 0x80) != 0; })) {
         return;
+      }
       const List<std::int32_t> offsets = encoding["offsets"].integers();
       for (Index i = 1; i < offsets.size(); ++i) {
         if (offsets[i - 1] < 0 || offsets[i] < offsets[i - 1] || offsets[i] > std::ssize(bytes)) {

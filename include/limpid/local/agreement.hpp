@@ -18,8 +18,9 @@ struct Stability {
 
 /// Runs `explain` with the seeds 0 to `runs` - 1. It returns one value per feature, such as `lime(...).slopes`, and a
 /// feature counts as selected if it is among the `top` of largest absolute value and not 0.
-[[nodiscard]] inline Stability stability(const std::function<List<double>(std::uint64_t seed)>& explain, Index runs,
-                                         Index top, const Schema& schema = {}) {
+template <class = void>
+[[nodiscard]] Stability stability(const std::function<List<double>(std::uint64_t seed)>& explain, Index runs, Index top,
+                                  const Schema& schema = {}) {
   detail::require_at_least("stability", "runs", runs, 2);
   detail::require_at_least("stability", "top", top, 1);
   Stability result{.runs = runs, .top = top};
@@ -50,11 +51,14 @@ struct Agreement {
 
 /// Compares two explanations that have one value per feature. To compare LIME with SHAP, pass its `contributions`:
 /// a slope's sign says what more of a feature would do, and a contribution's what this much of it has done.
-[[nodiscard]] inline Agreement agreement(const Values& first, const Values& second, Index top = 10) {
-  if (first.empty() || first.size() != second.size())
+template <class = void>
+[[nodiscard]] Agreement agreement(const Values& first, const Values& second, Index top = 10) {
+  if (first.empty() || first.size() != second.size()) {
     detail::fail("agreement", "the explanations have ", first.size(), " and ", second.size(), " values");
-  for (const Values* values : {&first, &second})
+  }
+  for (const Values* values : {&first, &second}) {
     detail::require_one_per_row("agreement", "values", *values, first.size());
+  }
   detail::require_at_least("agreement", "top", top, 1);
   const auto size_ranks = [](List<double> values) {
     for (double& value : values) value = std::abs(value);

@@ -6,9 +6,10 @@ namespace detail {
 
 /// Tests rules on samples that nothing has seen. The chance of ever certifying a rule that falls short is at most
 /// 1 - confidence: each rule gets half of what is left of it, shared equally among its looks.
+template <class = void>
 class Certifier {
  public:
-  explicit Certifier(const RuleSampler& sampler) : sampler_(sampler), alpha_(1 - sampler.options.confidence) {}
+  explicit Certifier(const RuleSampler<>& sampler) : sampler_(sampler), alpha_(1 - sampler.options.confidence) {}
 
   /// Enough to see twenty misses at the required precision.
   [[nodiscard]] static Index first_look(double precision) {
@@ -26,30 +27,33 @@ class Certifier {
     for (int look = 0; look < looks; ++look) {
       const Index more = std::min(std::max(anchor.samples, first_look(wanted)), sampler_.rows_left() * 3 / 4);
       if (more == 0) return;
-      hits += RuleSampler::hits(sampler_.run(rule, std::exchange(next_sample_, next_sample_ + more), more));
+      hits += RuleSampler<>::hits(sampler_.run(rule, std::exchange(next_sample_, next_sample_ + more), more));
       anchor.samples += more;
       anchor.precision = ratio(hits, anchor.samples);
       anchor.lower_bound = clopper_pearson_lower(hits, anchor.samples, alpha_ / looks);
       // The first look is too small for a figure to quote, unless it is spotless.
-      if (anchor.lower_bound >= wanted && (look > 0 || hits == anchor.samples))
+      if (anchor.lower_bound >= wanted && (look > 0 || hits == anchor.samples)) {
         anchor.status = rule.clauses.empty() ? AnchorStatus::trivial : AnchorStatus::found;
-      if (anchor.status != AnchorStatus::falls_short || (look > 0 && anchor.precision < wanted + (1 - wanted) / 8))
+      }
+      if (anchor.status != AnchorStatus::falls_short || (look > 0 && anchor.precision < wanted + (1 - wanted) / 8)) {
         return;
+      }
     }
   }
 
  private:
-  const RuleSampler& sampler_;
+  const RuleSampler<>& sampler_;
   double alpha_;
-  Index next_sample_ = RuleSampler::first_fresh;
+  Index next_sample_ = RuleSampler<>::first_fresh;
 };
 
-[[nodiscard]] inline Rule search_anchor(const RuleSampler& sampler, const List<Index>& units, Anchor& anchor) {
+template <class = void>
+[[nodiscard]] Rule search_anchor(const RuleSampler<>& sampler, const List<Index>& units, Anchor& anchor) {
   const double slack = 1 - sampler.options.precision;
-  const Index look = Certifier::first_look(sampler.options.precision);
+  const Index look = Certifier<>::first_look(sampler.options.precision);
   const Index reserve = std::min(4 * look, sampler.rows_left() / 4);
-  RuleGrower grower(sampler, units, std::min(2 * look + look / 4, sampler.rows_left() / 16), reserve);
-  Certifier certifier(sampler);
+  RuleGrower<> grower(sampler, units, std::min(2 * look + look / 4, sampler.rows_left() / 16), reserve);
+  Certifier<> certifier(sampler);
   for (const double share_of_slack : {0.55, 0.35, 0.15, 0.0}) {
     const bool is_reached = grower.reach(1 - share_of_slack * slack);
     if (!is_reached) grower.drop_idle_clauses();
@@ -59,10 +63,11 @@ class Certifier {
   return grower.rule();
 }
 
-[[nodiscard]] inline Rule greedy_anchor(const RuleSampler& sampler, List<Index> units, Anchor& anchor) {
+template <class = void>
+[[nodiscard]] Rule greedy_anchor(const RuleSampler<>& sampler, List<Index> units, Anchor& anchor) {
   const Index pool = std::clamp<Index>(sampler.rows_left() / 2 / (4 * units.size() + 1), 1, 1000);
   Rule rule;
-  for (Index hits = RuleSampler::hits(sampler.run(rule, 0, pool));
+  for (Index hits = RuleSampler<>::hits(sampler.run(rule, 0, pool));
        ratio(hits, pool) < sampler.options.precision && rule.clauses.size() < 4 && !units.empty();) {
     Rule best;
     hits = -1;
@@ -73,7 +78,7 @@ class Certifier {
         clause.condition.lower = quartile.lower;
         clause.condition.upper = quartile.upper;
       }
-      if (const Index found = RuleSampler::hits(sampler.run(rule.with(clause), 0, pool)); found > hits) {
+      if (const Index found = RuleSampler<>::hits(sampler.run(rule.with(clause), 0, pool)); found > hits) {
         best = rule.with(clause);
         hits = found;
       }
@@ -81,12 +86,13 @@ class Certifier {
     rule = best;
     std::erase(units, rule.clauses.back().unit);
   }
-  Certifier(sampler).test(rule, anchor);
+  Certifier<>(sampler).test(rule, anchor);
   return rule;
 }
 
-inline void describe_rule(const RuleSampler& sampler, const Rule& rule, Anchor& anchor) {
-  const Case& subject = sampler.subject;
+template <class = void>
+void describe_rule(const RuleSampler<>& sampler, const Rule& rule, Anchor& anchor) {
+  const Case<>& subject = sampler.subject;
   for (const Clause& clause : rule.clauses) {
     const Unit& unit = subject.units[clause.unit];
     Condition& condition = anchor.conditions.emplace_back(clause.condition);
@@ -106,21 +112,23 @@ inline void describe_rule(const RuleSampler& sampler, const Rule& rule, Anchor& 
   anchor.coverage = ratio(covered.size(), subject.background.rows().rows());
   List<Index> asked = spread_rows(covered.size(), std::min<Index>(2000, sampler.rows_left()));
   for (Index& row : asked) row = covered[row];
-  if (!asked.empty()) anchor.observed_precision = ratio(RuleSampler::hits(sampler.run_real(asked)), asked.size());
+  if (!asked.empty()) anchor.observed_precision = ratio(RuleSampler<>::hits(sampler.run_real(asked)), asked.size());
 }
 
 template <class = void>
 Anchor anchor(const ModelRef& erased, DataView row, const Background& background, const AnchorOptions& options) {
-  const Case subject("anchor", erased, row, background, options.schema);
+  const Case<> subject("anchor", erased, row, background, options.schema);
   if (!std::isfinite(options.cutoff)) fail("anchor", "the cutoff is ", options.cutoff);
-  if (!(options.precision > 0 && options.precision <= 0.999))
+  if (!(options.precision > 0 && options.precision <= 0.999)) {
     fail("anchor", "precision is ", options.precision, " but must be above 0 and at most 0.999");
-  if (!(options.confidence > 0 && options.confidence < 1))
+  }
+  if (!(options.confidence > 0 && options.confidence < 1)) {
     fail("anchor", "confidence is ", options.confidence, " but must lie between 0 and 1");
+  }
   require_at_least("anchor", "budget", options.budget, 200);
   List<Index> units = units_of(subject, options.candidates);
 
-  const RuleSampler sampler(subject, options);
+  const RuleSampler<> sampler(subject, options);
   const bool is_greedy = options.search == AnchorSearch::greedy;
   const Index most_units = is_greedy ? 10 : 100;
   if (units.empty() && subject.units.size() <= most_units) units = first_indices(subject.units.size());

@@ -17,6 +17,7 @@ namespace detail {
 struct ColumnProfile {
   static constexpr Index most_values = 4097;
 
+  template <class = void>
   explicit ColumnProfile(List<double> column) {
     const List<double> all = sorted(finite_values(std::move(column)));
     if (all.empty()) return;
@@ -29,8 +30,9 @@ struct ColumnProfile {
         std::midpoint(nth_deviation(all, median, (all.size() - 1) / 2), nth_deviation(all, median, all.size() / 2));
     for (const double candidate : {sd, deviation}) spread = candidate > 0 ? candidate : spread;
     values.resize(std::min(all.size(), most_values));
-    for (Index i = 0; i < values.size(); ++i)
+    for (Index i = 0; i < values.size(); ++i) {
       values[i] = all[i * (all.size() - 1) / std::max<Index>(1, values.size() - 1)];
+    }
   }
 
   List<double> values;  ///< Sorted. A longer column keeps `most_values` evenly spaced quantiles.

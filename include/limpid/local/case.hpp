@@ -31,6 +31,7 @@ struct Unit {
 };
 
 /// The row to explain, with its model and background, checked against each other.
+template <class = void>
 struct Case {
   Case(const char* function, const ModelRef& erased, DataView case_row, const Background& typical, const Schema& schema)
       : model(function, erased, case_row, schema), background(typical), row(case_row.cols()) {
@@ -80,8 +81,9 @@ struct Case {
 [[nodiscard]] inline std::string interval_text(const std::string& name, double lower, double upper, double inside) {
   const int digits =
       std::max({digits_to_tell(lower, upper), digits_to_tell(lower, inside), digits_to_tell(inside, upper)});
-  if (lower == -infinity)
+  if (lower == -infinity) {
     return upper == infinity ? name + " is not missing" : concat(name, " <= ", rounded(upper, digits));
+  }
   return upper == infinity ? concat(name, " > ", rounded(lower, digits))
                            : concat(rounded(lower, digits), " < ", name, " <= ", rounded(upper, digits));
 }
@@ -90,7 +92,7 @@ struct Case {
 /// orders from one background row to another, which is what mean absolute SHAP averages.
 /// Predicts walks * (units + 1) rows.
 template <class = void>
-[[nodiscard]] List<Index> rank_units(const Case& subject, Index walks, Random random) {
+[[nodiscard]] List<Index> rank_units(const Case<>& subject, Index walks, Random random) {
   const DataView rows = subject.background.rows();
   List<double> sizes(subject.units.size(), 0.0);
   List<Index> order = first_indices(sizes.size());
@@ -109,14 +111,16 @@ template <class = void>
         }
       }
     });
-    for (Index i = 0; i + answers.cols() < answers.size(); ++i)
+    for (Index i = 0; i + answers.cols() < answers.size(); ++i) {
       sizes[order[i / answers.cols()]] += std::abs(answers.data()[i + answers.cols()] - answers.data()[i]);
+    }
   }
   return largest(sizes, sizes.size());
 }
 
 /// The units of these features, without repeats.
-[[nodiscard]] inline List<Index> units_of(const Case& subject, const List<Index>& features) {
+template <class = void>
+[[nodiscard]] List<Index> units_of(const Case<>& subject, const List<Index>& features) {
   List<Index> units;
   for (const Index feature : features) {
     checked_index(subject.model.function(), "feature", feature, subject.features());

@@ -4,14 +4,16 @@
 namespace limpid {
 namespace detail {
 
-[[nodiscard]] inline List<Change> list_changes(const Problem& problem, const State& state, const Point& point) {
-  const Case& subject = problem.subject;
+template <class = void>
+[[nodiscard]] List<Change> list_changes(const Problem<>& problem, const State& state, const Point& point) {
+  const Case<>& subject = problem.subject;
   List<Index> units = problem.space.changed_units(state);
   for (const Index u : units_of(subject, problem.options.derived)) {
     const Index j = subject.units[u].feature();
     if (!is_same_value(point[j], subject.row[j]) &&
-        !(std::abs(point[j] - subject.row[j]) <= 1e-12 * std::abs(point[j])))
+        !(std::abs(point[j] - subject.row[j]) <= 1e-12 * std::abs(point[j]))) {
       units.push_back(u);
+    }
   }
   List<Change> changes;
   for (const Index u : units) {
@@ -31,8 +33,8 @@ namespace detail {
 
 /// Checks the final point against everything once more, with a prediction of its own.
 template <class = void>
-[[nodiscard]] Counterfactual report_answer(const Problem& problem, const std::optional<State>& state) {
-  const Space& space = problem.space;
+[[nodiscard]] Counterfactual report_answer(const Problem<>& problem, const std::optional<State>& state) {
+  const Space<>& space = problem.space;
   Counterfactual answer{.before = problem.before, .after = problem.before};
   Point point = problem.subject.row;
   if (state && space.admits(*state)) {
@@ -50,7 +52,8 @@ template <class = void>
       point = moved;
     }
   }
-  answer.point = Vector::Map(point.data(), point.size());
+  answer.point.resize(point.size());
+  std::copy(point.begin(), point.end(), answer.point.data());
   answer.output =
       problem.decision().is_by_largest() ? problem.target_class(answer.after.data()) : problem.decision().output();
   answer.plausibility = infinity;
@@ -62,7 +65,8 @@ template <class = void>
   return answer;
 }
 
-[[nodiscard]] inline List<Setting> counterfactual_settings(const Problem& problem) {
+template <class = void>
+[[nodiscard]] List<Setting> counterfactual_settings(const Problem<>& problem) {
   const CounterfactualOptions& options = problem.options;
   constexpr std::array<const char*, 4> searches{"automatic", "Wachter", "greedy", "nearest unlike"};
   List<Setting> settings{{"search", searches[static_cast<std::size_t>(options.search)]}};
@@ -74,14 +78,15 @@ template <class = void>
 }
 
 template <class = void>
-[[nodiscard]] std::optional<State> run_search(const Problem& problem, Random random, List<double>& trace) {
-  if (problem.judge(problem.before.data()).meets_target && problem.space.admits(problem.space.origin))
+[[nodiscard]] std::optional<State> run_search(const Problem<>& problem, Random random, List<double>& trace) {
+  if (problem.judge(problem.before.data()).meets_target && problem.space.admits(problem.space.origin)) {
     return problem.space.origin;
+  }
   switch (problem.options.search) {
     case CounterfactualSearch::wachter: return search_wachter(problem);
     case CounterfactualSearch::greedy: return search_greedy(problem, random, trace);
     case CounterfactualSearch::nearest_unlike: return search_nearest_unlike(problem);
-    default: return ScanSearch(problem, random).run();
+    default: return ScanSearch<>(problem, random).run();
   }
 }
 
@@ -89,10 +94,10 @@ template <class = void>
 template <class = void>
 List<Counterfactual> counterfactuals(const ModelRef& erased, DataView row, const Background& background, Index count,
                                      const CounterfactualOptions& options) {
-  const Case subject("counterfactual", erased, row, background, options.schema);
+  const Case<> subject("counterfactual", erased, row, background, options.schema);
   require_at_least("counterfactual", "count", count, 1);
   check_cancel(options.execution);
-  Problem problem(subject, options);
+  Problem<> problem(subject, options);
   const Random random(options.seed, "counterfactual", options.execution.first_row);
   List<Counterfactual> answers;
   List<Index> to_rule_out;

@@ -5,11 +5,13 @@
 namespace limpid {
 namespace detail {
 
-[[nodiscard]] inline List<Setting> lime_settings(const LimeOptions& options, double kernel_width) {
+template <class = void>
+[[nodiscard]] List<Setting> lime_settings(const LimeOptions& options, double kernel_width) {
   List<Setting> settings{{"samples", options.samples}, {"kernel width", kernel_width}, {"output", options.output}};
-  if (options.top > 0)
+  if (options.top > 0) {
     settings.emplace_back("top",
                           concat(options.top, options.selection == LimeSelection::forward ? ", forward" : ", largest"));
+  }
   return settings;
 }
 
@@ -25,8 +27,8 @@ inline constexpr std::array<const char*, 5> lime_sampling_names{"low variance", 
 
 template <class = void>
 LimeResult lime(const ModelRef& erased, DataView row, const Background& background, const LimeOptions& options) {
-  const Case subject("lime", erased, row, background, options.schema);
-  TableSampler sampler(subject, options);
+  const Case<> subject("lime", erased, row, background, options.schema);
+  TableSampler<> sampler(subject, options);
   check_lime_options(options, sampler.regressors());
   const Matrix own = subject.model.predict_all(row);
   const double prediction = own.data()[checked_index("lime", "output", options.output, own.size())];
@@ -36,7 +38,7 @@ LimeResult lime(const ModelRef& erased, DataView row, const Background& backgrou
       options.samples, [&](Index first, Matrix& batch) { sampler.make_rows(first, batch); }, options.execution);
   samples.changes = changes_from(prediction, answers, options.output);
   const double ridge = options.ridge.value_or(options.sampling == LimeSampling::low_variance ? 0 : 1);
-  LimeResult result = sampler.result(SurrogateFitter(samples, options, ridge).fit(), prediction);
+  LimeResult result = sampler.result(SurrogateFitter<>(samples, options, ridge).fit(), prediction);
   List<Setting> settings = lime_settings(options, sampler.kernel_width());
   settings.emplace_back("sampling", lime_sampling_names[static_cast<std::size_t>(options.sampling)]);
   result.about = subject.model.about("LIME", settings, options.seed);
@@ -81,7 +83,7 @@ template <class = void>
 
   List<std::string> names;
   for (const Group& player : game.players) names.push_back(player.name);
-  LimeResult result = detail::lime_result(detail::SurrogateFitter(samples, options, options.ridge.value_or(1)).fit(),
+  LimeResult result = detail::lime_result(detail::SurrogateFitter<>(samples, options, options.ridge.value_or(1)).fit(),
                                           play.active(), names, prediction);
   result.slopes_per_unit.assign(names.size(), missing);
   result.states = names;

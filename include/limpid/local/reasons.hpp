@@ -37,13 +37,14 @@ struct Reasons {
 namespace detail {
 
 /// For each of the result's features, the position of its code, or -1.
-[[nodiscard]] inline List<Index> codes_of_players(const ShapValues& shap, const List<ReasonCode>& codes,
-                                                  Index columns) {
+template <class = void>
+[[nodiscard]] List<Index> codes_of_players(const ShapValues& shap, const List<ReasonCode>& codes, Index columns) {
   List<Index> code_of(columns, -1);
   for (Index c = 0; c < codes.size(); ++c) {
     for (const Index feature : codes[c].features) {
-      if (std::exchange(code_of[checked_index("reasons", "feature", feature, columns)], c) >= 0)
+      if (std::exchange(code_of[checked_index("reasons", "feature", feature, columns)], c) >= 0) {
         fail("reasons", "feature ", feature, " belongs to two codes");
+      }
     }
   }
   List<Index> of_players;
@@ -51,8 +52,9 @@ namespace detail {
     Index& code = of_players.emplace_back(-1);
     for (const Index feature : player.features) {
       const Index own = code_of[checked_index("reasons", "the result's feature", feature, columns)];
-      if (own >= 0 && code >= 0 && own != code)
+      if (own >= 0 && code >= 0 && own != code) {
         fail("reasons", "'", player.name, "' was explained as one, but its columns belong to two codes");
+      }
       code = std::max(code, own);
     }
   }
@@ -63,12 +65,14 @@ namespace detail {
 
 /// The main adverse reasons for row `row` of `shap`, which explains the same row of `data`. This ranks contributions;
 /// whether that meets a law's demands is for the caller to establish.
-[[nodiscard]] inline Reasons reasons(const ShapValues& shap, Index row, DataView data,
-                                     const ReasonOptions& options = {}) {
-  if (data.rows() != shap.rows())
+template <class = void>
+[[nodiscard]] Reasons reasons(const ShapValues& shap, Index row, DataView data, const ReasonOptions& options = {}) {
+  if (data.rows() != shap.rows()) {
     detail::fail("reasons", "the data has ", data.rows(), " rows but the SHAP values have ", shap.rows());
-  if (options.adverse == Direction::any)
+  }
+  if (options.adverse == Direction::any) {
     detail::fail("reasons", "adverse must be Direction::rising or Direction::falling");
+  }
   detail::require_at_least("reasons", "top", options.top, 1);
   const double sign = options.adverse == Direction::rising ? 1 : -1;
   const List<Index> code_of = detail::codes_of_players(shap, options.codes, data.cols());

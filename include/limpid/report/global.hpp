@@ -35,8 +35,9 @@ inline void write_columns(JsonWriter& json, std::string_view key, const Matrix& 
                           caption(result.about),
                           concat("Without a shuffle the metric is ", rounded(result.baseline), '.'),
                           {{"feature", "mean", "sd"}}};
-  for (const Index j : largest(result.mean, result.mean.size()))
+  for (const Index j : largest(result.mean, result.mean.size())) {
     description.sheet.rows.push_back({result.players[j].name, result.mean[j], result.sd[j]});
+  }
   return description;
 }
 
@@ -55,8 +56,9 @@ inline void write_members(JsonWriter& json, const Importance& result) {
 [[nodiscard]] inline Sheet correlated_pair_sheet(const Correlations& result, double threshold, Index most) {
   Sheet sheet{{"feature", "with", "correlation"}};
   for (const CorrelatedPair& pair : result.pairs_above(threshold)) {
-    if (sheet.rows.size() < most)
+    if (sheet.rows.size() < most) {
       sheet.rows.push_back({result.schema.name(pair.first), result.schema.name(pair.second), pair.correlation});
+    }
   }
   return sheet;
 }
@@ -87,11 +89,13 @@ inline void write_members(JsonWriter& json, const Correlations& result) {
 inline void write_curve(JsonWriter& json, const Feature& feature, const List<double>& grid, const Matrix& values) {
   const Index points = grid.size() - static_cast<Index>(!grid.empty() && std::isnan(grid.back()));
   json.member("feature", feature.name).member("grid", std::span(grid.data(), grid.data() + points));
-  if (!feature.labels.empty())
+  if (!feature.labels.empty()) {
     json.key("labels").counted_list(points, [&](Index point) { json.value(value_text(feature, grid[point])); });
+  }
   write_columns(json, "values", values, points);
-  if (points < grid.size())
+  if (points < grid.size()) {
     json.member("missing", std::span(values.data() + points * values.cols(), values.data() + values.size()));
+  }
 }
 
 [[nodiscard]] inline Description describe(const PartialDependence& result) {
@@ -124,8 +128,9 @@ inline void write_members(JsonWriter& json, const AleCurve& result) {
 
 [[nodiscard]] inline Description describe(const Surface& result) {
   Sheet sheet{{result.first.name, result.second.name}};
-  for (Index k = 0; k < result.values.size(); ++k)
+  for (Index k = 0; k < result.values.size(); ++k) {
     sheet.header.push_back(output_name("value", k, result.values.size()));
+  }
   for (Index cell = 0, width = result.second_grid.size(); cell < result.first_grid.size() * width; ++cell) {
     sheet.rows.push_back({value_cell(result.first, result.first_grid[cell / width]),
                           value_cell(result.second, result.second_grid[cell % width])});
@@ -150,10 +155,12 @@ inline void write_members(JsonWriter& json, const Surface& result) {
     sheet.rows.push_back({first, second});
     for (Index k = 0; k < outputs; ++k) sheet.rows.back().emplace_back(values.data()[row * outputs + k]);
   };
-  for (const Index p : largest(column_of(result.of_pairs, 0), result.pairs.size()))
+  for (const Index p : largest(column_of(result.of_pairs, 0), result.pairs.size())) {
     add(result.names[result.pairs[p].first], result.names[result.pairs[p].second], result.of_pairs, p);
-  for (const Index j : largest(column_of(result.of_features, 0), result.names.size()))
+  }
+  for (const Index j : largest(column_of(result.of_features, 0), result.names.size())) {
     add(result.names[j], "any other", result.of_features, j);
+  }
   return {"interaction_strength", caption(result.about), "", sheet};
 }
 

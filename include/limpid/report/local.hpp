@@ -26,9 +26,10 @@ namespace limpid::detail {
                           caption(result.about),
                           fidelity(result),
                           {{"feature", "per SD, or of the state", "per unit", "contribution"}}};
-  for (const Index j : result.selected)
+  for (const Index j : result.selected) {
     description.sheet.rows.push_back({lime_label(result, j), signed_cell(result.slopes[j]), result.slopes_per_unit[j],
                                       signed_cell(result.contributions[j])});
+  }
   return description;
 }
 
@@ -142,9 +143,10 @@ inline void write_members(JsonWriter& json, const Anchor& result) {
                           "Reasons from " + caption(result.about),
                           result.reasons.empty() ? "No contribution is adverse." : "",
                           {{"code", "reason", "contribution", "note"}}};
-  for (const Reason& reason : result.reasons)
+  for (const Reason& reason : result.reasons) {
     description.sheet.rows.push_back({reason.code, reason.text, signed_cell(reason.contribution),
                                       reason.nearly_ties ? "nearly ties with the next" : ""});
+  }
   return description;
 }
 
@@ -167,9 +169,10 @@ inline void write_members(JsonWriter& json, const Reasons& result) {
 [[nodiscard]] inline Description describe(const Stability& result) {
   Description description{"stability", stability_title(result), "", {{"feature", "share of runs", "mean", "sd"}}};
   for (const Index j : largest(result.selected_share, result.names.size())) {
-    if (result.selected_share[j] > 0)
+    if (result.selected_share[j] > 0) {
       description.sheet.rows.push_back(
           {result.names[j], result.selected_share[j], signed_cell(result.mean[j]), result.sd[j]});
+    }
   }
   return description;
 }

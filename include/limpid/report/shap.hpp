@@ -11,10 +11,12 @@ namespace limpid::detail {
 /// Checks that `data`, unless it is empty, can be what `shap` explains.
 inline void require_explained(const ShapValues& shap, DataView data) {
   if (data.rows() == 0) return;
-  if (data.rows() != shap.rows())
+  if (data.rows() != shap.rows()) {
     fail("report", "the data has ", data.rows(), " rows but the SHAP values have ", shap.rows());
-  for (const Group& player : shap.players)
+  }
+  for (const Group& player : shap.players) {
     checked_index("report", "the explained feature", player.features.back(), data.cols());
+  }
 }
 
 /// The value of a player that is a single feature; empty for a group, or without the row.
@@ -43,8 +45,9 @@ inline void require_explained(const ShapValues& shap, DataView data) {
   }
   double rest = 0;
   for (Index i = shown; i < order.size(); ++i) rest += values[order[i]];
-  if (shown < order.size())
+  if (shown < order.size()) {
     sheet.rows.push_back({concat(order.size() - shown, " other features"), "", signed_cell(rest)});
+  }
   const double total = shap.total(row, output);
   const bool is_rounding_error = std::abs(total) < 1e-12 * std::abs(values[order[0]]);
   sheet.rows.push_back({concat("= ", scale_names(shap.about.scale)), "", is_rounding_error ? 0 : total});
@@ -176,8 +179,9 @@ inline void write_members(JsonWriter& json, const ShapValues& shap) {
 /// Of a pair's whole joint effect, over the rows.
 [[nodiscard]] inline double mean_joint_effect(const ShapInteractions& result, FeaturePair pair, Index output) {
   double total = 0;
-  for (Index row = 0; row < result.shap.rows(); ++row)
+  for (Index row = 0; row < result.shap.rows(); ++row) {
     total += std::abs(2 * result(row, pair.first, pair.second, output));
+  }
   return total / static_cast<double>(result.shap.rows());
 }
 
@@ -186,18 +190,21 @@ inline void write_members(JsonWriter& json, const ShapValues& shap) {
       "shap_interactions", caption(result.shap.about), "", {{"feature", "with", "mean |joint effect|"}}, 20};
   const List<FeaturePair> pairs = held_pairs(result);
   List<double> sizes(pairs.size(), 0.0);
-  for (Index i = 0; i < pairs.size() * result.shap.outputs(); ++i)
+  for (Index i = 0; i < pairs.size() * result.shap.outputs(); ++i) {
     sizes[i % pairs.size()] += mean_joint_effect(result, pairs[i % pairs.size()], i / pairs.size());
-  for (const Index p : largest(sizes, sizes.size()))
+  }
+  for (const Index p : largest(sizes, sizes.size())) {
     description.sheet.rows.push_back({result.shap.name(pairs[p].first), result.shap.name(pairs[p].second), sizes[p]});
+  }
   return description;
 }
 
 inline void write_members(JsonWriter& json, const ShapInteractions& result) {
   write_members(json, result.shap);
-  if (!result.pairs.is_complete())
+  if (!result.pairs.is_complete()) {
     json.key("pairs").list(result.pairs.chosen(),
                            [&](const FeaturePair& pair) { json.value(std::array{pair.first, pair.second}); });
+  }
   json.key("interactions").counted_list(result.shap.rows(), [&](Index row) {
     write_interaction_row(json, result, row);
   });

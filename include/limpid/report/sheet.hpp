@@ -113,8 +113,9 @@ inline void append_csv_row(std::string& out, const List<Cell>& row) {
 
 [[nodiscard]] inline std::string text_of(Description description) {
   std::string text;
-  for (const std::string& line : {description.title, description.summary})
+  for (const std::string& line : {description.title, description.summary}) {
     text += line.empty() ? "" : printable(line) + '\n';
+  }
   const Index hidden = std::max<Index>(0, description.sheet.rows.size() - description.rows_shown);
   description.sheet.rows.resize(description.sheet.rows.size() - hidden);
   return text + (description.sheet.rows.empty() ? "" : aligned_text(description.sheet)) +
@@ -126,8 +127,9 @@ inline constexpr Spellings<Scale, 3> scale_names{{"prediction", "margin", "logit
 /// One line: "TreeSHAP (scale: margin; game: path-dependent)".
 [[nodiscard]] inline std::string caption(const About& about) {
   std::string text = concat(about.method, " (scale: ", scale_names(about.scale));
-  for (const Setting& setting : about.settings)
+  for (const Setting& setting : about.settings) {
     text += concat("; ", setting.name, ": ", setting.number ? rounded(*setting.number) : setting.text);
+  }
   if (about.seed) text += concat("; seed: ", *about.seed);
   if (about.model_rows > 0) text += concat("; model rows: ", about.model_rows);
   return printable(text + ')');

@@ -111,9 +111,10 @@ th, td { text-align: left; padding: 3px 20px 3px 0; border-bottom: 1px solid #e4
 
   [[nodiscard]] std::string effects_part() const {
     std::string html;
-    for (const Effect& effect : effects)
+    for (const Effect& effect : effects) {
       html += plot::partial_dependence(effect.dependence, plot_options()) +
               (effect.ale ? plot::ale(*effect.ale, effect.dependence, plot_options()) : "");
+    }
     return html.empty() ? ""
                         : paragraph(
                               "How the output follows each of the main features. Where the two kinds of curve part, "

@@ -12,6 +12,7 @@ inline constexpr Index most_enumerated_players = 30;
 }
 
 /// The worth of every coalition, indexed by its bits.
+template <class = void>
 class Enumeration {
  public:
   template <class = void>
@@ -57,8 +58,9 @@ class Enumeration {
   template <class Gain>
   [[nodiscard]] double weighted_sum(std::uint32_t own, const Gain& gain) const {
     std::array<double, 32> by_size{};
-    for (std::uint32_t s = 0; s < 1U << players_; s = ((s | own) + 1) & ~own)
+    for (std::uint32_t s = 0; s < 1U << players_; s = ((s | own) + 1) & ~own) {
       by_size[static_cast<std::size_t>(std::popcount(s))] += gain(s);
+    }
     const Index others = players_ - std::popcount(own);
     double total = 0;
     for (Index in = 0; in <= others; ++in) total += weights_(in, others - in) * by_size[static_cast<std::size_t>(in)];

@@ -35,8 +35,9 @@ template <class = void>
   for (Index k = 0; k < estimates.size(); ++k) {
     for (Index p = 0; p < play.players(); ++p) {
       shap.values(0, k * all + play.active()[p]) = estimates[k].values[p];
-      if (has_errors && !estimates[k].errors.empty())
+      if (has_errors && !estimates[k].errors.empty()) {
         shap.standard_errors(0, k * all + play.active()[p]) = estimates[k].errors[p];
+      }
     }
   }
   return shap;
@@ -47,14 +48,14 @@ using Estimator = std::function<ShapInteractions(const Game&, const Execution&)>
 
 /// Threads take rows if there are enough for all of them, and otherwise share each row's coalitions.
 template <class = void>
-[[nodiscard]] ShapInteractions explain_rows(const char* function, const std::shared_ptr<const TableMasker>& masker,
+[[nodiscard]] ShapInteractions explain_rows(const char* function, const std::shared_ptr<const TableMasker<>>& masker,
                                             DataView data, const Estimator& estimator, const Execution& execution) {
   require_columns(function, "data", data, masker->features());
   ShapInteractions all;
   std::mutex mutex;
   const auto explain = [&](Index row, Execution own) {
     own.first_row += row;
-    const ShapInteractions one = estimator(TableMasker::game(masker, data.row(row)), own);
+    const ShapInteractions one = estimator(TableMasker<>::game(masker, data.row(row)), own);
     const std::lock_guard lock(mutex);
     const bool is_first = all.shap.rows() == 0;
     const auto place = [&](Matrix& rows, const Matrix& from) {
@@ -89,8 +90,8 @@ template <class Options, class Result>
 [[nodiscard]] ShapInteractions explain_table(const char* function, const ModelRef& model, DataView data,
                                              DataView background, const Options& options,
                                              Result (*estimate)(const Game&, const Options&, const Execution&)) {
-  const auto masker = std::make_shared<const TableMasker>(function, std::make_shared<const ModelRef>(model), background,
-                                                          options.masking, options.schema, options.seed);
+  const auto masker = std::make_shared<const TableMasker<>>(function, std::make_shared<const ModelRef>(model),
+                                                            background, options.masking, options.schema, options.seed);
   const auto estimator = [&](const Game& game, const Execution& execution) {
     return ShapInteractions{estimate(game, options, execution)};
   };

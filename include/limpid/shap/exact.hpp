@@ -23,7 +23,7 @@ ShapInteractions exact_game(const Game& game, const ExactShapOptions& options, c
          "; use kernel_shap or TreeShap, or let fewer features play");
   }
   Play play(function, game, options.scale);
-  const Enumeration enumeration(play, execution);
+  const Enumeration<> enumeration(play, execution);
   const auto seed = options.masking.sample > 0 ? std::optional(options.seed) : std::nullopt;
   ShapInteractions result{
       game_result(play, enumeration.worths(), enumeration.values(), false, play.about("Exact SHAP", {}, seed))};

@@ -59,14 +59,17 @@ class Play {
   /// Writes 1 for each active player in coalition `number`, and 0 for the others.
   using Make = std::function<void(Index number, std::span<double> in)>;
 
+  template <class = void>
   Play(const char* function, const Game& game, Scale scale)
       : function_(function), game_(game), is_logit_(scale == Scale::logit) {
-    if (scale == Scale::margin)
+    if (scale == Scale::margin) {
       fail(function,
            "the scale must be Scale::prediction or Scale::logit; for a tree model's margin, pass model.margin()");
+    }
     List<char> is_idle(game.players.size(), 0);
-    for (const Index player : game.idle_players)
+    for (const Index player : game.idle_players) {
       is_idle[checked_index(function, "idle player", player, is_idle.size())] = 1;
+    }
     for (Index player = 0; player < is_idle.size(); ++player) {
       if (is_idle[player] == 0) active_.push_back(player);
     }
@@ -98,9 +101,10 @@ class Play {
     Matrix worths = stack_answers(function_, parts, outputs_);
     outputs_ = worths.cols();
     coalitions_used_ += count;
-    if (is_logit_)
+    if (is_logit_) {
       std::transform(worths.data(), worths.data() + worths.size(), worths.data(),
                      [this](double p) { return logit(p); });
+    }
     return worths;
   }
 
@@ -112,6 +116,7 @@ class Play {
         serial(execution));
   }
 
+  template <class = void>
   [[nodiscard]] About about(std::string method, const List<Setting>& settings,
                             std::optional<std::uint64_t> seed = {}) const {
     About about = extended(game_.about, std::move(method), settings, seed, coalitions_used_ * game_.rows_per_coalition);

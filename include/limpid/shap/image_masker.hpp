@@ -15,12 +15,14 @@ struct Segments {
       detail::fail("Segments", "a grid of ", rows, " x ", cols, " does not fit an image of ", height, " x ", width);
     }
     Segments segments{height, width};
-    for (Index pixel = 0; pixel < height * width; ++pixel)
+    for (Index pixel = 0; pixel < height * width; ++pixel) {
       segments.labels.push_back(pixel / width * rows / height * cols + pixel % width * cols / width);
+    }
     return segments;
   }
 
   /// Each pixel's player.
+  template <class = void>
   [[nodiscard]] List<Index> players() const {
     if (height < 1 || width < 1 || labels.size() != height * width) {
       detail::fail("Segments", "there are ", labels.size(), " labels for an image of ", height, " x ", width);
@@ -42,8 +44,9 @@ struct ImageOptions {
 namespace detail {
 
 [[nodiscard]] inline Index count_channels(const char* function, const Values& image, Index pixels) {
-  if (image.empty() || image.size() % pixels != 0)
+  if (image.empty() || image.size() % pixels != 0) {
     fail(function, image.size(), " values are not whole channels of ", pixels, " pixels");
+  }
   return image.size() / pixels;
 }
 
@@ -62,8 +65,9 @@ template <Model M>
 
   List<double> fill = options.fill;
   if (fill.empty()) fill.assign(channels, 0.0);
-  for (Index i = 0; options.fill.empty() && i < image.size(); ++i)
+  for (Index i = 0; options.fill.empty() && i < image.size(); ++i) {
     fill[channel_of(i)] += image[i] / static_cast<double>(pixels);
+  }
   if (fill.size() != 1 && fill.size() != channels && fill.size() != image.size()) {
     detail::fail(function, "the fill has ", fill.size(), " values; it needs 1, ", channels, " or ", image.size());
   }
@@ -75,9 +79,9 @@ template <Model M>
   }
   for (Index p = 0; p < groups.size(); ++p) groups[p].name = detail::concat("segment ", p);
 
-  const auto masker = std::make_shared<const detail::TableMasker>(function, detail::hold(std::forward<M>(model)),
-                                                                  std::move(baseline), std::move(groups));
-  return detail::TableMasker::game(masker, image);
+  const auto masker = std::make_shared<const detail::TableMasker<>>(function, detail::hold(std::forward<M>(model)),
+                                                                    std::move(baseline), std::move(groups));
+  return detail::TableMasker<>::game(masker, image);
 }
 
 }  // namespace limpid

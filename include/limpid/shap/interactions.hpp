@@ -11,6 +11,7 @@ class PairIndex {
   PairIndex() = default;
 
   /// Every pair, if `chosen` is empty.
+  template <class = void>
   PairIndex(const char* function, Index players, List<FeaturePair> chosen)
       : is_complete_(chosen.empty()), players_(players), chosen_(std::move(chosen)) {
     for (FeaturePair& pair : chosen_) {

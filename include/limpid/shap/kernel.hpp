@@ -33,7 +33,7 @@ List<Estimate> sample_pairs(Play& play, const Matrix& ends, Index budget, const 
                             const Execution& execution) {
   const Index d = play.players();
   const Index most = (can_enumerate(d, budget) ? Index{1} << d : budget) / 2 - 1;
-  CoalitionPairs pairs(d, Random(options.seed, "kernel shap", execution.first_row));
+  CoalitionPairs<> pairs(d, Random(options.seed, "kernel shap", execution.first_row));
   List<List<double>> odd_parts(ends.cols());
   List<Estimate> estimates(ends.cols());
   for (Index known = 0; known == 0 || (known < most && !are_precise(estimates, options.precision));
@@ -46,12 +46,12 @@ List<Estimate> sample_pairs(Play& play, const Matrix& ends, Index budget, const 
                      [&](std::int8_t s) { return static_cast<double>((s > 0) == (number % 2 == 0)); });
     };
     const Matrix worths = play.worths(2 * (pairs.size() - known), make, stage(round, 0, 0.8));
-    const KernelRegression regression(pairs);
+    const KernelRegression<> regression(pairs);
     parallel_for(ends.cols(), stage(round, 0.8, 1), [&](Index k, Index /*worker*/) {
       for (Index n = 0; n < worths.rows(); n += 2) odd_parts[k].push_back((worths(n, k) - worths(n + 1, k)) / 2);
       const double of_everybody = (ends(1, k) - ends(0, k)) / 2;
       estimates[k] = is_corrected(play.game(), options)
-                         ? Correction(pairs, regression).estimate(odd_parts[k], of_everybody)
+                         ? Correction<>(pairs, regression).estimate(odd_parts[k], of_everybody)
                          : regression.estimate(odd_parts[k], of_everybody);
     });
   }

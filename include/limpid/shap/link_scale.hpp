@@ -66,8 +66,9 @@ class LinkScaler {
     for (Index j = 0; j < players_; ++j) {
       double common = 0;
       for (Index k = 0; k < base_.size(); ++k) common += slopes_[k] / total * values[k * players_ + j];
-      for (Index k = 0; k < base_.size(); ++k)
+      for (Index k = 0; k < base_.size(); ++k) {
         values[k * players_ + j] = link_.scale * slopes_[k] * (values[k * players_ + j] - common);
+      }
     }
   }
 

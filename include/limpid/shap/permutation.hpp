@@ -18,6 +18,7 @@ struct PermutationShapOptions {
 namespace detail {
 
 /// Running means and variances of each player's gain, per pair of orders (Welford's method).
+template <class = void>
 class OrderAverages {
  public:
   OrderAverages(Play& play, const Matrix& ends, Random random)
@@ -77,7 +78,7 @@ class OrderAverages {
 template <class = void>
 List<Estimate> sample_orders(Play& play, const Matrix& ends, Index budget, const PermutationShapOptions& options,
                              const Execution& execution) {
-  OrderAverages averages(play, ends, Random(options.seed, "permutation shap", execution.first_row));
+  OrderAverages<> averages(play, ends, Random(options.seed, "permutation shap", execution.first_row));
   const Index cost = coalitions_per_pair(play.players());
   const Index pairs = (budget - 2) / cost;
   const Index at_once = options.precision > 0 ? 16 : std::max<Index>(16, 16384 / cost);

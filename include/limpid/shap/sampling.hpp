@@ -34,7 +34,7 @@ template <class Options>
     return game_result(play, base, estimates, true, play.about(plan.method, plan.settings, options.seed));
   };
   if (can_enumerate(play.players(), options.precision > 0 ? std::min<Index>(plan.budget, 512) : plan.budget)) {
-    const Enumeration enumeration(play, execution);
+    const Enumeration<> enumeration(play, execution);
     return result(enumeration.worths(), enumeration.values());
   }
   const Matrix ends = play.end_worths(execution);

@@ -19,12 +19,13 @@ struct Contribution {
 }
 
 /// The `top` contributions of largest absolute value, largest first.
-[[nodiscard]] inline List<Contribution> top_contributions(const ShapValues& shap, Index row, Index top,
-                                                          Index output = 0) {
+template <class = void>
+[[nodiscard]] List<Contribution> top_contributions(const ShapValues& shap, Index row, Index top, Index output = 0) {
   const List<double> values = contributions(shap, row, output);
   List<Contribution> leaders;
-  for (const Index feature : largest_by_size(values, top))
+  for (const Index feature : largest_by_size(values, top)) {
     leaders.push_back({feature, shap.name(feature), values[feature]});
+  }
   return leaders;
 }
 
@@ -32,8 +33,9 @@ struct Contribution {
 [[nodiscard]] inline List<double> mean_absolute(const ShapValues& shap, Index output = 0) {
   List<double> means(shap.features(), 0.0);
   for (Index row = 0; row < shap.rows(); ++row) {
-    for (Index j = 0; j < means.size(); ++j)
+    for (Index j = 0; j < means.size(); ++j) {
       means[j] += std::abs(shap(row, j, output)) / static_cast<double>(shap.rows());
+    }
   }
   return means;
 }
@@ -53,8 +55,11 @@ template <class = void>
     Group& player = summed.players[sums.of(j)];
     player.name += (player.name.empty() ? "" : " + ") + shap.name(j);
     player.features.insert(player.features.end(), shap.players[j].features.begin(), shap.players[j].features.end());
-    for (Index k = 0; k < shap.outputs(); ++k)
-      summed.values.col(k * sums.size() + sums.of(j)) += shap.values.col(k * shap.features() + j);
+  }
+  for (Index line = 0; line < shap.rows() * shap.outputs(); ++line) {
+    for (Index j = 0; j < shap.features(); ++j) {
+      summed.values.data()[line * sums.size() + sums.of(j)] += shap.values.data()[line * shap.features() + j];
+    }
   }
   for (const Group& group : groups) {
     if (!group.name.empty()) summed.players[sums.of(group.features[0])].name = group.name;

@@ -20,6 +20,7 @@ namespace detail {
 
 /// Makes a game of each row: a coalition is worth the weighted mean prediction over the background, with the
 /// coalition's features taken from the row.
+template <class = void>
 class TableMasker {
  public:
   /// The background must outlive it.
@@ -34,8 +35,9 @@ class TableMasker {
                                                                          : shares);
     const Players all(calls_.schema(), background.cols());
     List<char> plays(all.size(), static_cast<char>(masking.features.empty()));
-    for (const Index feature : masking.features)
+    for (const Index feature : masking.features) {
       plays[all.of(checked_index(function, "feature", feature, background.cols()))] = 1;
+    }
     for (Index p = 0; p < all.size(); ++p) {
       if (plays[p] != 0) players_.push_back(all[p]);
     }
@@ -193,9 +195,9 @@ struct TableGameOptions {
 /// The game of one row against a background, or against a single baseline row. The background must outlive it.
 template <Model M>
 [[nodiscard]] Game table_game(M&& model, DataView row, DataView background, const TableGameOptions& options = {}) {
-  const auto masker = std::make_shared<const detail::TableMasker>(
+  const auto masker = std::make_shared<const detail::TableMasker<>>(
       "table_game", detail::hold(std::forward<M>(model)), background, options.masking, options.schema, options.seed);
-  return detail::TableMasker::game(masker, row);
+  return detail::TableMasker<>::game(masker, row);
 }
 
 }  // namespace limpid

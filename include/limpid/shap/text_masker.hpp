@@ -12,7 +12,8 @@ struct Token {
 };
 
 /// Runs of ASCII letters, digits and apostrophes, and of any other UTF-8 characters.
-[[nodiscard]] inline List<Token> words_of(std::string_view text) {
+template <class = void>
+[[nodiscard]] List<Token> words_of(std::string_view text) {
   List<Token> words;
   for (Index at = 0; at < std::ssize(text); ++at) {
     const auto c = static_cast<unsigned char>(text[static_cast<std::size_t>(at)]);
@@ -31,7 +32,8 @@ struct TextOptions {
 namespace detail {
 
 /// The text's words if there are no tokens.
-[[nodiscard]] inline List<Token> checked_tokens(const char* function, std::string_view text, List<Token> tokens) {
+template <class = void>
+[[nodiscard]] List<Token> checked_tokens(const char* function, std::string_view text, List<Token> tokens) {
   if (tokens.empty()) tokens = words_of(text);
   if (tokens.empty()) fail(function, "the text has no words");
   for (Index t = 0, end = 0; t < tokens.size(); end = tokens[t].start + tokens[t].length, ++t) {
@@ -66,8 +68,9 @@ template <class TextModel>
 [[nodiscard]] Game text_game(TextModel model, std::string text, TextOptions options = {}) {
   options.tokens = detail::checked_tokens("text_game", text, std::move(options.tokens));
   List<std::string> names;
-  for (const Token& token : options.tokens)
+  for (const Token& token : options.tokens) {
     names.emplace_back(text.begin() + token.start, text.begin() + token.start + token.length);
+  }
   detail::MaskedText masked{std::move(text), std::move(options)};
   if constexpr (std::is_invocable_v<TextModel&, const std::string&>) {
     return Game(names, [model, masked](Row in) mutable { return model(masked.with(in.data())); });

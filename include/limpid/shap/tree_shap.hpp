@@ -27,10 +27,12 @@ class TreeShap {
  public:
   /// Path-dependent: an absent feature follows both branches of a split, weighted by their training covers.
   /// @throws InvalidArgument if the model has linear leaves or no covers.
+  template <class = void>
   explicit TreeShap(const TreeEnsemble& model, const TreeShapOptions& options = {})
       : TreeShap(model, nullptr, options) {}
 
   /// Interventional: an absent feature takes its value from a background row, averaged over all of them. Keeps a copy.
+  template <class = void>
   TreeShap(const TreeEnsemble& model, DataView background, const TreeShapOptions& options = {})
       : TreeShap(model, &background, options) {}
 
@@ -91,11 +93,12 @@ class TreeShap {
     return result;
   }
 
-  [[nodiscard]] const detail::TreeShapEngine& engine() const { return *engine_; }
+  [[nodiscard]] const detail::TreeShapEngine<>& engine() const { return *engine_; }
 
  private:
+  template <class = void>
   TreeShap(const TreeEnsemble& model, const DataView* background, const TreeShapOptions& options)
-      : engine_(std::make_shared<detail::TreeShapEngine>(make_game(model, background, options))) {
+      : engine_(std::make_shared<detail::TreeShapEngine<>>(make_game(model, background, options))) {
     empty_.players = game().players.all();
     empty_.base_values = game().base_margins;
     if (game().is_rescaled) model.link().apply(empty_.base_values.data(), model.outputs());
@@ -105,6 +108,7 @@ class TreeShap {
     if (background != nullptr) empty_.about.settings.emplace_back("background rows", background->rows());
   }
 
+  template <class = void>
   static detail::TreeGame make_game(const TreeEnsemble& model, const DataView* background,
                                     const TreeShapOptions& options) {
     const char* const function = "TreeShap";
@@ -150,7 +154,7 @@ class TreeShap {
                          [&](Index /*task*/, Index /*worker*/) { engine_->explain_row(data, shap.values.data()); });
   }
 
-  std::shared_ptr<const detail::TreeShapEngine> engine_;
+  std::shared_ptr<const detail::TreeShapEngine<>> engine_;
   ShapValues empty_;  // A result without rows.
 };
 

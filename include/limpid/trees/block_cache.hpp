@@ -4,6 +4,7 @@
 namespace limpid::detail {
 
 /// For each feature, the splits on it, tree by tree.
+template <class = void>
 class SplitsByFeature {
  public:
   struct Split {
@@ -33,11 +34,12 @@ class SplitsByFeature {
 
 /// Keeps what each tree says about a block of rows, so that after a change to some columns only the trees that can
 /// notice it run again. The model must have no linear leaves.
+template <class = void>
 class BlockCache {
  public:
-  static constexpr Index block_rows = Predictor::block_rows;
+  static constexpr Index block_rows = Predictor<>::block_rows;
 
-  BlockCache(const TreeEnsemble& model, const SplitsByFeature& index)
+  BlockCache(const TreeEnsemble& model, const SplitsByFeature<>& index)
       : model_(model), index_(index), is_stale_(model.trees().size(), 0) {
     for (const Tree& tree : model.trees()) starts_.push_back(std::exchange(size_, size_ + tree.width * block_rows));
     codes_.zeros(model.predictor().coder().columns() * block_rows);
@@ -55,8 +57,9 @@ class BlockCache {
 
   /// After the caller changed or restored these columns of the rows.
   void recode(std::span<const Index> features, DataView rows) {
-    for (const Index feature : features)
+    for (const Index feature : features) {
       model_.predictor().coder().encode_feature(feature, rows, codes_.data(), block_rows);
+    }
   }
 
   /// For rows that differ from the loaded ones in `features`. It adds the trees in order, so the bits are `predict`'s.
@@ -132,7 +135,7 @@ class BlockCache {
   }
 
   const TreeEnsemble& model_;
-  const SplitsByFeature& index_;
+  const SplitsByFeature<>& index_;
   List<char> is_stale_;
   List<Index> stale_;
   List<Index> starts_;

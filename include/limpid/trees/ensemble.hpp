@@ -12,8 +12,9 @@ class TreeEnsemble {
  public:
   /// Drops nodes that the root does not reach.
   /// @throws InvalidArgument, naming the tree and node, for a cycle, a bad index or a value that is not finite.
+  template <class = void>
   explicit TreeEnsemble(EnsembleParts parts)
-      : shared_(std::make_shared<const Shared>(detail::normalised(std::move(parts)))), link_(shared_->parts.link) {}
+      : shared_(std::make_shared<const Shared<>>(detail::normalised(std::move(parts)))), link_(shared_->parts.link) {}
 
   [[nodiscard]] Index features() const { return parts().features; }
   [[nodiscard]] Index outputs() const { return parts().base.size(); }
@@ -33,6 +34,7 @@ class TreeEnsemble {
 
   /// One row of outputs per row of data. A binary classifier has one output, the probability of the positive class.
   /// @throws InvalidArgument if the data is empty or has the wrong number of columns.
+  template <class = void>
   [[nodiscard]] Matrix predict(DataView data, const Execution& execution = {}) const {
     detail::require_columns("TreeEnsemble::predict", "data", data, features());
     Matrix out(data.rows(), outputs());
@@ -59,9 +61,10 @@ class TreeEnsemble {
   /// Per feature, 1 if some split or linear leaf looks at it.
   [[nodiscard]] const List<char>& is_read() const { return shared_->is_read; }
 
-  [[nodiscard]] const detail::Predictor& predictor() const { return shared_->predictor; }
+  [[nodiscard]] const detail::Predictor<>& predictor() const { return shared_->predictor; }
 
  private:
+  template <class = void>
   struct Shared {
     explicit Shared(EnsembleParts checked) : parts(std::move(checked)), predictor(parts), is_read(parts.features, 0) {
       for (const Tree& tree : parts.trees) {
@@ -75,11 +78,11 @@ class TreeEnsemble {
     }
 
     EnsembleParts parts;
-    detail::Predictor predictor;
+    detail::Predictor<> predictor;
     List<char> is_read;
   };
 
-  std::shared_ptr<const Shared> shared_;
+  std::shared_ptr<const Shared<>> shared_;
   Link link_;
 };
 

@@ -53,8 +53,9 @@ struct Link {
       case LinkKind::sorted: return std::sort(values, end);
       case LinkKind::mean_and_variance: values[1] = std::exp(2 * values[1]); return;
       case LinkKind::expectiles:
-        for (Index k = 1; k < outputs; ++k)
+        for (Index k = 1; k < outputs; ++k) {
           values[k] = values[k - 1] + detail::softplus(values[k]) + detail::expectile_gap;
+        }
         return;
       case LinkKind::softmax: {
         const double largest = *std::max_element(values, end);

@@ -32,6 +32,7 @@ struct EnsembleParts {
 namespace detail {
 
 /// Checks one tree, and renumbers the nodes that the root reaches breadth first. It never recurses.
+template <class = void>
 class TreeNormaliser {
  public:
   TreeNormaliser(const Tree& tree, Index number, const EnsembleParts& parts)
@@ -57,8 +58,9 @@ class TreeNormaliser {
         if (*child < 0 || *child >= reached.size()) {
           refuse(at, "child ", *child, " is not among the tree's ", reached.size(), " nodes");
         }
-        if (std::exchange(reached[*child], 1) != 0)
+        if (std::exchange(reached[*child], 1) != 0) {
           refuse(at, "child ", *child, " is reached twice: a cycle or a shared node");
+        }
         order.push_back(*child);
         *child = static_cast<std::int32_t>(order.size() - 1);
       }
@@ -157,7 +159,8 @@ class TreeNormaliser {
 inline constexpr Index max_features = Index{1} << 22;
 inline constexpr Index max_outputs = Index{1} << 16;
 
-[[nodiscard]] inline EnsembleParts normalised(EnsembleParts parts) {
+template <class = void>
+[[nodiscard]] EnsembleParts normalised(EnsembleParts parts) {
   const char* const function = "TreeEnsemble";
   if (parts.features < 1 || parts.features > max_features) {
     fail(function, "the model has ", parts.features, " features; it needs 1 to ", max_features);
@@ -173,8 +176,17 @@ inline constexpr Index max_outputs = Index{1} << 16;
   if (parts.link.kind == LinkKind::mean_and_variance && parts.base.size() != 2) {
     fail(function, "a mean and a variance are 2 outputs, not ", parts.base.size());
   }
+  if (!parts.routing.has_sentinel() && parts.routing != Routing{parts.routing.categories}) {
+    fail(function, "the values that count as missing run from ", parts.routing.missing_from, " to ",
+         parts.routing.missing_to);
+  }
+  if (const RoundsUsed& r = parts.rounds; r.first < 0 || r.first > r.last || r.last > r.saved) {
+    fail(function, "rounds ", r.first, " up to ", r.last, " are not among ", r.saved, " saved ones");
+  }
   require_schema_fits(function, parts.schema, parts.features);
-  for (Index t = 0; t < parts.trees.size(); ++t) parts.trees[t] = TreeNormaliser(parts.trees[t], t, parts).normalised();
+  for (Index t = 0; t < parts.trees.size(); ++t) {
+    parts.trees[t] = TreeNormaliser<>(parts.trees[t], t, parts).normalised();
+  }
   return parts;
 }
 

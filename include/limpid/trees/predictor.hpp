@@ -59,6 +59,7 @@ inline void add_leaf(const Routing& routing, const DataView& rows, const Walk& w
 
 /// Sums the trees. The top of each tree, as many nodes as a byte can number, is decided for a block of rows at once;
 /// whatever lies deeper, and any batch of only a few rows, is walked. Both add the trees in order, to the same bits.
+template <class = void>
 class Predictor {
  public:
   static constexpr Index block_rows = max_walks;
@@ -90,8 +91,9 @@ class Predictor {
     Walk* const walks = memory.data();
     for (Index first = 0; first < parts_.trees.size(); first += max_walks) {
       const Index count = std::min(max_walks, parts_.trees.size() - first);
-      for (Index i = 0; i < count; ++i)
+      for (Index i = 0; i < count; ++i) {
         walks[i] = {&parts_.trees[first + i], parts_.trees[first + i].nodes.data(), 0, 0};
+      }
       row.visit([&](const auto& value) { finish_walks(parts_.routing, value, walks, count); });
       for (Index i = 0; i < count; ++i) add_leaf(parts_.routing, row, walks[i], out + walks[i].tree->output, 1);
     }
@@ -100,7 +102,7 @@ class Predictor {
 
   // The steps for a block of rows, for callers that keep part of the work. Codes and sums run along `block_rows` rows.
 
-  [[nodiscard]] const RowCoder& coder() const {
+  [[nodiscard]] const RowCoder<>& coder() const {
     std::call_once(prepared_, [this] { prepare(); });
     return coder_;
   }
@@ -162,8 +164,8 @@ class Predictor {
         std::array<Nodes, packs> at{Nodes::zero(), Nodes::zero(), Nodes::zero(), Nodes::zero()};
         for (const Step& step : steps) {
           const SpreadTest<Bytes> test(step.test);
-          const auto node = step.node.spread<Nodes>();
-          const auto left = step.left.spread<Nodes>();
+          const auto node = step.node.template spread<Nodes>();
+          const auto left = step.left.template spread<Nodes>();
           const auto right = (left.template as<Unsigned>() + Unsigned::all(1)).template as<Nodes>();
           const std::uint8_t* const column = codes + step.test.column * block_rows + first;
           LIMPID_UNROLL
@@ -190,7 +192,7 @@ class Predictor {
       }
       tops_.push_back({first, splits.size(), tree.nodes.size() < 256 && tree.linear_leaves.empty()});
     }
-    coder_ = RowCoder(parts_.routing, splits);
+    coder_ = RowCoder<>(parts_.routing, splits);
     for (Index i = 0; i < steps_.size(); ++i) steps_[i].test = coder_.tests()[i];
   }
 
@@ -198,8 +200,9 @@ class Predictor {
     if (workspace.codes.data() == nullptr) workspace.codes.zeros(coder().columns() * block_rows);
     coder().encode(rows, workspace.codes.data(), block_rows);
     double* const sums = workspace.sums.zeros(parts_.base.size() * block_rows);
-    for (Index t = 0; t < parts_.trees.size(); ++t)
+    for (Index t = 0; t < parts_.trees.size(); ++t) {
       add_tree(t, rows, workspace.codes.data(), sums + parts_.trees[t].output * block_rows, simd);
+    }
     write_margins(sums, rows.rows(), out);
   }
 
@@ -235,7 +238,7 @@ class Predictor {
 
   // Built for the first batch, so that loading a model and single rows do not pay for it.
   mutable std::once_flag prepared_;
-  mutable RowCoder coder_;
+  mutable RowCoder<> coder_;
   mutable List<Step> steps_;
   mutable List<Top> tops_;
 };

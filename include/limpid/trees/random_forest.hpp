@@ -107,7 +107,7 @@ template <class = void>
 
   List<Tree> trees(options.trees);
   detail::parallel_for(options.trees, detail::stage(options.execution, 0.02, 1), [&](Index t, Index /*worker*/) {
-    trees[t] = detail::TreeGrower(set, limits, Random(options.seed, "random forest", t)).grow();
+    trees[t] = detail::TreeGrower<>(set, limits, Random(options.seed, "random forest", t)).grow();
   });
   return TreeEnsemble({.features = data.cols(),
                        .trees = std::move(trees),

@@ -70,6 +70,7 @@ class SpreadTest {
 };
 
 /// Turns rows into columns of byte codes on which a given list of splits can be decided.
+template <class = void>
 class RowCoder {
  public:
   static constexpr Index max_rows = 1024;
@@ -134,7 +135,7 @@ class RowCoder {
     bool zero_is_missing = false;
     Index first_column = 0;
     Index columns = 0;
-    Ranker ranker{};
+    Ranker<> ranker{};
     List<double> categories{};        // Those that some set holds. Empty for thresholds.
     List<std::uint8_t> right_bits{};  // Per column: for each of `categories`, then any other, then missing.
   };
@@ -150,7 +151,7 @@ class RowCoder {
                            RepeatedByte(0xff), RepeatedByte(rank % thresholds_per_column + 1 + shift)};
     }
     input.columns = (thresholds.size() - 1) / thresholds_per_column + 1;
-    input.ranker = Ranker(thresholds);
+    input.ranker = Ranker<>(thresholds);
   }
 
   void add_categories(Input& input, std::span<const Key> keys, const List<SplitRef>& splits) {
@@ -161,7 +162,7 @@ class RowCoder {
     for (const Key& key : keys) categories.insert(categories.end(), members(key).begin(), members(key).end());
     categories.push_back(infinity);  // Stands for any other category.
     categories = distinct(sorted(std::move(categories)));
-    input.ranker = Ranker(categories);
+    input.ranker = Ranker<>(categories);
 
     const Index entries = categories.size() + 1;
     input.columns = (std::ssize(keys) - 1) / sets_per_column + 1;

@@ -16,6 +16,7 @@ struct SortedColumn {
   List<std::int32_t> places;  ///< The place of each row.
 
   SortedColumn() = default;
+  template <class = void>
   SortedColumn(DataView data, Index feature) : places(data.rows()) {
     const List<double> column = data.column(feature);
     for (const Keyed& item : in_order(column)) rows.push_back(static_cast<std::int32_t>(item.position));
@@ -47,6 +48,7 @@ struct GrowthLimits {
 };
 
 /// Grows one CART tree.
+template <class = void>
 class TreeGrower {
  public:
   TreeGrower(const TrainingSet& set, const GrowthLimits& limits, Random random)
@@ -128,8 +130,9 @@ class TreeGrower {
       is_pure &= set_.amounts[row] == set_.amounts[first] && set_.channels[row] == set_.channels[first];
     }
     tree_.covers[node] = total_weight_;
-    for (Index k = 0; k < set_.outputs; ++k)
+    for (Index k = 0; k < set_.outputs; ++k) {
       tree_.values[node * tree_.width + k] = origin_ + totals_[k] / total_weight_;
+    }
     return is_pure;
   }
 
@@ -163,8 +166,9 @@ class TreeGrower {
         marks_[place / 64] |= std::uint64_t{1} << (place % 64);
       }
       for (Index word = 0; word < marks_.size(); ++word) {
-        for (auto bits = std::exchange(marks_[word], 0); bits != 0; bits &= bits - 1)
+        for (auto bits = std::exchange(marks_[word], 0); bits != 0; bits &= bits - 1) {
           take(word * 64 + std::countr_zero(bits));
+        }
       }
     } else {
       places_.clear();

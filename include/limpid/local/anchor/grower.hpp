@@ -4,10 +4,11 @@
 namespace limpid::detail {
 
 /// Grows and loosens a rule on one fixed pool of samples. What the pool says is optimistic, and never reported.
+template <class = void>
 class RuleGrower {
  public:
   /// It leaves `reserve` rows of the budget alone.
-  RuleGrower(const RuleSampler& sampler, List<Index> units, Index pool_size, Index reserve)
+  RuleGrower(const RuleSampler<>& sampler, List<Index> units, Index pool_size, Index reserve)
       : sampler_(sampler), units_(std::move(units)), reserve_(reserve), pool_(sampler.run({}, 0, pool_size)) {
     List<double> leads;
     for (const Outcome& outcome : pool_) leads.push_back(outcome.lead);
@@ -34,7 +35,7 @@ class RuleGrower {
   }
 
  private:
-  using Outcome = RuleSampler::Outcome;
+  using Outcome = RuleSampler<>::Outcome;
 
   struct Candidate {
     Clause clause;
@@ -43,7 +44,7 @@ class RuleGrower {
     double gain = 0;
   };
 
-  [[nodiscard]] Index misses() const { return pool_.size() - RuleSampler::hits(pool_); }
+  [[nodiscard]] Index misses() const { return pool_.size() - RuleSampler<>::hits(pool_); }
   [[nodiscard]] bool can_afford(Index rows) const { return sampler_.rows_left() - reserve_ >= rows; }
 
   /// It falls as a sample nears the case's class, so a clause can help before it turns any sample into a hit.
@@ -101,8 +102,9 @@ class RuleGrower {
       if (!is_interval) continue;
       for (const bool is_upper : {false, true}) {
         for (const double cut : cuts(now.condition.feature, is_upper, is_fine || held != nullptr)) {
-          if (is_upper ? cut < now.condition.upper : cut > now.condition.lower)
+          if (is_upper ? cut < now.condition.upper : cut > now.condition.lower) {
             add(with_cut(now, is_upper, cut), is_upper ? 1 : 2);
+          }
         }
       }
     }
@@ -119,8 +121,9 @@ class RuleGrower {
     }
     sampler_.random().fork(steps_++).shuffle(weak);
     if (!is_last_try &&
-        !keep_promising_sides(candidates, std::span(weak).last(std::min<std::size_t>(16, std::span(weak).size()))))
+        !keep_promising_sides(candidates, std::span(weak).last(std::min<std::size_t>(16, std::span(weak).size())))) {
       return false;
+    }
     for (Index done = 0, rows = is_last_try ? 24 : 8; candidates.size() > 1 && done < weak.size();
          done = std::exchange(rows, 3 * rows)) {
       if (!race(candidates, {weak.begin() + done, weak.begin() + std::min(rows, weak.size())})) return false;
@@ -157,7 +160,7 @@ class RuleGrower {
   }
 
   bool race(List<Candidate>& candidates, std::span<const Index> samples) const {
-    List<RuleSampler::Trial> trials;
+    List<RuleSampler<>::Trial> trials;
     List<Candidate*> owners;
     for (Candidate& candidate : candidates) {
       for (const Index sample : samples) {
@@ -175,7 +178,7 @@ class RuleGrower {
   /// Takes `rule` if `accept` likes its pool. It differs from the present one only for samples that break `tighter`.
   /// While loosening, it gives up as soon as there are too many misses.
   bool try_rule(const Rule& rule, const Clause& tighter, const std::function<bool(const List<Outcome>&)>& accept = {}) {
-    List<RuleSampler::Trial> trials;
+    List<RuleSampler<>::Trial> trials;
     for (Index sample = 0; sample < pool_.size(); ++sample) {
       if (!sampler_.sample_obeys(sample, tighter)) trials.push_back({sample});
     }
@@ -186,9 +189,9 @@ class RuleGrower {
       const List<Outcome> outcomes =
           sampler_.run(rule, {trials.begin() + first, trials.begin() + std::min(trials.size(), first + at_once)});
       for (Index i = 0; i < outcomes.size(); ++i) pool[trials[first + i].sample] = outcomes[i];
-      if (!accept && pool.size() - RuleSampler::hits(pool) > allowed_misses_ + 2) return false;
+      if (!accept && pool.size() - RuleSampler<>::hits(pool) > allowed_misses_ + 2) return false;
     }
-    if (accept ? !accept(pool) : pool.size() - RuleSampler::hits(pool) > allowed_misses_) return false;
+    if (accept ? !accept(pool) : pool.size() - RuleSampler<>::hits(pool) > allowed_misses_) return false;
     rule_ = rule;
     pool_ = pool;
     return true;
@@ -209,7 +212,7 @@ class RuleGrower {
       rule.clauses.push_back(clause);
     }
     const List<Outcome> pool = sampler_.run(rule, 0, pool_.size());
-    if (pool.size() - RuleSampler::hits(pool) > allowed_misses_) return false;
+    if (pool.size() - RuleSampler<>::hits(pool) > allowed_misses_) return false;
     rule_ = rule;
     pool_ = pool;
     return true;
@@ -218,9 +221,10 @@ class RuleGrower {
   /// Those that cost the most coverage first.
   [[nodiscard]] List<Index> units_by_price() const {
     List<double> freed;
-    for (const Clause& clause : rule_.clauses)
+    for (const Clause& clause : rule_.clauses) {
       freed.push_back(
           static_cast<double>(sampler_.covered(rule_.without(clause.unit), sampler_.representatives()).size()));
+    }
     List<Index> order = largest(freed, freed.size());
     for (Index& at : order) at = rule_.clauses[at].unit;
     return order;
@@ -253,7 +257,7 @@ class RuleGrower {
     }
   }
 
-  const RuleSampler& sampler_;
+  const RuleSampler<>& sampler_;
   List<Index> units_;
   Index reserve_;
   Rule rule_;

@@ -21,12 +21,14 @@ struct Rule {
     return found == clauses.end() ? nullptr : &*found;
   }
 
+  template <class = void>
   [[nodiscard]] Rule without(Index unit) const {
     Rule rule = *this;
     std::erase_if(rule.clauses, [&](const Clause& clause) { return clause.unit == unit; });
     return rule;
   }
 
+  template <class = void>
   [[nodiscard]] Rule with(const Clause& clause) const {
     Rule rule = without(clause.unit);
     rule.clauses.push_back(clause);
@@ -53,6 +55,7 @@ struct Rule {
 
 /// Forces background rows to obey rules, and asks the model about them. A sample is a number: it fixes the background
 /// row and every redraw, so two rules on the same sample differ only where they must.
+template <class = void>
 class RuleSampler {
  public:
   struct Outcome {
@@ -66,7 +69,7 @@ class RuleSampler {
     const Clause* extra = nullptr;
   };
 
-  RuleSampler(const Case& asked, const AnchorOptions& chosen)
+  RuleSampler(const Case<>& asked, const AnchorOptions& chosen)
       : subject(asked),
         options(chosen),
         rows_(asked.background.representatives()),
@@ -80,7 +83,7 @@ class RuleSampler {
   /// Samples from here on are independent draws. Those below go through the background in turn, which suits a search.
   static constexpr Index first_fresh = Index{1} << 40;
 
-  const Case& subject;
+  const Case<>& subject;
   const AnchorOptions& options;
 
   [[nodiscard]] Index own_class() const { return class_; }
@@ -118,11 +121,14 @@ class RuleSampler {
       const Index source = row_of(trial.sample);
       subject.background.rows().copy_row(source, row);
       for (const Redraw& redraw : redraws) {
-        if ((trial.extra == nullptr || trial.extra->unit != redraw.clause->unit) && !row_obeys(source, *redraw.clause))
+        if ((trial.extra == nullptr || trial.extra->unit != redraw.clause->unit) &&
+            !row_obeys(source, *redraw.clause)) {
           force(redraw, trial.sample, row);
+        }
       }
-      if (trial.extra != nullptr && !row_obeys(source, *trial.extra))
+      if (trial.extra != nullptr && !row_obeys(source, *trial.extra)) {
         force(redraw_for(*trial.extra), trial.sample, row);
+      }
     });
   }
 

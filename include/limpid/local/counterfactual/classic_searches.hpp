@@ -7,22 +7,25 @@ namespace limpid::detail {
 
 /// The background's rows, brought within the constraints and nearest first, until `count` of them meet the target or
 /// `most_rows` have been tried.
-[[nodiscard]] inline List<State> nearest_unlike_rows(const Problem& problem, Index count, Index most_rows) {
-  const Space& space = problem.space;
+template <class = void>
+[[nodiscard]] List<State> nearest_unlike_rows(const Problem<>& problem, Index count, Index most_rows) {
+  const Space<>& space = problem.space;
   const DataView rows = problem.subject.background.rows();
   const List<Index> considered =
       most_rows < rows.rows() ? problem.subject.background.representatives() : first_indices(rows.rows());
   List<double> nearness;
-  for (const Index row : considered)
+  for (const Index row : considered) {
     nearness.push_back(-space.distance(space.origin, space.nearest(space.background_state(row))));
+  }
   const List<Index> order = largest(nearness, nearness.size());
   List<State> found;
   // The nearest rows are mostly of the case's own class, so with few tries they thin out with distance.
   const Index gap = ceil_div(order.size(), std::max<Index>(1, most_rows));
   for (Index first = 0; first < order.size() && found.size() < count && problem.rows_left() > 0; first += 32 * gap) {
     List<State> states;
-    for (Index i = first; i < std::min(order.size(), first + 32 * gap); i += gap)
+    for (Index i = first; i < std::min(order.size(), first + 32 * gap); i += gap) {
       states.push_back(space.nearest(space.background_state(considered[order[i]])));
+    }
     const List<Verdict> verdicts = problem.try_states(states);
     for (Index i = 0; i < states.size() && found.size() < count; ++i) {
       if (verdicts[i].meets_target) found.push_back(states[i]);
@@ -32,7 +35,8 @@ namespace limpid::detail {
 }
 
 /// Undoes each change that is not needed, costliest first.
-[[nodiscard]] inline State undo_needless(const Problem& problem, State state) {
+template <class = void>
+[[nodiscard]] State undo_needless(const Problem<>& problem, State state) {
   for (const Index u : problem.space.changed_units(state)) {
     const Move undo{u, problem.space.axes[u].nearest(problem.space.origin[u])};
     if (problem.try_moves(state, {undo})[0].meets_target) state[u] = undo.value;
@@ -41,7 +45,8 @@ namespace limpid::detail {
 }
 
 /// With a cap on changes, the next nearest rows get their turn.
-[[nodiscard]] inline std::optional<State> search_nearest_unlike(const Problem& problem) {
+template <class = void>
+[[nodiscard]] std::optional<State> search_nearest_unlike(const Problem<>& problem) {
   for (const State& row : nearest_unlike_rows(problem, problem.options.max_changes > 0 ? 50 : 1,
                                               problem.subject.background.rows().rows())) {
     if (State state = undo_needless(problem, row); problem.space.admits(state)) return state;
@@ -54,25 +59,32 @@ template <class Value>
 [[nodiscard]] Index best_move(const List<Move>& moves, const List<Verdict>& verdicts, const Value& value) {
   Index best = -1;
   for (Index i = 0; i < moves.size(); ++i) {
-    if (verdicts[i].lead > -infinity && (best < 0 || value(moves[i], verdicts[i]) > value(moves[best], verdicts[best])))
+    if (verdicts[i].lead > -infinity &&
+        (best < 0 || value(moves[i], verdicts[i]) > value(moves[best], verdicts[best]))) {
       best = i;
+    }
   }
   return best;
 }
 
 /// Adds the move, brought within the constraints, unless it then does nothing or is one change too many.
-inline void propose(const Space& space, const State& state, bool is_full, Move move, List<Move>& moves) {
+template <class = void>
+void propose(const Space<>& space, const State& state, bool is_full, Move move, List<Move>& moves) {
   move.value = space.axes[move.unit].nearest(move.value);
-  if (!is_same_value(move.value, state[move.unit]) && (!is_full || space.axes[move.unit].is_changed(state[move.unit])))
+  if (!is_same_value(move.value, state[move.unit]) &&
+      (!is_full || space.axes[move.unit].is_changed(state[move.unit]))) {
     moves.push_back(move);
+  }
 }
 
 /// Per unit, over the background's rows of the target: the median, or the commonest category.
-[[nodiscard]] inline std::optional<State> target_medians(const Problem& problem) {
+template <class = void>
+[[nodiscard]] std::optional<State> target_medians(const Problem<>& problem) {
   List<State> members;
   List<Index> rows = problem.subject.background.representatives();
-  if (problem.options.labels.empty())
+  if (problem.options.labels.empty()) {
     rows = spread_rows(problem.subject.background.rows().rows(), std::min(rows.size(), problem.rows_left() / 2));
+  }
   for (const Index row : rows) members.push_back(problem.space.background_state(row));
   const List<Verdict> verdicts = problem.options.labels.empty() ? problem.try_states(members) : List<Verdict>();
   const auto wanted = static_cast<double>(problem.target_class(problem.before.data()));
@@ -97,8 +109,8 @@ inline void propose(const Space& space, const State& state, bool is_full, Move m
 }
 
 template <class = void>
-[[nodiscard]] std::optional<State> search_greedy(const Problem& problem, Random random, List<double>& trace) {
-  const Space& space = problem.space;
+[[nodiscard]] std::optional<State> search_greedy(const Problem<>& problem, Random random, List<double>& trace) {
+  const Space<>& space = problem.space;
   List<Index> units = units_of(problem.subject, problem.options.candidates);
   if (units.empty()) {
     units = rank_units(problem.subject, std::min<Index>(32, problem.rows_left() / 4 / (space.axes.size() + 1)), random);
@@ -129,8 +141,9 @@ template <class = void>
 }
 
 /// A compass search at many scales, since a tree model is flat at small ones. It aims a little past the target.
-[[nodiscard]] inline std::optional<State> search_wachter(const Problem& problem) {
-  const Space& space = problem.space;
+template <class = void>
+[[nodiscard]] std::optional<State> search_wachter(const Problem<>& problem) {
+  const Space<>& space = problem.space;
   State state = space.nearest(space.origin);
   Verdict verdict = problem.try_state(state);
   const double shortfall =
@@ -148,8 +161,9 @@ template <class = void>
       propose(space, state, is_full, {u, axis.origin}, moves);
       for (const double choice : axis.choices) propose(space, state, is_full, {u, choice}, moves);
       for (int scale = -3; axis.choices.empty() && scale <= 2; ++scale) {
-        for (const double sign : {-1, 1})
+        for (const double sign : {-1, 1}) {
           propose(space, state, is_full, {u, from + sign * axis.spread * std::pow(3, scale)}, moves);
+        }
       }
     }
     const auto gain = [&](const Move& move, const Verdict& after) {

@@ -13,6 +13,7 @@ struct Offer {
 };
 
 /// Takes one offer from each unit. If gains add up, it finds the most gain for every total cost, to within about 1%.
+template <class = void>
 class Knapsack {
  public:
   struct Choice {
@@ -43,8 +44,9 @@ class Knapsack {
   /// The value of each unit.
   [[nodiscard]] List<double> values(Choice choice) const {
     List<double> chosen(offers_.size());
-    for (Index u = offers_.size() - 1; u >= 0; choice = fronts_[u--][choice.earlier])
+    for (Index u = offers_.size() - 1; u >= 0; choice = fronts_[u--][choice.earlier]) {
       chosen[u] = offers_[u][choice.offer].value;
+    }
     return chosen;
   }
 
@@ -62,8 +64,9 @@ class Knapsack {
     const auto stay = std::find_if(offers.begin(), offers.end(), [](const Offer& offer) { return !offer.is_change; });
     const List<Offer> kept(stay, stay + static_cast<Index>(stay != offers.end()));
     keep_front(offers);
-    if (std::all_of(offers.begin(), offers.end(), [](const Offer& offer) { return offer.is_change; }))
+    if (std::all_of(offers.begin(), offers.end(), [](const Offer& offer) { return offer.is_change; })) {
       offers.insert(offers.begin(), kept.begin(), kept.end());
+    }
   }
 
   /// 128 bins for each doubling, from a double's own bits.
@@ -86,8 +89,9 @@ class Knapsack {
     List<Choice> front;
     for (const Choice& choice : best) {
       if (choice.offer >= 0 &&
-          (front.empty() || front.back().changes < choice.changes || front.back().gain < choice.gain))
+          (front.empty() || front.back().changes < choice.changes || front.back().gain < choice.gain)) {
         front.push_back(choice);
+      }
     }
     return front;
   }

@@ -96,11 +96,13 @@ struct Counterfactual {
   About about{};
 
   /// "The prediction goes from 0.888 to 0.4981 if worst area rises from 830.5 to 948.2."
+  template <class = void>
   [[nodiscard]] std::string sentence() const {
     if (status == CounterfactualStatus::already_met) return "The case already meets the target.";
-    if (status == CounterfactualStatus::not_found)
+    if (status == CounterfactualStatus::not_found) {
       return detail::concat("No change that meets the target was found in ", about.model_rows,
                             " predictions; one may still exist.");
+    }
     const int digits = detail::digits_to_tell(before[output], after[output]);
     std::string text =
         detail::concat(before.size() > 1 ? detail::concat("Output ", output) : "The prediction", " goes from ",

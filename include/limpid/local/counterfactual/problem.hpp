@@ -19,26 +19,29 @@ struct Move {
 };
 
 /// What every search works through: the space, the target, and the model within its budget.
+template <class = void>
 class Problem {
  public:
-  Problem(const Case& asked, const CounterfactualOptions& chosen)
+  Problem(const Case<>& asked, const CounterfactualOptions& chosen)
       : subject(asked),
         options(checked(chosen)),
         space(asked, chosen),
         before(predict_row(asked.row)),
         decision_(asked.model.function(), before.size(), chosen.output, chosen.cutoff),
         own_class_(decision_.class_of(before.data())) {
-    if (options.target_class)
+    if (options.target_class) {
       checked_index(subject.model.function(), "target_class", *options.target_class, decision_.classes());
-    if (options.range && decision_.is_by_largest())
+    }
+    if (options.range && decision_.is_by_largest()) {
       fail(subject.model.function(), "the model has ", before.size(),
            " outputs; say with `output` which one the range is about");
+    }
     last_row = options.budget - 1;
   }
 
-  const Case& subject;
+  const Case<>& subject;
   const CounterfactualOptions& options;
-  Space space;
+  Space<> space;
   List<double> before;
   Index last_row = 0;  ///< Searches stop when the model has had this many; the answer needs one more.
 
@@ -49,8 +52,9 @@ class Problem {
   [[nodiscard]] Index target_class(const double* outputs) const {
     if (options.target_class) return *options.target_class;
     Index best = own_class_ == 0 ? 1 : 0;
-    for (Index k = 0; decision_.is_by_largest() && k < decision_.classes(); ++k)
+    for (Index k = 0; decision_.is_by_largest() && k < decision_.classes(); ++k) {
       best = k != own_class_ && outputs[k] > outputs[best] ? k : best;
+    }
     return best;
   }
 
@@ -94,8 +98,9 @@ class Problem {
   const CounterfactualOptions& checked(const CounterfactualOptions& given) const {
     const char* const function = subject.model.function();
     if (!std::isfinite(given.cutoff)) fail(function, "the cutoff is ", given.cutoff);
-    if (given.range && (given.target_class || !(given.range->lower <= given.range->upper)))
+    if (given.range && (given.target_class || !(given.range->lower <= given.range->upper))) {
       fail(function, "a range needs lower <= upper, and no target_class beside it");
+    }
     require_at_least(function, "margin", given.margin, 0);
     require_at_least(function, "max_changes", given.max_changes, 0);
     require_at_least(function, "budget", given.budget, 3);

@@ -5,7 +5,8 @@
 namespace limpid::detail {
 
 /// For each feature, the thresholds that `row` can meet if only that feature changes.
-[[nodiscard]] inline List<List<double>> thresholds_in_reach(const TreeEnsemble& model, const Point& row) {
+template <class = void>
+[[nodiscard]] List<List<double>> thresholds_in_reach(const TreeEnsemble& model, const Point& row) {
   const Routing routing = model.parts().routing;
   List<List<double>> thresholds(model.features());
   List<std::pair<std::int32_t, std::int32_t>> pending;  // A node, and the feature that left the row's own path, or -1.
@@ -26,9 +27,10 @@ namespace limpid::detail {
 }
 
 /// Suggests the values that are worth a prediction for each unit.
+template <class = void>
 class Proposals {
  public:
-  Proposals(const Case& subject, const Space& space, Random random)
+  Proposals(const Case<>& subject, const Space<>& space, Random random)
       : subject_(subject),
         space_(space),
         random_(random),
@@ -124,13 +126,14 @@ class Proposals {
                            ? known[first + static_cast<Index>(share * static_cast<double>(inside))]
                            : std::lerp(lower, upper, share));
     }
-    for (int i = 0; axis.is_changed(state_[u]) && i < 14; ++i)
+    for (int i = 0; axis.is_changed(state_[u]) && i < 14; ++i) {
       values.push_back(std::lerp(from, state_[u], 0.3 + 0.1 * (i + jitter)));
+    }
     return values;
   }
 
-  const Case& subject_;
-  const Space& space_;
+  const Case<>& subject_;
+  const Space<>& space_;
   Random random_;
   bool reads_trees_;
   State state_;

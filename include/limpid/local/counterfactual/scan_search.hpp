@@ -8,9 +8,10 @@ namespace limpid::detail {
 /// The default search. Each round varies every unit alone from one state, treats the gains as additive to find the
 /// cheapest combinations at many levels of gain, asks the model which of them hold, and tightens the cheapest that
 /// does. The first round starts from the case, and later ones from the best answer, where additivity holds best.
+template <class = void>
 class ScanSearch {
  public:
-  ScanSearch(const Problem& problem, Random random)
+  ScanSearch(const Problem<>& problem, Random random)
       : problem_(problem),
         space_(problem.space),
         random_(random),
@@ -21,14 +22,15 @@ class ScanSearch {
     if (!unlike.empty() && problem_.options.near_data > 0) prototype_ = unlike[0];
     if (!unlike.empty()) tighten(undo_needless(problem_, unlike[0]));
 
-    std::optional<State> from = space_.nearest(space_.origin);
+    State from = space_.nearest(space_.origin);
     const bool is_thorough = proposals_.reads_trees();
     Index idle_rounds = 0;
-    for (Index round = 0; from && round < 12 && idle_rounds < 2 && problem_.rows_left() > 0; ++round) {
+    for (Index round = 0; round < 12 && idle_rounds < 2 && problem_.rows_left() > 0; ++round) {
       const double cost_before = best_cost_;
-      const std::optional<State> closest = improve(*from, round == 0 ? 12 : 7);
+      const std::optional<State> closest = improve(from, round == 0 ? 12 : 7);
       if (!best_ && !closest) search_at_random();
-      from = best_cost_ < cost_before || (best_ && round == 0) || !closest ? best_ : closest;
+      if (!best_ && !closest) break;
+      from = best_cost_ < cost_before || (best_ && round == 0) || !closest ? *best_ : *closest;
       idle_rounds = !best_ || best_cost_ < 0.995 * cost_before ? 0 : idle_rounds + 1;
       if (best_ && !is_thorough && round >= 4) break;
     }
@@ -81,16 +83,18 @@ class ScanSearch {
     const List<Verdict> verdicts = problem_.try_moves(from, moves);
     const double lead = std::max(verdicts.back().lead, -1e100);
     List<List<Offer>> offers;
-    for (Index u = 0; u < from.size(); ++u)
+    for (Index u = 0; u < from.size(); ++u) {
       offers.push_back({{from[u], cost(u, from[u]), 0, space_.axes[u].is_changed(from[u])}});
+    }
     for (Index i = 0; i < moves.size(); ++i) {
       const auto [u, value] = moves[i];
-      if (verdicts[i].lead > -infinity)
+      if (verdicts[i].lead > -infinity) {
         offers[u].push_back({value, cost(u, value), verdicts[i].lead - lead, space_.axes[u].is_changed(value)});
+      }
     }
     // Tightening often saves a little more than the scan can see.
-    const Knapsack knapsack(std::move(offers), 1.1 * best_cost_,
-                            space_.max_changes() < from.size() ? space_.max_changes() : 0);
+    const Knapsack<> knapsack(std::move(offers), 1.1 * best_cost_,
+                              space_.max_changes() < from.size() ? space_.max_changes() : 0);
     const List<State> states = pick(knapsack, -lead);
     const List<Verdict> outcomes = problem_.try_states(states);
     Index tightened = 0;
@@ -100,8 +104,9 @@ class ScanSearch {
     for (Index i = 0; i < states.size() && tightened < (proposals_.reads_trees() ? 3 : 1); ++i) {
       if (outcomes[i].meets_target || outcomes[i].lead > 0) {
         const bool may_overshoot = !outcomes[i].meets_target && overshoots++ < 4;
-        if (outcomes[i].meets_target || may_overshoot)
+        if (outcomes[i].meets_target || may_overshoot) {
           tightened += static_cast<Index>(tighten(states[i], outcomes[i].meets_target));
+        }
       } else if (outcomes[i].lead > closest_lead && tightened + overshoots == 0) {
         closest = states[i];
         closest_lead = outcomes[i].lead;
@@ -112,16 +117,17 @@ class ScanSearch {
 
   /// Combinations by rising cost: the first few that should be enough, and a spread of the others, since the gains of a
   /// model that saturates add up to more or less than their sum.
-  [[nodiscard]] List<State> pick(const Knapsack& knapsack, double needed) const {
-    const List<Knapsack::Choice>& front = knapsack.front();
+  [[nodiscard]] List<State> pick(const Knapsack<>& knapsack, double needed) const {
+    const List<Knapsack<>::Choice>& front = knapsack.front();
     const Index enough =
         std::partition_point(front.begin(), front.end(), [&](const auto& choice) { return choice.gain <= needed; }) -
         front.begin();
     const Index gap = proposals_.reads_trees() ? 1 : 1 + front.size() / 20;
     List<State> states;
     for (Index i = 0; i < front.size(); ++i) {
-      if ((front.size() - 1 - i) % gap == 0 || (i >= enough - 2 && i < enough + 6))
+      if ((front.size() - 1 - i) % gap == 0 || (i >= enough - 2 && i < enough + 6)) {
         states.push_back(knapsack.values(front[i]));
+      }
     }
     return states;
   }
@@ -178,20 +184,20 @@ class ScanSearch {
     List<Index> units = space_.changed_units(*best_);
     units.resize(std::min<Index>(4, units.size()));
     for (const Index u : units) {
-      std::optional<State> from = best_;
-      (*from)[u] = space_.axes[u].nearest(space_.origin[u]);
+      State from = *best_;
+      from[u] = space_.axes[u].nearest(space_.origin[u]);
       banned_ = u;
       const double cost_before = best_cost_;
-      static_cast<void>(improve(*from, 0));
+      static_cast<void>(improve(from, 0));
       banned_ = -1;
       if (best_cost_ < cost_before) static_cast<void>(improve(State(*best_), 0));
     }
   }
 
-  const Problem& problem_;
-  const Space& space_;
+  const Problem<>& problem_;
+  const Space<>& space_;
   Random random_;
-  Proposals proposals_;
+  Proposals<> proposals_;
   std::optional<State> prototype_;
   std::optional<State> best_;
   double best_cost_ = infinity;

@@ -67,9 +67,10 @@ struct Axis {
   }
 };
 
+template <class = void>
 class Space {
  public:
-  Space(const Case& subject, const CounterfactualOptions& options)
+  Space(const Case<>& subject, const CounterfactualOptions& options)
       : subject_(subject), options_(options), rules_(subject.features()) {
     const char* const function = subject.model.function();
     const auto rule_of = [&](Index feature) -> Constraint& {
@@ -78,17 +79,20 @@ class Space {
     List<char> is_given(rules_.size(), 0);
     for (const Constraint& constraint : options.constraints) {
       rule_of(constraint.feature) = constraint;
-      if (std::exchange(is_given[constraint.feature], 1) != 0)
+      if (std::exchange(is_given[constraint.feature], 1) != 0) {
         fail(function, "feature '", name(constraint.feature), "' has two constraints; merge them");
+      }
     }
     for (const Index feature : options.fixed) rule_of(feature).fixed = true;
-    if (options.derived.empty() == static_cast<bool>(options.derive))
+    if (options.derived.empty() == static_cast<bool>(options.derive)) {
       fail(function, "`derive` and the list of `derived` features go together");
+    }
     const List<Index> derived = units_of(subject, options.derived);
     origin = state_of([&](Index j) { return subject.row[j]; });
-    for (Index u = 0; u < origin.size(); ++u)
+    for (Index u = 0; u < origin.size(); ++u) {
       axes.push_back(
           make_axis(subject.units[u], origin[u], std::find(derived.begin(), derived.end(), u) != derived.end()));
+    }
   }
 
   List<Axis> axes;
@@ -173,8 +177,9 @@ class Space {
   /// The changed units, costliest first.
   [[nodiscard]] List<Index> changed_units(const State& state) const {
     List<double> costs;
-    for (Index u = 0; u < axes.size(); ++u)
+    for (Index u = 0; u < axes.size(); ++u) {
       costs.push_back(axes[u].is_changed(state[u]) ? axes[u].weight * axes[u].distance(origin[u], state[u]) : -1);
+    }
     return largest(costs, changes(state));
   }
 
@@ -214,9 +219,10 @@ class Space {
     } else {
       limit_values(unit.feature(), axis);
     }
-    if (!axis.may_stay && !axis.may_move)
+    if (!axis.may_stay && !axis.may_move) {
       fail(subject_.model.function(), "'", unit.name,
            "' lies outside its bounds, and its other constraints leave it no value within them");
+    }
     return axis;
   }
 
@@ -225,8 +231,9 @@ class Space {
     const Index required = std::count_if(unit.features.begin(), unit.features.end(), is_required);
     for (Index i = 0; i < unit.features.size(); ++i) {
       const Index j = unit.features[i];
-      if (bounds(j).upper >= 1 && required == static_cast<Index>(is_required(j)))
+      if (bounds(j).upper >= 1 && required == static_cast<Index>(is_required(j))) {
         axis.choices.push_back(static_cast<double>(i));
+      }
     }
     axis.may_move = axis.may_move && !axis.choices.empty();
   }
@@ -244,8 +251,9 @@ class Space {
                      ? stated.upper
                      : std::max(column.values.empty() ? -infinity : column.values.back(), stated.lower);
     if (rule.direction == Direction::rising && !std::isnan(axis.origin)) axis.lower = std::max(axis.lower, axis.origin);
-    if (rule.direction == Direction::falling && !std::isnan(axis.origin))
+    if (rule.direction == Direction::falling && !std::isnan(axis.origin)) {
       axis.upper = std::min(axis.upper, axis.origin);
+    }
     if (is_listed) {
       axis.choices = sorted(finite_values(!rule.allowed.empty()    ? rule.allowed
                                           : feature.labels.empty() ? column.levels
@@ -269,7 +277,7 @@ class Space {
     axis.may_move = axis.may_move && axis.lower <= axis.upper && std::isfinite(axis.upper - axis.lower);
   }
 
-  const Case& subject_;
+  const Case<>& subject_;
   const CounterfactualOptions& options_;
   List<Constraint> rules_;
 };

@@ -37,6 +37,7 @@ inline void check_lime_options(const LimeOptions& options, Index regressors) {
 }
 
 /// Fits the weighted ridge regression. Its columns are the intercept, the regressors, the controls and the target.
+template <class = void>
 class SurrogateFitter {
  public:
   SurrogateFitter(const Neighbourhood& samples, const LimeOptions& options, double ridge)
@@ -74,8 +75,9 @@ class SurrogateFitter {
     }
     List<double> strengths;
     for (const Index j : samples_.normal) strengths.push_back(covariances[j]);
-    for (const Index at : largest_by_size(strengths, std::min<Index>(8, (weights_.size() - 2 * regressors_) / 100)))
+    for (const Index at : largest_by_size(strengths, std::min<Index>(8, (weights_.size() - 2 * regressors_) / 100))) {
       curved_.push_back(samples_.normal[at]);
+    }
     paired_ = std::min<Index>(6, curved_.size());
   }
 
@@ -90,15 +92,17 @@ class SurrogateFitter {
     static const std::array<Knot, knots> all = [] {
       std::array<Knot, knots> made{};
       std::size_t k = 0;
-      for (const double t : {-1.15, -0.67, -0.32, 0.0, 0.32, 0.67, 1.15})
+      for (const double t : {-1.15, -0.67, -0.32, 0.0, 0.32, 0.67, 1.15}) {
         made[k++] = {t, normal_density(t), normal_above(t)};
+      }
       return made;
     }();
     std::array<double, 8> squashed{};
     for (Index c = 0; c < curved_.size(); ++c) {
       const double u = offsets[curved_[c]] / samples_.scale;
-      for (const Knot& knot : all)
+      for (const Knot& knot : all) {
         *out++ = (u - knot.at + std::abs(u - knot.at)) / 2 - knot.density + (knot.at - u) * knot.above;
+      }
       squashed[static_cast<std::size_t>(c)] = u / std::sqrt(1 + u * u);
     }
     for (std::size_t a = 0; a < static_cast<std::size_t>(paired_); ++a) {
@@ -118,8 +122,9 @@ class SurrogateFitter {
         const double* const offsets = samples_.offsets.row(first + i);
         row[0] = 1;
         *write_controls(offsets, std::copy_n(offsets, regressors_, row + 1)) = samples_.changes[first + i];
-        if (const double root = std::sqrt(weights_[first + i]); root != 1)
+        if (const double root = std::sqrt(weights_[first + i]); root != 1) {
           std::transform(row, row + size(), row, [root](double x) { return x * root; });
+        }
       }
       gram.add(block, block, count);
     }
@@ -144,7 +149,7 @@ class SurrogateFitter {
     List<Index> all = first_indices(regressors_);
     if (options_.top == 0 || options_.top >= regressors_) return all;
     if (options_.selection == LimeSelection::largest) return largest_by_size(slopes(problem, all), options_.top);
-    ForwardSelection selection(problem);
+    ForwardSelection<> selection(problem);
     for (const Index column : columns_with({})) selection.add(column);
     List<Index> chosen;
     while (chosen.size() < options_.top) {
@@ -172,8 +177,9 @@ class SurrogateFitter {
       return centre(values);
     };
     surrogate.intercept = centre(residuals);
-    if (standard_deviation(samples_.changes) > 0)
+    if (standard_deviation(samples_.changes) > 0) {
       surrogate.r2 = variance(samples_.changes) > 0 ? 1 - variance(residuals) / variance(samples_.changes) : 0;
+    }
     surrogate.effective_samples = total / centre(weights_);
   }
 
@@ -187,8 +193,9 @@ class SurrogateFitter {
 };
 
 /// `positions` gives each regressor's place among the result's features.
-[[nodiscard]] inline LimeResult lime_result(const Surrogate& surrogate, const List<Index>& positions,
-                                            List<std::string> names, double prediction) {
+template <class = void>
+[[nodiscard]] LimeResult lime_result(const Surrogate& surrogate, const List<Index>& positions, List<std::string> names,
+                                     double prediction) {
   const List<double> zeros(names.size(), 0.0);
   LimeResult result{.names = std::move(names),
                     .slopes = zeros,
@@ -199,8 +206,9 @@ class SurrogateFitter {
                     .prediction = prediction,
                     .r2 = surrogate.r2,
                     .effective_samples = surrogate.effective_samples};
-  for (const Index j : surrogate.selected)
+  for (const Index j : surrogate.selected) {
     result.slopes[result.selected.emplace_back(positions[j])] = surrogate.slopes[j];
+  }
   result.is_collapsed = surrogate.effective_samples < 2 * static_cast<double>(surrogate.selected.size() + 1);
   return result;
 }

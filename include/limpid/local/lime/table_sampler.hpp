@@ -6,9 +6,10 @@ namespace limpid::detail {
 
 /// Draws LIME's rows around a case. A number becomes one regressor, its offset in SDs. So does a state (a category, a
 /// one-hot group, a missing value or a quartile), as being left or not. What cannot vary stays as it is, and has none.
+template <class = void>
 class TableSampler {
  public:
-  TableSampler(const Case& subject, const LimeOptions& options)
+  TableSampler(const Case<>& subject, const LimeOptions& options)
       : subject_(subject),
         options_(options),
         is_even_(options.sampling == LimeSampling::low_variance),
@@ -18,8 +19,9 @@ class TableSampler {
         scale_(is_even_ ? 1 / std::sqrt(1 + 1 / square(width_)) : 1) {
     for (const Unit& unit : subject.units) {
       Regressor regressor = describe(unit);
-      if (regressor.is_state ? !regressor.others.empty() : subject.background[unit.feature()].sd > 0)
+      if (regressor.is_state ? !regressor.others.empty() : subject.background[unit.feature()].sd > 0) {
         regressors_.push_back(std::move(regressor));
+      }
     }
   }
 
@@ -30,8 +32,8 @@ class TableSampler {
     const Index count = options_.samples;
     Neighbourhood samples(count, regressors_.size());
     samples.scale = scale_;
-    const std::optional<Lattice> lattice =
-        is_even_ ? std::optional(Lattice(count, regressors_.size(), random)) : std::nullopt;
+    const std::optional<Lattice<>> lattice =
+        is_even_ ? std::optional(Lattice<>(count, regressors_.size(), random)) : std::nullopt;
     const List<double> scores = is_even_ ? normal_scores(count) : List<double>();
     draws_.resize(count * regressors_.size());
     for (Index n = 0; n < count; ++n) {
@@ -64,8 +66,9 @@ class TableSampler {
         if (regressor.is_number) {
           row[regressor.feature] = value;
         } else if (value >= 0) {
-          for (const Index j : regressor.unit->features)
+          for (const Index j : regressor.unit->features) {
             row[j] = subject_.background.rows()(static_cast<Index>(value), j);
+          }
         }
       }
     }
@@ -128,8 +131,9 @@ class TableSampler {
     const Range bin = is_number ? subject_.quartile(j) : Range{};
     regressor.state = is_number ? interval_text(unit.name, bin.lower, bin.upper, subject_.row[j])
                                 : concat(unit.name, " is ", subject_.text(unit, subject_.row));
-    if (is_number && !regressor.is_restricted && !subject_.background[j].is_whole)
+    if (is_number && !regressor.is_restricted && !subject_.background[j].is_whole) {
       regressor.quartiles = quartiles_of(subject_.background[j].values);
+    }
     const List<Index> rows = subject_.background.representatives();
     for (const Index row : rows) {
       const double x = subject_.background.rows()(row, j);
@@ -188,7 +192,7 @@ class TableSampler {
     return {value, (value - subject_.row[j]) / column.sd};
   }
 
-  const Case& subject_;
+  const Case<>& subject_;
   const LimeOptions& options_;
   bool is_even_;
   bool is_local_;

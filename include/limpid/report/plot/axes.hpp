@@ -71,8 +71,9 @@ struct Ruler {
     const double step = power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
     const int digits = std::clamp(static_cast<int>(std::log10(extent.largest_size() / step)) + 2, 1, 15);
     List<Tick> all;
-    for (double i = std::ceil(extent.low / step); i * step <= extent.high && all.size() < 40; ++i)
+    for (double i = std::ceil(extent.low / step); i * step <= extent.high && all.size() < 40; ++i) {
       all.push_back({i * step, rounded(i * step, digits)});
+    }
     return all;
   }
 
@@ -90,8 +91,9 @@ inline void draw_x_axis(Canvas& canvas, const Ruler& x, const List<Tick>& ticks,
   for (const Tick& tick : ticks) {
     const double half = std::min(text_width(tick.label), tick_width) / 2;
     canvas.line(x(tick.value), top, x(tick.value), bottom, pale);
-    if (x(tick.value) + half < Canvas::width)
+    if (x(tick.value) + half < Canvas::width) {
       canvas.text(x(tick.value), bottom + 12, tick.label, {"middle", grey, tick_width});
+    }
   }
   constexpr double room = Canvas::width - 2 * Canvas::margin;
   const double middle =
@@ -110,8 +112,9 @@ class RowChart {
     double names_width = 0;
     for (const std::string& name : names) names_width = std::clamp(text_width(name), names_width, 240.0);
     x = {extent.padded(0), Canvas::margin + names_width + 10 + left_room, Canvas::width - Canvas::margin - right_room};
-    for (Index i = 0; i < names.size(); ++i)
+    for (Index i = 0; i < names.size(); ++i) {
       canvas.text(Canvas::margin + names_width, y(i), names[i], {"end", ink, names_width});
+    }
     bottom = y(names.size()) - row_height / 2;
     draw_x_axis(canvas, x, x.horizontal_ticks(), top_, bottom, axis);
   }
@@ -138,8 +141,10 @@ class FeatureAxis {
       : feature_(feature), is_categorical_(feature.kind == Kind::categorical) {
     has_missing_ = std::any_of(values.begin(), values.end(), [](double v) { return std::isnan(v); });
     for (const double value : values) {
-      if (is_categorical_ && std::isfinite(value) && std::find(levels_.begin(), levels_.end(), value) == levels_.end())
+      if (is_categorical_ && std::isfinite(value) &&
+          std::find(levels_.begin(), levels_.end(), value) == levels_.end()) {
         levels_.push_back(value);
+      }
     }
     known_ = is_categorical_ ? Extent{-0.5, std::max(0.5, static_cast<double>(levels_.size()) - 0.5)}
                              : Extent().add(values).padded(0.02);
@@ -163,8 +168,9 @@ class FeatureAxis {
 
   [[nodiscard]] List<Tick> ticks(const Ruler& x) const {
     List<Tick> all = is_categorical_ ? List<Tick>() : Ruler{known_, x(known_.low), x(known_.high)}.horizontal_ticks();
-    for (Index i = 0; i < levels_.size(); i += every(x))
+    for (Index i = 0; i < levels_.size(); i += every(x)) {
       all.push_back({static_cast<double>(i), value_text(feature_, levels_[i])});
+    }
     if (!has_missing_) return all;
     std::erase_if(all, [&](const Tick& tick) {
       return x(position(missing)) - x(tick.value) < 28 + std::min(text_width(tick.label), tick_width(x)) / 2;
@@ -234,8 +240,9 @@ void draw_colour_bar(Canvas& canvas, const std::string& name, const std::string&
   const std::string start = concat(name, ":  ", low);
   const double left = Canvas::margin + text_width(start) + 6;
   canvas.text(left - 6, canvas.top, start, {"end"});
-  for (int i = 0; i < steps; ++i)
+  for (int i = 0; i < steps; ++i) {
     canvas.rect(left + 6 * i, canvas.top - 5, left + 6.4 + 6 * i, canvas.top + 5, colour((i + 0.5) / steps));
+  }
   canvas.text(left + 6 * steps + 6, canvas.top, high);
   canvas.top += 18;
 }

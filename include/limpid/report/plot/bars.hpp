@@ -54,9 +54,10 @@ namespace plot {
   };
   const double neutral = std::any_of(result.about.settings.begin(), result.about.settings.end(), says_ratio) ? 1 : 0;
   List<detail::Bar> bars;
-  for (const Index j : largest(result.mean, options.top))
+  for (const Index j : largest(result.mean, options.top)) {
     bars.push_back({result.players[j].name, neutral, result.mean[j], detail::rounded(result.mean[j], 3), detail::blue,
                     result.sd[j]});
+  }
   const detail::Description about = detail::describe(result);
   detail::Canvas canvas = detail::open_canvas(options, "What the model's quality depends on",
                                               {about.title, about.summary + " Lines reach one SD over the repeats." +
@@ -71,8 +72,9 @@ namespace plot {
 [[nodiscard]] inline std::string shap_bars(const ShapValues& shap, const PlotOptions& options = {}) {
   const List<double> means = mean_absolute(shap, options.output);
   List<detail::Bar> bars;
-  for (const Index j : largest(means, options.top))
+  for (const Index j : largest(means, options.top)) {
     bars.push_back({shap.name(j), 0, means[j], detail::rounded(means[j], 3)});
+  }
   detail::Canvas canvas = detail::open_canvas(
       options, "What moves the model's output",
       {detail::caption(shap.about), detail::error_summary(shap) + detail::left_out(bars.size(), means.size())});
@@ -110,9 +112,10 @@ namespace plot {
 [[nodiscard]] inline std::string lime(const LimeResult& result, const PlotOptions& options = {}) {
   List<detail::Bar> bars;
   for (const Index j : result.selected) {
-    if (bars.size() < options.top)
+    if (bars.size() < options.top) {
       bars.push_back({detail::lime_label(result, j), 0, result.slopes[j], detail::with_sign(result.slopes[j], 3),
                       detail::colour_of_sign(result.slopes[j])});
+    }
   }
   detail::Canvas canvas =
       detail::open_canvas(options, "The model's slopes near this case",
@@ -141,9 +144,10 @@ namespace plot {
   for (const Change& change : result.changes) {
     const double length = change.is_number && change.to < change.from ? -change.distance : change.distance;
     const std::string label = detail::shortened(change.from_text, 90) + " → " + detail::shortened(change.to_text, 90);
-    if (bars.size() < options.top)
+    if (bars.size() < options.top) {
       bars.push_back({change.name + (change.is_derived ? " (derived)" : ""), 0, length, label,
                       change.is_number ? detail::colour_of_sign(length) : detail::grey});
+    }
   }
   const detail::Description about = detail::describe(result);
   detail::Canvas canvas =

@@ -12,8 +12,9 @@ inline void draw_swarm(Canvas& canvas, const RowChart& chart, Index row, const L
   constexpr double bin_width = 3;
   List<Index> stacked(static_cast<Index>(Canvas::width / bin_width), 0);
   List<Index> heights;
-  for (const double contribution : contributions)
+  for (const double contribution : contributions) {
     heights.push_back(stacked[static_cast<Index>(chart.x(contribution) / bin_width)]++);
+  }
   const double gap = std::min(3.0, 26 / static_cast<double>(*std::max_element(stacked.begin(), stacked.end())));
   const List<double> places = ranks(values);
   const double last = std::max(
@@ -26,8 +27,9 @@ inline void draw_swarm(Canvas& canvas, const RowChart& chart, Index row, const L
         Canvas::dot(chart.x(contributions[i]), chart.y(row) + offset);
   }
   canvas.dots(dots[shades], grey, 4, 0.8);
-  for (Index shade = 0; shade < shades; ++shade)
+  for (Index shade = 0; shade < shades; ++shade) {
     canvas.dots(dots[shade], diverging(2 * ratio(shade, shades - 1) - 1, {200, 200, 200}), 4, 0.85);
+  }
 }
 
 }  // namespace detail

@@ -53,11 +53,13 @@ using Rgb = std::array<double, 3>;
   if (text_width(text) <= width) return std::string(text);
   const auto starts_character = [&](std::size_t at) { return (text[at] & 0xC0) != 0x80; };
   std::size_t head = 0;
-  for (std::size_t at = 1; text_width(text.substr(0, at)) <= (width - 12) * 0.6; ++at)
+  for (std::size_t at = 1; text_width(text.substr(0, at)) <= (width - 12) * 0.6; ++at) {
     head = starts_character(at) ? at : head;
+  }
   std::size_t tail = text.size();
-  for (std::size_t at = text.size() - 1; text_width(text.substr(at)) <= (width - 12) * 0.4; --at)
+  for (std::size_t at = text.size() - 1; text_width(text.substr(at)) <= (width - 12) * 0.4; --at) {
     tail = starts_character(at) ? at : tail;
+  }
   return concat(text.substr(0, head), "…", text.substr(tail));
 }
 
@@ -142,8 +144,9 @@ class Canvas {
     constexpr double room = (width - 2 * margin) * 1.15;  // The type is smaller.
     for (int lines = 0; !rest.empty() && lines < 6; ++lines, top += 15) {
       std::string line(take_until(rest, ' '));
-      while (!rest.empty() && text_width(line) + text_width(rest.substr(0, rest.find(' '))) < room - 5)
+      while (!rest.empty() && text_width(line) + text_width(rest.substr(0, rest.find(' '))) < room - 5) {
         line += concat(' ', take_until(rest, ' '));
+      }
       text(margin, top, line, {.colour = grey, .most_width = room, .more = R"( font-size="11")"});
     }
   }

@@ -13,13 +13,15 @@ namespace limpid::plot {
   const List<double> average = detail::column_of(result.average, options.output);
   detail::Extent extent = detail::Extent().add(average);
   List<List<double>> curves;
-  for (const Index row : detail::spread_rows(ice.rows(), 60))
+  for (const Index row : detail::spread_rows(ice.rows(), 60)) {
     extent.add(curves.emplace_back(ice.data() + row * ice.cols(), ice.data() + (row + 1) * ice.cols()));
+  }
 
   detail::Canvas canvas =
       detail::open_canvas(options, "The effect of " + result.description.name, {detail::caption(result.about)});
-  if (!curves.empty())
+  if (!curves.empty()) {
     canvas.legend({{detail::orange, "average"}, {"#8cc0dc", detail::concat(curves.size(), " single rows")}});
+  }
   const detail::FeatureAxis axis(result.description, result.grid);
   const detail::XyChart chart(
       canvas, axis, extent.padded(0.04),
@@ -35,8 +37,9 @@ namespace limpid::plot {
                                      const PlotOptions& options = {}) {
   const List<double> effects =
       detail::column_of(curve.effects, detail::checked_index("plot", "output", options.output, curve.effects.cols()));
-  if (dependence && (dependence->feature != curve.feature || dependence->average.cols() != curve.effects.cols()))
+  if (dependence && (dependence->feature != curve.feature || dependence->average.cols() != curve.effects.cols())) {
     detail::fail("plot", "the two curves are of different features or models");
+  }
   List<double> grid = curve.edges;
   List<double> centred = dependence ? detail::column_of(dependence->average, options.output) : List<double>();
   if (dependence && !curve.is_constant) {
@@ -59,16 +62,18 @@ namespace limpid::plot {
   detail::Canvas canvas =
       detail::open_canvas(options, "The effect of " + curve.description.name + " near the data",
                           {about.title, dependence ? detail::caption(dependence->about) : "", about.summary});
-  if (dependence)
+  if (dependence) {
     canvas.legend({{detail::blue, "accumulated local effect"}, {detail::orange, "centred partial dependence"}});
+  }
   const detail::FeatureAxis axis(curve.description, grid);
   const detail::XyChart chart(canvas, axis, detail::Extent().add(effects).add(centred).padded(0.06),
                               "change in the " + detail::output_name(detail::scale_names(curve.about.scale),
                                                                      options.output, curve.effects.cols()));
   if (dependence) chart.draw_curve(canvas, dependence->grid, centred, detail::orange, axis.is_categorical() ? 4 : 2);
   chart.draw_curve(canvas, curve.edges, effects, detail::blue, 2.5);
-  for (const Index i : detail::spread_rows(axis.is_categorical() ? 0 : curve.edges.size(), 200))
+  for (const Index i : detail::spread_rows(axis.is_categorical() ? 0 : curve.edges.size(), 200)) {
     canvas.line(chart.x(curve.edges[i]), chart.y.from - 6, chart.x(curve.edges[i]), chart.y.from, detail::blue);
+  }
   return canvas.finish();
 }
 
@@ -78,8 +83,9 @@ namespace limpid::plot {
   detail::require_rows("plot", "data", data);
   detail::require_explained(shap, data);
   const Group& player = shap.players[detail::checked_index("plot", "feature", feature, shap.features())];
-  if (player.features.size() != 1)
+  if (player.features.size() != 1) {
     detail::fail("plot", "'", player.name, "' is a group, which has no single value to plot against");
+  }
   List<double> values;
   List<double> contributions;
   for (const Index row : detail::spread_rows(data.rows(), 2000)) {
@@ -100,10 +106,11 @@ namespace limpid::plot {
                               detail::concat("contribution to the ", detail::scale_names(shap.about.scale)));
   Random jitter(0, "plot");
   std::string dots;
-  for (Index i = 0; i < values.size(); ++i)
+  for (Index i = 0; i < values.size(); ++i) {
     dots += detail::Canvas::dot(
         chart.x(values[i]) + (axis.is_categorical() || std::isnan(values[i]) ? 16 * jitter.uniform() - 8 : 0),
         chart.y(contributions[i]));
+  }
   canvas.dots(dots, detail::blue, values.size() > 500 ? 3.5 : 5, 0.7);
   return canvas.finish();
 }
@@ -133,10 +140,12 @@ namespace limpid::plot {
     const auto edge = [&](Index i) {
       return chart.x(std::lerp(bin_of.extent.low, bin_of.extent.high, detail::ratio(i, bins)));
     };
-    if (totals[bin] > positives[bin])
+    if (totals[bin] > positives[bin]) {
       canvas.rect(edge(bin) + 0.5, chart.y(positives[bin]), edge(bin + 1) - 0.5, chart.y(totals[bin]), detail::blue);
-    if (positives[bin] > 0)
+    }
+    if (positives[bin] > 0) {
       canvas.rect(edge(bin) + 0.5, chart.y(0), edge(bin + 1) - 0.5, chart.y(positives[bin]), detail::orange);
+    }
   }
   return canvas.finish();
 }

@@ -45,10 +45,12 @@ inline void draw_cells(Canvas& canvas, const List<std::string>& row_labels, cons
   const auto x = [&](Index j) { return left + width * static_cast<double>(j); };
   const auto y = [&, top = canvas.top](Index i) { return top + height * static_cast<double>(i); };
   for (Index i = 0; i < row_labels.size(); ++i) {
-    if (i % static_cast<Index>(std::ceil(16 / height)) == 0)
+    if (i % static_cast<Index>(std::ceil(16 / height)) == 0) {
       canvas.text(left - 6, y(i) + height / 2, row_labels[i], {"end", ink, 170});
-    for (Index j = 0; j < column_labels.size(); ++j)
+    }
+    for (Index j = 0; j < column_labels.size(); ++j) {
       canvas.rect(x(j), y(i), x(j + 1) + 0.5, y(i + 1) + 0.5, colour(i, j));
+    }
   }
   const double bottom = y(row_labels.size()) + 12;
   const bool turns = widest(column_labels) > std::max(width - 4, 64.0);
@@ -58,8 +60,9 @@ inline void draw_cells(Canvas& canvas, const List<std::string>& row_labels, cons
     const double middle = x(j) + width / 2;
     const std::string turn =
         turns ? concat(" transform=\"rotate(-45 ", Canvas::px(middle), ' ', Canvas::px(bottom), ")\"") : "";
-    if (turns || middle + text_width(column_labels[j]) / 2 < Canvas::width)
+    if (turns || middle + text_width(column_labels[j]) / 2 < Canvas::width) {
       canvas.text(middle, bottom, column_labels[j], {turns ? "end" : "middle", ink, 170, turn.c_str()});
+    }
   }
   canvas.top = bottom + 10 + (turns ? 0.68 * widest(column_labels) : 0);
 }
@@ -67,8 +70,9 @@ inline void draw_cells(Canvas& canvas, const List<std::string>& row_labels, cons
 [[nodiscard]] inline List<std::string> grid_labels(const Feature& feature, const List<double>& grid,
                                                    const List<Index>& points) {
   int digits = 3;
-  for (Index i = 1; i < points.size(); ++i)
+  for (Index i = 1; i < points.size(); ++i) {
     digits = std::max(digits, std::isnan(grid[points[i]]) ? 0 : digits_to_tell(grid[points[i - 1]], grid[points[i]]));
+  }
   List<std::string> labels;
   for (const Index point : points) labels.push_back(value_text(feature, grid[point], digits));
   return labels;
@@ -107,9 +111,10 @@ namespace plot {
   for (Index i = 0; i < count; ++i) {
     names.push_back(result.shap.name(features[i]));
     for (Index j = 0; j < i; ++j) {
-      if (result.pairs.find(features[i], features[j]) >= 0)
+      if (result.pairs.find(features[i], features[j]) >= 0) {
         sizes[i * count + j] = sizes[j * count + i] =
             detail::mean_joint_effect(result, {features[i], features[j]}, options.output);
+      }
     }
   }
   const detail::HeatScale scale(detail::Extent().add(0).add(sizes));

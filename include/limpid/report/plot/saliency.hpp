@@ -19,8 +19,9 @@ struct Saliency {
   [[nodiscard]] double strength(Index player) const { return largest > 0 ? values[player] / largest : 0; }
 
   [[nodiscard]] Canvas open(const PlotOptions& options, const std::string& title, Index players) const {
-    if (players != values.size())
+    if (players != values.size()) {
       fail("plot", "the result has ", values.size(), " players, but there are ", players, " to draw");
+    }
     Canvas canvas = open_canvas(options, title, notes);
     draw_colour_bar(canvas, "contribution", rounded(-largest, 3), with_sign(largest, 3),
                     [](double share) { return diverging(0.7 * (2 * share - 1), {255, 255, 255}); });
@@ -53,9 +54,10 @@ namespace plot {
       canvas.top = canvas.top + 24;
     }
     const double left = detail::Canvas::margin + x;
-    if (strength != 0)
+    if (strength != 0) {
       canvas.rect(left - 1.5, canvas.top - 10, left + width + 1.5, canvas.top + 10,
                   detail::diverging(0.7 * strength, {255, 255, 255}), R"( rx="3")");
+    }
     const std::string fit = detail::concat(R"( font-size="14" lengthAdjust="spacingAndGlyphs" textLength=")",
                                            detail::Canvas::px(width), '"');
     if (width > 0) canvas.text(left, canvas.top, detail::trimmed(piece), {.most_width = room, .more = fit.c_str()});
@@ -80,8 +82,9 @@ namespace plot {
   const List<Index> players = segments.players();
   const Index channels = detail::count_channels("plot", values, players.size());
   List<double> greys(players.size(), 0.0);
-  for (Index i = 0; i < values.size(); ++i)
+  for (Index i = 0; i < values.size(); ++i) {
     greys[layout.channels_first ? i % players.size() : i / channels] += values[i];
+  }
   const detail::Ruler brightness{detail::Extent().add(greys).padded(0), 0, 1};
   detail::Canvas canvas = result.open(options, "What each part of the image contributes",
                                       *std::max_element(players.begin(), players.end()) + 1);

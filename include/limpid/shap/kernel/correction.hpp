@@ -35,6 +35,7 @@ struct ScaledSinh {
 /// each of its members 2 / |T| of its coefficient. The coefficients' variances have three parts: 1 for every single
 /// player, as the residual is scaled to that size; one for each triple that was found; and scale * cosh(b)... *
 /// tanh(b_j) over T, whose covariance is sinh(b.ss').
+template <class = void>
 class ResidualPrior {
  public:
   ResidualPrior(const List<double>& linear, List<Triple> triples, double rest_variance)
@@ -72,8 +73,9 @@ class ResidualPrior {
       }
     }
     for (Index t = 0; t < triples_.size(); ++t) {
-      for (Index n = 0; n < signs.size(); ++n)
+      for (Index n = 0; n < signs.size(); ++n) {
         columns.terms.row(d_ + t)[n] = triples_[t].coefficient * triples_[t].sign(signs[n]);
+      }
     }
     return columns;
   }
@@ -94,8 +96,9 @@ class ResidualPrior {
     for (Index q = 0; q < rule_.points.size(); ++q) add_products(signs, rule_.points[q], rule_.weights[q], out);
     for (Index j = 0; j < d_; ++j) out[j] = signs[j] * (scale_ * all_cosh_ * t_[j] * out[j] + 2);
     for (const Triple& triple : triples_) {
-      for (const Index player : triple.players)
+      for (const Index player : triple.players) {
         out[player] += 2.0 / 3 * square(triple.coefficient) * triple.sign(signs);
+      }
     }
   }
 
@@ -103,9 +106,10 @@ class ResidualPrior {
     List<double> variances(d_, 0.0);
     const List<std::int8_t> everybody(d_, 1);
     for (Index q = 0; q < rule_.points.size(); ++q) {
-      for (Index r = 0; r < rule_.points.size(); ++r)
+      for (Index r = 0; r < rule_.points.size(); ++r) {
         add_products(everybody.data(), rule_.points[q] * rule_.points[r], rule_.weights[q] * rule_.weights[r],
                      variances.data());
+      }
     }
     for (Index j = 0; j < d_; ++j) variances[j] = 2 * scale_ * all_cosh_ * t_[j] * variances[j] + 4;
     for (const Triple& triple : triples_) {
@@ -122,8 +126,9 @@ class ResidualPrior {
     double total = 0;
     for (const double size : sizes) total += std::abs(size);
     const double floor = total > 0 ? 0.02 * total / static_cast<double>(d_) : 1;
-    for (Index j = 0; j < d_; ++j)
+    for (Index j = 0; j < d_; ++j) {
       b_[j] += b_total / 2 * (std::abs(sizes[j]) + floor) / (total + floor * static_cast<double>(d_));
+    }
   }
 
   /// Adds weight * (the product over the other players of 1 + u t s, plus that of 1 - u t s) for each player.
@@ -151,12 +156,13 @@ class ResidualPrior {
 };
 
 /// The corrected estimate for one output.
+template <class = void>
 class Correction {
  public:
   /// The process costs the cube of its pairs. Further ones correct its errors by a regression, in linear time.
   static constexpr Index most_pairs = 2048;
 
-  Correction(const CoalitionPairs& pairs, const KernelRegression& regression)
+  Correction(const CoalitionPairs<>& pairs, const KernelRegression<>& regression)
       : pairs_(pairs), regression_(regression), d_(pairs.players()), everybody_(d_, 1) {}
 
   [[nodiscard]] Estimate estimate(const List<double>& y, double of_everybody) const {
@@ -171,11 +177,11 @@ class Correction {
     // The last pairs are kept from the search, so that their surprise is an honest measure of the error.
     const Index searched = used - std::min(std::clamp<Index>(used / 8, 8, 64), used / 4);
     const List<double> seen(residuals.begin(), residuals.begin() + searched);
-    const TripleSearch search(pairs_, seen, linear);
-    const ResidualPrior prior(linear, search.triples, std::max(3.0 * search.residual_variance, 1e-6));
+    const TripleSearch<> search(pairs_, seen, linear);
+    const ResidualPrior<> prior(linear, search.triples, std::max(3.0 * search.residual_variance, 1e-6));
     List<const std::int8_t*> signs{everybody_.data()};
     for (Index n = 0; n < used; ++n) signs.push_back(pairs_.signs(n));
-    const ResidualPrior::Coalitions known = prior.describe(signs);
+    const ResidualPrior<>::Coalitions known = prior.describe(signs);
     const PaddedTable factor = condition(prior, known, signs, residuals);
 
     Estimate estimate = posterior(prior, factor, searched + 1);
@@ -195,7 +201,7 @@ class Correction {
   }
 
   /// Factorises [covariances | residuals | covariances with the values]. Row 0 is everybody, whose residual is 0.
-  [[nodiscard]] PaddedTable condition(const ResidualPrior& prior, const ResidualPrior::Coalitions& known,
+  [[nodiscard]] PaddedTable condition(const ResidualPrior<>& prior, const ResidualPrior<>::Coalitions& known,
                                       const List<const std::int8_t*>& signs, const List<double>& residuals) const {
     const Index size = signs.size();
     PaddedTable system(size, size + 1 + d_);
@@ -210,7 +216,7 @@ class Correction {
   }
 
   /// The residuals' column now holds each pair's surprise given those before it, in units of what the prior expects.
-  [[nodiscard]] Estimate posterior(const ResidualPrior& prior, const PaddedTable& factor,
+  [[nodiscard]] Estimate posterior(const ResidualPrior<>& prior, const PaddedTable& factor,
                                    Index first_unsearched) const {
     const Index size = factor.rows();
     Estimate estimate{List<double>(d_, 0.0), prior.value_variances()};
@@ -227,7 +233,7 @@ class Correction {
     return estimate;
   }
 
-  void add_remaining_pairs(const ResidualPrior& prior, const ResidualPrior::Coalitions& known,
+  void add_remaining_pairs(const ResidualPrior<>& prior, const ResidualPrior<>::Coalitions& known,
                            const List<double>& weights, List<double> residuals, Estimate& estimate) const {
     const Index used = weights.size() - 1;
     for (Index n = 0; n < used; ++n) residuals[n] = prior.noise() * weights[n + 1];
@@ -236,8 +242,9 @@ class Correction {
       for (Index n = first; n < std::min(residuals.size(), first + 256); ++n) signs.push_back(pairs_.signs(n));
       PaddedTable covariances(signs.size(), weights.size());
       prior.covariances(prior.describe(signs), known, covariances);
-      for (Index n = 0; n < signs.size(); ++n)
+      for (Index n = 0; n < signs.size(); ++n) {
         residuals[first + n] -= std::inner_product(weights.begin(), weights.end(), covariances.row(n), 0.0);
+      }
     }
     const Estimate rest = regression_.estimate(residuals, 0);
     for (Index j = 0; j < d_; ++j) {
@@ -246,8 +253,8 @@ class Correction {
     }
   }
 
-  const CoalitionPairs& pairs_;
-  const KernelRegression& regression_;
+  const CoalitionPairs<>& pairs_;
+  const KernelRegression<>& regression_;
   Index d_;
   List<std::int8_t> everybody_;
 };

@@ -10,6 +10,7 @@ namespace limpid::detail {
 
 /// Distinct pairs, named by their smaller coalition: first every single player, and then equally many of each size.
 /// A size that runs out passes its share on. More can be drawn later without changing the earlier ones.
+template <class = void>
 class CoalitionPairs {
  public:
   CoalitionPairs(Index players, Random random)
@@ -63,8 +64,9 @@ class CoalitionPairs {
   bool add(std::span<const Index> members) {
     std::string signs(static_cast<std::size_t>(players_), -1);
     for (const Index member : members) signs[static_cast<std::size_t>(member)] = 1;
-    if (2 * std::ssize(members) == players_ && signs[0] != 1)
+    if (2 * std::ssize(members) == players_ && signs[0] != 1) {
       std::transform(signs.begin(), signs.end(), signs.begin(), [](char s) { return static_cast<char>(-s); });
+    }
     if (!drawn_.insert(signs).second) return false;
     signs_.insert(signs_.end(), signs.begin(), signs.end());
     ++counts_[sizes_.emplace_back(members.size())];

@@ -7,9 +7,10 @@ namespace limpid::detail {
 
 /// Textbook Kernel SHAP: weighted least squares y ~ c.s subject to sum(c) = y(everybody). The values are 2c.
 /// Costs pairs * players^2 once, for any number of outputs.
+template <class = void>
 class KernelRegression {
  public:
-  explicit KernelRegression(const CoalitionPairs& pairs)
+  explicit KernelRegression(const CoalitionPairs<>& pairs)
       : pairs_(pairs), d_(pairs.players()), solver_(d_, d_), even_(d_, 0.0) {
     PaddedTable system(d_, 2 * d_);
     CrossProducts gram(d_, d_, Cells::upper_triangle);
@@ -39,8 +40,9 @@ class KernelRegression {
       for (Index j = 0; j < d_; ++j) moments[j] += weighted * pairs_.signs(n)[j];
     }
     List<double> c(d_);
-    for (Index i = 0; i < d_; ++i)
+    for (Index i = 0; i < d_; ++i) {
       c[i] = std::inner_product(moments.begin(), moments.end(), solver_.row(i), of_everybody * even_[i]);
+    }
     return c;
   }
 
@@ -90,7 +92,7 @@ class KernelRegression {
     for (double& share : even_) share /= total;
   }
 
-  const CoalitionPairs& pairs_;
+  const CoalitionPairs<>& pairs_;
   Index d_;
   PaddedTable solver_;
   List<double> even_;

@@ -17,10 +17,11 @@ struct Triple {
 
 /// Finds a game's strongest triples by matching pursuit: each round adds those that correlate most with what is still
 /// unexplained, and refits. Trees put most of their interactions into a few.
+template <class = void>
 class TripleSearch {
  public:
   /// Looks at the first `y.size()` pairs, and at the players with the largest `linear` coefficients.
-  TripleSearch(const CoalitionPairs& pairs, const List<double>& y, const List<double>& linear)
+  TripleSearch(const CoalitionPairs<>& pairs, const List<double>& y, const List<double>& linear)
       : pairs_(pairs),
         y_(y),
         pool_(largest_by_size(linear, most_players)),
@@ -114,7 +115,7 @@ class TripleSearch {
     }
   }
 
-  const CoalitionPairs& pairs_;
+  const CoalitionPairs<>& pairs_;
   const List<double>& y_;
   List<Index> pool_;
   PaddedTable pool_signs_;

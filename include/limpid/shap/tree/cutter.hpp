@@ -54,6 +54,7 @@ struct Workload {
 };
 
 /// Minimises an estimate of CPU cycles, bottom up. `bench/run sweep` checks the constants.
+template <class = void>
 class Cutter {
  public:
   Cutter(const TreeGame& game, const Workload& workload, bool has_pairs)
@@ -69,7 +70,7 @@ class Cutter {
   }
 
   /// Marks the roots of the pieces for the tree whose leaves have `values`. Their tables take at most `budget` bytes.
-  void cut(const Paths& paths, const List<double>& values, Index budget, List<char>& is_piece) {
+  void cut(const Paths<>& paths, const List<double>& values, Index budget, List<char>& is_piece) {
     is_piece.assign(paths.size(), 0);
     if (most_bits_ < 0) return;
     estimate_edges(paths);
@@ -89,7 +90,7 @@ class Cutter {
     SmallSet new_players;
   };
 
-  Index mark_pieces(const Paths& paths, const List<double>& values, List<char>& is_piece) {
+  Index mark_pieces(const Paths<>& paths, const List<double>& values, List<char>& is_piece) {
     stack_.clear();
     for (auto n = paths.preorder().rbegin(); n != paths.preorder().rend(); ++n) {
       if (paths.tree().nodes[*n].is_leaf()) {
@@ -104,8 +105,8 @@ class Cutter {
     return stack_.back().bytes;
   }
 
-  void estimate_edges(const Paths& paths) {
-    const auto points = static_cast<double>(Direct::points_for(paths.most_slots(), game_.attribution));
+  void estimate_edges(const Paths<>& paths) {
+    const auto points = static_cast<double>(Direct<>::points_for(paths.most_slots(), game_.attribution));
     const auto width = static_cast<double>(width_);
     const double per_row = workload_.single_rows ? 40 + 12 * std::ceil(points / width) : (3.2 * points + 9) / width;
     edge_costs_.resize(paths.size());
@@ -137,7 +138,7 @@ class Cutter {
   }
 
   /// Replaces the two children's entries on the stack by their parent's.
-  void join(const Paths& paths, std::int32_t n) {
+  void join(const Paths<>& paths, std::int32_t n) {
     const Subtree& other = stack_.back();
     Subtree& joined = stack_[stack_.size() - 2];
     joined.cost += other.cost;

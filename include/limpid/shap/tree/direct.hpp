@@ -45,7 +45,7 @@ struct DirectScratch {
 
 /// One tree for some rows. The lanes hold either rows, or the points of a single row.
 struct DirectJob {
-  const EdgeLists& lists;
+  const EdgeLists<>& lists;
   const EdgeList& list;
   const PaddedRule& rule;
   const Block& block;
@@ -227,12 +227,14 @@ class DirectPass {
         for (Index step = 0; step < steps_; ++step) {
           const P other = at_step(u(link.depth), step);
           LIMPID_UNROLL
-          for (std::size_t i = 0; i < packs; ++i)
+          for (std::size_t i = 0; i < packs; ++i) {
             with_other[i] = multiply_add(part(change + step * tile, i), other, with_other[i]);
+          }
         }
         LIMPID_UNROLL
-        for (std::size_t i = 0; i < packs; ++i)
+        for (std::size_t i = 0; i < packs; ++i) {
           credit(link.column, lane, i, part(o(link.depth) + lane, i) * with_other[i] - total[i]);
+        }
       }
     }
   }
@@ -280,6 +282,7 @@ struct DirectKernel {
 };
 
 /// Runs edge lists with the fewest points that are exact for each.
+template <class = void>
 class Direct {
  public:
   /// Below this many rows in a call, the lanes take points instead.
@@ -291,7 +294,7 @@ class Direct {
 
   Direct() = default;
 
-  Direct(const EdgeLists& lists, Attribution attribution, Index rows)
+  Direct(const EdgeLists<>& lists, Attribution attribution, Index rows)
       : attribution_(attribution), rows_in_lanes_(rows >= fewest_rows_in_lanes) {
     for (const EdgeList& list : lists.lists()) {
       const Index count = points_for(list.slots, attribution);
@@ -300,7 +303,7 @@ class Direct {
     }
   }
 
-  void add(const EdgeLists& lists, const Block& block, DirectScratch& scratch, Simd simd) const {
+  void add(const EdgeLists<>& lists, const Block& block, DirectScratch& scratch, Simd simd) const {
     const Index rows = block.rows.rows();
     lists.coder().encode(block.rows, scratch.codes.zeros(lists.coder().columns() * block.stride), block.stride);
     double* input = scratch.inputs.reserve(lists.features().size() * block.stride);

@@ -14,8 +14,7 @@ struct Edge {
   std::int32_t slot;
   std::int32_t slots;
   std::int32_t column;
-  std::int32_t
-      input;  ///< The split's place among the coder's tests, or else its feature's among `EdgeLists::features`.
+  std::int32_t input;       ///< Its place among the coder's tests, or else among `EdgeLists::features`.
   std::int32_t below;       ///< How many of the following edges lie below this one.
   std::int32_t first_link;  ///< With pairs: the first of `slots` links.
   bool is_left;
@@ -38,6 +37,7 @@ struct EdgeList {
 };
 
 /// The parts of the trees that are explained edge by edge rather than from tables.
+template <class = void>
 class EdgeLists {
  public:
   /// Splits that are more than a comparison are decided on byte codes.
@@ -46,7 +46,7 @@ class EdgeLists {
   /// Adds the tree whose leaves have `values` (one per node, and used up). Edges that lead only to zeros are left out.
   /// With `lift`, each split first passes one child's value up to its parent. The game stays the same, because a
   /// split's shares sum to 1, and at least a quarter of the edges go.
-  void add(const Paths& paths, List<double>& values, Index output, bool lift, SumColumns& columns) {
+  void add(const Paths<>& paths, List<double>& values, Index output, bool lift, SumColumns& columns) {
     count_edges_below(paths.tree(), values, lift);
     EdgeList list{&paths.tree(), edges_.size(), 0, 0, 0};
     for (const Index n : paths.preorder()) {
@@ -70,9 +70,9 @@ class EdgeLists {
   void reserve(Index edges) { edges_.reserve(edges); }
 
   /// Call once, after the last tree.
-  void finish() { coder_ = RowCoder(routing_, std::exchange(coded_, {})); }
+  void finish() { coder_ = RowCoder<>(routing_, std::exchange(coded_, {})); }
 
-  [[nodiscard]] const RowCoder& coder() const { return coder_; }
+  [[nodiscard]] const RowCoder<>& coder() const { return coder_; }
   [[nodiscard]] const List<EdgeList>& lists() const { return lists_; }
   [[nodiscard]] const List<Index>& features() const { return features_.used(); }
   [[nodiscard]] std::span<const Edge> edges(const EdgeList& list) const {
@@ -102,7 +102,7 @@ class EdgeLists {
     }
   }
 
-  void add_links(const Paths& paths, Index node, Index output, SumColumns& columns) {
+  void add_links(const Paths<>& paths, Index node, Index output, SumColumns& columns) {
     const Index first = links_.size();
     links_.resize(first + paths[node].slots, PairLink{0, SumColumns::discard});
     for (Index n = node, unlinked = paths[node].slots; unlinked > 0; n = paths[n].parent) {
@@ -115,7 +115,7 @@ class EdgeLists {
 
   Routing routing_;
   List<SplitRef> coded_;
-  RowCoder coder_;
+  RowCoder<> coder_;
   List<EdgeList> lists_;
   List<Edge> edges_;
   List<PairLink> links_;

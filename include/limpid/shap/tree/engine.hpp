@@ -5,6 +5,7 @@ namespace limpid::detail {
 
 /// Runs plans over rows. Which plan a call gets depends only on its number of rows, so neither threads
 /// nor earlier calls change a bit of the result.
+template <class = void>
 class TreeShapEngine {
  public:
   explicit TreeShapEngine(TreeGame game) : game_(std::move(game)) {}
@@ -14,14 +15,15 @@ class TreeShapEngine {
   template <class = void>
   void explain(DataView data, const PairIndex& pairs, const ShapRows& results, const Execution& execution,
                const Workload& workload) const {
-    if (const auto plan = pairs.size() == 0 ? kept_plan(workload) : nullptr)
+    if (const auto plan = pairs.size() == 0 ? kept_plan(workload) : nullptr) {
       return run(*plan, data, results, execution);
+    }
 
     Scratch<double> tables;
     TreeCursor cursor;
     double done = 0;
     for (bool is_first = true;; is_first = false) {
-      const auto plan = std::make_shared<Plan>(game_, pairs, workload, cursor, std::move(tables), execution);
+      const auto plan = std::make_shared<Plan<>>(game_, pairs, workload, cursor, std::move(tables), execution);
       const double next =
           plan->is_last() ? 1 : static_cast<double>(cursor.tree) / static_cast<double>(game_.model.trees().size());
       run(*plan, data, results, stage(execution, std::exchange(done, next), next));
@@ -38,8 +40,8 @@ class TreeShapEngine {
   void explain_row(DataView row, double* values) const {
     std::call_once(row_plan_made_, [this] {
       TreeCursor cursor;
-      row_plan_ = std::make_unique<Plan>(game_, PairIndex(), Workload{.rows = 512, .single_rows = true}, cursor,
-                                         Scratch<double>(), Execution{});
+      row_plan_ = std::make_unique<Plan<>>(game_, PairIndex(), Workload{.rows = 512, .single_rows = true}, cursor,
+                                           Scratch<double>(), Execution{});
     });
     std::unique_ptr<PlanScratch> scratch = borrow_scratch();
     row_plan_->add(row, {values}, 0, *scratch);
@@ -48,7 +50,7 @@ class TreeShapEngine {
   }
 
  private:
-  static void run(const Plan& plan, DataView data, const ShapRows& results, const Execution& execution) {
+  static void run(const Plan<>& plan, DataView data, const ShapRows& results, const Execution& execution) {
     // Blocks of equal size, as many for each worker.
     const Index workers = worker_count(execution, data.rows());
     const Index even_blocks = round_up(ceil_div(data.rows(), plan.block_rows()), workers);
@@ -62,12 +64,12 @@ class TreeShapEngine {
     parallel_for(blocks, execution, task, plan.seconds_per_row() * static_cast<double>(data.rows()));
   }
 
-  [[nodiscard]] std::shared_ptr<const Plan> kept_plan(const Workload& workload) const {
+  [[nodiscard]] std::shared_ptr<const Plan<>> kept_plan(const Workload& workload) const {
     const std::lock_guard lock(mutex_);
     return kept_workload_ == workload ? kept_plan_ : nullptr;
   }
 
-  void keep(std::shared_ptr<const Plan> plan, const Workload& workload) const {
+  void keep(std::shared_ptr<const Plan<>> plan, const Workload& workload) const {
     const std::lock_guard lock(mutex_);
     kept_plan_ = std::move(plan);
     kept_workload_ = workload;
@@ -83,10 +85,10 @@ class TreeShapEngine {
 
   TreeGame game_;
   mutable std::mutex mutex_;
-  mutable std::shared_ptr<const Plan> kept_plan_;  // Of the last call, if one plan held all the trees.
+  mutable std::shared_ptr<const Plan<>> kept_plan_;  // Of the last call, if one plan held all the trees.
   mutable Workload kept_workload_;
   mutable std::once_flag row_plan_made_;
-  mutable std::unique_ptr<const Plan> row_plan_;
+  mutable std::unique_ptr<const Plan<>> row_plan_;
   mutable List<std::unique_ptr<PlanScratch>> idle_scratch_;
 };
 

@@ -32,6 +32,7 @@ struct TreeGame {
     return {background_columns.data(), background_weights.size(), model.features(), 1, background_weights.size()};
   }
 
+  template <class = void>
   void set_background(DataView rows, List<double> weights) {
     background_weights = std::move(weights);
     background_columns.resize(rows.rows() * rows.cols());
@@ -39,10 +40,12 @@ struct TreeGame {
     List<double> margins(rows.rows() * model.outputs());
     model.predictor().margins(rows, margins.data(), {});
     base_margins.assign(model.outputs(), 0.0);
-    for (Index i = 0; i < margins.size(); ++i)
+    for (Index i = 0; i < margins.size(); ++i) {
       base_margins[i % model.outputs()] += background_weights[i / model.outputs()] * margins[i];
+    }
   }
 
+  template <class = void>
   void set_base_from_covers() {
     base_margins.assign(model.outputs(), 0.0);
     List<double> reach;
@@ -51,15 +54,17 @@ struct TreeGame {
       for (Index n = 0; n < tree.nodes.size(); ++n) {
         const Node& node = tree.nodes[n];
         if (node.is_leaf()) {
-          for (Index k = 0; k < tree.width; ++k)
+          for (Index k = 0; k < tree.width; ++k) {
             base_margins[tree.output + k] += reach[n] * tree.values[n * tree.width + k];
+          }
         } else {
           for (const Index child : {node.left, node.right}) reach[child] = reach[n] * cover_share(tree, node, child);
         }
       }
     }
-    for (Index k = 0; k < model.outputs(); ++k)
+    for (Index k = 0; k < model.outputs(); ++k) {
       base_margins[k] = model.parts().base[k] + base_margins[k] / model.parts().divisor;
+    }
   }
 };
 
@@ -76,6 +81,7 @@ struct PathNode {
 };
 
 /// The paths of one tree at a time.
+template <class = void>
 class Paths {
  public:
   /// Time and memory grow with the square of this.

@@ -8,9 +8,10 @@
 
 namespace limpid::detail {
 
+template <class = void>
 class JointWalk {
  public:
-  void add(const TreeGame& game, const CoalitionWeights& weights, const EdgeLists& lists, const Block& block) {
+  void add(const TreeGame& game, const CoalitionWeights& weights, const EdgeLists<>& lists, const Block& block) {
     game_ = &game;
     weights_ = &weights;
     lists_ = &lists;
@@ -68,8 +69,9 @@ class JointWalk {
 
   void walk(const EdgeList& list, Index first_background, Index count) {
     const RowSet all = ~RowSet{0} >> (word - rows_.rows());
-    for (Index i = 0; i < count; ++i)
+    for (Index i = 0; i < count; ++i) {
       couples_.data()[i] = {all, static_cast<std::int32_t>(first_background + i), 0, -1};
+    }
     levels_[0] = {.last_couple = count};
     const std::span<const Edge> edges = lists_->edges(list);
     for (auto edge = edges.begin(); edge != edges.end(); ++edge) {
@@ -164,8 +166,9 @@ class JointWalk {
 
   void credit_pairs(const Edge& leaf, const Couples& couples, std::size_t row, double worth) {
     slots_.clear();
-    for (Index at = couples.last_failure; at >= 0; at = failures_.data()[at].earlier)
+    for (Index at = couples.last_failure; at >= 0; at = failures_.data()[at].earlier) {
       slots_.push_back(failures_.data()[at].slot);
+    }
     for (Index depth = 1; depth <= leaf.depth; ++depth) {
       if (((levels_[depth].newly >> row) & 1U) != 0) slots_.push_back(levels_[depth].edge->slot);
     }
@@ -182,7 +185,7 @@ class JointWalk {
 
   const TreeGame* game_ = nullptr;
   const CoalitionWeights* weights_ = nullptr;
-  const EdgeLists* lists_ = nullptr;
+  const EdgeLists<>* lists_ = nullptr;
   DataView rows_;
   double* sums_ = nullptr;
   Index stride_ = 0;

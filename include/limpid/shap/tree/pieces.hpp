@@ -58,13 +58,14 @@ struct Piece {
   Index counts = 0;  ///< Where the background's weight per pattern starts.
 };
 
+template <class = void>
 class Pieces {
  public:
   explicit Pieces(const Workload& workload)
       : width_(doubles_in(workload.simd)), keeps_patterns_(workload.single_rows) {}
 
   /// Adds the highest marked subtrees, and zeroes the values of their leaves.
-  void add(const Paths& paths, const List<char>& is_piece, List<double>& values, Index output,
+  void add(const Paths<>& paths, const List<char>& is_piece, List<double>& values, Index output,
            SumColumns& sum_columns) {
     if (std::find(is_piece.begin(), is_piece.end(), 1) == is_piece.end()) return;
     leads_to_piece_ = is_piece;
@@ -86,7 +87,7 @@ class Pieces {
 
   /// Call once, after the last tree.
   void finish(const Routing& routing) {
-    coder = RowCoder(routing, splits_);
+    coder = RowCoder<>(routing, splits_);
     for (Index i = 0; i < steps.size(); ++i) steps[i].test = coder.tests()[i];
   }
 
@@ -95,7 +96,7 @@ class Pieces {
   List<PieceLeaf> leaves;
   List<LeafSlot> leaf_slots;
   List<TableColumn> columns;
-  RowCoder coder;
+  RowCoder<> coder;
   Index planes = 3;
   Index table_size = 0;
   Index counts_size = 0;
@@ -110,7 +111,7 @@ class Pieces {
     std::array<double, max_table_bits> kept;
   };
 
-  void add_step(const Paths& paths, const Node& split, Index bit, bool on_left, Planes& current, Planes to) {
+  void add_step(const Paths<>& paths, const Node& split, Index bit, bool on_left, Planes& current, Planes to) {
     std::int32_t& plane = bit < 8 ? current.low : current.high;
     const RepeatedByte mark(Index{1} << (bit % 8));
     steps.push_back(
@@ -120,7 +121,7 @@ class Pieces {
     plane = steps.back().to;
   }
 
-  void enter(const Paths& paths, Index n) {
+  void enter(const Paths<>& paths, Index n) {
     const PathNode& node = paths[n];
     arrivals_.resize(node.depth + 1);
     if (n == 0) return;
@@ -132,14 +133,15 @@ class Pieces {
     add_step(paths, paths.split_above(n), node.slot, !paths.is_left(n), arrival.planes, {own_plane, own_plane});
   }
 
-  void add_piece(const Paths& paths, std::span<const std::int32_t> nodes, List<double>& values) {
+  void add_piece(const Paths<>& paths, std::span<const std::int32_t> nodes, List<double>& values) {
     const Tree& tree = paths.tree();
     const Index root = nodes[0];
     const Arrival& arrival = arrivals_.back();
     Piece piece{.planes = arrival.planes, .bits_above = paths[root].slots, .first_leaf = leaves.size()};
     players_ = {};
-    for (Index slot = 0; slot < piece.bits_above; ++slot)
+    for (Index slot = 0; slot < piece.bits_above; ++slot) {
       players_.insert(arrival.players[static_cast<std::size_t>(slot)]);
+    }
     SmallSet tests;
     bit_of_.resize(tree.nodes.size());
     for (const std::int32_t n : nodes) {
@@ -158,7 +160,7 @@ class Pieces {
     pieces.push_back(piece);
   }
 
-  void add_leaf(const Paths& paths, Index leaf, Index root, double value) {
+  void add_leaf(const Paths<>& paths, Index leaf, Index root, double value) {
     leaves.push_back({value, leaf_slots.size(), paths[leaf].slots});
     leaf_slots.resize(leaf_slots.size() + paths[leaf].slots);
     LeafSlot* const slots = &leaf_slots[leaves.back().first_slot];

@@ -11,7 +11,7 @@ struct PlanScratch {
   Patterns patterns;
   Scratch<const double*> lines;
   DirectScratch direct;
-  JointWalk walk;
+  JointWalk<> walk;
   LinkScaler scaler;
 };
 
@@ -29,6 +29,7 @@ struct TreeCursor {
 
 /// A run of trees, ready to explain rows: tables where they pay, and edge lists for the rest. A large model goes
 /// through several plans, one after another, so that memory does not grow with it.
+template <class = void>
 class Plan {
  public:
   /// Takes trees from `cursor` on, until the tables for a batch fill their budget. For single rows it takes all, and
@@ -46,7 +47,9 @@ class Plan {
     is_last_ = cursor.tree == game.model.trees().size();
     pieces_.finish(game.routing());
     if (!game.is_interventional()) lists_.finish();
-    if (!game.is_interventional()) direct_ = Direct(lists_, game.attribution, workload.single_rows ? 1 : workload.rows);
+    if (!game.is_interventional()) {
+      direct_ = Direct<>(lists_, game.attribution, workload.single_rows ? 1 : workload.rows);
+    }
     Index slots = max_table_bits;
     for (const EdgeList& list : lists_.lists()) slots = game.is_interventional() ? std::max(slots, list.slots) : slots;
     weights_ = CoalitionWeights(slots, game.attribution);
@@ -59,7 +62,7 @@ class Plan {
   [[nodiscard]] Index block_rows() const {
     if (pieces_.pieces.empty()) return Block::row_multiple;
     return std::clamp<Index>(round_up((Index{1} << 15) / columns_.size(), Block::row_multiple), 256,
-                             RowCoder::max_rows);
+                             RowCoder<>::max_rows);
   }
 
   [[nodiscard]] double seconds_per_row() const {
@@ -121,8 +124,8 @@ class Plan {
     for (const Tree& tree : trees) all_values += tree.values.size();
     lists_.reserve(workload_.single_rows ? all_values
                                          : std::min(all_values, edge_budget / Index{sizeof(Edge)} * 5 / 4));
-    Paths paths(game_.players);
-    Cutter cutter(game_, workload_, columns_.has_pairs());
+    Paths<> paths(game_.players);
+    Cutter<> cutter(game_, workload_, columns_.has_pairs());
     List<double> values;
     List<char> is_piece;
     for (; cursor.tree < trees.size(); cursor = {cursor.tree + 1, 0}) {
@@ -134,8 +137,9 @@ class Plan {
       for (; cursor.output < tree.width; ++cursor.output) {
         if (is_full()) return;
         values.resize(tree.nodes.size());
-        for (Index n = 0; n < values.size(); ++n)
+        for (Index n = 0; n < values.size(); ++n) {
           values[n] = tree.values[n * tree.width + cursor.output] / game_.model.parts().divisor;
+        }
         cutter.cut(paths, values, budget, is_piece);
         pieces_.add(paths, is_piece, values, tree.output + cursor.output, columns_);
         lists_.add(paths, values, tree.output + cursor.output, !game_.is_interventional(), columns_);
@@ -148,7 +152,7 @@ class Plan {
     Patterns patterns;
     const DataView background = game_.background();
     const Index block_rows =
-        workload_.single_rows ? Block::row_multiple : RowCoder::max_rows;  // For their many planes.
+        workload_.single_rows ? Block::row_multiple : RowCoder<>::max_rows;  // For their many planes.
     for (Index first = 0; first < background.rows(); first += block_rows) {
       check_cancel(execution);
       const DataView rows = background.slice(first, std::min(block_rows, background.rows() - first));
@@ -180,13 +184,13 @@ class Plan {
   const TreeGame& game_;
   Workload workload_;
   SumColumns columns_;
-  Pieces pieces_;
-  EdgeLists lists_;
+  Pieces<> pieces_;
+  EdgeLists<> lists_;
   Scratch<double> tables_;
   bool is_first_;
   bool is_last_ = false;
   CoalitionWeights weights_;
-  Direct direct_;
+  Direct<> direct_;
 };
 
 }  // namespace limpid::detail

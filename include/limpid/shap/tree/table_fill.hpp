@@ -38,7 +38,7 @@ LIMPID_INLINE void sum_over_supersets(double* items, Index bits) {
 }
 
 struct FillTable {
-  const Pieces& all;
+  const Pieces<>& all;
   const Piece& piece;
   const CoalitionWeights& weights;
   const double* counts;  ///< The background's weight per pattern; null for the path-dependent game.
@@ -114,8 +114,9 @@ struct FillTable {
     using P = Doubles<Bytes>;
     using Words = Pack<std::uint32_t, Bytes / 4>;  // Two for each double, since SSE2 cannot compare 64 bits.
     std::array<std::uint32_t, max_table_bits> bit_of{};
-    for (Index s = 0; s < leaf.slots; ++s)
+    for (Index s = 0; s < leaf.slots; ++s) {
       bit_of[static_cast<std::size_t>(all.leaf_slots[leaf.first_slot + s].piece_slot)] = 1U << s;
+    }
     std::array<std::uint32_t, Bytes / 4> bits{};
     std::uint32_t any = 0;
     for (std::size_t lane = 0; lane < Bytes / 8; ++lane) {

@@ -6,7 +6,7 @@ namespace limpid::detail {
 /// The byte codes and pattern planes of a block of rows.
 class Patterns {
  public:
-  void encode(const Pieces& all, DataView rows, bool is_single_row = false) {
+  void encode(const Pieces<>& all, DataView rows, bool is_single_row = false) {
     rows_ = rows.rows();
     stride_ = is_single_row ? 1 : round_up(rows_, Block::row_multiple);
     const Index size = (all.coder.columns() + all.planes) * stride_;
@@ -19,7 +19,7 @@ class Patterns {
 
   /// For each piece in turn. Past the last row the codes are stale, but any code gives a pattern within the table.
   template <std::size_t Bytes>
-  LIMPID_INLINE void apply(const Pieces& all, const Piece& piece) const {
+  LIMPID_INLINE void apply(const Pieces<>& all, const Piece& piece) const {
     using Bits = Codes<Bytes>;
     const Index rows = rows_;
     for (const PatternStep& step : std::span(all.steps.data() + piece.first_step, all.steps.data() + piece.last_step)) {
@@ -29,10 +29,11 @@ class Patterns {
       const std::uint8_t* const codes = codes_ + step.test.column * stride_;
       const std::uint8_t* const from = plane(step.from);
       std::uint8_t* const to = plane(step.to);
-      for (Index r = 0; r < rows; r += Bits::size)
+      for (Index r = 0; r < rows; r += Bits::size) {
         (Bits::load(from + r) | test.choose(codes + r, if_left, if_right))
             .template as<Pack<std::uint8_t, Bytes>>()
             .store(to + r);
+      }
     }
   }
 
@@ -63,7 +64,7 @@ class Patterns {
 
 /// Adds each background row's weight to the count of its pattern, for every piece.
 struct CountPatterns {
-  const Pieces& all;
+  const Pieces<>& all;
   const Patterns& patterns;
   std::span<const double> weights;
   double* counts;
@@ -80,7 +81,7 @@ struct CountPatterns {
 
 /// Adds each row's table lines to the sums.
 struct LookUp {
-  const Pieces& all;
+  const Pieces<>& all;
   const Patterns& patterns;
   const double* tables;
   const Block& block;
@@ -128,8 +129,9 @@ struct LookUp {
 };
 
 /// One row waits for memory rather than arithmetic, so all patterns come first and the lines are fetched well ahead.
-inline void look_up_single_row(const Pieces& all, const Patterns& patterns, const double* tables, Index width,
-                               Scratch<const double*>& scratch, double* sums) {
+template <class = void>
+void look_up_single_row(const Pieces<>& all, const Patterns& patterns, const double* tables, Index width,
+                        Scratch<const double*>& scratch, double* sums) {
   constexpr Index ahead = 24;
   patterns.apply_to_single_row(all.steps);
   const Index strips = all.columns.size() / width;
