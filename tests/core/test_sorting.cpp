@@ -13,7 +13,8 @@ TEST_CASE("Sorting by digits equals a stable sort by comparing", "[core]") {
     std::generate(values.begin(), values.end(), draw);
     values.insert(values.begin() + count / 2, {0, -0.0, limpid::infinity, -limpid::infinity, 0});
     List<Index> expected = limpid::detail::first_indices(values.size());
-    std::stable_sort(expected.begin(), expected.end(), [&](Index a, Index b) { return values[a] > values[b]; });
+    std::sort(expected.begin(), expected.end(),
+              [&](Index a, Index b) { return std::pair(-values[a], a) < std::pair(-values[b], b); });
     CHECK((limpid::largest(values, values.size()) == expected));
   }
 }

@@ -86,7 +86,7 @@ TEST_CASE("explain report works on every kind of model", "[examples]") {
   }
 }
 
-TEST_CASE("The demo prints the published figures and writes its report", "[examples]") {
+TEST_CASE("The demo prints the published figures and writes its report", "[examples][showcases]") {
   const TemporaryFolder folder;
   const Outcome demo = run_program("demo", folder.add("report.html", ""));
   REQUIRE(demo.status == 0);
@@ -115,7 +115,7 @@ TEST_CASE("The demo prints the published figures and writes its report", "[examp
   CHECK_THAT(read_text(folder.path() / "report.html"), says("The patient"));
 }
 
-TEST_CASE("The five fields lead with the features that their rules use", "[examples]") {
+TEST_CASE("The five fields lead with the features that their rules use", "[examples][showcases]") {
   const std::string out = run_program("five_fields").out;
   const auto ranking = [&](const std::string& field) {
     std::istringstream lines(out.substr(out.find("accuracy\n", out.find(field))));
@@ -132,7 +132,7 @@ TEST_CASE("The five fields lead with the features that their rules use", "[examp
   CHECK(ranking("Civil").starts_with("cement;age;water;"));
 }
 
-TEST_CASE("The credit service and the text and image examples run", "[examples]") {
+TEST_CASE("The credit service and the text and image examples run", "[examples][showcases]") {
   CHECK_THAT(run_program("credit_service").out,
              says("Accepted") && says("Refused") && says("No employment record") && says("debt falls from 18000"));
   const TemporaryFolder folder;
