@@ -94,3 +94,11 @@ TEST_CASE("A wrong or non-finite answer is an error that says so", "[core]") {
   CHECK_THROWS_WITH(answers([](const Eigen::Vector2d& x) { return x.sum(); }),
                     says("holds 2 features but the data has 3"));
 }
+
+TEST_CASE("A batch of any size arrives unchanged in column order", "[core]") {
+  const Matrix rows = normal_rows(GENERATE(1, 8, 21), 3);
+  const auto identity = [](const Eigen::MatrixXd& x) { return x; };
+  Matrix out;
+  limpid::ModelRef(identity).predict(rows, out, "test");
+  CHECK(same(out, rows));
+}

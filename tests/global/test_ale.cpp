@@ -97,3 +97,23 @@ TEST_CASE("ALE and H of a tree model equal those of the same black box", "[globa
   CHECK(gap(fast.of_features, plain.of_features) < 1e-12);
   CHECK(gap(fast.of_pairs, plain.of_pairs) < 1e-12);
 }
+
+TEST_CASE("A column of whole numbers has whole edges", "[global]") {
+  const Matrix data = Vector::LinSpaced(100, 0, 297);
+  const List<double> edges = limpid::ale([](Row x) { return x[0]; }, data, 0, {.bins = 7}).edges;
+  CHECK((edges.size() == 8 && limpid::detail::are_whole(edges)));
+}
+
+TEST_CASE("A cell of second-order ALE without rows borrows its neighbour's difference", "[global]") {
+  const Matrix diagonal = Vector::LinSpaced(5, 0, 4).replicate(1, 2);
+  const Matrix h = limpid::pair_ale([](Row x) { return x[0] * x[1]; }, diagonal, {0, 1}).values[0];
+  const Matrix differences =
+      h.bottomRightCorner(4, 4) - h.bottomLeftCorner(4, 4) - h.topRightCorner(4, 4) + h.topLeftCorner(4, 4);
+  CHECK(gap(differences, Matrix::Ones(4, 4)) < 1e-13);
+}
+
+TEST_CASE("H looks at the pairs among the features that interact most", "[global]") {
+  const auto model = [](Row x) { return 9 * x[0] + x[2] * x[4]; };
+  CHECK(limpid::interaction_strength(model, normal_rows(30, 5), {.strongest = 2}).pairs ==
+        List<limpid::FeaturePair>{{2, 4}});
+}

@@ -100,3 +100,25 @@ TEST_CASE("Importance refuses bad arguments before any prediction", "[global]") 
   CHECK_THROWS_WITH(permutation_importance(untouchable, data, {1, 0}, limpid::metrics::auc, {.repeats = 0}),
                     says("repeats is 0"));
 }
+
+TEST_CASE("Importance scores the chosen output, by the rows' weights", "[global]") {
+  const Matrix data = normal_rows(200, 2);
+  const auto both = [](Row x) { return std::array{x[0], x[1]}; };
+  const auto second = permutation_importance(both, data, data.col(1), limpid::metrics::mse, {.output = 1});
+  CHECK((second.baseline == 0 && second.mean[0] == 0 && second.mean[1] > 1));
+
+  const auto first = [](Row x) { return x[0]; };
+  CHECK(permutation_importance(first, Matrix{{1}, {3}}, {0, 0}, limpid::metrics::mse, {.weights = {3, 1}}).baseline ==
+        3);
+}
+
+TEST_CASE("Shuffles that do not all fit in memory are scored in waves, to the same result", "[global]") {
+  // With this many outputs, the predictions of only two shuffles fit at once.
+  const Matrix data = normal_rows(500, 2);
+  const auto wide = [](const Matrix& rows) { return Matrix(rows.col(1).replicate(1, 10'000)); };
+  const auto narrow = [](Row x) { return x[1]; };
+  const auto metric =
+      limpid::Metric::loss("first row", [](const auto&, const Matrix& p, const auto&) { return p(0, 0); });
+  CHECK(same(permutation_importance(wide, data, data.col(0), metric, {.repeats = 2}).repeats,
+             permutation_importance(narrow, data, data.col(0), metric, {.repeats = 2}).repeats));
+}

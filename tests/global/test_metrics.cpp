@@ -32,6 +32,7 @@ TEST_CASE("Metrics of several classes", "[global]") {
   CHECK_THAT(metrics::auc({0, 1, 2}, p), WithinAbs(2.5 / 3, 1e-15));
   CHECK_THAT(metrics::log_loss({0, 1, 2}, p), WithinAbs(-std::log(0.7 * 0.3 * 0.5) / 3, 1e-15));
   CHECK_THAT(metrics::brier({0, 1, 2}, p), WithinAbs((0.14 + 0.78 + 0.42) / 3, 1e-15));
+  CHECK(metrics::brier({1}, Matrix{{0.25, 0.75}}) == metrics::brier({1}, Matrix{{0.75}}));
 }
 
 TEST_CASE("A metric that has no meaning is an error, never NaN", "[global]") {

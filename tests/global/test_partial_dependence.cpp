@@ -58,6 +58,7 @@ TEST_CASE("Grids suit their columns", "[global]") {
   }
   const List<double> whole = default_grid(counts);
   CHECK((limpid::detail::are_whole(whole) && whole == limpid::detail::distinct(whole) && whole.size() > 80));
+  CHECK(limpid::detail::are_whole(default_grid(sparse, limpid::Schema({{.kind = limpid::Kind::integer}}))));
   CHECK(limpid::detail::distinct(default_grid(tiny)).size() == 100);
   CHECK((default_grid(sparse).front() == 0 && default_grid(sparse).back() > 250));
 }
@@ -93,4 +94,18 @@ TEST_CASE("Counts serve more features than fit in one pass", "[global]") {
     REQUIRE(gap(fast[j].average, partial_dependence(black_box(model), data, j, {.grid = {.points = 5}}).average) <
             1e-12);
   }
+}
+
+TEST_CASE("Weights and linear leaves keep a tree model off the paths that cannot serve them", "[global]") {
+  const auto linear = limpid::load_model(case_file("lgb-linear/model.txt")).margin();
+  const Matrix data = limpid::read_csv(case_file("lgb-linear/rows.csv"), linear).data;
+  for (Index j = 0; j < data.cols(); ++j) {
+    REQUIRE(gap(partial_dependence(linear, data, j, {.curves = 0}).average,
+                partial_dependence(black_box(linear), data, j).average) < 1e-12);
+  }
+  const auto model = random_ensemble(1, {.trees = 10});
+  const Matrix rows = awkward_rows(50, 5, 1);
+  const limpid::DependenceOptions weighted{.curves = 0, .weights = normal_rows(50, 1).cwiseAbs()};
+  CHECK(gap(partial_dependence(model, rows, 0, weighted).average,
+            partial_dependence(black_box(model), rows, 0, weighted).average) < 1e-12);
 }

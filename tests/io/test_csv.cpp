@@ -93,6 +93,8 @@ TEST_CASE("A table's faults are named with their place", "[io]") {
   CHECK_THROWS_WITH(parse_table(head + "1,2,Zu\xCC\x88rich\n"), says("normalise the file to NFC"));
   CHECK_THROWS_WITH(parse_table(head), says("no rows"));
   CHECK_THROWS_WITH(parse_table(""), says("empty"));
+  CHECK_THROWS_WITH(parse_table("y\n1\n", {}, {.label = "y"}), says("no column that could be a feature"));
+  CHECK_THROWS_WITH(parse_table("Unnamed: 0\n1\n", {}), says("no column that could be a feature"));
   CHECK_THROWS_WITH(parse_table("id,x,y\n1,2,3\n", nameless(2)), says("3 columns but the model has 2"));
 }
 

@@ -114,3 +114,29 @@ TEST_CASE("The lower bound is Clopper and Pearson's", "[local]") {
   CHECK_THAT(limpid::detail::clopper_pearson_lower(20, 20, 0.05), WithinAbs(std::pow(0.05, 1.0 / 20), 1e-9));
   CHECK_THAT(limpid::detail::clopper_pearson_lower(1, 20, 0.05), WithinAbs(1 - std::pow(0.95, 1.0 / 20), 1e-9));
 }
+
+TEST_CASE("A rule is certified on independent draws, at the stated confidence", "[local]") {
+  const Matrix background = unit_cube_rows(100, 1);
+  List<double> asked;
+  const auto constant = [&](Row x) { return 1 + 0 * asked.emplace_back(x[0]); };
+  const limpid::Anchor rule = anchor(constant, Vector{{0.5}}, background, {.confidence = 0.9});
+  CHECK(std::pow(rule.lower_bound, rule.samples) <= 0.1);
+
+  // The search takes each row in turn, whereas 100 independent draws hit about 63. The real rows are asked last.
+  const List<double> fresh(asked.end() - 200, asked.end() - 100);
+  CHECK(limpid::detail::distinct(limpid::detail::sorted(fresh)).size() < 80);
+}
+
+TEST_CASE("An anchor keeps the side of the cutoff that was given", "[local]") {
+  const limpid::Anchor rule =
+      anchor([](Row x) { return x[0]; }, Vector{{0.3}}, unit_cube_rows(1000, 1), {.cutoff = 0.2});
+  REQUIRE((rule.predicted_class == 1 && rule.conditions.size() == 1));
+  CHECK_THAT(rule.conditions[0].lower, WithinAbs(0.2, 0.05));
+}
+
+TEST_CASE("Among very many features, those that move the model are found", "[local]") {
+  const limpid::Anchor rule = anchor([](Row x) { return x[137] > 0.5; }, Vector::Constant(150, 0.6).eval(),
+                                     unit_cube_rows(200, 150), {.search = limpid::AnchorSearch::greedy});
+  REQUIRE_FALSE(rule.conditions.empty());
+  CHECK(rule.conditions[0].feature == 137);
+}

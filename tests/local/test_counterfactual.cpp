@@ -232,3 +232,20 @@ TEST_CASE("Contradictory constraints are refused", "[local]") {
   CHECK_THROWS_WITH(counterfactual(model, Vector{{1}}, background, {.fixed = {1}}), says("feature 1 is out of range"));
   CHECK_THROWS_WITH(counterfactual(model, background, background), says("one row at a time"));
 }
+
+TEST_CASE("A bound on a derived feature steers the search", "[local]") {
+  const auto model = [](Row x) { return 2 * x[0] + x[1]; };
+  Matrix background = uniform_rows(200, 3);
+  background.col(2) = 2 * background.col(0);
+  const auto answer = counterfactual(
+      model, Vector{{1, 1, 2}}, background,
+      {.cutoff = 8, .constraints = {{.feature = 2, .upper = 3}}, .derived = {2}, .derive = [](std::span<double> x) {
+         x[2] = 2 * x[0];
+       }});
+  CHECK((answer.status == CounterfactualStatus::found && answer.point[2] <= 3));
+}
+
+TEST_CASE("A column of whole numbers changes to a whole number", "[local]") {
+  const Matrix background = uniform_rows(200, 1).array().floor();
+  CHECK(counterfactual([](Row x) { return x[0]; }, Vector{{1}}, background, {.cutoff = 4.2}).point[0] == 5);
+}

@@ -147,3 +147,22 @@ TEST_CASE("Agreement compares ranks, leaders and signs", "[local]") {
   CHECK(result.sign_agreement == 0.5);
   CHECK_THROWS_WITH(limpid::agreement({1}, {1, 2}), says("1 and 2 values"));
 }
+
+TEST_CASE("Samples obey a schema's bounds and steps, and the chosen output is explained", "[local]") {
+  const auto model = [](Row x) {
+    return std::array{x[0], x[0] >= 0 && std::fmod(x[0], 0.5) == 0 ? -2 * x[0] : missing};
+  };
+  const auto result =
+      lime(model, Vector{{1}}, Matrix{{0}, {4}}, {.output = 1, .schema = limpid::Schema({{.lower = 0, .step = 0.5}})});
+  CHECK_THAT(result.slopes_per_unit[0], WithinAbs(-2, 1e-9));
+}
+
+TEST_CASE("The ridge and the effective samples follow the kernel's weights", "[local]") {
+  // With h = 1 and standard normal draws, w has mean 2^-1/2, w^2 has mean 3^-1/2, and w x^2 has mean 2^-3/2.
+  constexpr double samples = 20'000;
+  const auto result = lime(
+      [](Row x) { return x[0]; }, Vector{{0}}, Matrix{{-1}, {1}},
+      {.samples = 20'000, .sampling = LimeSampling::around_case, .kernel_width = 1, .ridge = samples / std::sqrt(8)});
+  CHECK_THAT(result.slopes[0], WithinAbs(0.5, 0.01));
+  CHECK_THAT(result.effective_samples / samples, WithinAbs(std::sqrt(3) / 2, 0.01));
+}

@@ -36,6 +36,7 @@ TEST_CASE("Columns are grouped before they are ranked", "[local]") {
 
 TEST_CASE("A near tie at the cut keeps its order and is flagged", "[local]") {
   CHECK(texts_of(reasons_for(Matrix{{1, 9, 7, 1, 5}})) == List<std::string>{"f1", "f2", "f4", "f0~"});
+  CHECK(texts_of(reasons_for(Matrix{{1, 0.96, 0.9}})) == List<std::string>{"f0~", "f1", "f2"});
 }
 
 TEST_CASE("A missing value is called missing, not low", "[local]") {
@@ -43,4 +44,10 @@ TEST_CASE("A missing value is called missing, not low", "[local]") {
         List<std::string>{"f0 is missing"});
   CHECK(texts_of(reasons_for(Matrix{{1}}, {.codes = {{"R", "Income too low", {0}, "No income given"}}}, 0)) ==
         List<std::string>{"No income given"});
+}
+
+TEST_CASE("A code is called missing only if its most adverse part is", "[local]") {
+  const limpid::ReasonOptions debt{.codes = {{"R", "Debt too high", {0, 1}}}};
+  CHECK(texts_of(reasons_for(Matrix{{1, 2}}, debt, 0)) == List<std::string>{"Debt too high"});
+  CHECK(texts_of(reasons_for(Matrix{{1, 2}}, debt, 1)) == List<std::string>{"f1 is missing"});
 }

@@ -184,3 +184,18 @@ TEST_CASE("Summaries rank by absolute value", "[shap]") {
   CHECK(limpid::mean_absolute(shap) == List<double>{2, 1.5});
   CHECK(limpid::top_contributions(shap, 0, 1)[0].name == "f1");
 }
+
+TEST_CASE("Weights hold across batches, and steer a sample", "[shap]") {
+  const Matrix background = Vector::LinSpaced(10'000, 1, 10'000);
+  const auto identity = [](Row x) { return x[0]; };
+  const auto base = [&](Index sample) {
+    return exact_shap(identity, Vector{{5}}, background, {.masking = {.weights = background, .sample = sample}})
+        .base_value();
+  };
+  CHECK_THAT(base(0), WithinAbs(20'001.0 / 3, 1e-8));
+  CHECK_THAT(base(500), WithinAbs(20'001.0 / 3, 400));
+}
+
+TEST_CASE("A grid divides an image into rectangles", "[shap]") {
+  CHECK(limpid::Segments::grid(3, 4, 2, 2).labels == List<Index>{0, 0, 1, 1, 0, 0, 1, 1, 2, 2, 3, 3});
+}

@@ -146,3 +146,20 @@ TEST_CASE("With very many players Kernel SHAP is the regression, and says so", "
   CHECK(gap(shap.values.leftCols(6), Matrix{{1, 0, 0, 1, 1, 0}}) < 1e-12);
   CHECK(shap.about.settings[1].text == "regression");
 }
+
+TEST_CASE("Values and standard errors are in the model's units", "[shap]") {
+  const auto explain = [](double unit) {
+    const limpid::Game game(
+        12, [unit](Row in) { return unit * std::sin(in[0] + 2 * in[1] + in[2] * in[3] + in[4] - in[5]); });
+    return kernel_shap(game, {.coalitions = 200});
+  };
+  CHECK(gap(explain(1024).values, 1024 * explain(1).values) < 1e-9);
+  CHECK(gap(explain(1024).standard_errors, 1024 * explain(1).standard_errors) < 1e-9);
+}
+
+TEST_CASE("The regression's errors vanish as the coalitions run out", "[shap]") {
+  const limpid::Game game(10, [](Row in) { return std::sin(std::accumulate(in.begin(), in.end(), 3 * in[0])); });
+  const limpid::ShapValues shap =
+      kernel_shap(game, {.coalitions = 1024, .estimator = KernelEstimator::regression, .precision = 1e-30});
+  CHECK(shap.standard_errors.isZero(0));
+}

@@ -129,3 +129,21 @@ TEST_CASE("A path over 200 distinct features adds up", "[shap]") {
     }
   }
 }
+
+TEST_CASE("A model that needs several plans is carried through its link once", "[shap]") {
+  limpid::EnsembleParts parts = random_ensemble(1, {.features = 12, .depth = 8, .trees = 30, .leaf_chance = 0}).parts();
+  parts.link = {limpid::LinkKind::sigmoid};
+  const limpid::TreeEnsemble model(parts);
+  const Matrix data = awkward_rows(5, 12, 1);
+  const limpid::TreeShap explainer(model, {.scale = limpid::Scale::prediction});
+  const Matrix values = on_path(explainer, data, {.rows = 100, .table_bias = 1e-3}, false);
+  CHECK(gap(values.rowwise().sum().array() + explainer.base_value(), model.predict(data)) < 1e-12);
+}
+
+TEST_CASE("A deep tree walks a large background in parts", "[shap]") {
+  const limpid::TreeEnsemble model = chain_tree(300, 300);
+  const Matrix data = normal_rows(2, 300).array() + 2.5;
+  const limpid::TreeShap explainer(model, (normal_rows(1000, 300, 2).array() + 2.5).matrix().eval());
+  CHECK(gap(explainer.explain(data).values.rowwise().sum().array() + explainer.base_value(), model.predict(data)) <
+        1e-11);
+}

@@ -84,3 +84,18 @@ TEST_CASE("Fitting names a bad argument", "[trees]") {
   CHECK_THROWS_WITH(fit_random_forest(data, {1, 0.5}, {.task = limpid::Task::classification}),
                     says("0.5 is not a class"));
 }
+
+TEST_CASE("Missing values that training never saw join the larger side", "[trees]") {
+  const Matrix data{{1}, {2}, {3}};
+  const limpid::ForestOptions stump{.trees = 1, .max_depth = 1, .bootstrap = false};
+  CHECK(fit_random_forest(data, {0, 0, 1}, stump).predict(Vector{{missing}})(0, 0) == 0);
+  CHECK(fit_random_forest(data, {0, 1, 1}, stump).predict(Vector{{missing}})(0, 0) == 1);
+}
+
+TEST_CASE("A split sees only its share of the features", "[trees]") {
+  const Matrix data = normal_rows(100, 4);
+  const auto forest = fit_random_forest(data, data.col(0), {.trees = 400, .features_per_split = 2, .max_depth = 1});
+  const auto on_best = std::count_if(forest.trees().begin(), forest.trees().end(),
+                                     [](const limpid::Tree& tree) { return tree.nodes[0].feature == 0; });
+  CHECK(std::abs(on_best - 200) < 40);
+}

@@ -182,7 +182,11 @@ class LayoutFinder {
         layout_.columns.push_back(column);
       }
     }
-    if (!layout_.columns.empty()) layout_.least_cells = std::max(layout_.least_cells, layout_.columns.back() + 1);
+    if (layout_.columns.empty()) {
+      layout_.problem = "it has no column that could be a feature";
+      return;
+    }
+    layout_.least_cells = std::max(layout_.least_cells, layout_.columns.back() + 1);
     if (!schema_.empty() && layout_.columns.size() != schema_.size()) {
       layout_.problem = concat(
           "it has ", layout_.columns.size(), " columns but the model has ", schema_.size(),
