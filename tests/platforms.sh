@@ -8,16 +8,18 @@ apt_install g++ make cmake libeigen3-dev nlohmann-json3-dev catch2 libcli11-dev
 check() {
   cmake --preset default -B "build/$platform" -DLIMPID_ONE_TEST_UNIT=ON "$@" >/dev/null
   cmake --build "build/$platform" --parallel "$jobs" --target limpid_tests >/dev/null
-  "${launcher[@]}" "build/$platform/limpid_tests" '~[examples]'
+  "${launcher[@]}" "build/$platform/limpid_tests" "$tests"
 }
 
-for platform in ${*:-libcxx newest-libraries unoptimised aarch64}; do
+for platform in ${*:-libcxx newest-libraries unoptimised aarch64 avx512}; do
   echo "== $platform"
-  launcher=()
+  launcher=() tests='~[examples]'
   case $platform in
     libcxx)
       apt_install clang-22 libc++-22-dev libc++abi-22-dev
-      check -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS=-stdlib=libc++
+      # Debian 12 has libc++ 22 as a static library only, and clang 22 objects to the counter in the macros of Catch2.
+      check -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS="-stdlib=libc++ -Wno-c2y-extensions" \
+        -DCMAKE_EXE_LINKER_FLAGS=-static
       ;;
     newest-libraries)
       libraries=$PWD/build/conda-libraries
@@ -31,6 +33,10 @@ for platform in ${*:-libcxx newest-libraries unoptimised aarch64}; do
       apt_install g++-aarch64-linux-gnu qemu-user
       launcher=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
       check -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
+      ;;
+    avx512)
+      launcher=(tests/emulate_avx512.sh) tests='[simd]'
+      check -DCMAKE_EXE_LINKER_FLAGS=-static
       ;;
     *) echo "There is no platform $platform." >&2 && exit 2 ;;
   esac

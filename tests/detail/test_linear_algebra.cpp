@@ -4,7 +4,7 @@
 
 #include "support/numbers.hpp"
 
-TEST_CASE("The Cholesky solver inverts a product on every instruction set", "[detail]") {
+TEST_CASE("The Cholesky solver inverts a product on every instruction set", "[detail][simd]") {
   const Index size = GENERATE(1, 7, 64, 150);
   const Matrix root = normal_rows(size + 20, size);
   const Matrix a = root.transpose().lazyProduct(root);
@@ -43,7 +43,7 @@ TEST_CASE("The ranker equals a binary search, however the entries are spread", "
   });
 }
 
-TEST_CASE("Cross products equal Eigen's on every instruction set", "[detail]") {
+TEST_CASE("Cross products equal Eigen's on every instruction set", "[detail][simd]") {
   const Index cols = GENERATE(19, 140);
   const Matrix a = normal_rows(150, cols);
   const Matrix expected = a.transpose().lazyProduct(a);

@@ -86,7 +86,7 @@ TEST_CASE("Every tree path equals brute force, on the margin and through a link"
   }
 }
 
-TEST_CASE("Counts serve more features than fit in one pass", "[global]") {
+TEST_CASE("Counts serve more features than fit in one pass", "[global][simd]") {
   const auto model = random_ensemble(1, {.features = 300, .trees = 40});
   const Matrix data = awkward_rows(40, 300, 1);
   const auto fast = limpid::partial_dependence_of_all(model, data, {.grid = {.points = 5}, .curves = 0});

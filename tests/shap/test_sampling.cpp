@@ -147,7 +147,7 @@ TEST_CASE("With very many players Kernel SHAP is the regression, and says so", "
   CHECK(shap.about.settings[1].text == "regression");
 }
 
-TEST_CASE("Values and standard errors are in the model's units", "[shap]") {
+TEST_CASE("Values and standard errors are in the model's units", "[shap][simd]") {
   const auto explain = [](double unit) {
     const limpid::Game game(
         12, [unit](Row in) { return unit * std::sin(in[0] + 2 * in[1] + in[2] * in[3] + in[4] - in[5]); });

@@ -76,7 +76,7 @@ struct GameCase {
 
 }  // namespace
 
-TEST_CASE("Every TreeSHAP path equals enumeration, on every instruction set", "[shap]") {
+TEST_CASE("Every TreeSHAP path equals enumeration, on every instruction set", "[shap][simd]") {
   const bool is_interventional = GENERATE(false, true);
   for (std::uint64_t seed = 0; seed < 42; ++seed) {
     const GameCase game{seed, is_interventional};
@@ -130,13 +130,16 @@ TEST_CASE("A path over 200 distinct features adds up", "[shap]") {
   }
 }
 
-TEST_CASE("A model that needs several plans is carried through its link once", "[shap]") {
+TEST_CASE("A model that needs several plans is carried through its link once, and the same when they are kept",
+          "[shap]") {
   limpid::EnsembleParts parts = random_ensemble(1, {.features = 12, .depth = 8, .trees = 30, .leaf_chance = 0}).parts();
   parts.link = {limpid::LinkKind::sigmoid};
   const limpid::TreeEnsemble model(parts);
   const Matrix data = awkward_rows(5, 12, 1);
   const limpid::TreeShap explainer(model, {.scale = limpid::Scale::prediction});
-  const Matrix values = on_path(explainer, data, {.rows = 100, .table_bias = 1e-3}, false);
+  const Workload many_tables{.rows = 100, .table_bias = 1e-3};
+  const Matrix values = on_path(explainer, data, many_tables, false);
+  for (int repeat = 0; repeat < 2; ++repeat) CHECK(same(on_path(explainer, data, many_tables, false), values));
   CHECK(gap(values.rowwise().sum().array() + explainer.base_value(), model.predict(data)) < 1e-12);
 }
 

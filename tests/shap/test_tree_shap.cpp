@@ -169,3 +169,14 @@ TEST_CASE("A set of many categories works in values and interactions", "[shap]")
     REQUIRE(gap(result.matrix(row), row % 2 == 0 ? Matrix{{1, 0.5}, {0.5, 1}} : Matrix{{-1, -0.5}, {-0.5, 1}}) < 1e-15);
   }
 }
+
+TEST_CASE("Small batches that share a plan give what a fresh explainer gives", "[shap]") {
+  const limpid::TreeEnsemble model = random_ensemble(1, {.trees = 10});
+  const Matrix data = awkward_rows(130, 5, 1);
+  const TreeShap kept(model, data.bottomRows(9));
+  for (const Index rows : {7, 130, 2, 3, 128, 33, 9, 129, 8}) {
+    const limpid::ShapValues shap = kept.explain(data.topRows(rows));
+    CHECK(gap(totals(shap), model.predict(data.topRows(rows))) < 1e-12);
+    CHECK(same(shap.values, TreeShap(model, data.bottomRows(9)).explain(data.topRows(rows)).values));
+  }
+}

@@ -20,7 +20,7 @@ Matrix margins_one_node_at_a_time(const limpid::EnsembleParts& parts, const Matr
 
 }  // namespace
 
-TEST_CASE("Every prediction path gives the bits of a plain descent", "[trees][threads]") {
+TEST_CASE("Every prediction path gives the bits of a plain descent", "[trees][threads][simd]") {
   for (std::uint64_t seed = 0; seed < 24; ++seed) {
     // The deep trees outgrow a byte's node numbers, and their thresholds a byte's ranks.
     const TreeRecipe recipe = seed < 12 ? TreeRecipe{.trees = 300, .outputs = 3}

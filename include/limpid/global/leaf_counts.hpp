@@ -14,7 +14,8 @@ class LeafCounts {
   static constexpr Index max_features = 126;
   static constexpr Index block_rows = 1024;
 
-  /// A row's state is 0 while it has failed nothing, a feature's mark if it has failed only that, and otherwise this.
+  /// A row's state is 0 while it has failed nothing, a feature's mark if it has failed only that, and otherwise this,
+  /// which has the bits of every mark.
   static constexpr std::int8_t lost = 127;
 
   /// `marks` gives each wanted feature a number from 1, and the others `lost`.
@@ -114,8 +115,10 @@ class LeafCounts {
       const States if_right = States::all(-1) - if_left;
       for (Index r = 0, end = rows; r < end; r += States::size) {
         const States state = States::load(before + r);
-        const States failed = if_equal(state, States::zero(), mark, if_equal(state, mark, mark, States::all(lost)));
-        if_equal(test.choose(column + r, if_left, if_right), States::zero(), state, failed).store(after + r);
+        // Written with bits, because g++ takes nested choices apart lane by lane under AVX-512.
+        const States own = if_equal(state, States::zero(), mark, state);
+        const States failed = mark | if_equal(own, mark, States::zero(), States::all(lost));
+        (state | (failed & test.choose(column + r, if_left, if_right))).store(after + r);
       }
     }
 

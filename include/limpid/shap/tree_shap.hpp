@@ -89,7 +89,7 @@ class TreeShap {
     result.shap.values.resize(data.rows(), empty_.outputs() * players());
     result.pair_values.resize(data.rows(), empty_.outputs() * result.pairs.size());
     engine_->explain(data, result.pairs, {result.shap.values.data(), result.pair_values.data()}, options.execution,
-                     {.rows = data.rows()});
+                     detail::batch_of(data.rows()));
     return result;
   }
 
@@ -149,7 +149,8 @@ class TreeShap {
   void explain_into(ShapValues& shap, DataView data, const Execution& execution) const {
     detail::require_columns("TreeShap", "data", data, game().model.features());
     shap.values.resize(data.rows(), empty_.outputs() * players());
-    if (data.rows() > 1) return engine_->explain(data, {}, {shap.values.data()}, execution, {.rows = data.rows()});
+    if (data.rows() > 1)
+      return engine_->explain(data, {}, {shap.values.data()}, execution, detail::batch_of(data.rows()));
     detail::parallel_for(1, execution,
                          [&](Index /*task*/, Index /*worker*/) { engine_->explain_row(data, shap.values.data()); });
   }

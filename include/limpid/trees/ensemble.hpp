@@ -6,7 +6,7 @@
 
 namespace limpid {
 
-/// A forest or boosted model from any library, in one form. It is a `Model`, and every method takes a fast path on it.
+/// A forest or boosted model from any library, in one form. It is a `Model`, and the methods make use of its trees.
 /// It never changes: copies are cheap, share the trees, and are safe to use from any number of threads.
 class TreeEnsemble {
  public:

@@ -3,8 +3,22 @@
 
 namespace limpid::detail {
 
-/// Runs plans over rows. Which plan a call gets depends only on its number of rows, so neither threads
-/// nor earlier calls change a bit of the result.
+/// Preparing costs more than a few rows do, so small batches of similar size share a plan, made for the second number.
+inline constexpr std::array<std::pair<Index, Index>, 4> small_batches{{{2, 2}, {8, 5}, {32, 16}, {128, 64}}};
+
+/// A position in `small_batches`, or their number.
+[[nodiscard]] inline std::size_t size_class(Index rows) {
+  std::size_t size = 0;
+  while (size < small_batches.size() && rows > small_batches[size].first) ++size;
+  return size;
+}
+
+[[nodiscard]] inline Workload batch_of(Index rows) {
+  return {.rows = size_class(rows) < small_batches.size() ? small_batches[size_class(rows)].second : rows};
+}
+
+/// Runs plans over rows. Which plan a call gets depends only on its number of rows, so neither threads nor earlier
+/// calls change a bit of the result.
 template <class = void>
 class TreeShapEngine {
  public:
@@ -15,24 +29,36 @@ class TreeShapEngine {
   template <class = void>
   void explain(DataView data, const PairIndex& pairs, const ShapRows& results, const Execution& execution,
                const Workload& workload) const {
-    if (const auto plan = pairs.size() == 0 ? kept_plan(workload) : nullptr) {
-      return run(*plan, data, results, execution);
+    double done = 0;
+    const auto run_next = [&](const Plan<>& plan) {
+      run(plan, data, results, stage(execution, std::exchange(done, plan.share_of_trees()), plan.share_of_trees()));
+    };
+    const Kept last = pairs.size() == 0 ? last_of_size(workload) : Kept{};
+    const bool is_repeated = last.workload == workload;
+    if (is_repeated && !last.plans.empty()) {
+      for (const auto& plan : last.plans) run_next(*plan);
+      return;
     }
 
+    // A first call is fastest if each plan takes over the memory of the one before, so only a repeated one keeps
+    // several.
+    Kept made{workload, {}};
+    Index bytes = 0;
     Scratch<double> tables;
     TreeCursor cursor;
-    double done = 0;
-    for (bool is_first = true;; is_first = false) {
-      const auto plan = std::make_shared<Plan<>>(game_, pairs, workload, cursor, std::move(tables), execution);
-      const double next =
-          plan->is_last() ? 1 : static_cast<double>(cursor.tree) / static_cast<double>(game_.model.trees().size());
-      run(*plan, data, results, stage(execution, std::exchange(done, next), next));
-      if (plan->is_last()) {
-        if (is_first && pairs.size() == 0) keep(plan, workload);
-        return;
+    do {
+      const auto plan = std::make_shared<Plan<>>(game_, pairs, workload, cursor, std::exchange(tables, {}), execution);
+      run_next(*plan);
+      const bool is_only_plan = bytes == 0 && done == 1;
+      bytes += plan->bytes();
+      if (is_only_plan || (is_repeated && bytes <= most_kept_bytes)) {
+        made.plans.push_back(plan);
+      } else {
+        made.plans.clear();
+        tables = std::move(*plan).release_tables();
       }
-      tables = std::move(*plan).release_tables();
-    }
+    } while (done < 1);
+    if (pairs.size() == 0) keep(std::move(made));
   }
 
   /// Allocates only on the first call, and when more threads than ever before are inside at once.
@@ -50,6 +76,13 @@ class TreeShapEngine {
   }
 
  private:
+  static constexpr Index most_kept_bytes = Index{32} << 20;
+
+  struct Kept {
+    std::optional<Workload> workload;
+    List<std::shared_ptr<const Plan<>>> plans;  // For all the trees, or none.
+  };
+
   static void run(const Plan<>& plan, DataView data, const ShapRows& results, const Execution& execution) {
     // Blocks of equal size, as many for each worker.
     const Index workers = worker_count(execution, data.rows());
@@ -64,15 +97,14 @@ class TreeShapEngine {
     parallel_for(blocks, execution, task, plan.seconds_per_row() * static_cast<double>(data.rows()));
   }
 
-  [[nodiscard]] std::shared_ptr<const Plan<>> kept_plan(const Workload& workload) const {
+  [[nodiscard]] Kept last_of_size(const Workload& workload) const {
     const std::lock_guard lock(mutex_);
-    return kept_workload_ == workload ? kept_plan_ : nullptr;
+    return kept_[size_class(workload.rows)];
   }
 
-  void keep(std::shared_ptr<const Plan<>> plan, const Workload& workload) const {
+  void keep(Kept made) const {
     const std::lock_guard lock(mutex_);
-    kept_plan_ = std::move(plan);
-    kept_workload_ = workload;
+    kept_[size_class(made.workload->rows)] = std::move(made);
   }
 
   [[nodiscard]] std::unique_ptr<PlanScratch> borrow_scratch() const {
@@ -85,8 +117,7 @@ class TreeShapEngine {
 
   TreeGame game_;
   mutable std::mutex mutex_;
-  mutable std::shared_ptr<const Plan<>> kept_plan_;  // Of the last call, if one plan held all the trees.
-  mutable Workload kept_workload_;
+  mutable std::array<Kept, small_batches.size() + 1> kept_;  // From the last call of each size.
   mutable std::once_flag row_plan_made_;
   mutable std::unique_ptr<const Plan<>> row_plan_;
   mutable List<std::unique_ptr<PlanScratch>> idle_scratch_;

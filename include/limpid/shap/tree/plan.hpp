@@ -44,7 +44,7 @@ class Plan {
         tables_(std::move(tables)),
         is_first_(cursor.tree == 0 && cursor.output == 0) {
     take_trees(cursor);
-    is_last_ = cursor.tree == game.model.trees().size();
+    if (cursor.tree < game.model.trees().size()) share_of_trees_ = ratio(cursor.tree, game.model.trees().size());
     pieces_.finish(game.routing());
     if (!game.is_interventional()) lists_.finish();
     if (!game.is_interventional()) {
@@ -70,7 +70,12 @@ class Plan {
     return 2e-10 * static_cast<double>(pieces_.columns.size()) + 2e-9 * static_cast<double>(edges);
   }
 
-  [[nodiscard]] bool is_last() const { return is_last_; }
+  /// That this plan and those before it have finished. 1 for the last plan alone.
+  [[nodiscard]] double share_of_trees() const { return share_of_trees_; }
+
+  [[nodiscard]] Index bytes() const {
+    return Index{sizeof(*this)} + pieces_.table_size * Index{sizeof(double)} + lists_.bytes();
+  }
 
   /// Adds these trees' part of the results for at most `block_rows()` rows, from row `first` on. The first plan starts
   /// the results from zero, and the last brings them to their scale.
@@ -99,7 +104,7 @@ class Plan {
       direct_.add(lists_, block, scratch.direct, workload_.simd);
     }
     columns_.add_to_results(block.sums, stride, rows.rows(), values, pair_values);
-    if (is_last_ && game_.is_rescaled) {
+    if (share_of_trees_ == 1 && game_.is_rescaled) {
       scratch.scaler.set(game_.model.link(), game_.base_margins, game_.players.size());
       for (Index row = 0; row < rows.rows(); ++row) scratch.scaler.rescale(values + row * columns_.values_per_row());
     }
@@ -188,7 +193,7 @@ class Plan {
   EdgeLists<> lists_;
   Scratch<double> tables_;
   bool is_first_;
-  bool is_last_ = false;
+  double share_of_trees_ = 1;
   CoalitionWeights weights_;
   Direct<> direct_;
 };
