@@ -15,7 +15,7 @@ dpkg-deb --fsys-tarfile linux-image*.deb | tar xO --wildcards './boot/vmlinuz*' 
 echo init | cpio --quiet -o -H newc >disc/initrd
 cp /usr/lib/ISOLINUX/isolinux.bin /usr/lib/syslinux/modules/bios/ldlinux.c32 disc
 # The kernel refuses the emulator's compact XSAVE layout. When the program ends, a triple fault stops the emulator.
-echo "default linux initrd=initrd console=ttyS0,115200 noxsaves clearcpuid=xsavec,xsaves,pku mitigations=off" \
+echo "default linux initrd=initrd console=ttyS0,115200 noxsaves=1 clearcpuid=xsavec,xsaves,pku mitigations=off" \
   "cryptomgr.notests panic=-1 reboot=t -- $2" >disc/isolinux.cfg
 genisoimage -quiet -o disc.iso -b isolinux.bin -no-emul-boot -boot-load-size 4 -boot-info-table disc
 

@@ -17,8 +17,8 @@ for platform in ${*:-libcxx newest-libraries unoptimised aarch64 avx512}; do
   case $platform in
     libcxx)
       apt_install clang-22 libc++-22-dev libc++abi-22-dev
-      # Debian 12 has libc++ 22 as a static library only, and clang 22 objects to the counter in the macros of Catch2.
-      check -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS="-stdlib=libc++ -Wno-c2y-extensions" \
+      # Debian 12 has libc++ 22 as a static library only, and clang 22 warns about every macro of Catch2.
+      check -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS="-stdlib=libc++ -w" \
         -DCMAKE_EXE_LINKER_FLAGS=-static
       ;;
     newest-libraries)
@@ -28,10 +28,10 @@ for platform in ${*:-libcxx newest-libraries unoptimised aarch64 avx512}; do
       # conda-forge's Catch2 needs the newer libstdc++ that lies beside it.
       check -DCMAKE_PREFIX_PATH="$libraries" -DCMAKE_EXE_LINKER_FLAGS="-L$libraries/lib -Wl,-rpath,$libraries/lib"
       ;;
-    unoptimised) check -DCMAKE_CXX_FLAGS_RELEASE=-O0 ;;
+    unoptimised) tests+='~[slow]' && check -DCMAKE_CXX_FLAGS_RELEASE=-O0 ;;
     aarch64)
       apt_install g++-aarch64-linux-gnu qemu-user
-      launcher=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
+      launcher=(qemu-aarch64 -L /usr/aarch64-linux-gnu) tests+='~[slow]'
       check -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
       ;;
     avx512)

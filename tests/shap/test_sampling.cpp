@@ -39,7 +39,7 @@ struct ReferenceTask {
 
 }  // namespace
 
-TEST_CASE("Kernel SHAP beats shap's best error by the promised factors, with honest intervals", "[shap]") {
+TEST_CASE("Kernel SHAP beats shap's best error by the promised factors, with honest intervals", "[shap][slow]") {
   const ReferenceTask task;
   const auto [coalitions, limit] =
       GENERATE(std::pair(256, 2.3e-3 / 2.5), std::pair(1024, 5.3e-4 / 6), std::pair(4096, 1.3e-4 / 20));
@@ -64,7 +64,7 @@ TEST_CASE("The regression and the permutations have honest intervals too", "[sha
   for (const double coverage : {regression.second, orders.second}) CHECK((coverage >= 0.9 && coverage < 0.99));
 }
 
-TEST_CASE("Pairs beyond the process's limit still lower the error", "[shap]") {
+TEST_CASE("Pairs beyond the process's limit still lower the error", "[shap][slow]") {
   const ReferenceTask task;
   const auto error = [&](Index coalitions) {
     return (kernel_shap(task.model, task.rows.topRows(2), task.baseline, {.coalitions = coalitions}).values -
