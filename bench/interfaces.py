@@ -50,13 +50,18 @@ class Table:
     background: int
 
 
+TALL = Table("tall", lambda: two_classes(100_000, 12), 5, 20)
 TABLES = [
     Table("iris", lambda: datasets.load_iris(return_X_y=True), 20, 20),
     Table("digits", lambda: datasets.load_digits(return_X_y=True), 2, 20),
     Table("narrow", lambda: two_classes(500_000, 3), 20, 100),
-    Table("tall", lambda: two_classes(100_000, 12), 5, 20),
+    TALL,
     Table("wide", lambda: two_classes(500, 2000), 1, 1),
 ]
+
+
+def tree_model(table: Table) -> Path:
+    return trained(table.name, lambda: lightgbm.LGBMClassifier(verbose=-1).fit(*table.make()).booster_)[1]
 
 
 def write_csv(name: str, x: Any, y: Any = None) -> Path:
@@ -67,6 +72,10 @@ def write_csv(name: str, x: Any, y: Any = None) -> Path:
     return path
 
 
+def multiple(ratio: float) -> str:
+    return f"{ratio:.2g}" if ratio < 99 else f"{ratio:,.0f}"
+
+
 def time_program(arguments: str, budget: float = BUDGET) -> float:
     command = [str(BUILD / "explain"), *arguments.split()]
     return best_time(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL), budget).seconds
@@ -74,7 +83,7 @@ def time_program(arguments: str, budget: float = BUDGET) -> float:
 
 def time_table(limpid: Limpid, table: Table, only: str) -> None:
     x, y = table.make()
-    model = trained(table.name, lambda: lightgbm.LGBMClassifier(verbose=-1).fit(x, y).booster_)[1]
+    model = tree_model(table)
     linear = linear_model.RidgeClassifier(alpha=len(x)).fit(x, y)
     weights = np.column_stack([np.atleast_2d(linear.coef_), linear.intercept_])
     task = {"data": x, "labels": y, "cases": table.cases, "background": table.background}
@@ -85,7 +94,9 @@ def time_table(limpid: Limpid, table: Table, only: str) -> None:
         if method == "tree" and "model" not in interface:
             return ""
         ours = limpid("interface", BUDGET, method=method, **task, **interface)
-        return duration(ours.seconds) + (f" ({ours.seconds / ours.notes['model']:.2g})" if method != "tree" else "")
+        return duration(ours.seconds) + (
+            f" ({multiple(ours.seconds / ours.notes['model'])})" if method != "tree" else ""
+        )
 
     for method, arguments in METHODS.items():
         title = f"{table.name}, {method}"
@@ -93,36 +104,38 @@ def time_table(limpid: Limpid, table: Table, only: str) -> None:
             continue
         options = "" if method in OF_ALL_ROWS else f"--rows 0-{table.cases - 1}"
         options += f" --background {background}" if method in SHAP else ""
-        interfaces = [{"weights": weights} | more for more in ({}, {"float_columns": True}, {"batch": True})]
-        cells = [cell(method, **interface) for interface in [*interfaces, {"model": model}]]
+        cells = [
+            cell(method, weights=weights),
+            cell(method, weights=weights, float_columns=True),
+            cell(method, weights=weights, batch=True),
+            cell(method, model=model),
+        ]
         print_row([title, *cells, duration(time_program(f"{arguments} {files} {options}")) if arguments else ""])
 
 
 def time_growth(limpid: Limpid) -> None:
-    """The ratio of the times for 1,000,000 and 100,000 rows."""
     x, y = two_classes(1_000_000, 12)
-    model = BUILD / "models" / "tall.json"
-    print_head(["Ten times the rows", "Row lambda", "Tree model"])
+    model = tree_model(TALL)
+
+    def growth(method: str, **interface: Any) -> str:
+        task = {"method": method, "cases": 1, "background": 1, **interface}
+        small, large = (limpid("interface", BUDGET, data=x[:n], labels=y[:n], **task) for n in (100_000, None))
+        return f"{large.seconds / small.seconds:.1f}x"
+
+    print_head(["1,000,000 rows over 100,000", "Row lambda", "Tree model"])
     for method in ("importance", "pd", "ale", "tree", "lime"):
-        cells = []
-        for interface in ({"weights": np.ones((1, 13))}, {"model": model}):
-            if method == "tree" and "model" not in interface:
-                cells.append("")
-                continue
-            task = {"method": method, "cases": 1, "background": 1, **interface}
-            small, large = (limpid("interface", BUDGET, data=x[:n], labels=y[:n], **task) for n in (100_000, None))
-            cells.append(f"{large.seconds / small.seconds:.1f}x")
-        print_row([method, *cells])
+        by_row = "" if method == "tree" else growth(method, weights=np.ones((1, 13)))
+        print_row([method, by_row, growth(method, model=model)])
 
 
 def time_streaming(limpid: Limpid) -> None:
     w, x = workload("boosted-6"), synthetic(1_000_000, seed=2)[0]
     files = f"--model {w.file} --data {write_csv('million', x)}"
     print_head(["SHAP of 1,000,000 rows of boosted-6", "Library call", "`explain` to CSV", "`explain` to JSON"])
-    for threads in (1, 2):
+    for threads, name in ((1, "One thread"), (2, "Two threads")):
         library = limpid("tree_shap", 0, model=w.file, data=x, threads=threads).seconds
         times = [time_program(f"shap {files} --threads {threads} --format {form}", 0) for form in ("csv", "json")]
-        print_row([f"{threads} thread(s)", duration(library), *(f"{duration(t)} ({t / library:.1f}x)" for t in times)])
+        print_row([name, duration(library), *(f"{duration(t)} ({t / library:.1f}x)" for t in times)])
 
 
 def main() -> None:

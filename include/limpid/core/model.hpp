@@ -83,7 +83,7 @@ void store_answer(const Answer& answer, Index row, Index rows, Matrix& out) {
       if constexpr (EigenDense<Answer>) {
         out(row, k) = static_cast<double>(answer(k));
       } else {
-        out(row, k) = static_cast<double>(answer[static_cast<std::size_t>(k)]);
+        out(row, k) = static_cast<double>(answer[static_cast<decltype(answer.size())>(k)]);
       }
     }
   }
