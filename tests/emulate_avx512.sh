@@ -14,9 +14,10 @@ apt-get download -qq "$(apt-cache depends linux-image-cloud-amd64 | awk '/Depend
 dpkg-deb --fsys-tarfile linux-image*.deb | tar xO --wildcards './boot/vmlinuz*' >disc/linux
 echo init | cpio --quiet -o -H newc >disc/initrd
 cp /usr/lib/ISOLINUX/isolinux.bin /usr/lib/syslinux/modules/bios/ldlinux.c32 disc
-# The kernel refuses the emulator's compact XSAVE layout. When the program ends, a triple fault stops the emulator.
+# The kernel refuses the emulator's compact XSAVE layout, and its string instructions take a byte at a time. When the
+# program ends, a triple fault stops it.
 echo "default linux initrd=initrd console=ttyS0,115200 noxsaves=1 clearcpuid=xsavec,xsaves,pku mitigations=off" \
-  "cryptomgr.notests panic=-1 reboot=t -- $2" >disc/isolinux.cfg
+  "cryptomgr.notests panic=-1 reboot=t GLIBC_TUNABLES=glibc.cpu.hwcaps=-ERMS,-FSRM -- $2 -d yes -w NoTests" >disc/isolinux.cfg
 genisoimage -quiet -o disc.iso -b isolinux.bin -no-emul-boot -boot-load-size 4 -boot-info-table disc
 
 cat >settings <<'END'
@@ -30,7 +31,10 @@ sound: driver=dummy
 panic: action=fatal
 END
 printf 'continue\nquit\n' >commands
-TERM=xterm timeout 1800 script -qec 'bochs -q -f settings -rc commands' /dev/null </dev/null >/dev/null || true
+# Bochs draws on a terminal of its own, and stalls unless somebody reads it.
+TERM=xterm timeout 1800 script -qefc 'bochs -q -f settings -rc commands' /dev/null </dev/null |
+  sed -un 's/.*connected to screen "\(.*\)".*/\1/p' |
+  while read -r screen; do stty -F "$screen" raw -echo && cat "$screen"; done >/dev/null 2>&1 || true
 grep -a 'AVX-512 Hi256' console
 grep -av '^\[ ' console | tail -40
-grep -aq 'All tests passed' console
+grep -aq 'kill init! exitcode=0x00000000' console  # The program's last lines may not get out before this one.
