@@ -62,7 +62,9 @@ void sort_by_digits(Item* items, Item* spare, Index count, const Key& key) {
   std::copy_n(spare, count, items);
 
   for (Index first = 0, last = 0; first < count; first = last) {
-    while (++last < count && lead(items[last]) == lead(items[first])) continue;
+    const Index shared = lead(items[first]);
+    last = first + 1;
+    while (last < count && lead(items[last]) == shared) ++last;
     if (last - first >= fewest_sorted_by_digits) {
       sort_by_digits(items + first, spare, last - first, key);
     } else {
