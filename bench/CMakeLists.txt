@@ -1,1 +1,3 @@
-limpid_add_program(bench_driver driver.cpp tree_jobs.cpp method_jobs.cpp interface_jobs.cpp)
+# The benchmarks measure the default, header-only build.
+add_executable(bench_driver driver.cpp tree_jobs.cpp method_jobs.cpp interface_jobs.cpp)
+target_link_libraries(bench_driver PRIVATE limpid_header_only_program)

@@ -31,7 +31,7 @@ Index run_method(const std::string& method, const Inputs& in) {
   if (method == "exact") return exact_shap(in.model, in.cases, in.background).about.model_rows;
   if (method == "kernel") return kernel_shap(in.model, in.cases, in.background).about.model_rows;
   if (method == "permutation") return permutation_shap(in.model, in.cases, in.background).about.model_rows;
-  if (method == "tree") return TreeShap(*in.model.trees()).explain(in.data).about.model_rows;
+  if (method == "tree") return TreeShap(*in.model.description().trees.get()).explain(in.data).about.model_rows;
   const Background typical(in.data);
   Index rows = 0;
   for (Index i = 0; i < in.cases.rows(); ++i) {
@@ -59,7 +59,7 @@ Timing time_method(const Request& request, const ModelRef& model) {
   Matrix answers;
   double seconds = limpid::infinity;
   for (int run = 0; run < 5; ++run) {
-    seconds = std::min(seconds, seconds_of([&] { model.predict(batch, answers, "bench"); }));
+    seconds = std::min(seconds, seconds_of([&] { answers = model.predict(batch); }));
   }
   timing.notes["model"] = timing.answer(0, 0) * seconds / static_cast<double>(batch.rows());
   return timing;

@@ -1,3 +1,5 @@
+#include <limpid/detail/arithmetic.hpp>
+#include <limpid/global/partial_dependence.hpp>
 #include <limpid/limpid.hpp>
 
 #include "jobs.hpp"
@@ -69,12 +71,15 @@ Timing importance(const Request& request) {
 /// Each feature's line holds its averages, and then its grid.
 Timing dependence(const Request& request) {
   const Matrix data = request.matrix("data");
-  const auto features = request.has("feature") ? limpid::List<Index>{request.integer("feature")}
-                                               : limpid::detail::first_indices(data.cols());
+  const limpid::DependenceOptions options{.curves = request.integer("curves", 500)};
   return with_model(request, [&](const limpid::ModelRef& model) {
     return best_time(request, [&] {
-      const auto results =
-          limpid::detail::partial_dependence(model, data, features, {.curves = request.integer("curves", 500)});
+      limpid::List<limpid::PartialDependence> results;
+      if (request.has("feature")) {
+        results.push_back(limpid::partial_dependence(model, data, request.integer("feature"), options));
+      } else {
+        results = limpid::partial_dependence_of_all(model, data, options);
+      }
       return Matrix(Matrix::NullaryExpr(results.size(), 200, [&](Index j, Index i) {
         return i < 100 ? results[j].average(i, 0) : results[j].grid[i - 100];
       }));

@@ -1,5 +1,7 @@
+#include <limpid/detail/files/reading.hpp>
+#include <limpid/detail/simd/dispatch.hpp>
+#include <limpid/models/random_forest.hpp>
 #include <limpid/shap/tree_shap.hpp>
-#include <limpid/trees/random_forest.hpp>
 
 #include "jobs.hpp"
 
@@ -23,8 +25,8 @@ Timing tree_shap(const Request& request) {
     return best_time(request,
                      [&] { return make_explainer(model, background).explain(data, {request.execution()}).values; });
   }
-  const auto simd =
-      static_cast<limpid::detail::Simd>(request.integer("simd", static_cast<Index>(limpid::detail::widest_simd())));
+  const auto simd = static_cast<limpid::detail::simd::Simd>(
+      request.integer("simd", static_cast<Index>(limpid::detail::simd::widest_simd())));
   return best_time(request, [&] {
     Matrix values(data.rows(), model.outputs() * model.features());
     make_explainer(model, background)
@@ -92,7 +94,7 @@ Timing forest_memory(const Request& request) {
       data, request.matrix("labels"),
       {.trees = request.integer("trees"), .features_per_split = 3, .execution = {.threads = 0}});
   const auto megabytes = [](const std::string& key) {
-    const std::string status = limpid::detail::read_file("/proc/self/status");
+    const std::string status = limpid::detail::files::read_file("/proc/self/status");
     return std::stod(status.substr(status.find(key) + key.size())) / 1024;
   };
   Timing timing;

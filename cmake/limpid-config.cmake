@@ -11,7 +11,7 @@ endif()
 
 if(NOT TARGET limpid::limpid)
   include(${CMAKE_CURRENT_LIST_DIR}/limpid-targets.cmake)
-  target_link_libraries(limpid::limpid INTERFACE Eigen3::Eigen)
+  target_link_libraries(limpid::headers INTERFACE Eigen3::Eigen)
   if(TARGET nlohmann_json::nlohmann_json)
     target_link_libraries(limpid::io INTERFACE nlohmann_json::nlohmann_json)
   endif()

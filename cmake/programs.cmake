@@ -1,16 +1,24 @@
 # Settings for limpid's own programs. None of them reach a project that only uses the library.
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release)
-endif()
 
-add_library(limpid_program INTERFACE)
-target_link_libraries(limpid_program INTERFACE limpid::io)
-target_compile_definitions(limpid_program INTERFACE LIMPID_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 if(NOT MSVC)
-  target_compile_options(limpid_program INTERFACE -Wall -Wextra -Wpedantic -Wconversion -Wshadow)
+  set(limpid_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow)
 endif()
+foreach(library limpid_compiled limpid_compiled_io)
+  target_compile_options(${library} PRIVATE ${limpid_warnings})
+  set_target_properties(${library} PROPERTIES CXX_EXTENSIONS OFF)
+endforeach()
+
+# A program that compiles the methods itself, as users' programs do by default.
+add_library(limpid_header_only_program INTERFACE)
+target_link_libraries(limpid_header_only_program INTERFACE limpid_headers nlohmann_json::nlohmann_json)
+target_compile_definitions(limpid_header_only_program INTERFACE LIMPID_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(limpid_header_only_program INTERFACE ${limpid_warnings})
+
+# A program that links the compiled part, so that all of them share one compilation of the methods.
+add_library(limpid_program INTERFACE)
+target_link_libraries(limpid_program INTERFACE limpid_header_only_program limpid_compiled_io)
 
 function(limpid_add_program name)
   add_executable(${name} ${ARGN})

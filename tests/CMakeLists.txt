@@ -1,20 +1,20 @@
 limpid_require(Catch2)
 
 set(headers_dir ${PROJECT_SOURCE_DIR}/include)
-set(folders core detail trees global shap local io report edges examples)
+set(folders core detail models global shap local io report edges examples)
 
 add_library(test_main OBJECT support/main.cpp)
-target_link_libraries(test_main PUBLIC limpid_program Catch2::Catch2)
+target_link_libraries(test_main PUBLIC limpid_header_only_program Catch2::Catch2)
 target_include_directories(test_main PUBLIC .)
 target_compile_definitions(test_main PUBLIC LIMPID_PROGRAM_DIR="$<TARGET_FILE_DIR:explain>")
 if(NOT MSVC)
   target_compile_options(test_main PRIVATE -O0)
 endif()
 
-# One translation unit per folder, so that each method's core compiles once for all of its tests.
+# One translation unit per folder, so that Catch2 and Eigen are parsed once for all of its tests.
 option(LIMPID_ONE_TEST_UNIT "Compile all tests together, which takes a third of the work but one core" OFF)
 add_executable(limpid_tests)
-target_link_libraries(limpid_tests PRIVATE test_main)
+target_link_libraries(limpid_tests PRIVATE test_main limpid_program)
 set_target_properties(limpid_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 foreach(folder ${folders})
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -28,14 +28,14 @@ foreach(folder ${folders})
 endforeach()
 
 # The kernels once more on plain arrays, as compilers without vector types get them, and at every register width.
-add_executable(plain_lanes_tests trees/test_predictor.cpp shap/test_tree_paths.cpp)
+add_executable(plain_lanes_tests models/test_predictor.cpp shap/test_tree_paths.cpp)
 target_link_libraries(plain_lanes_tests PRIVATE test_main)
 target_compile_definitions(plain_lanes_tests PRIVATE LIMPID_PLAIN_LANES)
 add_test(NAME plain_lanes COMMAND plain_lanes_tests)
 
 # It replaces operator new, so it is a program of its own.
 add_executable(allocation_tests allocations.cpp)
-target_link_libraries(allocation_tests PRIVATE test_main)
+target_link_libraries(allocation_tests PRIVATE test_main limpid_program)
 add_test(NAME allocations COMMAND allocation_tests)
 
 if(TARGET onnx_network)
@@ -71,7 +71,7 @@ foreach(header ${headers})
   target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${name}.cpp)
 endforeach()
 
-add_test(NAME include_order COMMAND ${CMAKE_COMMAND} -DROOT=${headers_dir}/limpid
+add_test(NAME include_order COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                                     -P ${CMAKE_CURRENT_SOURCE_DIR}/include_order.cmake)
 
 # Each misuse must fail to compile, with the words on the first line of its file.

@@ -1,4 +1,8 @@
 // The commands that give one result for each row.
+#include <limpid/detail/concat.hpp>
+#include <limpid/detail/parallel.hpp>
+#include <limpid/detail/results/global.hpp>
+#include <limpid/detail/results/sheet.hpp>
 #include <limpid/io/schema_file.hpp>
 #include <limpid/local/anchor.hpp>
 #include <limpid/local/counterfactual.hpp>
@@ -12,31 +16,31 @@ namespace explain {
 namespace {
 
 /// In CSV, each line of a result's table with the row's number and the result's summary around it.
-std::string case_csv(Index row, limpid::detail::Description description, bool with_header) {
+std::string case_csv(Index row, limpid::detail::results::Description description, bool with_header) {
   std::string text;
-  List<limpid::detail::Cell> header{"row"};
+  List<limpid::detail::results::Cell> header{"row"};
   header.insert(header.end(), description.sheet.header.begin(), description.sheet.header.end());
   header.emplace_back("summary");
-  if (with_header) limpid::detail::append_csv_row(text, header);
+  if (with_header) limpid::detail::results::append_csv_row(text, header);
   if (description.sheet.rows.empty()) description.sheet.rows.emplace_back(description.sheet.header.size(), "");
-  for (List<limpid::detail::Cell>& cells : description.sheet.rows) {
+  for (List<limpid::detail::results::Cell>& cells : description.sheet.rows) {
     cells.emplace(cells.begin(), row);
     cells.emplace_back(description.summary);
-    limpid::detail::append_csv_row(text, cells);
+    limpid::detail::results::append_csv_row(text, cells);
   }
   return text;
 }
 
 template <limpid::Result R>
 std::string format_case(const Job& job, Index row, const R& result, bool is_first) {
-  if (job.wants("csv")) return case_csv(row, limpid::detail::describe(result), is_first);
+  if (job.wants("csv")) return case_csv(row, limpid::detail::results::describe(result), is_first);
   if (job.wants("text")) {
     return limpid::detail::concat(is_first ? "" : "\n", "row ", row, ": ",
-                                  limpid::detail::text_of(limpid::detail::describe(result)));
+                                  limpid::detail::results::text_of(limpid::detail::results::describe(result)));
   }
   std::string text = is_first ? "\n" : ",\n";
   JsonWriter json(text);
-  limpid::detail::write_members(json.open('{').member("row", row), result);
+  limpid::detail::results::write_members(json.open('{').member("row", row), result);
   json.close('}');
   return text;
 }

@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/global/metrics.hpp>
-#include <limpid/trees/ensemble.hpp>
+#include <limpid/models/ensemble.hpp>
 
 // What the program assumes about a model where the command line is silent.
 

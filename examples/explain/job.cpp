@@ -1,4 +1,12 @@
 #include "job.hpp"
+#include <limpid/detail/arithmetic.hpp>
+#include <limpid/detail/concat.hpp>
+#include <limpid/detail/files/reading.hpp>
+#include <limpid/detail/json/utf8.hpp>
+#include <limpid/detail/parallel.hpp>
+#include <limpid/detail/results/sheet.hpp>
+#include <limpid/detail/text/name_index.hpp>
+#include <limpid/detail/text/strings.hpp>
 
 #include <limpid/io/model_file.hpp>
 #include <limpid/io/schema_file.hpp>
@@ -11,8 +19,8 @@ using limpid::detail::concat;
 limpid::LoadOptions load_options(const Arguments& arguments) {
   limpid::LoadOptions options{.missing_value = arguments.missing_value};
   if (arguments.rounds.empty()) return options;
-  const std::string word = limpid::detail::lower_case(arguments.rounds);
-  const auto count = limpid::detail::parse_number<Index>(word);
+  const std::string word = limpid::detail::text::lower_case(arguments.rounds);
+  const auto count = limpid::detail::text::parse_number<Index>(word);
   if (!count && word != "all" && word != "best") {
     throw std::invalid_argument("--rounds must be all, best or a number, not " + word);
   }
@@ -147,22 +155,22 @@ limpid::Matrix Job::background() const {
 }
 
 Index Job::feature(const std::string& name) const {
-  const Index found = limpid::detail::NameIndex(schema()).find(name);
+  const Index found = limpid::detail::text::NameIndex(schema()).find(name);
   if (found >= 0) return found;
-  throw std::invalid_argument(concat("the model has no single feature named ", limpid::detail::in_quotes(name),
-                                     "; its features begin with ", limpid::detail::in_quotes(schema().name(0))));
+  throw std::invalid_argument(concat("the model has no single feature named ", limpid::detail::json::in_quotes(name),
+                                     "; its features begin with ", limpid::detail::json::in_quotes(schema().name(0))));
 }
 
 void Job::write(std::string_view text) {
   if (!file_) bar_.clear();
   std::ostream& out = file_ ? file_->stream() : std::cout;
   if (!(out << text << std::flush)) {
-    throw limpid::FileError("cannot write the output: " + limpid::detail::last_system_error());
+    throw limpid::FileError("cannot write the output: " + limpid::detail::files::last_system_error());
   }
 }
 
 void Job::open_json(JsonWriter& json, std::string_view type) const {
-  limpid::detail::open_result(json, type);
+  limpid::detail::results::open_result(json, type);
   const limpid::RoundsUsed& rounds = model_.parts().rounds;
   if (rounds.saved > 0) {
     json.key("rounds")
@@ -215,7 +223,7 @@ void Job::finish() {
 JsonRows::JsonRows(Job& job, std::string_view key, bool is_first)
     : job_(job), opening_(concat(",\"", key, "\":[")), spool_(is_first ? nullptr : std::tmpfile()) {
   if (!is_first && !spool_) {
-    throw limpid::FileError("cannot create a temporary file: " + limpid::detail::last_system_error());
+    throw limpid::FileError("cannot create a temporary file: " + limpid::detail::files::last_system_error());
   }
 }
 
@@ -233,7 +241,7 @@ void JsonRows::add(Index rows, const std::function<void(JsonWriter&, Index)>& wr
 void JsonRows::emit(std::string_view text) {
   if (!spool_) return job_.write(text);
   if (std::fwrite(text.data(), 1, text.size(), spool_.get()) != text.size()) {
-    throw limpid::FileError("cannot write a temporary file: " + limpid::detail::last_system_error());
+    throw limpid::FileError("cannot write a temporary file: " + limpid::detail::files::last_system_error());
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 #include <functional>
+#include <limpid/detail/results/sheet.hpp>
 #include <limpid/io/csv.hpp>
-#include <limpid/report/sheet.hpp>
 
 #include "arguments.hpp"
 #include "progress_bar.hpp"
@@ -11,8 +11,8 @@ namespace explain {
 
 using limpid::DataView;
 using limpid::Index;
+using limpid::JsonWriter;
 using limpid::List;
-using limpid::detail::JsonWriter;
 
 /// Consecutive rows of the data file.
 struct Rows {

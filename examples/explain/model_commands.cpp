@@ -1,4 +1,6 @@
 // The commands that give one result for the whole model.
+#include <limpid/detail/results/global.hpp>
+#include <limpid/detail/results/sheet.hpp>
 #include <limpid/report/results.hpp>
 
 #include "defaults.hpp"
@@ -11,7 +13,7 @@ template <limpid::Result R>
 void write_result(Job& job, const R& result) {
   job.write(job.wants("json")  ? limpid::to_json(result) + '\n'
             : job.wants("csv") ? limpid::to_csv(result)
-                               : limpid::detail::text_of(limpid::detail::describe(result)));
+                               : limpid::detail::results::text_of(limpid::detail::results::describe(result)));
   job.finish();
 }
 

@@ -1,3 +1,6 @@
+#include <limpid/detail/concat.hpp>
+#include <limpid/detail/results/sheet.hpp>
+#include <limpid/detail/text/numbers.hpp>
 #include "job.hpp"
 
 namespace explain {
@@ -24,7 +27,7 @@ void append_aligned(std::string& out, const std::string& cell) {
 void append_text_line(std::string& out, Index number, limpid::Row raw, limpid::Row prediction) {
   append_aligned(out, concat(number));
   for (const limpid::Row values : {raw, prediction}) {
-    for (const double value : values) append_aligned(out, limpid::detail::rounded(value, 6));
+    for (const double value : values) append_aligned(out, limpid::detail::text::rounded(value, 6));
   }
   out += '\n';
 }
@@ -44,9 +47,9 @@ std::string prediction_head(const Job& job) {
     JsonWriter json(head);
     job.open_json(json, "predictions");
   } else if (job.wants("csv")) {
-    head = limpid::detail::csv({header});
+    head = limpid::detail::results::csv({header});
   } else {
-    for (const limpid::Setting& setting : job.model().about().settings) {
+    for (const limpid::Setting& setting : limpid::described(job.model()).description().settings) {
       head += concat(setting.name, ": ", setting.text, '\n');
     }
     for (const std::string& name : header) append_aligned(head, name);

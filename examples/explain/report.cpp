@@ -1,3 +1,8 @@
+#include <limpid/detail/checks.hpp>
+#include <limpid/detail/concat.hpp>
+#include <limpid/detail/math/statistics.hpp>
+#include <limpid/detail/parallel.hpp>
+#include <limpid/detail/text/numbers.hpp>
 #include <limpid/io/schema_file.hpp>
 #include <limpid/local/anchor.hpp>
 #include <limpid/local/counterfactual.hpp>
@@ -21,7 +26,7 @@ class ReportMaker {
         predictions_(model_.predict(table_.data, {.threads = a_.threads})),
         is_classifier_(are_probabilities(model_, predictions_)),
         sampled_(limpid::Random(a_.seed, "report").choose(table_.data.rows(), 20'000)),
-        sample_(limpid::detail::gather_rows(table_.data, sampled_)),
+        sample_(limpid::DataView(table_.data).gather(sampled_)),
         explain_(choose_shap_method(job, shap_arguments, false)) {
     report_.title = "Report on " + std::filesystem::path(a_.model).filename().string();
     report_.schema = job.schema();
@@ -60,7 +65,7 @@ class ReportMaker {
     const bool has_classes = is_classifier_ && are_classes(labels, model_.outputs());
     const limpid::Matrix scored = has_classes ? predictions_ : predictions_.col(report_.output);
     const limpid::Values sampled_labels = table_.labels(static_cast<const std::vector<Index>&>(sampled_));
-    const bool labels_vary = limpid::detail::standard_deviation(sampled_labels) > 0;
+    const bool labels_vary = limpid::detail::math::standard_deviation(sampled_labels) > 0;
     for (const auto& metric : metrics::all) {
       if (metric.needs_classes == has_classes && (labels_vary || !metric.needs_varied_labels)) {
         report_.quality.emplace_back(metric.name, metric(labels, scored));
@@ -80,8 +85,8 @@ class ReportMaker {
   }
 
   void add_contributions_and_effects() {
-    report_.explained_rows = limpid::detail::gather_rows(
-        sample_, limpid::detail::spread_rows(sample_.rows(), model_.has_linear_leaves() ? 100 : 2000));
+    report_.explained_rows = limpid::DataView(sample_).gather(
+        limpid::detail::math::spread_rows(sample_.rows(), model_.has_linear_leaves() ? 100 : 2000));
     report_.shap = explain_({report_.explained_rows, {}, step(0.35, 0.6)}).shap;
     for (const Index player : limpid::largest(limpid::mean_absolute(*report_.shap, report_.output), 3)) {
       const Index feature = report_.shap->players[player].features[0];
@@ -130,7 +135,7 @@ class ReportMaker {
       const Index shown = a_.output.value_or(leading_output(model_, row));
       const std::string title = limpid::detail::concat(
           "Row ", number, ": ", model_.outputs() > 1 ? limpid::detail::concat("output ", shown, " is ") : "prediction ",
-          limpid::detail::rounded(predictions_(number, shown)), label);
+          limpid::detail::text::rounded(predictions_(number, shown)), label);
       limpid::ValidationReport::Case& one = report_.cases.emplace_back(
           limpid::ValidationReport::Case{title, row, explain_({row, {}, execution}).shap, shown});
       if (!is_classifier_ && !a_.has_cutoff) continue;

@@ -1,5 +1,6 @@
 #pragma once
-#include <limpid/io/text.hpp>
+#include <limpid/detail/json/utf8.hpp>
+#include <limpid/detail/text/strings.hpp>
 #include <stdexcept>
 
 namespace explain {
@@ -14,14 +15,14 @@ inline limpid::List<RowRange> parse_rows(std::string_view text) {
   namespace detail = limpid::detail;
   limpid::List<RowRange> ranges;
   while (!text.empty()) {
-    const std::string_view part = detail::take_until(text, ',');
+    const std::string_view part = detail::text::take_until(text, ',');
     const std::size_t dash = part.find('-');
-    const auto first = detail::parse_number<std::uint32_t>(detail::trimmed(part.substr(0, dash)));
+    const auto first = detail::text::parse_number<std::uint32_t>(detail::text::trimmed(part.substr(0, dash)));
     const auto last = dash == std::string_view::npos
                           ? first
-                          : detail::parse_number<std::uint32_t>(detail::trimmed(part.substr(dash + 1)));
+                          : detail::text::parse_number<std::uint32_t>(detail::text::trimmed(part.substr(dash + 1)));
     if (!first || !last || *last < *first) {
-      throw std::invalid_argument("--rows has " + detail::in_quotes(part) +
+      throw std::invalid_argument("--rows has " + detail::json::in_quotes(part) +
                                   ", which is neither a row such as 3 nor a range such as 10-19");
     }
     ranges.push_back({*first, limpid::Index{*last} - *first + 1});

@@ -1,4 +1,5 @@
-#include <limpid/report/shap.hpp>
+#include <limpid/detail/concat.hpp>
+#include <limpid/detail/results/shap.hpp>
 
 #include "shap_method.hpp"
 
@@ -26,15 +27,17 @@ class ShapWriter {
       };
       return job_.format_rows(shap.rows(), format, [&](std::string_view text) { job_.write(text); });
     }
-    values_->add(shap.rows(),
-                 [&](JsonWriter& json, Index row) { detail::write_shap_row(json, shap.values, shap.features(), row); });
+    values_->add(shap.rows(), [&](JsonWriter& json, Index row) {
+      detail::results::write_shap_row(json, shap.values, shap.features(), row);
+    });
     if (errors_) {
       errors_->add(shap.rows(), [&](JsonWriter& json, Index row) {
-        detail::write_shap_row(json, shap.standard_errors, shap.features(), row);
+        detail::results::write_shap_row(json, shap.standard_errors, shap.features(), row);
       });
     }
     if (pairs_) {
-      pairs_->add(shap.rows(), [&](JsonWriter& json, Index row) { detail::write_interaction_row(json, result, row); });
+      pairs_->add(shap.rows(),
+                  [&](JsonWriter& json, Index row) { detail::results::write_interaction_row(json, result, row); });
     }
   }
 
@@ -45,7 +48,7 @@ class ShapWriter {
     }
     std::string tail = ",\n";
     JsonWriter json(tail);
-    detail::write_about(json, *about_);
+    detail::results::write_about(json, *about_);
     job_.write(tail + "}\n");
   }
 
@@ -57,18 +60,18 @@ class ShapWriter {
     if (job_.wants("json")) {
       JsonWriter json(head);
       job_.open_json(json, has_pairs_ ? "shap_interactions" : "shap");
-      detail::write_shap_head(json, shap);
+      detail::results::write_shap_head(json, shap);
       values_.emplace(job_, "values", true);
       if (shap.standard_errors.size() > 0) errors_.emplace(job_, "standard_errors", false);
       if (has_pairs_) pairs_.emplace(job_, "interactions", false);
     } else if (job_.wants("csv")) {
       if (has_pairs_) {
-        detail::append(head, detail::interaction_csv_header);
+        detail::append(head, detail::results::interaction_csv_header);
       } else {
-        detail::append_shap_csv_header(head, shap);
+        detail::results::append_shap_csv_header(head, shap);
       }
     } else {
-      head = detail::caption(*about_) + '\n';
+      head = detail::results::caption(*about_) + '\n';
     }
     job_.write(head);
   }
@@ -76,19 +79,19 @@ class ShapWriter {
   void append_csv(std::string& out, const ShapInteractions& result, const Rows& rows, Index row) const {
     const Index number = rows.execution.first_row + row;
     if (has_pairs_) {
-      detail::append_interaction_csv(out, result, row, number);
+      detail::results::append_interaction_csv(out, result, row, number);
     } else {
-      detail::append_shap_csv(out, result.shap, row, number);
+      detail::results::append_shap_csv(out, result.shap, row, number);
     }
   }
 
   void append_text(std::string& out, const ShapInteractions& result, const Rows& rows, Index row) const {
     const Index top = job_.arguments().top.value_or(10);
     for (Index k = 0; k < result.shap.outputs(); ++k) {
-      out += '\n' + detail::row_title(rows.execution.first_row + row, k, result.shap.outputs()) + '\n';
-      out +=
-          detail::aligned_text(detail::contribution_sheet(result.shap, row, k, top, rows.data.row(row), job_.schema()));
-      if (has_pairs_) out += '\n' + detail::aligned_text(detail::pair_sheet(result, row, k, top));
+      out += '\n' + detail::results::row_title(rows.execution.first_row + row, k, result.shap.outputs()) + '\n';
+      out += detail::results::aligned_text(
+          detail::results::contribution_sheet(result.shap, row, k, top, rows.data.row(row), job_.schema()));
+      if (has_pairs_) out += '\n' + detail::results::aligned_text(detail::results::pair_sheet(result, row, k, top));
     }
   }
 

@@ -1,4 +1,5 @@
 #include "shap_method.hpp"
+#include <limpid/detail/concat.hpp>
 
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/kernel.hpp>
@@ -12,8 +13,8 @@ namespace {
 limpid::Matrix shap_background(const Job& job, const Arguments& arguments) {
   limpid::Matrix rows = job.background();
   if (arguments.sample > 0) {
-    return limpid::detail::gather_rows(
-        rows, limpid::Random(arguments.seed, "background sample").choose(rows.rows(), arguments.sample));
+    return limpid::DataView(rows).gather(
+        limpid::Random(arguments.seed, "background sample").choose(rows.rows(), arguments.sample));
   }
   if (arguments.background.empty() && rows.rows() > 2000) {
     throw std::invalid_argument(

@@ -10,6 +10,7 @@
 #include <limpid/local/counterfactual.hpp>
 #include <limpid/local/lime.hpp>
 #include <limpid/local/reasons.hpp>
+#include <limpid/models/random_forest.hpp>
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/image_masker.hpp>
 #include <limpid/shap/kernel.hpp>
@@ -17,4 +18,4 @@
 #include <limpid/shap/summaries.hpp>
 #include <limpid/shap/text_masker.hpp>
 #include <limpid/shap/tree_shap.hpp>
-#include <limpid/trees/random_forest.hpp>
+#include <limpid/version.hpp>

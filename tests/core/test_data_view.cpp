@@ -1,3 +1,4 @@
+#include <limpid/core/data_view.hpp>
 #include <limpid/core/values.hpp>
 
 #include "support/numbers.hpp"

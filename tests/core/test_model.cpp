@@ -6,9 +6,7 @@ namespace {
 
 template <limpid::Model M>
 Matrix answers(M&& model) {
-  Matrix out;
-  limpid::ModelRef(model).predict(Matrix{{1, 2, 3}, {4, 5, 6}}, out, "test");
-  return out;
+  return limpid::ModelRef(model).predict(Matrix{{1, 2, 3}, {4, 5, 6}});
 }
 
 template <limpid::Model M>
@@ -98,7 +96,5 @@ TEST_CASE("A wrong or non-finite answer is an error that says so", "[core]") {
 TEST_CASE("A batch of any size arrives unchanged in column order", "[core]") {
   const Matrix rows = normal_rows(GENERATE(1, 8, 21), 3);
   const auto identity = [](const Eigen::MatrixXd& x) { return x; };
-  Matrix out;
-  limpid::ModelRef(identity).predict(rows, out, "test");
-  CHECK(same(out, rows));
+  CHECK(same(limpid::ModelRef(identity).predict(rows), rows));
 }

@@ -24,8 +24,8 @@ TEST_CASE("A schema checks itself", "[core]") {
 }
 
 TEST_CASE("A group is one player, in the place of its first feature", "[core]") {
-  const limpid::detail::Players players(limpid::Schema(List<limpid::Feature>(4), {{"", {3, 1}}}), 4);
+  const auto players = limpid::Players::grouped(limpid::Schema(List<limpid::Feature>(4), {{"", {3, 1}}}), 4);
   REQUIRE(players.size() == 3);
   CHECK((players[0].name == "f0" && players[1].name == "f3 + f1" && players[2].name == "f2"));
-  CHECK(players.of(3) == 1);
+  CHECK(players.holding(3) == 1);
 }

@@ -1,4 +1,5 @@
 #include <limpid/core/ranking.hpp>
+#include <limpid/detail/arithmetic.hpp>
 
 #include "support/numbers.hpp"
 

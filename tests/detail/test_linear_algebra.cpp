@@ -1,6 +1,6 @@
-#include <limpid/detail/cholesky.hpp>
-#include <limpid/detail/lattice.hpp>
-#include <limpid/detail/ranker.hpp>
+#include <limpid/detail/math/cholesky.hpp>
+#include <limpid/detail/math/lattice.hpp>
+#include <limpid/detail/math/ranker.hpp>
 
 #include "support/numbers.hpp"
 
@@ -11,7 +11,7 @@ TEST_CASE("The Cholesky solver inverts a product on every instruction set", "[de
   const Matrix x = normal_rows(size, 1, 2);
   const Matrix b = a.lazyProduct(x);
   for (const auto simd : supported_simd()) {
-    limpid::detail::PaddedTable system(size, size + 1);
+    limpid::detail::math::PaddedTable system(size, size + 1);
     for (Index i = 0; i < size; ++i) *std::copy(&a(i, i), &a(i, 0) + size, system.row(i) + i) = b(i, 0);
     factorise(system, simd);
     CHECK(gap(as_row(solve_column(system, size)), x.transpose()) < 1e-10);
@@ -21,25 +21,25 @@ TEST_CASE("The Cholesky solver inverts a product on every instruction set", "[de
 TEST_CASE("A lattice visits every stratum of every coordinate once", "[detail]") {
   const Index count = GENERATE(2, 9, 1000, 1009);
   limpid::Random random(1, "test");
-  const limpid::detail::Lattice<> lattice(count, 140, random);
+  const limpid::detail::math::Lattice<> lattice(count, 140, random);
   for (Index j = 0; j < 140; ++j) {
     List<Index> strata;
     for (Index i = 0; i < count; ++i) strata.push_back(lattice.stratum(i, j));
     std::sort(strata.begin(), strata.end());
     REQUIRE(strata == limpid::detail::first_indices(count));
   }
-  CHECK_THAT(limpid::detail::normal_scores(20).back(), WithinAbs(1.959963984540054, 1e-12));
+  CHECK_THAT(limpid::detail::math::normal_scores(20).back(), WithinAbs(1.959963984540054, 1e-12));
 }
 
 TEST_CASE("The ranker equals a binary search, however the entries are spread", "[detail]") {
   const int power = GENERATE(1, 9, 201);
   List<double> entries = limpid::Values(normal_rows(300, 1).array().pow(power));
   entries.insert(entries.end(), {-limpid::infinity, limpid::infinity, 3.4e38});
-  entries = limpid::detail::distinct(limpid::detail::sorted(entries));
+  entries = limpid::detail::math::distinct(limpid::detail::math::sorted(entries));
   List<double> values = entries;
   for (const double entry : entries) values.insert(values.end(), {std::nextafter(entry, 1e300), entry / 2});
-  limpid::detail::Ranker<>(entries).rank(values.data(), values.size(), [&](Index i, Index rank) {
-    REQUIRE(rank == limpid::detail::count_below(entries, values[i]));
+  limpid::detail::math::Ranker<>(entries).rank(values.data(), values.size(), [&](Index i, Index rank) {
+    REQUIRE(rank == limpid::detail::math::count_below(entries, values[i]));
   });
 }
 
@@ -47,11 +47,11 @@ TEST_CASE("Cross products equal Eigen's on every instruction set", "[detail][sim
   const Index cols = GENERATE(19, 140);
   const Matrix a = normal_rows(150, cols);
   const Matrix expected = a.transpose().lazyProduct(a);
-  limpid::detail::PaddedTable table(150, cols);
+  limpid::detail::math::PaddedTable table(150, cols);
   for (Index row = 0; row < 150; ++row) std::copy_n(&a(row, 0), cols, table.row(row));
   for (const auto simd : supported_simd()) {
-    for (const auto cells : {limpid::detail::Cells::all, limpid::detail::Cells::upper_triangle}) {
-      limpid::detail::CrossProducts products(cols, cols, cells);
+    for (const auto cells : {limpid::detail::math::Cells::all, limpid::detail::math::Cells::upper_triangle}) {
+      limpid::detail::math::CrossProducts products(cols, cols, cells);
       products.add(table, table, 150, simd);
       CHECK(gap(Matrix::NullaryExpr(cols, cols, [&](Index i, Index j) { return products(i, j); }), expected) < 1e-11);
     }

@@ -1,3 +1,4 @@
+#include <limpid/detail/text/strings.hpp>
 #include <sstream>
 
 #include "support/programs.hpp"
@@ -122,7 +123,7 @@ TEST_CASE("The five fields lead with the features that their rules use", "[examp
     std::string names;
     std::string line;
     for (int i = 0; i < 6 && std::getline(lines, line); ++i) {
-      names += i == 0 ? "" : std::string(limpid::detail::trimmed(line.substr(8, 29))) + ';';
+      names += i == 0 ? "" : std::string(limpid::detail::text::trimmed(line.substr(8, 29))) + ';';
     }
     return names;
   };

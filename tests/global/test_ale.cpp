@@ -1,3 +1,4 @@
+#include <limpid/detail/math/statistics.hpp>
 #include <limpid/global/ale.hpp>
 #include <limpid/global/interaction_strength.hpp>
 #include <limpid/global/pair_ale.hpp>
@@ -101,7 +102,7 @@ TEST_CASE("ALE and H of a tree model equal those of the same black box", "[globa
 TEST_CASE("A column of whole numbers has whole edges", "[global]") {
   const Matrix data = Vector::LinSpaced(100, 0, 297);
   const List<double> edges = limpid::ale([](Row x) { return x[0]; }, data, 0, {.bins = 7}).edges;
-  CHECK((edges.size() == 8 && limpid::detail::are_whole(edges)));
+  CHECK((edges.size() == 8 && limpid::detail::math::are_whole(edges)));
 }
 
 TEST_CASE("A cell of second-order ALE without rows borrows its neighbour's difference", "[global]") {

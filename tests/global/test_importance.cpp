@@ -1,5 +1,5 @@
 #include <limpid/global/importance.hpp>
-#include <limpid/trees/random_forest.hpp>
+#include <limpid/models/random_forest.hpp>
 
 #include "support/black_box.hpp"
 #include "support/files.hpp"

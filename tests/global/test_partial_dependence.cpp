@@ -1,3 +1,4 @@
+#include <limpid/detail/math/statistics.hpp>
 #include <limpid/global/partial_dependence.hpp>
 
 #include "support/black_box.hpp"
@@ -57,9 +58,10 @@ TEST_CASE("Grids suit their columns", "[global]") {
     sparse.push_back(0.5 + i);
   }
   const List<double> whole = default_grid(counts);
-  CHECK((limpid::detail::are_whole(whole) && whole == limpid::detail::distinct(whole) && whole.size() > 80));
-  CHECK(limpid::detail::are_whole(default_grid(sparse, limpid::Schema({{.kind = limpid::Kind::integer}}))));
-  CHECK(limpid::detail::distinct(default_grid(tiny)).size() == 100);
+  CHECK(
+      (limpid::detail::math::are_whole(whole) && whole == limpid::detail::math::distinct(whole) && whole.size() > 80));
+  CHECK(limpid::detail::math::are_whole(default_grid(sparse, limpid::Schema({{.kind = limpid::Kind::integer}}))));
+  CHECK(limpid::detail::math::distinct(default_grid(tiny)).size() == 100);
   CHECK((default_grid(sparse).front() == 0 && default_grid(sparse).back() > 250));
 }
 

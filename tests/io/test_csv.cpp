@@ -1,3 +1,4 @@
+#include <limpid/detail/concat.hpp>
 #include <sstream>
 
 #include "support/files.hpp"

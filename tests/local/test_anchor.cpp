@@ -1,3 +1,5 @@
+#include <limpid/detail/anchor/sampler.hpp>
+#include <limpid/detail/math/statistics.hpp>
 #include <limpid/local/anchor.hpp>
 
 #include "support/files.hpp"
@@ -111,8 +113,8 @@ TEST_CASE("Noise has no anchor, within any budget", "[local]") {
 }
 
 TEST_CASE("The lower bound is Clopper and Pearson's", "[local]") {
-  CHECK_THAT(limpid::detail::clopper_pearson_lower(20, 20, 0.05), WithinAbs(std::pow(0.05, 1.0 / 20), 1e-9));
-  CHECK_THAT(limpid::detail::clopper_pearson_lower(1, 20, 0.05), WithinAbs(1 - std::pow(0.95, 1.0 / 20), 1e-9));
+  CHECK_THAT(limpid::detail::anchor::clopper_pearson_lower(20, 20, 0.05), WithinAbs(std::pow(0.05, 1.0 / 20), 1e-9));
+  CHECK_THAT(limpid::detail::anchor::clopper_pearson_lower(1, 20, 0.05), WithinAbs(1 - std::pow(0.95, 1.0 / 20), 1e-9));
 }
 
 TEST_CASE("A rule is certified on independent draws, at the stated confidence", "[local]") {
@@ -124,7 +126,7 @@ TEST_CASE("A rule is certified on independent draws, at the stated confidence", 
 
   // The search takes each row in turn, whereas 100 independent draws hit about 63. The real rows are asked last.
   const List<double> fresh(asked.end() - 200, asked.end() - 100);
-  CHECK(limpid::detail::distinct(limpid::detail::sorted(fresh)).size() < 80);
+  CHECK(limpid::detail::math::distinct(limpid::detail::math::sorted(fresh)).size() < 80);
 }
 
 TEST_CASE("An anchor keeps the side of the cutoff that was given", "[local]") {

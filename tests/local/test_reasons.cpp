@@ -7,7 +7,7 @@ namespace {
 limpid::Reasons reasons_for(const Matrix& values, const limpid::ReasonOptions& options = {},
                             Index missing_column = -1) {
   const limpid::ShapValues shap{
-      .values = values, .base_values = {0}, .players = limpid::detail::Players({}, values.cols()).all()};
+      .values = values, .base_values = {0}, .players = limpid::Players::grouped({}, values.cols())};
   Matrix data = Matrix::Zero(1, values.cols());
   if (missing_column >= 0) data(0, missing_column) = missing;
   return limpid::reasons(shap, 0, data, options);

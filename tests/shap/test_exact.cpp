@@ -1,3 +1,7 @@
+#include <limpid/detail/kernel_shap/correction.hpp>
+#include <limpid/detail/kernel_shap/pairs.hpp>
+#include <limpid/detail/kernel_shap/regression.hpp>
+#include <limpid/detail/math/statistics.hpp>
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/image_masker.hpp>
 #include <limpid/shap/kernel.hpp>
@@ -50,7 +54,7 @@ TEST_CASE("The regression over every coalition is exact", "[shap]") {
   const Index n = GENERATE(5, 8);
   const Worths worths = random_worths(n, 1);
   const auto estimator = GENERATE(limpid::KernelEstimator::regression, limpid::KernelEstimator::corrected);
-  limpid::detail::CoalitionPairs<> pairs(n, limpid::Random(1, "test"));
+  limpid::detail::kernel_shap::CoalitionPairs<> pairs(n, limpid::Random(1, "test"));
   pairs.extend_to(worths.size() / 2 - 1);
   List<double> odd_parts;
   for (Index pair = 0; pair < pairs.size(); ++pair) {
@@ -58,11 +62,12 @@ TEST_CASE("The regression over every coalition is exact", "[shap]") {
     for (Index p = 0; p < n; ++p) bits |= static_cast<Index>(pairs.signs(pair)[p] > 0) << p;
     odd_parts.push_back((worths[bits] - worths[worths.size() - 1 - bits]) / 2);
   }
-  const limpid::detail::KernelRegression<> regression(pairs);
+  const limpid::detail::kernel_shap::KernelRegression<> regression(pairs);
   const double whole = (worths.back() - worths[0]) / 2;
   const bool is_plain = estimator == limpid::KernelEstimator::regression;
-  const auto estimate = is_plain ? regression.estimate(odd_parts, whole)
-                                 : limpid::detail::Correction<>(pairs, regression).estimate(odd_parts, whole);
+  const auto estimate = is_plain
+                            ? regression.estimate(odd_parts, whole)
+                            : limpid::detail::kernel_shap::Correction<>(pairs, regression).estimate(odd_parts, whole);
   CHECK(gap(estimate.values, enumerate_shapley(worths)) <
         (is_plain ? 1e-10 : 0.05));  // Pure noise is the process's worst case.
 }
@@ -75,7 +80,8 @@ TEST_CASE("The two small games give their published figures", "[shap]") {
   const Tumours& t = tumours();
   Vector medians(30);
   for (Index j = 0; j < 30; ++j) {
-    medians[j] = limpid::detail::quantile(limpid::detail::sorted(limpid::DataView(t.train.data).column(j)), 0.5);
+    medians[j] =
+        limpid::detail::math::quantile(limpid::detail::math::sorted(limpid::DataView(t.train.data).column(j)), 0.5);
   }
   const nlohmann::json& expected = t.expected["four_player_game"];
   List<Index> players;

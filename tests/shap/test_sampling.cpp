@@ -1,3 +1,4 @@
+#include <limpid/detail/math/statistics.hpp>
 #include <limpid/shap/kernel.hpp>
 #include <limpid/shap/permutation.hpp>
 #include <limpid/shap/tree_shap.hpp>
@@ -16,7 +17,8 @@ struct ReferenceTask {
   const limpid::TreeEnsemble& model = tumours().forest;
   Matrix rows = tumours().test.data.topRows(10);
   Vector baseline = Vector::NullaryExpr(30, [](Index j) {
-    return limpid::detail::quantile(limpid::detail::sorted(limpid::DataView(tumours().train.data).column(j)), 0.5);
+    return limpid::detail::math::quantile(
+        limpid::detail::math::sorted(limpid::DataView(tumours().train.data).column(j)), 0.5);
   });
   Matrix exact = limpid::TreeShap(model, baseline).explain(rows).values;
 

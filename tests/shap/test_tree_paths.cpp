@@ -1,3 +1,4 @@
+#include <limpid/detail/tree_shap/cutter.hpp>
 #include <limpid/shap/tree_shap.hpp>
 
 #include "support/enumeration.hpp"
@@ -5,7 +6,7 @@
 
 namespace {
 
-using limpid::detail::Workload;
+using limpid::detail::tree_shap::Workload;
 
 /// Edges with points in the lanes, edges with rows in them, a mixture, and small and large tables.
 List<Workload> every_path() {
@@ -20,8 +21,7 @@ List<Workload> every_path() {
 
 /// Per row: the values of every output, and then the pairs of every output.
 Matrix on_path(const limpid::TreeShap& explainer, const Matrix& data, const Workload& path, bool with_pairs) {
-  const auto pairs =
-      with_pairs ? limpid::detail::PairIndex("test", explainer.players(), {}) : limpid::detail::PairIndex();
+  const auto pairs = with_pairs ? limpid::PairIndex("test", explainer.players(), {}) : limpid::PairIndex();
   const Index outputs = explainer.engine().game().model.outputs();
   Matrix values(data.rows(), outputs * explainer.players());
   Matrix pair_values(data.rows(), outputs * pairs.size());

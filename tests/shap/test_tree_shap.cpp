@@ -1,3 +1,4 @@
+#include <limpid/detail/parallel.hpp>
 #include <limpid/shap/tree_shap.hpp>
 
 #include "support/black_box.hpp"

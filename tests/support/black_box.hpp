@@ -1,5 +1,5 @@
 #pragma once
-#include <limpid/trees/ensemble.hpp>
+#include <limpid/models/ensemble.hpp>
 
 /// The same model, hidden from the fast paths for trees.
 inline auto black_box(const limpid::TreeEnsemble& model) {

@@ -1,7 +1,7 @@
 #pragma once
 #include <bit>
 #include <functional>
-#include <limpid/trees/ensemble.hpp>
+#include <limpid/models/ensemble.hpp>
 
 #include "numbers.hpp"
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/files/reading.hpp>
 #include <limpid/io.hpp>
 
 #include "numbers.hpp"
@@ -10,7 +11,7 @@ inline std::filesystem::path case_file(const std::string& name) { return source_
 inline nlohmann::json read_json(const std::filesystem::path& path) {
   return nlohmann::json::parse(std::ifstream(path));
 }
-inline std::string read_text(const std::filesystem::path& path) { return limpid::detail::read_file(path); }
+inline std::string read_text(const std::filesystem::path& path) { return limpid::detail::files::read_file(path); }
 
 inline void flatten(const nlohmann::json& value, List<double>& numbers) {
   if (!value.is_array()) return numbers.push_back(value.is_null() ? missing : value.get<double>());

@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/core/random.hpp>
-#include <limpid/detail/simd.hpp>
+#include <limpid/detail/simd/dispatch.hpp>
 
 #include "catch.hpp"
 
@@ -35,8 +35,8 @@ inline Matrix normal_rows(Index rows, Index cols, std::uint64_t seed = 1) {
   return data;
 }
 
-inline List<limpid::detail::Simd> supported_simd() {
-  using limpid::detail::Simd;
+inline List<limpid::detail::simd::Simd> supported_simd() {
+  using limpid::detail::simd::Simd;
   List<Simd> supported;
   for (const Simd simd : {Simd::baseline, Simd::avx2, Simd::avx512}) {
     if (is_supported(simd)) supported.push_back(simd);

@@ -1,5 +1,5 @@
 #pragma once
-#include <limpid/trees/ensemble.hpp>
+#include <limpid/models/ensemble.hpp>
 
 #include "numbers.hpp"
 

@@ -1,20 +1,20 @@
 #pragma once
 #include <cstdint>
+#include <limpid/core/output_meaning.hpp>
 #include <limpid/core/types.hpp>
 #include <optional>
 #include <string>
-#include <type_traits>
 
 namespace limpid {
 
-/// What a result's numbers measure.
+/// Where along the way from a model's trees to its answer a result's numbers were taken.
 enum class Scale {
   prediction,  ///< The model's answer.
   margin,      ///< A tree model's raw score, before its link.
   logit,       ///< log(p / (1 - p)) of the model's answer.
 };
 
-/// One option that shaped a result: a number, or else a text.
+/// One option that shaped a result. It holds a number, or else a text.
 struct Setting {
   template <class Number>
     requires std::is_arithmetic_v<Number>
@@ -26,27 +26,15 @@ struct Setting {
   std::string text;
 };
 
-/// How a result was made.
+/// How a result was made, and what its numbers mean.
 struct About {
-  std::string method{};
+  std::string method{};  ///< Such as "TreeSHAP".
   List<Setting> settings{};
-  std::optional<std::uint64_t> seed{};  ///< Empty if nothing was drawn.
+  std::optional<std::uint64_t> seed{};  ///< It is empty if nothing was drawn.
   Scale scale = Scale::prediction;
-  Index model_rows = 0;  ///< The rows that the model predicted, or that a fast path stood in for.
+  Index model_rows = 0;     ///< The rows that the model predicted, or that a fast path stood in for.
+  OutputMeaning meaning{};  ///< As the model describes it, but with the unit of the result's own `scale`.
+  Index outputs = 0;        ///< How many outputs the model has; 0 for a result that no model went into.
 };
 
-namespace detail {
-
-/// What a model or a game says of itself, with a method's own account in front.
-template <class = void>
-[[nodiscard]] About extended(About about, std::string method, const List<Setting>& settings,
-                             std::optional<std::uint64_t> seed, Index model_rows) {
-  about.method = std::move(method);
-  about.settings.insert(about.settings.begin(), settings.begin(), settings.end());
-  about.seed = seed;
-  about.model_rows = model_rows;
-  return about;
-}
-
-}  // namespace detail
 }  // namespace limpid

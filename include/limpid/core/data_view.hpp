@@ -1,40 +1,25 @@
 #pragma once
 #include <algorithm>
-#include <cmath>
-#include <concepts>
-#include <iterator>
-#include <limpid/core/errors.hpp>
 #include <limpid/core/types.hpp>
+#include <limpid/detail/checks.hpp>
+#include <memory>
 
 namespace limpid {
-namespace detail {
 
-template <class T>
-concept Real = std::same_as<T, double> || std::same_as<T, float>;
-
-template <class T>
-concept EigenDense = requires(const T& value) {
-  typename T::Scalar;
-  T::IsVectorAtCompileTime;
-  value.derived();
-};
-
-template <class T>
-concept RealArray = !EigenDense<T> && requires(const T& array) {
-  requires Real<std::remove_cvref_t<decltype(*std::data(array))>>;
-  std::size(array);
-};
-
-}  // namespace detail
-
-/// A table of float or double in the caller's memory, with one row per case. It owns and copies nothing, so the
-/// memory must outlive it. A vector of any kind, a column vector too, is one row.
+/// A table of float or double in any layout, with one row per case. Every method takes its data as one, and any Eigen
+/// matrix, block or map, and any span, `std::vector` or array, converts to it. A vector of any kind, a column vector
+/// too, is one row.
+///
+/// Like a span, it copies nothing and points into a table that has a name, which must outlive it. A temporary matrix or
+/// container is moved into the view instead, so `DataView rows = read_csv(path).data;` is safe. A block of a temporary
+/// is not: Eigen's blocks do not tell what they point into.
 class DataView {
  public:
   DataView() = default;
 
-  /// Strides count elements, not bytes.
-  template <detail::Real T>
+  /// Views any layout. The strides count elements, not bytes.
+  /// @throws InvalidArgument for a negative size or a null pointer.
+  template <FloatOrDouble T>
   DataView(const T* data, Index rows, Index cols, Index row_stride, Index col_stride)
       : data_(data),
         rows_(rows),
@@ -47,38 +32,50 @@ class DataView {
     }
   }
 
-  /// Rows stored one after another.
-  template <detail::Real T>
+  /// Views rows that are stored one after another.
+  template <FloatOrDouble T>
   DataView(const T* data, Index rows, Index cols) : DataView(data, rows, cols, cols, 1) {}
 
-  /// Rows stored one after another in a span, `std::vector` or array.
-  template <detail::RealArray Array>
-  DataView(const Array& values, Index rows, Index cols) : DataView(std::data(values), rows, cols) {
+  /// Views rows that are stored one after another in a span, `std::vector` or array.
+  /// @throws InvalidArgument unless there are rows * cols values.
+  template <class Array>
+    requires FloatArray<std::remove_cvref_t<Array>>
+  DataView(Array&& values, Index rows, Index cols) {
     if (std::ssize(values) != rows * cols) {
       detail::fail("DataView", std::size(values), " values do not fill ", rows, " rows of ", cols, " columns");
     }
+    const auto& kept = keep_if_temporary(std::forward<Array>(values));
+    point_at(DataView(std::data(kept), rows, cols));
   }
 
-  template <detail::RealArray Array>
-  DataView(const Array& row) : DataView(std::data(row), 1, std::ssize(row)) {}
+  /// Views a span, `std::vector` or array as one row.
+  template <class Array>
+    requires FloatArray<std::remove_cvref_t<Array>>
+  DataView(Array&& row) : DataView(std::forward<Array>(row), 1, std::ssize(row)) {}
 
-  template <detail::EigenDense Dense>
-  DataView(const Dense& dense) {
-    constexpr bool in_memory = (Dense::Flags & Eigen::DirectAccessBit) != 0;
-    static_assert(in_memory, "limpid: the data is an unevaluated Eigen expression; add .eval()");
-    static_assert(detail::Real<typename Dense::Scalar>,
+  /// Views an Eigen matrix, array, block or map. An expression such as `2 * X` needs `.eval()` first.
+  template <class Dense>
+    requires EigenDense<std::remove_cvref_t<Dense>>
+  DataView(Dense&& dense) {
+    using Type = std::remove_cvref_t<Dense>;
+    constexpr bool is_in_memory = (Type::Flags & Eigen::DirectAccessBit) != 0;
+    static_assert(is_in_memory, "limpid: the data is an unevaluated Eigen expression; add .eval()");
+    static_assert(FloatOrDouble<typename Type::Scalar>,
                   "limpid: data must be float or double; add .cast<double>().eval()");
-    if constexpr (in_memory) {
-      const auto& table = dense.derived();
-      *this = Dense::IsVectorAtCompileTime
-                  ? DataView(table.data(), 1, table.size(), 0, table.innerStride())
-                  : DataView(table.data(), table.rows(), table.cols(), table.rowStride(), table.colStride());
+    if constexpr (is_in_memory) {
+      const auto& table = keep_if_temporary(std::forward<Dense>(dense)).derived();
+      if constexpr (Type::IsVectorAtCompileTime) {
+        point_at(DataView(table.data(), 1, table.size(), 0, table.innerStride()));
+      } else {
+        point_at(DataView(table.data(), table.rows(), table.cols(), table.rowStride(), table.colStride()));
+      }
     }
   }
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
 
+  /// Returns one value. The position is not checked.
   [[nodiscard]] double operator()(Index row, Index col) const {
     const Index at = row * row_stride_ + col * col_stride_;
     return is_float_ ? static_cast<const float*>(data_)[at] : static_cast<const double*>(data_)[at];
@@ -87,35 +84,32 @@ class DataView {
   /// Calls `use(value)`, where `value(row, col)` is `operator()` for a tight loop: it has settled the type beforehand.
   template <class Use>
   void visit(const Use& use) const {
-    const auto with = [&](const auto* values) {
+    with_values([&](const auto* values) {
       use([values, down = row_stride_, across = col_stride_](Index row, Index col) {
         return double{values[row * down + col * across]};
       });
-    };
-    if (is_float_) {
-      with(static_cast<const float*>(data_));
-    } else {
-      with(static_cast<const double*>(data_));
-    }
+    });
   }
 
-  /// The `count` rows from `first` on.
+  /// Returns a view of the `count` rows from `first` on.
+  /// @throws InvalidArgument if they are not all there.
   [[nodiscard]] DataView slice(Index first, Index count) const {
     if (first < 0 || count < 0 || count > rows_ - first) {
       detail::fail("DataView", count, " rows from row ", first, " are not within the ", rows_, " rows of the data");
     }
     DataView part = *this;
-    part.data_ = static_cast<const char*>(data_) + first * row_stride_ * (is_float_ ? 4 : 8);
+    with_values([&](const auto* values) { part.data_ = values + first * row_stride_; });
     part.rows_ = count;
     return part;
   }
 
+  /// Returns a view of one row.
   [[nodiscard]] DataView row(Index row) const { return slice(row, 1); }
 
-  /// Writes `cols()` values.
+  /// Writes the `cols()` values of one row.
   void copy_row(Index row, double* out) const { copy(row * row_stride_, col_stride_, cols_, out); }
 
-  /// Writes `rows()` values.
+  /// Writes the `rows()` values of one column.
   void copy_column(Index col, double* out) const { copy(col * col_stride_, row_stride_, rows_, out); }
 
   /// Writes all values, row after row.
@@ -124,26 +118,69 @@ class DataView {
     for (Index row = 0; row < rows_; ++row) copy_row(row, out + row * cols_);
   }
 
+  /// Returns a copy of one column.
   [[nodiscard]] List<double> column(Index col) const {
     List<double> values(rows_);
     copy_column(col, values.data());
     return values;
   }
 
- private:
-  void copy(Index start, Index stride, Index count, double* out) const {
-    const auto from = [&](const auto* values) {
-      if (stride == 1) {
-        std::copy_n(values, count, out);
-      } else {
-        for (Index i = 0; i < count; ++i) out[i] = values[i * stride];
-      }
-    };
-    if (is_float_) {
-      from(static_cast<const float*>(data_) + start);
-    } else {
-      from(static_cast<const double*>(data_) + start);
+  /// Returns a copy of the listed rows, in the order of the list.
+  /// @throws InvalidArgument if one is out of range.
+  LIMPID_DEFERRED
+  [[nodiscard]] Matrix gather(const List<Index>& rows) const {
+    Matrix gathered(rows.size(), cols_);
+    for (Index i = 0; i < rows.size(); ++i) {
+      copy_row(detail::checked_index("DataView", "row", rows[i], rows_), gathered.data() + i * cols_);
     }
+    return gathered;
+  }
+
+ private:
+  /// Spans, and Eigen's blocks and maps, only point at their values.
+  template <class Table>
+  static constexpr bool owns_its_values() {
+    if constexpr (EigenDense<Table>) {
+      return std::derived_from<Table, typename Table::PlainObject>;
+    } else {
+      return std::is_move_constructible_v<Table> && !requires { Table::extent; };
+    }
+  }
+
+  template <class Table>
+  const std::remove_cvref_t<Table>& keep_if_temporary(Table&& table) {
+    using Type = std::remove_cvref_t<Table>;
+    if constexpr (!std::is_lvalue_reference_v<Table> && owns_its_values<Type>()) {
+      const auto kept = std::make_shared<Type>(std::forward<Table>(table));
+      owner_ = kept;
+      return *kept;
+    } else {
+      return table;
+    }
+  }
+
+  void point_at(DataView view) {
+    view.owner_ = std::move(owner_);
+    *this = std::move(view);
+  }
+
+  template <class Use>
+  void with_values(const Use& use) const {
+    if (is_float_) {
+      use(static_cast<const float*>(data_));
+    } else {
+      use(static_cast<const double*>(data_));
+    }
+  }
+
+  void copy(Index start, Index stride, Index count, double* out) const {
+    with_values([&](const auto* values) {
+      if (stride == 1) {
+        std::copy_n(values + start, count, out);
+      } else {
+        for (Index i = 0; i < count; ++i) out[i] = values[start + i * stride];
+      }
+    });
   }
 
   const void* data_ = nullptr;
@@ -152,30 +189,7 @@ class DataView {
   Index row_stride_ = 0;
   Index col_stride_ = 1;
   bool is_float_ = false;
+  std::shared_ptr<const void> owner_;  // This is null unless the view was made from a temporary.
 };
 
-namespace detail {
-
-inline void require_rows(const char* function, const char* name, DataView data) {
-  if (data.rows() == 0 || data.cols() == 0) {
-    fail(function, "the ", name, " is empty (", data.rows(), " rows, ", data.cols(), " columns)");
-  }
-}
-
-inline void require_columns(const char* function, const char* name, DataView data, Index features) {
-  require_rows(function, name, data);
-  if (data.cols() != features) {
-    fail(function, "the ", name, " has ", data.cols(), " columns but the model has ", features, " features");
-  }
-}
-
-inline void require_single_row(const char* function, DataView row, Index features) {
-  require_columns(function, "row", row, features);
-  if (row.rows() != 1) fail(function, "it explains one row at a time, but was given ", row.rows());
-}
-
-/// Equal, or both missing.
-[[nodiscard]] inline bool is_same_value(double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); }
-
-}  // namespace detail
 }  // namespace limpid

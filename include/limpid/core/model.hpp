@@ -1,213 +1,96 @@
 #pragma once
 #include <functional>
-#include <limpid/core/about.hpp>
-#include <limpid/core/arguments.hpp>
-#include <limpid/core/schema.hpp>
+#include <limpid/core/data_view.hpp>
+#include <limpid/core/description.hpp>
+#include <limpid/detail/call/erased.hpp>
+#include <limpid/detail/call/predict.hpp>
+#include <limpid/detail/config.hpp>
+#include <memory>
 
 namespace limpid {
 
-class TreeEnsemble;
-
-/// A function, a lambda, or an object with a `predict` member, which wins over `operator()`.
+/// What the methods explain: a function, a lambda, an object with a `predict` member (which wins over `operator()`), or
+/// a type whose `ModelTraits` predict for it. The declared parameter decides how it is called.
 ///
-/// The declared parameter decides how it is called. A span, `std::vector`, `std::array`, pointer or Eigen vector is one
-/// row, and the answer is a number or a vector of outputs. An Eigen matrix, `Ref` or `Map`, or a `DataView`, is a
-/// batch, and the answer has one row per row. A generic lambda is a row function and receives a `Row`.
+/// | The parameter is | It receives | It returns |
+/// | --- | --- | --- |
+/// | a span, `std::vector`, `std::array`, pointer or Eigen vector | one row | a number, or a vector of outputs |
+/// | `auto` | one row, as a `Row` | the same |
+/// | an Eigen matrix, `Ref` or `Map`, or a `DataView` | a batch | a vector or a matrix, with a row for each row |
+///
+/// Its answers must be finite, also for rows with missing values. A method uses the model where it is, without a copy.
 template <class M>
-concept Model = !detail::EigenDense<std::remove_cvref_t<M>> &&
-                (detail::Function<std::remove_cvref_t<M>> || detail::HasPredict<std::remove_cvref_t<M>> ||
-                 detail::HasCallOperator<std::remove_cvref_t<M>>);
+concept Model = !EigenDense<std::remove_cvref_t<M>> && detail::call::Callable<std::remove_cvref_t<M>>;
 
-namespace detail {
-
+/// Marks a generic callable as a batch function, so that it receives a `const Matrix&`. The result is a `Model`.
 template <class F>
-struct Batch {
-  decltype(auto) operator()(const Matrix& rows) const { return function(rows); }
-
-  mutable F function;
-};
-
-template <class T>
-concept Number = std::is_arithmetic_v<T>;
-
-template <class T>
-concept NumberList = !EigenDense<T> && requires(const T& list) {
-  requires Number<typename T::value_type>;
-  std::size(list);
-  list[0];
-};
-
-template <class Answer>
-constexpr void check_answer_type() {
-  if constexpr (EigenDense<Answer>) {
-    static_assert(std::same_as<Answer, typename Answer::PlainObject>,
-                  "limpid: the model returns an unevaluated Eigen expression, which may point into dead temporaries; "
-                  "add .eval() or declare a return type such as -> Eigen::VectorXd");
-  } else {
-    static_assert(Number<Answer> || NumberList<Answer>,
-                  "limpid: a model must return a number, a std::vector or std::array of numbers, or an Eigen object");
-  }
+[[nodiscard]] auto batch(F&& function) {
+  return detail::call::Batch<std::decay_t<F>>{std::forward<F>(function)};
 }
 
-template <class M, class Input>
-decltype(auto) call(M& model, Input&& input) {
-  const auto with = [&model](auto&& argument) -> decltype(auto) {
-    if constexpr (HasPredict<std::remove_cv_t<M>>) {
-      return model.predict(std::forward<decltype(argument)>(argument));
-    } else {
-      return model(std::forward<decltype(argument)>(argument));
-    }
-  };
-  if constexpr (std::is_rvalue_reference_v<DeclaredParameter<std::remove_cv_t<M>>>) {
-    return with(std::remove_cvref_t<Input>(input));
-  } else {
-    return with(input);
-  }
-}
-
-/// Writes a row function's answer as row `row` of `out`. The first answer sets the number of outputs.
-template <class Answer>
-void store_answer(const Answer& answer, Index row, Index rows, Matrix& out) {
-  check_answer_type<Answer>();
-  if constexpr (Number<Answer>) {
-    if (row == 0) out.resize(rows, 1);
-    out.data()[row] = static_cast<double>(answer);
-  } else if constexpr (NumberList<Answer> || EigenDense<Answer>) {
-    const auto outputs = static_cast<Index>(answer.size());
-    if (row == 0) out.resize(rows, outputs);
-    if (outputs != out.cols()) {
-      fail<ModelError>("Model", "the model returned ", out.cols(), " outputs for one row and ", outputs,
-                       " for another");
-    }
-    for (Index k = 0; k < outputs; ++k) {
-      if constexpr (EigenDense<Answer>) {
-        out(row, k) = static_cast<double>(answer(k));
-      } else {
-        out(row, k) = static_cast<double>(answer[static_cast<decltype(answer.size())>(k)]);
-      }
-    }
-  }
-}
-
-template <class Declared, class M>
-void predict_rows(M& model, const Matrix& rows, Matrix& out) {
-  Argument<Declared> argument;
-  for (Index row = 0; row < rows.rows(); ++row) {
-    store_answer(call(model, argument.row(rows.data() + row * rows.cols(), rows.cols())), row, rows.rows(), out);
-  }
-}
-
-template <class Answer>
-void store_batch_answer(Answer&& answer, Matrix& out) {
-  using Type = std::remove_cvref_t<Answer>;
-  static_assert(!Number<Type>,
-                "limpid: a function of a matrix gets a batch and must return one answer per row, not a single "
-                "number; to get one row at a time, take a span, a std::vector or an Eigen vector");
-  check_answer_type<Type>();
-  if constexpr (std::same_as<Type, Matrix>) {
-    out = std::forward<Answer>(answer);
-  } else if constexpr (EigenDense<Type>) {
-    out = answer.matrix().template cast<double>();
-    if (Type::IsVectorAtCompileTime) out.resize(answer.size(), 1);  // The same size, so the values stay.
-  } else if constexpr (NumberList<Type>) {
-    out.resize(std::ssize(answer), 1);
-    std::copy(answer.begin(), answer.end(), out.data());
-  }
-}
-
-template <class M>
-void predict_batch(M& model, const Matrix& rows, Matrix& out) {
-  using Type = std::remove_cv_t<M>;
-  using Declared = std::remove_cvref_t<DeclaredParameter<Type>>;
-  if constexpr (std::is_void_v<Declared> && HasPredict<Type>) {
-    static_assert(!HasPredict<Type>,
-                  "limpid: the model's predict is overloaded or a template, so rows and batches cannot be told "
-                  "apart; pass a lambda that calls the one you mean");
-  } else if constexpr (std::is_void_v<Declared>) {
-    constexpr bool takes_row = std::is_invocable_v<M&, Row&>;
-    static_assert(takes_row,
-                  "limpid: a generic or overloaded callable is given one row as std::span<const double>; wrap a "
-                  "function of a whole matrix in limpid::batch(f)");
-    if constexpr (takes_row) predict_rows<Row>(model, rows, out);
-  } else if constexpr (std::same_as<DeclaredParameter<Type>, const Matrix&>) {
-    store_batch_answer(call(model, rows), out);
-  } else if constexpr (BatchParameter<Declared>) {
-    Argument<Declared> argument;
-    store_batch_answer(call(model, argument.batch(rows)), out);
-  } else {
-    static_assert(RowParameter<Declared>,
-                  "limpid: a model's parameter must be one row (a span, std::vector, std::array, pointer or Eigen "
-                  "vector of float or double) or a batch (an Eigen matrix, Ref or Map, or a DataView)");
-    if constexpr (RowParameter<Declared>) predict_rows<Declared>(model, rows, out);
-  }
-}
-
-/// Every answer passes through here: `rows` rows, at least one output, and only finite values.
-inline void check_answers(const char* function, const Matrix& answers, Index rows) {
-  if (answers.rows() != rows || answers.cols() == 0) {
-    fail<ModelError>(function, "the model answered ", rows, " rows with ", answers.rows(), " x ", answers.cols(),
-                     " values; it must give one row of outputs per row");
-  }
-  const double* const end = answers.data() + answers.size();
-  const double* const bad = std::find_if(answers.data(), end, [](double value) { return !std::isfinite(value); });
-  if (bad != end) {
-    fail<ModelError>(function, "the model returned ", *bad, "; it must give a finite answer for every row",
-                     std::isnan(*bad) ? ", also for one with missing values" : "");
-  }
-}
-
-}  // namespace detail
-
-/// Marks a generic callable as a batch function: it receives a `const Matrix&`.
-template <class F>
-[[nodiscard]] detail::Batch<std::decay_t<F>> batch(F&& function) {
-  return {std::forward<F>(function)};
-}
-
-/// Any model behind one type, at the cost of an indirect call per batch. The model must outlive it.
+/// Any model and its description behind one type, at the cost of an indirect call per batch. It is a `Model` itself,
+/// and cheap to copy. One that `described` returns owns its model; any other refers to a model that must outlive it.
 class ModelRef {
  public:
-  /// What a tree ensemble tells about itself. Of other models nothing is known beforehand.
-  struct Known {
-    Index features = 0;
-    Index outputs = 0;
-    const Schema* schema = nullptr;
-    const List<char>* is_read = nullptr;
-    About about{};
-  };
-
+  /// @throws InvalidArgument if the model's description contradicts itself.
   template <Model M>
-    requires(!std::same_as<std::remove_cv_t<M>, ModelRef> &&
-             std::same_as<std::unwrap_reference_t<std::remove_cv_t<M>>, std::remove_cv_t<M>>)
+    requires(!std::same_as<std::remove_cv_t<M>, ModelRef>)
   explicit ModelRef(M& model) {
-    if constexpr (std::same_as<std::remove_cv_t<M>, TreeEnsemble>) {
-      predict_ = [&model](const Matrix& rows, Matrix& out) { out = model.predict(rows); };
-      trees_ = &model;
-      known_ = {model.features(), model.outputs(), &model.schema(), &model.is_read(), model.about()};
+    if constexpr (detail::call::is_reference_wrapper<std::remove_cv_t<M>>) {
+      *this = ModelRef(model.get());
     } else {
-      predict_ = [&model](const Matrix& rows, Matrix& out) { detail::predict_batch(model, rows, out); };
+      inside_ = detail::call::erase(model);
     }
   }
 
   template <Model M>
-  explicit ModelRef(std::reference_wrapper<M> model) : ModelRef(model.get()) {}
-
-  /// One row of outputs per row.
-  /// @throws ModelError, in the name of `function`, if the answer has the wrong shape or is not finite.
-  void predict(const Matrix& rows, Matrix& out, const char* function) const {
-    predict_(rows, out);
-    detail::check_answers(function, out, rows.rows());
+    requires(!std::same_as<M, ModelRef>)
+  explicit ModelRef(const M&& /*temporary*/) {
+    static_assert(!Model<M>, "limpid: a ModelRef cannot refer to a temporary; limpid::described(model) owns one");
   }
 
-  /// The model, if it is a tree ensemble; otherwise null.
-  [[nodiscard]] const TreeEnsemble* trees() const { return trees_; }
+  /// Returns all that is known about the model, with what its trees say filled in.
+  [[nodiscard]] const ModelDescription& description() const& { return inside_->description; }
+  [[nodiscard]] ModelDescription description() const&& { return inside_->description; }
 
-  [[nodiscard]] const Known& known() const { return known_; }
+  /// Returns one row of outputs for each row of `data`.
+  /// @throws InvalidArgument if the data does not fit the model, and ModelError if an answer has the wrong shape or is
+  /// not finite.
+  LIMPID_ENTRY
+  [[nodiscard]] Matrix predict(DataView data) const;
 
  private:
-  Known known_;
-  std::function<void(const Matrix&, Matrix&)> predict_;
-  const TreeEnsemble* trees_ = nullptr;
+  friend struct detail::Access;
+
+  template <Model M>
+  friend ModelRef described(M&& model, const ModelDescription& facts);
+
+  explicit ModelRef(std::shared_ptr<const detail::call::ErasedModel> erased) : inside_(std::move(erased)) {}
+
+  std::shared_ptr<const detail::call::ErasedModel> inside_;
 };
 
+/// Attaches facts to any model once, so that no call needs them as options:
+///
+///     const auto model = limpid::described(f, {.schema = names, .classes = {"bad", "good"}});
+///
+/// They replace what the model says about itself, and what they leave out stays. The result owns a copy of the model,
+/// or the model itself if it was a temporary. Pass `std::ref(model)` to refer to one that will outlive the result.
+/// @throws InvalidArgument if the facts contradict each other.
+template <Model M>
+[[nodiscard]] ModelRef described(M&& model, const ModelDescription& facts) {
+  const auto kept = detail::call::keep(std::forward<M>(model));
+  return ModelRef(detail::call::redescribe(*ModelRef(*kept).inside_, facts, kept));
+}
+
+/// Returns the model behind one type, owning it in the same way, with no further facts.
+template <Model M>
+[[nodiscard]] ModelRef described(M&& model) {
+  return described(std::forward<M>(model), ModelDescription{});
+}
+
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/call/model_impl.hpp>
+#endif

@@ -1,7 +1,7 @@
 #pragma once
 #include <cmath>
 #include <cstdint>
-#include <limpid/core/ranking.hpp>
+#include <limpid/detail/arithmetic.hpp>
 #include <numbers>
 #include <string_view>
 

@@ -1,7 +1,9 @@
 #pragma once
 #include <Eigen/Core>
+#include <concepts>
 #include <cstddef>
 #include <limits>
+#include <limpid/detail/config.hpp>
 #include <span>
 #include <utility>
 #include <vector>
@@ -14,10 +16,12 @@ static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "limpid needs Eigen 3.4 or later"
 
 namespace limpid {
 
+/// Every count and position. It is signed, and positions count from 0.
 using Index = Eigen::Index;
+
 using Vector = Eigen::VectorXd;
 
-/// Row-major, so that one case is contiguous in memory.
+/// A matrix in row-major order, so that one case is contiguous in memory.
 using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 /// One case, as a row function receives it.
@@ -28,6 +32,7 @@ inline constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
+/// The values from `lower` to `upper`, both included.
 struct Range {
   double lower = -infinity;
   double upper = infinity;
@@ -45,16 +50,40 @@ class List : public std::vector<T> {
   List(Base&& items) : Base(std::move(items)) {}
   explicit List(Index count) : Base(static_cast<std::size_t>(count)) {}
   List(Index count, const T& item) : Base(static_cast<std::size_t>(count), item) {}
+
   template <std::input_iterator Iterator>
   List(Iterator first, Iterator last) : Base(first, last) {}
 
   [[nodiscard]] Index size() const { return static_cast<Index>(Base::size()); }
-  decltype(auto) operator[](Index i) { return Base::operator[](static_cast<std::size_t>(i)); }
-  decltype(auto) operator[](Index i) const { return Base::operator[](static_cast<std::size_t>(i)); }
+  decltype(auto) operator[](Index i) & { return Base::operator[](static_cast<std::size_t>(i)); }
+  decltype(auto) operator[](Index i) const& { return Base::operator[](static_cast<std::size_t>(i)); }
+
+  /// A temporary list hands over the item itself, since a reference to it would dangle.
+  T operator[](Index i) && { return std::move(Base::operator[](static_cast<std::size_t>(i))); }
+
   void reserve(Index count) { Base::reserve(static_cast<std::size_t>(count)); }
   void resize(Index count) { Base::resize(static_cast<std::size_t>(count)); }
   void resize(Index count, const T& item) { Base::resize(static_cast<std::size_t>(count), item); }
   void assign(Index count, const T& item) { Base::assign(static_cast<std::size_t>(count), item); }
+};
+
+/// The two types in which limpid reads data without a copy.
+template <class T>
+concept FloatOrDouble = std::same_as<T, double> || std::same_as<T, float>;
+
+/// Any dense matrix, array, block, map or expression of Eigen's.
+template <class T>
+concept EigenDense = requires(const T& value) {
+  typename T::Scalar;
+  T::IsVectorAtCompileTime;
+  value.derived();
+};
+
+/// A span, `std::vector`, array or other contiguous container of float or double.
+template <class T>
+concept FloatArray = !EigenDense<T> && requires(const T& array) {
+  requires FloatOrDouble<std::remove_cvref_t<decltype(*std::data(array))>>;
+  std::size(array);
 };
 
 }  // namespace limpid

@@ -4,13 +4,12 @@
 #include <exception>
 #include <limpid/core/errors.hpp>
 #include <limpid/core/execution.hpp>
+#include <limpid/detail/arithmetic.hpp>
+#include <limpid/detail/checks.hpp>
 #include <mutex>
 #include <thread>
 
 namespace limpid::detail {
-
-[[nodiscard]] constexpr Index ceil_div(Index total, Index part) { return (total + part - 1) / part; }
-[[nodiscard]] constexpr Index round_up(Index total, Index part) { return ceil_div(total, part) * part; }
 
 /// The most workers that `parallel_for` uses, for sizing their scratch memory.
 [[nodiscard]] inline Index worker_count(const Execution& execution, Index tasks) {
@@ -53,7 +52,7 @@ inline void check_cancel(const Execution& execution) {
 using TaskBody = std::function<void(Index task, Index worker)>;
 
 /// Threads live for one loop: a static pool would hang in a process that forks.
-template <class = void>
+LIMPID_DEFERRED
 class ParallelLoop {
  public:
   static constexpr std::chrono::duration<double> serial_time{1e-3};
@@ -128,7 +127,7 @@ class ParallelLoop {
 
 /// Runs tasks 0 to `tasks` - 1, with progress and cancellation, and passes exceptions on. A job under a millisecond
 /// stays on the calling thread: by the estimate `seconds` if there is one, or else because helpers start that late.
-template <class = void>
+LIMPID_DEFERRED
 void parallel_for(Index tasks, const Execution& execution, const TaskBody& task, double seconds = missing) {
   const Index workers = worker_count(execution, tasks);
   const bool is_short = seconds < ParallelLoop<>::serial_time.count();

@@ -1,6 +1,8 @@
 #pragma once
-#include <limpid/global/ale_axis.hpp>
-#include <limpid/global/variations.hpp>
+#include <limpid/core/model.hpp>
+#include <limpid/core/result.hpp>
+#include <limpid/detail/effects/ale_axis.hpp>
+#include <limpid/detail/effects/variations.hpp>
 
 namespace limpid {
 
@@ -19,13 +21,14 @@ struct AleCurve {
   Index missing_rows = 0;    ///< They have no place on the curve and are left out.
   bool is_constant = false;  ///< The feature has no two values, so there is no effect to find.
   About about{};
+  Players players{};
 };
 
-namespace detail {
+namespace detail::effects {
 
 /// The sums, per bin, of the change in prediction as the rows cross it.
-template <class = void>
-Matrix local_changes(const ModelCalls& model, Index feature, const AleAxis<>& axis,
+LIMPID_DEFERRED
+Matrix local_changes(const call::ModelCalls<>& model, Index feature, const AleAxis<>& axis,
                      const std::function<Index(Index row)>& bin_of, List<Index>& counts, const Execution& execution) {
   const Index outputs = model.outputs();
   const Variations<> variations(model, model.data());
@@ -52,14 +55,14 @@ Matrix local_changes(const ModelCalls& model, Index feature, const AleAxis<>& ax
   return sums.total();
 }
 
-template <class = void>
+LIMPID_DEFERRED
 AleCurve ale(const ModelRef& erased, DataView data, Index feature, const AleOptions& options) {
-  const ModelCalls model("ale", erased, data, options.schema);
+  const call::ModelCalls<> model("ale", erased, data, options.schema);
   checked_index("ale", "feature", feature, data.cols());
   require_at_least("ale", "bins", options.bins, 1);
   const AleAxis<> axis(data, feature, model.schema()[feature], options.bins);
   AleCurve curve{.feature = feature,
-                 .description = described(model.schema(), feature),
+                 .description = named_feature(model.schema(), feature),
                  .edges = axis.edges,
                  .effects = Matrix::Zero(axis.edges.size(), model.outputs()),
                  .counts = List<Index>(axis.bins(), 0),
@@ -96,7 +99,7 @@ AleCurve ale(const ModelRef& erased, DataView data, Index feature, const AleOpti
   return curve;
 }
 
-}  // namespace detail
+}  // namespace detail::effects
 
 /// Accumulated local effect of one feature (Apley and Zhu, 2020). Rows move only within their own bin, so unlike
 /// partial dependence it stays near the data when features are correlated. Predicts each row twice, and four
@@ -104,7 +107,7 @@ AleCurve ale(const ModelRef& erased, DataView data, Index feature, const AleOpti
 /// @throws InvalidArgument if `feature` is out of range or `options.bins` is below 1.
 template <Model M>
 [[nodiscard]] AleCurve ale(M&& model, DataView data, Index feature, const AleOptions& options = {}) {
-  return detail::ale(ModelRef(model), data, feature, options);
+  return detail::effects::ale(ModelRef(model), data, feature, options);
 }
 
 }  // namespace limpid

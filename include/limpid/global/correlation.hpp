@@ -1,6 +1,8 @@
 #pragma once
-#include <limpid/detail/column_scales.hpp>
-#include <limpid/detail/cross_products.hpp>
+#include <limpid/core/result.hpp>
+#include <limpid/detail/data_checks.hpp>
+#include <limpid/detail/math/column_scales.hpp>
+#include <limpid/detail/math/cross_products.hpp>
 
 namespace limpid {
 
@@ -22,9 +24,11 @@ struct Correlations {
   Matrix values{};  ///< Symmetric. A feature that is constant on the rows that it shares with another has 0 with it.
   Correlation kind = Correlation::pearson;
   Schema schema{};
+  About about{};
+  Players players{};
 
   /// Those whose absolute correlation exceeds `threshold`, strongest first.
-  template <class = void>
+  LIMPID_DEFERRED
   [[nodiscard]] List<CorrelatedPair> pairs_above(double threshold) const {
     List<CorrelatedPair> found;
     List<double> strengths;
@@ -43,7 +47,7 @@ struct Correlations {
 
   /// The schema with a group for each set of features that a chain of such pairs, or a group that it had, connects.
   /// Hand it to a method as its `schema`, and each group is shuffled or switched as one.
-  template <class = void>
+  LIMPID_DEFERRED
   [[nodiscard]] Schema grouped(double threshold) const {
     List<Index> leader = detail::first_indices(values.rows());
     const auto join = [&](Index a, Index b) {
@@ -68,29 +72,29 @@ struct Correlations {
   }
 };
 
-namespace detail {
+namespace detail::correlation {
 
 /// Each pair over the rows where both are finite. Streams the table in blocks.
-template <class = void>
+LIMPID_DEFERRED
 Matrix pearson_matrix(DataView data, const Execution& execution) {
   const Index d = data.cols();
   constexpr Index block = 512;
-  const ColumnScales<> scales(data);
-  PaddedTable z(block, d);
-  PaddedTable z_squared(block, d);
-  PaddedTable present(block, d);
+  const math::ColumnScales<> scales(data);
+  math::PaddedTable z(block, d);
+  math::PaddedTable z_squared(block, d);
+  math::PaddedTable present(block, d);
   const Index gap_cols = scales.has_gaps ? d : 0;
-  CrossProducts products(d, d, Cells::upper_triangle);
-  CrossProducts counts(gap_cols, gap_cols, Cells::upper_triangle);
-  CrossProducts sums(gap_cols, gap_cols);
-  CrossProducts squares(gap_cols, gap_cols);
+  math::CrossProducts products(d, d, math::Cells::upper_triangle);
+  math::CrossProducts counts(gap_cols, gap_cols, math::Cells::upper_triangle);
+  math::CrossProducts sums(gap_cols, gap_cols);
+  math::CrossProducts squares(gap_cols, gap_cols);
   parallel_for(ceil_div(data.rows(), block), {.progress = execution.progress, .cancel = execution.cancel},
                [&](Index b, Index /*worker*/) {
                  const DataView rows = data.slice(b * block, std::min(block, data.rows() - b * block));
                  for (Index r = 0; r < rows.rows(); ++r) {
                    for (Index j = 0; j < d; ++j) z.row(r)[j] = scales.standardised(j, rows(r, j));
                    for (Index j = 0; j < gap_cols; ++j) {
-                     z_squared.row(r)[j] = square(z(r, j));
+                     z_squared.row(r)[j] = math::square(z(r, j));
                      present.row(r)[j] = static_cast<double>(std::isfinite(rows(r, j)));
                    }
                  }
@@ -121,7 +125,7 @@ Matrix pearson_matrix(DataView data, const Execution& execution) {
 }
 
 /// The ranks of `own` among the rows where `other` is present too. Ranks are halves, so counting replaces a sort.
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] List<double> shared_ranks(Row own, Row other) {
   const auto slot = [](double rank) { return static_cast<Index>(2 * rank); };
   List<double> below(2 * std::ssize(own) + 1, 0.0);
@@ -134,12 +138,12 @@ template <class = void>
   return kept;
 }
 
-template <class = void>
+LIMPID_DEFERRED
 Matrix spearman_matrix(DataView data, const Execution& execution) {
   List<char> has_gaps(data.cols(), 0);
   Eigen::MatrixXd ranked(data.rows(), data.cols());
   parallel_for(data.cols(), stage(execution, 0, 0.5), [&](Index j, Index /*worker*/) {
-    const List<double> column = ranks(data.column(j));
+    const List<double> column = math::ranks(data.column(j));
     has_gaps[j] =
         static_cast<char>(std::any_of(column.begin(), column.end(), [](double rank) { return std::isnan(rank); }));
     std::copy(column.begin(), column.end(), &ranked(0, j));
@@ -150,25 +154,25 @@ Matrix spearman_matrix(DataView data, const Execution& execution) {
     for (Index j = 0; j < i; ++j) {
       if (has_gaps[i] != 0 || has_gaps[j] != 0) {
         values(i, j) = values(j, i) =
-            correlation(shared_ranks(column(i), column(j)), shared_ranks(column(j), column(i)));
+            math::correlation(shared_ranks(column(i), column(j)), shared_ranks(column(j), column(i)));
       }
     }
   });
   return values;
 }
 
-}  // namespace detail
+}  // namespace detail::correlation
 
 /// The correlation of every pair of features, over the rows where both are present (and finite, for Pearson's).
 /// Costs rows * features^2. Spearman's keeps a table of ranks as large as the data.
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] Correlations correlations(DataView data, const CorrelationOptions& options = {}) {
   detail::require_rows("correlations", "data", data);
   detail::require_schema_fits("correlations", options.schema, data.cols());
   const bool is_pearson = options.kind == Correlation::pearson;
-  return {
-      is_pearson ? detail::pearson_matrix(data, options.execution) : detail::spearman_matrix(data, options.execution),
-      options.kind, options.schema};
+  return {is_pearson ? detail::correlation::pearson_matrix(data, options.execution)
+                     : detail::correlation::spearman_matrix(data, options.execution),
+          options.kind, options.schema};
 }
 
 }  // namespace limpid

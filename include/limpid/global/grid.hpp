@@ -1,5 +1,5 @@
 #pragma once
-#include <limpid/detail/statistics.hpp>
+#include <limpid/detail/math/statistics.hpp>
 
 namespace limpid {
 
@@ -13,10 +13,10 @@ struct Grid {
   List<double> values{};  ///< The grid itself, in place of all the above.
 };
 
-namespace detail {
+namespace detail::effects {
 
 /// Cunnane's definition, which scikit-learn's grids use. Reorders the values, in linear time.
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] double grid_percentile(List<double>& values, double share) {
   const auto last = static_cast<double>(values.size() - 1);
   const double position = std::clamp((last + 1.2) * share - 0.6, 0.0, last);
@@ -34,39 +34,39 @@ inline void check_grid(const char* function, const Grid& grid) {
   }
 }
 
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] List<double> numeric_grid(List<double> values, const Grid& grid, bool is_integer) {
-  if (List<double> few = few_distinct(values, grid.points); !few.empty() || values.empty()) return few;
+  if (List<double> few = math::few_distinct(values, grid.points); !few.empty() || values.empty()) return few;
   double lower = grid_percentile(values, grid.lower);
   double upper = grid_percentile(values, grid.upper);
   if (lower == upper) {  // One value fills the middle, so the distinct values set the range.
-    values = distinct(sorted(values));
+    values = math::distinct(math::sorted(values));
     lower = std::min(lower, grid_percentile(values, grid.lower));
     upper = std::max(upper, grid_percentile(values, grid.upper));
   }
-  is_integer = is_integer || are_whole(values);
+  is_integer = is_integer || math::are_whole(values);
   List<double> steps;
   for (Index i = 0; i < grid.points; ++i) {
-    const double step = std::lerp(lower, upper, ratio(i, grid.points - 1));
+    const double step = std::lerp(lower, upper, math::ratio(i, grid.points - 1));
     steps.push_back(is_integer ? std::round(step) : step);
   }
-  return distinct(steps);
+  return math::distinct(steps);
 }
 
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] List<double> make_grid(DataView data, Index feature, const Feature& described, const Grid& grid) {
   if (!grid.values.empty()) return grid.values;
   List<double> values = data.column(feature);
   const bool has_missing = std::any_of(values.begin(), values.end(), [](double x) { return std::isnan(x); });
-  values = finite_values(std::move(values));
+  values = math::finite_values(std::move(values));
   for (Index code = 0; code < described.labels.size(); ++code) values.push_back(static_cast<double>(code));
   if (values.empty() && !has_missing) values.push_back(data(0, feature));  // Nothing but infinities.
   List<double> points = described.kind == Kind::categorical
-                            ? distinct(sorted(std::move(values)))
+                            ? math::distinct(math::sorted(std::move(values)))
                             : numeric_grid(std::move(values), grid, described.kind == Kind::integer);
   if (has_missing) points.push_back(missing);
   return points;
 }
 
-}  // namespace detail
+}  // namespace detail::effects
 }  // namespace limpid

@@ -1,9 +1,12 @@
 #pragma once
+#include <limpid/core/model.hpp>
 #include <limpid/core/players.hpp>
 #include <limpid/core/random.hpp>
+#include <limpid/core/result.hpp>
+#include <limpid/detail/effects/variations.hpp>
+#include <limpid/detail/math/statistics.hpp>
 #include <limpid/global/correlation.hpp>
 #include <limpid/global/metrics.hpp>
-#include <limpid/global/variations.hpp>
 
 namespace limpid {
 
@@ -26,7 +29,7 @@ struct ImportanceOptions {
 
 /// Larger always means more important. A feature that the model never reads has exactly 0, or a ratio of exactly 1.
 struct Importance {
-  List<Group> players{};  ///< What each entry belongs to: a name, and the columns that were shuffled.
+  Players players{};  ///< What each entry belongs to: a name, and the columns that were shuffled.
   List<double> mean{};
   List<double> sd{};        ///< Over the repeats.
   Matrix repeats{};         ///< One row per feature, one column per repeat.
@@ -35,25 +38,25 @@ struct Importance {
   About about{};
 };
 
-namespace detail {
+namespace detail::importance {
 
 /// Draws, for each row, the row whose values it takes. Without bins, all features share a repeat's shuffle, so that
 /// the differences between them carry less noise.
-template <class = void>
+LIMPID_DEFERRED
 class Shuffles {
  public:
   using Donors = List<std::int32_t>;
 
   Shuffles(DataView data, const Players& players, const ImportanceOptions& options) : data_(data), options_(options) {
     if (options.conditional_bins == 0) return;
-    const Matrix correlated = pearson_matrix(data, serial(options.execution));
+    const Matrix correlated = correlation::pearson_matrix(data, serial(options.execution));
     for (Index p = 0; p < players.size(); ++p) {
       double strongest = 0;
       relatives.push_back(-1);
       for (const Index member : players[p].features) {
         for (Index other = 0; other < data.cols(); ++other) {
           const double strength = std::abs(correlated.data()[member * data.cols() + other]);
-          if (players.of(other) != p && strength > strongest) {
+          if (players.holding(other) != p && strength > strongest) {
             strongest = strength;
             relatives[p] = other;
           }
@@ -89,15 +92,15 @@ class Shuffles {
   /// The rows of each bin, and last those where the column is missing.
   [[nodiscard]] List<Donors> bins_of(Index column) const {
     const List<double> values = data_.column(column);
-    List<double> edges =
-        quantile_edges(sorted(finite_values(values)), std::min(options_.conditional_bins, data_.rows()));
+    List<double> edges = math::quantile_edges(math::sorted(math::finite_values(values)),
+                                              std::min(options_.conditional_bins, data_.rows()));
     if (edges.size() > 2 &&
         std::count(values.begin(), values.end(), edges[0]) * options_.conditional_bins < values.size()) {
       edges.erase(edges.begin());
     }
     List<Donors> bins(edges.size() + 2);
     for (std::int32_t row = 0; row < values.size(); ++row) {
-      bins[std::isnan(values[row]) ? bins.size() - 1 : count_below(edges, values[row])].push_back(row);
+      bins[std::isnan(values[row]) ? bins.size() - 1 : math::count_below(edges, values[row])].push_back(row);
     }
     return bins;
   }
@@ -107,10 +110,10 @@ class Shuffles {
 };
 
 /// Scores the shuffles in waves, as many at once as have room for their predictions.
-template <class = void>
+LIMPID_DEFERRED
 class ShuffleScorer {
  public:
-  ShuffleScorer(const ModelCalls& model, const Players& players, const Shuffles<>& shuffles,
+  ShuffleScorer(const call::ModelCalls<>& model, const Players& players, const Shuffles<>& shuffles,
                 const ImportanceOptions& options)
       : model_(model),
         players_(players),
@@ -157,7 +160,7 @@ class ShuffleScorer {
   void predict(Index first_entry, const Execution& execution) {
     const DataView data = model_.data();
     for (Matrix& predictions : predictions_) predictions.resize(data.rows(), outputs_);
-    const auto visit = [&](VariedBlock<>& block, Index /*stripe*/, Index first, Index last) {
+    const auto visit = [&](effects::VariedBlock<>& block, Index /*stripe*/, Index first, Index last) {
       for (Index i = first; i < last; ++i) {
         const Index entry = first_entry + i;
         const std::int32_t* const donors = donors_[donors_of_[i]].data();
@@ -174,11 +177,11 @@ class ShuffleScorer {
     variations_.run(predictions_.size(), visit, execution);
   }
 
-  const ModelCalls& model_;
+  const call::ModelCalls<>& model_;
   const Players& players_;
   const Shuffles<>& shuffles_;
   const ImportanceOptions& options_;
-  Variations<> variations_;
+  effects::Variations<> variations_;
   Index first_output_;
   Index outputs_;
   List<Shuffles<>::Donors> donors_;
@@ -186,11 +189,11 @@ class ShuffleScorer {
   List<Matrix> predictions_;
 };
 
-template <class = void>
+LIMPID_DEFERRED
 Importance permutation_importance(const ModelRef& erased, DataView data, const Values& labels, const Metric& metric,
                                   const ImportanceOptions& options) {
   const char* const function = "permutation_importance";
-  const ModelCalls model(function, erased, data, options.schema);
+  const call::ModelCalls<> model(function, erased, data, options.schema);
   require_one_per_row(function, "labels", labels, data.rows());
   require_at_least(function, "repeats", options.repeats, 1);
   require_at_least(function, "conditional_bins", options.conditional_bins, 0);
@@ -200,7 +203,7 @@ Importance permutation_importance(const ModelRef& erased, DataView data, const V
   const List<double> weights = weight_shares(function, options.weights, data.rows());
   metric.check_labels(labels, weights);
 
-  const Players players(model.schema(), data.cols());
+  const Players players = Players::grouped(model.schema(), data.cols());
   const Shuffles<> shuffles(data, players, options);
   const List<double> scores = ShuffleScorer(model, players, shuffles, options).scores([&](const Matrix& predictions) {
     return metric(labels, predictions, weights);
@@ -212,7 +215,7 @@ Importance permutation_importance(const ModelRef& erased, DataView data, const V
          " before any shuffle, which leaves no error to divide by; use Comparison::difference");
   }
 
-  Importance result{.players = players.all(),
+  Importance result{.players = players,
                     .repeats = Matrix(players.size(), options.repeats),
                     .baseline = scores[0],
                     .relatives = shuffles.relatives};
@@ -222,8 +225,8 @@ Importance permutation_importance(const ModelRef& erased, DataView data, const V
       const double after = metric.error(scores[1 + repeat * players.size() + p]);
       result.repeats(p, repeat) = changes.emplace_back(is_ratio ? after / before : after - before);
     }
-    result.mean.push_back(mean(changes));
-    result.sd.push_back(standard_deviation(changes));
+    result.mean.push_back(math::mean(changes));
+    result.sd.push_back(math::standard_deviation(changes));
   }
   List<Setting> settings{{"metric", metric.name()},
                          {"comparison", is_ratio ? "ratio" : "difference"},
@@ -234,14 +237,14 @@ Importance permutation_importance(const ModelRef& erased, DataView data, const V
   return result;
 }
 
-}  // namespace detail
+}  // namespace detail::importance
 
 /// How much worse the metric gets when a feature is shuffled (Breiman, 2001). Predicts rows * features * repeats rows.
 /// @throws InvalidArgument if the labels or weights do not match the rows or do not suit the metric.
 template <Model M>
 [[nodiscard]] Importance permutation_importance(M&& model, DataView data, const Values& labels, const Metric& metric,
                                                 const ImportanceOptions& options = {}) {
-  return detail::permutation_importance(ModelRef(model), data, labels, metric, options);
+  return detail::importance::permutation_importance(ModelRef(model), data, labels, metric, options);
 }
 
 }  // namespace limpid

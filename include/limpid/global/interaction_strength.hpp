@@ -1,7 +1,9 @@
 #pragma once
+#include <limpid/core/model.hpp>
 #include <limpid/core/random.hpp>
-#include <limpid/detail/statistics.hpp>
-#include <limpid/global/variations.hpp>
+#include <limpid/core/result.hpp>
+#include <limpid/detail/effects/variations.hpp>
+#include <limpid/detail/math/statistics.hpp>
 
 namespace limpid {
 
@@ -22,9 +24,10 @@ struct InteractionStrength {
   Matrix of_pairs{};    ///< The share of the variance of a pair's joint effect that their own effects do not explain.
   Matrix pair_sizes{};  ///< The SD of that unexplained part, in the output's units.
   About about{};
+  Players players{};
 };
 
-namespace detail {
+namespace detail::effects {
 
 /// Partial dependence at the sample's own values, with one row per row of the sample.
 struct Dependences {
@@ -39,17 +42,17 @@ struct Dependences {
   for (const Matrix* part : parts) {
     for (Index row = 0; row < rest.size(); ++row) rest[row] -= part->data()[row * whole.cols() + output];
   }
-  return square(standard_deviation(rest));
+  return math::square(math::standard_deviation(rest));
 }
 
 /// Predicts every row with every row's values of `features`: means along one side give one dependence, and along the
 /// other side the other. The values come in order, which spares tree models most of the work.
-template <class = void>
-Dependences cross_rows(const ModelCalls& model, const Matrix& sample, std::span<const Index> features) {
+LIMPID_DEFERRED
+Dependences cross_rows(const call::ModelCalls<>& model, const Matrix& sample, std::span<const Index> features) {
   const List<Index> order = largest(DataView(sample).column(features[0]), sample.rows());
   Matrix on_features = Matrix::Zero(sample.rows(), model.outputs());
   Matrix on_the_rest = on_features;
-  const double share = ratio(1, sample.rows());
+  const double share = math::ratio(1, sample.rows());
   List<double> values;
   const auto visit = [&](VariedBlock<>& block, Index /*stripe*/, Index first, Index last) {
     for (Index i = first; i < last; ++i) {
@@ -68,19 +71,19 @@ Dependences cross_rows(const ModelCalls& model, const Matrix& sample, std::span<
   return {on_features, on_the_rest};
 }
 
-template <class = void>
+LIMPID_DEFERRED
 InteractionStrength interaction_strength(const ModelRef& erased, DataView data, const StrengthOptions& options) {
   const char* const function = "interaction_strength";
-  const ModelCalls model(function, erased, data, options.schema);
+  const call::ModelCalls<> model(function, erased, data, options.schema);
   require_at_least(function, "sample", options.sample, 2);
-  for (const FeaturePair& pair : options.pairs) require_pair(function, pair, data.cols());
+  for (const FeaturePair& pair : options.pairs) static_cast<void>(model.pair(pair));
   const Matrix sample =
-      gather_rows(data, Random(options.seed, "interaction strength").choose(data.rows(), options.sample));
+      DataView(data).gather(Random(options.seed, "interaction strength").choose(data.rows(), options.sample));
   const Matrix predictions = model.predict_all(sample);
   const Index outputs = predictions.cols();
   List<double> noise(outputs, 0.0);  // Rounding alone leaves this much variance, and a share of it would mean nothing.
   for (Index i = 0; i < predictions.size(); ++i) {
-    noise[i % outputs] += 1e-24 * square(predictions.data()[i]) / static_cast<double>(sample.rows());
+    noise[i % outputs] += 1e-24 * math::square(predictions.data()[i]) / static_cast<double>(sample.rows());
   }
   const auto share = [&](double part, double of, Index k) { return part > noise[k] && of > noise[k] ? part / of : 0; };
 
@@ -118,12 +121,12 @@ InteractionStrength interaction_strength(const ModelRef& erased, DataView data, 
   return result;
 }
 
-}  // namespace detail
+}  // namespace detail::effects
 
 /// Friedman and Popescu's H statistic (2008), for each feature and for pairs. Predicts sample^2 rows for each of them.
 template <Model M>
 [[nodiscard]] InteractionStrength interaction_strength(M&& model, DataView data, const StrengthOptions& options = {}) {
-  return detail::interaction_strength(ModelRef(model), data, options);
+  return detail::effects::interaction_strength(ModelRef(model), data, options);
 }
 
 }  // namespace limpid

@@ -1,10 +1,12 @@
 #pragma once
 #include <functional>
-#include <limpid/detail/statistics.hpp>
+#include <limpid/detail/checks.hpp>
+#include <limpid/detail/math/sorting.hpp>
+#include <limpid/detail/math/statistics.hpp>
 #include <optional>
 
 namespace limpid {
-namespace detail {
+namespace detail::scoring {
 
 /// There is one label, one row of predictions and one weight per row; the weights sum to 1.
 using MetricFunction = double(const List<double>& labels, const Matrix& predictions, const List<double>& weights);
@@ -80,7 +82,7 @@ inline double accuracy(const List<double>& labels, const Matrix& predictions, co
   const Index outputs = predictions.cols();
   const double last_class = std::max(1.0, *std::max_element(labels.begin(), labels.end()));
   const bool gives_classes =
-      outputs == 1 && last_class > 1 && are_whole({predictions.data(), predictions.data() + predictions.size()});
+      outputs == 1 && last_class > 1 && math::are_whole({predictions.data(), predictions.data() + predictions.size()});
   if (!gives_classes) require_output_per_class("accuracy", labels, predictions);
   if (!gives_classes && outputs == 1) require_within("accuracy", predictions, 1);
   return mean_over_rows(labels, predictions, weights, [&](double label, const double* p) {
@@ -102,7 +104,7 @@ inline double auc_of_class(const List<double>& labels, const Matrix& predictions
   for (Index i = 0; i < rows.size(); ++i) {
     rows[i] = {predictions.data()[i * predictions.cols() + output], labels[i] == positive ? weights[i] : -weights[i]};
   }
-  sort_by(rows, [](const Scored& row) { return row.score; });
+  math::sort_by(rows, [](const Scored& row) { return row.score; });
   double positives = 0;
   double negatives = 0;
   double wins = 0;
@@ -128,7 +130,7 @@ inline double auc(const List<double>& labels, const Matrix& predictions, const L
   for (Index k = 0; k < predictions.cols(); ++k) {
     per_class.push_back(auc_of_class(labels, predictions, weights, k, static_cast<double>(k)));
   }
-  return mean(finite_values(per_class));
+  return math::mean(math::finite_values(per_class));
 }
 
 inline double log_loss(const List<double>& labels, const Matrix& predictions, const List<double>& weights) {
@@ -145,16 +147,18 @@ inline double brier(const List<double>& labels, const Matrix& predictions, const
   require_within("brier", predictions, 1);
   const Index outputs = predictions.cols();
   return mean_over_rows(labels, predictions, weights, [&](double label, const double* p) {
-    if (outputs <= 2) return square(p[outputs - 1] - label);
+    if (outputs <= 2) return math::square(p[outputs - 1] - label);
     double total = 0;
-    for (Index k = 0; k < outputs; ++k) total += square(p[k] - static_cast<double>(static_cast<double>(k) == label));
+    for (Index k = 0; k < outputs; ++k)
+      total += math::square(p[k] - static_cast<double>(static_cast<double>(k) == label));
     return total;
   });
 }
 
 inline double mse(const List<double>& labels, const Matrix& predictions, const List<double>& weights) {
   require_one_output("mse", predictions);
-  return mean_over_rows(labels, predictions, weights, [](double label, const double* p) { return square(*p - label); });
+  return mean_over_rows(labels, predictions, weights,
+                        [](double label, const double* p) { return math::square(*p - label); });
 }
 
 inline double mae(const List<double>& labels, const Matrix& predictions, const List<double>& weights) {
@@ -166,31 +170,31 @@ inline double mae(const List<double>& labels, const Matrix& predictions, const L
 inline double r2(const List<double>& labels, const Matrix& predictions, const List<double>& weights) {
   require_one_output("r2", predictions);
   const double centre = std::inner_product(labels.begin(), labels.end(), weights.begin(), 0.0);
-  const double variance =
-      mean_over_rows(labels, predictions, weights, [&](double label, const double*) { return square(label - centre); });
+  const double variance = mean_over_rows(labels, predictions, weights,
+                                         [&](double label, const double*) { return math::square(label - centre); });
   return 1 - mse(labels, predictions, weights) / variance;
 }
 
-}  // namespace detail
+}  // namespace detail::scoring
 
 /// Each can be passed to `permutation_importance`, or called as `metrics::auc(labels, predictions, weights = {})`.
 /// Classes count from 0. One output is the probability of class 1; otherwise there is one output per class.
 namespace metrics {
 
 /// Class 1 above 0.5, or the largest output. With more than two classes, a single output may be the class itself.
-inline constexpr detail::BuiltinMetric accuracy{"accuracy", true, true, false, detail::accuracy};
+inline constexpr detail::scoring::BuiltinMetric accuracy{"accuracy", true, true, false, detail::scoring::accuracy};
 
 /// Ties count as a half. For several classes, the mean over those present of each against the rest.
-inline constexpr detail::BuiltinMetric auc{"auc", true, true, true, detail::auc};
+inline constexpr detail::scoring::BuiltinMetric auc{"auc", true, true, true, detail::scoring::auc};
 
 /// Probabilities below 2^-52 count as that.
-inline constexpr detail::BuiltinMetric log_loss{"log_loss", false, true, false, detail::log_loss};
+inline constexpr detail::scoring::BuiltinMetric log_loss{"log_loss", false, true, false, detail::scoring::log_loss};
 
 /// For more than two classes, summed over them.
-inline constexpr detail::BuiltinMetric brier{"brier", false, true, false, detail::brier};
-inline constexpr detail::BuiltinMetric mse{"mse", false, false, false, detail::mse};
-inline constexpr detail::BuiltinMetric mae{"mae", false, false, false, detail::mae};
-inline constexpr detail::BuiltinMetric r2{"r2", true, false, true, detail::r2};
+inline constexpr detail::scoring::BuiltinMetric brier{"brier", false, true, false, detail::scoring::brier};
+inline constexpr detail::scoring::BuiltinMetric mse{"mse", false, false, false, detail::scoring::mse};
+inline constexpr detail::scoring::BuiltinMetric mae{"mae", false, false, false, detail::scoring::mae};
+inline constexpr detail::scoring::BuiltinMetric r2{"r2", true, false, true, detail::scoring::r2};
 
 inline constexpr std::array all{accuracy, auc, log_loss, brier, mse, mae, r2};
 
@@ -199,9 +203,9 @@ inline constexpr std::array all{accuracy, auc, log_loss, brier, mse, mae, r2};
 /// One of `metrics`, or the caller's own function of (labels, predictions, weights that sum to 1).
 class Metric {
  public:
-  using Function = std::function<detail::MetricFunction>;
+  using Function = std::function<detail::scoring::MetricFunction>;
 
-  Metric(const detail::BuiltinMetric& builtin)
+  Metric(const detail::scoring::BuiltinMetric& builtin)
       : name_(builtin.name), is_score_(builtin.is_score), function_(builtin.function), builtin_(builtin) {}
 
   /// Higher is better, and 1 is perfect.
@@ -236,7 +240,7 @@ class Metric {
   std::string name_;
   bool is_score_;
   Function function_;
-  std::optional<detail::BuiltinMetric> builtin_;
+  std::optional<detail::scoring::BuiltinMetric> builtin_;
 };
 
 }  // namespace limpid

@@ -1,16 +1,17 @@
 #pragma once
+#include <limpid/detail/call/model_calls.hpp>
 #include <limpid/global/ale.hpp>
 #include <limpid/global/surface.hpp>
 
 namespace limpid {
 
-namespace detail {
+namespace detail::effects {
 
 /// Second-order ALE, from each cell's mean second difference.
-template <class = void>
+LIMPID_DEFERRED
 class PairAle {
  public:
-  PairAle(const ModelCalls& model, FeaturePair pair, Index bins)
+  PairAle(const call::ModelCalls<>& model, FeaturePair pair, Index bins)
       : model_(model),
         features_{pair.first, pair.second},
         a_(model.data(), pair.first, model.schema()[pair.first], bins),
@@ -106,31 +107,31 @@ class PairAle {
     h.array() -= total / counts_.sum();
   }
 
-  const ModelCalls& model_;
+  const call::ModelCalls<>& model_;
   std::array<Index, 2> features_;
   AleAxis<> a_;
   AleAxis<> b_;
   Matrix counts_;
 };
 
-template <class = void>
+LIMPID_DEFERRED
 Surface pair_ale(const ModelRef& erased, DataView data, FeaturePair pair, const AleOptions& options) {
-  const ModelCalls model("pair_ale", erased, data, options.schema);
-  require_pair("pair_ale", pair, data.cols());
+  const call::ModelCalls<> model("pair_ale", erased, data, options.schema);
+  static_cast<void>(model.pair(pair));
   require_at_least("pair_ale", "bins", options.bins, 1);
-  Surface surface{pair, described(model.schema(), pair.first), described(model.schema(), pair.second)};
+  Surface surface{pair, named_feature(model.schema(), pair.first), named_feature(model.schema(), pair.second)};
   PairAle(model, pair, options.bins).fill(surface, options.execution);
   surface.about =
       model.about("Second-order accumulated local effects", {{"rows", data.rows()}, {"bins", options.bins}});
   return surface;
 }
 
-}  // namespace detail
+}  // namespace detail::effects
 
 /// What two features do together beyond their own effects: 0 everywhere if they only add. Predicts 4 * rows rows.
 template <Model M>
 [[nodiscard]] Surface pair_ale(M&& model, DataView data, FeaturePair features, const AleOptions& options = {}) {
-  return detail::pair_ale(ModelRef(model), data, features, options);
+  return detail::effects::pair_ale(ModelRef(model), data, features, options);
 }
 
 }  // namespace limpid

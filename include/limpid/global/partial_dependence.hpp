@@ -1,8 +1,12 @@
 #pragma once
+#include <limpid/core/model.hpp>
+#include <limpid/core/result.hpp>
+#include <limpid/detail/effects/leaf_counts.hpp>
+#include <limpid/detail/effects/variations.hpp>
+#include <limpid/detail/math/statistics.hpp>
+#include <limpid/detail/trees/fast_paths.hpp>
 #include <limpid/global/grid.hpp>
-#include <limpid/global/leaf_counts.hpp>
 #include <limpid/global/surface.hpp>
-#include <limpid/global/variations.hpp>
 
 namespace limpid {
 
@@ -23,9 +27,10 @@ struct PartialDependence {
   List<Matrix> ice{};   ///< Per output: one row per curve, one column per grid point.
   List<Index> ice_rows{};
   About about{};
+  Players players{};
 
   /// How many ICE curves somewhere go against `direction` by more than `tolerance`. The missing point does not count.
-  template <class = void>
+  LIMPID_DEFERRED
   [[nodiscard]] Index monotone_breaks(Direction direction, Index output = 0, double tolerance = 1e-12) const {
     const Matrix& curves = ice[detail::checked_index("monotone_breaks", "output", output, ice.size())];
     const double sign = direction == Direction::rising ? 1 : direction == Direction::falling ? -1 : 0;
@@ -54,7 +59,7 @@ struct PairDependenceOptions {
   Execution execution{};
 };
 
-namespace detail {
+namespace detail::effects {
 
 /// Two sums side by side do not wait for each other.
 [[nodiscard]] inline double weighted_sum(const double* weights, const double* values, Index stride, Index count) {
@@ -68,8 +73,8 @@ namespace detail {
 }
 
 /// The weighted mean prediction with `features` set to each of `points`, which lists their values point after point.
-template <class = void>
-Matrix mean_predictions(const ModelCalls& model, std::span<const Index> features, const List<double>& points,
+LIMPID_DEFERRED
+Matrix mean_predictions(const call::ModelCalls<>& model, std::span<const Index> features, const List<double>& points,
                         const List<double>& weights, const Execution& execution,
                         const std::function<void(Index point, Index first_row, const Matrix&)>& keep = {}) {
   const Index count = points.size() / std::ssize(features);
@@ -90,8 +95,8 @@ Matrix mean_predictions(const ModelCalls& model, std::span<const Index> features
 }
 
 /// Fills the average from the rows of `model`, and the curves from those of them that `kept` lists.
-template <class = void>
-void trace_curves(const ModelCalls& model, const List<double>& weights, const List<Index>& kept,
+LIMPID_DEFERRED
+void trace_curves(const call::ModelCalls<>& model, const List<double>& weights, const List<Index>& kept,
                   PartialDependence& result, const Execution& execution) {
   result.ice.assign(model.outputs(), Matrix(kept.size(), result.grid.size()));
   const auto keep = [&](Index point, Index first_row, const Matrix& answers) {
@@ -104,17 +109,17 @@ void trace_curves(const ModelCalls& model, const List<double>& weights, const Li
 }
 
 /// The averages come from counts, and only the rows of the curves are predicted.
-template <class = void>
-void trace_from_counts(const ModelRef& erased, const ModelCalls& model, List<PartialDependence>& results,
+LIMPID_DEFERRED
+void trace_from_counts(const ModelRef& erased, const call::ModelCalls<>& model, List<PartialDependence>& results,
                        const Execution& execution) {
   const List<Index> kept = first_indices(results[0].ice_rows.size());
-  const Matrix rows = gather_rows(model.data(), results[0].ice_rows);
+  const Matrix rows = DataView(model.data()).gather(results[0].ice_rows);
   const Execution tracing = stage(execution, 0, 0.3);
   for (Index i = 0; i < results.size(); ++i) {
     results[i].ice.assign(model.outputs(), Matrix(0, results[i].grid.size()));
     if (kept.empty()) continue;
-    trace_curves(ModelCalls(model.function(), erased, rows, model.schema()), List<double>(kept.size(), 0.0), kept,
-                 results[i], nth_stage(tracing, i, results.size()));
+    trace_curves(call::ModelCalls<>(model.function(), erased, rows, model.schema()), List<double>(kept.size(), 0.0),
+                 kept, results[i], nth_stage(tracing, i, results.size()));
   }
   const Execution counting = stage(execution, 0.3, 1);
   const Index passes = ceil_div(results.size(), LeafCounts<>::max_features);
@@ -126,13 +131,13 @@ void trace_from_counts(const ModelRef& erased, const ModelCalls& model, List<Par
       features.push_back(results[i].feature);
       grids.push_back(results[i].grid);
     }
-    List<Matrix> averages =
-        mean_margins(*model.trees(), model.data(), features, grids, nth_stage(counting, pass, passes));
+    List<Matrix> averages = mean_margins(*model.description().trees.get(), model.data(), features, grids,
+                                         nth_stage(counting, pass, passes));
     for (Index i = 0; i < averages.size(); ++i) results[first + i].average = std::move(averages[i]);
   }
 }
 
-template <class = void>
+LIMPID_DEFERRED
 void centre_curves(PartialDependence& result) {
   const auto subtract_first = [](double* values, Index count, Index stride) {
     for (Index i = count - 1; i >= 0; --i) values[i * stride] -= values[0];
@@ -145,26 +150,26 @@ void centre_curves(PartialDependence& result) {
   }
 }
 
-template <class = void>
-List<PartialDependence> partial_dependence(const ModelRef& erased, DataView data, const List<Index>& features,
-                                           const DependenceOptions& options) {
+LIMPID_DEFERRED
+ResultList<PartialDependence> partial_dependence(const ModelRef& erased, DataView data, const List<Index>& features,
+                                                 const DependenceOptions& options) {
   const char* const function = "partial_dependence";
-  const ModelCalls model(function, erased, data, options.schema);
+  const call::ModelCalls<> model(function, erased, data, options.schema);
   for (const Index feature : features) checked_index(function, "feature", feature, data.cols());
   check_grid(function, options.grid);
   require_at_least(function, "curves", options.curves, 0);
   const List<double> weights = weight_shares(function, options.weights, data.rows());
 
-  List<PartialDependence> results(features.size());
+  ResultList<PartialDependence> results;
+  results.resize(features.size());
   parallel_for(features.size(), stage(options.execution, 0, 0.05), [&](Index i, Index /*worker*/) {
     results[i] = {.feature = features[i],
-                  .description = described(model.schema(), features[i]),
+                  .description = named_feature(model.schema(), features[i]),
                   .grid = make_grid(data, features[i], model.schema()[features[i]], options.grid),
-                  .ice_rows = spread_rows(data.rows(), options.curves)};
+                  .ice_rows = math::spread_rows(data.rows(), options.curves)};
   });
   const Execution tracing = stage(options.execution, 0.05, 1);
-  const TreeEnsemble* const trees = model.trees();
-  if (trees != nullptr && trees->link().is_identity() && !trees->has_linear_leaves() && options.weights.empty() &&
+  if (trees_for(trees::FastPath::sums, model.description()) != nullptr && options.weights.empty() &&
       data.rows() > options.curves) {
     trace_from_counts(erased, model, results, tracing);
   } else {
@@ -181,15 +186,15 @@ List<PartialDependence> partial_dependence(const ModelRef& erased, DataView data
   return results;
 }
 
-template <class = void>
+LIMPID_DEFERRED
 Surface pair_dependence(const ModelRef& erased, DataView data, FeaturePair pair, const PairDependenceOptions& options) {
   const char* const function = "pair_dependence";
-  const ModelCalls model(function, erased, data, options.schema);
-  require_pair(function, pair, data.cols());
+  const call::ModelCalls<> model(function, erased, data, options.schema);
+  static_cast<void>(model.pair(pair));
   check_grid(function, options.first_grid);
   check_grid(function, options.second_grid);
   const List<double> weights = weight_shares(function, options.weights, data.rows());
-  Surface surface{pair, described(model.schema(), pair.first), described(model.schema(), pair.second)};
+  Surface surface{pair, named_feature(model.schema(), pair.first), named_feature(model.schema(), pair.second)};
   surface.first_grid = make_grid(data, pair.first, surface.first, options.first_grid);
   surface.second_grid = make_grid(data, pair.second, surface.second, options.second_grid);
 
@@ -204,7 +209,7 @@ Surface pair_dependence(const ModelRef& erased, DataView data, FeaturePair pair,
   return surface;
 }
 
-}  // namespace detail
+}  // namespace detail::effects
 
 /// The mean prediction as one feature is set to each grid value in every row (Friedman, 2001), and the single rows'
 /// curves (ICE; Goldstein and others, 2015). Predicts rows * grid points rows.
@@ -212,21 +217,21 @@ Surface pair_dependence(const ModelRef& erased, DataView data, FeaturePair pair,
 template <Model M>
 [[nodiscard]] PartialDependence partial_dependence(M&& model, DataView data, Index feature,
                                                    const DependenceOptions& options = {}) {
-  return std::move(detail::partial_dependence(ModelRef(model), data, {feature}, options)[0]);
+  return detail::effects::partial_dependence(ModelRef(model), data, {feature}, options)[0];
 }
 
 /// The same for every feature. A tree model without a link shares one pass over the rows among them.
 template <Model M>
-[[nodiscard]] List<PartialDependence> partial_dependence_of_all(M&& model, DataView data,
-                                                                const DependenceOptions& options = {}) {
-  return detail::partial_dependence(ModelRef(model), data, detail::first_indices(data.cols()), options);
+[[nodiscard]] ResultList<PartialDependence> partial_dependence_of_all(M&& model, DataView data,
+                                                                      const DependenceOptions& options = {}) {
+  return detail::effects::partial_dependence(ModelRef(model), data, detail::first_indices(data.cols()), options);
 }
 
 /// The partial dependence on two features at once.
 template <Model M>
 [[nodiscard]] Surface pair_dependence(M&& model, DataView data, FeaturePair features,
                                       const PairDependenceOptions& options = {}) {
-  return detail::pair_dependence(ModelRef(model), data, features, options);
+  return detail::effects::pair_dependence(ModelRef(model), data, features, options);
 }
 
 }  // namespace limpid

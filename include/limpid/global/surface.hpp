@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/core/about.hpp>
+#include <limpid/core/result.hpp>
 #include <limpid/core/schema.hpp>
 
 namespace limpid {
@@ -13,6 +14,7 @@ struct Surface {
   List<double> second_grid{};
   List<Matrix> values{};  ///< Per output: one row per point of the first grid, one column per point of the second.
   About about{};
+  Players players{};
 };
 
 }  // namespace limpid

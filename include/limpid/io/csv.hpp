@@ -1,6 +1,11 @@
 #pragma once
-#include <limpid/io/csv_layout.hpp>
-#include <limpid/trees/ensemble.hpp>
+#include <limpid/detail/arithmetic.hpp>
+#include <limpid/detail/checks.hpp>
+#include <limpid/detail/csv/layout.hpp>
+#include <limpid/detail/files/reading.hpp>
+#include <limpid/detail/json/utf8.hpp>
+#include <limpid/detail/parallel.hpp>
+#include <limpid/models/ensemble.hpp>
 
 namespace limpid {
 
@@ -28,7 +33,7 @@ class CsvReader {
  public:
   CsvReader(const std::filesystem::path& path, const Schema& schema, const CsvOptions& options = {})
       : source_(path.string()),
-        file_(guarded([&] { return std::make_unique<std::ifstream>(detail::open_input(path)); })) {
+        file_(guarded([&] { return std::make_unique<std::ifstream>(detail::files::open_input(path)); })) {
     guarded([&] { start(*file_, schema, options); });
   }
 
@@ -44,13 +49,13 @@ class CsvReader {
   [[nodiscard]] Index first_all_missing_line() const { return first_all_missing_line_; }
 
   /// Replaces `block` with the next `rows` rows, or with those that remain. Returns false if there are none.
-  template <class = void>
+  LIMPID_DEFERRED
   bool read(Table& block, Index rows) {
     detail::require_at_least("CsvReader", "rows", rows, 1);
     Index count = 0;
     guarded([&] {
       while (count < rows && read_some(block, count, rows)) continue;
-      if (count == 0 && !has_rows_) detail::malformed("it has no rows of data");
+      if (count == 0 && !has_rows_) detail::files::malformed("it has no rows of data");
     });
     has_rows_ = true;
     resize(block, count);
@@ -61,16 +66,16 @@ class CsvReader {
  private:
   template <class Read>
   std::invoke_result_t<Read> guarded(const Read& step) const {
-    return detail::reading("read_csv", source_, step);
+    return detail::files::reading("read_csv", source_, step);
   }
 
   void start(std::istream& in, const Schema& schema, const CsvOptions& options) {
     if (options.decimal_mark != 0 && options.decimal_mark != '.' && options.decimal_mark != ',') {
-      detail::malformed("the decimal mark must be '.' or ',', not '", options.decimal_mark, "'");
+      detail::files::malformed("the decimal mark must be '.' or ',', not '", options.decimal_mark, "'");
     }
     execution_ = detail::without_progress(options.execution);
     records_.emplace(in);
-    layout_ = detail::find_layout(*records_, schema, options.label);
+    layout_ = detail::csv::find_layout(*records_, schema, options.label);
     for (Index left = layout_.records_before_data; left > 0;) left -= records_->take(layout_.separator, left).size();
     name_features(schema);
     const Index named = std::count_if(layout_.header.begin(), layout_.header.end(),
@@ -88,33 +93,33 @@ class CsvReader {
   void name_features(const Schema& schema) {
     List<Feature> features = schema.features();
     features.resize(layout_.columns.size());
-    const detail::NameIndex index(layout_.header);
+    const detail::text::NameIndex index(layout_.header);
     for (Index j = 0; !schema.has_names() && j < features.size(); ++j) {
-      const std::string_view name = detail::trimmed(layout_.header[layout_.columns[j]]);
+      const std::string_view name = detail::text::trimmed(layout_.header[layout_.columns[j]]);
       if (index.find(std::string(name)) >= 0) features[j].name = name.starts_with("# ") ? name.substr(2) : name;
     }
     schema_ = Schema(std::move(features), schema.groups());
   }
 
   [[nodiscard]] char find_decimal_mark() {
-    detail::CellSplitter splitter(layout_.separator);
-    for (const detail::Record& record : records_->peek(layout_.separator, 1000)) {
+    detail::csv::CellSplitter splitter(layout_.separator);
+    for (const detail::csv::Record& record : records_->peek(layout_.separator, 1000)) {
       const List<std::string_view>& cells = splitter.split(record.text);
       for (Index j = 0; j < schema_.size(); ++j) {
         if (layout_.columns[j] >= cells.size() || !schema_[j].labels.empty()) continue;
-        if (const char mark = detail::proven_mark(cells[layout_.columns[j]]); mark != 0) return mark;
+        if (const char mark = detail::csv::proven_mark(cells[layout_.columns[j]]); mark != 0) return mark;
       }
     }
     return 0;
   }
 
-  template <class = void>
+  LIMPID_DEFERRED
   void resize(Table& block, Index rows) const {
     block.data.conservativeResize(rows, schema_.size());
     block.labels.conservativeResize(layout_.label_column < 0 ? 0 : rows);
   }
 
-  [[nodiscard]] bool is_only_separators(const detail::Record& record) const {
+  [[nodiscard]] bool is_only_separators(const detail::csv::Record& record) const {
     return std::all_of(record.text.begin(), record.text.end(),
                        [&](char c) { return c == layout_.separator || c == ' ' || c == '"'; });
   }
@@ -124,12 +129,12 @@ class CsvReader {
   bool queue_records() {
     queue_.clear();
     next_ = 0;
-    const List<detail::Record> records = records_->take(layout_.separator, Index{1} << 16);
+    const List<detail::csv::Record> records = records_->take(layout_.separator, Index{1} << 16);
     const auto release_held = [&] {
       if (first_all_missing_line_ == 0) first_all_missing_line_ = first_held_line_;
       queue_.resize(queue_.size() + std::exchange(held_, 0), {"", first_held_line_});
     };
-    for (const detail::Record& record : records) {
+    for (const detail::csv::Record& record : records) {
       if (!is_only_separators(record)) {
         if (held_ > 0) release_held();
         queue_.push_back(record);
@@ -141,7 +146,7 @@ class CsvReader {
     return !records.empty() || !queue_.empty();
   }
 
-  template <class = void>
+  LIMPID_DEFERRED
   bool read_some(Table& block, Index& count, Index limit) {
     if (next_ == queue_.size() && !queue_records()) return false;
     const Index rows = std::min(limit - count, queue_.size() - next_);
@@ -150,10 +155,10 @@ class CsvReader {
     }
     const Index per_task = 1 + 8192 / schema_.size();
     const auto parse = [&](Index task, Index /*worker*/) {
-      detail::CellSplitter splitter(layout_.separator);
+      detail::csv::CellSplitter splitter(layout_.separator);
       List<double> numbers(may_be_plain_ ? layout_.header.size() : 0);
       for (Index i = task * per_task; i < std::min(rows, (task + 1) * per_task); ++i) {
-        const detail::Record& record = queue_[next_ + i];
+        const detail::csv::Record& record = queue_[next_ + i];
         double* const values = &block.data(count + i, 0);
         double* const label = layout_.label_column < 0 ? nullptr : &block.labels[count + i];
         if (!may_be_plain_ || !parse_plain_record(record, numbers, values, label)) {
@@ -169,52 +174,54 @@ class CsvReader {
   }
 
   /// Returns false, and leaves the record to `parse_record`, unless it holds nothing but plain numbers.
-  bool parse_plain_record(const detail::Record& record, List<double>& numbers, double* values, double* label) const {
-    if (!detail::parse_plain_numbers(record.text, layout_.separator, numbers)) return false;
+  bool parse_plain_record(const detail::csv::Record& record, List<double>& numbers, double* values,
+                          double* label) const {
+    if (!detail::csv::parse_plain_numbers(record.text, layout_.separator, numbers)) return false;
     for (Index j = 0; j < schema_.size(); ++j) values[j] = numbers[layout_.columns[j]];
     if (label != nullptr) *label = numbers[layout_.label_column];
     return label == nullptr || std::isfinite(*label);
   }
 
-  void parse_record(const detail::Record& record, detail::CellSplitter& splitter, double* values, double* label) const {
+  void parse_record(const detail::csv::Record& record, detail::csv::CellSplitter& splitter, double* values,
+                    double* label) const {
     std::fill_n(values, schema_.size(), missing);
     if (record.text.empty()) return;
-    detail::require_utf8(record);
+    detail::csv::require_utf8(record);
     const List<std::string_view>& cells = splitter.split(record.text);
-    const auto is_filled = [](std::string_view cell) { return !detail::trimmed(cell).empty(); };
+    const auto is_filled = [](std::string_view cell) { return !detail::text::trimmed(cell).empty(); };
     if (cells.size() < layout_.least_cells ||
         std::any_of(cells.begin() + std::min(cells.size(), layout_.header.size()), cells.end(), is_filled)) {
-      detail::malformed("line ", record.line, " has ", cells.size(), " cells but the table has ", layout_.header.size(),
-                        " columns");
+      detail::files::malformed("line ", record.line, " has ", cells.size(), " cells but the table has ",
+                               layout_.header.size(), " columns");
     }
     Index column = 0;
     try {
       for (Index j = 0; j < schema_.size(); ++j) values[j] = cell_readers_[j].read(cells[column = layout_.columns[j]]);
       if (label == nullptr) return;
-      *label = detail::parse_cell(cells[column = layout_.label_column], decimals_).value_or(missing);
+      *label = detail::csv::parse_cell(cells[column = layout_.label_column], decimals_).value_or(missing);
       if (!std::isfinite(*label)) {
-        detail::malformed("the label ", detail::in_quotes(cells[column]),
-                          " is not a number; classes count from 0, in the model's order");
+        detail::files::malformed("the label ", detail::json::in_quotes(cells[column]),
+                                 " is not a number; classes count from 0, in the model's order");
       }
-    } catch (const detail::Malformed& error) {
+    } catch (const detail::files::Malformed& error) {
       const std::string& name = layout_.header[column];
-      detail::malformed("line ", record.line, ", column ", column + 1,
-                        name.empty() ? "" : " (" + detail::in_quotes(name) + ")", ": ", error.what());
+      detail::files::malformed("line ", record.line, ", column ", column + 1,
+                               name.empty() ? "" : " (" + detail::json::in_quotes(name) + ")", ": ", error.what());
     }
   }
 
   std::string source_ = "the table";
   std::unique_ptr<std::ifstream> file_;
-  std::optional<detail::RecordReader> records_;
+  std::optional<detail::csv::RecordReader> records_;
   Execution execution_;
-  detail::CsvLayout layout_;
-  detail::Decimals decimals_;
+  detail::csv::CsvLayout layout_;
+  detail::csv::Decimals decimals_;
   Schema schema_;
-  List<detail::CellReader> cell_readers_;
+  List<detail::csv::CellReader> cell_readers_;
   bool has_other_columns_ = false;
   bool may_be_plain_ = false;
   bool has_rows_ = false;
-  List<detail::Record> queue_;  // An empty text stands for a row of missing values.
+  List<detail::csv::Record> queue_;  // An empty text stands for a row of missing values.
   Index next_ = 0;
   Index held_ = 0;  // Rows of only separators since the last other one.
   Index first_held_line_ = 0;
@@ -222,7 +229,7 @@ class CsvReader {
 };
 
 /// The whole table, with the columns that `schema` names.
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] Table read_csv(const std::filesystem::path& path, const Schema& schema, const CsvOptions& options = {}) {
   Table table;
   CsvReader(path, schema, options).read(table, std::numeric_limits<Index>::max());
@@ -230,14 +237,14 @@ template <class = void>
 }
 
 /// The whole table, with the model's columns in the model's order, and its labels turned into codes.
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] Table read_csv(const std::filesystem::path& path, const TreeEnsemble& model,
                              const CsvOptions& options = {}) {
   return read_csv(path, columns_of(model), options);
 }
 
 /// The whole of a table of numbers.
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] Table read_csv(const std::filesystem::path& path, const CsvOptions& options = {}) {
   return read_csv(path, Schema(), options);
 }

@@ -1,9 +1,11 @@
 #pragma once
 #include <cmath>
 #include <limpid/core/errors.hpp>
-#include <limpid/io/text.hpp>
+#include <limpid/detail/concat.hpp>
+#include <limpid/detail/json/utf8.hpp>
+#include <limpid/detail/text/strings.hpp>
 
-namespace limpid::detail {
+namespace limpid {
 
 /// Appends JSON to a string, without a tree in memory. Numbers read back exactly. NaN becomes null, and an infinity
 /// the string "inf" or "-inf".
@@ -14,7 +16,7 @@ class JsonWriter {
   template <class Value>
   JsonWriter& value(const Value& item) {
     if constexpr (std::is_convertible_v<Value, std::string_view>) {
-      separate() += json_string(item);
+      separate() += detail::json::json_string(item);
     } else if constexpr (std::is_same_v<Value, bool>) {
       separate() += item ? "true" : "false";
     } else if constexpr (std::is_floating_point_v<Value>) {
@@ -22,10 +24,10 @@ class JsonWriter {
       if (std::isnan(item)) {
         separate() += "null";
       } else {
-        append(separate(), item);
+        detail::append(separate(), item);
       }
     } else if constexpr (std::is_integral_v<Value>) {
-      append(separate(), item);
+      detail::append(separate(), item);
     } else if constexpr (std::is_invocable_v<Value>) {
       item();
     } else {
@@ -88,4 +90,4 @@ class JsonWriter {
   bool needs_comma_ = false;
 };
 
-}  // namespace limpid::detail
+}  // namespace limpid

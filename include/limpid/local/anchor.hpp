@@ -1,12 +1,13 @@
 #pragma once
-#include <limpid/local/anchor/grower.hpp>
+#include <limpid/detail/anchor/grower.hpp>
+#include <limpid/detail/math/statistics.hpp>
 
 namespace limpid {
-namespace detail {
+namespace detail::anchor {
 
 /// Tests rules on samples that nothing has seen. The chance of ever certifying a rule that falls short is at most
 /// 1 - confidence: each rule gets half of what is left of it, shared equally among its looks.
-template <class = void>
+LIMPID_DEFERRED
 class Certifier {
  public:
   explicit Certifier(const RuleSampler<>& sampler) : sampler_(sampler), alpha_(1 - sampler.options.confidence) {}
@@ -29,7 +30,7 @@ class Certifier {
       if (more == 0) return;
       hits += RuleSampler<>::hits(sampler_.run(rule, std::exchange(next_sample_, next_sample_ + more), more));
       anchor.samples += more;
-      anchor.precision = ratio(hits, anchor.samples);
+      anchor.precision = math::ratio(hits, anchor.samples);
       anchor.lower_bound = clopper_pearson_lower(hits, anchor.samples, alpha_ / looks);
       // The first look is too small for a figure to quote, unless it is spotless.
       if (anchor.lower_bound >= wanted && (look > 0 || hits == anchor.samples)) {
@@ -47,7 +48,7 @@ class Certifier {
   Index next_sample_ = RuleSampler<>::first_fresh;
 };
 
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] Rule search_anchor(const RuleSampler<>& sampler, const List<Index>& units, Anchor& anchor) {
   const double slack = 1 - sampler.options.precision;
   const Index look = Certifier<>::first_look(sampler.options.precision);
@@ -63,12 +64,12 @@ template <class = void>
   return grower.rule();
 }
 
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] Rule greedy_anchor(const RuleSampler<>& sampler, List<Index> units, Anchor& anchor) {
   const Index pool = std::clamp<Index>(sampler.rows_left() / 2 / (4 * units.size() + 1), 1, 1000);
   Rule rule;
   for (Index hits = RuleSampler<>::hits(sampler.run(rule, 0, pool));
-       ratio(hits, pool) < sampler.options.precision && rule.clauses.size() < 4 && !units.empty();) {
+       math::ratio(hits, pool) < sampler.options.precision && rule.clauses.size() < 4 && !units.empty();) {
     Rule best;
     hits = -1;
     for (const Index u : units) {
@@ -90,11 +91,11 @@ template <class = void>
   return rule;
 }
 
-template <class = void>
+LIMPID_DEFERRED
 void describe_rule(const RuleSampler<>& sampler, const Rule& rule, Anchor& anchor) {
-  const Case<>& subject = sampler.subject;
+  const cases::Case<>& subject = sampler.subject;
   for (const Clause& clause : rule.clauses) {
-    const Unit& unit = subject.units[clause.unit];
+    const cases::Unit& unit = subject.units[clause.unit];
     Condition& condition = anchor.conditions.emplace_back(clause.condition);
     const double x = subject.row[condition.feature];
     if (condition.kind != ConditionKind::interval ||
@@ -104,20 +105,21 @@ void describe_rule(const RuleSampler<>& sampler, const Rule& rule, Anchor& ancho
       condition.text =
           concat(unit.name, " >= ", x, condition.upper < infinity ? concat(" and <= ", condition.upper) : "");
     } else {
-      condition.text = interval_text(unit.name, condition.lower, condition.upper, x);
+      condition.text = cases::interval_text(unit.name, condition.lower, condition.upper, x);
     }
   }
   const List<Index> covered = sampler.covered(rule, first_indices(subject.background.rows().rows()));
   anchor.covered_rows = covered.size();
-  anchor.coverage = ratio(covered.size(), subject.background.rows().rows());
-  List<Index> asked = spread_rows(covered.size(), std::min<Index>(2000, sampler.rows_left()));
+  anchor.coverage = math::ratio(covered.size(), subject.background.rows().rows());
+  List<Index> asked = math::spread_rows(covered.size(), std::min<Index>(2000, sampler.rows_left()));
   for (Index& row : asked) row = covered[row];
-  if (!asked.empty()) anchor.observed_precision = ratio(RuleSampler<>::hits(sampler.run_real(asked)), asked.size());
+  if (!asked.empty())
+    anchor.observed_precision = math::ratio(RuleSampler<>::hits(sampler.run_real(asked)), asked.size());
 }
 
-template <class = void>
+LIMPID_DEFERRED
 Anchor anchor(const ModelRef& erased, DataView row, const Background& background, const AnchorOptions& options) {
-  const Case<> subject("anchor", erased, row, background, options.schema);
+  const cases::Case<> subject("anchor", erased, row, background, options.schema);
   if (!std::isfinite(options.cutoff)) fail("anchor", "the cutoff is ", options.cutoff);
   if (!(options.precision > 0 && options.precision <= 0.999)) {
     fail("anchor", "precision is ", options.precision, " but must be above 0 and at most 0.999");
@@ -149,13 +151,13 @@ Anchor anchor(const ModelRef& erased, DataView row, const Background& background
   return result;
 }
 
-}  // namespace detail
+}  // namespace detail::anchor
 
 /// A rule that the case obeys and under which the model keeps its decision (Ribeiro, Singh and Guestrin, 2018), with
 /// its precision measured on fresh samples. Look at its `status`.
 template <Model M>
 [[nodiscard]] Anchor anchor(M&& model, DataView row, const Background& background, const AnchorOptions& options = {}) {
-  return detail::anchor(ModelRef(model), row, background, options);
+  return detail::anchor::anchor(ModelRef(model), row, background, options);
 }
 
 }  // namespace limpid

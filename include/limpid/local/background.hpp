@@ -1,8 +1,9 @@
 #pragma once
-#include <limpid/detail/statistics.hpp>
+#include <limpid/detail/data_checks.hpp>
+#include <limpid/detail/math/statistics.hpp>
 
 namespace limpid {
-namespace detail {
+namespace detail::cases {
 
 /// Of the distances from `centre`, the one of rank `n`. The nearer values are neighbours in the sorted list.
 [[nodiscard]] inline double nth_deviation(const List<double>& ordered, double centre, Index n) {
@@ -17,15 +18,15 @@ namespace detail {
 struct ColumnProfile {
   static constexpr Index most_values = 4097;
 
-  template <class = void>
+  LIMPID_DEFERRED
   explicit ColumnProfile(List<double> column) {
-    const List<double> all = sorted(finite_values(std::move(column)));
+    const List<double> all = math::sorted(math::finite_values(std::move(column)));
     if (all.empty()) return;
-    mean = detail::mean(all);
-    sd = standard_deviation(all);
-    median = quantile(all, 0.5);
-    is_whole = are_whole(all);
-    if (is_whole) levels = few_distinct(all, most_values + 1);
+    mean = detail::math::mean(all);
+    sd = math::standard_deviation(all);
+    median = math::quantile(all, 0.5);
+    is_whole = math::are_whole(all);
+    if (is_whole) levels = math::few_distinct(all, most_values + 1);
     const double deviation =
         std::midpoint(nth_deviation(all, median, (all.size() - 1) / 2), nth_deviation(all, median, all.size() / 2));
     for (const double candidate : {sd, deviation}) spread = candidate > 0 ? candidate : spread;
@@ -44,7 +45,7 @@ struct ColumnProfile {
   bool is_whole = false;
 };
 
-}  // namespace detail
+}  // namespace detail::cases
 
 /// Typical rows, usually of the training data, with the statistics that LIME, counterfactuals and anchors need. Any
 /// table converts to one; make it once to explain many cases. The rows are not copied and must outlive it.
@@ -58,14 +59,14 @@ class Background {
   }
 
   [[nodiscard]] DataView rows() const { return rows_; }
-  [[nodiscard]] const detail::ColumnProfile& operator[](Index feature) const { return columns_[feature]; }
+  [[nodiscard]] const detail::cases::ColumnProfile& operator[](Index feature) const { return columns_[feature]; }
 
   /// Enough rows to stand for all in a search.
-  [[nodiscard]] List<Index> representatives() const { return detail::spread_rows(rows_.rows(), 4096); }
+  [[nodiscard]] List<Index> representatives() const { return detail::math::spread_rows(rows_.rows(), 4096); }
 
  private:
   DataView rows_;
-  List<detail::ColumnProfile> columns_;
+  List<detail::cases::ColumnProfile> columns_;
 };
 
 }  // namespace limpid

@@ -1,12 +1,12 @@
 #pragma once
-#include <limpid/local/counterfactual/scan_search.hpp>
+#include <limpid/detail/counterfactual/scan_search.hpp>
 
 namespace limpid {
-namespace detail {
+namespace detail::counterfactual {
 
-template <class = void>
-[[nodiscard]] List<Change> list_changes(const Problem<>& problem, const State& state, const Point& point) {
-  const Case<>& subject = problem.subject;
+LIMPID_DEFERRED
+[[nodiscard]] List<Change> list_changes(const Problem<>& problem, const State& state, const cases::Point& point) {
+  const cases::Case<>& subject = problem.subject;
   List<Index> units = problem.space.changed_units(state);
   for (const Index u : units_of(subject, problem.options.derived)) {
     const Index j = subject.units[u].feature();
@@ -17,10 +17,10 @@ template <class = void>
   }
   List<Change> changes;
   for (const Index u : units) {
-    const Unit& unit = subject.units[u];
+    const cases::Unit& unit = subject.units[u];
     const Index j = unit.column_in(point);
     const bool is_derived = problem.space.axes[u].is_derived;
-    const int digits = std::max(6, digits_to_tell(subject.row[j], point[j]));
+    const int digits = std::max(6, text::digits_to_tell(subject.row[j], point[j]));
     // A value that was rounded for show might fall back across the threshold that it has just passed.
     const std::string exact =
         unit.is_categorical || is_derived ? subject.text(unit, point, digits) : Schema::number_label(point[j]);
@@ -32,13 +32,13 @@ template <class = void>
 }
 
 /// Checks the final point against everything once more, with a prediction of its own.
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] Counterfactual report_answer(const Problem<>& problem, const std::optional<State>& state) {
   const Space<>& space = problem.space;
   Counterfactual answer{.before = problem.before, .after = problem.before};
-  Point point = problem.subject.row;
+  cases::Point point = problem.subject.row;
   if (state && space.admits(*state)) {
-    Point moved(point.size());
+    cases::Point moved(point.size());
     space.write(*state, moved.data());
     const bool is_allowed = space.derive(moved.data());
     const List<double> after = problem.predict_row(moved);
@@ -65,7 +65,7 @@ template <class = void>
   return answer;
 }
 
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] List<Setting> counterfactual_settings(const Problem<>& problem) {
   const CounterfactualOptions& options = problem.options;
   constexpr std::array<const char*, 4> searches{"automatic", "Wachter", "greedy", "nearest unlike"};
@@ -77,7 +77,7 @@ template <class = void>
   return settings;
 }
 
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] std::optional<State> run_search(const Problem<>& problem, Random random, List<double>& trace) {
   if (problem.judge(problem.before.data()).meets_target && problem.space.admits(problem.space.origin)) {
     return problem.space.origin;
@@ -91,15 +91,15 @@ template <class = void>
 }
 
 /// After each answer, its costliest change that can be done without is ruled out.
-template <class = void>
-List<Counterfactual> counterfactuals(const ModelRef& erased, DataView row, const Background& background, Index count,
-                                     const CounterfactualOptions& options) {
-  const Case<> subject("counterfactual", erased, row, background, options.schema);
+LIMPID_DEFERRED
+ResultList<Counterfactual> counterfactuals(const ModelRef& erased, DataView row, const Background& background,
+                                           Index count, const CounterfactualOptions& options) {
+  const cases::Case<> subject("counterfactual", erased, row, background, options.schema);
   require_at_least("counterfactual", "count", count, 1);
   check_cancel(options.execution);
   Problem<> problem(subject, options);
   const Random random(options.seed, "counterfactual", options.execution.first_row);
-  List<Counterfactual> answers;
+  ResultList<Counterfactual> answers;
   List<Index> to_rule_out;
   for (Index attempt = 0; answers.size() < count &&
                           (attempt == 0 || (!to_rule_out.empty() && subject.model.rows_used() + 1 < options.budget));
@@ -121,28 +121,29 @@ List<Counterfactual> counterfactuals(const ModelRef& erased, DataView row, const
       to_rule_out.erase(to_rule_out.begin());
     }
     if (answer.is_valid || attempt == 0) answers.push_back(std::move(answer));
-    if (options.execution.progress && answers.size() < count) options.execution.progress(ratio(answers.size(), count));
+    if (options.execution.progress && answers.size() < count)
+      options.execution.progress(math::ratio(answers.size(), count));
   }
   if (options.execution.progress) options.execution.progress(1);
   return answers;
 }
 
-}  // namespace detail
+}  // namespace detail::counterfactual
 
 /// A small change to `row` that brings the model to the target and obeys every constraint. Look at its `status`.
 /// @throws InvalidArgument if the constraints contradict each other or an option is invalid.
 template <Model M>
 [[nodiscard]] Counterfactual counterfactual(M&& model, DataView row, const Background& background,
                                             const CounterfactualOptions& options = {}) {
-  return std::move(detail::counterfactuals(ModelRef(model), row, background, 1, options)[0]);
+  return detail::counterfactual::counterfactuals(ModelRef(model), row, background, 1, options)[0];
 }
 
 /// Up to `count` different answers within one budget: each does without a main change of every earlier one. If there
 /// is none, the list holds the one that says so.
 template <Model M>
-[[nodiscard]] List<Counterfactual> counterfactuals(M&& model, DataView row, const Background& background, Index count,
-                                                   const CounterfactualOptions& options = {}) {
-  return detail::counterfactuals(ModelRef(model), row, background, count, options);
+[[nodiscard]] ResultList<Counterfactual> counterfactuals(M&& model, DataView row, const Background& background,
+                                                         Index count, const CounterfactualOptions& options = {}) {
+  return detail::counterfactual::counterfactuals(ModelRef(model), row, background, count, options);
 }
 
 }  // namespace limpid

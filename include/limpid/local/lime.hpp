@@ -1,11 +1,12 @@
 #pragma once
-#include <limpid/local/lime/table_sampler.hpp>
+#include <limpid/detail/games/coalition_calls.hpp>
+#include <limpid/detail/lime/table_sampler.hpp>
 #include <limpid/shap/game.hpp>
 
 namespace limpid {
-namespace detail {
+namespace detail::lime {
 
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] List<Setting> lime_settings(const LimeOptions& options, double kernel_width) {
   List<Setting> settings{{"samples", options.samples}, {"kernel width", kernel_width}, {"output", options.output}};
   if (options.top > 0) {
@@ -25,9 +26,9 @@ template <class = void>
 inline constexpr std::array<const char*, 5> lime_sampling_names{"low variance", "around the case", "around the mean",
                                                                 "from columns", "quartiles"};
 
-template <class = void>
+LIMPID_DEFERRED
 LimeResult lime(const ModelRef& erased, DataView row, const Background& background, const LimeOptions& options) {
-  const Case<> subject("lime", erased, row, background, options.schema);
+  const cases::Case<> subject("lime", erased, row, background, options.schema);
   TableSampler<> sampler(subject, options);
   check_lime_options(options, sampler.regressors());
   const Matrix own = subject.model.predict_all(row);
@@ -45,50 +46,52 @@ LimeResult lime(const ModelRef& erased, DataView row, const Background& backgrou
   return result;
 }
 
-}  // namespace detail
+}  // namespace detail::lime
 
 /// Local linear slopes of any model (Ribeiro, Singh and Guestrin, 2016). Predicts `options.samples` + 1 rows.
 /// @throws InvalidArgument if the row and the background do not match, or there are too few samples for the features.
 template <Model M>
 [[nodiscard]] LimeResult lime(M&& model, DataView row, const Background& background, const LimeOptions& options = {}) {
-  return detail::lime(ModelRef(model), row, background, options);
+  return detail::lime::lime(ModelRef(model), row, background, options);
 }
 
 /// The same for a text, an image or any other game. Each sample removes a random number of players, and each slope is
 /// the effect of a player's presence. `sampling` and `schema` do not apply.
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] LimeResult lime(const Game& game, const LimeOptions& options = {}) {
-  detail::Play play("lime", game, Scale::prediction);
+  detail::games::CoalitionCalls play("lime", game, Scale::prediction);
   const Index players = play.players();
-  detail::check_lime_options(options, players);
+  detail::lime::check_lime_options(options, players);
   const Matrix ends = play.end_worths(options.execution);
   const double prediction = ends(1, detail::checked_index("lime", "output", options.output, ends.cols()));
 
   const double width = options.kernel_width > 0 ? options.kernel_width : 0.25;
-  detail::Neighbourhood samples(options.samples, players);
+  detail::lime::Neighbourhood samples(options.samples, players);
   Random random(options.seed, "lime", options.execution.first_row);
   List<Index> order = detail::first_indices(players);
   for (Index n = 1; n < options.samples && players > 0; ++n) {  // The first sample is the case itself.
     const Index removed = 1 + random.below(players);
     random.sample_to_front(order, removed);
     for (Index i = 0; i < removed; ++i) samples.offsets.row(n)[order[i]] = -1;
-    samples.log_weights[n] = -detail::square((1 - std::sqrt(1 - detail::ratio(removed, players))) / width) / 2;
+    samples.log_weights[n] =
+        -detail::math::square((1 - std::sqrt(1 - detail::math::ratio(removed, players))) / width) / 2;
   }
   const auto make = [&](Index n, std::span<double> in) {
     std::transform(samples.offsets.row(n), samples.offsets.row(n) + players, in.begin(),
                    [](double x) { return x + 1; });
   };
   samples.changes =
-      detail::changes_from(prediction, play.worths(options.samples, make, options.execution), options.output);
+      detail::lime::changes_from(prediction, play.worths(options.samples, make, options.execution), options.output);
 
   List<std::string> names;
   for (const Group& player : game.players) names.push_back(player.name);
-  LimeResult result = detail::lime_result(detail::SurrogateFitter<>(samples, options, options.ridge.value_or(1)).fit(),
-                                          play.active(), names, prediction);
+  LimeResult result =
+      detail::lime::lime_result(detail::lime::SurrogateFitter<>(samples, options, options.ridge.value_or(1)).fit(),
+                                play.active(), names, prediction);
   result.slopes_per_unit.assign(names.size(), missing);
   result.states = names;
   result.contributions = result.slopes;
-  result.about = play.about("LIME", detail::lime_settings(options, width), options.seed);
+  result.about = play.about("LIME", detail::lime::lime_settings(options, width), options.seed);
   return result;
 }
 

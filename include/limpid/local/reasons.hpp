@@ -1,5 +1,7 @@
 #pragma once
 #include <limpid/core/data_view.hpp>
+#include <limpid/core/result.hpp>
+#include <limpid/detail/checks.hpp>
 #include <limpid/shap/summaries.hpp>
 
 namespace limpid {
@@ -32,12 +34,13 @@ struct Reason {
 struct Reasons {
   List<Reason> reasons{};  ///< Most adverse first. Fewer than were asked for if fewer are adverse.
   About about{};
+  Players players{};
 };
 
-namespace detail {
+namespace detail::reasons {
 
 /// For each of the result's features, the position of its code, or -1.
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] List<Index> codes_of_players(const ShapValues& shap, const List<ReasonCode>& codes, Index columns) {
   List<Index> code_of(columns, -1);
   for (Index c = 0; c < codes.size(); ++c) {
@@ -61,11 +64,11 @@ template <class = void>
   return of_players;
 }
 
-}  // namespace detail
+}  // namespace detail::reasons
 
 /// The main adverse reasons for row `row` of `shap`, which explains the same row of `data`. This ranks contributions;
 /// whether that meets a law's demands is for the caller to establish.
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] Reasons reasons(const ShapValues& shap, Index row, DataView data, const ReasonOptions& options = {}) {
   if (data.rows() != shap.rows()) {
     detail::fail("reasons", "the data has ", data.rows(), " rows but the SHAP values have ", shap.rows());
@@ -75,7 +78,7 @@ template <class = void>
   }
   detail::require_at_least("reasons", "top", options.top, 1);
   const double sign = options.adverse == Direction::rising ? 1 : -1;
-  const List<Index> code_of = detail::codes_of_players(shap, options.codes, data.cols());
+  const List<Index> code_of = detail::reasons::codes_of_players(shap, options.codes, data.cols());
   const List<double> values = contributions(shap, row, options.output);
 
   List<Reason> all;

@@ -1,28 +1,27 @@
 #pragma once
-#include <limpid/report/global.hpp>
-#include <limpid/report/local.hpp>
-#include <limpid/report/shap.hpp>
+#include <limpid/detail/results/global.hpp>
+#include <limpid/detail/results/local.hpp>
+#include <limpid/detail/results/shap.hpp>
 #include <ostream>
 
 namespace limpid {
 
-/// What any of limpid's methods returns.
-template <class T>
-concept Result = std::is_class_v<T> && requires(const T& result) { detail::describe(result); };
+namespace detail {
 
-/// The method and its settings, the result's own quality, and a table.
-template <Result R>
-std::ostream& operator<<(std::ostream& out, const R& result) {
-  return out << detail::text_of(detail::describe(result));
-}
+template <class R>
+struct Printer {
+  static void print(std::ostream& out, const R& result) { out << text_of(results::describe(result)); }
+};
+
+}  // namespace detail
 
 /// One object, with "format": "limpid-result", "version": 1 and a "type". Numbers are exact; a missing one is null.
 template <Result R>
 [[nodiscard]] std::string to_json(const R& result) {
   std::string text;
-  detail::JsonWriter json(text);
-  detail::open_result(json, detail::describe(result).type);
-  detail::write_members(json, result);
+  JsonWriter json(text);
+  detail::results::open_result(json, detail::results::describe(result).type);
+  detail::results::write_members(json, result);
   json.close('}');
   return text;
 }
@@ -32,13 +31,14 @@ template <Result R>
 [[nodiscard]] std::string to_csv(const R& result) {
   std::string text;
   if constexpr (std::same_as<R, ShapValues>) {
-    detail::append_shap_csv_header(text, result);
-    for (Index row = 0; row < result.rows(); ++row) detail::append_shap_csv(text, result, row, row);
+    detail::results::append_shap_csv_header(text, result);
+    for (Index row = 0; row < result.rows(); ++row) detail::results::append_shap_csv(text, result, row, row);
   } else if constexpr (std::same_as<R, ShapInteractions>) {
-    text = detail::interaction_csv_header;
-    for (Index row = 0; row < result.shap.rows(); ++row) detail::append_interaction_csv(text, result, row, row);
+    text = detail::results::interaction_csv_header;
+    for (Index row = 0; row < result.shap.rows(); ++row)
+      detail::results::append_interaction_csv(text, result, row, row);
   } else {
-    text = detail::csv(detail::describe(result).sheet);
+    text = detail::results::csv(detail::results::describe(result).sheet);
   }
   return text;
 }
@@ -47,9 +47,9 @@ template <Result R>
 /// With the `data` that was explained, it shows each feature's value too.
 [[nodiscard]] inline std::string contribution_table(const ShapValues& shap, Index row, DataView data = {},
                                                     const Schema& schema = {}, Index top = 10, Index output = 0) {
-  detail::require_explained(shap, data);
-  return detail::aligned_text(
-      detail::contribution_sheet(shap, row, output, top, data.rows() > 0 ? data.row(row) : data, schema));
+  detail::results::require_explained(shap, data);
+  return detail::results::aligned_text(
+      detail::results::contribution_sheet(shap, row, output, top, data.rows() > 0 ? data.row(row) : data, schema));
 }
 
 }  // namespace limpid

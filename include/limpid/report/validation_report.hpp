@@ -1,4 +1,10 @@
 #pragma once
+#include <limpid/detail/concat.hpp>
+#include <limpid/detail/results/global.hpp>
+#include <limpid/detail/results/sheet.hpp>
+#include <limpid/detail/svg/markup.hpp>
+#include <limpid/detail/text/numbers.hpp>
+#include <limpid/report/plot/bars.hpp>
 #include <limpid/report/plot/beeswarm.hpp>
 #include <limpid/report/plot/curves.hpp>
 
@@ -51,9 +57,9 @@ struct ValidationReport {
       links += detail::concat("<a href=\"#", id, "\">", part.first, "</a>");
       sections += detail::concat("<section id=\"", id, "\"><h2>", part.first, "</h2>\n", part.second, "</section>\n");
     }
-    return detail::concat(head, "<title>", detail::escaped(title), "</title></head>\n<body><h1>",
-                          detail::escaped(title), "</h1>\n<nav>", links, "</nav>\n", settings_table(facts), sections,
-                          "</body></html>\n");
+    return detail::concat(head, "<title>", detail::svg::escaped(title), "</title></head>\n<body><h1>",
+                          detail::svg::escaped(title), "</h1>\n<nav>", links, "</nav>\n", settings_table(facts),
+                          sections, "</body></html>\n");
   }
 
  private:
@@ -72,15 +78,15 @@ th, td { text-align: left; padding: 3px 20px 3px 0; border-bottom: 1px solid #e4
 </style>)";
 
   [[nodiscard]] static std::string paragraph(const std::string& text) {
-    return "<p>" + detail::escaped(text) + "</p>\n";
+    return "<p>" + detail::svg::escaped(text) + "</p>\n";
   }
 
   [[nodiscard]] static std::string settings_table(const List<Setting>& settings) {
     std::string rows;
     for (const Setting& setting : settings) {
-      rows += detail::concat("<tr><th>", detail::escaped(setting.name), "</th><td>",
-                             detail::escaped(setting.number ? detail::rounded(*setting.number) : setting.text),
-                             "</td></tr>\n");
+      rows += detail::concat(
+          "<tr><th>", detail::svg::escaped(setting.name), "</th><td>",
+          detail::svg::escaped(setting.number ? detail::text::rounded(*setting.number) : setting.text), "</td></tr>\n");
     }
     return rows.empty() ? "" : "<table>" + rows + "</table>\n";
   }
@@ -102,11 +108,11 @@ th, td { text-align: left; padding: 3px 20px 3px 0; border-bottom: 1px solid #e4
   [[nodiscard]] std::string correlation_part() const {
     if (!correlations) return "";
     const Index count = correlations->pairs_above(correlation_threshold).size();
-    return paragraph(detail::concat(detail::correlation_name(*correlations), " exceeds ", correlation_threshold,
-                                    " in size for ", count, count == 1 ? " pair." : " pairs.",
+    return paragraph(detail::concat(detail::results::correlation_name(*correlations), " exceeds ",
+                                    correlation_threshold, " in size for ", count, count == 1 ? " pair." : " pairs.",
                                     count > 0 ? " Such features share their importance and their contributions." : "",
-                                    detail::left_out(std::min<Index>(count, 12), count))) +
-           detail::html_table(detail::correlated_pair_sheet(*correlations, correlation_threshold, 12));
+                                    detail::svg::left_out(std::min<Index>(count, 12), count))) +
+           detail::svg::html_table(detail::results::correlated_pair_sheet(*correlations, correlation_threshold, 12));
   }
 
   [[nodiscard]] std::string effects_part() const {
@@ -132,13 +138,13 @@ th, td { text-align: left; padding: 3px 20px 3px 0; border-bottom: 1px solid #e4
   [[nodiscard]] std::string cases_part() const {
     std::string html;
     for (const Case& one : cases) {
-      html += "<h3>" + detail::escaped(one.title) + "</h3>\n" +
+      html += "<h3>" + detail::svg::escaped(one.title) + "</h3>\n" +
               plot::waterfall(one.shap, 0, one.row, {.top = 8, .output = one.output, .schema = schema});
       if (one.counterfactual) html += plot::counterfactual(*one.counterfactual);
       if (!one.anchor) continue;
-      const detail::Description rule = detail::describe(*one.anchor);
-      html += "<h4>What keeps the decision</h4><p class=\"method\">" + detail::escaped(rule.title) + "</p>" +
-              paragraph(rule.summary) + detail::html_table(rule.sheet);
+      const detail::results::Description rule = detail::results::describe(*one.anchor);
+      html += "<h4>What keeps the decision</h4><p class=\"method\">" + detail::svg::escaped(rule.title) + "</p>" +
+              paragraph(rule.summary) + detail::svg::html_table(rule.sheet);
     }
     return html;
   }

@@ -1,5 +1,5 @@
 #pragma once
-#include <limpid/shap/enumeration.hpp>
+#include <limpid/detail/games/enumeration.hpp>
 
 namespace limpid {
 
@@ -12,7 +12,7 @@ struct ExactShapOptions {
   Execution execution{};
 };
 
-namespace detail {
+namespace detail::games {
 
 template <bool WithPairs>
 ShapInteractions exact_game(const Game& game, const ExactShapOptions& options, const Execution& execution) {
@@ -22,7 +22,7 @@ ShapInteractions exact_game(const Game& game, const ExactShapOptions& options, c
     fail(function, all, " players need 2^", all, " coalitions, above max_players = ", most,
          "; use kernel_shap or TreeShap, or let fewer features play");
   }
-  Play play(function, game, options.scale);
+  CoalitionCalls play(function, game, options.scale);
   const Enumeration<> enumeration(play, execution);
   const auto seed = options.masking.sample > 0 ? std::optional(options.seed) : std::nullopt;
   ShapInteractions result{
@@ -42,14 +42,15 @@ ShapInteractions exact_game(const Game& game, const ExactShapOptions& options, c
   return result;
 }
 
-}  // namespace detail
+}  // namespace detail::games
 
 /// Shapley values from every coalition. Predicts 2^players * background rows rows for each row of `data`.
 /// @throws InvalidArgument if there are more than `options.max_players` players.
 template <Model M>
 [[nodiscard]] ShapValues exact_shap(M&& model, DataView data, DataView background,
                                     const ExactShapOptions& options = {}) {
-  return detail::explain_table("exact_shap", ModelRef(model), data, background, options, detail::exact_game<false>)
+  return detail::games::explain_table("exact_shap", ModelRef(model), data, background, options,
+                                      detail::games::exact_game<false>)
       .shap;
 }
 
@@ -57,17 +58,18 @@ template <Model M>
 template <Model M>
 [[nodiscard]] ShapInteractions exact_interactions(M&& model, DataView data, DataView background,
                                                   const ExactShapOptions& options = {}) {
-  return detail::explain_table("exact_shap", ModelRef(model), data, background, options, detail::exact_game<true>);
+  return detail::games::explain_table("exact_shap", ModelRef(model), data, background, options,
+                                      detail::games::exact_game<true>);
 }
 
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] ShapValues exact_shap(const Game& game, const ExactShapOptions& options = {}) {
-  return detail::exact_game<false>(game, options, options.execution).shap;
+  return detail::games::exact_game<false>(game, options, options.execution).shap;
 }
 
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] ShapInteractions exact_interactions(const Game& game, const ExactShapOptions& options = {}) {
-  return detail::exact_game<true>(game, options, options.execution);
+  return detail::games::exact_game<true>(game, options, options.execution);
 }
 
 }  // namespace limpid

@@ -1,4 +1,7 @@
 #pragma once
+#include <limpid/detail/checks.hpp>
+#include <limpid/detail/concat.hpp>
+#include <limpid/detail/math/statistics.hpp>
 #include <limpid/shap/table_masker.hpp>
 
 namespace limpid {
@@ -22,14 +25,14 @@ struct Segments {
   }
 
   /// Each pixel's player.
-  template <class = void>
+  LIMPID_DEFERRED
   [[nodiscard]] List<Index> players() const {
     if (height < 1 || width < 1 || labels.size() != height * width) {
       detail::fail("Segments", "there are ", labels.size(), " labels for an image of ", height, " x ", width);
     }
-    const List<double> known = detail::distinct(detail::sorted(Values(labels)));
+    const List<double> known = detail::math::distinct(detail::math::sorted(Values(labels)));
     List<Index> players;
-    for (const Index label : labels) players.push_back(detail::count_below(known, static_cast<double>(label)));
+    for (const Index label : labels) players.push_back(detail::math::count_below(known, static_cast<double>(label)));
     return players;
   }
 };
@@ -41,7 +44,7 @@ struct ImageOptions {
   Values fill{};
 };
 
-namespace detail {
+namespace detail::games {
 
 [[nodiscard]] inline Index count_channels(const char* function, const Values& image, Index pixels) {
   if (image.empty() || image.size() % pixels != 0) {
@@ -50,7 +53,7 @@ namespace detail {
   return image.size() / pixels;
 }
 
-}  // namespace detail
+}  // namespace detail::games
 
 /// The game whose players are an image's segments. `image` holds its values in the order in which the model takes them
 /// as one row; their number tells the channels.
@@ -60,7 +63,7 @@ template <Model M>
   const char* const function = "image_game";
   const List<Index> player_of = segments.players();
   const Index pixels = player_of.size();
-  const Index channels = detail::count_channels(function, image, pixels);
+  const Index channels = detail::games::count_channels(function, image, pixels);
   const auto channel_of = [&](Index i) { return options.channels_first ? i / pixels : i % channels; };
 
   List<double> fill = options.fill;
@@ -79,9 +82,9 @@ template <Model M>
   }
   for (Index p = 0; p < groups.size(); ++p) groups[p].name = detail::concat("segment ", p);
 
-  const auto masker = std::make_shared<const detail::TableMasker<>>(function, detail::hold(std::forward<M>(model)),
-                                                                    std::move(baseline), std::move(groups));
-  return detail::TableMasker<>::game(masker, image);
+  const auto masker = std::make_shared<const detail::games::TableMasker<>>(function, described(std::forward<M>(model)),
+                                                                           std::move(baseline), std::move(groups));
+  return detail::games::TableMasker<>::game(masker, image);
 }
 
 }  // namespace limpid

@@ -1,9 +1,9 @@
 #pragma once
+#include <limpid/detail/checks.hpp>
+#include <limpid/detail/keys.hpp>
 #include <limpid/shap/values.hpp>
 
 namespace limpid {
-
-namespace detail {
 
 /// Numbers the unordered pairs that a result holds: none, all, or chosen ones.
 class PairIndex {
@@ -11,11 +11,11 @@ class PairIndex {
   PairIndex() = default;
 
   /// Every pair, if `chosen` is empty.
-  template <class = void>
+  LIMPID_DEFERRED
   PairIndex(const char* function, Index players, List<FeaturePair> chosen)
       : is_complete_(chosen.empty()), players_(players), chosen_(std::move(chosen)) {
     for (FeaturePair& pair : chosen_) {
-      require_pair(function, pair, players);
+      static_cast<void>(detail::find_pair(function, pair, Schema(), players));
       pair = {std::min(pair.first, pair.second), std::max(pair.first, pair.second)};
     }
     std::sort(chosen_.begin(), chosen_.end());
@@ -40,18 +40,27 @@ class PairIndex {
   List<FeaturePair> chosen_;
 };
 
-}  // namespace detail
-
 /// Shapley interaction values (Lundberg, Erion and Lee, 2018). For a row they form a symmetric matrix with half of each
 /// pair's joint effect in each of its two cells and the rest on the diagonal, so that a line sums to the SHAP value.
 struct ShapInteractions {
   ShapValues shap{};
-  detail::PairIndex pairs{};
+  PairIndex pairs{};
   Matrix pair_values{};  ///< One row per row, each pair stored once.
 
+  About about = shap.about;
+  Players players = shap.players;
+
+  /// Returns one cell of a row's matrix, by the features' column numbers or names.
   /// @throws InvalidArgument if only chosen pairs were computed, and this cell is not one of them.
-  [[nodiscard]] double operator()(Index row, Index first, Index second, Index output = 0) const {
-    double value = shap(row, first, output);
+  [[nodiscard]] double operator()(Index row, const FeatureKey& first, const FeatureKey& second,
+                                  Index output = 0) const {
+    return of_players(row, players.position(first), players.position(second), output);
+  }
+
+  /// Returns the same by positions in `players`.
+  /// @throws InvalidArgument if only chosen pairs were computed, and this cell is not one of them.
+  [[nodiscard]] double of_players(Index row, Index first, Index second, Index output = 0) const {
+    double value = shap.of_player(row, first, output);
     detail::checked_index("ShapInteractions", "feature", second, shap.features());
     if (first != second) return cell(row, first, second, output);
     for (Index other = 0; other < shap.features(); ++other) {
@@ -60,11 +69,11 @@ struct ShapInteractions {
     return value;
   }
 
-  template <class = void>
+  LIMPID_DEFERRED
   [[nodiscard]] Matrix matrix(Index row, Index output = 0) const {
     Matrix cells(shap.features(), shap.features());
     for (Index i = 0; i < cells.rows(); ++i) {
-      for (Index j = 0; j < cells.cols(); ++j) cells(i, j) = (*this)(row, i, j, output);
+      for (Index j = 0; j < cells.cols(); ++j) cells(i, j) = of_players(row, i, j, output);
     }
     return cells;
   }

@@ -1,6 +1,7 @@
 #pragma once
-#include <limpid/shap/kernel/correction.hpp>
-#include <limpid/shap/sampling.hpp>
+#include <limpid/detail/games/coalition_calls.hpp>
+#include <limpid/detail/games/sampling.hpp>
+#include <limpid/detail/kernel_shap/correction.hpp>
 
 namespace limpid {
 
@@ -20,7 +21,7 @@ struct KernelShapOptions {
   Execution execution{};
 };
 
-namespace detail {
+namespace detail::kernel_shap {
 
 /// With more players, nearly all of the correction's pairs are single ones, and it costs more than it gains.
 [[nodiscard]] inline bool is_corrected(const Game& game, const KernelShapOptions& options) {
@@ -28,18 +29,18 @@ namespace detail {
 }
 
 /// Draws pairs, doubling their number until they reach the budget or the precision.
-template <class = void>
-List<Estimate> sample_pairs(Play& play, const Matrix& ends, Index budget, const KernelShapOptions& options,
-                            const Execution& execution) {
+LIMPID_DEFERRED
+List<games::Estimate> sample_pairs(games::CoalitionCalls& play, const Matrix& ends, Index budget,
+                                   const KernelShapOptions& options, const Execution& execution) {
   const Index d = play.players();
-  const Index most = (can_enumerate(d, budget) ? Index{1} << d : budget) / 2 - 1;
+  const Index most = (games::can_enumerate(d, budget) ? Index{1} << d : budget) / 2 - 1;
   CoalitionPairs<> pairs(d, Random(options.seed, "kernel shap", execution.first_row));
   List<List<double>> odd_parts(ends.cols());
-  List<Estimate> estimates(ends.cols());
+  List<games::Estimate> estimates(ends.cols());
   for (Index known = 0; known == 0 || (known < most && !are_precise(estimates, options.precision));
        known = pairs.size()) {
     pairs.extend_to(options.precision > 0 ? std::min(most, std::max({2 * known, 4 * d, Index{64}})) : most);
-    const Execution round = stage(execution, ratio(known, most), ratio(pairs.size(), most));
+    const Execution round = stage(execution, math::ratio(known, most), math::ratio(pairs.size(), most));
     const auto make = [&](Index number, std::span<double> in) {
       const std::int8_t* const signs = pairs.signs(known + number / 2);
       std::transform(signs, signs + d, in.begin(),
@@ -58,20 +59,21 @@ List<Estimate> sample_pairs(Play& play, const Matrix& ends, Index budget, const 
   return estimates;
 }
 
-template <class = void>
+LIMPID_DEFERRED
 ShapValues kernel_game(const Game& game, const KernelShapOptions& options, const Execution& execution) {
   const Index players = game.players.size();
-  const SamplingPlan plan{.function = "kernel_shap",
-                          .method = "Kernel SHAP",
-                          .budget = options.coalitions != 0 ? options.coalitions : std::max<Index>(2048, 8 * players),
-                          .least_budget = 4 * players,
-                          .settings = {{"estimator", is_corrected(game, options) ? "corrected" : "regression"}}};
-  return sample_or_enumerate(game, plan, options, execution, [&](Play& play, const Matrix& ends) {
+  const games::SamplingPlan plan{
+      .function = "kernel_shap",
+      .method = "Kernel SHAP",
+      .budget = options.coalitions != 0 ? options.coalitions : std::max<Index>(2048, 8 * players),
+      .least_budget = 4 * players,
+      .settings = {{"estimator", is_corrected(game, options) ? "corrected" : "regression"}}};
+  return sample_or_enumerate(game, plan, options, execution, [&](games::CoalitionCalls& play, const Matrix& ends) {
     return sample_pairs(play, ends, plan.budget, options, execution);
   });
 }
 
-}  // namespace detail
+}  // namespace detail::kernel_shap
 
 /// Shapley values of any model, with standard errors. They add up exactly, no feature is dropped, and they are exact if
 /// the budget covers every coalition. Predicts coalitions * background rows rows for each row of `data`.
@@ -79,12 +81,14 @@ ShapValues kernel_game(const Game& game, const KernelShapOptions& options, const
 template <Model M>
 [[nodiscard]] ShapValues kernel_shap(M&& model, DataView data, DataView background,
                                      const KernelShapOptions& options = {}) {
-  return detail::explain_table("kernel_shap", ModelRef(model), data, background, options, detail::kernel_game<>).shap;
+  return detail::games::explain_table("kernel_shap", ModelRef(model), data, background, options,
+                                      detail::kernel_shap::kernel_game<>)
+      .shap;
 }
 
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] ShapValues kernel_shap(const Game& game, const KernelShapOptions& options = {}) {
-  return detail::kernel_game(game, options, options.execution);
+  return detail::kernel_shap::kernel_game(game, options, options.execution);
 }
 
 }  // namespace limpid

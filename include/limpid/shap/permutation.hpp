@@ -1,5 +1,7 @@
 #pragma once
-#include <limpid/shap/sampling.hpp>
+#include <limpid/detail/games/coalition_calls.hpp>
+#include <limpid/detail/games/sampling.hpp>
+#include <limpid/detail/math/statistics.hpp>
 
 namespace limpid {
 
@@ -15,16 +17,16 @@ struct PermutationShapOptions {
   Execution execution{};
 };
 
-namespace detail {
+namespace detail::permutation_shap {
 
 /// Running means and variances of each player's gain, per pair of orders (Welford's method).
-template <class = void>
+LIMPID_DEFERRED
 class OrderAverages {
  public:
-  OrderAverages(Play& play, const Matrix& ends, Random random)
+  OrderAverages(games::CoalitionCalls& play, const Matrix& ends, Random random)
       : play_(play), ends_(ends), random_(random), means_(ends.cols() * play.players(), 0.0), squares_(means_) {}
 
-  template <class = void>
+  LIMPID_DEFERRED
   void add(Index pairs, const Execution& execution) {
     const Index d = play_.players();
     List<List<Index>> places(pairs, first_indices(d));
@@ -53,8 +55,8 @@ class OrderAverages {
     }
   }
 
-  [[nodiscard]] List<Estimate> estimates() const {
-    List<Estimate> estimates(ends_.cols());
+  [[nodiscard]] List<games::Estimate> estimates() const {
+    List<games::Estimate> estimates(ends_.cols());
     for (Index i = 0; i < means_.size(); ++i) {
       estimates[i / play_.players()].values.push_back(means_[i]);
       estimates[i / play_.players()].errors.push_back(
@@ -64,7 +66,7 @@ class OrderAverages {
   }
 
  private:
-  Play& play_;
+  games::CoalitionCalls& play_;
   const Matrix& ends_;
   Random random_;
   List<double> means_;
@@ -75,34 +77,35 @@ class OrderAverages {
 /// The coalitions of an order and its reverse, but for the two ends.
 [[nodiscard]] inline Index coalitions_per_pair(Index players) { return 2 * std::max<Index>(1, players - 1); }
 
-template <class = void>
-List<Estimate> sample_orders(Play& play, const Matrix& ends, Index budget, const PermutationShapOptions& options,
-                             const Execution& execution) {
+LIMPID_DEFERRED
+List<games::Estimate> sample_orders(games::CoalitionCalls& play, const Matrix& ends, Index budget,
+                                    const PermutationShapOptions& options, const Execution& execution) {
   OrderAverages<> averages(play, ends, Random(options.seed, "permutation shap", execution.first_row));
   const Index cost = coalitions_per_pair(play.players());
   const Index pairs = (budget - 2) / cost;
   const Index at_once = options.precision > 0 ? 16 : std::max<Index>(16, 16384 / cost);
   for (Index done = 0; done < pairs; done += at_once) {
     const Index more = std::min(at_once, pairs - done);
-    averages.add(more, stage(execution, ratio(done, pairs), ratio(done + more, pairs)));
+    averages.add(more, stage(execution, math::ratio(done, pairs), math::ratio(done + more, pairs)));
     if (options.precision > 0 && are_precise(averages.estimates(), options.precision)) break;
   }
   return averages.estimates();
 }
 
-template <class = void>
+LIMPID_DEFERRED
 ShapValues permutation_game(const Game& game, const PermutationShapOptions& options, const Execution& execution) {
   const Index cost = coalitions_per_pair(game.players.size());
-  const SamplingPlan plan{.function = "permutation_shap",
-                          .method = "Permutation SHAP",
-                          .budget = options.coalitions != 0 ? options.coalitions : std::max<Index>(2048, 2 + 32 * cost),
-                          .least_budget = 2 + 2 * cost};
-  return sample_or_enumerate(game, plan, options, execution, [&](Play& play, const Matrix& ends) {
+  const games::SamplingPlan plan{
+      .function = "permutation_shap",
+      .method = "Permutation SHAP",
+      .budget = options.coalitions != 0 ? options.coalitions : std::max<Index>(2048, 2 + 32 * cost),
+      .least_budget = 2 + 2 * cost};
+  return sample_or_enumerate(game, plan, options, execution, [&](games::CoalitionCalls& play, const Matrix& ends) {
     return sample_orders(play, ends, plan.budget, options, execution);
   });
 }
 
-}  // namespace detail
+}  // namespace detail::permutation_shap
 
 /// Shapley values as mean gains over random orders of the players, each paired with its reverse. They are unbiased, add
 /// up exactly, give an ignored feature exactly 0, and need no regression, so the players can be very many. They are
@@ -110,14 +113,14 @@ ShapValues permutation_game(const Game& game, const PermutationShapOptions& opti
 template <Model M>
 [[nodiscard]] ShapValues permutation_shap(M&& model, DataView data, DataView background,
                                           const PermutationShapOptions& options = {}) {
-  return detail::explain_table("permutation_shap", ModelRef(model), data, background, options,
-                               detail::permutation_game<>)
+  return detail::games::explain_table("permutation_shap", ModelRef(model), data, background, options,
+                                      detail::permutation_shap::permutation_game<>)
       .shap;
 }
 
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] ShapValues permutation_shap(const Game& game, const PermutationShapOptions& options = {}) {
-  return detail::permutation_game(game, options, options.execution);
+  return detail::permutation_shap::permutation_game(game, options, options.execution);
 }
 
 }  // namespace limpid

@@ -1,7 +1,8 @@
 #pragma once
 #include <limpid/core/random.hpp>
-#include <limpid/detail/pack.hpp>
-#include <limpid/detail/statistics.hpp>
+#include <limpid/detail/call/model_calls.hpp>
+#include <limpid/detail/math/statistics.hpp>
+#include <limpid/detail/simd/pack.hpp>
 #include <limpid/shap/game.hpp>
 
 namespace limpid {
@@ -16,27 +17,27 @@ struct Masking {
   List<Index> features{};
 };
 
-namespace detail {
+namespace detail::games {
 
 /// Makes a game of each row: a coalition is worth the weighted mean prediction over the background, with the
 /// coalition's features taken from the row.
-template <class = void>
+LIMPID_DEFERRED
 class TableMasker {
  public:
   /// The background must outlive it.
-  TableMasker(const char* function, std::shared_ptr<const ModelRef> model, DataView background, const Masking& masking,
-              Schema schema, std::uint64_t seed)
+  TableMasker(const char* function, ModelRef model, DataView background, const Masking& masking, Schema schema,
+              std::uint64_t seed)
       : model_(std::move(model)),
         schema_(std::move(schema)),
-        calls_(function, *model_, checked(function, background), schema_) {
+        calls_(function, model_, checked(function, background), schema_) {
     const List<double> shares = weight_shares(function, masking.weights, background.rows());
     require_at_least(function, "the background's sample", masking.sample, 0);
     choose_rows(masking.sample > 0 && masking.sample < background.rows() ? sampled(shares, masking.sample, seed)
                                                                          : shares);
-    const Players all(calls_.schema(), background.cols());
+    const Players all = Players::grouped(calls_.schema(), background.cols());
     List<char> plays(all.size(), static_cast<char>(masking.features.empty()));
     for (const Index feature : masking.features) {
-      plays[all.of(checked_index(function, "feature", feature, background.cols()))] = 1;
+      plays[all.holding(checked_index(function, "feature", feature, background.cols()))] = 1;
     }
     for (Index p = 0; p < all.size(); ++p) {
       if (plays[p] != 0) players_.push_back(all[p]);
@@ -44,10 +45,10 @@ class TableMasker {
   }
 
   /// Against one row, which it keeps, for players that are given.
-  TableMasker(const char* function, std::shared_ptr<const ModelRef> model, List<double> baseline, List<Group> players)
+  TableMasker(const char* function, ModelRef model, List<double> baseline, List<Group> players)
       : model_(std::move(model)),
         baseline_(std::move(baseline)),
-        calls_(function, *model_, baseline_, schema_),
+        calls_(function, model_, baseline_, schema_),
         rows_{0},
         weights_{1.0},
         players_(std::move(players)) {}
@@ -55,13 +56,13 @@ class TableMasker {
   [[nodiscard]] Index features() const { return calls_.features(); }
   [[nodiscard]] Index players() const { return players_.size(); }
 
-  template <class = void>
+  LIMPID_DEFERRED
   [[nodiscard]] static Game game(const std::shared_ptr<const TableMasker>& masker, DataView row) {
     require_single_row(masker->calls_.function(), row, masker->features());
     List<double> values(row.cols());
     row.copy_to(values.data());
     Game game(1, [masker, values](const Matrix& coalitions) { return masker->worths(values, coalitions); });
-    game.players = masker->players_;
+    game.players = Players(masker->players_, masker->calls_.schema());
     for (Index p = 0; p < masker->players(); ++p) {
       if (masker->is_idle(game.players[p], values)) game.idle_players.push_back(p);
     }
@@ -100,7 +101,7 @@ class TableMasker {
 
   [[nodiscard]] bool is_idle(const Group& player, const List<double>& values) const {
     for (const Index j : player.features) {
-      if (!calls_.may_read(j)) continue;
+      if (may_read_[j] == 0) continue;
       for (const Index row : rows_) {
         if (!is_same_value(calls_.data()(row, j), values[j])) return false;
       }
@@ -109,7 +110,7 @@ class TableMasker {
   }
 
   /// Goes through every coalition with every background row. A batch may hold many coalitions, or a part of one.
-  template <class = void>
+  LIMPID_DEFERRED
   [[nodiscard]] Matrix worths(const List<double>& values, const Matrix& coalitions) const {
     const Index background = rows_.size();
     const Index total = coalitions.rows() * background;
@@ -164,7 +165,7 @@ class TableMasker {
     } else {
       for (Index b = 0; b < count; ++b) calls_.data().copy_row(rows_[from + b], out + b * d);
     }
-    using Pair = Pack<double, 2>;
+    using Pair = simd::Pack<double, 2>;
     const double* const own = values.data();
     const double* const takes_own = is_present.data();
     for (const double* const end = out + count * d; out != end; out += d) {
@@ -175,16 +176,17 @@ class TableMasker {
     }
   }
 
-  std::shared_ptr<const ModelRef> model_;
+  ModelRef model_;
   Schema schema_;
   List<double> baseline_;
-  ModelCalls calls_;
+  call::ModelCalls<> calls_;
+  List<char> may_read_ = calls_.may_read();
   List<Index> rows_;
   List<double> weights_;
   List<Group> players_;
 };
 
-}  // namespace detail
+}  // namespace detail::games
 
 struct TableGameOptions {
   Masking masking{};
@@ -195,9 +197,9 @@ struct TableGameOptions {
 /// The game of one row against a background, or against a single baseline row. The background must outlive it.
 template <Model M>
 [[nodiscard]] Game table_game(M&& model, DataView row, DataView background, const TableGameOptions& options = {}) {
-  const auto masker = std::make_shared<const detail::TableMasker<>>(
-      "table_game", detail::hold(std::forward<M>(model)), background, options.masking, options.schema, options.seed);
-  return detail::TableMasker<>::game(masker, row);
+  const auto masker = std::make_shared<const detail::games::TableMasker<>>(
+      "table_game", described(std::forward<M>(model)), background, options.masking, options.schema, options.seed);
+  return detail::games::TableMasker<>::game(masker, row);
 }
 
 }  // namespace limpid

@@ -12,7 +12,7 @@ struct Token {
 };
 
 /// Runs of ASCII letters, digits and apostrophes, and of any other UTF-8 characters.
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] List<Token> words_of(std::string_view text) {
   List<Token> words;
   for (Index at = 0; at < std::ssize(text); ++at) {
@@ -29,10 +29,10 @@ struct TextOptions {
   std::string mask{};    ///< What stands in for an absent token, such as "[MASK]". Nothing by default.
 };
 
-namespace detail {
+namespace detail::games {
 
 /// The text's words if there are no tokens.
-template <class = void>
+LIMPID_DEFERRED
 [[nodiscard]] List<Token> checked_tokens(const char* function, std::string_view text, List<Token> tokens) {
   if (tokens.empty()) tokens = words_of(text);
   if (tokens.empty()) fail(function, "the text has no words");
@@ -60,18 +60,18 @@ struct MaskedText {
   }
 };
 
-}  // namespace detail
+}  // namespace detail::games
 
 /// The game whose players are a text's tokens. `model` takes a `std::string` and returns what a row function does, or
 /// takes a `std::vector<std::string>` and returns what a batch function does. The game keeps a copy of it.
 template <class TextModel>
 [[nodiscard]] Game text_game(TextModel model, std::string text, TextOptions options = {}) {
-  options.tokens = detail::checked_tokens("text_game", text, std::move(options.tokens));
+  options.tokens = detail::games::checked_tokens("text_game", text, std::move(options.tokens));
   List<std::string> names;
   for (const Token& token : options.tokens) {
     names.emplace_back(text.begin() + token.start, text.begin() + token.start + token.length);
   }
-  detail::MaskedText masked{std::move(text), std::move(options)};
+  detail::games::MaskedText masked{std::move(text), std::move(options)};
   if constexpr (std::is_invocable_v<TextModel&, const std::string&>) {
     return Game(names, [model, masked](Row in) mutable { return model(masked.with(in.data())); });
   } else {

@@ -1,6 +1,11 @@
 #pragma once
 #include <limpid/core/values.hpp>
-#include <limpid/shap/tree/engine.hpp>
+#include <limpid/detail/arithmetic.hpp>
+#include <limpid/detail/call/model_calls.hpp>
+#include <limpid/detail/checks.hpp>
+#include <limpid/detail/data_checks.hpp>
+#include <limpid/detail/parallel.hpp>
+#include <limpid/detail/tree_shap/engine.hpp>
 
 namespace limpid {
 
@@ -27,12 +32,12 @@ class TreeShap {
  public:
   /// Path-dependent: an absent feature follows both branches of a split, weighted by their training covers.
   /// @throws InvalidArgument if the model has linear leaves or no covers.
-  template <class = void>
+  LIMPID_DEFERRED
   explicit TreeShap(const TreeEnsemble& model, const TreeShapOptions& options = {})
       : TreeShap(model, nullptr, options) {}
 
   /// Interventional: an absent feature takes its value from a background row, averaged over all of them. Keeps a copy.
-  template <class = void>
+  LIMPID_DEFERRED
   TreeShap(const TreeEnsemble& model, DataView background, const TreeShapOptions& options = {})
       : TreeShap(model, &background, options) {}
 
@@ -43,7 +48,7 @@ class TreeShap {
 
   /// A single row takes the path of `explain_row`.
   /// @throws InvalidArgument if the data is empty or has the wrong number of columns.
-  template <class = void>
+  LIMPID_DEFERRED
   [[nodiscard]] ShapValues explain(DataView data, const ExplainOptions& options = {}) const {
     ShapValues shap = empty_;
     explain_into(shap, data, options.execution);
@@ -52,7 +57,7 @@ class TreeShap {
 
   /// Calls `receive(first_row, values)` for consecutive blocks of rows, on the calling thread, so that memory does not
   /// depend on their number.
-  template <class = void>
+  LIMPID_DEFERRED
   void explain_blocks(DataView data, const std::function<void(Index, const ShapValues&)>& receive,
                       const ExplainOptions& options = {}) const {
     detail::require_columns("TreeShap", "data", data, game().model.features());
@@ -69,7 +74,7 @@ class TreeShap {
 
   /// For services: writes one row's `outputs * players()` values, output after output. The first call prepares tables;
   /// later ones allocate nothing, unless more threads than ever before are inside at once.
-  template <class = void>
+  LIMPID_DEFERRED
   void explain_row(DataView row, std::span<double> out) const {
     detail::require_single_row("TreeShap::explain_row", row, game().model.features());
     if (std::ssize(out) != players() * empty_.outputs()) {
@@ -80,37 +85,38 @@ class TreeShap {
   }
 
   /// Pair interaction values, on the margin. Memory is rows * outputs * pairs, so choose pairs for a wide model.
-  template <class = void>
+  LIMPID_DEFERRED
   [[nodiscard]] ShapInteractions interactions(DataView data, const InteractionOptions& options = {}) const {
     const char* const function = "TreeShap::interactions";
     detail::require_columns(function, "data", data, game().model.features());
     if (game().is_rescaled) detail::fail(function, "interactions exist on the margin only; use Scale::margin");
-    ShapInteractions result{empty_, detail::PairIndex(function, players(), options.pairs)};
+    ShapInteractions result{empty_, PairIndex(function, players(), options.pairs)};
     result.shap.values.resize(data.rows(), empty_.outputs() * players());
     result.pair_values.resize(data.rows(), empty_.outputs() * result.pairs.size());
     engine_->explain(data, result.pairs, {result.shap.values.data(), result.pair_values.data()}, options.execution,
-                     detail::batch_of(data.rows()));
+                     detail::tree_shap::batch_of(data.rows()));
     return result;
   }
 
-  [[nodiscard]] const detail::TreeShapEngine<>& engine() const { return *engine_; }
+  [[nodiscard]] const detail::tree_shap::TreeShapEngine<>& engine() const { return *engine_; }
 
  private:
-  template <class = void>
+  LIMPID_DEFERRED
   TreeShap(const TreeEnsemble& model, const DataView* background, const TreeShapOptions& options)
-      : engine_(std::make_shared<detail::TreeShapEngine<>>(make_game(model, background, options))) {
-    empty_.players = game().players.all();
+      : engine_(std::make_shared<detail::tree_shap::TreeShapEngine<>>(make_game(model, background, options))) {
+    empty_.players = game().players;
     empty_.base_values = game().base_margins;
     if (game().is_rescaled) model.link().apply(empty_.base_values.data(), model.outputs());
-    empty_.about = (game().is_rescaled ? model : model.margin()).about();
+    empty_.about =
+        detail::call::about_model(ModelTraits<TreeEnsemble>::describe(game().is_rescaled ? model : model.margin()));
     empty_.about.method = options.attribution == Attribution::banzhaf ? "Tree Banzhaf" : "TreeSHAP";
     empty_.about.settings.emplace_back("game", background != nullptr ? "interventional" : "path-dependent");
     if (background != nullptr) empty_.about.settings.emplace_back("background rows", background->rows());
   }
 
-  template <class = void>
-  static detail::TreeGame make_game(const TreeEnsemble& model, const DataView* background,
-                                    const TreeShapOptions& options) {
+  LIMPID_DEFERRED
+  static detail::tree_shap::TreeGame make_game(const TreeEnsemble& model, const DataView* background,
+                                               const TreeShapOptions& options) {
     const char* const function = "TreeShap";
     if (model.has_linear_leaves()) {
       detail::fail(function,
@@ -124,15 +130,16 @@ class TreeShap {
     }
     const bool is_rescaled = options.scale == Scale::prediction && !model.link().is_identity();
     if (options.scale == Scale::logit) detail::fail(function, "the scale must be Scale::margin or Scale::prediction");
-    if (is_rescaled && (!detail::has_mean_slope(model.link()) || options.attribution == Attribution::banzhaf)) {
+    if (is_rescaled &&
+        (!detail::tree_shap::has_mean_slope(model.link()) || options.attribution == Attribution::banzhaf)) {
       detail::fail(function,
                    "Scale::prediction needs Shapley values and a link that is smooth and keeps the outputs in "
                    "place; use Scale::margin, or kernel_shap");
     }
     detail::require_schema_fits(function, options.schema, model.features());
-    detail::TreeGame game{model,
-                          detail::Players(options.schema.empty() ? model.schema() : options.schema, model.features()),
-                          options.attribution, is_rescaled};
+    detail::tree_shap::TreeGame game{
+        model, Players::grouped(options.schema.empty() ? model.schema() : options.schema, model.features()),
+        options.attribution, is_rescaled};
     if (background != nullptr) {
       detail::require_columns(function, "background", *background, model.features());
       game.set_background(*background, detail::weight_shares(function, options.weights, background->rows()));
@@ -143,19 +150,19 @@ class TreeShap {
     return game;
   }
 
-  [[nodiscard]] const detail::TreeGame& game() const { return engine_->game(); }
+  [[nodiscard]] const detail::tree_shap::TreeGame& game() const { return engine_->game(); }
 
-  template <class = void>
+  LIMPID_DEFERRED
   void explain_into(ShapValues& shap, DataView data, const Execution& execution) const {
     detail::require_columns("TreeShap", "data", data, game().model.features());
     shap.values.resize(data.rows(), empty_.outputs() * players());
     if (data.rows() > 1)
-      return engine_->explain(data, {}, {shap.values.data()}, execution, detail::batch_of(data.rows()));
+      return engine_->explain(data, {}, {shap.values.data()}, execution, detail::tree_shap::batch_of(data.rows()));
     detail::parallel_for(1, execution,
                          [&](Index /*task*/, Index /*worker*/) { engine_->explain_row(data, shap.values.data()); });
   }
 
-  std::shared_ptr<const detail::TreeShapEngine<>> engine_;
+  std::shared_ptr<const detail::tree_shap::TreeShapEngine<>> engine_;
   ShapValues empty_;  // A result without rows.
 };
 

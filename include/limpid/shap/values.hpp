@@ -1,30 +1,51 @@
 #pragma once
-#include <limpid/core/about.hpp>
-#include <limpid/core/schema.hpp>
+#include <limpid/core/result.hpp>
+#include <limpid/detail/checks.hpp>
 
 namespace limpid {
 
-/// Each feature's contribution to each row's outputs. For a row, the base value plus the contributions is the model's
-/// output on the scale that `about.scale` names.
+/// Each player's contribution to each row's outputs. For a row, the base value plus the contributions is the model's
+/// output on the scale that `about.scale` names. A player is a feature, unless the schema has groups.
+///
+///     shap(3, "age")  shap(3, 2)       // by name, or by the data's column number
+///     shap.of_player(3, position)      // by position in `players`, for going through all of them
+///
+/// Every look-up throws `InvalidArgument` for a row, feature or output that the result does not have.
 struct ShapValues {
-  Matrix values{};           ///< One row per row; the column of a feature is `output * features() + feature`.
-  Matrix standard_errors{};  ///< Laid out like `values`. Empty where the values are exact.
-  List<double> base_values{};
-  List<Group> players{};  ///< What each value belongs to: a name, and the columns of the data behind it.
+  Matrix values{};             ///< One row per row. The column of a player is `output * features() + position`.
+  Matrix standard_errors{};    ///< Laid out like `values`. It is empty where the values are exact.
+  List<double> base_values{};  ///< For each output, the worth of knowing no feature.
+  Players players{};
   About about{};
   Index clipped = 0;  ///< On the logit scale: how many coalitions had a probability so near 0 or 1 that it was clipped.
 
   [[nodiscard]] Index rows() const { return values.rows(); }
-  [[nodiscard]] Index features() const { return players.size(); }
   [[nodiscard]] Index outputs() const { return base_values.size(); }
-  [[nodiscard]] const std::string& name(Index feature) const { return players[column(feature, 0)].name; }
 
-  [[nodiscard]] double operator()(Index row, Index feature, Index output = 0) const {
-    return values.data()[position(row, feature, output)];
+  /// Returns the number of players, which counts each group once.
+  [[nodiscard]] Index features() const { return players.size(); }
+
+  /// Returns the name under which the result lists a feature.
+  [[nodiscard]] std::string name(const FeatureKey& feature) const { return players[players.position(feature)].name; }
+
+  /// Returns a feature's contribution. A group answers to its name and to its first column.
+  [[nodiscard]] double operator()(Index row, const FeatureKey& feature, Index output = 0) const {
+    return of_player(row, players.position(feature), output);
   }
 
-  [[nodiscard]] double standard_error(Index row, Index feature, Index output = 0) const {
-    const Index at = position(row, feature, output);
+  /// Returns the standard error of that contribution, which is 0 where it is exact.
+  [[nodiscard]] double standard_error(Index row, const FeatureKey& feature, Index output = 0) const {
+    return error_of_player(row, players.position(feature), output);
+  }
+
+  /// Returns the contribution of `players[position]`.
+  [[nodiscard]] double of_player(Index row, Index position, Index output = 0) const {
+    return values.data()[offset(row, position, output)];
+  }
+
+  /// Returns the standard error of `players[position]`.
+  [[nodiscard]] double error_of_player(Index row, Index position, Index output = 0) const {
+    const Index at = offset(row, position, output);
     return standard_errors.size() == 0 ? 0 : standard_errors.data()[at];
   }
 
@@ -32,21 +53,18 @@ struct ShapValues {
     return base_values[detail::checked_index("ShapValues", "output", output, outputs())];
   }
 
-  /// The base value plus all of the row's contributions.
+  /// Returns the base value plus all of the row's contributions.
   [[nodiscard]] double total(Index row, Index output = 0) const {
     double sum = 0;
-    for (Index feature = 0; feature < features(); ++feature) sum += (*this)(row, feature, output);
+    for (Index position = 0; position < features(); ++position) sum += of_player(row, position, output);
     return base_value(output) + sum;
   }
 
  private:
-  [[nodiscard]] Index column(Index feature, Index output) const {
-    return detail::checked_index("ShapValues", "output", output, outputs()) * features() +
-           detail::checked_index("ShapValues", "feature", feature, features());
-  }
-
-  [[nodiscard]] Index position(Index row, Index feature, Index output) const {
-    return detail::checked_index("ShapValues", "row", row, rows()) * values.cols() + column(feature, output);
+  [[nodiscard]] Index offset(Index row, Index position, Index output) const {
+    return detail::checked_index("ShapValues", "row", row, rows()) * values.cols() +
+           detail::checked_index("ShapValues", "output", output, outputs()) * features() +
+           detail::checked_index("ShapValues", "player", position, features());
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/core/about.hpp>
 #include <limpid/core/execution.hpp>
+#include <limpid/core/result.hpp>
 #include <limpid/core/schema.hpp>
 
 namespace limpid {
@@ -66,6 +67,7 @@ struct Anchor {
   Index covered_rows = 0;
   double observed_precision = missing;  ///< Among those rows; NaN if there are none.
   About about{};
+  Players players{};
 
   /// "worst area <= 700 and city is Lyon".
   [[nodiscard]] std::string rule() const {

@@ -1,29 +1,13 @@
 #pragma once
 #include <limpid/core/about.hpp>
 #include <limpid/core/execution.hpp>
+#include <limpid/core/result.hpp>
 #include <limpid/core/values.hpp>
-#include <limpid/detail/format.hpp>
+#include <limpid/detail/concat.hpp>
+#include <limpid/detail/text/numbers.hpp>
+#include <limpid/local/constraint.hpp>
 
 namespace limpid {
-
-/// What may happen to one feature. For a one-hot group, `fixed` and `cost` on any column hold for the group, and an
-/// `upper` of 0 rules a level out.
-struct Constraint {
-  Index feature = 0;
-  bool fixed = false;
-  Direction direction = Direction::any;
-
-  /// Every answer lies within these, even if the case does not. Without them and the schema's, a changed value stays
-  /// within the background's range.
-  std::optional<double> lower{};
-  std::optional<double> upper{};
-
-  /// A changed value is a multiple of this. By default the schema's, or 1 if the background holds only whole numbers.
-  std::optional<double> step{};
-  List<double> allowed{};         ///< The only values or category codes that it may change to.
-  double cost = 1;                ///< Multiplies the feature's distance.
-  bool may_fill_missing = false;  ///< Whether a missing value may get one.
-};
 
 enum class CounterfactualSearch {
   automatic,  ///< Scans each feature, combines the best moves as a knapsack, and tightens. Reads a tree model's splits.
@@ -94,19 +78,20 @@ struct Counterfactual {
   double plausibility = 0;  ///< The same distance to the nearest background row. Less is more typical.
   List<double> trace{};     ///< Of `greedy`: the output after each round.
   About about{};
+  Players players{};
 
   /// "The prediction goes from 0.888 to 0.4981 if worst area rises from 830.5 to 948.2."
-  template <class = void>
+  LIMPID_DEFERRED
   [[nodiscard]] std::string sentence() const {
     if (status == CounterfactualStatus::already_met) return "The case already meets the target.";
     if (status == CounterfactualStatus::not_found) {
       return detail::concat("No change that meets the target was found in ", about.model_rows,
                             " predictions; one may still exist.");
     }
-    const int digits = detail::digits_to_tell(before[output], after[output]);
-    std::string text =
-        detail::concat(before.size() > 1 ? detail::concat("Output ", output) : "The prediction", " goes from ",
-                       detail::rounded(before[output], digits), " to ", detail::rounded(after[output], digits), " if ");
+    const int digits = detail::text::digits_to_tell(before[output], after[output]);
+    std::string text = detail::concat(before.size() > 1 ? detail::concat("Output ", output) : "The prediction",
+                                      " goes from ", detail::text::rounded(before[output], digits), " to ",
+                                      detail::text::rounded(after[output], digits), " if ");
     for (Index i = 0; i < changes.size(); ++i) {
       const Change& change = changes[i];
       const char* const verb = !change.is_number ? " changes" : change.to > change.from ? " rises" : " falls";

@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/core/about.hpp>
 #include <limpid/core/execution.hpp>
+#include <limpid/core/result.hpp>
 #include <limpid/core/schema.hpp>
 
 namespace limpid {
@@ -54,6 +55,7 @@ struct LimeResult {
   double effective_samples = 0;
   bool is_collapsed = false;  ///< The kernel left too few effective samples for the slopes to mean anything.
   About about{};
+  Players players{};
 };
 
 }  // namespace limpid

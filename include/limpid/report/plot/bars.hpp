@@ -1,11 +1,15 @@
 #pragma once
-#include <limpid/report/plot/axes.hpp>
+#include <limpid/detail/concat.hpp>
+#include <limpid/detail/results/global.hpp>
+#include <limpid/detail/results/local.hpp>
+#include <limpid/detail/results/shap.hpp>
+#include <limpid/detail/svg/axes.hpp>
 #include <limpid/report/results.hpp>
 
 // Plots with one row per feature. Each returns an SVG document.
 
 namespace limpid {
-namespace detail {
+namespace detail::svg {
 
 struct Bar {
   std::string name;
@@ -44,7 +48,7 @@ inline RowChart draw_bars(Canvas& canvas, const List<Bar>& bars, const std::stri
   return shown < all ? concat(" The largest ", shown, " of ", all, " are shown.") : "";
 }
 
-}  // namespace detail
+}  // namespace detail::svg
 
 namespace plot {
 
@@ -53,107 +57,112 @@ namespace plot {
     return setting.name == "comparison" && setting.text == "ratio";
   };
   const double neutral = std::any_of(result.about.settings.begin(), result.about.settings.end(), says_ratio) ? 1 : 0;
-  List<detail::Bar> bars;
+  List<detail::svg::Bar> bars;
   for (const Index j : largest(result.mean, options.top)) {
-    bars.push_back({result.players[j].name, neutral, result.mean[j], detail::rounded(result.mean[j], 3), detail::blue,
-                    result.sd[j]});
+    bars.push_back({result.players[j].name, neutral, result.mean[j], detail::text::rounded(result.mean[j], 3),
+                    detail::svg::blue, result.sd[j]});
   }
-  const detail::Description about = detail::describe(result);
-  detail::Canvas canvas = detail::open_canvas(options, "What the model's quality depends on",
-                                              {about.title, about.summary + " Lines reach one SD over the repeats." +
-                                                                detail::left_out(bars.size(), result.mean.size())});
-  detail::draw_bars(canvas, bars,
-                    neutral == 1 ? "error after a shuffle, over the error before" : "rise in error after a shuffle",
-                    neutral);
+  const detail::results::Description about = detail::results::describe(result);
+  detail::svg::Canvas canvas =
+      detail::svg::open_canvas(options, "What the model's quality depends on",
+                               {about.title, about.summary + " Lines reach one SD over the repeats." +
+                                                 detail::svg::left_out(bars.size(), result.mean.size())});
+  detail::svg::draw_bars(
+      canvas, bars, neutral == 1 ? "error after a shuffle, over the error before" : "rise in error after a shuffle",
+      neutral);
   return canvas.finish();
 }
 
 /// The mean absolute SHAP value of each feature.
 [[nodiscard]] inline std::string shap_bars(const ShapValues& shap, const PlotOptions& options = {}) {
   const List<double> means = mean_absolute(shap, options.output);
-  List<detail::Bar> bars;
+  List<detail::svg::Bar> bars;
   for (const Index j : largest(means, options.top)) {
-    bars.push_back({shap.name(j), 0, means[j], detail::rounded(means[j], 3)});
+    bars.push_back({shap.players[j].name, 0, means[j], detail::text::rounded(means[j], 3)});
   }
-  detail::Canvas canvas = detail::open_canvas(
+  detail::svg::Canvas canvas = detail::svg::open_canvas(
       options, "What moves the model's output",
-      {detail::caption(shap.about), detail::error_summary(shap) + detail::left_out(bars.size(), means.size())});
-  detail::draw_bars(canvas, bars, detail::concat("mean absolute contribution over ", shap.rows(), " rows"), 0);
+      {detail::results::caption(shap.about),
+       detail::results::error_summary(shap) + detail::svg::left_out(bars.size(), means.size())});
+  detail::svg::draw_bars(canvas, bars, detail::concat("mean absolute contribution over ", shap.rows(), " rows"), 0);
   return canvas.finish();
 }
 
 /// One row's way from the base value to its output. With the `data` that was explained, it shows the features' values.
 [[nodiscard]] inline std::string waterfall(const ShapValues& shap, Index row, DataView data = {},
                                            const PlotOptions& options = {}) {
-  detail::require_explained(shap, data);
-  const detail::Sheet sheet = detail::contribution_sheet(shap, row, options.output, std::max<Index>(1, options.top),
-                                                         data.rows() > 0 ? data.row(row) : data, options.schema);
+  detail::results::require_explained(shap, data);
+  const detail::results::Sheet sheet =
+      detail::results::contribution_sheet(shap, row, options.output, std::max<Index>(1, options.top),
+                                          data.rows() > 0 ? data.row(row) : data, options.schema);
   const double base = shap.base_value(options.output);
-  List<detail::Bar> bars{{"base value", base, base, detail::rounded(base), detail::ink}};
+  List<detail::svg::Bar> bars{{"base value", base, base, detail::text::rounded(base), detail::svg::ink}};
   for (Index i = 1; i + 1 < sheet.rows.size(); ++i) {
-    const List<detail::Cell>& cells = sheet.rows[i];
+    const List<detail::results::Cell>& cells = sheet.rows[i];
     const double value = *cells[2].number;
     bars.push_back({cells[0].text + (cells[1].text.empty() ? "" : " = " + cells[1].text), bars.back().to,
-                    bars.back().to + value, detail::with_sign(value, 3), detail::colour_of_sign(value)});
+                    bars.back().to + value, detail::text::with_sign(value, 3), detail::svg::colour_of_sign(value)});
   }
-  const std::string scale(detail::scale_names(shap.about.scale));
-  bars.push_back({scale, bars.back().to, bars.back().to, sheet.rows.back()[2].text, detail::ink});
-  detail::Canvas canvas = detail::open_canvas(options, "From the base value to this case's " + scale,
-                                              {detail::caption(shap.about), detail::error_summary(shap)});
-  const detail::RowChart chart = detail::draw_bars(canvas, bars, scale, missing);
+  const std::string scale(detail::results::scale_names(shap.about.scale));
+  bars.push_back({scale, bars.back().to, bars.back().to, sheet.rows.back()[2].text, detail::svg::ink});
+  detail::svg::Canvas canvas =
+      detail::svg::open_canvas(options, "From the base value to this case's " + scale,
+                               {detail::results::caption(shap.about), detail::results::error_summary(shap)});
+  const detail::svg::RowChart chart = detail::svg::draw_bars(canvas, bars, scale, missing);
   for (Index i = 0; i < bars.size(); ++i) {
     const double x = chart.x(bars[i].to);
-    if (i + 1 < bars.size()) canvas.line(x, chart.y(i) + 8, x, chart.y(i + 1) - 8, detail::grey);
-    if (i == 0 || i + 1 == bars.size()) canvas.line(x, chart.y(i) - 8, x, chart.y(i) + 8, detail::ink, 3);
+    if (i + 1 < bars.size()) canvas.line(x, chart.y(i) + 8, x, chart.y(i + 1) - 8, detail::svg::grey);
+    if (i == 0 || i + 1 == bars.size()) canvas.line(x, chart.y(i) - 8, x, chart.y(i) + 8, detail::svg::ink, 3);
   }
   return canvas.finish();
 }
 
 [[nodiscard]] inline std::string lime(const LimeResult& result, const PlotOptions& options = {}) {
-  List<detail::Bar> bars;
+  List<detail::svg::Bar> bars;
   for (const Index j : result.selected) {
     if (bars.size() < options.top) {
-      bars.push_back({detail::lime_label(result, j), 0, result.slopes[j], detail::with_sign(result.slopes[j], 3),
-                      detail::colour_of_sign(result.slopes[j])});
+      bars.push_back({detail::results::lime_label(result, j), 0, result.slopes[j],
+                      detail::text::with_sign(result.slopes[j], 3), detail::svg::colour_of_sign(result.slopes[j])});
     }
   }
-  detail::Canvas canvas =
-      detail::open_canvas(options, "The model's slopes near this case",
-                          {detail::caption(result.about),
-                           detail::fidelity(result) + detail::left_out(bars.size(), result.selected.size())});
-  detail::draw_bars(canvas, bars, "change in the output per SD, or from being in the state", 0);
+  detail::svg::Canvas canvas = detail::svg::open_canvas(
+      options, "The model's slopes near this case",
+      {detail::results::caption(result.about),
+       detail::results::fidelity(result) + detail::svg::left_out(bars.size(), result.selected.size())});
+  detail::svg::draw_bars(canvas, bars, "change in the output per SD, or from being in the state", 0);
   return canvas.finish();
 }
 
 /// How often each feature was selected over the seeds.
 [[nodiscard]] inline std::string stability(const Stability& result, const PlotOptions& options = {}) {
-  List<detail::Bar> bars;
+  List<detail::svg::Bar> bars;
   for (const Index j : largest(result.selected_share, options.top)) {
     const double runs = result.selected_share[j] * static_cast<double>(result.runs);
     if (runs > 0) bars.push_back({result.names[j], 0, runs, detail::concat(std::round(runs), " of ", result.runs)});
   }
-  detail::Canvas canvas =
-      detail::open_canvas(options, "How often each feature is selected", {detail::stability_title(result) + '.'});
-  detail::draw_bars(canvas, bars, "runs", 0);
+  detail::svg::Canvas canvas = detail::svg::open_canvas(options, "How often each feature is selected",
+                                                        {detail::results::stability_title(result) + '.'});
+  detail::svg::draw_bars(canvas, bars, "runs", 0);
   return canvas.finish();
 }
 
 /// Each change, as long as its part of the distance.
 [[nodiscard]] inline std::string counterfactual(const Counterfactual& result, const PlotOptions& options = {}) {
-  List<detail::Bar> bars;
+  List<detail::svg::Bar> bars;
   for (const Change& change : result.changes) {
     const double length = change.is_number && change.to < change.from ? -change.distance : change.distance;
-    const std::string label = detail::shortened(change.from_text, 90) + " → " + detail::shortened(change.to_text, 90);
+    const std::string label =
+        detail::svg::shortened(change.from_text, 90) + " → " + detail::svg::shortened(change.to_text, 90);
     if (bars.size() < options.top) {
       bars.push_back({change.name + (change.is_derived ? " (derived)" : ""), 0, length, label,
-                      change.is_number ? detail::colour_of_sign(length) : detail::grey});
+                      change.is_number ? detail::svg::colour_of_sign(length) : detail::svg::grey});
     }
   }
-  const detail::Description about = detail::describe(result);
-  detail::Canvas canvas =
-      detail::open_canvas(options, "What would change the decision",
-                          {about.title, about.summary + detail::left_out(bars.size(), result.changes.size())});
-  if (!bars.empty()) detail::draw_bars(canvas, bars, "change, in median absolute deviations", 0);
+  const detail::results::Description about = detail::results::describe(result);
+  detail::svg::Canvas canvas = detail::svg::open_canvas(
+      options, "What would change the decision",
+      {about.title, about.summary + detail::svg::left_out(bars.size(), result.changes.size())});
+  if (!bars.empty()) detail::svg::draw_bars(canvas, bars, "change, in median absolute deviations", 0);
   return canvas.finish();
 }
 

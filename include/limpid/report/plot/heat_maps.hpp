@@ -1,10 +1,17 @@
 #pragma once
+#include <limpid/detail/checks.hpp>
+#include <limpid/detail/concat.hpp>
+#include <limpid/detail/math/statistics.hpp>
+#include <limpid/detail/results/shap.hpp>
+#include <limpid/detail/results/sheet.hpp>
+#include <limpid/detail/svg/axes.hpp>
+#include <limpid/detail/svg/canvas.hpp>
 #include <limpid/report/plot/bars.hpp>
 
 // Plots of a value for each pair. Each returns an SVG document.
 
 namespace limpid {
-namespace detail {
+namespace detail::svg {
 
 /// Colours for a range of values: blue to orange around 0 if it has both signs, and otherwise pale to dark.
 class HeatScale {
@@ -16,8 +23,8 @@ class HeatScale {
   [[nodiscard]] std::string operator()(double value) const { return at_share(share_(value)); }
 
   void draw_key(Canvas& canvas, const std::string& name) const {
-    const int digits = digits_to_tell(share_.extent.low, share_.extent.high) - 1;
-    draw_colour_bar(canvas, name, rounded(share_.extent.low, digits), rounded(share_.extent.high, digits),
+    const int digits = text::digits_to_tell(share_.extent.low, share_.extent.high) - 1;
+    draw_colour_bar(canvas, name, text::rounded(share_.extent.low, digits), text::rounded(share_.extent.high, digits),
                     [this](double share) { return at_share(share); });
   }
 
@@ -71,33 +78,35 @@ inline void draw_cells(Canvas& canvas, const List<std::string>& row_labels, cons
                                                    const List<Index>& points) {
   int digits = 3;
   for (Index i = 1; i < points.size(); ++i) {
-    digits = std::max(digits, std::isnan(grid[points[i]]) ? 0 : digits_to_tell(grid[points[i - 1]], grid[points[i]]));
+    digits =
+        std::max(digits, std::isnan(grid[points[i]]) ? 0 : text::digits_to_tell(grid[points[i - 1]], grid[points[i]]));
   }
   List<std::string> labels;
-  for (const Index point : points) labels.push_back(value_text(feature, grid[point], digits));
+  for (const Index point : points) labels.push_back(text::value_text(feature, grid[point], digits));
   return labels;
 }
 
-}  // namespace detail
+}  // namespace detail::svg
 
 namespace plot {
 
 /// The first feature across and the second upward, at most 50 points of each.
 [[nodiscard]] inline std::string surface(const Surface& result, const PlotOptions& options = {}) {
   const Matrix& values = result.values[detail::checked_index("plot", "output", options.output, result.values.size())];
-  const List<Index> across = detail::spread_rows(result.first_grid.size(), 50);
-  List<Index> down = detail::spread_rows(result.second_grid.size(), 50);
+  const List<Index> across = detail::math::spread_rows(result.first_grid.size(), 50);
+  List<Index> down = detail::math::spread_rows(result.second_grid.size(), 50);
   std::reverse(down.begin(), down.end());
-  const detail::HeatScale scale(detail::Extent().add({values.data(), values.data() + values.size()}));
-  detail::Canvas canvas = detail::open_canvas(options, result.first.name + " and " + result.second.name + " together",
-                                              {detail::caption(result.about)});
-  scale.draw_key(canvas, std::string(detail::scale_names(result.about.scale)));
-  canvas.text(detail::Canvas::margin, canvas.top + 2, result.second.name, {.most_width = 600});
+  const detail::svg::HeatScale scale(detail::svg::Extent().add({values.data(), values.data() + values.size()}));
+  detail::svg::Canvas canvas =
+      detail::svg::open_canvas(options, result.first.name + " and " + result.second.name + " together",
+                               {detail::results::caption(result.about)});
+  scale.draw_key(canvas, std::string(detail::results::scale_names(result.about.scale)));
+  canvas.text(detail::svg::Canvas::margin, canvas.top + 2, result.second.name, {.most_width = 600});
   canvas.top += 14;
-  detail::draw_cells(canvas, detail::grid_labels(result.second, result.second_grid, down),
-                     detail::grid_labels(result.first, result.first_grid, across),
-                     [&](Index i, Index j) { return scale(values.data()[across[j] * values.cols() + down[i]]); });
-  canvas.text(detail::Canvas::width / 2, canvas.top + 8, result.first.name, {"middle", detail::ink, 600});
+  detail::svg::draw_cells(canvas, detail::svg::grid_labels(result.second, result.second_grid, down),
+                          detail::svg::grid_labels(result.first, result.first_grid, across),
+                          [&](Index i, Index j) { return scale(values.data()[across[j] * values.cols() + down[i]]); });
+  canvas.text(detail::svg::Canvas::width / 2, canvas.top + 8, result.first.name, {"middle", detail::svg::ink, 600});
   canvas.top += 18;
   return canvas.finish();
 }
@@ -109,21 +118,21 @@ namespace plot {
   List<std::string> names;
   List<double> sizes(count * count, missing);
   for (Index i = 0; i < count; ++i) {
-    names.push_back(result.shap.name(features[i]));
+    names.push_back(result.shap.players[features[i]].name);
     for (Index j = 0; j < i; ++j) {
       if (result.pairs.find(features[i], features[j]) >= 0) {
         sizes[i * count + j] = sizes[j * count + i] =
-            detail::mean_joint_effect(result, {features[i], features[j]}, options.output);
+            detail::results::mean_joint_effect(result, {features[i], features[j]}, options.output);
       }
     }
   }
-  const detail::HeatScale scale(detail::Extent().add(0).add(sizes));
-  detail::Canvas canvas = detail::open_canvas(
+  const detail::svg::HeatScale scale(detail::svg::Extent().add(0).add(sizes));
+  detail::svg::Canvas canvas = detail::svg::open_canvas(
       options, "Which features act together",
-      {detail::caption(result.shap.about),
-       detail::concat("Over ", result.shap.rows(), " rows.", detail::left_out(count, result.shap.features()))});
+      {detail::results::caption(result.shap.about),
+       detail::concat("Over ", result.shap.rows(), " rows.", detail::svg::left_out(count, result.shap.features()))});
   scale.draw_key(canvas, "mean absolute joint effect");
-  detail::draw_cells(canvas, names, names, [&](Index i, Index j) {
+  detail::svg::draw_cells(canvas, names, names, [&](Index i, Index j) {
     return std::isnan(sizes[i * count + j]) ? "#ffffff" : scale(sizes[i * count + j]);
   });
   return canvas.finish();

@@ -1,0 +1,86 @@
+#pragma once
+#include <limpid/core/about.hpp>
+#include <limpid/core/feature_key.hpp>
+#include <limpid/core/schema.hpp>
+#include <limpid/detail/config.hpp>
+#include <memory>
+
+namespace limpid {
+
+class TreeEnsemble;
+struct ModelDescription;
+
+/// The one way in which a type tells the methods about itself. Specialise it for your type, with either or both of:
+///
+/// | Member | Gives |
+/// | --- | --- |
+/// | `static ModelDescription describe(const M& model)` | Its schema, the meaning of its outputs, its trees, ... |
+/// | `static Matrix predict(const M& model, const Matrix& rows)` | Its answers, for a type that is not callable |
+///
+///     template <>
+///     struct limpid::ModelTraits<Scorecard> {
+///       static limpid::ModelDescription describe(const Scorecard& model) {
+///         return {.classes = {"repaid", "defaulted"}, .trees = model.forest};
+///       }
+///     };
+///
+/// `predict` may return whatever a batch function may. For a lambda or a function, call `described` instead.
+template <class M>
+struct ModelTraits {
+  using Unspecialised = void;
+};
+
+/// A `TreeEnsemble` inside a description, or none. It shares ownership of the trees.
+class SharedTrees {
+ public:
+  SharedTrees() = default;
+
+  template <std::same_as<TreeEnsemble> Trees>
+  SharedTrees(const Trees& trees)
+      : inside_(std::make_shared<const Held>(
+            Held{std::make_shared<const Trees>(trees), &ModelTraits<Trees>::describe, &ModelTraits<Trees>::predict})) {}
+
+  /// Returns the trees, or null.
+  [[nodiscard]] const TreeEnsemble* get() const { return inside_ ? inside_->trees.get() : nullptr; }
+
+ private:
+  friend struct detail::Access;
+
+  // The functions let the core use trees without including their definition.
+  struct Held {
+    std::shared_ptr<const TreeEnsemble> trees;
+    ModelDescription (*describe)(const TreeEnsemble&);
+    Matrix (*predict)(const TreeEnsemble&, const Matrix&);
+  };
+
+  std::shared_ptr<const Held> inside_;
+};
+
+/// What a model says about itself. Every member may be left out, and a model that says nothing still works.
+struct ModelDescription {
+  /// The names, kinds and groups of its features. A method's own `schema` option replaces it.
+  Schema schema{};
+
+  /// With `classes` and no task, it is binary or multiclass.
+  Task task = Task::unknown;
+  /// The labels of its classes, one for each output. Of two classes, a single output is about the second.
+  List<std::string> classes{};
+  OutputUnit unit = OutputUnit::unknown;
+
+  /// The only features that can change its answer; all of them by default. SHAP gives the others 0 at no cost.
+  FeatureList reads{};
+
+  /// Trees that give the same answers as the model itself, link included. The methods then work on the trees, with all
+  /// their fast paths, after checking on a few rows of the data that the two agree. What the rest of the description
+  /// leaves out is taken from the trees.
+  SharedTrees trees{};
+
+  Index features = 0;  ///< How many columns it takes, which the data is checked against; 0 if not known.
+  Index outputs = 0;  ///< How many numbers it returns for a row, which its answers are checked against; 0 if not known.
+  Scale scale = Scale::prediction;  ///< This is `Scale::margin` for a model whose link has been set aside.
+  List<Setting> settings{};         ///< Facts that every result should record, such as the model's version.
+
+  [[nodiscard]] OutputMeaning meaning() const { return {task, classes, unit}; }
+};
+
+}  // namespace limpid

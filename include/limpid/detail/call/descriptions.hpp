@@ -1,0 +1,71 @@
+#pragma once
+#include <limpid/core/description.hpp>
+#include <limpid/detail/checks.hpp>
+#include <limpid/detail/data_checks.hpp>
+
+// Merges and checks what models say about themselves.
+namespace limpid::detail::call {
+
+/// Returns `base` with everything that `facts` states in its place.
+LIMPID_DEFERRED
+[[nodiscard]] ModelDescription overlaid(ModelDescription base, const ModelDescription& facts) {
+  if (base.features > 0 && facts.features > 0 && base.features != facts.features) {
+    fail("Model", "it is described with ", facts.features, " features but takes ", base.features);
+  }
+  if (base.outputs > 0 && facts.outputs > 0 && base.outputs != facts.outputs) {
+    fail("Model", "it is described with ", facts.outputs, " outputs but has ", base.outputs);
+  }
+  if (!facts.schema.empty()) base.schema = facts.schema;
+  if (facts.task != Task::unknown) base.task = facts.task;
+  if (!facts.classes.empty()) base.classes = facts.classes;
+  if (facts.unit != OutputUnit::unknown) base.unit = facts.unit;
+  if (!facts.reads.empty()) base.reads = facts.reads;
+  if (facts.trees.get() != nullptr) base.trees = facts.trees;
+  if (facts.features != 0) base.features = facts.features;
+  if (facts.outputs != 0) base.outputs = facts.outputs;
+  if (facts.scale != Scale::prediction) base.scale = facts.scale;
+  for (const Setting& setting : facts.settings) {
+    std::erase_if(base.settings, [&](const Setting& earlier) { return earlier.name == setting.name; });
+    base.settings.push_back(setting);
+  }
+  return base;
+}
+
+/// Requires a class for each output, or two classes for a single one.
+inline void require_classes_fit(const char* function, const ModelDescription& description, Index outputs) {
+  const Index classes = description.classes.size();
+  const bool is_positive_class = outputs == 1 && classes == 2 && description.task != Task::multilabel;
+  if (classes > 0 && classes != outputs && !is_positive_class) {
+    fail(function, "the model is described with ", classes, " classes but has ", outputs,
+         outputs == 1 ? " output" : " outputs", "; it needs one for each class, or one for the second of two");
+  }
+}
+
+/// Settles a task that the number of classes decides, and refuses classes that contradict the task.
+inline Task task_with_classes(Task task, Index classes) {
+  if (classes == 0 || task == Task::multilabel) return task;
+  const Task by_count = classes > 2 ? Task::multiclass : Task::binary;
+  if (classes == 1) fail("Model", "it is described with one class; give both, with the one that it predicts second");
+  if (task == Task::unknown || task == Task::classification) return by_count;
+  if (task != by_count && task != Task::multiclass) {
+    fail("Model", "it is described with ", classes, " classes, which its task does not have");
+  }
+  return task;
+}
+
+/// Returns the description with all that follows from it, such as what its trees say.
+LIMPID_DEFERRED
+[[nodiscard]] ModelDescription completed(ModelDescription description) {
+  if (description.trees.get() != nullptr) {
+    const auto& held = Access::inside(description.trees);
+    description = overlaid(held.describe(*held.trees), description);
+  }
+  require_at_least("Model", "features", description.features, 0);
+  require_at_least("Model", "outputs", description.outputs, 0);
+  if (description.features > 0) require_schema_fits("Model", description.schema, description.features);
+  description.task = task_with_classes(description.task, description.classes.size());
+  if (description.outputs > 0) require_classes_fit("Model", description, description.outputs);
+  return description;
+}
+
+}  // namespace limpid::detail::call

@@ -1,0 +1,37 @@
+#pragma once
+#include <limpid/core/model.hpp>
+#include <limpid/detail/call/descriptions.hpp>
+#include <limpid/detail/call/model_calls.hpp>
+
+namespace limpid {
+namespace detail::call {
+
+LIMPID_ENTRY
+std::shared_ptr<const ErasedModel> complete(std::function<void(const Matrix&, Matrix&)> predict,
+                                            ModelDescription description, bool trees_agree) {
+  const auto erased = std::make_shared<ErasedModel>();
+  erased->predict = std::move(predict);
+  erased->description = completed(std::move(description));
+  erased->trees_agree = trees_agree;
+  return erased;
+}
+
+LIMPID_ENTRY
+std::shared_ptr<const ErasedModel> redescribe(const ErasedModel& model, const ModelDescription& facts,
+                                              std::shared_ptr<const void> owner) {
+  const auto erased = std::make_shared<ErasedModel>();
+  erased->predict = model.predict;
+  erased->description = completed(overlaid(model.description, facts));
+  erased->owner = std::move(owner);
+  erased->trees_agree = model.trees_agree && facts.trees.get() == nullptr;
+  return erased;
+}
+
+}  // namespace detail::call
+
+LIMPID_ENTRY
+Matrix ModelRef::predict(DataView data) const {
+  return detail::call::ModelCalls<>("ModelRef::predict", *inside_, data, Schema()).predict_all(data);
+}
+
+}  // namespace limpid

@@ -1,0 +1,62 @@
+#pragma once
+#include <array>
+#include <charconv>
+#include <initializer_list>
+#include <limpid/detail/config.hpp>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace limpid::detail {
+
+/// Appends a text or a number. A number takes the shortest form that reads back exactly, whatever the locale.
+template <class Part>
+void append(std::string& text, const Part& part) {
+  if constexpr (std::is_arithmetic_v<Part> && !std::is_same_v<Part, char>) {
+    constexpr std::size_t longest_number = 32;
+    std::array<char, longest_number> digits;
+    const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), part).ptr;
+    text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+  } else {
+    text += part;
+  }
+}
+
+/// Refers to one argument of `concat`. With the types erased, a call site compiles to a few stores, where appending
+/// each part in place would inline the growth of a string.
+class TextPart {
+ public:
+  template <class Part>
+  explicit TextPart(const Part& part) : part_(&part), append_(append_as<Part>) {}
+
+  template <std::size_t Size>
+  explicit TextPart(const char (&literal)[Size])  // NOLINT(modernize-avoid-c-arrays): all lengths share one function.
+      : part_(literal), append_(append_literal) {}
+
+  void append_to(std::string& text) const { append_(text, part_); }
+
+ private:
+  template <class Part>
+  static void append_as(std::string& text, const void* part) {
+    append(text, *static_cast<const Part*>(part));
+  }
+
+  static void append_literal(std::string& text, const void* part) { text += static_cast<const char*>(part); }
+
+  const void* part_;
+  void (*append_)(std::string&, const void*);
+};
+
+LIMPID_COLD [[nodiscard]] inline std::string joined(std::initializer_list<TextPart> parts) {
+  std::string text;
+  for (const TextPart& part : parts) part.append_to(text);
+  return text;
+}
+
+/// Returns the texts and numbers one after another. A loop over many rows should call `append` instead.
+template <class... Parts>
+[[nodiscard]] std::string concat(const Parts&... parts) {
+  return joined({TextPart(parts)...});
+}
+
+}  // namespace limpid::detail

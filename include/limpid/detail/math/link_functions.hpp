@@ -1,0 +1,14 @@
+#pragma once
+#include <algorithm>
+#include <cmath>
+
+#include <limpid/core/types.hpp>
+
+namespace limpid::detail::math {
+
+[[nodiscard]] inline double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
+[[nodiscard]] inline double softplus(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }
+
+inline constexpr double expectile_gap = 1e-6;
+
+}  // namespace limpid::detail::math

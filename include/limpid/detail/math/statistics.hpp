@@ -1,0 +1,129 @@
+#pragma once
+#include <limpid/core/ranking.hpp>
+#include <limpid/core/schema.hpp>
+#include <limpid/core/values.hpp>
+#include <limpid/detail/arithmetic.hpp>
+#include <limpid/detail/data_checks.hpp>
+#include <limpid/detail/math/sorting.hpp>
+#include <numeric>
+
+namespace limpid::detail::math {
+
+[[nodiscard]] inline double square(double x) { return x * x; }
+[[nodiscard]] inline double sum(const List<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+[[nodiscard]] inline double mean(const List<double>& values) {
+  return sum(values) / static_cast<double>(values.size());
+}
+[[nodiscard]] inline double ratio(Index part, Index whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+/// Of the values themselves, so divided by their number. Exactly 0 if they are all equal, or there are none.
+[[nodiscard]] inline double standard_deviation(const List<double>& values) {
+  if (std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) == values.end()) return 0;
+  const double centre = mean(values);
+  double squares = 0;
+  for (const double value : values) squares += square(value - centre);
+  return std::sqrt(squares / static_cast<double>(values.size()));
+}
+
+/// Without missing and infinite values.
+[[nodiscard]] inline List<double> finite_values(List<double> values) {
+  std::erase_if(values, [](double x) { return !std::isfinite(x); });
+  return values;
+}
+
+/// Of values that are not NaN.
+LIMPID_DEFERRED
+[[nodiscard]] List<double> sorted(List<double> values) {
+  sort_by(values, [](double x) { return x; });
+  return values;
+}
+
+/// Drops repeats from a sorted list.
+[[nodiscard]] inline List<double> distinct(List<double> ordered) {
+  ordered.erase(std::unique(ordered.begin(), ordered.end()), ordered.end());
+  return ordered;
+}
+
+[[nodiscard]] inline bool are_whole(const List<double>& values) {
+  return std::all_of(values.begin(), values.end(), [](double x) { return x == std::trunc(x); });
+}
+
+/// Interpolates a sorted list at a position counted from 0.
+[[nodiscard]] inline double at_position(const List<double>& ordered, double position) {
+  position = std::clamp(position, 0.0, static_cast<double>(ordered.size() - 1));
+  const auto below = static_cast<Index>(position);
+  return std::lerp(ordered[below], ordered[std::min(below + 1, ordered.size() - 1)],
+                   position - static_cast<double>(below));
+}
+
+/// NumPy's default definition, of a sorted list.
+[[nodiscard]] inline double quantile(const List<double>& ordered, double share) {
+  return at_position(ordered, share * static_cast<double>(ordered.size() - 1));
+}
+
+/// The distinct quantiles at 0, 1 / `parts`, ..., 1.
+[[nodiscard]] inline List<double> quantile_edges(const List<double>& ordered, Index parts) {
+  List<double> edges;
+  for (Index i = 0; i <= parts && !ordered.empty(); ++i) {
+    edges.push_back(at_position(ordered, ratio(i * (ordered.size() - 1), parts)));
+  }
+  return distinct(edges);
+}
+
+/// How many of a sorted list lie below `x`. For inner edges, that is the bin (lower, upper] which holds it.
+[[nodiscard]] inline Index count_below(const List<double>& ordered, double x) {
+  return std::lower_bound(ordered.begin(), ordered.end(), x) - ordered.begin();
+}
+
+[[nodiscard]] inline Index count_up_to(const List<double>& ordered, double x) {
+  return std::upper_bound(ordered.begin(), ordered.end(), x) - ordered.begin();
+}
+
+/// The sorted distinct values if there are fewer than `limit`; else nothing, found without a sort.
+LIMPID_DEFERRED
+[[nodiscard]] List<double> few_distinct(const List<double>& values, Index limit) {
+  List<double> seen;
+  for (const double value : values) {
+    if (!seen.empty() && seen.back() == value) continue;
+    const Index at = count_below(seen, value);
+    if (at == seen.size() || seen[at] != value) seen.insert(seen.begin() + at, value);
+    if (seen.size() >= limit) return {};
+  }
+  return seen;
+}
+
+/// From 0. Ties share their mean rank, and NaN stays NaN.
+LIMPID_DEFERRED
+[[nodiscard]] List<double> ranks(const List<double>& values) {
+  const List<Keyed> order = in_order(values);
+  List<double> result(values.size(), missing);
+  for (Index first = 0, last = 0; first < order.size(); first = last) {
+    while (last < order.size() && order[last].value == order[first].value) ++last;
+    for (Index i = first; i < last; ++i) result[order[i].position] = ratio(first + last - 1, 2);
+  }
+  return result;
+}
+
+/// Pearson's, of two lists without NaN; 0 if either is constant.
+[[nodiscard]] inline double correlation(const List<double>& a, const List<double>& b) {
+  const double spread = standard_deviation(a) * standard_deviation(b);
+  if (spread == 0) return 0;
+  const double mean_a = mean(a);
+  const double mean_b = mean(b);
+  double products = 0;
+  for (Index i = 0; i < a.size(); ++i) products += (a[i] - mean_a) * (b[i] - mean_b);
+  return std::clamp(products / static_cast<double>(a.size()) / spread, -1.0, 1.0);
+}
+
+/// `count` of `rows` rows, evenly spaced; all of them if there are no more.
+[[nodiscard]] inline List<Index> spread_rows(Index rows, Index count) {
+  List<Index> chosen(std::min(rows, count));
+  for (Index i = 0; i < chosen.size(); ++i) chosen[i] = i * rows / chosen.size();
+  return chosen;
+}
+
+}  // namespace limpid::detail::math

@@ -1,0 +1,163 @@
+#pragma once
+#include <algorithm>
+#include <charconv>
+#include <limpid/core/schema.hpp>
+#include <limpid/detail/arithmetic.hpp>
+#include <limpid/detail/checks.hpp>
+
+namespace limpid {
+namespace detail {
+
+/// Returns the positions of `texts` in the order of the texts.
+/// @throws InvalidArgument, calling a text `what`, if one repeats.
+LIMPID_DEFERRED
+[[nodiscard]] List<Index> order_of_distinct(const List<std::string_view>& texts, const char* what) {
+  List<Index> order = first_indices(texts.size());
+  std::sort(order.begin(), order.end(), [&](Index a, Index b) { return texts[a] < texts[b]; });
+  for (Index i = 1; i < order.size(); ++i) {
+    if (texts[order[i]] == texts[order[i - 1]]) fail("Schema", "the ", what, " '", texts[order[i]], "' repeats");
+  }
+  return order;
+}
+
+/// Returns the entry of `order`, which is sorted by `text_of`, that has the text `wanted`, or -1.
+template <class TextOf>
+[[nodiscard]] Index find_in_order(const List<Index>& order, const TextOf& text_of, std::string_view wanted) {
+  const auto at = std::partition_point(order.begin(), order.end(), [&](Index i) { return text_of(i) < wanted; });
+  return at != order.end() && text_of(*at) == wanted ? *at : -1;
+}
+
+inline void check_feature(const Feature& feature, const std::string& name) {
+  if (!(feature.lower <= feature.upper && feature.step >= 0 && feature.step < infinity)) {
+    fail("Schema", "feature '", name, "' has bounds [", feature.lower, ", ", feature.upper, "] and step ",
+         feature.step);
+  }
+  if (!feature.labels.empty() && feature.kind != Kind::categorical) {
+    fail("Schema", "feature '", name, "' has labels, so its kind must be Kind::categorical");
+  }
+}
+
+LIMPID_DEFERRED
+void check_groups(const Schema& schema) {
+  List<int> memberships(schema.size(), 0);
+  for (const Group& group : schema.groups()) {
+    if (group.features.empty()) fail("Schema", "group '", group.name, "' is empty");
+    for (const Index j : group.features) {
+      if (j < 0 || j >= schema.size()) {
+        fail("Schema", "group '", group.name, "' names feature ", j, " but there are ", schema.size(), " features");
+      }
+      if (++memberships[j] > 1) fail("Schema", "feature '", schema.name(j), "' is in more than one group");
+    }
+  }
+}
+
+}  // namespace detail
+
+LIMPID_ENTRY
+Schema::Schema(List<Feature> features, List<Group> groups) {
+  const auto made = std::make_shared<Contents>();
+  made->features = std::move(features);
+  made->groups = std::move(groups);
+  contents_ = made;
+
+  List<Index> named_features;
+  List<std::string_view> given_names;
+  for (Index j = 0; j < size(); ++j) {
+    const Feature& feature = made->features[j];
+    detail::check_feature(feature, name(j));
+    made->labels.push_back(detail::order_of_distinct({feature.labels.begin(), feature.labels.end()}, "label"));
+    if (feature.name.empty()) continue;
+    named_features.push_back(j);
+    given_names.emplace_back(feature.name);
+  }
+  made->names = detail::order_of_distinct(given_names, "feature name");
+  for (Index& position : made->names) position = named_features[position];
+  detail::check_groups(*this);
+}
+
+LIMPID_ENTRY
+Schema Schema::named(const List<std::string>& names) {
+  List<Feature> features(names.size());
+  for (Index j = 0; j < names.size(); ++j) features[j].name = names[j];
+  return Schema(std::move(features));
+}
+
+LIMPID_ENTRY
+std::string Schema::name(Index feature) const {
+  const std::string& given = (*this)[feature].name;
+  return given.empty() ? detail::concat('f', feature) : given;
+}
+
+LIMPID_ENTRY
+List<std::string> Schema::names(Index count) const {
+  List<std::string> all;
+  for (Index j = 0; j < count; ++j) all.push_back(name(j));
+  return all;
+}
+
+LIMPID_ENTRY
+Index Schema::find(std::string_view feature_name, Index count) const {
+  const auto given_name = [&](Index j) { return std::string_view(features()[j].name); };
+  Index found = detail::find_in_order(contents().names, given_name, feature_name);
+  if (found < 0 && feature_name.starts_with('f')) {  // It may be the name made up for a nameless feature.
+    std::from_chars(feature_name.data() + 1, feature_name.data() + feature_name.size(), found);
+  }
+  return found >= 0 && found < count && name(found) == feature_name ? found : -1;
+}
+
+LIMPID_ENTRY
+Index Schema::index(std::string_view feature_name) const {
+  const Index found = find(feature_name, size());
+  if (found < 0) detail::fail("Schema", "there is no feature named '", feature_name, "'");
+  return found;
+}
+
+LIMPID_ENTRY
+Index Schema::find_label(Index feature, std::string_view label) const {
+  if (feature < 0 || feature >= size()) return -1;
+  const List<std::string>& labels = features()[feature].labels;
+  const auto label_of = [&](Index position) { return std::string_view(labels[position]); };
+  return detail::find_in_order(contents().labels[feature], label_of, label);
+}
+
+LIMPID_ENTRY
+double Schema::code(Index feature, std::string_view label) const {
+  if (const Index found = find_label(feature, label); found >= 0) return static_cast<double>(found);
+  if ((*this)[feature].unseen == UnseenLabel::as_missing) return missing;
+  detail::fail("Schema", "'", label, "' is not a label of feature '", name(feature), "'");
+}
+
+LIMPID_ENTRY
+void Schema::require_known_labels(Index feature) const {
+  if ((*this)[feature].labels_unknown) {
+    detail::fail("Schema", "the model's file does not tell whether feature '", name(feature),
+                 "' holds plain numbers or labels; give its labels in training order in a schema, or an empty list "
+                 "for plain numbers");
+  }
+}
+
+LIMPID_ENTRY
+Vector Schema::row(const List<NamedValue>& values) const {
+  Vector row(size());
+  List<int> times_given(size(), 0);
+  for (const NamedValue& value : values) {
+    const Index j = index(value.name);
+    ++times_given[j];
+    require_known_labels(j);
+    if (value.is_label) {
+      row[j] = code(j, value.label);
+    } else {
+      const bool is_plain = features()[j].labels.empty() || std::isnan(value.number);
+      row[j] = is_plain ? value.number : code(j, number_label(value.number));
+    }
+  }
+  for (Index j = 0; j < size(); ++j) {
+    if (times_given[j] != 1) {
+      detail::fail("Schema", "feature '", name(j), "' is given ", times_given[j],
+                   " times; give each once, as limpid::missing if it is unknown");
+    }
+  }
+  return row;
+}
+
+}  // namespace limpid

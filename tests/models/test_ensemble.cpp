@@ -1,0 +1,72 @@
+#include <limpid/detail/trees/float32.hpp>
+#include "support/random_trees.hpp"
+
+namespace {
+
+limpid::EnsembleParts stump() {
+  const limpid::Tree tree{.nodes = {{.feature = 0, .threshold = 0.3, .left = 1, .right = 2}, {}, {}},
+                          .values = {0, -1, 1},
+                          .covers = {2, 1, 1}};
+  return {.features = 2, .trees = {tree}};
+}
+
+template <class Damage>
+void build_damaged(const Damage& damage) {
+  limpid::EnsembleParts parts = stump();
+  damage(parts.trees[0]);
+  const limpid::TreeEnsemble model(parts);
+}
+
+}  // namespace
+
+TEST_CASE("A tree ensemble is a model, with and without its link", "[models]") {
+  limpid::EnsembleParts parts = stump();
+  parts.link = {limpid::LinkKind::sigmoid, 2};
+  const limpid::TreeEnsemble model(parts);
+  const Matrix data{{0.3, 0}, {0.300000005, 0}};
+  const limpid::ModelRef erased(model);
+  const Matrix out = erased.predict(data);
+  CHECK(&erased.description().trees.get()->parts() == &model.parts());
+  CHECK(gap(out, Matrix{{1 / (1 + std::exp(2))}, {1 / (1 + std::exp(-2))}}) < 1e-15);
+  CHECK(same(model.margin().predict(data), Matrix{{-1}, {1}}));
+}
+
+TEST_CASE("A malformed tree is refused with its place and the cause", "[models]") {
+  using limpid::Tree;
+  CHECK_THROWS_WITH(build_damaged([](Tree& t) { t.nodes[0].right = 0; }),
+                    says("tree 0, node 0: child 0 is reached twice"));
+  CHECK_THROWS_WITH(build_damaged([](Tree& t) { t.nodes[0].left = 3; }),
+                    says("child 3 is not among the tree's 3 nodes"));
+  CHECK_THROWS_WITH(build_damaged([](Tree& t) { t.nodes[0].feature = 2; }),
+                    says("feature 2 is not among the model's 2"));
+  CHECK_THROWS_WITH(build_damaged([](Tree& t) { t.nodes[0].threshold = missing; }), says("the threshold is NaN"));
+  CHECK_THROWS_WITH(build_damaged([](Tree& t) { t.nodes[0].category_set = 0; }), says("category set 0"));
+  CHECK_THROWS_WITH(build_damaged([](Tree& t) { t.values[2] = limpid::infinity; }),
+                    says("node 2: the leaf's value is inf"));
+  CHECK_THROWS_WITH(build_damaged([](Tree& t) { t.values.pop_back(); }), says("2 values for 3 nodes"));
+  CHECK_THROWS_WITH(build_damaged([](Tree& t) { t.covers[1] = -1; }), says("the cover is -1"));
+  CHECK_THROWS_WITH(build_damaged([](Tree& t) { t.output = 1; }), says("but the model has 1"));
+  CHECK_THROWS_WITH(build_damaged([](Tree& t) { t.nodes.clear(); }), says("no nodes"));
+}
+
+TEST_CASE("Prediction names a wrong column count and empty data", "[models]") {
+  const limpid::TreeEnsemble model(stump());
+  CHECK_THROWS_WITH(model.predict(Matrix(1, 3)), says("has 3 columns but the model has 2 features"));
+  CHECK_THROWS_WITH(model.predict(Matrix(0, 2)), says("the data is empty"));
+}
+
+TEST_CASE("A folded threshold decides as a comparison in float does", "[models]") {
+  using limpid::detail::trees::to_float32;
+  constexpr float largest = std::numeric_limits<float>::max();
+  List<float> bounds{0, 0.7F, -0.7F, 1, largest, -largest, std::numeric_limits<float>::denorm_min()};
+  limpid::Random random(1, "bounds");
+  for (int i = 0; i < 500; ++i) bounds.push_back(static_cast<float>(std::ldexp(random.normal(), i % 200 - 100)));
+  for (const float bound : bounds) {
+    const double at_most = limpid::detail::trees::float32_at_most(bound);
+    REQUIRE(to_float32(at_most) <= bound);
+    REQUIRE(to_float32(std::nextafter(at_most, limpid::infinity)) > bound);
+    const double below = limpid::detail::trees::float32_below(bound);
+    REQUIRE(to_float32(below) < bound);
+    REQUIRE(to_float32(std::nextafter(below, limpid::infinity)) >= bound);
+  }
+}

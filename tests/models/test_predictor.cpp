@@ -1,0 +1,41 @@
+#include <limpid/detail/trees/ensemble_inside.hpp>
+#include "support/random_trees.hpp"
+
+namespace {
+
+Matrix margins_one_node_at_a_time(const limpid::EnsembleParts& parts, const Matrix& data) {
+  Matrix sums = Matrix::Zero(data.rows(), parts.base.size());
+  for (Index row = 0; row < data.rows(); ++row) {
+    for (const limpid::Tree& tree : parts.trees) {
+      Index n = 0;
+      while (!tree.nodes[n].is_leaf()) {
+        const limpid::Node& node = tree.nodes[n];
+        n = parts.routing.goes_left(tree, node, data(row, node.feature)) ? node.left : node.right;
+      }
+      for (Index k = 0; k < tree.width; ++k) sums(row, tree.output + k) += tree.values[n * tree.width + k];
+    }
+    for (Index k = 0; k < sums.cols(); ++k) sums(row, k) = parts.base[k] + sums(row, k) / parts.divisor;
+  }
+  return sums;
+}
+
+}  // namespace
+
+TEST_CASE("Every prediction path gives the bits of a plain descent", "[models][threads][simd]") {
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    // The deep trees outgrow a byte's node numbers, and their thresholds a byte's ranks.
+    const TreeRecipe recipe = seed < 12 ? TreeRecipe{.trees = 300, .outputs = 3}
+                                        : TreeRecipe{.depth = 11, .trees = 12, .leaf_chance = 0.1, .thresholds = 2048};
+    const limpid::TreeEnsemble model = random_ensemble(seed, recipe);
+    for (const Index rows : {1, 7, 13, 600}) {
+      const Matrix data = awkward_rows(rows, recipe.features, seed);
+      const Matrix expected = margins_one_node_at_a_time(model.parts(), data);
+      for (const auto simd : supported_simd()) {
+        CAPTURE(seed, rows, static_cast<int>(simd));
+        Matrix margins(rows, recipe.outputs);
+        limpid::detail::trees::predictor_of(model).margins(data, margins.data(), {.threads = 2}, simd);
+        REQUIRE(same(margins, expected));
+      }
+    }
+  }
+}
