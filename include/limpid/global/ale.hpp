@@ -56,9 +56,9 @@ Matrix local_changes(const call::ModelCalls<>& model, Index feature, const AleAx
 }
 
 LIMPID_DEFERRED
-AleCurve ale(const ModelRef& erased, DataView data, Index feature, const AleOptions& options) {
+AleCurve ale(const ModelRef& erased, DataView data, const FeatureKey& key, const AleOptions& options) {
   const call::ModelCalls<> model("ale", erased, data, options.schema);
-  checked_index("ale", "feature", feature, data.cols());
+  const Index feature = model.column(key);
   require_at_least("ale", "bins", options.bins, 1);
   const AleAxis<> axis(data, feature, model.schema()[feature], options.bins);
   AleCurve curve{.feature = feature,
@@ -96,6 +96,7 @@ AleCurve ale(const ModelRef& erased, DataView data, Index feature, const AleOpti
     }
   }
   curve.about = model.about("Accumulated local effects", {{"rows", data.rows()}, {"bins", axis.bins()}});
+  curve.players = Players::single(model.schema(), {feature});
   return curve;
 }
 
@@ -106,7 +107,7 @@ AleCurve ale(const ModelRef& erased, DataView data, Index feature, const AleOpti
 /// times for a category.
 /// @throws InvalidArgument if `feature` is out of range or `options.bins` is below 1.
 template <Model M>
-[[nodiscard]] AleCurve ale(M&& model, DataView data, Index feature, const AleOptions& options = {}) {
+[[nodiscard]] AleCurve ale(M&& model, DataView data, const FeatureKey& feature, const AleOptions& options = {}) {
   return detail::effects::ale(ModelRef(model), data, feature, options);
 }
 

@@ -27,6 +27,12 @@ struct Correlations {
   About about{};
   Players players{};
 
+  /// Returns the correlation of two features, each given by its column number or name.
+  /// @throws InvalidArgument if there is no such feature.
+  [[nodiscard]] double operator()(const FeatureKey& first, const FeatureKey& second) const {
+    return values.data()[players.position(first) * values.cols() + players.position(second)];
+  }
+
   /// Those whose absolute correlation exceeds `threshold`, strongest first.
   LIMPID_DEFERRED
   [[nodiscard]] List<CorrelatedPair> pairs_above(double threshold) const {
@@ -170,9 +176,12 @@ LIMPID_DEFERRED
   detail::require_rows("correlations", "data", data);
   detail::require_schema_fits("correlations", options.schema, data.cols());
   const bool is_pearson = options.kind == Correlation::pearson;
-  return {is_pearson ? detail::correlation::pearson_matrix(data, options.execution)
-                     : detail::correlation::spearman_matrix(data, options.execution),
-          options.kind, options.schema};
+  return {
+      is_pearson ? detail::correlation::pearson_matrix(data, options.execution)
+                 : detail::correlation::spearman_matrix(data, options.execution),
+      options.kind, options.schema,
+      About{.method = is_pearson ? "Pearson correlation" : "Spearman correlation", .settings = {{"rows", data.rows()}}},
+      Players::single(options.schema, detail::first_indices(data.cols()))};
 }
 
 }  // namespace limpid

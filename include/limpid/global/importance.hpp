@@ -27,6 +27,13 @@ struct ImportanceOptions {
   Execution execution{};
 };
 
+/// One entry of an `Importance`.
+struct FeatureImportance {
+  double mean = 0;
+  double sd = 0;
+  Index relative = -1;
+};
+
 /// Larger always means more important. A feature that the model never reads has exactly 0, or a ratio of exactly 1.
 struct Importance {
   Players players{};  ///< What each entry belongs to: a name, and the columns that were shuffled.
@@ -36,6 +43,13 @@ struct Importance {
   double baseline = 0;      ///< The metric without any shuffle.
   List<Index> relatives{};  ///< Of the conditional variant: the column within whose bins each was shuffled, or -1.
   About about{};
+
+  /// Returns the entry of a feature, by its column number or name, or of a group, by its name.
+  /// @throws InvalidArgument if there is no such entry.
+  [[nodiscard]] FeatureImportance operator[](const FeatureKey& feature) const {
+    const Index position = players.position(feature);
+    return {.mean = mean[position], .sd = sd[position], .relative = relatives.empty() ? -1 : relatives[position]};
+  }
 };
 
 namespace detail::importance {
@@ -233,6 +247,7 @@ Importance permutation_importance(const ModelRef& erased, DataView data, const V
                          {"repeats", options.repeats},
                          {"rows", data.rows()}};
   if (options.conditional_bins > 0) settings.emplace_back("conditional bins", options.conditional_bins);
+  if (options.output) settings.emplace_back("output", *options.output);
   result.about = model.about("Permutation importance", settings, options.seed);
   return result;
 }

@@ -8,8 +8,8 @@
 namespace limpid {
 
 struct StrengthOptions {
-  Index sample = 300;         ///< The rows to draw from the data. The cost grows with its square.
-  List<FeaturePair> pairs{};  ///< By default, those among the `strongest` features.
+  Index sample = 300;  ///< The rows to draw from the data. The cost grows with its square.
+  PairList pairs{};    ///< By default, those among the `strongest` features.
   Index strongest = 5;
   std::uint64_t seed = 0;
   Schema schema{};
@@ -76,7 +76,8 @@ InteractionStrength interaction_strength(const ModelRef& erased, DataView data, 
   const char* const function = "interaction_strength";
   const call::ModelCalls<> model(function, erased, data, options.schema);
   require_at_least(function, "sample", options.sample, 2);
-  for (const FeaturePair& pair : options.pairs) static_cast<void>(model.pair(pair));
+  List<FeaturePair> pairs;
+  for (const PairKey& pair : options.pairs) pairs.push_back(model.pair(pair));
   const Matrix sample =
       DataView(data).gather(Random(options.seed, "interaction strength").choose(data.rows(), options.sample));
   const Matrix predictions = model.predict_all(sample);
@@ -87,7 +88,7 @@ InteractionStrength interaction_strength(const ModelRef& erased, DataView data, 
   }
   const auto share = [&](double part, double of, Index k) { return part > noise[k] && of > noise[k] ? part / of : 0; };
 
-  InteractionStrength result{.of_features = Matrix(data.cols(), outputs), .pairs = options.pairs};
+  InteractionStrength result{.of_features = Matrix(data.cols(), outputs), .pairs = pairs};
   List<Matrix> own(data.cols());
   List<double> strengths(data.cols(), 0.0);
   parallel_for(data.cols(), stage(options.execution, 0, 0.7), [&](Index j, Index /*worker*/) {
@@ -118,6 +119,7 @@ InteractionStrength interaction_strength(const ModelRef& erased, DataView data, 
   });
   result.names = model.schema().names(data.cols());
   result.about = model.about("Friedman's H squared", {{"sample", sample.rows()}}, options.seed);
+  result.players = Players::single(model.schema(), first_indices(data.cols()));
   return result;
 }
 

@@ -115,14 +115,15 @@ class PairAle {
 };
 
 LIMPID_DEFERRED
-Surface pair_ale(const ModelRef& erased, DataView data, FeaturePair pair, const AleOptions& options) {
+Surface pair_ale(const ModelRef& erased, DataView data, const PairKey& key, const AleOptions& options) {
   const call::ModelCalls<> model("pair_ale", erased, data, options.schema);
-  static_cast<void>(model.pair(pair));
+  const FeaturePair pair = model.pair(key);
   require_at_least("pair_ale", "bins", options.bins, 1);
   Surface surface{pair, named_feature(model.schema(), pair.first), named_feature(model.schema(), pair.second)};
   PairAle(model, pair, options.bins).fill(surface, options.execution);
   surface.about =
       model.about("Second-order accumulated local effects", {{"rows", data.rows()}, {"bins", options.bins}});
+  surface.players = Players::single(model.schema(), {pair.first, pair.second});
   return surface;
 }
 
@@ -130,7 +131,7 @@ Surface pair_ale(const ModelRef& erased, DataView data, FeaturePair pair, const 
 
 /// What two features do together beyond their own effects: 0 everywhere if they only add. Predicts 4 * rows rows.
 template <Model M>
-[[nodiscard]] Surface pair_ale(M&& model, DataView data, FeaturePair features, const AleOptions& options = {}) {
+[[nodiscard]] Surface pair_ale(M&& model, DataView data, const PairKey& features, const AleOptions& options = {}) {
   return detail::effects::pair_ale(ModelRef(model), data, features, options);
 }
 

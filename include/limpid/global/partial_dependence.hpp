@@ -151,11 +151,12 @@ void centre_curves(PartialDependence& result) {
 }
 
 LIMPID_DEFERRED
-ResultList<PartialDependence> partial_dependence(const ModelRef& erased, DataView data, const List<Index>& features,
+ResultList<PartialDependence> partial_dependence(const ModelRef& erased, DataView data, const FeatureList& keys,
                                                  const DependenceOptions& options) {
   const char* const function = "partial_dependence";
   const call::ModelCalls<> model(function, erased, data, options.schema);
-  for (const Index feature : features) checked_index(function, "feature", feature, data.cols());
+  List<Index> features;
+  for (const FeatureKey& key : keys) features.push_back(model.column(key));
   check_grid(function, options.grid);
   require_at_least(function, "curves", options.curves, 0);
   const List<double> weights = weight_shares(function, options.weights, data.rows());
@@ -182,15 +183,21 @@ ResultList<PartialDependence> partial_dependence(const ModelRef& erased, DataVie
     result.about = model.about(options.centred ? "Centred partial dependence" : "Partial dependence",
                                {{"rows", data.rows()}, {"grid points", result.grid.size()}});
     result.about.model_rows = data.rows() * result.grid.size();
+    result.players = Players::single(model.schema(), {result.feature});
   }
+  results.about = model.about(results[0].about.method, {{"rows", data.rows()}});
+  results.about.model_rows = 0;
+  for (const PartialDependence& result : results) results.about.model_rows += result.about.model_rows;
+  results.players = Players::single(model.schema(), features);
   return results;
 }
 
 LIMPID_DEFERRED
-Surface pair_dependence(const ModelRef& erased, DataView data, FeaturePair pair, const PairDependenceOptions& options) {
+Surface pair_dependence(const ModelRef& erased, DataView data, const PairKey& key,
+                        const PairDependenceOptions& options) {
   const char* const function = "pair_dependence";
   const call::ModelCalls<> model(function, erased, data, options.schema);
-  static_cast<void>(model.pair(pair));
+  const FeaturePair pair = model.pair(key);
   check_grid(function, options.first_grid);
   check_grid(function, options.second_grid);
   const List<double> weights = weight_shares(function, options.weights, data.rows());
@@ -206,6 +213,7 @@ Surface pair_dependence(const ModelRef& erased, DataView data, FeaturePair pair,
   surface.values.assign(means.cols(), Matrix(surface.first_grid.size(), surface.second_grid.size()));
   for (Index i = 0; i < means.size(); ++i) surface.values[i % means.cols()].data()[i / means.cols()] = means.data()[i];
   surface.about = model.about("Partial dependence", {{"rows", data.rows()}});
+  surface.players = Players::single(model.schema(), {pair.first, pair.second});
   return surface;
 }
 
@@ -215,7 +223,7 @@ Surface pair_dependence(const ModelRef& erased, DataView data, FeaturePair pair,
 /// curves (ICE; Goldstein and others, 2015). Predicts rows * grid points rows.
 /// @throws InvalidArgument if `feature` is out of range or an option is invalid.
 template <Model M>
-[[nodiscard]] PartialDependence partial_dependence(M&& model, DataView data, Index feature,
+[[nodiscard]] PartialDependence partial_dependence(M&& model, DataView data, const FeatureKey& feature,
                                                    const DependenceOptions& options = {}) {
   return detail::effects::partial_dependence(ModelRef(model), data, {feature}, options)[0];
 }
@@ -229,7 +237,7 @@ template <Model M>
 
 /// The partial dependence on two features at once.
 template <Model M>
-[[nodiscard]] Surface pair_dependence(M&& model, DataView data, FeaturePair features,
+[[nodiscard]] Surface pair_dependence(M&& model, DataView data, const PairKey& features,
                                       const PairDependenceOptions& options = {}) {
   return detail::effects::pair_dependence(ModelRef(model), data, features, options);
 }
