@@ -137,3 +137,18 @@ TEST_CASE("Lines of plain numbers read as they do with quotes, and so do their f
   CHECK_THROWS_WITH(parse("1,0"), says("has 2 cells"));
   CHECK_THROWS_WITH(parse("1,0,2,3"), says("has 4 cells"));
 }
+
+TEST_CASE("Optional names pick the columns of a table that has them, and positions those of any other", "[io]") {
+  const auto names = limpid::Schema::named({"a", "b"});
+  const std::string text = GENERATE(as<std::string>(), "id,b,a\n7,2,1\n", "1,2\n", "x,y\n1,2\n", "f1,f0\n2,1\n");
+  CAPTURE(text);
+  const limpid::Table table = parse_table(text, names, {.names_optional = true});
+  CHECK(same(table.data, Matrix{{1, 2}}));
+  CHECK(table.schema == names);
+}
+
+TEST_CASE("Optional names excuse no other fault", "[io]") {
+  const auto names = limpid::Schema::named({"a", "b"});
+  CHECK_THROWS_WITH(parse_table("1,2,3\n", names, {.names_optional = true}), says("3 columns but the model has 2"));
+  CHECK_THROWS_WITH(parse_table("id,b,a\n7,x,1\n", names, {.names_optional = true}), says("\"x\" is not a number"));
+}

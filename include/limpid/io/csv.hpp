@@ -13,6 +13,10 @@ struct CsvOptions {
   std::string label{};    ///< The name of a column to read as labels.
   char decimal_mark = 0;  ///< '.' or ','. By default the file's own numbers decide.
   Execution execution{};
+
+  /// Lets a table that lacks the schema's names match as it would for a model without names: by position. Use it where
+  /// the names came from another table and not from the model, such as for a background that may have no header.
+  bool names_optional = false;
 };
 
 struct Table {
@@ -76,6 +80,10 @@ class CsvReader {
     execution_ = detail::without_progress(options.execution);
     records_.emplace(in);
     layout_ = detail::csv::find_layout(*records_, schema, options.label);
+    if (options.names_optional && !layout_.problem.empty()) {
+      layout_ = detail::csv::find_layout(*records_, Schema(List<Feature>(schema.size())), options.label);
+    }
+    if (!layout_.problem.empty()) detail::files::malformed(layout_.problem);
     for (Index left = layout_.records_before_data; left > 0;) left -= records_->take(layout_.separator, left).size();
     name_features(schema);
     const Index named = std::count_if(layout_.header.begin(), layout_.header.end(),

@@ -218,7 +218,6 @@ class LayoutFinder {
     CsvLayout layout = LayoutFinder(records, separator, schema, label).find();
     if (layout.score > best.score) best = std::move(layout);
   }
-  if (!best.problem.empty()) files::malformed(best.problem);
   return best;
 }
 

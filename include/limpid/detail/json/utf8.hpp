@@ -1,41 +1,59 @@
 #pragma once
 #include <cstdint>
 #include <cstring>
+#include <limpid/detail/config.hpp>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
 
-#include <limpid/core/types.hpp>
-
+// All that the library knows about UTF-8 is one call of nlohmann_json's serialiser, in `json_string`. Since this header
+// includes nlohmann_json, only engines and `*_impl.hpp` files may include it.
 namespace limpid::detail::json {
 
-/// As a JSON string. Bytes that are not UTF-8 become the replacement character.
-[[nodiscard]] inline std::string json_string(std::string_view text) {
+/// Returns the text as a JSON string, in quotes. Bytes that are not UTF-8 become the replacement character.
+LIMPID_DEFERRED
+[[nodiscard]] std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+[[nodiscard]] inline bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
+
+/// Looks at eight bytes at a time, since it sees every line of a table that has labels or quotes.
 [[nodiscard]] inline bool is_ascii(std::string_view text) {
-  std::uint64_t high = 0;
-  for (std::uint64_t word = 0; text.size() >= 8; text.remove_prefix(8), high |= word) {
-    std::memcpy(&word, text.data(), 8);
+  constexpr std::uint64_t top_bit_of_each_byte = 0x8080808080808080U;
+  std::uint64_t bits = 0;
+  for (; text.size() >= sizeof bits; text.remove_prefix(sizeof bits)) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
   }
-  for (const char c : text) high |= static_cast<unsigned char>(c);
-  return (high & 0x8080808080808080U) == 0;
+  for (const char byte : text) bits |= static_cast<unsigned char>(byte);
+  return (bits & top_bit_of_each_byte) == 0;
 }
 
-[[nodiscard]] inline bool is_utf8(std::string_view text) {
-  if (is_ascii(text)) return true;
-  try {
-    return !nlohmann::json(text).dump().empty();
-  } catch (const nlohmann::json::type_error&) {
-    return false;
+/// Returns the text with the replacement character in place of any bytes that are not UTF-8, and no other change.
+LIMPID_DEFERRED
+[[nodiscard]] std::string valid_utf8(std::string_view text) {
+  std::string masked(text);
+  if (is_ascii(text)) return masked;
+
+  // The serialiser would escape some ASCII characters, so a space stands in for each of them until it is done.
+  for (char& byte : masked) {
+    if (is_ascii(byte)) byte = ' ';
   }
+  const std::string quoted = json_string(masked);
+  std::string valid = quoted.substr(1, quoted.size() - 2);
+  std::size_t original = 0;
+  for (char& byte : valid) {
+    if (byte != ' ') continue;
+    while (!is_ascii(text[original])) ++original;
+    byte = text[original++];
+  }
+  return valid;
 }
 
-/// Returns the text with the replacement character in place of any bytes that are not UTF-8.
-[[nodiscard]] inline std::string valid_utf8(std::string_view text) {
-  return nlohmann::json::parse(json_string(text)).get<std::string>();
-}
+LIMPID_DEFERRED
+[[nodiscard]] bool is_utf8(std::string_view text) { return is_ascii(text) || valid_utf8(text) == text; }
 
 /// For a message: in quotes, shortened, and with control characters escaped.
 [[nodiscard]] inline std::string in_quotes(std::string_view text) {
