@@ -1,7 +1,7 @@
 limpid_require(Catch2)
 
 set(headers_dir ${PROJECT_SOURCE_DIR}/include)
-set(folders core detail models global shap local io report edges examples)
+set(folders core detail models global shap local io report edges released examples)
 
 add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC limpid_header_only_program Catch2::Catch2)
@@ -47,29 +47,50 @@ if(TARGET mpi_shards)
                                    -P ${CMAKE_CURRENT_SOURCE_DIR}/mpi_shards.cmake)
 endif()
 
-# Every C++ block of the README and the docs compiles, each as the body of a function after docs_prelude.hpp.
-file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-add_custom_command(OUTPUT docs_code.cpp DEPENDS ${pages} extract_docs_code.cmake VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/extract_docs_code.cmake)
-add_library(docs_code OBJECT ${CMAKE_CURRENT_BINARY_DIR}/docs_code.cpp)
-target_link_libraries(docs_code PRIVATE limpid::io)
-target_include_directories(docs_code PRIVATE .)
-set_target_properties(docs_code PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-if(NOT MSVC)
-  target_compile_options(docs_code PRIVATE -O0)
-endif()
+# Compiles every C++ block of the pages against `library`, each as the body of a function after docs_prelude.hpp.
+function(limpid_compile_pages target library)
+  add_custom_command(OUTPUT ${target}.cpp DEPENDS ${ARGN} extract_docs_code.cmake VERBATIM
+    COMMAND ${CMAKE_COMMAND} "-DPAGES=${ARGN}" -DOUT=${target}.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/extract_docs_code.cmake)
+  add_library(${target} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
+  target_link_libraries(${target} PRIVATE ${library} nlohmann_json::nlohmann_json)
+  target_include_directories(${target} PRIVATE .)
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
+endfunction()
 
-# Every header compiles alone, and all of them link together. CI builds this target with both compilers.
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${headers_dir} ${headers_dir}/*.hpp)
+# Between them, today's manual and the released one try both ways of building.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+limpid_compile_pages(docs_code limpid_compiled_io ${pages})
+limpid_compile_pages(released_docs_code limpid_headers ${CMAKE_CURRENT_SOURCE_DIR}/released/manual.md)
+
+# Every header compiles alone, and all of them link together. CI builds both targets with both compilers. The public
+# headers are compiled as users get them, with their definitions. The others are compiled as the compiled part sees them,
+# and its own build covers the *_impl.hpp.
+file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS RELATIVE ${headers_dir} ${headers_dir}/*.hpp)
+set(detail_headers ${public_headers})
+list(FILTER public_headers EXCLUDE REGEX "/detail/")
+list(FILTER detail_headers INCLUDE REGEX "/detail/")
+list(FILTER detail_headers EXCLUDE REGEX "_impl.hpp$")
 file(CONFIGURE OUTPUT alone/main.cpp CONTENT "int main() {}\n")
-limpid_add_program(headers_alone EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/alone/main.cpp)
-target_precompile_headers(headers_alone PRIVATE <Eigen/Core>)
-set_target_properties(headers_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-foreach(header ${headers})
-  string(MAKE_C_IDENTIFIER ${header} name)
-  file(CONFIGURE OUTPUT alone/${name}.cpp CONTENT "#include <${header}>\n")
-  target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${name}.cpp)
+foreach(kind public detail)
+  add_executable(${kind}_headers_alone EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/alone/main.cpp)
+  target_precompile_headers(${kind}_headers_alone PRIVATE <Eigen/Core>)
+  set_target_properties(${kind}_headers_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  if(NOT MSVC)
+    target_compile_options(${kind}_headers_alone PRIVATE -O0)
+  endif()
+  foreach(header ${${kind}_headers})
+    string(MAKE_C_IDENTIFIER ${header} name)
+    file(CONFIGURE OUTPUT alone/${name}.cpp CONTENT "#include <${header}>\n")
+    target_sources(${kind}_headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${name}.cpp)
+  endforeach()
 endforeach()
+target_link_libraries(public_headers_alone PRIVATE limpid_header_only_program)
+target_link_libraries(detail_headers_alone PRIVATE limpid_program)
+add_custom_target(headers_alone)
+add_dependencies(headers_alone public_headers_alone detail_headers_alone)
 
 add_test(NAME include_order COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                                     -P ${CMAKE_CURRENT_SOURCE_DIR}/include_order.cmake)
@@ -79,7 +100,7 @@ file(GLOB misuses CONFIGURE_DEPENDS compile_fail/*.cpp)
 foreach(source ${misuses})
   get_filename_component(name ${source} NAME_WE)
   add_library(misuse_${name} OBJECT EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(misuse_${name} PRIVATE limpid::limpid)
+  target_link_libraries(misuse_${name} PRIVATE limpid::io)
   set_target_properties(misuse_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   file(STRINGS ${source} words LIMIT_COUNT 1)
   string(REPLACE "// Expect: " "" words "${words}")

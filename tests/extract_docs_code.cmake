@@ -1,15 +1,18 @@
-# Writes docs_code.cpp from the C++ blocks of the Markdown pages under ROOT.
-file(GLOB pages ${ROOT}/README.md ${ROOT}/docs/*.md)
+# Writes the source file OUT from the C++ blocks of the Markdown files PAGES. A block becomes the body of a function,
+# unless it specialises a template, which C++ allows only outside one.
 set(code "#include \"support/docs_prelude.hpp\"\n")
 set(count 0)
-foreach(page ${pages})
+foreach(page ${PAGES})
   file(READ ${page} rest)
   while(rest MATCHES "```cpp\n([^`]*)```(.*)")
     set(rest "${CMAKE_MATCH_2}")
     string(REGEX REPLACE "#include [^\n]*" "" block "${CMAKE_MATCH_1}")
     math(EXPR count "${count} + 1")
     string(REPLACE "int main()" "" block "${block}")
-    string(APPEND code "\n// ${page}\nvoid block_${count}() {\n${block}}\n")
+    if(NOT block MATCHES "template <>")
+      set(block "void block_${count}() {\n${block}}\n")
+    endif()
+    string(APPEND code "\n// ${page}\n${block}")
   endwhile()
 endforeach()
-file(WRITE docs_code.cpp "${code}")
+file(WRITE ${OUT} "${code}")

@@ -34,6 +34,24 @@ read -ra flags <<<"$(PKG_CONFIG_PATH=$work/installed/share/pkgconfig pkg-config 
 [ "$(./by-pkg-config)" = "each gets 3" ]
 echo "pkg-config: ok"
 
+# With the compiled part and the program. They are built without optimisation, to save time.
+cmake -S "$source" -B compiled -DLIMPID_TESTS=OFF -DLIMPID_COMPILED=ON -DCMAKE_CXX_FLAGS_RELEASE=-O0 \
+  -DCMAKE_INSTALL_LIBDIR=lib >/dev/null
+cmake --build compiled --parallel 2 --target explain >/dev/null
+cmake --install compiled --prefix with-libraries >/dev/null
+with-libraries/bin/limpid-explain --help | grep -q counterfactual
+cmake -S project -B build-compiled -DCMAKE_PREFIX_PATH="$work/with-libraries" >/dev/null
+cmake --build build-compiled >/dev/null
+[ "$(build-compiled/consumer)" = "each gets 3" ]
+read -ra linked <<<"$(PKG_CONFIG_PATH=$work/with-libraries/lib/pkgconfig pkg-config --cflags --libs limpid-io)"
+"${CXX:-c++}" -std=c++20 project/main.cpp "${linked[@]}" -o by-pkg-config
+[ "$(./by-pkg-config)" = "each gets 3" ]
+if [ "$(uname -m)" = x86_64 ]; then
+  errors=$("${CXX:-c++}" -std=c++20 -mavx2 project/main.cpp "${linked[@]}" -o mismatched 2>&1 || true)
+  grep -q same_march_flags <<<"$errors"
+fi
+echo "compiled part: ok"
+
 # The README's programs compile as they stand, with only their own includes.
 awk '/^```/ { file = ($0 == "```cpp" ? "readme" ++count ".cpp" : ""); next } file { print > file }' "$source/README.md"
 "${CXX:-c++}" -std=c++20 -fsyntax-only readme*.cpp "${flags[@]}"

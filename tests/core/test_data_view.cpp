@@ -30,6 +30,25 @@ TEST_CASE("A DataView reads any layout in place", "[core]") {
   CHECK(limpid::DataView(by_columns).column(2) == List<double>{3, 6});
 }
 
+TEST_CASE("A DataView owns a temporary table, and points into one that has a name", "[core]") {
+  struct Loaded {
+    Matrix data{{1, 2}, {3, 4}};
+  };
+  const limpid::DataView of_member = Loaded().data;
+  const limpid::DataView of_mean = Loaded().data.colwise().mean().eval();
+  const limpid::DataView of_vector(std::vector<float>{1, 2, 3, 4}, 2, 2);
+  const limpid::DataView part = limpid::DataView(Loaded().data).row(1);
+  CHECK(same(copied(of_member), Matrix{{1, 2}, {3, 4}}));
+  CHECK(same(copied(of_mean), Matrix{{2, 3}}));
+  CHECK(same(copied(of_vector), Matrix{{1, 2}, {3, 4}}));
+  CHECK(same(copied(part), Matrix{{3, 4}}));
+
+  Loaded named;
+  const limpid::DataView view = named.data;
+  named.data(0, 0) = 7;
+  CHECK(view(0, 0) == 7);
+}
+
 TEST_CASE("A DataView refuses a shape that its memory does not have", "[core]") {
   const std::vector<double> flat(5);
   CHECK_THROWS_WITH(limpid::DataView(flat, 2, 3), says("5 values do not fill 2 rows of 3"));

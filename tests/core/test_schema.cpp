@@ -1,4 +1,4 @@
-#include <limpid/core/players.hpp>
+#include <limpid/core/schema.hpp>
 
 #include "support/numbers.hpp"
 
@@ -23,9 +23,10 @@ TEST_CASE("A schema checks itself", "[core]") {
   CHECK_THROWS_WITH(limpid::Schema(List<limpid::Feature>(2), {{"g", {0}}, {"h", {0}}}), says("more than one group"));
 }
 
-TEST_CASE("A group is one player, in the place of its first feature", "[core]") {
-  const auto players = limpid::Players::grouped(limpid::Schema(List<limpid::Feature>(4), {{"", {3, 1}}}), 4);
-  REQUIRE(players.size() == 3);
-  CHECK((players[0].name == "f0" && players[1].name == "f3 + f1" && players[2].name == "f2"));
-  CHECK(players.holding(3) == 1);
+TEST_CASE("The parts of a temporary schema outlive it", "[core]") {
+  std::string names;
+  for (const limpid::Feature& feature : limpid::Schema::named({"a", "b"}).features()) names += feature.name;
+  CHECK(names == "ab");
+  const limpid::Feature& second = limpid::Schema::named({"a", "b"})[1];
+  CHECK(second.name == "b");
 }
