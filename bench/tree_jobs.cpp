@@ -1,5 +1,6 @@
 #include <limpid/detail/files/reading.hpp>
 #include <limpid/detail/simd/dispatch.hpp>
+#include <limpid/detail/tree_shap/engine.hpp>
 #include <limpid/models/random_forest.hpp>
 #include <limpid/shap/tree_shap.hpp>
 
@@ -29,8 +30,7 @@ Timing tree_shap(const Request& request) {
       request.integer("simd", static_cast<Index>(limpid::detail::simd::widest_simd())));
   return best_time(request, [&] {
     Matrix values(data.rows(), model.outputs() * model.features());
-    make_explainer(model, background)
-        .engine()
+    limpid::detail::Access::inside(make_explainer(model, background))
         .explain(data, {}, {values.data()}, request.execution(),
                  {.rows = data.rows(), .simd = simd, .table_bias = request.number("table_bias", 1)});
     return values;

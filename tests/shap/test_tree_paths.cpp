@@ -1,4 +1,4 @@
-#include <limpid/detail/tree_shap/cutter.hpp>
+#include <limpid/detail/tree_shap/engine.hpp>
 #include <limpid/shap/tree_shap.hpp>
 
 #include "support/enumeration.hpp"
@@ -22,10 +22,10 @@ List<Workload> every_path() {
 /// Per row: the values of every output, and then the pairs of every output.
 Matrix on_path(const limpid::TreeShap& explainer, const Matrix& data, const Workload& path, bool with_pairs) {
   const auto pairs = with_pairs ? limpid::PairIndex("test", explainer.players(), {}) : limpid::PairIndex();
-  const Index outputs = explainer.engine().game().model.outputs();
+  const Index outputs = explainer.outputs();
   Matrix values(data.rows(), outputs * explainer.players());
   Matrix pair_values(data.rows(), outputs * pairs.size());
-  explainer.engine().explain(data, pairs, {values.data(), pair_values.data()}, {}, path);
+  limpid::detail::Access::inside(explainer).explain(data, pairs, {values.data(), pair_values.data()}, {}, path);
   return (Matrix(data.rows(), values.cols() + pair_values.cols()) << values, pair_values).finished();
 }
 

@@ -14,7 +14,77 @@ Matrix totals(const limpid::ShapValues& shap) {
                              [&](Index row, Index output) { return shap.total(row, output); });
 }
 
+/// A user's own type. It has a link, and can be made to disagree with its trees.
+struct Scorecard {
+  limpid::TreeEnsemble forest = with_link(random_ensemble(1), {limpid::LinkKind::sigmoid});
+  double factor = 1;
+
+  [[nodiscard]] Matrix predict(const Matrix& rows) const { return factor * forest.predict(rows); }
+};
+
+limpid::Schema five_names() { return limpid::Schema::named({"age", "debt", "city", "income", "term"}); }
+
 }  // namespace
+
+template <>
+struct limpid::ModelTraits<Scorecard> {
+  static limpid::ModelDescription describe(const Scorecard& model) {
+    return {.schema = five_names(),
+            .classes = {"repaid", "defaulted"},
+            .unit = limpid::OutputUnit::probability,
+            .trees = model.forest};
+  }
+};
+
+TEST_CASE("A model that describes its trees gets their values, under its own names and classes", "[shap]") {
+  const limpid::TreeEnsemble forest = Scorecard().forest;
+  const Matrix data = awkward_rows(30, 5, 1);
+  const TreeShap by_covers{Scorecard()};
+  const TreeShap by_background(Scorecard(), awkward_rows(9, 5, 2));
+  CHECK(same(by_covers.explain(data).values, TreeShap(forest).explain(data).values));
+  CHECK(same(by_background.explain(data).values, TreeShap(forest, awkward_rows(9, 5, 2)).explain(data).values));
+
+  const limpid::ShapValues shap = by_covers.explain(data);
+  CHECK(shap(4, "income") == shap.values(4, 3));
+  CHECK(shap.players.schema() == five_names());
+  CHECK(shap.about.outputs == 1);
+  CHECK(shap.about.meaning.class_of(0, 1) == "defaulted");
+
+  const auto function = [forest](const Matrix& rows) { return forest.predict(rows); };
+  const TreeShap of_lambda(limpid::described(function, {.schema = five_names(), .trees = forest}));
+  CHECK(of_lambda.explain(data)(4, "income") == shap.values(4, 3));
+  CHECK_THROWS_WITH(TreeShap(function), says("does not describe any trees") && says("use kernel_shap"));
+  CHECK_THROWS_WITH(TreeShap(function, data), says("does not describe any trees"));
+}
+
+TEST_CASE("A model that disagrees with its trees is refused on the first rows", "[shap]") {
+  const Scorecard halved{.factor = 0.5};
+  const Matrix data = awkward_rows(30, 5, 1);
+  const TreeShap explainer(halved);
+  List<double> values(5);
+  CHECK_THROWS_AS(TreeShap(halved, data), limpid::ModelError);
+  CHECK_THROWS_AS(explainer.explain(data), limpid::ModelError);
+  CHECK_THROWS_AS(explainer.explain_row(data.row(0), values), limpid::ModelError);
+  CHECK_THROWS_AS(explainer.explain_blocks(data, [](Index, const limpid::ShapValues&) {}), limpid::ModelError);
+  CHECK_THROWS_WITH(explainer.interactions(data), says("the trees in its description give"));
+}
+
+TEST_CASE("Pairs are chosen by name, and a group answers to its name and its first column", "[shap]") {
+  const Matrix data = awkward_rows(10, 5, 1);
+  const TreeShap explainer(Scorecard(), {.schema = limpid::Schema(five_names().features(), {{"person", {0, 2}}})});
+  const limpid::ShapInteractions all = explainer.interactions(data);
+  const limpid::ShapInteractions chosen = explainer.interactions(data, {.pairs = {{"person", "term"}, {3, 0}}});
+  CHECK(chosen.pair_values.cols() == 2);
+  CHECK(chosen.about.method == "TreeSHAP");
+  CHECK(chosen.players.names() == List<std::string>{"person", "debt", "income", "term"});
+  for (Index row = 0; row < data.rows(); ++row) {
+    CHECK_THAT(chosen(row, "term", "person"), WithinAbs(all.of_players(row, 0, 3), 1e-13));
+    CHECK_THAT(chosen(row, "income", 0), WithinAbs(all.of_players(row, 0, 2), 1e-13));
+  }
+  CHECK_THROWS_WITH(explainer.interactions(data, {.pairs = {{"debt", "wage"}}}), says("no feature named 'wage'"));
+  CHECK_THROWS_WITH(explainer.interactions(data, {.pairs = {{"debt", "city"}}}), says("as a part of 'person'"));
+  CHECK_THROWS_WITH(explainer.interactions(data, {.pairs = {{"debt", 1}}}), says("two different features"));
+}
 
 TEST_CASE("The reference forest gives scikit-learn's predictions and shap's values", "[shap]") {
   const Tumours& t = tumours();

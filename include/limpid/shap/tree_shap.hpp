@@ -1,20 +1,23 @@
 #pragma once
+#include <functional>
+#include <limpid/core/execution.hpp>
+#include <limpid/core/model.hpp>
 #include <limpid/core/values.hpp>
-#include <limpid/detail/arithmetic.hpp>
-#include <limpid/detail/call/model_calls.hpp>
-#include <limpid/detail/checks.hpp>
-#include <limpid/detail/data_checks.hpp>
-#include <limpid/detail/parallel.hpp>
-#include <limpid/detail/tree_shap/engine.hpp>
+#include <limpid/models/ensemble.hpp>
+#include <limpid/shap/attribution.hpp>
+#include <limpid/shap/interactions.hpp>
+#include <limpid/shap/values.hpp>
+#include <memory>
 
 namespace limpid {
 
 struct TreeShapOptions {
-  /// `Scale::prediction` carries the values through the model's link, by its mean slope from the base value to the row.
+  /// What the values add up to. `Scale::margin` is the raw score, before the model's link. `Scale::prediction` carries
+  /// the values through the link, by its mean slope from the base value to the row, and needs Shapley values.
   Scale scale = Scale::margin;
   Attribution attribution = Attribution::shapley;
-  Values weights{};  ///< Of the background rows. Equal by default.
-  Schema schema{};   ///< The model's own by default. Each of its groups is a single player.
+  Values weights{};  ///< One for each background row, not negative and in any unit. They are equal by default.
+  Schema schema{};   ///< This replaces the model's own. Each of its groups is a single player.
 };
 
 struct ExplainOptions {
@@ -22,148 +25,106 @@ struct ExplainOptions {
 };
 
 struct InteractionOptions {
-  List<FeaturePair> pairs{};  ///< All of them by default.
+  /// The pairs to compute, by column number or name: `{{0, 1}, {"age", "income"}}`. A group answers to its name and to
+  /// its first column. The default is every pair of players.
+  PairList pairs{};
   Execution execution{};
 };
 
-/// Exact SHAP values of a tree ensemble, in double precision and at any depth. It shares ownership of the model, and
-/// is safe to use from any number of threads.
+namespace detail::tree_shap {
+LIMPID_DEFERRED
+class Engine;
+}  // namespace detail::tree_shap
+
+/// Exact SHAP values of a tree model, in double precision and at any depth (Lundberg and others, 2020).
+///
+///     const limpid::TreeShap explainer(model);
+///     const limpid::ShapValues shap = explainer.explain(X);
+///     shap(3, "age");  // What age adds to the margin of row 3.
+///
+/// The model is a `TreeEnsemble`, or any model with `trees` in its description, which also gives the results their
+/// names and classes. Such a model is compared with its trees once, on the first rows that the explainer sees.
+///
+/// An explainer owns all that it needs, and copies are cheap. Any number of threads may use it at once. None of them
+/// ever waits for another, so a process may fork while they do.
 class TreeShap {
  public:
-  /// Path-dependent: an absent feature follows both branches of a split, weighted by their training covers.
-  /// @throws InvalidArgument if the model has linear leaves or no covers.
-  LIMPID_DEFERRED
-  explicit TreeShap(const TreeEnsemble& model, const TreeShapOptions& options = {})
-      : TreeShap(model, nullptr, options) {}
+  /// Makes a path-dependent explainer: an absent feature follows both branches of a split, weighted by their training
+  /// covers. It keeps the model as `described` does, so pass `std::ref(model)` for one that should not be copied.
+  /// @throws InvalidArgument if the model has no trees, linear leaves or no covers, or an option does not fit it.
+  template <Model M>
+  explicit TreeShap(M&& model, const TreeShapOptions& options = {}) {
+    use_covers(described(std::forward<M>(model)), options);
+  }
 
-  /// Interventional: an absent feature takes its value from a background row, averaged over all of them. Keeps a copy.
-  LIMPID_DEFERRED
-  TreeShap(const TreeEnsemble& model, DataView background, const TreeShapOptions& options = {})
-      : TreeShap(model, &background, options) {}
+  /// Makes an interventional explainer: an absent feature takes its value from a row of `background`, and the values
+  /// are averaged over all of those rows. It keeps the model's trees and a copy of the background.
+  /// @throws InvalidArgument if the model has no trees or linear leaves, or the background or an option does not fit
+  /// it; and ModelError if the model disagrees with its trees.
+  template <Model M>
+  TreeShap(M&& model, DataView background, const TreeShapOptions& options = {}) {
+    use_background(ModelRef(model), background, options);
+  }
 
-  /// The number of values per row and output: the features, with each group counted once.
-  [[nodiscard]] Index players() const { return game().players.size(); }
+  /// Returns the number of values for each row and output: the features, with each group counted once.
+  [[nodiscard]] Index players() const { return empty_.features(); }
 
+  /// Returns the number of the model's outputs.
+  [[nodiscard]] Index outputs() const { return empty_.outputs(); }
+
+  /// Returns the worth of knowing no feature, on the scale of the values.
+  /// @throws InvalidArgument if the model has no such output.
   [[nodiscard]] double base_value(Index output = 0) const { return empty_.base_value(output); }
 
-  /// A single row takes the path of `explain_row`.
-  /// @throws InvalidArgument if the data is empty or has the wrong number of columns.
-  LIMPID_DEFERRED
-  [[nodiscard]] ShapValues explain(DataView data, const ExplainOptions& options = {}) const {
-    ShapValues shap = empty_;
-    explain_into(shap, data, options.execution);
-    return shap;
-  }
+  /// Returns the values of every row of `data`. The number of rows can change their last bits; threads cannot.
+  /// @throws InvalidArgument if the data is empty or has the wrong number of columns, or a path of a tree tests over
+  /// 2,000 players; ModelError if the model disagrees with its trees; and Cancelled.
+  LIMPID_ENTRY
+  [[nodiscard]] ShapValues explain(DataView data, const ExplainOptions& options = {}) const;
 
   /// Calls `receive(first_row, values)` for consecutive blocks of rows, on the calling thread, so that memory does not
-  /// depend on their number.
-  LIMPID_DEFERRED
+  /// depend on the number of rows. `values` is overwritten after each call. It throws as `explain` does.
+  LIMPID_ENTRY
   void explain_blocks(DataView data, const std::function<void(Index, const ShapValues&)>& receive,
-                      const ExplainOptions& options = {}) const {
-    detail::require_columns("TreeShap", "data", data, game().model.features());
-    const Index block_rows = std::clamp<Index>((Index{1} << 22) / (players() * empty_.outputs()), 256, Index{1} << 16);
-    const Index blocks = detail::ceil_div(data.rows(), block_rows);
-    ShapValues shap = empty_;
-    for (Index block = 0; block < blocks; ++block) {
-      const Index first = block * block_rows;
-      explain_into(shap, data.slice(first, std::min(block_rows, data.rows() - first)),
-                   detail::nth_stage(options.execution, block, blocks));
-      receive(first, shap);
-    }
+                      const ExplainOptions& options = {}) const;
+
+  /// Writes one row's `outputs() * players()` values to `out`, output after output. This is the call for services.
+  ///
+  /// The first call prepares tables of at most 32 MB. Make it at start-up, since threads that arrive before it ends
+  /// prepare their own. Later calls allocate nothing, unless more threads than ever before are inside at once.
+  /// @throws InvalidArgument unless `row` is one row and `out` has that size, and otherwise as `explain` does.
+  LIMPID_ENTRY
+  void explain_row(DataView row, std::span<double> out) const;
+
+  /// Does the same for a temporary vector or array, without the allocation by which a `DataView` would keep it.
+  template <class Temporary>
+    requires FloatArray<Temporary> || EigenDense<Temporary>
+  void explain_row(const Temporary&& row, std::span<double> out) const {
+    explain_row(DataView(row), out);
   }
 
-  /// For services: writes one row's `outputs * players()` values, output after output. The first call prepares tables;
-  /// later ones allocate nothing, unless more threads than ever before are inside at once.
-  LIMPID_DEFERRED
-  void explain_row(DataView row, std::span<double> out) const {
-    detail::require_single_row("TreeShap::explain_row", row, game().model.features());
-    if (std::ssize(out) != players() * empty_.outputs()) {
-      detail::fail("TreeShap::explain_row", "it needs room for ", players() * empty_.outputs(), " values, not ",
-                   out.size());
-    }
-    engine_->explain_row(row, out.data());
-  }
-
-  /// Pair interaction values, on the margin. Memory is rows * outputs * pairs, so choose pairs for a wide model.
-  LIMPID_DEFERRED
-  [[nodiscard]] ShapInteractions interactions(DataView data, const InteractionOptions& options = {}) const {
-    const char* const function = "TreeShap::interactions";
-    detail::require_columns(function, "data", data, game().model.features());
-    if (game().is_rescaled) detail::fail(function, "interactions exist on the margin only; use Scale::margin");
-    ShapInteractions result{empty_, PairIndex(function, players(), options.pairs)};
-    result.shap.values.resize(data.rows(), empty_.outputs() * players());
-    result.pair_values.resize(data.rows(), empty_.outputs() * result.pairs.size());
-    engine_->explain(data, result.pairs, {result.shap.values.data(), result.pair_values.data()}, options.execution,
-                     detail::tree_shap::batch_of(data.rows()));
-    return result;
-  }
-
-  [[nodiscard]] const detail::tree_shap::TreeShapEngine<>& engine() const { return *engine_; }
+  /// Returns the values of every row and the interaction values of pairs of players, on the margin. They take
+  /// rows * outputs * pairs numbers, so choose `pairs` for a wide model.
+  /// @throws InvalidArgument if the explainer is on the prediction scale of a model with a link, or a pair is not two
+  /// different players; and otherwise as `explain` does.
+  LIMPID_ENTRY
+  [[nodiscard]] ShapInteractions interactions(DataView data, const InteractionOptions& options = {}) const;
 
  private:
-  LIMPID_DEFERRED
-  TreeShap(const TreeEnsemble& model, const DataView* background, const TreeShapOptions& options)
-      : engine_(std::make_shared<detail::tree_shap::TreeShapEngine<>>(make_game(model, background, options))) {
-    empty_.players = game().players;
-    empty_.base_values = game().base_margins;
-    if (game().is_rescaled) model.link().apply(empty_.base_values.data(), model.outputs());
-    empty_.about =
-        detail::call::about_model(ModelTraits<TreeEnsemble>::describe(game().is_rescaled ? model : model.margin()));
-    empty_.about.method = options.attribution == Attribution::banzhaf ? "Tree Banzhaf" : "TreeSHAP";
-    empty_.about.settings.emplace_back("game", background != nullptr ? "interventional" : "path-dependent");
-    if (background != nullptr) empty_.about.settings.emplace_back("background rows", background->rows());
-  }
+  friend struct detail::Access;
 
-  LIMPID_DEFERRED
-  static detail::tree_shap::TreeGame make_game(const TreeEnsemble& model, const DataView* background,
-                                               const TreeShapOptions& options) {
-    const char* const function = "TreeShap";
-    if (model.has_linear_leaves()) {
-      detail::fail(function,
-                   "the model has linear leaves, which TreeSHAP cannot explain; use kernel_shap, or exact_shap for few "
-                   "features");
-    }
-    for (const Tree& tree : model.trees()) {
-      if (background == nullptr && tree.covers.empty()) {
-        detail::fail(function, "the model's file holds no covers, which path-dependent values need; pass a background");
-      }
-    }
-    const bool is_rescaled = options.scale == Scale::prediction && !model.link().is_identity();
-    if (options.scale == Scale::logit) detail::fail(function, "the scale must be Scale::margin or Scale::prediction");
-    if (is_rescaled &&
-        (!detail::tree_shap::has_mean_slope(model.link()) || options.attribution == Attribution::banzhaf)) {
-      detail::fail(function,
-                   "Scale::prediction needs Shapley values and a link that is smooth and keeps the outputs in "
-                   "place; use Scale::margin, or kernel_shap");
-    }
-    detail::require_schema_fits(function, options.schema, model.features());
-    detail::tree_shap::TreeGame game{
-        model, Players::grouped(options.schema.empty() ? model.schema() : options.schema, model.features()),
-        options.attribution, is_rescaled};
-    if (background != nullptr) {
-      detail::require_columns(function, "background", *background, model.features());
-      game.set_background(*background, detail::weight_shares(function, options.weights, background->rows()));
-    } else {
-      if (!options.weights.empty()) detail::fail(function, "there are weights but no background");
-      game.set_base_from_covers();
-    }
-    return game;
-  }
+  // Each game has a function of its own, so that a program compiles only the kernels of the one that it plays.
+  LIMPID_ENTRY
+  void use_covers(const ModelRef& model, const TreeShapOptions& options);
+  LIMPID_ENTRY
+  void use_background(const ModelRef& model, const DataView& background, const TreeShapOptions& options);
 
-  [[nodiscard]] const detail::tree_shap::TreeGame& game() const { return engine_->game(); }
-
-  LIMPID_DEFERRED
-  void explain_into(ShapValues& shap, DataView data, const Execution& execution) const {
-    detail::require_columns("TreeShap", "data", data, game().model.features());
-    shap.values.resize(data.rows(), empty_.outputs() * players());
-    if (data.rows() > 1)
-      return engine_->explain(data, {}, {shap.values.data()}, execution, detail::tree_shap::batch_of(data.rows()));
-    detail::parallel_for(1, execution,
-                         [&](Index /*task*/, Index /*worker*/) { engine_->explain_row(data, shap.values.data()); });
-  }
-
-  std::shared_ptr<const detail::tree_shap::TreeShapEngine<>> engine_;
-  ShapValues empty_;  // A result without rows.
+  std::shared_ptr<const detail::tree_shap::Engine<>> inside_;
+  ShapValues empty_;  // This is a result without rows, which every call starts from.
 };
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/tree_shap/tree_shap_impl.hpp>
+#endif

@@ -20,9 +20,9 @@ inline constexpr std::array<std::pair<Index, Index>, 4> small_batches{{{2, 2}, {
 /// Runs plans over rows. Which plan a call gets depends only on its number of rows, so neither threads nor earlier
 /// calls change a bit of the result.
 LIMPID_DEFERRED
-class TreeShapEngine {
+class Engine {
  public:
-  explicit TreeShapEngine(TreeGame game) : game_(std::move(game)) {}
+  explicit Engine(TreeGame game) : game_(std::move(game)) {}
 
   [[nodiscard]] const TreeGame& game() const { return game_; }
 

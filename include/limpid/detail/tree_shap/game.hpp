@@ -25,6 +25,8 @@ struct TreeGame {
   List<double> base_margins{};        ///< The worth of the empty coalition.
   List<double> background_columns{};  ///< Column after column.
   List<double> background_weights{};  ///< They sum to 1. Empty for the path-dependent game.
+  /// The caller's model, which claims to be these trees. It is kept if there were no rows yet to compare the two on.
+  std::optional<ModelRef> claimant{};
 
   [[nodiscard]] bool is_interventional() const { return !background_weights.empty(); }
   [[nodiscard]] const Routing& routing() const { return model.parts().routing; }

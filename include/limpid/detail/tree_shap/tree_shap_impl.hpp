@@ -1,0 +1,163 @@
+#pragma once
+#include <limpid/detail/call/model_calls.hpp>
+#include <limpid/detail/data_checks.hpp>
+#include <limpid/detail/tree_shap/engine.hpp>
+#include <limpid/detail/trees/fast_paths.hpp>
+#include <limpid/shap/tree_shap.hpp>
+
+// Checks the caller's arguments, hands the rows to the engine, and labels the results.
+namespace limpid {
+namespace detail::tree_shap {
+
+/// Returns the model's trees, or says why `path` does not apply to them and what does.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] const TreeEnsemble& require_trees(trees::FastPath path, const ModelDescription& model) {
+  if (const char* const obstacle = trees::obstacle_to(trees::FastPath::splits, model)) {
+    fail("TreeShap", obstacle, ", so TreeSHAP cannot explain it; use kernel_shap, or exact_shap for few features");
+  }
+  if (const char* const obstacle = trees::obstacle_to(path, model)) {
+    fail("TreeShap", obstacle, ", which path-dependent values need; pass a background");
+  }
+  return *model.trees.get();
+}
+
+/// Returns the part of the game that does not depend on what stands in for an absent feature.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] TreeGame start_game(trees::FastPath path, const ModelDescription& model,
+                                              const TreeShapOptions& options) {
+  const char* const function = "TreeShap";
+  const TreeEnsemble& trees = require_trees(path, model);
+  if (options.scale == Scale::logit) fail(function, "the scale must be Scale::margin or Scale::prediction");
+  const bool is_rescaled = options.scale == Scale::prediction && !trees.link().is_identity();
+  const bool can_rescale = has_mean_slope(trees.link()) && options.attribution == Attribution::shapley;
+  if (is_rescaled && !can_rescale) {
+    fail(function,
+         "Scale::prediction needs Shapley values and a link that is smooth and keeps the outputs in place; use "
+         "Scale::margin, or kernel_shap");
+  }
+  require_schema_fits(function, options.schema, trees.features());
+  return {.model = trees,
+          .players = Players::grouped(options.schema.empty() ? model.schema : options.schema, trees.features()),
+          .attribution = options.attribution,
+          .is_rescaled = is_rescaled};
+}
+
+/// Returns all of a result but its values.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] ShapValues result_without_rows(const TreeGame& game, const ModelDescription& model) {
+  ShapValues shap{.base_values = game.base_margins, .players = game.players, .about = call::about_model(model)};
+  About& about = shap.about;
+  if (game.is_rescaled) {
+    game.model.link().apply(shap.base_values.data(), shap.outputs());
+  } else if (!game.model.link().is_identity()) {
+    about.scale = Scale::margin;
+    about.meaning.unit = ModelTraits<TreeEnsemble>::describe(game.model.margin()).unit;
+  }
+  about.method = game.attribution == Attribution::banzhaf ? "Tree Banzhaf" : "TreeSHAP";
+  const auto record = [&](const Setting& setting) { about.settings.push_back(setting); };
+  record({"game", game.is_interventional() ? "interventional" : "path-dependent"});
+  if (game.is_interventional()) record({"background rows", game.background_weights.size()});
+  return shap;
+}
+
+/// Requires rows that fit the model, and a model that answers them as its trees do.
+LIMPID_DEFERRED
+void require_fit(const char* function, const TreeGame& game, const DataView& data) {
+  require_columns(function, "data", data, game.model.features());
+  if (game.claimant) call::require_trees_agree(function, Access::inside(*game.claimant), data);
+}
+
+/// Puts the values of `data` into `shap`. A single row takes the path of `explain_row`, so that the two agree exactly.
+LIMPID_DEFERRED
+void explain_into(ShapValues& shap, const Engine<>& engine, const DataView& data, const Execution& execution) {
+  shap.values.resize(data.rows(), shap.outputs() * shap.features());
+  double* const values = shap.values.data();
+  if (data.rows() == 1) {
+    parallel_for(1, execution, [&](Index /*task*/, Index /*worker*/) { engine.explain_row(data, values); });
+  } else {
+    engine.explain(data, {}, {values}, execution, batch_of(data.rows()));
+  }
+}
+
+}  // namespace detail::tree_shap
+
+LIMPID_ENTRY
+void TreeShap::use_covers(const ModelRef& model, const TreeShapOptions& options) {
+  using namespace detail::tree_shap;
+  TreeGame game = start_game(detail::trees::FastPath::covers, model.description(), options);
+  detail::refuse_option("TreeShap", !options.weights.empty(), "weights", "without a background");
+  game.set_base_from_covers();
+  game.claimant = model;
+  empty_ = result_without_rows(game, model.description());
+  inside_ = std::make_shared<Engine<>>(std::move(game));
+}
+
+LIMPID_ENTRY
+void TreeShap::use_background(const ModelRef& model, const DataView& background, const TreeShapOptions& options) {
+  using namespace detail::tree_shap;
+  const char* const function = "TreeShap";
+  TreeGame game = start_game(detail::trees::FastPath::splits, model.description(), options);
+  detail::require_columns(function, "background", background, game.model.features());
+  List<double> weights = detail::weight_shares(function, options.weights, background.rows());
+  detail::call::require_trees_agree(function, detail::Access::inside(model), background);
+  game.set_background(background, std::move(weights));
+  empty_ = result_without_rows(game, model.description());
+  inside_ = std::make_shared<Engine<>>(std::move(game));
+}
+
+LIMPID_ENTRY
+ShapValues TreeShap::explain(DataView data, const ExplainOptions& options) const {
+  detail::tree_shap::require_fit("TreeShap", inside_->game(), data);
+  ShapValues shap = empty_;
+  detail::tree_shap::explain_into(shap, *inside_, data, options.execution);
+  return shap;
+}
+
+LIMPID_ENTRY
+void TreeShap::explain_blocks(DataView data, const std::function<void(Index, const ShapValues&)>& receive,
+                              const ExplainOptions& options) const {
+  constexpr Index block_values = Index{1} << 22;  // A block's result takes about 32 MB,
+  constexpr Index fewest_rows = 256;              // but has enough rows to repay its tables,
+  constexpr Index most_rows = Index{1} << 16;     // and not so many that the receiver waits long.
+  detail::tree_shap::require_fit("TreeShap", inside_->game(), data);
+  const Index block_rows = std::clamp(block_values / (outputs() * players()), fewest_rows, most_rows);
+  const Index blocks = detail::ceil_div(data.rows(), block_rows);
+  ShapValues shap = empty_;
+  for (Index block = 0; block < blocks; ++block) {
+    const Index first = block * block_rows;
+    const DataView rows = data.slice(first, std::min(block_rows, data.rows() - first));
+    detail::tree_shap::explain_into(shap, *inside_, rows, detail::nth_stage(options.execution, block, blocks));
+    receive(first, shap);
+  }
+}
+
+LIMPID_ENTRY
+void TreeShap::explain_row(DataView row, std::span<double> out) const {
+  const char* const function = "TreeShap::explain_row";
+  detail::require_single_row(function, row, inside_->game().model.features());
+  if (std::ssize(out) != outputs() * players()) {
+    detail::fail(function, "it needs room for ", outputs() * players(), " values, not ", out.size());
+  }
+  detail::tree_shap::require_fit(function, inside_->game(), row);
+  inside_->explain_row(row, out.data());
+}
+
+LIMPID_ENTRY
+ShapInteractions TreeShap::interactions(DataView data, const InteractionOptions& options) const {
+  using namespace detail::tree_shap;
+  const char* const function = "TreeShap::interactions";
+  if (inside_->game().is_rescaled) detail::fail(function, "interactions exist on the margin only; use Scale::margin");
+  List<FeaturePair> positions;
+  for (const PairKey& pair : options.pairs) {
+    positions.push_back({empty_.players.position(pair.first), empty_.players.position(pair.second)});
+  }
+  ShapInteractions result{.shap = empty_, .pairs = PairIndex(function, players(), std::move(positions))};
+  require_fit(function, inside_->game(), data);
+  result.shap.values.resize(data.rows(), outputs() * players());
+  result.pair_values.resize(data.rows(), outputs() * result.pairs.size());
+  inside_->explain(data, result.pairs, {result.shap.values.data(), result.pair_values.data()}, options.execution,
+                   batch_of(data.rows()));
+  return result;
+}
+
+}  // namespace limpid
