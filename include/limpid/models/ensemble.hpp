@@ -1,104 +1,102 @@
 #pragma once
-#include <limpid/core/about.hpp>
+#include <limpid/core/execution.hpp>
 #include <limpid/core/model.hpp>
-#include <limpid/detail/call/erased.hpp>
-#include <limpid/detail/data_checks.hpp>
-#include <limpid/detail/trees/normalise.hpp>
-#include <limpid/detail/trees/predictor.hpp>
+#include <limpid/models/parts.hpp>
 #include <memory>
 
 namespace limpid {
 
-/// A forest or boosted model from any library, in one form. It is a `Model`, and the methods make use of its trees.
-/// It never changes: copies are cheap, share the trees, and are safe to use from any number of threads.
+namespace detail::trees {
+LIMPID_DEFERRED
+class Predictor;
+}  // namespace detail::trees
+
+/// A forest or boosted model from any library, in one form. It comes from `load_model`, from `fit_random_forest`, or
+/// from `EnsembleParts` that you fill yourself. It is a `Model`, and the methods make use of its trees.
+///
+///     const limpid::TreeEnsemble model = limpid::load_model("model.json");
+///     const limpid::Matrix probabilities = model.predict(X);
+///     const limpid::Matrix log_odds = model.margin().predict(X);
+///
+/// It never changes: copies are cheap, share the trees, and are safe to use from any number of threads. It takes no
+/// lock, so a process may fork while another thread predicts.
 class TreeEnsemble {
  public:
-  /// Drops nodes that the root does not reach.
-  /// @throws InvalidArgument, naming the tree and node, for a cycle, a bad index or a value that is not finite.
-  LIMPID_DEFERRED
-  explicit TreeEnsemble(EnsembleParts parts)
-      : shared_(std::make_shared<const Shared<>>(detail::trees::normalised(std::move(parts)))),
-        link_(shared_->parts.link) {}
+  /// Checks the parts, drops the nodes that no root reaches, and renumbers the others breadth first.
+  /// @throws InvalidArgument, naming the tree and node, for a cycle, a bad index or a value that is not finite; and for
+  /// any other part that breaks what `EnsembleParts` says of it.
+  LIMPID_ENTRY
+  explicit TreeEnsemble(EnsembleParts parts);
 
-  [[nodiscard]] Index features() const { return parts().features; }
-  [[nodiscard]] Index outputs() const { return parts().base.size(); }
-  [[nodiscard]] const List<Tree>& trees() const { return parts().trees; }
-  [[nodiscard]] const Schema& schema() const { return parts().schema; }
-  [[nodiscard]] const Link& link() const { return link_; }
+  /// Returns a row of `outputs()` predictions for each row of `data`, which has one column for each feature. A binary
+  /// classifier has one output, the probability of the positive class. NaN is a missing value. The bits are the same
+  /// however the rows are batched, and on any number of threads.
+  /// @throws InvalidArgument if the data is empty or has the wrong number of columns, and Cancelled on request.
+  LIMPID_ENTRY
+  [[nodiscard]] Matrix predict(DataView data, const Execution& execution = {}) const;
 
-  /// What the model was built from, also where `margin()` has set the link aside.
-  [[nodiscard]] const EnsembleParts& parts() const { return shared_->parts; }
-
-  /// The same model without its link, so that `predict` and every method work on the margin (the raw score).
+  /// Returns the same model without its link, so that `predict` and every method work on the margin (the raw score).
   [[nodiscard]] TreeEnsemble margin() const {
     TreeEnsemble raw = *this;
     raw.link_ = Link{};
     return raw;
   }
 
-  /// One row of outputs per row of data. A binary classifier has one output, the probability of the positive class.
-  /// @throws InvalidArgument if the data is empty or has the wrong number of columns.
-  LIMPID_DEFERRED
-  [[nodiscard]] Matrix predict(DataView data, const Execution& execution = {}) const {
-    detail::require_columns("TreeEnsemble::predict", "data", data, features());
-    Matrix out(data.rows(), outputs());
-    predictor().margins(data, out.data(), execution);
-    link_.apply_to_rows(out.data(), data.rows(), outputs());
-    return out;
-  }
+  /// Returns how many columns the model takes.
+  [[nodiscard]] Index features() const { return parts().features; }
 
-  [[nodiscard]] bool has_linear_leaves() const {
-    return std::any_of(trees().begin(), trees().end(), [](const Tree& tree) { return !tree.linear_leaves.empty(); });
-  }
+  /// Returns how many numbers the model predicts for a row.
+  [[nodiscard]] Index outputs() const { return parts().base.size(); }
 
-  /// Per feature, 1 if some split or linear leaf looks at it.
-  [[nodiscard]] const List<char>& is_read() const { return shared_->is_read; }
+  /// Returns whether any tree has linear models in its leaves. The methods' fast paths do not apply to such a model.
+  [[nodiscard]] bool has_linear_leaves() const { return inside_->has_linear_leaves; }
 
-  [[nodiscard]] const detail::trees::Predictor<>& predictor() const { return shared_->predictor; }
+  // A temporary model returns copies of the following, since references to them would dangle.
+
+  /// Returns the trees, in the order in which they are added up.
+  [[nodiscard]] const List<Tree>& trees() const& { return parts().trees; }
+  [[nodiscard]] List<Tree> trees() const&& { return parts().trees; }
+
+  /// Returns the features' names and kinds. The schema is empty if the model's source gave none.
+  [[nodiscard]] const Schema& schema() const& { return parts().schema; }
+  [[nodiscard]] Schema schema() const&& { return parts().schema; }
+
+  /// Returns the link that `predict` applies, which is the identity after `margin()`.
+  [[nodiscard]] const Link& link() const& { return link_; }
+  [[nodiscard]] Link link() const&& { return link_; }
+
+  /// Returns what the model was built from, with the nodes renumbered. They keep their link after `margin()`.
+  [[nodiscard]] const EnsembleParts& parts() const& { return inside_->parts; }
+  [[nodiscard]] EnsembleParts parts() const&& { return inside_->parts; }
+
+  /// Returns, for each feature, 1 if some split or linear leaf looks at it and otherwise 0.
+  [[nodiscard]] const List<char>& is_read() const& { return inside_->is_read; }
+  [[nodiscard]] List<char> is_read() const&& { return inside_->is_read; }
 
  private:
-  LIMPID_DEFERRED
-  struct Shared {
-    explicit Shared(EnsembleParts checked) : parts(std::move(checked)), predictor(parts), is_read(parts.features, 0) {
-      for (const Tree& tree : parts.trees) {
-        for (const Node& node : tree.nodes) {
-          if (!node.is_leaf()) is_read[node.feature] = 1;
-        }
-        for (const LinearLeaf& leaf : tree.linear_leaves) {
-          for (const Index feature : leaf.features) is_read[feature] = 1;
-        }
-      }
-    }
+  friend struct detail::Access;
 
+  struct Inside {
     EnsembleParts parts;
-    detail::trees::Predictor<> predictor;
     List<char> is_read;
+    bool has_linear_leaves = false;
+    std::shared_ptr<const detail::trees::Predictor<>> predictor;  // It refers to `parts`.
   };
 
-  std::shared_ptr<const Shared<>> shared_;
+  std::shared_ptr<const Inside> inside_;
   Link link_;
 };
 
-/// A tree ensemble tells the methods about itself in the same way as any other type.
+namespace detail::trees {
+LIMPID_ENTRY
+[[nodiscard]] ModelDescription description_of(const TreeEnsemble& model);
+}  // namespace detail::trees
+
+/// A tree ensemble tells the methods about itself in the same way as any other type: its schema, its sizes, the
+/// features that it reads, its scale, its trees, and its boosting rounds if they are not all those of its file.
 template <std::same_as<TreeEnsemble> Trees>
 struct ModelTraits<Trees> {
-  static ModelDescription describe(const Trees& model) {
-    ModelDescription description{.schema = model.schema(),
-                                 .trees = model,
-                                 .features = model.features(),
-                                 .outputs = model.outputs(),
-                                 .scale = model.link() == model.parts().link ? Scale::prediction : Scale::margin};
-    for (Index feature = 0; feature < model.features(); ++feature) {
-      if (model.is_read()[feature] != 0) description.reads.emplace_back(feature);
-    }
-    const RoundsUsed& rounds = model.parts().rounds;
-    if (rounds.last - rounds.first != rounds.saved) {
-      description.settings.emplace_back("rounds",
-                                        detail::concat(rounds.first, " to ", rounds.last - 1, " of ", rounds.saved));
-    }
-    return description;
-  }
-
+  static ModelDescription describe(const Trees& model) { return detail::trees::description_of(model); }
   static Matrix predict(const Trees& model, const Matrix& rows) { return model.predict(rows); }
 };
 
@@ -106,3 +104,7 @@ template <>
 inline constexpr bool detail::call::is_its_own_trees<TreeEnsemble> = true;
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/trees/ensemble_impl.hpp>
+#endif

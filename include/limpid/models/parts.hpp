@@ -2,29 +2,36 @@
 #include <limpid/core/schema.hpp>
 #include <limpid/models/link.hpp>
 #include <limpid/models/routing.hpp>
+#include <limpid/models/tree.hpp>
+#include <string>
 
 namespace limpid {
 
-/// Boosting rounds `first` to `last` - 1 of the `saved` ones in a model's file. All 0 where that has no meaning.
+/// Which of the boosting rounds in a model's file are in use. All three are 0 where that has no meaning.
 struct RoundsUsed {
-  Index first = 0;
-  Index last = 0;
-  Index saved = 0;
+  Index first = 0;  ///< The first round in use, counted from 0.
+  Index last = 0;   ///< One past the last round in use.
+  Index saved = 0;  ///< How many rounds the file holds.
 
   bool operator==(const RoundsUsed&) const = default;
 };
 
-/// All that a `TreeEnsemble` is made of. Its margin is `base + (the sum of the trees) / divisor`.
+/// All that a `TreeEnsemble` is made of. Its margin is `base + (the sum of the trees) / divisor`, and its prediction is
+/// the link of the margin. This model of two features answers -1 where the first is at most 0.5, and otherwise 1:
+///
+///     const limpid::Tree stump{.nodes = {{.feature = 0, .threshold = 0.5, .left = 1, .right = 2}, {}, {}},
+///                              .values = {0, -1, 1}};
+///     const limpid::TreeEnsemble model({.features = 2, .trees = {stump}});
 struct EnsembleParts {
-  Index features = 0;
-  List<Tree> trees{};
-  List<double> base{0.0};  ///< One per output.
-  double divisor = 1;      ///< The number of trees for a forest, which averages them.
-  Link link{};
-  Routing routing{};
-  Schema schema{};
-  std::string source{};  ///< The library that trained the model. It is only reported.
-  RoundsUsed rounds{};
+  Index features = 0;      ///< How many columns the model takes, from 1 to 2^22.
+  List<Tree> trees{};      ///< They are added up in this order. There may be none.
+  List<double> base{0.0};  ///< The margin before any tree, for each output. Its size, from 1 to 2^16, is their number.
+  double divisor = 1;      ///< At least 1. It is the number of trees for a forest, which averages them.
+  Link link{};             ///< What turns the margins into predictions.
+  Routing routing{};       ///< Which values count as missing, and how a value becomes a category code.
+  Schema schema{};         ///< It is empty, or describes every feature.
+  std::string source{};    ///< The library that trained the model. It is only reported.
+  RoundsUsed rounds{};     ///< These too are only reported: `trees` holds just the rounds in use.
 
   /// Returns the margin of an output to which the trees together add `sum`.
   [[nodiscard]] double margin(double sum, Index output) const { return base[output] + sum / divisor; }

@@ -3,72 +3,82 @@
 #include <cstdint>
 #include <limpid/core/types.hpp>
 
+// One decision tree, as plain data. `EnsembleParts` shows how to build a model of such trees.
 namespace limpid {
 
-/// A split sends a row left if its value is at most `threshold`, compared as double, or is in the category set.
+/// A leaf or a split. A split sends a row left if its value is at most `threshold`, compared as double, or is in the
+/// category set. `Routing` states the rule in full.
 struct Node {
-  std::int32_t feature = -1;       ///< -1 for a leaf.
+  std::int32_t feature = -1;       ///< The column that a split looks at, or -1 for a leaf, which ignores the rest.
   std::int32_t category_set = -1;  ///< A position in `Tree::category_sets`, or -1 for a threshold.
-  double threshold = 0;
-  std::int32_t left = -1;
-  std::int32_t right = -1;
-  bool missing_left = false;
-  bool zero_is_missing = false;  ///< For a threshold: values within `Routing::zero` of 0 go the way of missing ones.
+  double threshold = 0;            ///< In the feature's own units. It may be infinite, but not NaN.
+  std::int32_t left = -1;          ///< The position of the left child in `Tree::nodes`.
+  std::int32_t right = -1;         ///< The position of the right child.
+  bool missing_left = false;       ///< Whether a missing value goes left.
+  bool zero_is_missing = false;    ///< For a threshold: values within `Routing::zero` of 0 go the way of missing ones.
 
   bool operator==(const Node&) const = default;
   [[nodiscard]] bool is_leaf() const { return feature < 0; }
 };
 
-/// Any number of category codes.
+/// The codes of the categories that a split sends left. There may be any number of them.
 class CategorySet {
  public:
   CategorySet() = default;
-  CategorySet(std::initializer_list<std::int32_t> codes) : CategorySet(List<std::int32_t>(codes)) {}
 
-  explicit CategorySet(List<std::int32_t> codes) : codes_(std::move(codes)) {
-    std::sort(codes_.begin(), codes_.end());
-    codes_.erase(std::unique(codes_.begin(), codes_.end()), codes_.end());
-    for (const std::int32_t code : codes_) {
-      if (code >= 0 && code < 64) below_64_ |= std::uint64_t{1} << code;
-    }
-  }
+  /// The codes may come in any order and may repeat. A `TreeEnsemble` refuses negative ones.
+  LIMPID_ENTRY
+  explicit CategorySet(List<std::int32_t> codes);
+
+  LIMPID_ENTRY
+  CategorySet(std::initializer_list<std::int32_t> codes);
 
   [[nodiscard]] bool contains(std::int32_t code) const {
-    if (code >= 0 && code < 64) return ((below_64_ >> code) & 1U) != 0;
+    if (is_small(code)) return ((small_codes_ >> code) & 1U) != 0;
     return std::binary_search(codes_.begin(), codes_.end(), code);
   }
 
-  /// In rising order.
-  [[nodiscard]] const List<std::int32_t>& codes() const { return codes_; }
+  /// Returns the codes in rising order, each once.
+  [[nodiscard]] const List<std::int32_t>& codes() const& { return codes_; }
+  [[nodiscard]] List<std::int32_t> codes() const&& { return codes_; }
 
   bool operator==(const CategorySet&) const = default;
 
  private:
+  static bool is_small(std::int32_t code) { return code >= 0 && code < std::numeric_limits<std::uint64_t>::digits; }
+
   List<std::int32_t> codes_;
-  std::uint64_t below_64_ = 0;
+  std::uint64_t small_codes_ = 0;  // Bit c is set if code c is a member, which spares most look-ups a search.
 };
 
-/// A leaf's own linear model. Where one of its features is missing, the leaf's plain value stands in.
+/// A leaf's own linear model, whose value is `intercept` plus each slope times its feature. Where one of these features
+/// is missing, the leaf's plain value stands in.
 struct LinearLeaf {
   double intercept = 0;
-  List<std::int32_t> features{};
-  List<double> slopes{};
+  List<std::int32_t> features{};  ///< The columns that it reads.
+  List<double> slopes{};          ///< One for each of `features`.
 
   bool operator==(const LinearLeaf&) const = default;
 };
 
-/// Node 0 is the root. Inside a `TreeEnsemble` the nodes are in breadth-first order, so that parents come before their
-/// children and `right` is `left + 1`.
+/// A tree, which adds the values of the leaf that a row reaches to some of the model's margins.
 struct Tree {
+  /// Node 0 is the root. Inside a `TreeEnsemble` the nodes are in breadth-first order, so that parents come before
+  /// their children and `right` is `left + 1`.
   List<Node> nodes{};
-  List<double> values{};  ///< `width` per node; only those of leaves count.
-  List<double> covers{};  ///< Per node, the training weight that reached it. Empty if the model's file has none.
+  /// What node n adds to the tree's k-th output stands at `n * width + k`. Only the values of leaves count.
+  List<double> values{};
+  List<double> covers{};  ///< For each node, the training weight that reached it. Empty if the model's file has none.
   Index output = 0;       ///< The first output that the tree adds to.
-  Index width = 1;        ///< How many outputs it adds to.
-  List<CategorySet> category_sets{};
-  List<LinearLeaf> linear_leaves{};  ///< Empty, or one per node.
+  Index width = 1;        ///< How many consecutive outputs it adds to.
+  List<CategorySet> category_sets{};  ///< The sets that the nodes refer to.
+  List<LinearLeaf> linear_leaves{};   ///< Empty, or one for each node, which needs a `width` of 1.
 
   bool operator==(const Tree&) const = default;
 };
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/trees/tree_impl.hpp>
+#endif

@@ -2,19 +2,11 @@
 #include <array>
 #include <cstring>
 #include <limpid/core/types.hpp>
+#include <limpid/detail/compiler.hpp>
 #include <utility>
 
 // SIMD lanes as the compiler's vector types, or as plain arrays where it has none (or LIMPID_PLAIN_LANES is defined).
 // A vector is only ever passed inside a Pack and by reference, so no calling convention depends on the CPU.
-
-#if !defined(LIMPID_PLAIN_LANES) && (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 12))
-#define LIMPID_VECTOR_TYPES
-#define LIMPID_INLINE [[gnu::always_inline]] inline
-#define LIMPID_UNROLL _Pragma("GCC unroll 16")
-#else
-#define LIMPID_INLINE inline
-#define LIMPID_UNROLL
-#endif
 
 #if defined(LIMPID_VECTOR_TYPES) && defined(__x86_64__)
 #define LIMPID_X86_DISPATCH

@@ -5,6 +5,8 @@
 namespace limpid::detail::trees {
 
 /// Returns the predictor that all copies of the model share.
-[[nodiscard]] inline const Predictor<>& predictor_of(const TreeEnsemble& model) { return model.predictor(); }
+[[nodiscard]] inline const Predictor<>& predictor_of(const TreeEnsemble& model) {
+  return *Access::inside(model).predictor;
+}
 
 }  // namespace limpid::detail::trees
