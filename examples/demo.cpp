@@ -101,7 +101,7 @@ class WalkThrough {
     const auto shares = limpid::exact_shap(game);
     say("A game of three players, exactly: ", shares(0, 0), ", ", shares(0, 1), ", ", shares(0, 2));
 
-    const limpid::Vector medians = limpid::Vector::NullaryExpr(30, [&](Index j) { return background_[j].median; });
+    const limpid::Vector medians = background_.medians();
     const limpid::Masking four{
         .features = features({"worst radius", "worst concave points", "worst texture", "mean smoothness"})};
     const auto exact = limpid::exact_shap(forest_, test_.data.row(59), medians, {.masking = four});

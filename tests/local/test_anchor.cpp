@@ -1,5 +1,3 @@
-#include <limpid/detail/anchor/sampler.hpp>
-#include <limpid/detail/math/statistics.hpp>
 #include <limpid/local/anchor.hpp>
 
 #include "support/files.hpp"

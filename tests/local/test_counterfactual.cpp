@@ -206,8 +206,8 @@ TEST_CASE("No answer of any search is invalid, breaks a constraint or exceeds it
     REQUIRE((model.predict(answer.point)(0, 0) - options.cutoff) * (before - options.cutoff) < 0);
     Index changes = 0;
     for (const limpid::Constraint& rule : options.constraints) {
-      const double x = row[rule.feature];
-      const double z = answer.point[rule.feature];
+      const double x = row[Index{rule.feature}];
+      const double z = answer.point[Index{rule.feature}];
       REQUIRE_FALSE((z < rule.lower.value_or(z) || z > rule.upper.value_or(z)));
       if (z == x || (std::isnan(z) && std::isnan(x))) continue;
       ++changes;

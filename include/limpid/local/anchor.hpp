@@ -1,163 +1,101 @@
 #pragma once
-#include <limpid/detail/anchor/grower.hpp>
-#include <limpid/detail/math/statistics.hpp>
+#include <limpid/core/execution.hpp>
+#include <limpid/core/model.hpp>
+#include <limpid/core/result.hpp>
+#include <limpid/local/background.hpp>
+#include <limpid/local/condition.hpp>
 
+// Anchors (Ribeiro, Singh and Guestrin, 2018): which conditions keep the decision, whatever the other features do?
 namespace limpid {
-namespace detail::anchor {
 
-/// Tests rules on samples that nothing has seen. The chance of ever certifying a rule that falls short is at most
-/// 1 - confidence: each rule gets half of what is left of it, shared equally among its looks.
-LIMPID_DEFERRED
-class Certifier {
- public:
-  explicit Certifier(const RuleSampler<>& sampler) : sampler_(sampler), alpha_(1 - sampler.options.confidence) {}
-
-  /// Enough to see twenty misses at the required precision.
-  [[nodiscard]] static Index first_look(double precision) {
-    return std::max<Index>(400, std::lround(20 / (1 - precision)));
-  }
-
-  /// Doubles the samples until the bound reaches the precision, or cannot be expected to.
-  void test(const Rule& rule, Anchor& anchor) {
-    constexpr int looks = 4;
-    const double wanted = sampler_.options.precision;
-    alpha_ /= 2;
-    Index hits = 0;
-    anchor.samples = 0;
-    anchor.status = AnchorStatus::falls_short;
-    for (int look = 0; look < looks; ++look) {
-      const Index more = std::min(std::max(anchor.samples, first_look(wanted)), sampler_.rows_left() * 3 / 4);
-      if (more == 0) return;
-      hits += RuleSampler<>::hits(sampler_.run(rule, std::exchange(next_sample_, next_sample_ + more), more));
-      anchor.samples += more;
-      anchor.precision = math::ratio(hits, anchor.samples);
-      anchor.lower_bound = clopper_pearson_lower(hits, anchor.samples, alpha_ / looks);
-      // The first look is too small for a figure to quote, unless it is spotless.
-      if (anchor.lower_bound >= wanted && (look > 0 || hits == anchor.samples)) {
-        anchor.status = rule.clauses.empty() ? AnchorStatus::trivial : AnchorStatus::found;
-      }
-      if (anchor.status != AnchorStatus::falls_short || (look > 0 && anchor.precision < wanted + (1 - wanted) / 8)) {
-        return;
-      }
-    }
-  }
-
- private:
-  const RuleSampler<>& sampler_;
-  double alpha_;
-  Index next_sample_ = RuleSampler<>::first_fresh;
+enum class AnchorSearch {
+  automatic,  ///< Grows a rule from one-sided cuts, loosens it, and goes on until fresh samples certify it.
+  greedy,     ///< Takes up to four conditions of the form "in the case's quartile".
 };
 
-LIMPID_DEFERRED
-[[nodiscard]] Rule search_anchor(const RuleSampler<>& sampler, const List<Index>& units, Anchor& anchor) {
-  const double slack = 1 - sampler.options.precision;
-  const Index look = Certifier<>::first_look(sampler.options.precision);
-  const Index reserve = std::min(4 * look, sampler.rows_left() / 4);
-  RuleGrower<> grower(sampler, units, std::min(2 * look + look / 4, sampler.rows_left() / 16), reserve);
-  Certifier<> certifier(sampler);
-  for (const double share_of_slack : {0.55, 0.35, 0.15, 0.0}) {
-    const bool is_reached = grower.reach(1 - share_of_slack * slack);
-    if (!is_reached) grower.drop_idle_clauses();
-    certifier.test(grower.rule(), anchor);
-    if (anchor.status != AnchorStatus::falls_short || !is_reached || sampler.rows_left() < 2 * reserve) break;
-  }
-  return grower.rule();
-}
+/// The decision to keep is the case's class. With one output, or with `output`, that is 1 above `cutoff` and otherwise
+/// 0. With several outputs and no `output`, it is the largest one.
+struct AnchorOptions {
+  double cutoff = 0.5;      ///< In the units of the output. It does not apply where the class is the largest output.
+  double precision = 0.95;  ///< The share of samples that must keep the class under the rule; at most 0.999.
 
-LIMPID_DEFERRED
-[[nodiscard]] Rule greedy_anchor(const RuleSampler<>& sampler, List<Index> units, Anchor& anchor) {
-  const Index pool = std::clamp<Index>(sampler.rows_left() / 2 / (4 * units.size() + 1), 1, 1000);
-  Rule rule;
-  for (Index hits = RuleSampler<>::hits(sampler.run(rule, 0, pool));
-       math::ratio(hits, pool) < sampler.options.precision && rule.clauses.size() < 4 && !units.empty();) {
-    Rule best;
-    hits = -1;
-    for (const Index u : units) {
-      Clause clause = sampler.open_clause(u);
-      if (clause.condition.kind == ConditionKind::interval) {
-        const Range quartile = sampler.subject.quartile(clause.condition.feature);
-        clause.condition.lower = quartile.lower;
-        clause.condition.upper = quartile.upper;
-      }
-      if (const Index found = RuleSampler<>::hits(sampler.run(rule.with(clause), 0, pool)); found > hits) {
-        best = rule.with(clause);
-        hits = found;
-      }
-    }
-    rule = best;
-    std::erase(units, rule.clauses.back().unit);
-  }
-  Certifier<>(sampler).test(rule, anchor);
-  return rule;
-}
+  /// The least chance that a rule which is marked as found has that precision, over all the tests of one call.
+  double confidence = 0.95;
 
-LIMPID_DEFERRED
-void describe_rule(const RuleSampler<>& sampler, const Rule& rule, Anchor& anchor) {
-  const cases::Case<>& subject = sampler.subject;
-  for (const Clause& clause : rule.clauses) {
-    const cases::Unit& unit = subject.units[clause.unit];
-    Condition& condition = anchor.conditions.emplace_back(clause.condition);
-    const double x = subject.row[condition.feature];
-    if (condition.kind != ConditionKind::interval ||
-        (condition.lower == std::nextafter(x, -infinity) && condition.upper == x)) {
-      condition.text = concat(unit.name, " is ", subject.text(unit, subject.row));
-    } else if (condition.lower == std::nextafter(x, -infinity)) {
-      condition.text =
-          concat(unit.name, " >= ", x, condition.upper < infinity ? concat(" and <= ", condition.upper) : "");
-    } else {
-      condition.text = cases::interval_text(unit.name, condition.lower, condition.upper, x);
-    }
-  }
-  const List<Index> covered = sampler.covered(rule, first_indices(subject.background.rows().rows()));
-  anchor.covered_rows = covered.size();
-  anchor.coverage = math::ratio(covered.size(), subject.background.rows().rows());
-  List<Index> asked = math::spread_rows(covered.size(), std::min<Index>(2000, sampler.rows_left()));
-  for (Index& row : asked) row = covered[row];
-  if (!asked.empty())
-    anchor.observed_precision = math::ratio(RuleSampler<>::hits(sampler.run_real(asked)), asked.size());
-}
+  std::optional<Index> output{};  ///< The output that `cutoff` is about, if the model has several.
+  Index budget = 200'000;         ///< The most rows that the model is asked about; at least 200.
+  AnchorSearch search = AnchorSearch::automatic;
 
-LIMPID_DEFERRED
-Anchor anchor(const ModelRef& erased, DataView row, const Background& background, const AnchorOptions& options) {
-  const cases::Case<> subject("anchor", erased, row, background, options.schema);
-  if (!std::isfinite(options.cutoff)) fail("anchor", "the cutoff is ", options.cutoff);
-  if (!(options.precision > 0 && options.precision <= 0.999)) {
-    fail("anchor", "precision is ", options.precision, " but must be above 0 and at most 0.999");
-  }
-  if (!(options.confidence > 0 && options.confidence < 1)) {
-    fail("anchor", "confidence is ", options.confidence, " but must lie between 0 and 1");
-  }
-  require_at_least("anchor", "budget", options.budget, 200);
-  List<Index> units = units_of(subject, options.candidates);
+  /// The features that a rule may use. By default they are the 100 that move the model most, or 10 for `greedy`.
+  FeatureList candidates{};
 
-  const RuleSampler<> sampler(subject, options);
-  const bool is_greedy = options.search == AnchorSearch::greedy;
-  const Index most_units = is_greedy ? 10 : 100;
-  if (units.empty() && subject.units.size() <= most_units) units = first_indices(subject.units.size());
-  if (units.empty()) {
-    units = rank_units(subject, std::min<Index>(32, sampler.rows_left() / 4 / (subject.units.size() + 1)),
-                       sampler.random());
-    units.resize(most_units);
-  }
-  Anchor result{.predicted_class = sampler.own_class()};
-  describe_rule(sampler, is_greedy ? greedy_anchor(sampler, units, result) : search_anchor(sampler, units, result),
-                result);
-  List<Setting> settings{{"search", is_greedy ? "greedy" : "automatic"},
-                         {"precision", options.precision},
-                         {"confidence", options.confidence}};
-  if (subject.model.outputs() == 1 || options.output) settings.emplace_back("cutoff", options.cutoff);
-  result.about = subject.model.about("Anchor", settings, options.seed);
-  if (options.execution.progress) options.execution.progress(1);
-  return result;
-}
+  std::uint64_t seed = 0;
+  Schema schema{};  ///< It replaces the model's own.
+  Execution execution{};
+};
 
+enum class AnchorStatus {
+  found,        ///< The rule's `lower_bound` reaches the precision that was asked for.
+  trivial,      ///< The same, and the rule is empty: the model gives nearly everything this class.
+  falls_short,  ///< This is the best rule that the search reached, and its precision is not certified.
+};
+
+/// A rule that the case obeys, with how well it keeps the case's class and how many rows it covers.
+struct Anchor {
+  AnchorStatus status = AnchorStatus::falls_short;
+  List<Condition> conditions{};  ///< All of them must hold. There is at most one for each of `players`.
+  Index predicted_class = 0;     ///< The case's class, as `AnchorOptions` defines it.
+
+  /// The share of that class among background rows that were forced to obey the rule, by redrawing each value that
+  /// broke it from the background's values that obey it. It comes from fresh samples, which the search has not seen.
+  double precision = 0;
+  double lower_bound = 0;  ///< Clopper and Pearson's bound on that share, at the stated confidence.
+  Index samples = 0;       ///< The number of fresh samples behind both.
+
+  double coverage = 0;                  ///< The share of the background's rows that obey the rule as they are.
+  Index covered_rows = 0;               ///< Their number.
+  double observed_precision = missing;  ///< The share of the class among up to 2,000 of them; NaN if none was asked.
+  Index output = 0;                     ///< The output that `cutoff` is about, or else the case's largest.
+  About about{};
+  Players players{};  ///< Each one-hot group, and each feature outside one.
+
+  /// Returns the rule in words: "worst area <= 700 and city is Lyon", or "always" if it is empty.
+  [[nodiscard]] std::string rule() const {
+    if (conditions.empty()) return "always";
+    std::string text = conditions[0].text;
+    for (Index i = 1; i < conditions.size(); ++i) text.append(" and ").append(conditions[i].text);
+    return text;
+  }
+
+  /// Returns the condition on a feature or a one-hot group, or nothing if the rule leaves it free.
+  /// @throws InvalidArgument if there is no such feature.
+  LIMPID_ENTRY
+  [[nodiscard]] std::optional<Condition> condition(const FeatureKey& feature) const;
+};
+
+namespace detail::anchor {
+LIMPID_ENTRY
+Anchor explain_row(const ModelRef& model, const DataView& row, const BackgroundView& background,
+                   const AnchorOptions& options);
 }  // namespace detail::anchor
 
-/// A rule that the case obeys and under which the model keeps its decision (Ribeiro, Singh and Guestrin, 2018), with
-/// its precision measured on fresh samples. Look at its `status`.
+/// Returns a rule that `row` obeys and under which the model keeps its decision. Look at its `status` first.
+///
+///     const limpid::Anchor kept = limpid::anchor(model, X.row(3), X, {.cutoff = 0.3});
+///     if (kept.status == limpid::AnchorStatus::found) std::cout << kept.rule();
+///
+/// `background` is a `Background` or any table of typical rows, from which the samples come. The search predicts some
+/// tens of thousands of rows, and never more than `options.budget`.
+/// @throws InvalidArgument if the row, the background and the model do not match, or an option is invalid or does not
+/// apply.
 template <Model M>
-[[nodiscard]] Anchor anchor(M&& model, DataView row, const Background& background, const AnchorOptions& options = {}) {
-  return detail::anchor::anchor(ModelRef(model), row, background, options);
+[[nodiscard]] Anchor anchor(M&& model, DataView row, const BackgroundView& background,
+                            const AnchorOptions& options = {}) {
+  return detail::anchor::explain_row(ModelRef(model), row, background, options);
 }
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/anchor/anchor_impl.hpp>
+#endif

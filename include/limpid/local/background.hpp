@@ -1,72 +1,81 @@
 #pragma once
-#include <limpid/detail/data_checks.hpp>
-#include <limpid/detail/math/statistics.hpp>
+#include <limpid/core/data_view.hpp>
+#include <limpid/detail/config.hpp>
+#include <memory>
 
+// The typical rows against which LIME, counterfactuals and anchors explain a case.
 namespace limpid {
 namespace detail::cases {
 
-/// Of the distances from `centre`, the one of rank `n`. The nearer values are neighbours in the sorted list.
-[[nodiscard]] inline double nth_deviation(const List<double>& ordered, double centre, Index n) {
-  double least = infinity;
-  for (Index i = 0; i + n < ordered.size(); ++i) {
-    least = std::min(least, std::max(centre - ordered[i], ordered[i + n] - centre));
-  }
-  return least;
-}
+class ProfiledRows;
 
-/// One column of the background, without its missing and infinite values.
-struct ColumnProfile {
-  static constexpr Index most_values = 4097;
+/// Summarises each column of `rows`, and keeps the view.
+LIMPID_ENTRY
+[[nodiscard]] std::shared_ptr<const ProfiledRows> profile_in_place(const DataView& rows);
 
-  LIMPID_DEFERRED
-  explicit ColumnProfile(List<double> column) {
-    const List<double> all = math::sorted(math::finite_values(std::move(column)));
-    if (all.empty()) return;
-    mean = detail::math::mean(all);
-    sd = math::standard_deviation(all);
-    median = math::quantile(all, 0.5);
-    is_whole = math::are_whole(all);
-    if (is_whole) levels = math::few_distinct(all, most_values + 1);
-    const double deviation =
-        std::midpoint(nth_deviation(all, median, (all.size() - 1) / 2), nth_deviation(all, median, all.size() / 2));
-    for (const double candidate : {sd, deviation}) spread = candidate > 0 ? candidate : spread;
-    values.resize(std::min(all.size(), most_values));
-    for (Index i = 0; i < values.size(); ++i) {
-      values[i] = all[i * (all.size() - 1) / std::max<Index>(1, values.size() - 1)];
-    }
-  }
-
-  List<double> values;  ///< Sorted. A longer column keeps `most_values` evenly spaced quantiles.
-  List<double> levels;  ///< The distinct values, if they are whole numbers and not too many.
-  double mean = 0;
-  double sd = 0;
-  double median = 0;
-  double spread = 1;  ///< The median absolute deviation; the SD where that is 0; 1 for a constant.
-  bool is_whole = false;
-};
+/// Does the same for a copy of the rows.
+LIMPID_ENTRY
+[[nodiscard]] std::shared_ptr<const ProfiledRows> profile_copy(const DataView& rows);
 
 }  // namespace detail::cases
 
-/// Typical rows, usually of the training data, with the statistics that LIME, counterfactuals and anchors need. Any
-/// table converts to one; make it once to explain many cases. The rows are not copied and must outlive it.
+/// Typical rows, usually of the training data, with the statistics of each column. Making it sorts every column, so
+/// make it once to explain many cases:
+///
+///     const limpid::Background typical(limpid::read_csv("train.csv", model).data);
+///     for (limpid::Index i = 0; i < X.rows(); ++i) std::cout << limpid::lime(model, X.row(i), typical);
+///
+/// It owns its rows and never changes. Copies are cheap, share the rows, and are safe to use from any thread.
 class Background {
  public:
+  /// Copies any table that converts to a `DataView`, or takes over a temporary `Matrix`. Missing and infinite values
+  /// stay in the rows, and are left out of the statistics.
+  /// @throws InvalidArgument if the table is empty.
   template <class Rows>
-    requires std::convertible_to<const Rows&, DataView>
-  Background(const Rows& rows) : rows_(rows) {
-    detail::require_rows("Background", "background", rows_);
-    for (Index j = 0; j < rows_.cols(); ++j) columns_.emplace_back(rows_.column(j));
+    requires std::convertible_to<Rows, DataView>
+  Background(Rows&& rows) {
+    if constexpr (std::same_as<Rows, Matrix>) {
+      inside_ = detail::cases::profile_in_place(std::forward<Rows>(rows));
+    } else {
+      inside_ = detail::cases::profile_copy(std::as_const(rows));
+    }
   }
 
-  [[nodiscard]] DataView rows() const { return rows_; }
-  [[nodiscard]] const detail::cases::ColumnProfile& operator[](Index feature) const { return columns_[feature]; }
+  /// Returns the rows. The view shares their ownership, so it may outlive the background.
+  LIMPID_ENTRY
+  [[nodiscard]] DataView rows() const;
 
-  /// Enough rows to stand for all in a search.
-  [[nodiscard]] List<Index> representatives() const { return detail::math::spread_rows(rows_.rows(), 4096); }
+  /// Returns each column's median, or 0 for a column without a finite value. LIME's contributions are against this row.
+  LIMPID_ENTRY
+  [[nodiscard]] Vector medians() const;
 
  private:
-  DataView rows_;
-  List<detail::cases::ColumnProfile> columns_;
+  friend class BackgroundView;
+
+  std::shared_ptr<const detail::cases::ProfiledRows> inside_;
+};
+
+/// The type of a method's `background` parameter. Pass a `Background`, or any table that converts to a `DataView`.
+///
+/// A table is summarised for that one call and is not copied. As with a `DataView`, one that has a name must outlive
+/// the view, so keep a `Background` and not a view for later.
+class BackgroundView {
+ public:
+  BackgroundView(const Background& background) : inside_(background.inside_) {}
+
+  /// @throws InvalidArgument if the table is empty.
+  template <class Rows>
+    requires std::convertible_to<Rows, DataView>
+  BackgroundView(Rows&& rows) : inside_(detail::cases::profile_in_place(std::forward<Rows>(rows))) {}
+
+ private:
+  friend struct detail::Access;
+
+  std::shared_ptr<const detail::cases::ProfiledRows> inside_;
 };
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/cases/background_impl.hpp>
+#endif

@@ -1,27 +1,38 @@
 #pragma once
-#include <optional>
-
+#include <limpid/core/feature_key.hpp>
 #include <limpid/core/schema.hpp>
+#include <optional>
 
 namespace limpid {
 
-/// What may happen to one feature. For a one-hot group, `fixed` and `cost` on any column hold for the group, and an
-/// `upper` of 0 rules a level out.
+/// What a counterfactual may do to one feature: `{.feature = "debt", .direction = Direction::falling, .step = 100}`.
+///
+/// A member that cannot apply to the feature is an error:
+///
+/// | The feature is | It takes |
+/// | --- | --- |
+/// | a number | everything, but not `step` beside `allowed` |
+/// | a category | everything but `step`. Bounds and a direction are about its codes. |
+/// | a column of a one-hot group | `fixed` and `cost`, which hold for the whole group; an `upper` of 0, which rules |
+/// | | the level out; a `lower` of 1, which requires it; and `may_fill_missing` |
+/// | derived | `fixed`, `direction`, `lower` and `upper`, which rule out candidates that break them |
 struct Constraint {
-  Index feature = 0;
-  bool fixed = false;
-  Direction direction = Direction::any;
+  FeatureKey feature{};                  ///< Its column number or its name.
+  bool fixed = false;                    ///< It keeps the case's value.
+  Direction direction = Direction::any;  ///< The way in which it may move from the case's value.
 
-  /// Every answer lies within these, even if the case does not. Without them and the schema's, a changed value stays
-  /// within the background's range.
+  /// Every answer lies within these bounds and the schema's, even if the case does not. Where neither gives one, a
+  /// changed value stays within the background's range.
   std::optional<double> lower{};
   std::optional<double> upper{};
 
-  /// A changed value is a multiple of this. By default the schema's, or 1 if the background holds only whole numbers.
+  /// A changed value is a multiple of this, and 0 allows any value. The default is the schema's step, or else 1 if the
+  /// case and the background hold only whole numbers.
   std::optional<double> step{};
-  List<double> allowed{};         ///< The only values or category codes that it may change to.
-  double cost = 1;                ///< Multiplies the feature's distance.
-  bool may_fill_missing = false;  ///< Whether a missing value may get one.
+
+  List<double> allowed{};         ///< The only values or category codes that it may change to. Empty allows all.
+  double cost = 1;                ///< The search multiplies the feature's distance by this.
+  bool may_fill_missing = false;  ///< A missing value may get a value. Otherwise it stays missing.
 };
 
 }  // namespace limpid

@@ -1,149 +1,142 @@
 #pragma once
-#include <limpid/detail/counterfactual/scan_search.hpp>
+#include <functional>
+#include <limpid/core/execution.hpp>
+#include <limpid/core/model.hpp>
+#include <limpid/core/result.hpp>
+#include <limpid/core/values.hpp>
+#include <limpid/local/background.hpp>
+#include <limpid/local/constraint.hpp>
 
+// Counterfactuals: what small change to this case would turn the decision?
+//
+// *Distance* is the sum of the absolute changes, each divided by its feature's median absolute deviation in the
+// background, or by its standard deviation where that is 0. A changed category or one-hot group counts 1. A missing
+// value that gets one counts 1 plus the new value's distance from the median.
 namespace limpid {
+
+enum class CounterfactualSearch {
+  automatic,  ///< Scans each feature, combines the best moves as a knapsack, and tightens. Reads a tree model's splits.
+  wachter,    ///< Minimises lambda (f - target)^2 + distance, for a rising lambda (Wachter and others, 2017).
+  greedy,     ///< Moves the most helpful of 8 features a quarter of the way to the target class's median, 25 times.
+  nearest_unlike,  ///< Takes the nearest background row of the target, and undoes each difference that is not needed.
+};
+
+/// The *target* is what the answer must reach, and is by default any class but the case's. With one output, or with
+/// `output`, the class is 1 above `cutoff` and otherwise 0. With several outputs and no `output`, it is the largest
+/// one.
+struct CounterfactualOptions {
+  /// In the units of the output. It does not apply beside `range`, or where the class is the largest output.
+  double cutoff = 0.5;
+  double margin = 0;  ///< How far past the cutoff, ahead of the other classes or inside the range the answer must be.
+  std::optional<Index> target_class{};  ///< The one class to reach.
+  std::optional<Range> range{};         ///< In place of a class, the values that the output must lie within.
+  std::optional<Index> output{};        ///< The output that `cutoff` or `range` is about, if the model has several.
+
+  FeatureList fixed{};             ///< The features that keep the case's values: `{"age", 4}`.
+  List<Constraint> constraints{};  ///< At most one for each feature.
+  FeatureList derived{};  ///< The features that `derive` writes. They cost nothing and do not count as changes.
+
+  /// Recomputes the derived features in a candidate row. With threads, it is called from several at once.
+  std::function<void(std::span<double> row)> derive{};
+
+  Index max_changes = 0;   ///< The most features that may change; 0 for no limit.
+  Index budget = 100'000;  ///< The most rows that the model is asked about; at least 3.
+
+  CounterfactualSearch search = CounterfactualSearch::automatic;
+
+  /// Only for `automatic`: what the search adds to the distance for each changed feature.
+  double change_cost = 1;
+  /// Only for `automatic`: what it pays for each unit of distance from the nearest background row of the target.
+  double near_data = 0;
+  /// Only for `greedy`: the features that it may move. By default they are the 8 that move the model most.
+  FeatureList candidates{};
+  /// Only for `greedy`, and not beside `range`: each background row's class. By default the model's own are used.
+  Values labels{};
+
+  std::uint64_t seed = 0;
+  Schema schema{};  ///< It replaces the model's own. Answers obey its bounds, steps, categories and one-hot groups.
+  Execution execution{};
+};
+
+enum class CounterfactualStatus {
+  found,        ///< The point meets the target and every constraint.
+  already_met,  ///< The case itself does.
+  not_found,    ///< The search or its budget ended. That does not prove that there is no answer.
+};
+
+/// How one feature or one-hot group differs between the case and the answer.
+struct Change {
+  Index feature = 0;        ///< Its column. For a one-hot group, this is the column that is now set.
+  std::string name{};       ///< The name of the feature or the group.
+  double from = 0;          ///< The case's value in that column.
+  double to = 0;            ///< The answer's value.
+  std::string from_text{};  ///< The case's value as a label, "missing" or a rounded number.
+  std::string to_text{};    ///< The same for the answer. A number that the search chose is written exactly.
+  bool is_number = true;    ///< This is false for a category, and for a value that was missing.
+  bool is_derived = false;  ///< It follows from the other changes, through `derive`.
+  double distance = 0;      ///< The distance of this change alone.
+};
+
+/// A changed case. Unless its status is `found`, the point is the case itself and there are no changes.
+struct Counterfactual {
+  CounterfactualStatus status = CounterfactualStatus::not_found;
+  Vector point{};           ///< The whole changed row, with one value for each column.
+  List<Change> changes{};   ///< The costliest first, and the derived features last.
+  List<double> before{};    ///< The model's outputs for the case.
+  List<double> after{};     ///< Its outputs for the point, from a prediction of its own after all rounding.
+  Index output = 0;         ///< The output that the target is about. Of several classes, it is the new one.
+  bool is_valid = false;    ///< The point meets the target and every constraint.
+  Index sparsity = 0;       ///< The number of changes that are not derived.
+  double distance = 0;      ///< Their distance, without `Constraint::cost` and `change_cost`.
+  double plausibility = 0;  ///< The distance from the point to the nearest background row. Less is more typical.
+  List<double> trace{};     ///< For `greedy`, that output after each round.
+  About about{};
+  Players players{};  ///< Each one-hot group, and each feature outside one.
+
+  /// Returns the answer in words: "The prediction goes from 0.888 to 0.4981 if worst area rises from 830.5 to 948.2."
+  LIMPID_ENTRY
+  [[nodiscard]] std::string sentence() const;
+
+  /// Returns the change to a feature or a one-hot group, or nothing if it stays as it is.
+  /// @throws InvalidArgument if there is no such feature.
+  LIMPID_ENTRY
+  [[nodiscard]] std::optional<Change> change(const FeatureKey& feature) const;
+};
+
 namespace detail::counterfactual {
-
-LIMPID_DEFERRED
-[[nodiscard]] List<Change> list_changes(const Problem<>& problem, const State& state, const cases::Point& point) {
-  const cases::Case<>& subject = problem.subject;
-  List<Index> units = problem.space.changed_units(state);
-  for (const Index u : units_of(subject, problem.options.derived)) {
-    const Index j = subject.units[u].feature();
-    if (!is_same_value(point[j], subject.row[j]) &&
-        !(std::abs(point[j] - subject.row[j]) <= 1e-12 * std::abs(point[j]))) {
-      units.push_back(u);
-    }
-  }
-  List<Change> changes;
-  for (const Index u : units) {
-    const cases::Unit& unit = subject.units[u];
-    const Index j = unit.column_in(point);
-    const bool is_derived = problem.space.axes[u].is_derived;
-    const int digits = std::max(6, text::digits_to_tell(subject.row[j], point[j]));
-    // A value that was rounded for show might fall back across the threshold that it has just passed.
-    const std::string exact =
-        unit.is_categorical || is_derived ? subject.text(unit, point, digits) : Schema::number_label(point[j]);
-    changes.push_back({j, unit.name, subject.row[j], point[j], subject.text(unit, subject.row, digits), exact,
-                       !unit.is_categorical && !std::isnan(subject.row[j] - point[j]), is_derived,
-                       problem.space.axes[u].distance(problem.space.origin[u], is_derived ? point[j] : state[u])});
-  }
-  return changes;
-}
-
-/// Checks the final point against everything once more, with a prediction of its own.
-LIMPID_DEFERRED
-[[nodiscard]] Counterfactual report_answer(const Problem<>& problem, const std::optional<State>& state) {
-  const Space<>& space = problem.space;
-  Counterfactual answer{.before = problem.before, .after = problem.before};
-  cases::Point point = problem.subject.row;
-  if (state && space.admits(*state)) {
-    cases::Point moved(point.size());
-    space.write(*state, moved.data());
-    const bool is_allowed = space.derive(moved.data());
-    const List<double> after = problem.predict_row(moved);
-    answer.is_valid = is_allowed && problem.judge(after.data()).meets_target;
-    if (answer.is_valid) {
-      answer.sparsity = space.changes(*state);
-      answer.status = answer.sparsity > 0 ? CounterfactualStatus::found : CounterfactualStatus::already_met;
-      answer.distance = space.distance(space.origin, *state, false);
-      answer.changes = list_changes(problem, *state, moved);
-      answer.after = after;
-      point = moved;
-    }
-  }
-  answer.point.resize(point.size());
-  std::copy(point.begin(), point.end(), answer.point.data());
-  answer.output =
-      problem.decision().is_by_largest() ? problem.target_class(answer.after.data()) : problem.decision().output();
-  answer.plausibility = infinity;
-  const State final_state = space.state_of([&](Index j) { return point[j]; });
-  for (const Index row : problem.subject.background.representatives()) {
-    answer.plausibility =
-        std::min(answer.plausibility, space.distance(final_state, space.background_state(row), false));
-  }
-  return answer;
-}
-
-LIMPID_DEFERRED
-[[nodiscard]] List<Setting> counterfactual_settings(const Problem<>& problem) {
-  const CounterfactualOptions& options = problem.options;
-  constexpr std::array<const char*, 4> searches{"automatic", "Wachter", "greedy", "nearest unlike"};
-  List<Setting> settings{{"search", searches[static_cast<std::size_t>(options.search)]}};
-  if (options.range) settings.emplace_back("range", concat(options.range->lower, " to ", options.range->upper));
-  if (!options.range && !problem.decision().is_by_largest()) settings.emplace_back("cutoff", options.cutoff);
-  if (options.target_class) settings.emplace_back("target class", *options.target_class);
-  if (options.margin > 0) settings.emplace_back("margin", options.margin);
-  return settings;
-}
-
-LIMPID_DEFERRED
-[[nodiscard]] std::optional<State> run_search(const Problem<>& problem, Random random, List<double>& trace) {
-  if (problem.judge(problem.before.data()).meets_target && problem.space.admits(problem.space.origin)) {
-    return problem.space.origin;
-  }
-  switch (problem.options.search) {
-    case CounterfactualSearch::wachter: return search_wachter(problem);
-    case CounterfactualSearch::greedy: return search_greedy(problem, random, trace);
-    case CounterfactualSearch::nearest_unlike: return search_nearest_unlike(problem);
-    default: return ScanSearch<>(problem, random).run();
-  }
-}
-
-/// After each answer, its costliest change that can be done without is ruled out.
-LIMPID_DEFERRED
-ResultList<Counterfactual> counterfactuals(const ModelRef& erased, DataView row, const Background& background,
-                                           Index count, const CounterfactualOptions& options) {
-  const cases::Case<> subject("counterfactual", erased, row, background, options.schema);
-  require_at_least("counterfactual", "count", count, 1);
-  check_cancel(options.execution);
-  Problem<> problem(subject, options);
-  const Random random(options.seed, "counterfactual", options.execution.first_row);
-  ResultList<Counterfactual> answers;
-  List<Index> to_rule_out;
-  for (Index attempt = 0; answers.size() < count &&
-                          (attempt == 0 || (!to_rule_out.empty() && subject.model.rows_used() + 1 < options.budget));
-       ++attempt) {
-    const Index ruled_out = attempt > 0 ? to_rule_out.front() : -1;
-    if (attempt > 0) problem.space.axes[ruled_out].may_move = false;
-    problem.last_row =
-        subject.model.rows_used() + (options.budget - subject.model.rows_used()) / (count - answers.size()) - 1;
-    List<double> trace;
-    const std::optional<State> state = run_search(problem, random.fork(attempt), trace);
-    Counterfactual answer = report_answer(problem, subject.model.rows_used() < options.budget ? state : std::nullopt);
-    answer.trace = trace;
-    answer.about = subject.model.about("Counterfactual", counterfactual_settings(problem), options.seed);
-    if (answer.is_valid) {
-      to_rule_out = problem.space.changed_units(*state);
-      std::erase_if(to_rule_out, [&](Index u) { return !problem.space.axes[u].may_stay; });
-    } else if (attempt > 0) {
-      problem.space.axes[ruled_out].may_move = true;
-      to_rule_out.erase(to_rule_out.begin());
-    }
-    if (answer.is_valid || attempt == 0) answers.push_back(std::move(answer));
-    if (options.execution.progress && answers.size() < count)
-      options.execution.progress(math::ratio(answers.size(), count));
-  }
-  if (options.execution.progress) options.execution.progress(1);
-  return answers;
-}
-
+LIMPID_ENTRY
+ResultList<Counterfactual> explain_row(const ModelRef& model, const DataView& row, const BackgroundView& background,
+                                       Index count, const CounterfactualOptions& options);
 }  // namespace detail::counterfactual
 
-/// A small change to `row` that brings the model to the target and obeys every constraint. Look at its `status`.
-/// @throws InvalidArgument if the constraints contradict each other or an option is invalid.
+/// Returns a small change to `row` that brings the model to the target and obeys every constraint. Look at its `status`
+/// first.
+///
+///     const auto answer = limpid::counterfactual(model, X.row(3), X, {.cutoff = 0.3, .fixed = {"age"}});
+///     if (answer.status == limpid::CounterfactualStatus::found) std::cout << answer.sentence();
+///
+/// `background` is a `Background` or any table of typical rows, which gives each feature's scale and range. The search
+/// predicts a few thousand rows, and never more than `options.budget`.
+/// @throws InvalidArgument if the row, the background and the model do not match, the constraints contradict each
+/// other, or an option is invalid or does not apply.
 template <Model M>
-[[nodiscard]] Counterfactual counterfactual(M&& model, DataView row, const Background& background,
+[[nodiscard]] Counterfactual counterfactual(M&& model, DataView row, const BackgroundView& background,
                                             const CounterfactualOptions& options = {}) {
-  return detail::counterfactual::counterfactuals(ModelRef(model), row, background, 1, options)[0];
+  return detail::counterfactual::explain_row(ModelRef(model), row, background, 1, options)[0];
 }
 
-/// Up to `count` different answers within one budget: each does without a main change of every earlier one. If there
-/// is none, the list holds the one that says so.
+/// Returns up to `count` different answers within one budget. Each does without a main change of every earlier one. If
+/// there is none, the list holds the one result that says so. An entry's `about.model_rows` counts the predictions up
+/// to that answer, and the list's counts them all.
+/// @throws InvalidArgument in the same cases, and if `count` is below 1.
 template <Model M>
-[[nodiscard]] ResultList<Counterfactual> counterfactuals(M&& model, DataView row, const Background& background,
+[[nodiscard]] ResultList<Counterfactual> counterfactuals(M&& model, DataView row, const BackgroundView& background,
                                                          Index count, const CounterfactualOptions& options = {}) {
-  return detail::counterfactual::counterfactuals(ModelRef(model), row, background, count, options);
+  return detail::counterfactual::explain_row(ModelRef(model), row, background, count, options);
 }
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/counterfactual/counterfactual_impl.hpp>
+#endif

@@ -1,126 +1,69 @@
 #pragma once
 #include <limpid/core/data_view.hpp>
 #include <limpid/core/result.hpp>
-#include <limpid/detail/checks.hpp>
-#include <limpid/shap/summaries.hpp>
+#include <limpid/shap/values.hpp>
 
+// Reason codes: which characteristics counted most against this case?
 namespace limpid {
 
-/// The caller's words for one characteristic.
+/// The caller's words for one characteristic: `{"D1", "Debt is high for the income", {"debt", "income"}}`.
 struct ReasonCode {
   std::string code{};
-  std::string text{};
-  List<Index> features{};      ///< The columns that describe it. Their contributions are added before ranking.
-  std::string missing_text{};  ///< In place of `text` when the value is missing. By default, it says which one is.
+  std::string text{};  ///< If it is empty, the name of the code's most adverse feature stands in.
+
+  /// The features or groups that describe it, by column number or by the names in the SHAP values. Their contributions
+  /// are added before ranking. A feature belongs to one code at most.
+  FeatureList features{};
+
+  /// This replaces `text` when the value is missing. By default the reason says which value is missing.
+  std::string missing_text{};
 };
 
 struct ReasonOptions {
-  Index top = 4;
-  Direction adverse = Direction::rising;  ///< Which way of the output is bad for the case: `rising` for a risk.
-  List<ReasonCode> codes{};               ///< A feature without one goes by its name.
-  double near_tie = 0.05;                 ///< Contributions within this share of each other nearly tie.
-  Index output = 0;
+  Index top = 4;                          ///< The most reasons to list.
+  Direction adverse = Direction::rising;  ///< The way of the output that is bad for the case: `rising` for a risk.
+  List<ReasonCode> codes{};               ///< A feature without a code goes by its name.
+  double near_tie = 0.05;                 ///< A reason nearly ties if the next is smaller by at most this share.
+  Index output = 0;                       ///< The output of the SHAP values to rank.
 };
 
+/// One characteristic that counted against the case.
 struct Reason {
-  std::string code{};
-  std::string text{};
-  List<Index> features{};
-  double contribution = 0;
+  std::string code{};        ///< The caller's code, or else the feature's name.
+  std::string text{};        ///< The words to show.
+  List<Index> features{};    ///< The columns whose contributions were added.
+  double contribution = 0;   ///< Their sum, with the sign and in the units of the SHAP values.
   bool is_missing = false;   ///< Its most adverse part has no value.
-  bool nearly_ties = false;  ///< With the next one, listed or not. Exact ties go to the earlier feature.
+  bool nearly_ties = false;  ///< It does so with the next reason, listed or not. Exact ties go to the earlier feature.
 };
 
 struct Reasons {
-  List<Reason> reasons{};  ///< Most adverse first. Fewer than were asked for if fewer are adverse.
-  About about{};
-  Players players{};
+  List<Reason> reasons{};  ///< The most adverse first. There are fewer than `top` if fewer are adverse.
+  Index output = 0;        ///< The output that was ranked.
+  About about{};           ///< That of the SHAP values, with the adverse direction as a further setting.
+  Players players{};       ///< Those of the SHAP values.
+
+  /// Returns the listed reason that a feature or group is a part of, or nothing if it is in none.
+  /// @throws InvalidArgument if there is no such feature.
+  LIMPID_ENTRY
+  [[nodiscard]] std::optional<Reason> reason(const FeatureKey& feature) const;
 };
 
-namespace detail::reasons {
-
-/// For each of the result's features, the position of its code, or -1.
-LIMPID_DEFERRED
-[[nodiscard]] List<Index> codes_of_players(const ShapValues& shap, const List<ReasonCode>& codes, Index columns) {
-  List<Index> code_of(columns, -1);
-  for (Index c = 0; c < codes.size(); ++c) {
-    for (const Index feature : codes[c].features) {
-      if (std::exchange(code_of[checked_index("reasons", "feature", feature, columns)], c) >= 0) {
-        fail("reasons", "feature ", feature, " belongs to two codes");
-      }
-    }
-  }
-  List<Index> of_players;
-  for (const Group& player : shap.players) {
-    Index& code = of_players.emplace_back(-1);
-    for (const Index feature : player.features) {
-      const Index own = code_of[checked_index("reasons", "the result's feature", feature, columns)];
-      if (own >= 0 && code >= 0 && own != code) {
-        fail("reasons", "'", player.name, "' was explained as one, but its columns belong to two codes");
-      }
-      code = std::max(code, own);
-    }
-  }
-  return of_players;
-}
-
-}  // namespace detail::reasons
-
-/// The main adverse reasons for row `row` of `shap`, which explains the same row of `data`. This ranks contributions;
-/// whether that meets a law's demands is for the caller to establish.
-LIMPID_DEFERRED
-[[nodiscard]] Reasons reasons(const ShapValues& shap, Index row, DataView data, const ReasonOptions& options = {}) {
-  if (data.rows() != shap.rows()) {
-    detail::fail("reasons", "the data has ", data.rows(), " rows but the SHAP values have ", shap.rows());
-  }
-  if (options.adverse == Direction::any) {
-    detail::fail("reasons", "adverse must be Direction::rising or Direction::falling");
-  }
-  detail::require_at_least("reasons", "top", options.top, 1);
-  const double sign = options.adverse == Direction::rising ? 1 : -1;
-  const List<Index> code_of = detail::reasons::codes_of_players(shap, options.codes, data.cols());
-  const List<double> values = contributions(shap, row, options.output);
-
-  List<Reason> all;
-  List<Index> worst_parts;
-  List<Index> place_of_code(options.codes.size(), -1);
-  double noise = 0;
-  for (Index p = 0; p < values.size(); ++p) {
-    Index place = code_of[p] >= 0 ? place_of_code[code_of[p]] : -1;
-    if (place < 0) {
-      place = all.size();
-      all.emplace_back();
-      worst_parts.push_back(p);
-    }
-    if (code_of[p] >= 0) place_of_code[code_of[p]] = place;
-    if (sign * values[p] > sign * values[worst_parts[place]]) worst_parts[place] = p;
-    all[place].contribution += values[p];
-    all[place].features.insert(all[place].features.end(), shap.players[p].features.begin(),
-                               shap.players[p].features.end());
-    noise += 1e-12 * std::abs(values[p]);
-  }
-  List<double> adverse;
-  for (const Reason& reason : all) adverse.push_back(sign * reason.contribution);
-  List<Index> order = largest(adverse, all.size());
-  std::erase_if(order, [&](Index i) { return !(adverse[i] > noise); });
-
-  Reasons result{.about = shap.about};
-  for (Index rank = 0; rank < std::min(options.top, order.size()); ++rank) {
-    Reason& reason = result.reasons.emplace_back(all[order[rank]]);
-    const Index p = worst_parts[order[rank]];
-    const Group& part = shap.players[p];
-    const ReasonCode code = code_of[p] >= 0 ? options.codes[code_of[p]] : ReasonCode{part.name};
-    reason.is_missing =
-        std::all_of(part.features.begin(), part.features.end(), [&](Index j) { return std::isnan(data(row, j)); });
-    reason.code = code.code;
-    reason.text = !reason.is_missing          ? (code.text.empty() ? part.name : code.text)
-                  : code.missing_text.empty() ? part.name + " is missing"
-                                              : code.missing_text;
-    reason.nearly_ties =
-        rank + 1 < order.size() && adverse[order[rank + 1]] >= (1 - options.near_tie) * adverse[order[rank]];
-  }
-  result.about.settings.emplace_back("adverse", sign > 0 ? "higher" : "lower");
-  return result;
-}
+/// Returns the main adverse reasons for row `row` of `shap`. `data` holds the rows that `shap` explains, and tells
+/// which values were missing. Nothing is predicted.
+///
+///     const limpid::ShapValues shap = limpid::TreeShap(model, accepted).explain(X);
+///     for (const limpid::Reason& reason : limpid::reasons(shap, 3, X).reasons) std::cout << reason.text << '\n';
+///
+/// This ranks contributions. Whether that meets a law's demands is for the caller to establish.
+/// @throws InvalidArgument if the data does not match the values, the row or output is out of range, `adverse` is
+/// `Direction::any`, `top` is below 1, or the codes name an unknown feature, share one, or split a group.
+LIMPID_ENTRY
+[[nodiscard]] Reasons reasons(const ShapValues& shap, Index row, const DataView& data,
+                              const ReasonOptions& options = {});
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/reasons/reasons_impl.hpp>
+#endif

@@ -2,7 +2,7 @@
 #include <limpid/detail/cases/case.hpp>
 #include <limpid/detail/cases/decision.hpp>
 #include <limpid/detail/math/statistics.hpp>
-#include <limpid/local/anchor/options.hpp>
+#include <limpid/local/anchor.hpp>
 
 namespace limpid::detail::anchor {
 

@@ -3,6 +3,7 @@
 #include <limpid/core/players.hpp>
 #include <limpid/core/random.hpp>
 #include <limpid/detail/call/model_calls.hpp>
+#include <limpid/detail/cases/profiled_rows.hpp>
 #include <limpid/detail/math/statistics.hpp>
 #include <limpid/detail/text/numbers.hpp>
 #include <limpid/local/background.hpp>
@@ -35,19 +36,23 @@ struct Unit {
 /// The row to explain, with its model and background, checked against each other.
 LIMPID_DEFERRED
 struct Case {
-  Case(const char* function, const ModelRef& erased, DataView case_row, const Background& typical, const Schema& schema)
-      : model(function, erased, case_row, schema), background(typical), row(case_row.cols()) {
+  Case(const char* function, const ModelRef& erased, DataView case_row, const BackgroundView& typical,
+       const Schema& schema)
+      : model(function, erased, case_row, schema), background(Access::inside(typical)), row(case_row.cols()) {
     require_single_row(function, case_row, model.features());
     require_columns(function, "background", background.rows(), model.features());
     case_row.copy_to(row.data());
-    const Players players = Players::grouped(model.schema(), row.size());
-    for (const Group& player : players) {
+    const Players grouped = Players::grouped(model.schema(), row.size());
+    for (const Group& player : grouped) {
       if (player.one_hot) units.push_back({player.name, player.features, true, true});
       for (Index i = 0; !player.one_hot && i < player.features.size(); ++i) {
         const Index j = player.features[i];
         units.push_back({model.schema().name(j), {j}, false, model.schema()[j].kind == Kind::categorical});
       }
     }
+    List<Group> groups;
+    for (const Unit& unit : units) groups.push_back({unit.name, unit.features, unit.is_one_hot});
+    players = Players(groups, model.schema());
   }
 
   [[nodiscard]] Index features() const { return row.size(); }
@@ -74,9 +79,10 @@ struct Case {
   }
 
   call::ModelCalls<> model;
-  const Background& background;
+  const ProfiledRows& background;
   Point row;
   List<Unit> units;
+  Players players;
 };
 
 /// "2 < x <= 5", with enough digits to tell the edges apart, and from the value `inside`.
@@ -133,6 +139,17 @@ LIMPID_DEFERRED
     if (std::find(units.begin(), units.end(), unit) == units.end()) units.push_back(unit);
   }
   return units;
+}
+
+/// Returns the entry whose `feature` is a column of the player that `key` names, if there is one.
+template <class Entry>
+[[nodiscard]] std::optional<Entry> entry_about(const List<Entry>& entries, const Players& players,
+                                               const FeatureKey& key) {
+  const Index position = players.position(key);
+  for (const Entry& entry : entries) {
+    if (players.holding(entry.feature) == position) return entry;
+  }
+  return std::nullopt;
 }
 
 }  // namespace limpid::detail::cases

@@ -112,7 +112,7 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 [[nodiscard]] std::optional<State> search_greedy(const Problem<>& problem, Random random, List<double>& trace) {
   const Space<>& space = problem.space;
-  List<Index> units = units_of(problem.subject, problem.options.candidates);
+  List<Index> units = units_of(problem.subject, problem.subject.model.columns(problem.options.candidates));
   if (units.empty()) {
     units = rank_units(problem.subject, std::min<Index>(32, problem.rows_left() / 4 / (space.axes.size() + 1)), random);
     std::erase_if(units, [&](Index u) { return !space.axes[u].may_move; });

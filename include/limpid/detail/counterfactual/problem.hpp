@@ -106,7 +106,7 @@ class Problem {
     require_at_least(function, "budget", given.budget, 3);
     require_at_least(function, "change_cost", given.change_cost, 0);
     require_at_least(function, "near_data", given.near_data, 0);
-    static_cast<void>(units_of(subject, given.candidates));
+    static_cast<void>(subject.model.columns(given.candidates));
     if (!given.labels.empty()) require_one_per_row(function, "labels", given.labels, subject.background.rows().rows());
     return given;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the problem.
   }

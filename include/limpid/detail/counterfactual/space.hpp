@@ -1,7 +1,7 @@
 #pragma once
 #include <limpid/detail/cases/case.hpp>
 #include <limpid/detail/math/statistics.hpp>
-#include <limpid/local/counterfactual/options.hpp>
+#include <limpid/local/counterfactual.hpp>
 
 // The constraints, once for every search. A search sees each unit as one number, its state: the value of a feature, or
 // the position of a one-hot group's column. Whatever it proposes passes through `Axis::nearest` and `Space::admits`.
@@ -79,16 +79,18 @@ class Space {
     };
     List<char> is_given(rules_.size(), 0);
     for (const Constraint& constraint : options.constraints) {
-      rule_of(constraint.feature) = constraint;
-      if (std::exchange(is_given[constraint.feature], 1) != 0) {
-        fail(function, "feature '", name(constraint.feature), "' has two constraints; merge them");
+      const Index column = subject.model.column(constraint.feature);
+      rule_of(column) = constraint;
+      if (std::exchange(is_given[column], 1) != 0) {
+        fail(function, "feature '", name(column), "' has two constraints; merge them");
       }
     }
-    for (const Index feature : options.fixed) rule_of(feature).fixed = true;
+    for (const Index feature : subject.model.columns(options.fixed)) rule_of(feature).fixed = true;
     if (options.derived.empty() == static_cast<bool>(options.derive)) {
       fail(function, "`derive` and the list of `derived` features go together");
     }
-    const List<Index> derived = units_of(subject, options.derived);
+    derived_columns = subject.model.columns(options.derived);
+    const List<Index> derived = units_of(subject, derived_columns);
     origin = state_of([&](Index j) { return subject.row[j]; });
     for (Index u = 0; u < origin.size(); ++u) {
       axes.push_back(
@@ -98,6 +100,7 @@ class Space {
 
   List<Axis> axes;
   State origin;
+  List<Index> derived_columns;
 
   template <class Value>
   [[nodiscard]] State state_of(const Value& value) const {
@@ -141,7 +144,7 @@ class Space {
   bool derive(double* row) const {
     if (!options_.derive) return true;
     options_.derive({row, static_cast<std::size_t>(rules_.size())});
-    return std::all_of(options_.derived.begin(), options_.derived.end(), [&](Index j) {
+    return std::all_of(derived_columns.begin(), derived_columns.end(), [&](Index j) {
       const Constraint& rule = rules_[j];
       const double change = row[j] - subject_.row[j];
       const double slack = 1e-12 * std::abs(subject_.row[j]);

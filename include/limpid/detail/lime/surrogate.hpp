@@ -1,7 +1,7 @@
 #pragma once
 #include <limpid/detail/math/lattice.hpp>
 #include <limpid/detail/math/least_squares.hpp>
-#include <limpid/local/lime/options.hpp>
+#include <limpid/local/lime.hpp>
 
 namespace limpid::detail::lime {
 

@@ -1,0 +1,36 @@
+#pragma once
+#include <limpid/detail/cases/profiled_rows.hpp>
+#include <limpid/detail/data_checks.hpp>
+#include <limpid/local/background.hpp>
+
+namespace limpid {
+namespace detail::cases {
+
+LIMPID_ENTRY
+std::shared_ptr<const ProfiledRows> profile_in_place(const DataView& rows) {
+  require_rows("Background", "background", rows);
+  List<ColumnProfile> columns(rows.cols());
+  for (Index j = 0; j < rows.cols(); ++j) columns[j] = profile_column(rows.column(j));
+  return std::make_shared<const ProfiledRows>(rows, std::move(columns));
+}
+
+LIMPID_ENTRY
+std::shared_ptr<const ProfiledRows> profile_copy(const DataView& rows) {
+  Matrix copy(rows.rows(), rows.cols());
+  rows.copy_to(copy.data());
+  return profile_in_place(std::move(copy));  // A view of a temporary matrix owns it.
+}
+
+}  // namespace detail::cases
+
+LIMPID_ENTRY
+DataView Background::rows() const { return inside_->rows(); }
+
+LIMPID_ENTRY
+Vector Background::medians() const {
+  Vector row(inside_->rows().cols());
+  for (Index j = 0; j < row.size(); ++j) row[j] = (*inside_)[j].median;
+  return row;
+}
+
+}  // namespace limpid

@@ -1,0 +1,32 @@
+#pragma once
+#include <cmath>
+#include <limpid/core/types.hpp>
+#include <string>
+
+namespace limpid {
+
+/// What a `Condition` asks of a value x.
+enum class ConditionKind {
+  interval,    ///< lower < x <= upper, which a missing value breaks.
+  equals,      ///< x == upper, for a category's code or for the column of a one-hot group that is set.
+  is_missing,  ///< x is missing.
+};
+
+/// A test of one feature's value. An anchor's rule is a list of them.
+struct Condition {
+  Index feature = 0;  ///< The column that it tests.
+  ConditionKind kind = ConditionKind::interval;
+  double lower = -infinity;  ///< In the feature's own units, and excluded. It is infinite where there is no bound.
+  double upper = infinity;   ///< The same, but included.
+  std::string text{};        ///< Such as "worst area <= 700" or "city is Lyon", with the bounds rounded.
+
+  /// Returns whether a value of the feature meets the condition.
+  [[nodiscard]] bool holds(double x) const {
+    if (kind == ConditionKind::is_missing) return std::isnan(x);
+    if (kind == ConditionKind::equals) return x == upper;
+    // The two tests are joined without a branch on the value, which no CPU could predict.
+    return (static_cast<int>(lower == -infinity || x > lower) & static_cast<int>(x <= upper)) != 0;
+  }
+};
+
+}  // namespace limpid
