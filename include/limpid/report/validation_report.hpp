@@ -1,153 +1,67 @@
 #pragma once
-#include <limpid/detail/concat.hpp>
-#include <limpid/detail/results/global.hpp>
-#include <limpid/detail/results/sheet.hpp>
-#include <limpid/detail/svg/markup.hpp>
-#include <limpid/detail/text/numbers.hpp>
-#include <limpid/report/plot/bars.hpp>
-#include <limpid/report/plot/beeswarm.hpp>
-#include <limpid/report/plot/curves.hpp>
+#include <limpid/core/values.hpp>
+#include <limpid/global/ale.hpp>
+#include <limpid/global/correlation.hpp>
+#include <limpid/global/importance.hpp>
+#include <limpid/global/partial_dependence.hpp>
+#include <limpid/local/anchor.hpp>
+#include <limpid/local/counterfactual.hpp>
+#include <limpid/shap/values.hpp>
+#include <optional>
 
 namespace limpid {
 
-/// One HTML page for whoever validates a model, which loads nothing from outside. Fill in the results that you have;
-/// a part without any is left out.
+/// One HTML page for whoever validates a model. Fill in the results that you have, and call `html`; a part of the page
+/// without any is left out. The report owns copies of all that it is given.
+///
+///     limpid::ValidationReport report{.title = "Default risk, version 3"};
+///     report.importance = limpid::permutation_importance(model, X, y, limpid::metrics::auc);
+///     limpid::write_file("report.html", report.html());
 struct ValidationReport {
+  /// How the output follows one feature.
   struct Effect {
-    PartialDependence dependence;
-    std::optional<AleCurve> ale{};
+    PartialDependence dependence{};
+    std::optional<AleCurve> ale{};  ///< It must be of the same feature.
   };
 
+  /// One row in detail.
   struct Case {
-    std::string title;
-    Vector row;
-    ShapValues shap;  ///< Of that row alone.
-    Index output = 0;
+    std::string title{};
+    Vector row{};       ///< Its value of each feature.
+    ShapValues shap{};  ///< The explanation of that row alone.
+    Index output = 0;   ///< The output whose contributions are shown.
     std::optional<Counterfactual> counterfactual{};
     std::optional<Anchor> anchor{};
   };
 
   std::string title = "Model report";
+
+  /// The names, kinds and category labels for every part, as in `PlotOptions::schema`. Without it, each result's own
+  /// apply. It changes how a result is shown, and not how it was computed.
   Schema schema{};
-  Index output = 0;         ///< The one that the plots about the whole model show.
-  List<Setting> facts{};    ///< About the model and the data.
-  List<Setting> quality{};  ///< Metrics by name.
-  Values predictions{};
-  Values labels{};
+
+  Index output = 0;         ///< The output that `effects` and `shap` are drawn for.
+  List<Setting> facts{};    ///< A table under the title, about the model and the data.
+  List<Setting> quality{};  ///< A table of metrics, by name.
+  Values predictions{};     ///< One number for each row, for a histogram.
+  Values labels{};          ///< The true outcomes of those rows. If all are 0 or 1, the histogram shows the classes.
+
   std::optional<Importance> importance{};
   std::optional<Correlations> correlations{};
-  double correlation_threshold = 0.9;
+  double correlation_threshold = 0.9;  ///< The strongest 12 pairs whose absolute correlation exceeds it are listed.
   List<Effect> effects{};
   std::optional<ShapValues> shap{};
-  Matrix explained_rows{};  ///< Those behind `shap`.
+  Matrix explained_rows{};  ///< The rows behind `shap`. With them, the page has a beeswarm too.
   List<Case> cases{};
 
-  [[nodiscard]] std::string html() const {
-    const std::array<std::pair<const char*, std::string>, 6> parts{{{"Quality", quality_part()},
-                                                                    {"Importance", importance_part()},
-                                                                    {"Correlated features", correlation_part()},
-                                                                    {"Effects", effects_part()},
-                                                                    {"Contributions", shap_part()},
-                                                                    {"Cases", cases_part()}}};
-    std::string links;
-    std::string sections;
-    for (const auto& part : parts) {
-      if (part.second.empty()) continue;
-      const std::string id = detail::concat("part-", &part - parts.data());
-      links += detail::concat("<a href=\"#", id, "\">", part.first, "</a>");
-      sections += detail::concat("<section id=\"", id, "\"><h2>", part.first, "</h2>\n", part.second, "</section>\n");
-    }
-    return detail::concat(head, "<title>", detail::svg::escaped(title), "</title></head>\n<body><h1>",
-                          detail::svg::escaped(title), "</h1>\n<nav>", links, "</nav>\n", settings_table(facts),
-                          sections, "</body></html>\n");
-  }
-
- private:
-  static constexpr const char* head = R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<style>
-body { font: 15px/1.5 Helvetica, Arial, sans-serif; color: #222; background: white; max-width: 720px; margin: 32px auto; padding: 0 16px; overflow-wrap: anywhere; }
-h1 { line-height: 1.2; } h2 { margin-top: 40px; border-bottom: 2px solid #0072b2; } h3 { margin: 28px 0 0; } h4 { margin: 20px 0 0; }
-nav a { color: #0072b2; margin-right: 16px; display: inline-block; }
-svg { display: block; max-width: 100%; height: auto; margin: 16px 0; outline: 1px solid #e4e4e4; break-inside: avoid; }
-table { border-collapse: collapse; margin: 12px 0; font-size: 14px; }
-th, td { text-align: left; padding: 3px 20px 3px 0; border-bottom: 1px solid #e4e4e4; }
-.number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap; }
-.method { color: #666; font-size: 12px; margin: 2px 0; }
-</style>)";
-
-  [[nodiscard]] static std::string paragraph(const std::string& text) {
-    return "<p>" + detail::svg::escaped(text) + "</p>\n";
-  }
-
-  [[nodiscard]] static std::string settings_table(const List<Setting>& settings) {
-    std::string rows;
-    for (const Setting& setting : settings) {
-      rows += detail::concat(
-          "<tr><th>", detail::svg::escaped(setting.name), "</th><td>",
-          detail::svg::escaped(setting.number ? detail::text::rounded(*setting.number) : setting.text), "</td></tr>\n");
-    }
-    return rows.empty() ? "" : "<table>" + rows + "</table>\n";
-  }
-
-  [[nodiscard]] PlotOptions plot_options() const { return {.output = output, .schema = schema}; }
-
-  [[nodiscard]] std::string quality_part() const {
-    return settings_table(quality) + (predictions.empty() ? "" : plot::histogram(predictions, labels));
-  }
-
-  [[nodiscard]] std::string importance_part() const {
-    if (!importance) return "";
-    return paragraph(
-               "How much worse the model does when a feature is shuffled. Features that can replace each other all "
-               "look unimportant.") +
-           plot::importance(*importance, plot_options());
-  }
-
-  [[nodiscard]] std::string correlation_part() const {
-    if (!correlations) return "";
-    const Index count = correlations->pairs_above(correlation_threshold).size();
-    return paragraph(detail::concat(detail::results::correlation_name(*correlations), " exceeds ",
-                                    correlation_threshold, " in size for ", count, count == 1 ? " pair." : " pairs.",
-                                    count > 0 ? " Such features share their importance and their contributions." : "",
-                                    detail::svg::left_out(std::min<Index>(count, 12), count))) +
-           detail::svg::html_table(detail::results::correlated_pair_sheet(*correlations, correlation_threshold, 12));
-  }
-
-  [[nodiscard]] std::string effects_part() const {
-    std::string html;
-    for (const Effect& effect : effects) {
-      html += plot::partial_dependence(effect.dependence, plot_options()) +
-              (effect.ale ? plot::ale(*effect.ale, effect.dependence, plot_options()) : "");
-    }
-    return html.empty() ? ""
-                        : paragraph(
-                              "How the output follows each of the main features. Where the two kinds of curve part, "
-                              "trust the accumulated local effect, which stays near the data.") +
-                              html;
-  }
-
-  [[nodiscard]] std::string shap_part() const {
-    if (!shap) return "";
-    return paragraph("How far each feature moves each row's output from the base value.") +
-           plot::shap_bars(*shap, plot_options()) +
-           (explained_rows.size() > 0 ? plot::beeswarm(*shap, explained_rows, plot_options()) : "");
-  }
-
-  [[nodiscard]] std::string cases_part() const {
-    std::string html;
-    for (const Case& one : cases) {
-      html += "<h3>" + detail::svg::escaped(one.title) + "</h3>\n" +
-              plot::waterfall(one.shap, 0, one.row, {.top = 8, .output = one.output, .schema = schema});
-      if (one.counterfactual) html += plot::counterfactual(*one.counterfactual);
-      if (!one.anchor) continue;
-      const detail::results::Description rule = detail::results::describe(*one.anchor);
-      html += "<h4>What keeps the decision</h4><p class=\"method\">" + detail::svg::escaped(rule.title) + "</p>" +
-              paragraph(rule.summary) + detail::svg::html_table(rule.sheet);
-    }
-    return html;
-  }
+  /// Returns the page. It holds its pictures and no script, and loads nothing from outside.
+  /// @throws InvalidArgument if the schema, an output or some rows do not fit the result that they go with.
+  LIMPID_ENTRY
+  [[nodiscard]] std::string html() const;
 };
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/html/validation_report_impl.hpp>
+#endif

@@ -1,154 +1,182 @@
 #pragma once
+#include <limpid/detail/svg/colours.hpp>
 #include <limpid/detail/svg/markup.hpp>
+#include <limpid/detail/svg/text_width.hpp>
+#include <limpid/detail/text/strings.hpp>
 
+// How a plot is made. Each function of report/plot/X.hpp is defined in X_impl.hpp here, and takes the same steps: it
+// checks its options, settles what things are called, picks a bounded number of values from the result, opens a canvas,
+// lays out one chart on it, draws its marks, and returns the canvas's text. Nothing is measured or laid out twice.
+//
+// | File | Job |
+// | --- | --- |
+// | opening.hpp | Checks `PlotOptions`, and opens the canvas |
+// | naming.hpp | Says what features and outputs are called, from the result or from the caller's schema |
+// | rewording.hpp | Does the same for results that hold finished phrases |
+// | canvas.hpp | Writes SVG elements, with markup.hpp, colours.hpp and text_width.hpp below it |
+// | ruler.hpp | Maps values to pixels, and chooses ticks |
+// | row_chart.hpp | The chart with one named row under another: bars and the beeswarm |
+// | xy_chart.hpp | The chart with a feature's values across: curves, scatter plots and the histogram |
+// | heat_map.hpp | The chart with a coloured cell for each pair |
+//
+// | Word | Means |
+// | --- | --- |
+// | canvas | One SVG document. It has a fixed width, and grows downward as parts are added at its `top` |
+// | note | A grey paragraph under the title, with the method, its settings or its quality |
+// | chart | Axes and labels on a canvas. Its constructor draws them; then it tells where a value's mark goes |
+// | extent | A range of values, in their own units |
+// | ruler | A linear map from an extent to pixels |
+// | room | Pixels that are free for something |
+// | quantity | What a result's numbers measure, in words: "margin", or "probability of benign" |
+//
+// All lengths are pixels, with y growing downward. They trade density against legibility and affect no result;
+// tests/browser.sh checks in a browser that no label is clipped or overlaps another. Every function is deferred and the
+// larger ones are cold, so a program compiles only the plots that it draws, and those for size.
 namespace limpid::detail::svg {
 
-// Okabe and Ito's colours, which stay apart under every common colour blindness.
-inline constexpr const char* blue = "#0072b2";
-inline constexpr const char* orange = "#d55e00";
-inline constexpr const char* ink = "#222222";
-inline constexpr const char* grey = "#666666";
-inline constexpr const char* pale = "#e4e4e4";
+inline constexpr double canvas_width = 720;
+inline constexpr double margin = 16;
+inline constexpr double inner_width = canvas_width - 2 * margin;
 
-[[nodiscard]] inline const char* colour_of_sign(double value) { return value < 0 ? blue : orange; }
+/// Rounds to a tenth of a pixel, which keeps documents small. Adding 0 turns "-0" into "0".
+[[nodiscard]] inline double px(double value) { return std::round(value * 10) / 10 + 0.0; }
 
-using Rgb = std::array<double, 3>;
-
-[[nodiscard]] inline std::string blend(const Rgb& from, const Rgb& to, double share) {
-  std::string colour = "#";
-  for (std::size_t c = 0; c < 3; ++c) {
-    const auto level = static_cast<std::size_t>(std::lround(std::lerp(from[c], to[c], std::clamp(share, 0.0, 1.0))));
-    colour += {"0123456789abcdef"[level / 16], "0123456789abcdef"[level % 16]};
-  }
-  return colour;
-}
-
-/// From blue at -1 through `middle` to orange at 1.
-[[nodiscard]] inline std::string diverging(double value, const Rgb& middle = {247, 247, 247}) {
-  return blend(middle, value < 0 ? Rgb{0, 114, 178} : Rgb{213, 94, 0}, std::abs(value));
-}
-
-/// From pale at 0 to dark blue at 1.
-[[nodiscard]] inline std::string sequential(double value) { return blend({240, 246, 251}, {0, 68, 120}, value); }
-
-/// An SVG cannot measure its text, so this estimates it for 12 pixels, a little on the wide side.
-[[nodiscard]] inline double text_width(std::string_view text) {
-  double width = 0;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool is_narrow = std::string_view(" .,:;'|!()ijlftrI").find(c) != std::string_view::npos;
-    const bool is_wide = std::string_view("mwMW@%<>=+").find(c) != std::string_view::npos;
-    width += byte >= 0xE3                             ? 13
-             : (byte & 0xC0U) == 0x80                 ? 0
-             : is_narrow                              ? 4.2
-             : is_wide                                ? 11
-             : byte >= 0x80 || (c >= 'A' && c <= 'Z') ? 8.8
-                                                      : 7.2;
-  }
-  return width;
-}
-
-/// Cuts the middle out of a text that is too wide, since long names tend to differ at their ends.
-[[nodiscard]] inline std::string shortened(std::string_view text, double width) {
-  if (text_width(text) <= width) return std::string(text);
-  const auto starts_character = [&](std::size_t at) { return (text[at] & 0xC0) != 0x80; };
-  std::size_t head = 0;
-  for (std::size_t at = 1; text_width(text.substr(0, at)) <= (width - 12) * 0.6; ++at) {
-    head = starts_character(at) ? at : head;
-  }
-  std::size_t tail = text.size();
-  for (std::size_t at = text.size() - 1; text_width(text.substr(at)) <= (width - 12) * 0.4; --at) {
-    tail = starts_character(at) ? at : tail;
-  }
-  return concat(text.substr(0, head), "…", text.substr(tail));
-}
+/// Returns the step of a path that makes one dot: a stroke of no length with a round cap, which takes a dozen bytes.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string dot_at(double x, double y) { return concat('M', px(x), ' ', px(y), "h0"); }
 
 struct TextStyle {
-  const char* anchor = "start";
+  const char* anchor = "start";  ///< The part of the text that stands at its x: "start", "middle" or "end".
   const char* colour = ink;
-  double most_width = infinity;
-  const char* more = "";  ///< Further attributes.
+  double most_width = infinity;  ///< A wider text is shortened.
+  const char* attributes = "";   ///< Further markup, with a space in front. It is not escaped.
+};
+
+struct Stroke {
+  const char* colour = ink;
+  double thickness = 1;  ///< For dots, this is their diameter.
+  double opacity = 1;
+};
+
+/// One entry of a legend.
+struct Key {
+  const char* colour;
+  std::string_view meaning;
 };
 
 /// A picture that grows downward from its title.
+LIMPID_DEFERRED
 class Canvas {
  public:
-  static constexpr double width = 720;
-  static constexpr double margin = 16;
-
-  /// The notes name the method, its settings and its quality.
-  Canvas(const std::string& title, const List<std::string>& notes) : title_(title) {
-    text(margin, 22, title,
-         {.most_width = (width - 2 * margin) / 1.35, .more = R"( font-size="15" font-weight="600")"});
-    for (const std::string& note : notes) paragraph(note);
-    top += 10;
+  LIMPID_COLD explicit Canvas(std::string title) : title_(std::move(title)) {
+    constexpr double title_y = 22;
+    constexpr double title_enlargement = 1.35;  // Bold type of 15 pixels is this much wider than `text_width` says.
+    text(margin, title_y, title_,
+         {.most_width = inner_width / title_enlargement, .attributes = R"( font-size="15" font-weight="600")"});
   }
 
-  double top = 40;  ///< Where the free space begins.
+  double top = 40;  ///< Where the free space begins. Whatever draws there moves it down.
 
-  /// To a tenth of a pixel.
-  [[nodiscard]] static double px(double value) { return std::round(value * 10) / 10 + 0.0; }
-
-  /// `y` is the middle of the line. A text that had to be shortened shows in full under the pointer.
-  void text(double x, double y, std::string_view words, const TextStyle& style = {}) {
-    const std::string shown = shortened(words, style.most_width);
-    body_ += concat("<text x=\"", px(x), "\" y=\"", px(y + 4), "\" text-anchor=\"", style.anchor, "\" fill=\"",
-                    style.colour, '"', style.more, '>', escaped(shown),
-                    shown == words ? "" : "<title>" + escaped(words.substr(0, 1000)) + "</title>", "</text>\n");
-  }
-
-  void line(double x1, double y1, double x2, double y2, const char* colour, double thickness = 1) {
-    path(concat('M', px(x1), ' ', px(y1), 'L', px(x2), ' ', px(y2)), colour, thickness);
-  }
-
-  void rect(double x1, double y1, double x2, double y2, const std::string& colour, const std::string& more = "") {
-    body_ += concat("<rect x=\"", px(std::min(x1, x2)), "\" y=\"", px(std::min(y1, y2)), "\" width=\"",
-                    std::max(px(std::abs(x2 - x1)), 0.5), "\" height=\"", px(std::abs(y2 - y1)), "\" fill=\"", colour,
-                    '"', more, "/>\n");
-  }
-
-  void path(const std::string& steps, const std::string& colour, double thickness, double opacity = 1,
-            const char* more = "") {
-    if (steps.empty()) return;
-    body_ += concat("<path d=\"", steps, R"(" fill="none" stroke=")", colour, "\" stroke-width=\"", thickness, '"',
-                    opacity < 1 ? concat(" opacity=\"", opacity, '"') : "", more, "/>\n");
-  }
-
-  /// A dot is a stroke of no length with a round cap, which takes a dozen bytes.
-  [[nodiscard]] static std::string dot(double x, double y) { return concat('M', px(x), ' ', px(y), "h0"); }
-  void dots(const std::string& steps, const std::string& colour, double size, double opacity = 1) {
-    path(steps, colour, size, opacity, R"( stroke-linecap="round")");
-  }
-
-  /// A line of coloured keys.
-  void legend(const List<std::pair<std::string, std::string>>& keys) {
-    double x = margin;
-    for (const auto& key : keys) {
-      rect(x, top - 5, x + 10, top + 5, key.first);
-      text(x + 15, top, key.second);
-      x += text_width(key.second) + 32;
+  /// Adds a paragraph in small grey type, broken at spaces. What exceeds a few lines is dropped.
+  LIMPID_COLD void note(std::string_view rest) {
+    constexpr int most_lines = 6;
+    constexpr double line_height = 15;
+    constexpr double room = inner_width * 1.15;  // The type is smaller than `text_width` assumes.
+    constexpr double space_width = 5;
+    for (int lines = 0; !rest.empty() && lines < most_lines; ++lines) {
+      std::string line(text::take_until(rest, ' '));
+      while (!rest.empty() && text_width(line) + text_width(rest.substr(0, rest.find(' '))) < room - space_width) {
+        line += ' ';
+        line += text::take_until(rest, ' ');
+      }
+      text(margin, top, line, {.colour = grey, .most_width = room, .attributes = R"( font-size="11")"});
+      top += line_height;
     }
-    top += 20;
   }
 
-  [[nodiscard]] std::string finish() const {
-    const double height = std::ceil(top + 8);
-    return concat(R"(<svg xmlns="http://www.w3.org/2000/svg" role="img" width=")", width, "\" height=\"", height,
-                  "\" viewBox=\"0 0 ", width, ' ', height,
+  /// Writes one line, whose middle is at `y`. A text that had to be shortened shows in full under the pointer.
+  LIMPID_COLD void text(double x, double y, std::string_view words, const TextStyle& style = {}) {
+    constexpr double middle_to_baseline = 4;
+    constexpr std::size_t most_tooltip_bytes = 1000;
+    const std::string shown = shortened(words, style.most_width);
+    body_ += concat("<text x=\"", px(x), "\" y=\"", px(y + middle_to_baseline), "\" text-anchor=\"", style.anchor,
+                    "\" fill=\"", style.colour, '"', style.attributes, '>', escaped(shown));
+    if (shown != words) body_ += concat("<title>", escaped(words.substr(0, most_tooltip_bytes)), "</title>");
+    body_ += "</text>\n";
+  }
+
+  /// Fills the rectangle between two opposite corners. It is never too thin to see.
+  LIMPID_COLD void rect(double x1, double y1, double x2, double y2, std::string_view colour,
+                        const char* attributes = "") {
+    constexpr double least_width = 0.5;
+    body_ += concat("<rect x=\"", px(std::min(x1, x2)), "\" y=\"", px(std::min(y1, y2)), "\" width=\"",
+                    std::max(px(std::abs(x2 - x1)), least_width), "\" height=\"", px(std::abs(y2 - y1)), "\" fill=\"",
+                    colour, '"', attributes, "/>\n");
+  }
+
+  LIMPID_COLD void line(double x1, double y1, double x2, double y2, const Stroke& stroke) {
+    path(concat('M', px(x1), ' ', px(y1), 'L', px(x2), ' ', px(y2)), stroke, "");
+  }
+
+  /// Draws a line with rounded corners along the steps of an SVG path.
+  void curve(const std::string& steps, const Stroke& stroke) { path(steps, stroke, R"( stroke-linejoin="round")"); }
+
+  /// Draws any number of `dot_at` steps as one element.
+  void dots(const std::string& steps, const Stroke& stroke) { path(steps, stroke, R"( stroke-linecap="round")"); }
+
+  /// Adds a line of coloured squares, each with its meaning.
+  LIMPID_COLD void legend(std::initializer_list<Key> keys) {
+    constexpr double square = 10;
+    constexpr double text_indent = 15;
+    constexpr double room_beside_text = 32;
+    constexpr double line_height = 20;
+    double x = margin;
+    for (const Key& key : keys) {
+      rect(x, top - square / 2, x + square, top + square / 2, key.colour);
+      text(x + text_indent, top, key.meaning);
+      x += text_width(key.meaning) + room_beside_text;
+    }
+    top += line_height;
+  }
+
+  /// Adds a line with a name, and a strip of the colours from `colour_at(0)` to `colour_at(1)` between two labels.
+  LIMPID_COLD void colour_bar(std::string_view name, std::string_view low, std::string_view high,
+                              std::string (*colour_at)(double share)) {
+    constexpr int steps = 24;
+    constexpr double step_width = 6;
+    constexpr double overlap = 0.4;  // Without it, pale seams show between the steps.
+    constexpr double half_height = 5;
+    constexpr double gap = 6;
+    constexpr double most_name_width = 320;
+    constexpr double line_height = 18;
+    const std::string start = concat(shortened(name, most_name_width), ":  ", low);
+    const double left = margin + text_width(start) + gap;
+    text(left - gap, top, start, {.anchor = "end"});
+    for (int i = 0; i < steps; ++i) {
+      rect(left + step_width * i, top - half_height, left + (step_width + overlap) + step_width * i, top + half_height,
+           colour_at((i + 0.5) / steps));
+    }
+    text(left + step_width * steps + gap, top, high);
+    top += line_height;
+  }
+
+  /// Returns the whole document, which is as high as what has been drawn.
+  LIMPID_COLD [[nodiscard]] std::string finish() const {
+    constexpr double bottom_margin = 8;
+    const double height = std::ceil(top + bottom_margin);
+    return concat(R"(<svg xmlns="http://www.w3.org/2000/svg" role="img" width=")", canvas_width, "\" height=\"", height,
+                  "\" viewBox=\"0 0 ", canvas_width, ' ', height,
                   R"(" font-family="Helvetica, Arial, sans-serif" font-size="12">)", "\n<title>", escaped(title_),
                   "</title>\n", R"(<rect width="100%" height="100%" fill="white"/>)", '\n', body_, "</svg>\n");
   }
 
  private:
-  void paragraph(std::string_view rest) {
-    constexpr double room = (width - 2 * margin) * 1.15;  // The type is smaller.
-    for (int lines = 0; !rest.empty() && lines < 6; ++lines, top += 15) {
-      std::string line(text::take_until(rest, ' '));
-      while (!rest.empty() && text_width(line) + text_width(rest.substr(0, rest.find(' '))) < room - 5) {
-        line += concat(' ', text::take_until(rest, ' '));
-      }
-      text(margin, top, line, {.colour = grey, .most_width = room, .more = R"( font-size="11")"});
-    }
+  LIMPID_COLD void path(const std::string& steps, const Stroke& stroke, const char* attributes) {
+    if (steps.empty()) return;
+    body_ += concat("<path d=\"", steps, R"(" fill="none" stroke=")", stroke.colour, "\" stroke-width=\"",
+                    stroke.thickness, '"');
+    if (stroke.opacity < 1) body_ += concat(" opacity=\"", stroke.opacity, '"');
+    body_ += concat(attributes, "/>\n");
   }
 
   std::string title_;

@@ -1,0 +1,113 @@
+#pragma once
+#include <limpid/detail/html/page.hpp>
+#include <limpid/detail/results/global.hpp>
+#include <limpid/detail/results/local.hpp>
+#include <limpid/detail/svg/opening.hpp>
+#include <limpid/detail/svg/rewording.hpp>
+#include <limpid/report/plot/bars.hpp>
+#include <limpid/report/plot/beeswarm.hpp>
+#include <limpid/report/plot/curves.hpp>
+#include <limpid/report/validation_report.hpp>
+
+// Each function returns the markup of one part of the report, or nothing if the report has no results for it.
+namespace limpid::detail::html {
+
+inline constexpr const char* report_function = "ValidationReport";
+
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string quality_part(const ValidationReport& report) {
+  std::string markup = table(report.quality);
+  if (!report.predictions.empty()) markup += plot::histogram(report.predictions, report.labels);
+  return markup;
+}
+
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string importance_part(const ValidationReport& report) {
+  if (!report.importance) return "";
+  constexpr const char* meaning =
+      "How much worse the model does when a feature is shuffled. Features that can replace each other all look "
+      "unimportant.";
+  return paragraph(meaning) + plot::importance(*report.importance, {.schema = report.schema});
+}
+
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string correlation_part(const ValidationReport& report) {
+  if (!report.correlations) return "";
+  constexpr Index most_pairs = 12;
+  const Correlations& correlations = *report.correlations;
+  const Schema names = svg::shown_players(report_function, correlations.players, report.schema).schema();
+  const List<CorrelatedPair> pairs = correlations.pairs_above(report.correlation_threshold);
+  results::Sheet sheet{.header = {"feature", "with", "correlation"}};
+  for (Index i = 0; i < std::min(pairs.size(), most_pairs); ++i) {
+    sheet.rows.push_back({names.name(pairs[i].first), names.name(pairs[i].second), pairs[i].correlation});
+  }
+  std::string summary = concat(results::correlation_name(correlations), " exceeds ", report.correlation_threshold,
+                               " in size for ", pairs.size(), pairs.size() == 1 ? " pair." : " pairs.");
+  if (!pairs.empty()) summary += " Such features share their importance and their contributions.";
+  return paragraph(summary + svg::left_out(sheet.rows.size(), pairs.size())) + table(sheet);
+}
+
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string effects_part(const ValidationReport& report) {
+  if (report.effects.empty()) return "";
+  const PlotOptions options{.output = report.output, .schema = report.schema};
+  std::string markup = paragraph(
+      "How the output follows each of the main features. Where the two kinds of curve part, trust the accumulated "
+      "local effect, which stays near the data.");
+  for (const ValidationReport::Effect& effect : report.effects) {
+    markup += plot::partial_dependence(effect.dependence, options);
+    if (effect.ale) markup += plot::ale(*effect.ale, effect.dependence, options);
+  }
+  return markup;
+}
+
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string contributions_part(const ValidationReport& report) {
+  if (!report.shap) return "";
+  const PlotOptions options{.output = report.output, .schema = report.schema};
+  std::string markup = paragraph("How far each feature moves each row's output from the base value.");
+  markup += plot::shap_bars(*report.shap, options);
+  if (report.explained_rows.size() > 0) markup += plot::beeswarm(*report.shap, report.explained_rows, options);
+  return markup;
+}
+
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string anchor_markup(const Anchor& anchor, const Schema& schema) {
+  const results::Description rule = results::describe(svg::reworded(report_function, anchor, schema));
+  return concat(element("h4", "What keeps the decision"), element("p", rule.title, "method"), paragraph(rule.summary),
+                table(rule.sheet));
+}
+
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string cases_part(const ValidationReport& report) {
+  constexpr Index features_per_case = 8;
+  std::string markup;
+  for (const ValidationReport::Case& one : report.cases) {
+    markup += element("h3", one.title) + '\n';
+    markup += plot::waterfall(one.shap, 0, one.row,
+                              {.top = features_per_case, .output = one.output, .schema = report.schema});
+    if (one.counterfactual) markup += plot::counterfactual(*one.counterfactual, {.schema = report.schema});
+    if (one.anchor) markup += anchor_markup(*one.anchor, report.schema);
+  }
+  return markup;
+}
+
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string report_page(const ValidationReport& report) {
+  return page(report.title, table(report.facts),
+              {{.title = "Quality", .markup = quality_part(report)},
+               {.title = "Importance", .markup = importance_part(report)},
+               {.title = "Correlated features", .markup = correlation_part(report)},
+               {.title = "Effects", .markup = effects_part(report)},
+               {.title = "Contributions", .markup = contributions_part(report)},
+               {.title = "Cases", .markup = cases_part(report)}});
+}
+
+}  // namespace limpid::detail::html
+
+namespace limpid {
+
+LIMPID_ENTRY
+std::string ValidationReport::html() const { return detail::html::report_page(*this); }
+
+}  // namespace limpid

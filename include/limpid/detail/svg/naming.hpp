@@ -1,0 +1,103 @@
+#pragma once
+#include <limpid/core/about.hpp>
+#include <limpid/core/players.hpp>
+#include <limpid/detail/arithmetic.hpp>
+#include <limpid/detail/data_checks.hpp>
+#include <limpid/detail/results/sheet.hpp>
+
+// What a picture calls features and outputs. A result knows its *own* schema. The caller may have *given* another,
+// which then applies; an empty one changes nothing.
+namespace limpid::detail::svg {
+
+LIMPID_DEFERRED
+LIMPID_COLD void require_schema_covers(const char* function, const Schema& given, const Players& own) {
+  if (!own.schema().empty()) require_schema_fits(function, given, own.schema().size());
+  for (const Group& player : own) {
+    for (const Index column : player.features) {
+      if (column < given.size()) continue;
+      fail(function, "the schema describes ", given.size(), " features but the result is about column ", column);
+    }
+  }
+}
+
+/// Returns the players under the schema that applies, which their `schema()` then gives.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] Players shown_players(const char* function, const Players& own, const Schema& given) {
+  if (given.empty()) return own;
+  require_schema_covers(function, given, own);
+  const Schema own_schema = own.schema();
+  if (given == own_schema) return own;
+  List<Feature> features = given.features();
+  for (Index column = 0; column < features.size(); ++column) {
+    if (features[column].name.empty()) features[column].name = own_schema[column].name;
+  }
+  return own.renamed(Schema(std::move(features)));
+}
+
+/// Does the same for a result that holds the description of a feature, such as a curve.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] Feature shown_feature(const char* function, const Feature& own, Index column,
+                                                const Players& players, const Schema& given) {
+  if (given.empty()) return own;
+  require_schema_covers(function, given, players);
+  Feature shown = given[column];
+  if (shown.name.empty()) shown.name = own.name;
+  return shown;
+}
+
+/// Returns the positions in `grid` that can be drawn. A grid that was made for a number may have points between the
+/// codes of what turns out to be a category, and those stand for nothing.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] List<Index> meaningful_points(const List<double>& grid, const Feature& own,
+                                                        const Feature& shown) {
+  const bool became_a_category = own.kind != Kind::categorical && shown.kind == Kind::categorical;
+  List<Index> points;
+  for (Index point = 0; point < grid.size(); ++point) {
+    if (!became_a_category || is_code(grid[point]) || std::isnan(grid[point])) points.push_back(point);
+  }
+  return points;
+}
+
+/// Returns what the result's numbers measure, or else the name of their scale.
+LIMPID_DEFERRED
+[[nodiscard]] std::string_view unit_name(const About& about) {
+  switch (about.meaning.unit) {
+    case OutputUnit::probability: return "probability";
+    case OutputUnit::log_odds: return "log-odds";
+    case OutputUnit::log_target: return "log of the prediction";
+    case OutputUnit::score: return "score";
+    case OutputUnit::target: return "prediction";
+    case OutputUnit::unknown: break;
+  }
+  return results::scale_names(about.scale);
+}
+
+/// Returns what one output is: "probability of benign", "margin for class 2", or only "prediction".
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string quantity(const About& about, Index output) {
+  const std::string label = about.meaning.class_of(output, about.outputs);
+  if (label.empty()) return std::string(unit_name(about));
+  const bool is_chance = about.meaning.unit == OutputUnit::probability || about.meaning.unit == OutputUnit::log_odds;
+  const bool is_number = label.find_first_not_of("-.0123456789") == std::string::npos;
+  return concat(unit_name(about), is_chance ? " of " : " for ", is_number ? "class " : "", label);
+}
+
+/// Returns whether the model said what its outputs measure, or which classes they are about.
+[[nodiscard]] inline bool has_meaning(const About& about) {
+  return about.meaning.unit != OutputUnit::unknown || !about.meaning.classes.empty();
+}
+
+/// Returns `lead` and the quantity, for a label that has nothing to add if the model has no meaning.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string if_known(const char* lead, const About& about, Index output) {
+  return has_meaning(about) ? lead + quantity(about, output) : "";
+}
+
+/// Returns the quantity, and the output's number too if there are several and no class tells them apart.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string numbered_quantity(const About& about, Index output, Index outputs) {
+  const bool needs_number = outputs > 1 && about.meaning.class_of(output, outputs).empty();
+  return needs_number ? concat(quantity(about, output), ' ', output) : quantity(about, output);
+}
+
+}  // namespace limpid::detail::svg

@@ -1,0 +1,46 @@
+#pragma once
+#include <limpid/detail/checks.hpp>
+#include <limpid/detail/svg/canvas.hpp>
+#include <limpid/report/plot/options.hpp>
+
+// The steps with which every plot begins.
+namespace limpid::detail::svg {
+
+/// Which of the `PlotOptions` a plot takes, besides the title.
+struct Takes {
+  bool top = false;
+  bool output = false;
+  bool schema = false;
+  Index only_output = 0;  ///< Without `output`: the one that the result is about, which the caller may repeat.
+};
+
+LIMPID_DEFERRED
+LIMPID_COLD void check_options(const char* function, const PlotOptions& options, const Takes& takes) {
+  require_at_least(function, "top", options.top, 1);
+  refuse_option(function, !takes.top && options.top != PlotOptions().top, "top",
+                "to a plot that does not rank features; leave it out");
+  refuse_option(function, !takes.output && options.output != 0 && options.output != takes.only_output, "output",
+                "to a result without a choice of outputs; choose the output when you compute it");
+  refuse_option(function, !takes.schema && !options.schema.empty(), "schema",
+                "to a plot that shows no column of a table; leave it out");
+}
+
+/// Returns a canvas with a title, which is the caller's if there is one, and a paragraph for each note that is not
+/// empty.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] Canvas<> open_canvas(const PlotOptions& options, const std::string& title,
+                                               std::initializer_list<std::string_view> notes) {
+  constexpr double gap_below_notes = 10;
+  Canvas<> canvas(options.title.empty() ? title : options.title);
+  for (const std::string_view note : notes) canvas.note(note);
+  canvas.top += gap_below_notes;
+  return canvas;
+}
+
+/// Returns the sentence that ends a note if not all entries are shown, with a space in front.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string left_out(Index shown, Index all) {
+  return shown < all ? concat(" The largest ", shown, " of ", all, " are shown.") : "";
+}
+
+}  // namespace limpid::detail::svg
