@@ -1,4 +1,3 @@
-#include <limpid/detail/math/statistics.hpp>
 #include <limpid/global/ale.hpp>
 #include <limpid/global/interaction_strength.hpp>
 #include <limpid/global/pair_ale.hpp>
@@ -40,7 +39,9 @@ TEST_CASE("Tied edges merge, and a constant column is flagged", "[global]") {
   const auto identity = [](Row x) { return x[0]; };
   Matrix data = Matrix::Zero(100, 1);
   const auto flat = limpid::ale(identity, data, 0);
-  CHECK((flat.is_constant && flat.edges == List<double>{0} && same(flat.effects, Matrix{{0}})));
+  CHECK(flat.is_constant);
+  CHECK(flat.edges == List<double>{0});
+  CHECK(same(flat.effects, Matrix{{0}}));
   data.bottomRows(10).setOnes();
   CHECK(gap(limpid::ale(identity, data, 0).effects, Vector{{-0.1, 0.9}}) < 1e-15);
   data.bottomRows(30) = normal_rows(30, 1).cwiseAbs();
@@ -102,7 +103,8 @@ TEST_CASE("ALE and H of a tree model equal those of the same black box", "[globa
 TEST_CASE("A column of whole numbers has whole edges", "[global]") {
   const Matrix data = Vector::LinSpaced(100, 0, 297);
   const List<double> edges = limpid::ale([](Row x) { return x[0]; }, data, 0, {.bins = 7}).edges;
-  CHECK((edges.size() == 8 && limpid::detail::math::are_whole(edges)));
+  CHECK(edges.size() == 8);
+  for (const double edge : edges) CHECK(edge == std::round(edge));
 }
 
 TEST_CASE("A cell of second-order ALE without rows borrows its neighbour's difference", "[global]") {

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <ctime>
 #include <limpid/global/correlation.hpp>
 
 #include "support/files.hpp"
@@ -49,3 +51,45 @@ TEST_CASE("Chains of correlated features become groups", "[global]") {
   CHECK(limpid::Correlations{.values = values, .schema = schema}.grouped(0.9).groups() ==
         List<limpid::Group>{{"", {0, 3, 4}}, {"kept", {1, 2}, true}});
 }
+
+TEST_CASE("Correlations have the same bits on any number of threads", "[global][threads]") {
+  const bool has_gaps = GENERATE(false, true);
+  const auto kind = GENERATE(limpid::Correlation::pearson, limpid::Correlation::spearman);
+  Matrix data = normal_rows(1100, 37);  // Neither the last block of rows nor the last strip of columns is full.
+  data.col(35) += data.col(1);
+  for (Index row = 0; has_gaps && row < data.rows(); row += 7) data(row, row % 3 * 18) = missing;
+  const Matrix alone = limpid::correlations(data, {.kind = kind}).values;
+  CHECK_THAT(alone(35, 1), WithinAbs(std::sqrt(0.5), 0.05));
+  for (const int threads : {2, 3, 16}) {
+    CAPTURE(has_gaps, kind, threads);
+    CHECK(same(limpid::correlations(data, {.kind = kind, .execution = {.threads = threads}}).values, alone));
+  }
+}
+
+TEST_CASE("A table too long for one wave of blocks keeps those bits, and reports its progress", "[global][threads]") {
+  const Matrix data = normal_rows(70'000, 17);
+  List<double> shares;
+  const limpid::Execution watched{.threads = 2, .progress = [&](double done) { shares.push_back(done); }};
+  CHECK(same(limpid::correlations(data, {.execution = watched}).values, limpid::correlations(data).values));
+  CHECK(std::is_sorted(shares.begin(), shares.end()));
+  CHECK(shares.back() == 1);
+  CHECK_THROWS_WITH(limpid::correlations(data, {.execution = {.threads = -1}}), says("threads is -1"));
+}
+
+#ifdef CLOCK_THREAD_CPUTIME_ID
+TEST_CASE("Pearson's correlations use the threads that they are given", "[global][threads]") {
+  const auto seconds_on = [](clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+  };
+  const Matrix data = normal_rows(2000, 300);
+  // Reading the clocks in this order makes the difference negative unless some other thread ran in between.
+  const double thread_before = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+  const double process_before = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+  static_cast<void>(limpid::correlations(data, {.execution = {.threads = 4}}));
+  const double process_after = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+  const double thread_after = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+  CHECK(process_after - process_before > thread_after - thread_before);
+}
+#endif

@@ -105,7 +105,9 @@ TEST_CASE("Importance scores the chosen output, by the rows' weights", "[global]
   const Matrix data = normal_rows(200, 2);
   const auto both = [](Row x) { return std::array{x[0], x[1]}; };
   const auto second = permutation_importance(both, data, data.col(1), limpid::metrics::mse, {.output = 1});
-  CHECK((second.baseline == 0 && second.mean[0] == 0 && second.mean[1] > 1));
+  CHECK(second.baseline == 0);
+  CHECK(second.mean[0] == 0);
+  CHECK(second.mean[1] > 1);
 
   const auto first = [](Row x) { return x[0]; };
   CHECK(permutation_importance(first, Matrix{{1}, {3}}, {0, 0}, limpid::metrics::mse, {.weights = {3, 1}}).baseline ==

@@ -43,3 +43,15 @@ TEST_CASE("A metric that has no meaning is an error, never NaN", "[global]") {
   CHECK_THROWS_WITH(metrics::log_loss({1, -1}, Vector{{0.1, 0.2}}), says("-1 of row 1 is not a class"));
   CHECK_THROWS_WITH(metrics::mse({1}, Matrix{{1, 2}}), says("2 outputs"));
 }
+
+TEST_CASE("A Metric checks its sizes and its value, and keeps its name when it is a temporary", "[global]") {
+  const limpid::Metric mse = metrics::mse;
+  CHECK(mse({1, 3}, Vector{{0, 0}}, {0.5, 0.5}) == 5);
+  CHECK_THROWS_WITH(mse({1, 3}, Vector{{0, 0}}, {1}), says("2 labels and 1 weights for 2 rows"));
+  CHECK_THROWS_WITH(limpid::Metric(metrics::auc).check_labels({0, 1}, {1}), says("1 weights for 2 rows"));
+  const auto broken = limpid::Metric::loss("broken", [](const auto&, const Matrix&, const auto&) { return missing; });
+  CHECK_THROWS_WITH(broken({1}, Matrix{{1}}, {1}), says("broken came out as nan"));
+
+  STATIC_REQUIRE(std::same_as<decltype(metrics::auc), const limpid::BuiltinMetric>);
+  STATIC_REQUIRE(std::same_as<decltype(limpid::Metric(metrics::auc).name()), std::string>);
+}

@@ -58,11 +58,13 @@ TEST_CASE("Grids suit their columns", "[global]") {
     sparse.push_back(0.5 + i);
   }
   const List<double> whole = default_grid(counts);
-  CHECK(
-      (limpid::detail::math::are_whole(whole) && whole == limpid::detail::math::distinct(whole) && whole.size() > 80));
+  CHECK(limpid::detail::math::are_whole(whole));
+  CHECK(whole == limpid::detail::math::distinct(whole));
+  CHECK(whole.size() > 80);
   CHECK(limpid::detail::math::are_whole(default_grid(sparse, limpid::Schema({{.kind = limpid::Kind::integer}}))));
   CHECK(limpid::detail::math::distinct(default_grid(tiny)).size() == 100);
-  CHECK((default_grid(sparse).front() == 0 && default_grid(sparse).back() > 250));
+  CHECK(default_grid(sparse).front() == 0);
+  CHECK(default_grid(sparse).back() > 250);
 }
 
 TEST_CASE("Every tree path equals brute force, on the margin and through a link", "[global][threads]") {

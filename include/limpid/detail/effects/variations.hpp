@@ -1,63 +1,86 @@
 #pragma once
+#include <cassert>
+#include <functional>
 #include <limpid/detail/call/model_calls.hpp>
+#include <limpid/detail/effects/blank_results.hpp>
+#include <limpid/detail/effects/overview.hpp>
 #include <limpid/detail/trees/block_cache.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
+#include <memory>
+#include <optional>
 
-// Every global method predicts the same rows again and again with a few columns changed. They do so block by block: a
-// block is copied once for all its variations, and for a tree model only the trees that can notice a change run again.
-
+// Predicts the data's rows with some columns overwritten. overview.hpp defines variations, blocks and stripes.
 namespace limpid::detail::effects {
 
-/// A block of the data that can be predicted with some columns changed. Each answer is valid until the next call.
+/// A block of the data that can be predicted with some columns changed. Each call starts from the data's own values in
+/// all other columns, and its answer, one row for each of the block's, is valid until the next call.
 LIMPID_DEFERRED
 class VariedBlock {
  public:
-  VariedBlock(const call::ModelCalls<>& model, const trees::SplitsByFeature<>* index) : model_(model) {
-    if (index != nullptr) cache_ = std::make_unique<trees::BlockCache<>>(*model.description().trees.get(), *index);
-  }
+  /// With a `cache` of the model's trees it predicts through that, and with null it calls the model.
+  VariedBlock(const call::ModelCalls<>& model, std::unique_ptr<trees::BlockCache<>> cache)
+      : model_(model), cache_(std::move(cache)) {}
 
-  void load(DataView data, Index first, Index count) {
+  /// Moves on to the `count` rows of `data` from `first` on.
+  void load(const DataView& data, Index first, Index count) {
+    assert(!cache_ || count <= trees::BlockCache<>::block_rows);
     source_ = data.slice(first, count);
     first_ = first;
     reload();
   }
 
+  /// Returns the position of the block's first row in the data.
   [[nodiscard]] Index first() const { return first_; }
   [[nodiscard]] Index rows() const { return source_.rows(); }
 
-  /// With each cell of `features` set to `value(row of the data, feature)`.
+  /// Predicts with each cell of `features` set to `value(row of the data, feature)`.
   template <class Value>
   const Matrix& with(std::span<const Index> features, const Value& value) {
-    if (!constants_.empty()) reload();
-    restore_all_but(features);
+    if (!cached_constants_.empty()) reload();  // The cache must hold the trees' values for the data's own rows.
+    switch_to(features);
     write(features, value);
-    if (!cache_) return predicted();
+    if (!cache_) return answers_of_model();
     cache_->recode(features, rows_);
     cache_->predict(features, rows_, answers_);
-    return checked();
+    return answers_of_cache();
   }
 
-  /// With `features` set to the same values in every row. Small steps from one call to the next cost trees the least.
+  /// Predicts with `features` set to the same values in every row. The cache moves along with the values, so small
+  /// steps from one call to the next cost a tree model the least.
   const Matrix& with_constants(std::span<const Index> features, Row values) {
-    const bool continues = std::equal(features.begin(), features.end(), changed_.begin(), changed_.end());
-    if (cache_ && !continues && !changed_.empty()) reload();
-    restore_all_but(features);
+    assert(values.size() == features.size());
+    if (cache_ && !changed_.empty() && !are_the_changed_ones(features)) reload();
+    switch_to(features);
     for (std::size_t i = 0; i < features.size(); ++i) {
       write(features.subspan(i, 1), [&](Index /*row*/, Index /*feature*/) { return values[i]; });
     }
-    if (!cache_) return predicted();
-    cache_->move_to(features, constants_, values, rows_, answers_);
-    constants_ = {values.begin(), values.end()};
-    return checked();
+    if (!cache_) return answers_of_model();
+    cache_->move_to(features, cached_constants_, values, rows_, answers_);
+    cached_constants_ = {values.begin(), values.end()};
+    return answers_of_cache();
   }
 
  private:
+  /// Undoes every change, in the rows and in the cache.
   void reload() {
     rows_.resize(source_.rows(), source_.cols());
     source_.copy_to(rows_.data());
     changed_.clear();
-    constants_.clear();
+    cached_constants_.clear();
     if (cache_) cache_->load(rows_);
+  }
+
+  [[nodiscard]] bool are_the_changed_ones(std::span<const Index> features) const {
+    return std::equal(features.begin(), features.end(), changed_.begin(), changed_.end());
+  }
+
+  /// Restores the columns that the last call changed, unless they are the ones about to be overwritten.
+  void switch_to(std::span<const Index> features) {
+    if (are_the_changed_ones(features)) return;
+    write(changed_,
+          [source = source_, first = first_](Index row, Index feature) { return source(row - first, feature); });
+    if (cache_) cache_->recode(changed_, rows_);
+    changed_ = {features.begin(), features.end()};
   }
 
   template <class Value>
@@ -69,20 +92,13 @@ class VariedBlock {
     }
   }
 
-  void restore_all_but(std::span<const Index> features) {
-    if (std::equal(features.begin(), features.end(), changed_.begin(), changed_.end())) return;
-    write(changed_,
-          [source = source_, first = first_](Index row, Index feature) { return source(row - first, feature); });
-    if (cache_) cache_->recode(changed_, rows_);
-    changed_ = {features.begin(), features.end()};
-  }
-
-  const Matrix& predicted() {
+  const Matrix& answers_of_model() {
     model_.predict(rows_, answers_);
     return answers_;
   }
 
-  const Matrix& checked() {
+  /// Checks and counts what the cache has answered, as a call of the model would.
+  const Matrix& answers_of_cache() {
     call::check_answers(model_.function(), answers_, rows());
     model_.count(rows());
     return answers_;
@@ -90,12 +106,12 @@ class VariedBlock {
 
   const call::ModelCalls<>& model_;
   std::unique_ptr<trees::BlockCache<>> cache_;
-  DataView source_;
+  DataView source_;  // The block as it is in the data.
   Index first_ = 0;
-  Matrix rows_;
+  Matrix rows_;  // A copy of it, in which the columns `changed_` are overwritten.
   Matrix answers_;
   List<Index> changed_;
-  List<double> constants_;  // Of the changed features, if the cache holds the trees' values for them.
+  List<double> cached_constants_;  // The values of those columns that the cache has moved to, if it has.
 };
 
 /// Divides rows and variations among threads in a way that does not depend on their number.
@@ -106,51 +122,77 @@ class Variations {
   /// and they come in order, so sums kept per stripe and variation need no lock and have the same bits every time.
   using Visit = std::function<void(VariedBlock<>& block, Index stripe, Index first, Index last)>;
 
-  Variations(const call::ModelCalls<>& model, DataView data) : model_(model), data_(data) {
-    if (const TreeEnsemble* const ensemble = trees_for(trees::FastPath::splits, model.description()))
-      index_.emplace(*ensemble);
-    block_rows_ = index_ ? trees::BlockCache<>::block_rows : model.batch_rows();
-    blocks_ = ceil_div(data.rows(), block_rows_);
+  /// `model` must outlive it. `data` is the model's data or a sample of its rows.
+  Variations(const call::ModelCalls<>& model, DataView data)
+      : model_(model),
+        data_(std::move(data)),
+        ensemble_(trees::trees_for(trees::FastPath::splits, model.description())),
+        block_rows_(ensemble_ != nullptr ? trees::BlockCache<>::block_rows : model.batch_rows()),
+        blocks_(ceil_div(data_.rows(), block_rows_)) {
+    assert(data_.rows() > 0 && data_.cols() == model.features());
+    if (ensemble_ != nullptr) splits_.emplace(*ensemble_);
   }
 
-  [[nodiscard]] Index stripes() const { return std::min<Index>(blocks_, 64); }
+  [[nodiscard]] Index stripes() const {
+    constexpr Index most_stripes = 64;  // More could keep more threads busy, but each has its own table of sums.
+    return std::min(blocks_, most_stripes);
+  }
 
+  /// Visits every block for each of the variations 0 to `variations` - 1.
   void run(Index variations, const Visit& visit, const Execution& execution) const {
-    // Each run of variations loads its blocks anew, which costs a tree model about ten of them.
-    const Index runs = std::clamp<Index>(16 / stripes(), 1, ceil_div(variations, index_ ? 50 : 1));
-    List<std::optional<VariedBlock<>>> workspaces(worker_count(execution, stripes() * runs));
-    parallel_for(stripes() * runs, execution, [&](Index task, Index worker) {
-      const Index stripe = task / runs;
-      const Index run = task % runs;
+    assert(variations > 0);
+    const Index parts = tasks_per_stripe(variations);
+    List<std::optional<VariedBlock<>>> workspaces(worker_count(execution, stripes() * parts));
+    parallel_for(stripes() * parts, execution, [&](Index task, Index worker) {
+      const Index stripe = task / parts;
+      const Index part = task % parts;
       std::optional<VariedBlock<>>& block = workspaces[worker];
-      if (!block) block.emplace(model_, index_ ? &*index_ : nullptr);
-      for (Index b = stripe * blocks_ / stripes(); b < (stripe + 1) * blocks_ / stripes(); ++b) {
+      if (!block) block.emplace(model_, make_cache());
+      for (Index b = first_block(stripe); b < first_block(stripe + 1); ++b) {
         check_cancel(execution);
         block->load(data_, b * block_rows_, std::min(block_rows_, data_.rows() - b * block_rows_));
-        visit(*block, stripe, run * variations / runs, (run + 1) * variations / runs);
+        visit(*block, stripe, part * variations / parts, (part + 1) * variations / parts);
       }
     });
   }
 
  private:
+  [[nodiscard]] Index first_block(Index stripe) const { return stripe * blocks_ / stripes(); }
+
+  /// A small table has too few stripes to share among threads, so its variations are divided too.
+  [[nodiscard]] Index tasks_per_stripe(Index variations) const {
+    constexpr Index enough_tasks = 16;
+    // Each task loads its blocks anew, which costs a tree model about as much as ten variations.
+    constexpr Index variations_to_repay_a_load = 50;
+    const Index most = ensemble_ != nullptr ? ceil_div(variations, variations_to_repay_a_load) : variations;
+    return std::clamp<Index>(enough_tasks / stripes(), 1, most);
+  }
+
+  [[nodiscard]] std::unique_ptr<trees::BlockCache<>> make_cache() const {
+    if (ensemble_ == nullptr) return nullptr;
+    return std::make_unique<trees::BlockCache<>>(*ensemble_, *splits_);
+  }
+
   const call::ModelCalls<>& model_;
   DataView data_;
-  std::optional<trees::SplitsByFeature<>> index_;
-  Index block_rows_ = 0;
-  Index blocks_ = 0;
+  const TreeEnsemble* ensemble_;  // This is null if the model has to be called.
+  std::optional<trees::SplitsByFeature<>> splits_;
+  Index block_rows_;
+  Index blocks_;
 };
 
 /// A table of sums for each stripe.
+LIMPID_DEFERRED
 class StripeSums {
  public:
   StripeSums(const Variations<>& variations, Index rows, Index cols)
-      : cols_(cols), sums_(variations.stripes(), List<double>(rows * cols, 0.0)) {}
+      : rows_(rows), cols_(cols), sums_(variations.stripes(), List<double>(rows * cols, 0.0)) {}
 
   [[nodiscard]] double* row(Index stripe, Index row) { return &sums_[stripe][row * cols_]; }
 
-  LIMPID_DEFERRED
+  /// Adds up the stripes' tables, in order.
   [[nodiscard]] Matrix total() const {
-    Matrix total = Matrix::Zero(sums_[0].size() / cols_, cols_);
+    Matrix total = zero_matrix(rows_, cols_);
     for (const List<double>& stripe : sums_) {
       for (Index i = 0; i < stripe.size(); ++i) total.data()[i] += stripe[i];
     }
@@ -158,6 +200,7 @@ class StripeSums {
   }
 
  private:
+  Index rows_;
   Index cols_;
   List<List<double>> sums_;
 };

@@ -1,0 +1,29 @@
+#pragma once
+
+// The engine behind partial dependence, ALE and interaction strength.
+//
+// All three, and permutation importance too, predict the same rows again and again with a few columns overwritten. One
+// such change is a *variation*. The rows are worked on in *blocks*, and a block is copied once for all its variations.
+// For a tree model it also keeps what each tree said, so that only the trees that can notice a change run again.
+//
+// Consecutive blocks form a *stripe*. A stripe's blocks are visited in order, and their sums are kept apart from other
+// stripes' until the end. Since the stripes depend on the data alone, the bits do not depend on the number of threads.
+//
+// Partial dependence has a second way, for a model that is a plain sum of trees: it counts the rows that reach each
+// leaf, and predicts none.
+//
+// Whether either use of trees applies is decided by `trees::trees_for` alone.
+//
+//   variations.hpp       Blocks and stripes: runs variations on any number of threads.
+//   blank_results.hpp    Zeroed matrices, and the part of a `Surface` that both of its methods share.
+//
+//   dependence_impl.hpp  Partial dependence and ICE, of one feature, of all, and of a pair.
+//   grid_points.hpp      Chooses the values of a grid.
+//   mean_margins.hpp     The second way, for a whole model.
+//   leaf_counts.hpp      The second way, for one tree. It explains the counts.
+//
+//   ale_impl.hpp         ALE of one feature.
+//   pair_ale_impl.hpp    ALE of a pair.
+//   ale_axis.hpp         A feature's bins, and each row's place among them.
+//
+//   strength_impl.hpp    Friedman's H.

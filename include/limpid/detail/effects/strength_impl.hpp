@@ -1,0 +1,198 @@
+#pragma once
+#include <array>
+#include <cassert>
+#include <limpid/core/random.hpp>
+#include <limpid/core/ranking.hpp>
+#include <limpid/detail/effects/blank_results.hpp>
+#include <limpid/detail/effects/variations.hpp>
+#include <limpid/detail/math/statistics.hpp>
+#include <limpid/global/interaction_strength.hpp>
+
+// Friedman's H, squared. Write F(S) for the partial dependence on the features S, taken at each sampled row's own
+// values of them. If a feature j acts alone, the prediction is F(j) + F(all others) up to a constant; and if j and k do
+// not interact, F(j, k) is F(j) + F(k). H squared is the variance of what such a sum leaves, as a share of the whole's.
+namespace limpid::detail::effects {
+
+/// Two partial dependences, each with one row for each row of the sample and one column for each output.
+struct Dependences {
+  Matrix on_features;
+  Matrix on_the_rest;
+};
+
+/// Predicts every row of the sample with every row's values of `features`. The means over the rows that take the values
+/// give one dependence, and those over the rows that give them the other. It runs on the calling thread.
+LIMPID_DEFERRED
+[[nodiscard]] Dependences cross_rows(const call::ModelCalls<>& model, const Matrix& sample,
+                                     std::span<const Index> features) {
+  // Values that come in order differ little from one to the next, which spares a tree model most of the work.
+  const List<Index> givers = largest(DataView(sample).column(features[0]), sample.rows());
+  Dependences means{.on_features = zero_matrix(sample.rows(), model.outputs()),
+                    .on_the_rest = zero_matrix(sample.rows(), model.outputs())};
+  const double share = math::ratio(1, sample.rows());
+  List<double> values;
+  const auto visit = [&](VariedBlock<>& block, Index /*stripe*/, Index first, Index last) {
+    for (Index i = first; i < last; ++i) {
+      const Index giver = givers[i];
+      values.clear();
+      for (const Index feature : features) values.push_back(sample(giver, feature));
+      const Matrix& answers = block.with_constants(features, values);
+      for (Index r = 0; r < answers.rows(); ++r) {
+        for (Index k = 0; k < answers.cols(); ++k) {
+          means.on_features(giver, k) += share * answers(r, k);
+          means.on_the_rest(block.first() + r, k) += share * answers(r, k);
+        }
+      }
+    }
+  };
+  Variations<>(model, sample).run(sample.rows(), visit, Execution{});
+  return means;
+}
+
+/// Returns the variance over the rows of one output of `whole`, after the `parts` are subtracted from it.
+LIMPID_DEFERRED
+[[nodiscard]] double variance_beyond(const Matrix& whole, std::initializer_list<const Matrix*> parts, Index output) {
+  List<double> rest = DataView(whole).column(output);
+  for (const Matrix* part : parts) {
+    assert(part->rows() == whole.rows());
+    for (Index row = 0; row < rest.size(); ++row) rest[row] -= (*part)(row, output);
+  }
+  return math::square(math::standard_deviation(rest));
+}
+
+/// Measures the features and then the pairs, on one sample.
+LIMPID_DEFERRED
+class StrengthMeter {
+ public:
+  /// `model` and `sample` must outlive it.
+  StrengthMeter(const call::ModelCalls<>& model, const Matrix& sample)
+      : model_(model),
+        sample_(sample),
+        predictions_(model.predict_all(sample)),
+        noise_(outputs(), 0.0),
+        own_effects_(sample.cols()) {
+    constexpr double rounding_share = 1e-24;  // Of the mean square: a relative error of 1e-12, squared.
+    for (Index row = 0; row < sample.rows(); ++row) {
+      for (Index k = 0; k < outputs(); ++k) {
+        noise_[k] += rounding_share * math::square(predictions_(row, k)) / static_cast<double>(sample.rows());
+      }
+    }
+  }
+
+  /// Fills `result.of_features`.
+  void measure_features(InteractionStrength& result, const Execution& execution) {
+    result.of_features.resize(sample_.cols(), outputs());
+    parallel_for(sample_.cols(), execution, [&](Index feature, Index /*worker*/) {
+      const Dependences parts = cross_rows(model_, sample_, {&feature, 1});
+      own_effects_[feature] = parts.on_features;
+      for (Index k = 0; k < outputs(); ++k) {
+        const double left = variance_beyond(predictions_, {&parts.on_features, &parts.on_the_rest}, k);
+        result.of_features(feature, k) = share_of(predictions_, left, k);
+      }
+    });
+  }
+
+  /// Fills `result.of_pairs` and `result.pair_sizes` for `result.pairs`. The features must have been measured.
+  void measure_pairs(InteractionStrength& result, const Execution& execution) const {
+    result.of_pairs.resize(result.pairs.size(), outputs());
+    result.pair_sizes.resize(result.pairs.size(), outputs());
+    parallel_for(result.pairs.size(), execution, [&](Index p, Index /*worker*/) {
+      const FeaturePair pair = result.pairs[p];
+      const Matrix joint = cross_rows(model_, sample_, std::array{pair.first, pair.second}).on_features;
+      for (Index k = 0; k < outputs(); ++k) {
+        const double left = variance_beyond(joint, {&own_effects_[pair.first], &own_effects_[pair.second]}, k);
+        result.of_pairs(p, k) = share_of(joint, left, k);
+        result.pair_sizes(p, k) = std::sqrt(left);
+      }
+    });
+  }
+
+ private:
+  [[nodiscard]] Index outputs() const { return predictions_.cols(); }
+
+  /// Returns `variance` as a share of the variance of one output of `whole`, or 0 if either is only noise.
+  [[nodiscard]] double share_of(const Matrix& whole, double variance, Index output) const {
+    const double total = variance_beyond(whole, {}, output);
+    return variance > noise_[output] && total > noise_[output] ? variance / total : 0;
+  }
+
+  const call::ModelCalls<>& model_;
+  const Matrix& sample_;
+  Matrix predictions_;
+  List<double> noise_;        // For each output, the variance that rounding alone can leave.
+  List<Matrix> own_effects_;  // For each feature j, F(j).
+};
+
+/// Returns every pair among the `count` features whose strengths, summed over the outputs, are the largest.
+LIMPID_DEFERRED
+[[nodiscard]] List<FeaturePair> pairs_among_strongest(const Matrix& of_features, Index count) {
+  List<double> strengths(of_features.rows(), 0.0);
+  for (Index feature = 0; feature < of_features.rows(); ++feature) {
+    for (Index k = 0; k < of_features.cols(); ++k) strengths[feature] += of_features(feature, k);
+  }
+  const List<Index> strongest = largest(strengths, count);
+  List<FeaturePair> pairs;
+  for (Index i = 0; i < strongest.size(); ++i) {
+    for (Index j = i + 1; j < strongest.size(); ++j) {
+      pairs.push_back({.first = std::min(strongest[i], strongest[j]), .second = std::max(strongest[i], strongest[j])});
+    }
+  }
+  return pairs;
+}
+
+LIMPID_ENTRY
+InteractionStrength interaction_strength(const ModelRef& model, DataView data, const StrengthOptions& options) {
+  const char* const function = "interaction_strength";
+  const call::ModelCalls<> calls(function, model, data, options.schema);
+  require_at_least(function, "sample", options.sample, 2);
+  require_at_least(function, "strongest", options.strongest, 0);
+  refuse_option(function, !options.pairs.empty() && options.strongest != StrengthOptions().strongest, "strongest",
+                "where `pairs` lists the pairs; leave one of the two out");
+  InteractionStrength result{.names = calls.schema().names(data.cols()),
+                             .players = Players::single(calls.schema(), first_indices(data.cols()))};
+  for (const PairKey& pair : options.pairs) result.pairs.push_back(calls.pair(pair));
+
+  const Matrix sample = data.gather(Random(options.seed, "interaction strength").choose(data.rows(), options.sample));
+  StrengthMeter<> meter(calls, sample);
+  meter.measure_features(result, stage(options.execution, 0, 0.7));
+  if (options.pairs.empty()) result.pairs = pairs_among_strongest(result.of_features, options.strongest);
+  meter.measure_pairs(result, stage(options.execution, 0.7, 1));
+  result.about = calls.about("Friedman's H squared", {{"sample", sample.rows()}}, options.seed);
+  return result;
+}
+
+/// Returns the entry of `values`, which is one of the result's matrices of pairs, for a pair in either order.
+LIMPID_DEFERRED
+[[nodiscard]] double entry_of_pair(const InteractionStrength& result, const Matrix& values, const PairKey& key,
+                                   Index output) {
+  const char* const function = "InteractionStrength";
+  checked_index(function, "output", output, values.cols());
+  const Index a = result.players.position(key.first);
+  const Index b = result.players.position(key.second);
+  for (Index p = 0; p < result.pairs.size(); ++p) {
+    if (result.pairs[p] == FeaturePair{a, b} || result.pairs[p] == FeaturePair{b, a}) return values(p, output);
+  }
+  fail(function, "the pair of '", result.players[a].name, "' and '", result.players[b].name,
+       "' was not measured; list it in the option `pairs`");
+}
+
+}  // namespace limpid::detail::effects
+
+namespace limpid {
+
+LIMPID_ENTRY
+double InteractionStrength::of_feature(const FeatureKey& feature, Index output) const {
+  detail::checked_index("InteractionStrength", "output", output, of_features.cols());
+  return of_features(players.position(feature), output);
+}
+
+LIMPID_ENTRY
+double InteractionStrength::of_pair(const PairKey& pair, Index output) const {
+  return detail::effects::entry_of_pair(*this, of_pairs, pair, output);
+}
+
+LIMPID_ENTRY
+double InteractionStrength::pair_size(const PairKey& pair, Index output) const {
+  return detail::effects::entry_of_pair(*this, pair_sizes, pair, output);
+}
+
+}  // namespace limpid
