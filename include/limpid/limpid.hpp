@@ -15,7 +15,9 @@
 #include <limpid/shap/image_masker.hpp>
 #include <limpid/shap/kernel.hpp>
 #include <limpid/shap/permutation.hpp>
+#include <limpid/shap/shap_values.hpp>
 #include <limpid/shap/summaries.hpp>
+#include <limpid/shap/table_masker.hpp>
 #include <limpid/shap/text_masker.hpp>
 #include <limpid/shap/tree_shap.hpp>
 #include <limpid/version.hpp>

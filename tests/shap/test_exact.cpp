@@ -90,9 +90,7 @@ TEST_CASE("The two small games give their published figures", "[shap]") {
       exact_shap(t.forest, t.test.data.row(59), medians, {.masking = {.features = players}});
   REQUIRE(shap.features() == 4);
   for (Index p = 0; p < 4; ++p) {
-    const auto at = static_cast<std::size_t>(std::find(players.begin(), players.end(), shap.players[p].features[0]) -
-                                             players.begin());
-    CHECK_THAT(shap(0, p), WithinAbs(expected["values"][at].get<double>(), 1e-12));
+    CHECK_THAT(shap(0, players[p]), WithinAbs(expected["values"][static_cast<std::size_t>(p)].get<double>(), 1e-12));
   }
 }
 

@@ -22,16 +22,21 @@ struct ReferenceTask {
   });
   Matrix exact = limpid::TreeShap(model, baseline).explain(rows).values;
 
-  /// The mean relative squared error, and the share of 95% intervals that hold the truth, over three seeds.
+  struct Figures {
+    double error = 0;     ///< The squared error, as a share of the exact values' sum of squares.
+    double coverage = 0;  ///< The share of the 95% intervals that hold the truth.
+  };
+
+  /// Returns the means over the rows and three seeds.
   template <class Explain>
-  [[nodiscard]] std::pair<double, double> judge(const Explain& explain) const {
-    std::pair<double, double> figures;
+  [[nodiscard]] Figures judge(const Explain& explain) const {
+    Figures figures;
     for (std::uint64_t seed = 0; seed < 3; ++seed) {
       const limpid::ShapValues shap = explain(seed);
       REQUIRE(gap(shap.values.rowwise().sum(), exact.rowwise().sum()) < 1e-12);
-      figures.first +=
+      figures.error +=
           ((shap.values - exact).rowwise().squaredNorm().array() / exact.rowwise().squaredNorm().array()).mean() / 3;
-      figures.second +=
+      figures.coverage +=
           ((shap.values - exact).array().abs() <= 1.96 * shap.standard_errors.array() + 1e-14).cast<double>().mean() /
           3;
     }
@@ -43,14 +48,15 @@ struct ReferenceTask {
 
 TEST_CASE("Kernel SHAP beats shap's best error by the promised factors, with honest intervals", "[shap][slow]") {
   const ReferenceTask task;
+  // Each limit is shap 0.50's least error on this task at that budget, divided by the promised factor.
   const auto [coalitions, limit] =
       GENERATE(std::pair(256, 2.3e-3 / 2.5), std::pair(1024, 5.3e-4 / 6), std::pair(4096, 1.3e-4 / 20));
   const auto figures = task.judge([&, budget = coalitions](std::uint64_t seed) {
     return kernel_shap(task.model, task.rows, task.baseline,
                        {.coalitions = budget, .seed = seed, .execution = {.threads = 2}});
   });
-  CHECK(figures.first < limit);
-  CHECK(figures.second >= 0.9);
+  CHECK(figures.error < limit);
+  CHECK(figures.coverage >= 0.9);
 }
 
 TEST_CASE("The regression and the permutations have honest intervals too", "[shap]") {
@@ -61,9 +67,12 @@ TEST_CASE("The regression and the permutations have honest intervals too", "[sha
   });
   const auto orders = task.judge(
       [&](std::uint64_t seed) { return permutation_shap(task.model, task.rows, task.baseline, {.seed = seed}); });
-  CHECK(regression.first < 5.3e-4);
-  CHECK(orders.first < 5.3e-4);
-  for (const double coverage : {regression.second, orders.second}) CHECK((coverage >= 0.9 && coverage < 0.99));
+  CHECK(regression.error < 5.3e-4);
+  CHECK(orders.error < 5.3e-4);
+  for (const double coverage : {regression.coverage, orders.coverage}) {
+    CHECK(coverage >= 0.9);
+    CHECK(coverage < 0.99);
+  }
 }
 
 TEST_CASE("Pairs beyond the process's limit still lower the error", "[shap][slow]") {
@@ -127,7 +136,8 @@ TEST_CASE("A budget that covers every coalition gives exact values from no more 
   const Vector zeros = Vector::Zero(4);
   for (const limpid::ShapValues& shap : {permutation_shap(model, ones, zeros), kernel_shap(model, ones, zeros)}) {
     CHECK(gap(shap.values, Matrix{{5, 2, 2, 3}} / 6) < 1e-15);
-    CHECK((shap.about.model_rows == 16 && shap.standard_errors.isZero(0)));
+    CHECK(shap.about.model_rows == 16);
+    CHECK(shap.standard_errors.isZero(0));
   }
 }
 

@@ -1,75 +1,67 @@
 #pragma once
-#include <limpid/detail/games/enumeration.hpp>
+#include <cstdint>
+#include <limpid/core/execution.hpp>
+#include <limpid/shap/game.hpp>
+#include <limpid/shap/interactions.hpp>
+#include <limpid/shap/masking.hpp>
+#include <limpid/shap/table_masker.hpp>
 
 namespace limpid {
 
 struct ExactShapOptions {
-  Index max_players = 20;  ///< The cost doubles with each one. It can be raised to 30.
+  /// More players than this are refused, since each one doubles the time and the memory. Above 30 it counts as 30.
+  Index max_players = 20;
+  /// `Scale::logit` explains the log-odds of a coalition's mean probability. `Scale::margin` is refused: pass a tree
+  /// model's `margin()` instead.
   Scale scale = Scale::prediction;
-  Masking masking{};
-  std::uint64_t seed = 0;  ///< For `Masking::sample`.
+  Masking masking{};       ///< The background's weights or sample, and the features that play.
+  std::uint64_t seed = 0;  ///< Decides which rows `masking.sample` draws.
   Schema schema{};         ///< The model's own by default. Each of its groups is a single player.
-  Execution execution{};
+  Execution execution{};   ///< Threads, progress and cancellation.
 };
 
 namespace detail::games {
-
-template <bool WithPairs>
-ShapInteractions exact_game(const Game& game, const ExactShapOptions& options, const Execution& execution) {
-  const char* const function = "exact_shap";
-  const Index all = game.players.size();
-  if (const Index most = std::min(options.max_players, most_enumerated_players); all > most) {
-    fail(function, all, " players need 2^", all, " coalitions, above max_players = ", most,
-         "; use kernel_shap or TreeShap, or let fewer features play");
-  }
-  CoalitionCalls play(function, game, options.scale);
-  const Enumeration<> enumeration(play, execution);
-  const auto seed = options.masking.sample > 0 ? std::optional(options.seed) : std::nullopt;
-  ShapInteractions result{
-      game_result(play, enumeration.worths(), enumeration.values(), false, play.about("Exact SHAP", {}, seed))};
-  if (!WithPairs) return result;
-  result.pairs = PairIndex(function, all, {});
-  result.pair_values.setZero(1, result.shap.outputs() * result.pairs.size());
-  for (Index k = 0; k < result.shap.outputs(); ++k) {
-    for (Index i = 0; i < play.players(); ++i) {
-      check_cancel(execution);
-      for (Index j = 0; j < i; ++j) {
-        result.pair_values(0, k * result.pairs.size() + result.pairs.find(play.active()[i], play.active()[j])) =
-            enumeration.half_pair(i, j, k);
-      }
-    }
-  }
-  return result;
-}
-
+LIMPID_ENTRY
+[[nodiscard]] ShapValues exact_shap(const ModelRef& model, DataView data, DataView background,
+                                    const ExactShapOptions& options);
+LIMPID_ENTRY
+[[nodiscard]] ShapInteractions exact_interactions(const ModelRef& model, DataView data, DataView background,
+                                                  const ExactShapOptions& options);
 }  // namespace detail::games
 
-/// Shapley values from every coalition. Predicts 2^players * background rows rows for each row of `data`.
-/// @throws InvalidArgument if there are more than `options.max_players` players.
+/// Returns the Shapley values of each row of `data`, from every coalition. An absent feature takes its values from
+/// `background`, which has the same columns and may be a single baseline row.
+///
+/// For each row it predicts 2^players * background rows rows, not counting players that the model says it never reads
+/// or that equal the whole background.
+/// @throws InvalidArgument if there are more than `options.max_players` players, a table is empty or does not fit the
+/// model, or an option does not fit them; ModelError if an answer has the wrong shape or is not finite.
 template <Model M>
 [[nodiscard]] ShapValues exact_shap(M&& model, DataView data, DataView background,
                                     const ExactShapOptions& options = {}) {
-  return detail::games::explain_table("exact_shap", ModelRef(model), data, background, options,
-                                      detail::games::exact_game<false>)
-      .shap;
+  return detail::games::exact_shap(ModelRef(model), data, background, options);
 }
 
-/// The same with the interaction value of every pair, for the same predictions.
+/// Returns the same with the interaction value of every pair of players, from the same predictions.
 template <Model M>
 [[nodiscard]] ShapInteractions exact_interactions(M&& model, DataView data, DataView background,
                                                   const ExactShapOptions& options = {}) {
-  return detail::games::explain_table("exact_shap", ModelRef(model), data, background, options,
-                                      detail::games::exact_game<true>);
+  return detail::games::exact_interactions(ModelRef(model), data, background, options);
 }
 
-LIMPID_DEFERRED
-[[nodiscard]] ShapValues exact_shap(const Game& game, const ExactShapOptions& options = {}) {
-  return detail::games::exact_game<false>(game, options, options.execution).shap;
-}
+/// Returns the Shapley values of a game, as one row. `schema` names and groups its players, and `masking.features`
+/// lets only some of them play, with the others always absent.
+/// @throws InvalidArgument also for `masking.weights` or `masking.sample`, since a game has no background to weigh, and
+/// for a schema that does not describe `game.features` features or would split a player.
+LIMPID_ENTRY
+[[nodiscard]] ShapValues exact_shap(const Game& game, const ExactShapOptions& options = {});
 
-LIMPID_DEFERRED
-[[nodiscard]] ShapInteractions exact_interactions(const Game& game, const ExactShapOptions& options = {}) {
-  return detail::games::exact_game<true>(game, options, options.execution);
-}
+/// Returns the same with the interaction value of every pair of players.
+LIMPID_ENTRY
+[[nodiscard]] ShapInteractions exact_interactions(const Game& game, const ExactShapOptions& options = {});
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/games/exact_impl.hpp>
+#endif

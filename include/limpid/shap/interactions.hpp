@@ -1,67 +1,74 @@
 #pragma once
-#include <limpid/detail/checks.hpp>
-#include <limpid/detail/keys.hpp>
+#include <algorithm>
 #include <limpid/shap/values.hpp>
 
 namespace limpid {
 
-/// Numbers the unordered pairs that a result holds: none, all, or chosen ones.
+/// Numbers the unordered pairs of players that a result holds: none, all, or chosen ones. It knows a player by its
+/// position in the result's `players`.
 class PairIndex {
  public:
+  /// Holds no pairs.
   PairIndex() = default;
 
-  /// Every pair, if `chosen` is empty.
-  LIMPID_DEFERRED
-  PairIndex(const char* function, Index players, List<FeaturePair> chosen)
-      : is_complete_(chosen.empty()), players_(players), chosen_(std::move(chosen)) {
-    for (FeaturePair& pair : chosen_) {
-      static_cast<void>(detail::find_pair(function, pair, Schema(), players));
-      pair = {std::min(pair.first, pair.second), std::max(pair.first, pair.second)};
-    }
-    std::sort(chosen_.begin(), chosen_.end());
-    chosen_.erase(std::unique(chosen_.begin(), chosen_.end()), chosen_.end());
-  }
+  /// Holds the `chosen` pairs among `players` players, or every pair if none is chosen.
+  /// @throws InvalidArgument, in the name of `function`, if a position is out of range or is paired with itself.
+  LIMPID_ENTRY
+  PairIndex(const char* function, Index players, List<FeaturePair> chosen);
 
+  /// Returns whether it holds every pair.
   [[nodiscard]] bool is_complete() const { return is_complete_; }
-  [[nodiscard]] Index size() const { return is_complete_ ? players_ * (players_ - 1) / 2 : chosen_.size(); }
-  [[nodiscard]] const List<FeaturePair>& chosen() const { return chosen_; }
 
-  /// Of two different players; -1 if the pair is not held.
-  [[nodiscard]] Index find(Index a, Index b) const {
-    const FeaturePair pair{std::min(a, b), std::max(a, b)};
-    if (is_complete_) return pair.second * (pair.second - 1) / 2 + pair.first;
+  /// Returns how many pairs it holds.
+  [[nodiscard]] Index size() const { return is_complete_ ? pairs_among(players_) : chosen_.size(); }
+
+  /// Returns the chosen pairs in the order of their numbers, each once and with its smaller position first. The list is
+  /// empty if the index is complete.
+  [[nodiscard]] const List<FeaturePair>& chosen() const& { return chosen_; }
+  [[nodiscard]] List<FeaturePair> chosen() const&& { return chosen_; }
+
+  /// Returns the number of the pair of two different players, given in any order, or -1 if it is not held. A complete
+  /// index counts (0, 1), (0, 2), (1, 2), (0, 3) and so on.
+  [[nodiscard]] Index find(Index one, Index other) const {
+    const FeaturePair pair{std::min(one, other), std::max(one, other)};
+    if (is_complete_) return pairs_among(pair.second) + pair.first;
     const auto at = std::lower_bound(chosen_.begin(), chosen_.end(), pair);
     return at != chosen_.end() && *at == pair ? at - chosen_.begin() : -1;
   }
 
  private:
+  [[nodiscard]] static Index pairs_among(Index players) { return players * (players - 1) / 2; }
+
   bool is_complete_ = false;
   Index players_ = 0;
   List<FeaturePair> chosen_;
 };
 
-/// Shapley interaction values (Lundberg, Erion and Lee, 2018). For a row they form a symmetric matrix with half of each
-/// pair's joint effect in each of its two cells and the rest on the diagonal, so that a line sums to the SHAP value.
+/// Shapley interaction values (Lundberg, Erion and Lee, 2018), in the unit of the SHAP values. For a row they form a
+/// symmetric matrix with half of each pair's joint effect in each of its two cells and the rest on the diagonal, so
+/// that a line sums to the player's SHAP value.
+///
+/// Every look-up throws `InvalidArgument` for a row, feature or output that the result does not have. Where only chosen
+/// pairs were computed it also throws for any other pair, and for the diagonal, which needs them all.
 struct ShapInteractions {
-  ShapValues shap{};
-  PairIndex pairs{};
-  Matrix pair_values{};  ///< One row per row, each pair stored once.
+  ShapValues shap{};  ///< The SHAP values of the same rows.
+  PairIndex pairs{};  ///< Which pairs there are values for.
+  /// One row per row, with one cell of each pair, in the column `output * pairs.size() + pairs.find(first, second)`.
+  Matrix pair_values{};
 
-  About about = shap.about;
-  Players players = shap.players;
+  About about = shap.about;        ///< The same as in `shap`.
+  Players players = shap.players;  ///< The same as in `shap`.
 
   /// Returns one cell of a row's matrix, by the features' column numbers or names.
-  /// @throws InvalidArgument if only chosen pairs were computed, and this cell is not one of them.
   [[nodiscard]] double operator()(Index row, const FeatureKey& first, const FeatureKey& second,
                                   Index output = 0) const {
-    return of_players(row, players.position(first), players.position(second), output);
+    return of_players(row, shap.players.position(first), shap.players.position(second), output);
   }
 
   /// Returns the same by positions in `players`.
-  /// @throws InvalidArgument if only chosen pairs were computed, and this cell is not one of them.
   [[nodiscard]] double of_players(Index row, Index first, Index second, Index output = 0) const {
-    double value = shap.of_player(row, first, output);
-    detail::checked_index("ShapInteractions", "feature", second, shap.features());
+    double value = shap.of_player(row, first, output);  // This also checks the row, the first player and the output.
+    detail::checked_index("ShapInteractions", "player", second, shap.features());
     if (first != second) return cell(row, first, second, output);
     for (Index other = 0; other < shap.features(); ++other) {
       if (other != first) value -= cell(row, first, other, output);
@@ -69,24 +76,23 @@ struct ShapInteractions {
     return value;
   }
 
-  LIMPID_DEFERRED
-  [[nodiscard]] Matrix matrix(Index row, Index output = 0) const {
-    Matrix cells(shap.features(), shap.features());
-    for (Index i = 0; i < cells.rows(); ++i) {
-      for (Index j = 0; j < cells.cols(); ++j) cells(i, j) = of_players(row, i, j, output);
-    }
-    return cells;
-  }
+  /// Returns a row's whole matrix, with a line and a column for each of `players`.
+  LIMPID_ENTRY
+  [[nodiscard]] Matrix matrix(Index row, Index output = 0) const;
 
  private:
   [[nodiscard]] double cell(Index row, Index first, Index second, Index output) const {
     const Index pair = pairs.find(first, second);
     if (pair < 0) {
-      detail::fail("ShapInteractions", "the pair (", first, ", ", second,
-                   ") was not among those chosen; the diagonal needs every pair");
+      detail::fail("ShapInteractions", "the pair ('", shap.players[first].name, "', '", shap.players[second].name,
+                   "') was not among those chosen; the diagonal needs every pair");
     }
     return pair_values.data()[row * pair_values.cols() + output * pairs.size() + pair];
   }
 };
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/shap/interactions_impl.hpp>
+#endif

@@ -1,126 +1,57 @@
 #pragma once
-#include <limpid/detail/games/coalition_calls.hpp>
-#include <limpid/detail/games/sampling.hpp>
-#include <limpid/detail/math/statistics.hpp>
+#include <cstdint>
+#include <limpid/core/execution.hpp>
+#include <limpid/shap/game.hpp>
+#include <limpid/shap/masking.hpp>
+#include <limpid/shap/table_masker.hpp>
+#include <limpid/shap/values.hpp>
 
 namespace limpid {
 
 struct PermutationShapOptions {
-  /// The most coalitions per row; an order of the players and its reverse take two for each player.
-  /// 0 allows 32 such pairs of orders, or 2,048 coalitions if that is more.
+  /// The most coalitions for a row. An order of the players and its reverse take about two for each player, and there
+  /// must be room for two such pairs. 0 allows 32 pairs, or 2,048 coalitions if that is more.
   Index coalitions = 0;
-  double precision = 0;  ///< Stops early, once no standard error is above this.
+  /// Above 0, a row stops early once no standard error is above this. It is in the unit of the values.
+  double precision = 0;
+  /// `Scale::logit` explains the log-odds of a coalition's mean probability. `Scale::margin` is refused: pass a tree
+  /// model's `margin()` instead.
   Scale scale = Scale::prediction;
-  Masking masking{};
-  std::uint64_t seed = 0;
-  Schema schema{};  ///< The model's own by default. Each of its groups is a single player.
-  Execution execution{};
+  Masking masking{};       ///< The background's weights or sample, and the features that play.
+  std::uint64_t seed = 0;  ///< Decides each row's orders, and which rows `masking.sample` draws.
+  Schema schema{};         ///< The model's own by default. Each of its groups is a single player.
+  Execution execution{};   ///< Threads, progress and cancellation.
 };
 
 namespace detail::permutation_shap {
-
-/// Running means and variances of each player's gain, per pair of orders (Welford's method).
-LIMPID_DEFERRED
-class OrderAverages {
- public:
-  OrderAverages(games::CoalitionCalls& play, const Matrix& ends, Random random)
-      : play_(play), ends_(ends), random_(random), means_(ends.cols() * play.players(), 0.0), squares_(means_) {}
-
-  LIMPID_DEFERRED
-  void add(Index pairs, const Execution& execution) {
-    const Index d = play_.players();
-    List<List<Index>> places(pairs, first_indices(d));
-    for (List<Index>& place : places) random_.shuffle(place);
-    // Coalition 2i holds the first i + 1 players of an order, and coalition 2i + 1 the others.
-    const auto make = [&](Index number, std::span<double> in) {
-      const List<Index>& place = places[number / 2 / (d - 1)];
-      const Index last = number / 2 % (d - 1);
-      std::transform(place.begin(), place.end(), in.begin(),
-                     [&](Index at) { return static_cast<double>((at <= last) == (number % 2 == 0)); });
-    };
-    const Matrix worths = play_.worths(2 * pairs * (d - 1), make, execution);
-    for (Index pair = 0; pair < pairs; ++pair) {
-      const auto odd_part = [&](Index size, Index k) {
-        const Index at = 2 * (pair * (d - 1) + size - 1);
-        return size % d != 0 ? worths(at, k) - worths(at + 1, k) : (ends_(1, k) - ends_(0, k)) * (size == d ? 1 : -1);
-      };
-      ++count_;
-      for (Index i = 0; i < means_.size(); ++i) {
-        const Index place = places[pair][i % d];
-        const double gain = (odd_part(place + 1, i / d) - odd_part(place, i / d)) / 2;
-        const double step = gain - means_[i];
-        means_[i] += step / static_cast<double>(count_);
-        squares_[i] += step * (gain - means_[i]);
-      }
-    }
-  }
-
-  [[nodiscard]] List<games::Estimate> estimates() const {
-    List<games::Estimate> estimates(ends_.cols());
-    for (Index i = 0; i < means_.size(); ++i) {
-      estimates[i / play_.players()].values.push_back(means_[i]);
-      estimates[i / play_.players()].errors.push_back(
-          std::sqrt(squares_[i] / static_cast<double>(count_ * (count_ - 1))));
-    }
-    return estimates;
-  }
-
- private:
-  games::CoalitionCalls& play_;
-  const Matrix& ends_;
-  Random random_;
-  List<double> means_;
-  List<double> squares_;
-  Index count_ = 0;
-};
-
-/// The coalitions of an order and its reverse, but for the two ends.
-[[nodiscard]] inline Index coalitions_per_pair(Index players) { return 2 * std::max<Index>(1, players - 1); }
-
-LIMPID_DEFERRED
-List<games::Estimate> sample_orders(games::CoalitionCalls& play, const Matrix& ends, Index budget,
-                                    const PermutationShapOptions& options, const Execution& execution) {
-  OrderAverages<> averages(play, ends, Random(options.seed, "permutation shap", execution.first_row));
-  const Index cost = coalitions_per_pair(play.players());
-  const Index pairs = (budget - 2) / cost;
-  const Index at_once = options.precision > 0 ? 16 : std::max<Index>(16, 16384 / cost);
-  for (Index done = 0; done < pairs; done += at_once) {
-    const Index more = std::min(at_once, pairs - done);
-    averages.add(more, stage(execution, math::ratio(done, pairs), math::ratio(done + more, pairs)));
-    if (options.precision > 0 && are_precise(averages.estimates(), options.precision)) break;
-  }
-  return averages.estimates();
-}
-
-LIMPID_DEFERRED
-ShapValues permutation_game(const Game& game, const PermutationShapOptions& options, const Execution& execution) {
-  const Index cost = coalitions_per_pair(game.players.size());
-  const games::SamplingPlan plan{
-      .function = "permutation_shap",
-      .method = "Permutation SHAP",
-      .budget = options.coalitions != 0 ? options.coalitions : std::max<Index>(2048, 2 + 32 * cost),
-      .least_budget = 2 + 2 * cost};
-  return sample_or_enumerate(game, plan, options, execution, [&](games::CoalitionCalls& play, const Matrix& ends) {
-    return sample_orders(play, ends, plan.budget, options, execution);
-  });
-}
-
+LIMPID_ENTRY
+[[nodiscard]] ShapValues explain(const ModelRef& model, DataView data, DataView background,
+                                 const PermutationShapOptions& options);
 }  // namespace detail::permutation_shap
 
-/// Shapley values as mean gains over random orders of the players, each paired with its reverse. They are unbiased, add
-/// up exactly, give an ignored feature exactly 0, and need no regression, so the players can be very many. They are
-/// exact if the budget covers every coalition.
+/// Estimates the Shapley values of each row of `data`, with standard errors, as mean gains over random orders of the
+/// players. An absent feature takes its values from `background`, which has the same columns and may be a single row.
+///
+/// The values are unbiased, add up exactly, give an ignored feature exactly 0, and are exact if the budget covers every
+/// coalition. There is no regression, so the players can be very many. For each row it predicts at most
+/// coalitions * background rows rows.
+/// @throws InvalidArgument if there are too few coalitions, a table is empty or does not fit the model, or an option
+/// does not fit them; ModelError if an answer has the wrong shape or is not finite.
 template <Model M>
 [[nodiscard]] ShapValues permutation_shap(M&& model, DataView data, DataView background,
                                           const PermutationShapOptions& options = {}) {
-  return detail::games::explain_table("permutation_shap", ModelRef(model), data, background, options,
-                                      detail::permutation_shap::permutation_game<>)
-      .shap;
+  return detail::permutation_shap::explain(ModelRef(model), data, background, options);
 }
 
-LIMPID_DEFERRED
-[[nodiscard]] ShapValues permutation_shap(const Game& game, const PermutationShapOptions& options = {}) {
-  return detail::permutation_shap::permutation_game(game, options, options.execution);
-}
+/// Estimates the Shapley values of a game, as one row. `schema` names and groups its players, and `masking.features`
+/// lets only some of them play, with the others always absent.
+/// @throws InvalidArgument also for `masking.weights` or `masking.sample`, since a game has no background to weigh, and
+/// for a schema that does not describe `game.features` features or would split a player.
+LIMPID_ENTRY
+[[nodiscard]] ShapValues permutation_shap(const Game& game, const PermutationShapOptions& options = {});
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/permutation_shap/permutation_impl.hpp>
+#endif

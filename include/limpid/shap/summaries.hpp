@@ -1,71 +1,68 @@
 #pragma once
-#include <limpid/core/players.hpp>
 #include <limpid/core/ranking.hpp>
 #include <limpid/shap/values.hpp>
 
+// Summaries of SHAP values, from any method. All are in the unit of the values, and throw `InvalidArgument` for a row,
+// output or feature that the result does not have.
 namespace limpid {
 
+/// One player's value in one row.
 struct Contribution {
-  Index feature = 0;
-  std::string name;
+  Index feature = 0;  ///< The column number by which the result looks it up: for a group, the first of its columns.
+  std::string name;   ///< The player's name.
   double value = 0;
 };
 
-/// One row's values for one output, per feature.
-[[nodiscard]] inline List<double> contributions(const ShapValues& shap, Index row, Index output = 0) {
-  List<double> values(shap.features());
-  for (Index feature = 0; feature < values.size(); ++feature) values[feature] = shap.of_player(row, feature, output);
-  return values;
-}
+/// Features whose values `sum_groups` adds up: `{"size", {"height", "weight"}}` or `{"size", {0, 3}}`.
+struct GroupKey {
+  std::string name{};      ///< A nameless sum is called by its members' names, joined with " + ".
+  FeatureList features{};  ///< By column number or name. Each stands for the whole player that it is a part of.
+};
 
-/// The `top` contributions of largest absolute value, largest first.
-LIMPID_DEFERRED
-[[nodiscard]] List<Contribution> top_contributions(const ShapValues& shap, Index row, Index top, Index output = 0) {
-  const List<double> values = contributions(shap, row, output);
-  List<Contribution> leaders;
-  for (const Index feature : largest_by_size(values, top)) {
-    leaders.push_back({feature, shap.players[feature].name, values[feature]});
-  }
-  return leaders;
-}
+/// A list of such groups, from braces or from any container of them or of `Group`s.
+class GroupList : public List<GroupKey> {
+ public:
+  GroupList() = default;
+  GroupList(std::initializer_list<GroupKey> groups) : List(groups) {}
 
-/// Per feature, over the rows: how far it moves the output.
-[[nodiscard]] inline List<double> mean_absolute(const ShapValues& shap, Index output = 0) {
-  List<double> means(shap.features(), 0.0);
-  for (Index row = 0; row < shap.rows(); ++row) {
-    for (Index j = 0; j < means.size(); ++j) {
-      means[j] += std::abs(shap.of_player(row, j, output)) / static_cast<double>(shap.rows());
-    }
-  }
-  return means;
-}
+  template <std::same_as<Group> Columns>
+  GroupList(std::initializer_list<Columns> groups) : GroupList(List<Columns>(groups)) {}
 
-/// Adds up the values within each group, whose members are positions among the result's features. This differs from
-/// making a group one player, which a `Schema`'s groups do: for f = abc, {a, b} gets 2/3 as a sum and 1/2 as a player.
-/// Standard errors are dropped, since those of a group's members are not independent.
-LIMPID_DEFERRED
-[[nodiscard]] ShapValues sum_groups(const ShapValues& shap, const List<Group>& groups) {
-  const Players sums = Players::grouped(Schema(List<Feature>(shap.features()), groups), shap.features());
-  ShapValues summed{.values = Matrix::Zero(shap.rows(), shap.outputs() * sums.size()),
-                    .base_values = shap.base_values,
-                    .about = shap.about};
-  List<Group> players(sums.size());
-  summed.about.settings.emplace_back("groups", "summed");
-  for (Index j = 0; j < shap.features(); ++j) {
-    Group& player = players[sums.holding(j)];
-    player.name += (player.name.empty() ? "" : " + ") + shap.players[j].name;
-    player.features.insert(player.features.end(), shap.players[j].features.begin(), shap.players[j].features.end());
+  template <class Container>
+    requires std::same_as<typename Container::value_type, Group> ||
+             std::same_as<typename Container::value_type, GroupKey>
+  GroupList(const Container& groups) {
+    for (const auto& group : groups) push_back({.name = group.name, .features = group.features});
   }
-  for (Index line = 0; line < shap.rows() * shap.outputs(); ++line) {
-    for (Index j = 0; j < shap.features(); ++j) {
-      summed.values.data()[line * sums.size() + sums.holding(j)] += shap.values.data()[line * shap.features() + j];
-    }
-  }
-  for (const Group& group : groups) {
-    if (!group.name.empty()) players[sums.holding(group.features[0])].name = group.name;
-  }
-  summed.players = Players(players, shap.players.schema());
-  return summed;
-}
+};
+
+/// Returns one row's values for one output, one for each of `shap.players`.
+LIMPID_ENTRY
+[[nodiscard]] List<double> contributions(const ShapValues& shap, Index row, Index output = 0);
+
+/// Returns a row's `top` contributions of largest absolute value, largest first; all of them if there are no more.
+LIMPID_ENTRY
+[[nodiscard]] List<Contribution> top_contributions(const ShapValues& shap, Index row, Index top, Index output = 0);
+
+/// Returns how far each of `shap.players` moves the output: the mean over the rows of its absolute value.
+LIMPID_ENTRY
+[[nodiscard]] List<double> mean_absolute(const ShapValues& shap, Index output = 0);
+
+/// Returns the same for the one feature or group with this name.
+LIMPID_ENTRY
+[[nodiscard]] double mean_absolute(const ShapValues& shap, std::string_view name, Index output = 0);
+
+/// Returns the values with those of each group added up. A sum takes the place of its first member, and the players
+/// outside every group stay as they are.
+///
+/// This differs from making a group one player, which a `Schema`'s groups do: for f = abc, {a, b} gets 2/3 as a sum and
+/// 1/2 as a player. Standard errors are dropped, since those of a group's members are not independent.
+/// @throws InvalidArgument also if a group is empty, or a player is in two of them.
+LIMPID_ENTRY
+[[nodiscard]] ShapValues sum_groups(const ShapValues& shap, const GroupList& groups);
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/shap/summaries_impl.hpp>
+#endif

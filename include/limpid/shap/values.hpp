@@ -12,14 +12,19 @@ namespace limpid {
 ///
 /// Every look-up throws `InvalidArgument` for a row, feature or output that the result does not have.
 struct ShapValues {
-  Matrix values{};             ///< One row per row. The column of a player is `output * features() + position`.
-  Matrix standard_errors{};    ///< Laid out like `values`. It is empty where the values are exact.
+  /// One row per row of the data, in the unit of the output. A player's column is `output * features() + position`.
+  Matrix values{};
+  /// The errors of sampling coalitions, laid out like `values` and in their unit. An exact method leaves it empty.
+  Matrix standard_errors{};
   List<double> base_values{};  ///< For each output, the worth of knowing no feature.
-  Players players{};
-  About about{};
-  Index clipped = 0;  ///< On the logit scale: how many coalitions had a probability so near 0 or 1 that it was clipped.
+  Players players{};           ///< What each value belongs to: a feature, a group, a token or a segment.
+  About about{};               ///< The method, its settings and cost, and the scale and meaning of the outputs.
+  Index clipped = 0;  ///< On the logit scale: how many worths were within 1e-9 of 0 or 1, and counted as that far.
 
+  /// Returns how many rows were explained.
   [[nodiscard]] Index rows() const { return values.rows(); }
+
+  /// Returns how many outputs the model has. Every one is explained.
   [[nodiscard]] Index outputs() const { return base_values.size(); }
 
   /// Returns the number of players, which counts each group once.
@@ -49,6 +54,7 @@ struct ShapValues {
     return standard_errors.size() == 0 ? 0 : standard_errors.data()[at];
   }
 
+  /// Returns the worth of knowing no feature, which against a background is the background's mean prediction.
   [[nodiscard]] double base_value(Index output = 0) const {
     return base_values[detail::checked_index("ShapValues", "output", output, outputs())];
   }

@@ -1,97 +1,129 @@
 #pragma once
-#include <memory>
-
 #include <limpid/detail/call/model_calls.hpp>
+#include <limpid/detail/games/overview.hpp>
 #include <limpid/shap/game.hpp>
 
 namespace limpid::detail::games {
 
-/// An estimator's line to a game. It sees only the active players, and gets worths on the scale that it asked for.
+/// Returns the positions of the players that are not idle, in rising order.
+LIMPID_DEFERRED
+[[nodiscard]] List<Index> active_players(const char* function, const Game& game) {
+  List<char> is_idle(game.players.size(), 0);
+  for (const Index player : game.idle_players) {
+    is_idle[checked_index(function, "idle player", player, is_idle.size())] = 1;
+  }
+  List<Index> active;
+  for (Index player = 0; player < is_idle.size(); ++player) {
+    if (is_idle[player] == 0) active.push_back(player);
+  }
+  return active;
+}
+
+/// An estimator's line to a game. The estimator sees only the active players, and gets worths on the scale that it
+/// asked for.
 class CoalitionCalls {
  public:
-  /// Probabilities nearer than this to 0 or 1 count as this near on the logit scale.
-  static constexpr double clip = 1e-9;
+  /// Writes 1 for each active player in coalition `number`, and 0 for the others. Several threads may call it at once.
+  using Make = std::function<void(Index number, std::span<double> coalition)>;
 
-  /// Writes 1 for each active player in coalition `number`, and 0 for the others.
-  using Make = std::function<void(Index number, std::span<double> in)>;
-
+  /// `game` must outlive it.
   LIMPID_DEFERRED
   CoalitionCalls(const char* function, const Game& game, Scale scale)
-      : function_(function), game_(game), is_logit_(scale == Scale::logit) {
+      : function_(function), game_(game), is_logit_(scale == Scale::logit), active_(active_players(function, game)) {
     if (scale == Scale::margin) {
       fail(function,
            "the scale must be Scale::prediction or Scale::logit; for a tree model's margin, pass model.margin()");
     }
-    List<char> is_idle(game.players.size(), 0);
-    for (const Index player : game.idle_players) {
-      is_idle[checked_index(function, "idle player", player, is_idle.size())] = 1;
-    }
-    for (Index player = 0; player < is_idle.size(); ++player) {
-      if (is_idle[player] == 0) active_.push_back(player);
-    }
+    if (game.players.empty()) fail(function, "the game has no players");
+    require_at_least(function, "the game's rows_per_coalition", game.rows_per_coalition, 1);
   }
 
   [[nodiscard]] const char* function() const { return function_; }
   [[nodiscard]] const Game& game() const { return game_; }
+
+  /// Returns the number of active players.
   [[nodiscard]] Index players() const { return active_.size(); }
+
+  /// Returns each active player's position among all of the game's.
   [[nodiscard]] const List<Index>& active() const { return active_; }
-  [[nodiscard]] Index coalitions_used() const { return coalitions_used_; }
+
+  /// Returns how many worths were too near 0 or 1 for the logit scale.
   [[nodiscard]] Index clipped() const { return clipped_; }
 
-  /// One row of outputs per coalition.
+  /// Returns one row of outputs for each of `count` coalitions, which never exist all at once.
   LIMPID_DEFERRED
   [[nodiscard]] Matrix worths(Index count, const Make& make, const Execution& execution) {
     const Index all = game_.players.size();
-    const Index at_once =
-        std::max<Index>(1, std::min(2048 / game_.rows_per_coalition, std::max<Index>(64, (Index{1} << 15) / all)));
-    List<Matrix> parts(ceil_div(count, at_once));
-    parallel_for(parts.size(), execution, [&](Index part, Index /*worker*/) {
-      Matrix coalitions(std::min(at_once, count - part * at_once), all);
+    const Index per_task = coalitions_per_task();
+    List<Matrix> parts(ceil_div(count, per_task));
+    parallel_for(parts.size(), execution, [&](Index task, Index /*worker*/) {
+      const Index first = task * per_task;
+      Matrix coalitions(std::min(per_task, count - first), all);
       for (Index i = 0; i < coalitions.rows(); ++i) {
-        double* const in = coalitions.data() + i * all;
-        make(part * at_once + i, {in, in + players()});
-        if (players() < all) add_idle_players(in);
+        double* const coalition = coalitions.data() + i * all;
+        make(first + i, {coalition, coalition + players()});
+        if (players() < all) add_idle_players(coalition);
       }
-      call::ModelCalls<>(function_, game_.worth(), coalitions, Schema()).predict(coalitions, parts[part]);
+      call::ModelCalls<>(function_, game_.worth(), coalitions, Schema()).predict(coalitions, parts[task]);
     });
-    Matrix worths = call::stack_answers(function_, parts, outputs_);
-    outputs_ = worths.cols();
+    Matrix answers = call::stack_answers(function_, parts, outputs_);
+    outputs_ = answers.cols();
     coalitions_used_ += count;
     if (is_logit_) {
-      std::transform(worths.data(), worths.data() + worths.size(), worths.data(),
-                     [this](double p) { return logit(p); });
+      for (Index i = 0; i < answers.size(); ++i) answers.data()[i] = logit(answers.data()[i]);
     }
-    return worths;
+    return answers;
   }
 
-  /// Of nobody and of everybody.
+  /// Returns the worths of the empty coalition in row 0, and of the full one in row 1.
   LIMPID_DEFERRED
   [[nodiscard]] Matrix end_worths(const Execution& execution) {
-    return worths(
-        2, [](Index number, std::span<double> in) { std::fill(in.begin(), in.end(), static_cast<double>(number)); },
-        serial(execution));
+    const auto make = [](Index number, std::span<double> coalition) {
+      std::fill(coalition.begin(), coalition.end(), static_cast<double>(number));
+    };
+    return worths(2, make, serial(execution));
   }
 
+  /// Returns the result's account of itself. Call it when the work is done, so that all coalitions are counted. A
+  /// method that draws nothing reports the seed of the game, which may have drawn its background.
   LIMPID_DEFERRED
   [[nodiscard]] About about(std::string method, const List<Setting>& settings,
                             std::optional<std::uint64_t> seed = {}) const {
-    About about =
-        call::extended(game_.about, std::move(method), settings, seed, coalitions_used_ * game_.rows_per_coalition);
-    about.outputs = outputs_;
-    if (is_logit_) about.scale = Scale::logit;
-    return about;
+    About account = call::extended(game_.about, std::move(method), settings, seed ? seed : game_.about.seed,
+                                   coalitions_used_ * game_.rows_per_coalition);
+    account.outputs = outputs_;
+    if (is_logit_) {
+      account.scale = Scale::logit;
+      account.meaning.unit = OutputUnit::log_odds;
+    }
+    return account;
   }
 
  private:
-  /// Moves the active players' entries from the front of a row to their places.
-  void add_idle_players(double* in) const {
-    std::fill(in + players(), in + game_.players.size(), 1.0);
-    for (Index p = players() - 1; p >= 0; --p) in[active_[p]] = std::exchange(in[p], 1.0);
+  /// A task is what a thread takes at a time, and what runs between two looks at the cancel flag.
+  [[nodiscard]] Index coalitions_per_task() const {
+    constexpr Index model_rows = 2048;               // Enough predictions to repay a task's setup.
+    constexpr Index cached_values = Index{1} << 15;  // The coalitions stay within 256 KB, half of a usual L2 cache,
+    constexpr Index fewest_in_a_batch = 64;          // unless that leaves a batch function fewer rows than this.
+    const Index by_memory = std::max(fewest_in_a_batch, cached_values / game_.players.size());
+    return std::clamp<Index>(model_rows / game_.rows_per_coalition, 1, by_memory);
+  }
+
+  /// Moves the active players' entries from the front of a row to their places, and makes the idle players present. It
+  /// goes from the back, since no entry moves forward.
+  void add_idle_players(double* coalition) const {
+    std::fill(coalition + players(), coalition + game_.players.size(), 1.0);
+    for (Index p = players() - 1; p >= 0; --p) {
+      const double entry = std::exchange(coalition[p], 1.0);
+      coalition[active_[p]] = entry;
+    }
   }
 
   double logit(double p) {
+    // A probability nearer than this to 0 or 1 counts as this near, which bounds the log-odds at about 20.7.
+    constexpr double clip = 1e-9;
     if (!(p > -clip && p < 1 + clip)) fail(function_, "Scale::logit needs probabilities, but the model returned ", p);
-    clipped_ += static_cast<Index>(p < clip || p > 1 - clip);
+    if (p < clip || p > 1 - clip) ++clipped_;
     return std::log(std::clamp(p, clip, 1 - clip) / std::clamp(1 - p, clip, 1 - clip));
   }
 
@@ -99,7 +131,7 @@ class CoalitionCalls {
   const Game& game_;
   bool is_logit_;
   List<Index> active_;
-  Index outputs_ = 0;
+  Index outputs_ = 0;  // This is 0 until the first worths are known.
   Index coalitions_used_ = 0;
   Index clipped_ = 0;
 };

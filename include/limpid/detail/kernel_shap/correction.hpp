@@ -1,264 +1,179 @@
 #pragma once
+#include <cassert>
+#include <limpid/detail/kernel_shap/prior.hpp>
 #include <limpid/detail/kernel_shap/regression.hpp>
 #include <limpid/detail/kernel_shap/triples.hpp>
-#include <limpid/detail/math/quadrature.hpp>
 
 // The regression treats everything beyond a linear game as noise. The correction interpolates that residual with a
-// Gaussian process, and adds the Shapley values of the interpolant, which have a closed form. See docs/shap.md.
-
+// Gaussian process, and adds the Shapley values of the interpolant.
 namespace limpid::detail::kernel_shap {
 
-/// Replaces the cells `first` to `last` - 1 of a padded row, and maybe their neighbours, by scale * sinh(x). The series
-/// is exact to rounding for |x| up to 3.
-struct ScaledSinh {
-  double scale;
-  double* row;
-  Index first;
-  Index last;
+/// The process takes at most this many pairs, since it costs their cube in time and their square in memory: 32 MB.
+inline constexpr Index most_conditioned_pairs = 2048;
 
-  template <std::size_t Bytes>
-  LIMPID_INLINE void run() const {
-    using P = simd::Doubles<Bytes>;
-    std::array<double, 13> factors{scale};
-    for (std::size_t k = 1; k < 13; ++k) factors[k] = factors[k - 1] / static_cast<double>(2 * k * (2 * k + 1));
-    for (Index j = first / P::size * P::size; j < last; j += P::size) {
-      const P x = P::load(row + j);
-      P series = P::zero();
-      LIMPID_UNROLL
-      for (std::size_t k = 0; k < 13; ++k) series = multiply_add(series, x * x, P::all(factors[12 - k]));
-      (series * x).store(row + j);
-    }
-  }
-};
+[[nodiscard]] inline double root_mean_square(const List<double>& values) {
+  return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0) /
+                   static_cast<double>(values.size()));
+}
 
-/// The residual as a sum over odd sets T of independent coefficients times the product of T's signs. A set's term gives
-/// each of its members 2 / |T| of its coefficient. The coefficients' variances have three parts: 1 for every single
-/// player, as the residual is scaled to that size; one for each triple that was found; and scale * cosh(b)... *
-/// tanh(b_j) over T, whose covariance is sinh(b.ss').
+/// Returns the signs of the pairs `first` to `last` - 1, after those in `signs`.
 LIMPID_DEFERRED
-class ResidualPrior {
- public:
-  ResidualPrior(const List<double>& linear, List<Triple> triples, double rest_variance)
-      : d_(linear.size()), triples_(std::move(triples)), b_(d_, 0.0) {
-    List<double> strengths(d_, 0.0);
-    for (const Triple& triple : triples_) {
-      for (const Index player : triple.players) strengths[player] += math::square(triple.coefficient);
-    }
-    for (double& strength : strengths) strength = std::sqrt(strength);
-    add_shares(linear);
-    add_shares(triples_.empty() ? linear : strengths);
-    scale_ = rest_variance / (std::sinh(b_total) - b_total);
-    noise_ = 1e-4 * rest_variance;
-    for (const double b : b_) {
-      t_.push_back(std::tanh(b));
-      all_cosh_ *= std::cosh(b);
-    }
-  }
+[[nodiscard]] List<const Sign*> signs_of(const CoalitionPairs<>& pairs, Index first, Index last,
+                                         List<const Sign*> signs = {}) {
+  for (Index pair = first; pair < last; ++pair) signs.push_back(pairs.signs(pair));
+  return signs;
+}
 
-  [[nodiscard]] double noise() const { return noise_; }
-
-  /// One column per coalition, from which `covariances` works.
-  struct Coalitions {
-    math::PaddedTable strengths;  ///< sqrt(b) s.
-    math::PaddedTable terms;      ///< Each single's and triple's sign times its SD.
-  };
-
-  [[nodiscard]] Coalitions describe(const List<const std::int8_t*>& signs) const {
-    Coalitions columns{{d_, signs.size()}, {d_ + triples_.size(), signs.size()}};
-    for (Index j = 0; j < d_; ++j) {
-      const double strength = std::sqrt(b_[j]);
-      for (Index n = 0; n < signs.size(); ++n) {
-        columns.strengths.row(j)[n] = strength * signs[n][j];
-        columns.terms.row(j)[n] = signs[n][j];
-      }
-    }
-    for (Index t = 0; t < triples_.size(); ++t) {
-      for (Index n = 0; n < signs.size(); ++n) {
-        columns.terms.row(d_ + t)[n] = triples_[t].coefficient * triples_[t].sign(signs[n]);
-      }
-    }
-    return columns;
-  }
-
-  /// Into `out`, which must be zeros. If `a` and `b` are the same, only on and above the diagonal.
-  void covariances(const Coalitions& a, const Coalitions& b, math::PaddedTable& out) const {
-    const math::Cells cells = &a == &b ? math::Cells::upper_triangle : math::Cells::all;
-    simd::dispatch(simd::widest_simd(), math::AddCrossProducts{a.strengths, b.strengths, d_, cells, out});
-    for (Index i = 0; i < a.terms.cols(); ++i) {
-      simd::dispatch(simd::widest_simd(),
-                     ScaledSinh{scale_, out.row(i), cells == math::Cells::all ? 0 : i, b.terms.cols()});
-    }
-    simd::dispatch(simd::widest_simd(), math::AddCrossProducts{a.terms, b.terms, a.terms.rows(), cells, out});
-  }
-
-  /// Of the residual at one coalition with each player's Shapley value.
-  void value_covariances(const std::int8_t* signs, double* out) const {
-    std::fill_n(out, d_, 0.0);
-    for (Index q = 0; q < rule_.points.size(); ++q) add_products(signs, rule_.points[q], rule_.weights[q], out);
-    for (Index j = 0; j < d_; ++j) out[j] = signs[j] * (scale_ * all_cosh_ * t_[j] * out[j] + 2);
-    for (const Triple& triple : triples_) {
-      for (const Index player : triple.players) {
-        out[player] += 2.0 / 3 * math::square(triple.coefficient) * triple.sign(signs);
-      }
-    }
-  }
-
-  [[nodiscard]] List<double> value_variances() const {
-    List<double> variances(d_, 0.0);
-    const List<std::int8_t> everybody(d_, 1);
-    for (Index q = 0; q < rule_.points.size(); ++q) {
-      for (Index r = 0; r < rule_.points.size(); ++r) {
-        add_products(everybody.data(), rule_.points[q] * rule_.points[r], rule_.weights[q] * rule_.weights[r],
-                     variances.data());
-      }
-    }
-    for (Index j = 0; j < d_; ++j) variances[j] = 2 * scale_ * all_cosh_ * t_[j] * variances[j] + 4;
-    for (const Triple& triple : triples_) {
-      for (const Index player : triple.players) variances[player] += math::square(2.0 / 3 * triple.coefficient);
-    }
-    return variances;
-  }
-
- private:
-  static constexpr double b_total = 3;
-
-  /// Half of `b_total`, in proportion to the sizes, with a floor for players that seem to do nothing.
-  void add_shares(const List<double>& sizes) {
-    double total = 0;
-    for (const double size : sizes) total += std::abs(size);
-    const double floor = total > 0 ? 0.02 * total / static_cast<double>(d_) : 1;
-    for (Index j = 0; j < d_; ++j) {
-      b_[j] += b_total / 2 * (std::abs(sizes[j]) + floor) / (total + floor * static_cast<double>(d_));
-    }
-  }
-
-  /// Adds weight * (the product over the other players of 1 + u t s, plus that of 1 - u t s) for each player.
-  void add_products(const std::int8_t* signs, double u, double weight, double* out) const {
-    double with_plus = weight;
-    double with_minus = weight;
-    for (Index j = 0; j < d_; ++j) {
-      with_plus *= 1 + u * t_[j] * signs[j];
-      with_minus *= 1 - u * t_[j] * signs[j];
-    }
-    for (Index j = 0; j < d_; ++j) {
-      const double x = u * t_[j] * signs[j];
-      out[j] += (with_plus * (1 - x) + with_minus * (1 + x)) / (1 - x * x);
-    }
-  }
-
-  Index d_;
-  List<Triple> triples_;
-  List<double> b_;
-  List<double> t_;
-  double all_cosh_ = 1;
-  double scale_ = 0;
-  double noise_ = 0;
-  math::Quadrature rule_ = math::gauss_legendre(8);
-};
-
-/// The corrected estimate for one output.
+/// A prior that has been conditioned on the residuals of the first pairs.
+///
+/// Its *points* are the full coalition, whose residual is exactly 0 by the regression's constraint, and then those
+/// pairs. One Cholesky factorisation of the table
+///
+///     [ covariances of the points | their residuals | their covariances with each player's value ]
+///
+/// does all the work. It turns the middle column into each point's *surprise*: how far its residual lies from what the
+/// points before it predict, in standard deviations. It turns the right-hand columns into how far a surprise of 1 moves
+/// each value. Surprises are independent, so their effects simply add.
 LIMPID_DEFERRED
-class Correction {
+class Posterior {
  public:
-  /// The process costs the cube of its pairs. Further ones correct its errors by a regression, in linear time.
-  static constexpr Index most_pairs = 2048;
-
-  Correction(const CoalitionPairs<>& pairs, const KernelRegression<>& regression)
-      : pairs_(pairs), regression_(regression), d_(pairs.players()), everybody_(d_, 1) {}
-
-  [[nodiscard]] games::Estimate estimate(const List<double>& y, double of_everybody) const {
-    const List<double> linear = regression_.fit(y, of_everybody);
-    List<double> residuals = y;
-    for (Index n = 0; n < y.size(); ++n) residuals[n] -= dot(linear, pairs_.signs(n));
-    const double size = root_mean_square(residuals);
-    const Index used = std::min(most_pairs, y.size());
-    if (size <= 1e-11 * root_mean_square(y)) return regression_.estimate(y, of_everybody);
-    for (double& residual : residuals) residual /= size;
-
-    // The last pairs are kept from the search, so that their surprise is an honest measure of the error.
-    const Index searched = used - std::min(std::clamp<Index>(used / 8, 8, 64), used / 4);
-    const List<double> seen(residuals.begin(), residuals.begin() + searched);
-    const TripleSearch<> search(pairs_, seen, linear);
-    const ResidualPrior<> prior(linear, search.triples, std::max(3.0 * search.residual_variance, 1e-6));
-    List<const std::int8_t*> signs{everybody_.data()};
-    for (Index n = 0; n < used; ++n) signs.push_back(pairs_.signs(n));
-    const ResidualPrior<>::Coalitions known = prior.describe(signs);
-    const math::PaddedTable factor = condition(prior, known, signs, residuals);
-
-    games::Estimate estimate = posterior(prior, factor, searched + 1);
-    if (used < y.size()) add_remaining_pairs(prior, known, solve_column(factor, factor.rows()), residuals, estimate);
-    const double excess = math::sum(estimate.values) / static_cast<double>(d_);  // Of rounding and of the quadrature.
-    for (Index j = 0; j < d_; ++j) {
-      estimate.values[j] = 2 * linear[j] + size * (estimate.values[j] - excess);
-      estimate.errors[j] *= size;
+  /// `prior` must outlive it.
+  Posterior(const ResidualPrior<>& prior, const CoalitionPairs<>& pairs, const List<double>& residuals, Index used)
+      : prior_(prior), players_(pairs.players()), points_(1 + used), table_(points_, points_ + 1 + players_) {
+    assert(used <= residuals.size() && used <= pairs.size());
+    const List<Sign> everybody(players_, 1);
+    const List<const Sign*> signs = signs_of(pairs, 0, used, {everybody.data()});
+    known_ = prior.describe(signs);
+    prior.covariances(known_, known_, table_);
+    for (Index point = 0; point < points_; ++point) {
+      double* const row = table_.row(point);
+      const bool is_pair = point > 0;
+      if (is_pair) row[point] += prior.noise();
+      row[residual_column()] = is_pair ? residuals[point - 1] : 0;
+      prior.value_covariances(signs[point], row + value_column(0));
     }
+    math::factorise(table_);
+  }
+
+  /// Returns the residual's expected Shapley values. Their errors are the posterior's, scaled by the surprises of the
+  /// pairs from `first_held_out` on, which would have a mean square of 1 if the prior were right.
+  [[nodiscard]] games::Estimate estimate(Index first_held_out) const {
+    // Errors have heavier tails than a normal's, so that without this too few of the 95% intervals hold the truth.
+    constexpr double tail_allowance = 1.15;
+    List<double> values(players_, 0.0);
+    List<double> variances = prior_.value_variances();
+    List<double> held_out_surprises;
+    for (Index point = 0; point < points_; ++point) {
+      const double surprise = table_(point, residual_column());
+      if (point > first_held_out) held_out_surprises.push_back(surprise);
+      for (Index j = 0; j < players_; ++j) {
+        const double effect = table_(point, value_column(j));
+        values[j] += surprise * effect;
+        variances[j] -= math::square(effect);
+      }
+    }
+    assert(!held_out_surprises.empty());
+    const double calibration = tail_allowance * root_mean_square(held_out_surprises);
+    games::Estimate estimate{.values = std::move(values)};
+    for (const double variance : variances) estimate.errors.push_back(calibration * std::sqrt(std::max(variance, 0.0)));
     return estimate;
   }
 
- private:
-  [[nodiscard]] static double root_mean_square(const List<double>& values) {
-    return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0) /
-                     static_cast<double>(values.size()));
-  }
-
-  /// Factorises [covariances | residuals | covariances with the values]. Row 0 is everybody, whose residual is 0.
-  [[nodiscard]] math::PaddedTable condition(const ResidualPrior<>& prior, const ResidualPrior<>::Coalitions& known,
-                                            const List<const std::int8_t*>& signs,
-                                            const List<double>& residuals) const {
-    const Index size = signs.size();
-    math::PaddedTable system(size, size + 1 + d_);
-    prior.covariances(known, known, system);
-    for (Index n = 0; n < size; ++n) {
-      system.row(n)[n] += n > 0 ? prior.noise() : 0;
-      system.row(n)[size] = n > 0 ? residuals[n - 1] : 0;
-      prior.value_covariances(signs[n], system.row(n) + size + 1);
-    }
-    factorise(system);
-    return system;
-  }
-
-  /// The residuals' column now holds each pair's surprise given those before it, in units of what the prior expects.
-  [[nodiscard]] games::Estimate posterior(const ResidualPrior<>& prior, const math::PaddedTable& factor,
-                                          Index first_unsearched) const {
-    const Index size = factor.rows();
-    games::Estimate estimate{List<double>(d_, 0.0), prior.value_variances()};
-    List<double> surprises;
-    for (Index n = 0; n < size; ++n) {
-      if (n >= first_unsearched) surprises.push_back(factor(n, size));
-      for (Index j = 0; j < d_; ++j) {
-        estimate.values[j] += factor(n, size) * factor(n, size + 1 + j);
-        estimate.errors[j] -= math::square(factor(n, size + 1 + j));
-      }
-    }
-    const double calibration = 1.15 * root_mean_square(surprises);  // Errors have heavier tails than a normal's.
-    for (double& error : estimate.errors) error = calibration * std::sqrt(std::max(error, 0.0));
-    return estimate;
-  }
-
-  void add_remaining_pairs(const ResidualPrior<>& prior, const ResidualPrior<>::Coalitions& known,
-                           const List<double>& weights, List<double> residuals, games::Estimate& estimate) const {
-    const Index used = weights.size() - 1;
-    for (Index n = 0; n < used; ++n) residuals[n] = prior.noise() * weights[n + 1];
-    for (Index first = used; first < residuals.size(); first += 256) {
-      List<const std::int8_t*> signs;
-      for (Index n = first; n < std::min(residuals.size(), first + 256); ++n) signs.push_back(pairs_.signs(n));
-      math::PaddedTable covariances(signs.size(), weights.size());
-      prior.covariances(prior.describe(signs), known, covariances);
-      for (Index n = 0; n < signs.size(); ++n) {
+  /// Returns every pair's residual less what the process predicts for it, in time linear in the pairs.
+  [[nodiscard]] List<double> unexplained(const CoalitionPairs<>& pairs, List<double> residuals) const {
+    constexpr Index block_pairs = 256;  // A block's covariances with all the points take 4 MB.
+    // A prediction is the sum of these weights times the covariances with the points.
+    const List<double> weights = math::solve_column(table_, residual_column());
+    const Index used = points_ - 1;
+    // At its own points the process misses by exactly the noise's part of that sum.
+    for (Index pair = 0; pair < used; ++pair) residuals[pair] = prior_.noise() * weights[1 + pair];
+    for (Index first = used; first < residuals.size(); first += block_pairs) {
+      const Index count = std::min(block_pairs, residuals.size() - first);
+      math::PaddedTable covariances(count, points_);
+      prior_.covariances(prior_.describe(signs_of(pairs, first, first + count)), known_, covariances);
+      for (Index n = 0; n < count; ++n) {
         residuals[first + n] -= std::inner_product(weights.begin(), weights.end(), covariances.row(n), 0.0);
       }
     }
-    const games::Estimate rest = regression_.estimate(residuals, 0);
-    for (Index j = 0; j < d_; ++j) {
-      estimate.values[j] += rest.values[j];
-      estimate.errors[j] = std::hypot(math::ratio(used, residuals.size()) * estimate.errors[j], rest.errors[j]);
+    return residuals;
+  }
+
+ private:
+  [[nodiscard]] Index residual_column() const { return points_; }
+  [[nodiscard]] Index value_column(Index player) const { return points_ + 1 + player; }
+
+  const ResidualPrior<>& prior_;
+  Index players_;
+  Index points_;
+  math::PaddedTable table_;
+  ResidualPrior<>::Coalitions known_{.smooth = {0, 0}, .terms = {0, 0}};
+};
+
+/// The corrected estimate of one output.
+LIMPID_DEFERRED
+class Correction {
+ public:
+  /// Both must outlive it.
+  Correction(const CoalitionPairs<>& pairs, const KernelRegression<>& regression)
+      : pairs_(pairs), regression_(regression) {}
+
+  /// Returns the values and their standard errors, given one odd part for each pair.
+  [[nodiscard]] games::Estimate estimate(const List<double>& odd_parts, double of_everybody) const {
+    // A residual below this share of the odd parts is rounding error: the game has degree two, and the fit is exact.
+    constexpr double rounding_share = 1e-11;
+    const List<double> linear = regression_.fit(odd_parts, of_everybody);
+    List<double> residuals = odd_parts;
+    for (Index pair = 0; pair < residuals.size(); ++pair) residuals[pair] -= dot(linear, pairs_.signs(pair));
+    const double unit = root_mean_square(residuals);
+    if (unit <= rounding_share * root_mean_square(odd_parts)) return regression_.estimate(odd_parts, of_everybody);
+    for (double& residual : residuals) residual /= unit;  // The prior then suits a model in any units.
+
+    games::Estimate estimate = estimate_residual(linear, residuals);
+    // The residual's values sum to 0 but for rounding and the quadrature. What they leave is taken from all alike.
+    const double excess = math::mean(estimate.values);
+    for (Index j = 0; j < linear.size(); ++j) {
+      estimate.values[j] = 2 * linear[j] + unit * (estimate.values[j] - excess);
+      estimate.errors[j] *= unit;
     }
+    return estimate;
+  }
+
+ private:
+  /// Returns how many of the process's last pairs are kept from the search for triples, so that their surprises are an
+  /// honest measure of the error. More measure it better, and leave the search less.
+  [[nodiscard]] static Index held_out_pairs(Index used) {
+    constexpr Index fewest = 8;
+    constexpr Index most = 64;
+    const Index an_eighth = std::clamp(used / 8, fewest, most);
+    return std::min(an_eighth, used / 4);
+  }
+
+  /// Returns the Shapley values of the residual, which has a mean square of 1.
+  [[nodiscard]] games::Estimate estimate_residual(const List<double>& linear, const List<double>& residuals) const {
+    // The search chose its triples to fit these very pairs, so what it leaves understates what is left elsewhere.
+    constexpr double rest_inflation = 3;
+    constexpr double least_rest_variance = 1e-6;  // Where triples explain everything, the process still needs noise.
+    const Index used = std::min(most_conditioned_pairs, residuals.size());
+    const Index searched = used - held_out_pairs(used);
+    const TripleSearch<> search(pairs_, {residuals.begin(), residuals.begin() + searched}, linear);
+    const ResidualPrior<> prior(linear, search.triples(),
+                                std::max(rest_inflation * search.residual_variance(), least_rest_variance));
+    const Posterior<> posterior(prior, pairs_, residuals, used);
+    games::Estimate estimate = posterior.estimate(searched);
+    if (used == residuals.size()) return estimate;
+
+    // The further pairs correct the process by a regression on what it misses. The process's own error then counts only
+    // by its share of the pairs.
+    const games::Estimate missed = regression_.estimate(posterior.unexplained(pairs_, residuals), 0);
+    for (Index j = 0; j < linear.size(); ++j) {
+      estimate.values[j] += missed.values[j];
+      estimate.errors[j] = std::hypot(math::ratio(used, residuals.size()) * estimate.errors[j], missed.errors[j]);
+    }
+    return estimate;
   }
 
   const CoalitionPairs<>& pairs_;
   const KernelRegression<>& regression_;
-  Index d_;
-  List<std::int8_t> everybody_;
 };
 
 }  // namespace limpid::detail::kernel_shap

@@ -1,92 +1,115 @@
 #pragma once
+#include <cassert>
 #include <limpid/core/random.hpp>
+#include <limpid/detail/kernel_shap/overview.hpp>
 #include <limpid/detail/math/statistics.hpp>
 #include <unordered_set>
 
-// Kernel SHAP writes a coalition as signs s, +1 for the players in it. Shapley values depend only on the game's odd
-// part y(s) = (v(s) - v(-s)) / 2, so coalitions are drawn in pairs with their complements.
-
 namespace limpid::detail::kernel_shap {
 
-/// Distinct pairs, named by their smaller coalition: first every single player, and then equally many of each size.
-/// A size that runs out passes its share on. More can be drawn later without changing the earlier ones.
+/// +1 for a player in the coalition, and -1 for one outside.
+using Sign = std::int8_t;
+
+/// Returns c.s, the odd part that a linear game gives a coalition.
+[[nodiscard]] inline double dot(const List<double>& coefficients, const Sign* signs) {
+  return std::inner_product(coefficients.begin(), coefficients.end(), signs, 0.0);
+}
+
+/// Distinct random pairs. Pair p is the single player p, for every player. After those the sizes take turns, so that
+/// each gets equally many, and one that runs out passes its turns on. Drawing more never changes the earlier ones.
+///
+/// With an even number of players, both halves of a pair can have the *middle size*. That size has only half as many
+/// pairs as coalitions, and gets half the turns and half the weight.
 LIMPID_DEFERRED
 class CoalitionPairs {
  public:
   CoalitionPairs(Index players, Random random)
-      : players_(players), random_(random), order_(first_indices(players)), counts_(players / 2 + 1, 0) {
-    double subsets = 1;
+      : players_(players), random_(random), order_(first_indices(players)), drawn_of_size_(players / 2 + 1, 0) {
+    assert(players >= 4);                // Fewer have no size but 1.
+    constexpr double countless = 1e100;  // Far beyond any budget. It keeps the binomials from overflowing.
+    double coalitions = 1;
     for (Index size = 0; size <= players / 2; ++size) {
-      totals_.push_back(std::round(2 * size == players ? subsets / 2 : subsets));
-      subsets = std::min(subsets * math::ratio(players - size, size + 1), 1e100);
+      all_of_size_.push_back(std::round(is_middle(size) ? coalitions / 2 : coalitions));
+      coalitions = std::min(coalitions * math::ratio(players - size, size + 1), countless);
     }
-    for (Index player = 0; player < players; ++player) add({&player, 1});
+    for (Index player = 0; player < players; ++player) add_if_new({&player, 1});
   }
 
   [[nodiscard]] Index players() const { return players_; }
-  [[nodiscard]] Index size() const { return sizes_.size(); }
-  [[nodiscard]] const std::int8_t* signs(Index pair) const { return &signs_[pair * players_]; }
 
-  /// The Shapley kernel's weight of the pair's size, shared among the drawn pairs of that size.
+  /// Returns how many pairs have been drawn.
+  [[nodiscard]] Index size() const { return sizes_.size(); }
+
+  /// Returns a sign for each player. The pointer holds until more pairs are drawn.
+  [[nodiscard]] const Sign* signs(Index pair) const { return &signs_[pair * players_]; }
+
+  /// Returns the pair's weight in the regression. The Shapley kernel gives all coalitions of size k together the weight
+  /// 1 / (k (players - k)), and the drawn pairs of a size share that of their two halves.
   [[nodiscard]] double weight(Index pair) const {
     const Index size = sizes_[pair];
-    return math::ratio(2 * size == players_ ? 1 : 2, size * (players_ - size) * counts_[size]);
+    return math::ratio(is_middle(size) ? 1 : 2, size * (players_ - size) * drawn_of_size_[size]);
   }
 
-  /// The share of the pairs of this one's size that have not been drawn.
+  /// Returns the share of the pairs of this one's size that have not been drawn.
   [[nodiscard]] double undrawn_share(Index pair) const {
-    return 1 - static_cast<double>(counts_[sizes_[pair]]) / totals_[sizes_[pair]];
+    const Index size = sizes_[pair];
+    return 1 - static_cast<double>(drawn_of_size_[size]) / all_of_size_[size];
   }
 
-  /// There must be that many.
+  /// Draws until there are `count` pairs. The game must have that many, beside its ends.
   void extend_to(Index count) {
+    assert(static_cast<double>(count) <= math::sum(all_of_size_) - 1);
     while (size() < count) {
-      if (turns_.empty()) start_round();
+      if (turns_.empty()) deal_turns();
       const Index size = turns_.back();
       turns_.pop_back();
-      if (static_cast<double>(counts_[size]) == totals_[size]) continue;
+      const bool has_run_out = static_cast<double>(drawn_of_size_[size]) == all_of_size_[size];
+      if (has_run_out) continue;
       do {
         random_.sample_to_front(order_, size);
-      } while (!add(std::span(order_).first(static_cast<std::size_t>(size))));
+      } while (!add_if_new(std::span(order_).first(static_cast<std::size_t>(size))));
     }
   }
 
  private:
-  /// The middle size of an even number of players holds both halves of its pairs, so it gets every other turn.
-  void start_round() {
-    ++rounds_;
+  [[nodiscard]] bool is_middle(Index size) const { return 2 * size == players_; }
+
+  /// Gives each size from 2 on one turn, in a random order. The middle size skips every other deal, unless it is the
+  /// only one.
+  void deal_turns() {
+    ++deals_;
+    const bool middle_has_turn = deals_ % 2 == 1 || is_middle(2);
     for (Index size = 2; size <= players_ / 2; ++size) {
-      if (2 * size < players_ || rounds_ % 2 == 1 || players_ == 4) turns_.push_back(size);
+      if (!is_middle(size) || middle_has_turn) turns_.push_back(size);
     }
     random_.shuffle(turns_);
   }
 
-  bool add(std::span<const Index> members) {
-    std::string signs(static_cast<std::size_t>(players_), -1);
+  /// Returns false if the pair has been drawn before.
+  bool add_if_new(std::span<const Index> members) {
+    const Index size = std::ssize(members);
+    std::string signs(static_cast<std::size_t>(players_), -1);  // A string, since the standard library can hash one.
     for (const Index member : members) signs[static_cast<std::size_t>(member)] = 1;
-    if (2 * std::ssize(members) == players_ && signs[0] != 1) {
-      std::transform(signs.begin(), signs.end(), signs.begin(), [](char s) { return static_cast<char>(-s); });
+    if (is_middle(size) && signs[0] != 1) {  // Of two equal halves, the one with player 0 names the pair.
+      for (char& sign : signs) sign = static_cast<char>(-sign);
     }
-    if (!drawn_.insert(signs).second) return false;
+    if (!seen_.insert(signs).second) return false;
     signs_.insert(signs_.end(), signs.begin(), signs.end());
-    ++counts_[sizes_.emplace_back(members.size())];
+    sizes_.push_back(size);
+    ++drawn_of_size_[size];
     return true;
   }
 
   Index players_;
   Random random_;
-  List<Index> order_;
-  List<Index> counts_;  // By size.
-  List<double> totals_;
-  List<Index> turns_;
-  Index rounds_ = 0;
-  List<std::int8_t> signs_;
+  List<Index> order_;  // The players, which each draw shuffles further.
+  List<Index> drawn_of_size_;
+  List<double> all_of_size_;
+  List<Index> turns_;  // The sizes that are still to draw in this deal, the next one last.
+  Index deals_ = 0;
+  List<Sign> signs_;  // Those of one pair after another.
   List<Index> sizes_;
-  std::unordered_set<std::string> drawn_;
+  std::unordered_set<std::string> seen_;
 };
-
-[[nodiscard]] inline double dot(const List<double>& coefficients, const std::int8_t* signs) {
-  return std::inner_product(coefficients.begin(), coefficients.end(), signs, 0.0);
-}
 
 }  // namespace limpid::detail::kernel_shap

@@ -1,101 +1,130 @@
 #pragma once
+#include <cassert>
 #include <limpid/detail/games/estimate.hpp>
 #include <limpid/detail/kernel_shap/pairs.hpp>
 #include <limpid/detail/math/cholesky.hpp>
 
 namespace limpid::detail::kernel_shap {
 
-/// Textbook Kernel SHAP: weighted least squares y ~ c.s subject to sum(c) = y(everybody). The values are 2c.
-/// Costs pairs * players^2 once, for any number of outputs.
+/// Textbook Kernel SHAP: the weighted least squares fit of y = c.s, subject to sum(c) = y(everybody). The values are
+/// 2c.
+///
+/// With the Gram matrix G = sum(w s s'), the moments m = sum(w y s), and a = inverse(G) 1, the solution is
+///
+///     c = (inverse(G) - a a' / sum(a)) m + y(everybody) a / sum(a).
+///
+/// The bracket is the *solver*. It does not depend on y, so its cost of pairs * players^2 serves every output.
 LIMPID_DEFERRED
 class KernelRegression {
  public:
+  /// `pairs` must outlive it, and must not grow meanwhile.
   explicit KernelRegression(const CoalitionPairs<>& pairs)
-      : pairs_(pairs), d_(pairs.players()), solver_(d_, d_), even_(d_, 0.0) {
-    math::PaddedTable system(d_, 2 * d_);
-    math::CrossProducts gram(d_, d_, math::Cells::upper_triangle);
-    math::PaddedTable block(block_rows, d_);
-    for (Index first = 0; first < pairs.size(); first += block_rows) {
-      const Index count = std::min(block_rows, pairs.size() - first);
-      for (Index n = 0; n < count; ++n) {
-        const double scale = std::sqrt(pairs.weight(first + n));
-        std::transform(pairs.signs(first + n), pairs.signs(first + n) + d_, block.row(n),
-                       [&](std::int8_t s) { return scale * s; });
-      }
-      gram.add(block, block, count);
+      : pairs_(pairs), players_(pairs.players()), solver_(players_, players_), shares_of_total_(players_, 0.0) {
+    const math::CrossProducts inverse = inverted(gram_matrix());
+    List<double> row_sums(players_, 0.0);
+    for (Index i = 0; i < players_; ++i) {
+      for (Index j = 0; j < players_; ++j) row_sums[i] += inverse(i, j);
     }
-    for (Index i = 0; i < d_; ++i) {
-      for (Index j = i; j < d_; ++j) system.row(i)[j] = gram(i, j);
-      system.row(i)[d_ + i] = 1;
+    const double total = math::sum(row_sums);
+    for (Index i = 0; i < players_; ++i) {
+      for (Index j = 0; j < players_; ++j) solver_.row(i)[j] = inverse(i, j) - row_sums[i] * row_sums[j] / total;
+      shares_of_total_[i] = row_sums[i] / total;
     }
-    factorise(system);
-    make_solver(system);
   }
 
-  /// The coefficients c, for one y per pair.
-  [[nodiscard]] List<double> fit(const List<double>& y, double of_everybody) const {
-    List<double> moments(d_, 0.0);
-    for (Index n = 0; n < y.size(); ++n) {
-      const double weighted = pairs_.weight(n) * y[n];
-      for (Index j = 0; j < d_; ++j) moments[j] += weighted * pairs_.signs(n)[j];
+  /// Returns the coefficients c, given one odd part for each pair.
+  [[nodiscard]] List<double> fit(const List<double>& odd_parts, double of_everybody) const {
+    assert(odd_parts.size() == pairs_.size());
+    List<double> moments(players_, 0.0);
+    for (Index pair = 0; pair < odd_parts.size(); ++pair) {
+      const double weighted = pairs_.weight(pair) * odd_parts[pair];
+      for (Index j = 0; j < players_; ++j) moments[j] += weighted * pairs_.signs(pair)[j];
     }
-    List<double> c(d_);
-    for (Index i = 0; i < d_; ++i) {
-      c[i] = std::inner_product(moments.begin(), moments.end(), solver_.row(i), of_everybody * even_[i]);
+    List<double> coefficients(players_);
+    for (Index i = 0; i < players_; ++i) {
+      coefficients[i] =
+          std::inner_product(moments.begin(), moments.end(), solver_.row(i), of_everybody * shares_of_total_[i]);
     }
-    return c;
+    return coefficients;
   }
 
-  /// With the jackknife's standard errors, less the share of each size that was drawn.
-  [[nodiscard]] games::Estimate estimate(const List<double>& y, double of_everybody) const {
-    const List<double> c = fit(y, of_everybody);
-    games::Estimate estimate{c, List<double>(d_, 0.0)};
-    math::PaddedTable columns(d_, block_rows);
-    for (Index first = d_; first < y.size(); first += block_rows) {  // All single players are drawn, and add no error.
-      const Index count = std::min(block_rows, y.size() - first);
-      for (Index j = 0; j < d_; ++j) {
-        for (Index n = 0; n < count; ++n) columns.row(j)[n] = pairs_.signs(first + n)[j];
-      }
-      math::CrossProducts influence(count, d_);
-      influence.add(columns, solver_, d_);
-      for (Index n = 0; n < count; ++n) {
-        const std::int8_t* const signs = pairs_.signs(first + n);
-        const double weight = pairs_.weight(first + n);
-        double leverage = 0;
-        for (Index j = 0; j < d_; ++j) leverage += weight * influence(n, j) * signs[j];
-        const double left_out = weight * (y[first + n] - dot(c, signs)) / std::max(1 - leverage, 0.05);
-        const double factor = pairs_.undrawn_share(first + n) * math::square(left_out);
-        for (Index j = 0; j < d_; ++j) estimate.errors[j] += factor * math::square(influence(n, j));
-      }
-    }
+  /// Returns the values 2c with their standard errors.
+  [[nodiscard]] games::Estimate estimate(const List<double>& odd_parts, double of_everybody) const {
+    const List<double> coefficients = fit(odd_parts, of_everybody);
+    games::Estimate estimate{.values = coefficients, .errors = jackknife_variances(odd_parts, coefficients)};
     for (double& value : estimate.values) value *= 2;
     for (double& error : estimate.errors) error = 2 * std::sqrt(error);
     return estimate;
   }
 
  private:
-  static constexpr Index block_rows = 256;
+  /// Signs become doubles for this many pairs at a time, so that memory does not grow with the budget.
+  static constexpr Index block_pairs = 256;
 
-  /// With the inverse Gram matrix A and a = A 1, the solution is (A - a a' / sum(a)) moments + total * a / sum(a).
-  void make_solver(const math::PaddedTable& factor) {
-    math::PaddedTable root(d_, d_);
-    for (Index i = 0; i < d_; ++i) std::copy_n(factor.row(i) + d_, d_, root.row(i));
-    math::CrossProducts inverse(d_, d_, math::Cells::upper_triangle);
-    inverse.add(root, root, d_);
-    for (Index i = 0; i < d_; ++i) {
-      for (Index j = 0; j < d_; ++j) even_[i] += inverse(i, j);
+  [[nodiscard]] math::CrossProducts gram_matrix() const {
+    math::CrossProducts gram(players_, players_, math::Cells::upper_triangle);
+    math::PaddedTable block(block_pairs, players_);
+    for (Index first = 0; first < pairs_.size(); first += block_pairs) {
+      const Index count = std::min(block_pairs, pairs_.size() - first);
+      for (Index n = 0; n < count; ++n) {
+        const double root_weight = std::sqrt(pairs_.weight(first + n));
+        const Sign* const signs = pairs_.signs(first + n);
+        std::transform(signs, signs + players_, block.row(n), [=](Sign sign) { return root_weight * sign; });
+      }
+      gram.add(block, block, count);
     }
-    const double total = math::sum(even_);
-    for (Index i = 0; i < d_; ++i) {
-      for (Index j = 0; j < d_; ++j) solver_.row(i)[j] = inverse(i, j) - even_[i] * even_[j] / total;
+    return gram;
+  }
+
+  /// Factorising [G | I] leaves a root R in place of I, for which R'R is the inverse of G.
+  [[nodiscard]] math::CrossProducts inverted(const math::CrossProducts& gram) const {
+    math::PaddedTable system(players_, 2 * players_);
+    for (Index i = 0; i < players_; ++i) {
+      for (Index j = i; j < players_; ++j) system.row(i)[j] = gram(i, j);
+      system.row(i)[players_ + i] = 1;
     }
-    for (double& share : even_) share /= total;
+    math::factorise(system);
+    math::PaddedTable root(players_, players_);
+    for (Index i = 0; i < players_; ++i) std::copy_n(system.row(i) + players_, players_, root.row(i));
+    math::CrossProducts inverse(players_, players_, math::Cells::upper_triangle);
+    inverse.add(root, root, players_);
+    return inverse;
+  }
+
+  /// Returns each coefficient's variance: the sum of the squares of how far leaving out a pair would move it. A pair
+  /// counts only by the share of its size that was not drawn, so the single players, which all are, add nothing.
+  [[nodiscard]] List<double> jackknife_variances(const List<double>& odd_parts,
+                                                 const List<double>& coefficients) const {
+    // A pair with a leverage near 1 settles a direction alone. Its residual is inflated at most 20-fold.
+    constexpr double least_slack = 0.05;
+    List<double> variances(players_, 0.0);
+    math::PaddedTable signs_by_player(players_, block_pairs);
+    for (Index first = players_; first < odd_parts.size(); first += block_pairs) {
+      const Index count = std::min(block_pairs, odd_parts.size() - first);
+      for (Index j = 0; j < players_; ++j) {
+        for (Index n = 0; n < count; ++n) signs_by_player.row(j)[n] = pairs_.signs(first + n)[j];
+      }
+      math::CrossProducts influence(count, players_);  // How c follows each pair's weighted odd part.
+      influence.add(signs_by_player, solver_, players_);
+      for (Index n = 0; n < count; ++n) {
+        const Index pair = first + n;
+        const Sign* const signs = pairs_.signs(pair);
+        const double weight = pairs_.weight(pair);
+        double leverage = 0;
+        for (Index j = 0; j < players_; ++j) leverage += weight * influence(n, j) * signs[j];
+        const double residual = odd_parts[pair] - dot(coefficients, signs);
+        const double if_left_out = weight * residual / std::max(1 - leverage, least_slack);
+        const double factor = pairs_.undrawn_share(pair) * math::square(if_left_out);
+        for (Index j = 0; j < players_; ++j) variances[j] += factor * math::square(influence(n, j));
+      }
+    }
+    return variances;
   }
 
   const CoalitionPairs<>& pairs_;
-  Index d_;
+  Index players_;
   math::PaddedTable solver_;
-  List<double> even_;
+  List<double> shares_of_total_;  // This is a / sum(a).
 };
 
 }  // namespace limpid::detail::kernel_shap

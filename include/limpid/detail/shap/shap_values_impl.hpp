@@ -1,0 +1,117 @@
+#pragma once
+#include <limpid/detail/games/explain_rows.hpp>
+#include <limpid/detail/kernel_shap/sampler.hpp>
+#include <limpid/detail/permutation_shap/sampler.hpp>
+#include <limpid/detail/trees/fast_paths.hpp>
+#include <limpid/shap/shap_values.hpp>
+#include <limpid/shap/tree_shap.hpp>
+
+// This folder holds what stands above the single SHAP methods. It estimates nothing itself.
+//
+//   shap_values_impl.hpp   chooses a method, and runs it
+//   summaries_impl.hpp     ranks, averages and sums a result's values
+//   interactions_impl.hpp  numbers a result's pairs
+//
+// The choice never changes the question. TreeSHAP gives Shapley values of a sum of leaves, so it is taken only where
+// that sum is what the caller asked about. Behind a link it could only rescale them, which adds up but stays away from
+// the prediction's Shapley values however long it runs, and so the methods of detail/games take over.
+namespace limpid::detail::shap {
+
+inline constexpr const char* function_name = "shap_values";
+
+/// A model, and the scale on which to explain it, which is never `Scale::margin`.
+struct Subject {
+  ModelRef model;
+  Scale scale;
+};
+
+/// Turns a request for the margin into a model that predicts the margin, so that every method can explain it.
+LIMPID_DEFERRED
+[[nodiscard]] Subject subject_of(const ModelRef& model, const DataView& data, const ShapOptions& options) {
+  // Opening the line checks the data and the schema, and that the model agrees with the trees that it describes.
+  const call::ModelCalls<> calls(function_name, model, data, options.schema);
+  if (options.scale != Scale::margin) return {.model = model, .scale = options.scale};
+
+  const ModelDescription& facts = calls.description();
+  const TreeEnsemble* const ensemble = facts.trees.get();
+  if (ensemble == nullptr && facts.scale != Scale::margin) {
+    fail(function_name, "Scale::margin needs a model that describes trees; use Scale::prediction or Scale::logit");
+  }
+  if (ensemble == nullptr || ensemble->link().is_identity()) return {.model = model, .scale = Scale::prediction};
+  const ModelDescription beyond_link{
+      .schema = facts.schema, .task = facts.task, .classes = facts.classes, .settings = facts.settings};
+  return {.model = described(ensemble->margin(), beyond_link), .scale = Scale::prediction};
+}
+
+/// Returns whether TreeSHAP gives exactly the values that enumerating the masker's games would.
+LIMPID_DEFERRED
+[[nodiscard]] bool suits_tree_shap(const Subject& subject, const games::TableMasker<>& masker) {
+  const TreeEnsemble* const ensemble = trees::trees_for(trees::FastPath::splits, subject.model.description());
+  // A link that only multiplies the margin by a constant multiplies the Shapley values by the same.
+  const bool is_sum_of_leaves = ensemble != nullptr && ensemble->link().kind == LinkKind::identity;
+  return is_sum_of_leaves && subject.scale == Scale::prediction && masker.everyone_plays();
+}
+
+LIMPID_DEFERRED
+[[nodiscard]] ShapValues by_tree_shap(const ModelRef& model, const DataView& data,
+                                      const games::BackgroundRows& background, const ShapOptions& options) {
+  const bool is_sampled = background.seed.has_value();
+  const DataView rows = is_sampled ? games::own_copy(background).table : background.table;
+  const Values weights = is_sampled ? Values(background.shares) : options.masking.weights;
+  const TreeShap explainer(model, rows, {.scale = Scale::prediction, .weights = weights, .schema = options.schema});
+  ShapValues values = explainer.explain(data, {.execution = options.execution});
+  values.about.seed = background.seed;
+  return values;
+}
+
+/// Returns the best method that only asks for predictions, for games in which at most `players` players matter.
+LIMPID_DEFERRED
+[[nodiscard]] games::Estimator best_estimator(Index players, const games::SamplingRequest& request) {
+  // Kernel SHAP has the least error per coalition for as long as its correction runs. Beyond that, its regression costs
+  // the square of the players for each coalition, and permutations cost nothing.
+  const games::SamplingMethod method = players <= kernel_shap::most_corrected_players
+                                           ? kernel_shap::sampling_method(players, kernel_shap::Fit::corrected)
+                                           : permutation_shap::sampling_method(players);
+  if (games::is_enumerated(players, games::budget_of(request, method), request.precision)) {
+    return games::exact_estimator(request.function, request.scale, games::Pairs::none);
+  }
+  return games::sampling_estimator(players, request, method);
+}
+
+LIMPID_ENTRY
+ShapValues against_background(const ModelRef& model, DataView data, DataView background, const ShapOptions& options) {
+  require_at_least(function_name, "coalitions", options.coalitions, 0);
+  require_at_least(function_name, "precision", options.precision, 0);
+  const Subject subject = subject_of(model, data, options);
+  require_columns(function_name, "background", background, data.cols());
+  const auto masker = games::make_masker(function_name, subject.model, background, options);
+  if (suits_tree_shap(subject, *masker)) return by_tree_shap(subject.model, data, masker->background(), options);
+
+  games::SamplingRequest request = games::sampling_request(function_name, options);
+  request.scale = subject.scale;
+  return games::explain_rows(masker, data, best_estimator(masker->read_players(), request), options.execution).shap;
+}
+
+LIMPID_ENTRY
+ShapValues by_covers(const ModelRef& model, DataView data, const ShapOptions& options) {
+  if (const char* const obstacle = trees::obstacle_to(trees::FastPath::covers, model.description())) {
+    fail(function_name, obstacle, ", so it needs rows to compare with: call shap_values(model, data, background)");
+  }
+  const std::string_view where = "without a background; call shap_values(model, data, background, options)";
+  refuse_option(function_name, options.coalitions != 0, "coalitions", where);
+  refuse_option(function_name, options.precision != 0, "precision", where);
+  refuse_option(function_name, !options.masking.weights.empty(), "masking.weights", where);
+  refuse_option(function_name, options.masking.sample != 0, "masking.sample", where);
+  refuse_option(function_name, !options.masking.features.empty(), "masking.features", where);
+  refuse_option(function_name, options.scale == Scale::logit, "scale = Scale::logit",
+                "without a background; use Scale::margin, or give one");
+
+  const Subject subject = subject_of(model, data, options);
+  const TreeShap explainer(subject.model, {.scale = Scale::prediction, .schema = options.schema});
+  ShapValues values = explainer.explain(data, {.execution = options.execution});
+  const bool is_rescaled = subject.model.description().trees.get()->link().kind != LinkKind::identity;
+  if (is_rescaled) values.about.settings.emplace_back("link", "mean slope");
+  return values;
+}
+
+}  // namespace limpid::detail::shap

@@ -1,0 +1,114 @@
+#pragma once
+#include <algorithm>
+#include <cmath>
+#include <limpid/detail/games/player_lists.hpp>
+#include <limpid/shap/summaries.hpp>
+
+namespace limpid {
+namespace detail::shap {
+
+/// Returns, for each player, the number of the group that lists it, or -1.
+LIMPID_DEFERRED
+[[nodiscard]] List<Index> group_of_each(const char* function, const Players& players, const GroupList& groups) {
+  List<Index> group_of(players.size(), -1);
+  for (Index g = 0; g < groups.size(); ++g) {
+    if (groups[g].features.empty()) fail(function, "group '", groups[g].name, "' is empty");
+    for (const FeatureKey& key : groups[g].features) {
+      const Index member = games::position_holding(players, key);
+      if (group_of[member] >= 0 && group_of[member] != g) {
+        fail(function, "feature '", players[member].name, "' is in more than one group");
+      }
+      group_of[member] = g;
+    }
+  }
+  return group_of;
+}
+
+/// The players of a summed result.
+struct Sums {
+  List<Group> players{};
+  List<Index> position_of{};  ///< For each of the original players, where in `players` its values go.
+};
+
+LIMPID_DEFERRED
+[[nodiscard]] Sums plan_sums(const Players& players, const GroupList& groups) {
+  const List<Index> group_of = group_of_each("sum_groups", players, groups);
+  List<Index> position_of_group(groups.size(), -1);
+  Sums sums;
+  for (Index p = 0; p < players.size(); ++p) {
+    const Index group = group_of[p];
+    if (group >= 0 && position_of_group[group] >= 0) {
+      sums.position_of.push_back(position_of_group[group]);
+    } else {
+      if (group >= 0) position_of_group[group] = sums.players.size();
+      sums.position_of.push_back(sums.players.size());
+      sums.players.emplace_back();
+    }
+    Group& sum = sums.players[sums.position_of[p]];
+    games::join_name(sum.name, players[p].name);
+    for (const Index column : players[p].features) sum.features.push_back(column);
+  }
+  for (Index g = 0; g < groups.size(); ++g) {
+    if (!groups[g].name.empty()) sums.players[position_of_group[g]].name = groups[g].name;
+  }
+  return sums;
+}
+
+}  // namespace detail::shap
+
+LIMPID_ENTRY
+List<double> contributions(const ShapValues& shap, Index row, Index output) {
+  List<double> values(shap.features());
+  for (Index p = 0; p < values.size(); ++p) values[p] = shap.of_player(row, p, output);
+  return values;
+}
+
+LIMPID_ENTRY
+List<Contribution> top_contributions(const ShapValues& shap, Index row, Index top, Index output) {
+  const List<double> values = contributions(shap, row, output);
+  const List<Index> order = largest_by_size(values, top);
+  List<Contribution> leaders(order.size());
+  for (Index i = 0; i < order.size(); ++i) {
+    const Group& player = shap.players[order[i]];
+    leaders[i] = {.feature = *std::min_element(player.features.begin(), player.features.end()),
+                  .name = player.name,
+                  .value = values[order[i]]};
+  }
+  return leaders;
+}
+
+LIMPID_ENTRY
+List<double> mean_absolute(const ShapValues& shap, Index output) {
+  List<double> means(shap.features(), 0.0);
+  for (Index row = 0; row < shap.rows(); ++row) {
+    for (Index p = 0; p < means.size(); ++p) {
+      means[p] += std::abs(shap.of_player(row, p, output)) / static_cast<double>(shap.rows());
+    }
+  }
+  return means;
+}
+
+LIMPID_ENTRY
+double mean_absolute(const ShapValues& shap, std::string_view name, Index output) {
+  const Index position = shap.players.position(name);
+  return mean_absolute(shap, output)[position];
+}
+
+LIMPID_ENTRY
+ShapValues sum_groups(const ShapValues& shap, const GroupList& groups) {
+  const detail::shap::Sums sums = detail::shap::plan_sums(shap.players, groups);
+  ShapValues summed{.base_values = shap.base_values,
+                    .players = Players(sums.players, shap.players.schema()),
+                    .about = shap.about,
+                    .clipped = shap.clipped};
+  summed.about.settings.emplace_back("groups", "summed");
+  summed.values.setZero(shap.rows(), shap.outputs() * summed.features());
+  for (Index line = 0; line < shap.rows() * shap.outputs(); ++line) {  // A line is one output of one row.
+    const double* const parts = shap.values.data() + line * shap.features();
+    double* const totals = summed.values.data() + line * summed.features();
+    for (Index p = 0; p < shap.features(); ++p) totals[sums.position_of[p]] += parts[p];
+  }
+  return summed;
+}
+
+}  // namespace limpid
