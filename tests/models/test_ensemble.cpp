@@ -70,3 +70,62 @@ TEST_CASE("A folded threshold decides as a comparison in float does", "[models]"
     REQUIRE(to_float32(std::nextafter(below, limpid::infinity)) >= bound);
   }
 }
+
+TEST_CASE("A temporary model hands over copies of its parts", "[models]") {
+  const auto make = [] {
+    limpid::EnsembleParts parts = stump();
+    parts.link = {.kind = limpid::LinkKind::exp};
+    parts.schema = limpid::Schema::named({"age", "debt"});
+    return limpid::TreeEnsemble(parts);
+  };
+  STATIC_REQUIRE(std::is_same_v<decltype(make().trees()), List<limpid::Tree>>);
+  STATIC_REQUIRE(std::is_same_v<decltype(make().schema()), limpid::Schema>);
+  STATIC_REQUIRE(std::is_same_v<decltype(make().parts()), limpid::EnsembleParts>);
+  STATIC_REQUIRE(std::is_same_v<decltype(make().link()), limpid::Link>);
+  STATIC_REQUIRE(std::is_same_v<decltype(make().is_read()), List<char>>);
+  STATIC_REQUIRE(std::is_same_v<decltype(limpid::CategorySet{1}.codes()), List<std::int32_t>>);
+
+  List<double> thresholds;
+  for (const limpid::Tree& tree : make().trees()) thresholds.push_back(tree.nodes[0].threshold);
+  for (const limpid::Tree& tree : make().parts().trees) thresholds.push_back(tree.nodes[0].threshold);
+  for (const limpid::Node& node : make().trees()[0].nodes) thresholds.push_back(node.threshold);
+  CHECK(thresholds == List<double>{0.3, 0.3, 0.3, 0, 0});
+  List<std::string> names;
+  for (const limpid::Feature& feature : make().schema().features()) names.push_back(feature.name);
+  CHECK(names == List<std::string>{"age", "debt"});
+  const limpid::Link& link = make().link();
+  const List<char>& is_read = make().is_read();
+  CHECK(link.kind == limpid::LinkKind::exp);
+  CHECK(is_read == List<char>{1, 0});
+
+  const limpid::TreeEnsemble named = make();
+  CHECK(&named.trees() == &named.parts().trees);
+}
+
+TEST_CASE("Nodes are renumbered breadth first, and those that the root does not reach are dropped", "[models]") {
+  const limpid::Tree scrambled{.nodes = {{.feature = 0, .left = 5, .right = 2},
+                                         {.feature = 7, .left = 1, .right = 1},
+                                         {},
+                                         {},
+                                         {},
+                                         {.feature = 1, .left = 4, .right = 3}},
+                               .values = {9, missing, 2, 3, 4, 9},
+                               .covers = {10, -1, 12, 13, 14, 15}};
+  const limpid::Tree expected{
+      .nodes = {{.feature = 0, .left = 1, .right = 2}, {.feature = 1, .left = 3, .right = 4}, {}, {}, {}},
+      .values = {0, 0, 2, 4, 3},
+      .covers = {10, 15, 12, 14, 13}};
+  CHECK(limpid::TreeEnsemble({.features = 2, .trees = {scrambled}}).trees()[0] == expected);
+}
+
+TEST_CASE("A category set holds its codes once and in order, however they were given", "[models]") {
+  List<std::int32_t> falling;
+  List<std::int32_t> rising;
+  for (std::int32_t i = 0; i < 100; ++i) {
+    falling.insert(falling.begin(), {3 * i, 3 * i});
+    rising.push_back(3 * i);
+  }
+  const limpid::CategorySet set(falling);
+  CHECK(set.codes() == rising);
+  for (std::int32_t code = -1; code < 300; ++code) REQUIRE(set.contains(code) == (code % 3 == 0));
+}

@@ -1,5 +1,21 @@
 #include <limpid/detail/trees/ensemble_inside.hpp>
+#include <thread>
 #include "support/random_trees.hpp"
+
+// ThreadSanitizer and AddressSanitizer have locks of their own, which a forked child can find held.
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+#define LIMPID_TEST_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer) || __has_feature(address_sanitizer)
+#define LIMPID_TEST_SANITIZED
+#endif
+#endif
+
+#if (defined(__unix__) || defined(__APPLE__)) && !defined(__EMSCRIPTEN__) && !defined(LIMPID_TEST_SANITIZED)
+#define LIMPID_TEST_FORK
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
 
 namespace {
 
@@ -39,3 +55,43 @@ TEST_CASE("Every prediction path gives the bits of a plain descent", "[models][t
     }
   }
 }
+
+TEST_CASE("Threads that all bring a model its first batch get the same answers", "[models][threads]") {
+  const limpid::TreeEnsemble model = random_ensemble(1, {.depth = 7, .trees = 200});
+  const Matrix data = awkward_rows(8, model.features(), 1);
+  List<Matrix> answers(4);
+  List<std::thread> threads;
+  for (Matrix& answer : answers) threads.emplace_back([&] { answer = model.predict(data); });
+  for (std::thread& thread : threads) thread.join();
+  for (const Matrix& answer : answers) CHECK(same(answer, margins_one_node_at_a_time(model.parts(), data)));
+}
+
+#ifdef LIMPID_TEST_FORK
+TEST_CASE("A child that is forked while another thread predicts its first batch can predict", "[models][fork]") {
+  constexpr unsigned patience_seconds = 60;
+  // With few rows and many splits, the first batch spends nearly all its time building the tables.
+  const limpid::EnsembleParts parts = random_ensemble(1, {.depth = 7, .trees = 300, .leaf_chance = 0}).parts();
+  const Matrix data = awkward_rows(8, parts.features, 1);
+  const Matrix expected = margins_one_node_at_a_time(parts, data);
+  for (const int microseconds : {0, 200, 1000, 5000}) {
+    const limpid::TreeEnsemble model(parts);
+    std::atomic<bool> has_started = false;
+    std::thread other([&] {
+      has_started = true;
+      static_cast<void>(model.predict(data));
+    });
+    while (!has_started) std::this_thread::yield();
+    std::this_thread::sleep_for(std::chrono::microseconds(microseconds));
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(patience_seconds);  // A child that hangs is ended by the signal.
+      _exit(same(model.predict(data), expected) ? 0 : 1);
+    }
+    other.join();
+    REQUIRE(child > 0);
+    int status = -1;
+    REQUIRE(waitpid(child, &status, 0) == child);
+    CHECK(status == 0);
+  }
+}
+#endif

@@ -54,6 +54,29 @@ TEST_CASE("Several classes give one probability each", "[models]") {
   CHECK(fit_random_forest(data, y, {.trees = 1, .task = limpid::Task::regression}).outputs() == 1);
 }
 
+TEST_CASE("The task decides the forest's outputs", "[models]") {
+  using limpid::Task;
+  const Matrix data{{1}, {2}, {3}, {4}};
+  const auto fitted = [&](const limpid::Values& labels, Task task) {
+    return fit_random_forest(data, labels, {.trees = 1, .task = task, .bootstrap = false}).predict(data);
+  };
+  for (const Task task : {Task::automatic, Task::classification, Task::binary}) {
+    CHECK(same(fitted({0, 0, 1, 1}, task), Matrix{{0}, {0}, {1}, {1}}));
+  }
+  CHECK(same(fitted({0, 0, 1, 1}, Task::multiclass), Matrix{{1, 0}, {1, 0}, {0, 1}, {0, 1}}));
+  for (const Task task : {Task::classification, Task::multiclass}) {
+    CHECK(same(fitted({0, 0, 2, 2}, task), Matrix{{1, 0, 0}, {1, 0, 0}, {0, 0, 1}, {0, 0, 1}}));
+  }
+  CHECK(same(fitted({0, 0, 2, 2}, Task::automatic), Matrix{{0}, {0}, {2}, {2}}));
+
+  CHECK_THROWS_WITH(fitted({0, 1, 2, 1}, Task::binary), says("the label 2 is neither 0 nor 1"));
+  CHECK_THROWS_WITH(fitted({0, 1, -1, 1}, Task::multiclass), says("the label -1 is not a class"));
+  CHECK_THROWS_WITH(fitted({0, 0, 1, 1}, Task::multilabel), says("cannot train for Task::multilabel"));
+  CHECK_THROWS_WITH(fitted({0, 0, 1, 1}, Task::ranking), says("cannot train for Task::ranking"));
+  CHECK_THROWS_WITH(fitted({0, 0, 1, 1}, Task::survival), says("cannot train for Task::survival"));
+  CHECK_THROWS_WITH(fitted({0, 0, 1, 1}, Task::anomaly), says("cannot train for Task::anomaly"));
+}
+
 TEST_CASE("Splits learn where missing values and categories belong", "[models]") {
   const limpid::ForestOptions stump{.trees = 1, .max_depth = 1, .bootstrap = false};
   const Matrix data{{1}, {2}, {missing}, {3}, {4}};
@@ -83,6 +106,8 @@ TEST_CASE("Fitting names a bad argument", "[models]") {
   CHECK_THROWS_WITH(fit_random_forest(data, {1, 0}, {.trees = 0}), says("trees is 0"));
   CHECK_THROWS_WITH(fit_random_forest(data, {1, 0.5}, {.task = limpid::Task::classification}),
                     says("0.5 is not a class"));
+  const limpid::Schema cities({{.name = "city", .kind = limpid::Kind::categorical}});
+  CHECK_THROWS_WITH(fit_random_forest(Matrix{{1}, {2.5}}, {1, 0}, {.schema = cities}), says("'city' holds 2.5"));
 }
 
 TEST_CASE("Missing values that training never saw join the larger side", "[models]") {

@@ -1,19 +1,30 @@
 #pragma once
+#include <cassert>
 #include <limpid/core/random.hpp>
 #include <limpid/detail/math/statistics.hpp>
+#include <numbers>
 
 namespace limpid::detail::math {
 
+/// Returns the density of the standard normal distribution.
 [[nodiscard]] inline double normal_density(double x) { return std::exp(-x * x / 2) / std::sqrt(2 * std::numbers::pi); }
+
+/// Returns the chance that a standard normal value exceeds `x`.
 [[nodiscard]] inline double normal_above(double x) { return std::erfc(x / std::numbers::sqrt2) / 2; }
 
-/// The standard normal quantiles at the middles of `count` equal shares, by Newton's method from the centre outward.
+/// Returns the standard normal quantiles at the middles of `count` equal shares, in rising order. Newton's method finds
+/// them from the centre outward, each from the one before.
 [[nodiscard]] inline List<double> normal_scores(Index count) {
+  constexpr double last_step = 1e-7;  // The error that is left is about the square of the last step.
   List<double> scores(count, 0.0);
   double x = 0;
   for (Index i = (count + 1) / 2; i < count; ++i) {
-    const double above = ratio(2 * (count - i) - 1, 2 * count);
-    for (double step = 1; std::abs(step) > 1e-7; x += step) step = (normal_above(x) - above) / normal_density(x);
+    const double share_above = ratio(2 * (count - i) - 1, 2 * count);
+    double step = infinity;
+    while (std::abs(step) > last_step) {
+      step = (normal_above(x) - share_above) / normal_density(x);
+      x += step;
+    }
     scores[i] = x;
     scores[count - 1 - i] = -x;
   }
@@ -21,72 +32,111 @@ namespace limpid::detail::math {
 }
 
 /// Points that fill a cube far more evenly than random ones: a randomly shifted rank-1 lattice, folded by the tent map
-/// (Hickernell, 2002). Each coordinate visits every one of `count` strata once. It needs no tables.
+/// (Hickernell, 2002). It needs no tables.
+///
+/// Each coordinate is cut into `count` equal strata, and visits every one once. From one point to the next it advances
+/// by its generator, a whole number that is coprime to the count, and wraps round. The generators are chosen so that
+/// each pair of coordinates covers its plane evenly.
 LIMPID_DEFERRED
 class Lattice {
  public:
   Lattice(Index count, Index dimensions, Random& random) : count_(count) {
-    List<Index> coprime;
-    List<double> unevenness(count, infinity);
-    for (Index a = 1; a < count; ++a) {
-      if (unevenness[a] = plane_unevenness(a); unevenness[a] < infinity) coprime.push_back(a);
-    }
-    // There are only so many good generators. Further coordinates get independent shuffles.
-    List<Index> generators;
-    List<Index> inverses;
-    while (generators.size() < std::min({dimensions, coprime.size() / 8, Index{128}})) {
-      std::pair<double, Index> best{infinity, 1};
-      for (int trial = 0; trial < 64; ++trial) {
-        const Index a = coprime[random.below(coprime.size())];
-        double total = 0;
-        for (const Index inverse : inverses) total += unevenness[a * inverse % count];
-        best = std::min(best, {total, a});
-      }
-      inverses.push_back(inverse_of(generators.emplace_back(best.second)));
-    }
-    generators.resize(dimensions, 0);
+    assert(count >= 1 && count <= std::numeric_limits<std::int32_t>::max());
+    List<Index> generators = good_generators(dimensions, random);
+    generators.resize(dimensions, no_generator);
     random.shuffle(generators);
-    for (const Index generator : generators) {
-      List<std::int32_t>& strata = strata_.emplace_back(count);
-      for (Index i = 0, at = random.below(count); i < count; ++i) {
-        strata[i] = static_cast<std::int32_t>(std::min(2 * at, 2 * (count - at) - 1));
-        at += std::max<Index>(generator, 1);
-        at -= count * static_cast<Index>(at >= count);
-      }
-      if (generator == 0) random.shuffle(strata);
-    }
+    for (const Index generator : generators) strata_.push_back(strata_of(generator, random));
   }
 
+  /// Returns the stratum, from 0 to `count` - 1, in which a point's coordinate lies.
   [[nodiscard]] Index stratum(Index point, Index dimension) const { return strata_[dimension][point]; }
 
  private:
-  /// Of the plane lattice (1, a): the sum over its shortest dual vectors, which Euclid's algorithm lists. Infinite
-  /// unless `a` and the count are coprime.
-  [[nodiscard]] double plane_unevenness(Index a) const {
-    double total = 0;
-    auto before = static_cast<std::uint32_t>(count_);
-    double times_before = 0;
-    double times = 1;
-    for (auto rest = static_cast<std::uint32_t>(a); rest != 0;) {
-      total += 1 / square(rest * times);
-      const std::uint32_t quotient = before / rest;
-      times_before = std::exchange(times, times_before + quotient * times);
-      before = std::exchange(rest, before - quotient * rest);
+  /// There are only so many good generators. A coordinate without one visits its strata in a random order.
+  static constexpr Index no_generator = 0;
+
+  /// Chooses up to `wanted` generators, each as the best partner of the earlier ones in a random sample.
+  [[nodiscard]] List<Index> good_generators(Index wanted, Random& random) const {
+    constexpr Index coprimes_per_generator = 8;  // Taking a larger share of them would leave only bad partners.
+    constexpr Index most_generators = 128;       // The search costs the square of their number.
+    constexpr int tries = 64;                    // More would find slightly better ones, at a proportional cost.
+
+    List<Index> coprimes;
+    List<double> unevenness(count_, infinity);
+    for (Index a = 1; a < count_; ++a) {
+      unevenness[a] = plane_unevenness(a);
+      if (unevenness[a] < infinity) coprimes.push_back(a);
     }
-    return before == 1 ? total : infinity;
+
+    // The generators g and a cover their plane as 1 and a / g do, where the division is modulo the count.
+    const Index total = std::min({wanted, coprimes.size() / coprimes_per_generator, most_generators});
+    List<Index> generators;
+    List<Index> inverses;
+    while (generators.size() < total) {
+      std::pair<double, Index> best{infinity, 1};
+      for (int trial = 0; trial < tries; ++trial) {
+        const Index a = coprimes[random.below(coprimes.size())];
+        double with_earlier = 0;
+        for (const Index inverse : inverses) with_earlier += unevenness[a * inverse % count_];
+        best = std::min(best, {with_earlier, a});
+      }
+      generators.push_back(best.second);
+      inverses.push_back(inverse_of(best.second));
+    }
+    return generators;
   }
 
-  [[nodiscard]] Index inverse_of(Index a) const {
-    Index inverse = 0;
-    for (Index next = 1, rest = count_; a != 0;) {
-      inverse = std::exchange(next, inverse - rest / a * next);
-      rest = std::exchange(a, rest % a);
+  /// Returns one coordinate's stratum for each point, from a random start.
+  [[nodiscard]] List<std::int32_t> strata_of(Index generator, Random& random) const {
+    const Index count = count_;
+    const Index step = generator == no_generator ? 1 : generator;
+    List<std::int32_t> strata(count);
+    Index at = random.below(count);
+    for (std::int32_t& stratum : strata) {
+      // The tent map rises through the even strata, and comes back through the odd ones.
+      stratum = static_cast<std::int32_t>(std::min(2 * at, 2 * (count - at) - 1));
+      at += step;
+      at -= count * static_cast<Index>(at >= count);
     }
-    return (inverse + count_) % count_;
+    if (generator == no_generator) random.shuffle(strata);
+    return strata;
+  }
+
+  /// Returns how unevenly the generators 1 and `a` cover their plane, or infinity unless `a` and the count are coprime.
+  /// The measure is a sum over the lattice's shortest dual vectors (rest, times), which Euclid's algorithm lists.
+  [[nodiscard]] double plane_unevenness(Index a) const {
+    double total = 0;
+    auto rest_before = static_cast<std::uint32_t>(count_);  // Dividing is faster in 32 bits.
+    auto rest = static_cast<std::uint32_t>(a);
+    double times_before = 0;
+    double times = 1;
+    while (rest != 0) {
+      total += 1 / square(rest * times);
+      const std::uint32_t quotient = rest_before / rest;
+      times_before = std::exchange(times, times_before + quotient * times);
+      rest_before = std::exchange(rest, rest_before - quotient * rest);
+    }
+    const bool is_coprime = rest_before == 1;
+    return is_coprime ? total : infinity;
+  }
+
+  /// Returns the b for which a * b is 1 modulo the count, by the extended form of Euclid's algorithm.
+  [[nodiscard]] Index inverse_of(Index a) const {
+    Index rest_before = count_;
+    Index rest = a;
+    Index times_before = 0;
+    Index times = 1;  // Throughout, `times * a` is `rest` modulo the count.
+    while (rest != 0) {
+      const Index quotient = rest_before / rest;
+      times_before = std::exchange(times, times_before - quotient * times);
+      rest_before = std::exchange(rest, rest_before - quotient * rest);
+    }
+    assert(rest_before == 1);
+    return (times_before + count_) % count_;
   }
 
   Index count_;
-  List<List<std::int32_t>> strata_;
+  List<List<std::int32_t>> strata_;  // There is one list for each coordinate.
 };
 
 }  // namespace limpid::detail::math

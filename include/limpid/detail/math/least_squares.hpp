@@ -6,15 +6,18 @@ namespace limpid::detail::math {
 
 /// A ridge regression, given by the cross products of its columns. The first is the intercept's, which has no penalty.
 struct RidgeProblem {
-  CrossProducts gram;
-  Index target;  ///< The last column.
-  double ridge;
+  CrossProducts gram;  ///< The products of all columns, among them the target.
+  Index target;        ///< The column to be predicted, which is the last.
+  double ridge;        ///< The penalty on the square of each slope.
 
+  /// Returns a cross product, with the penalty added on the diagonal.
   [[nodiscard]] double operator()(Index i, Index j) const {
-    return gram(i, j) + (i == j && i > 0 && i < target ? ridge : 0);
+    const bool is_penalised = i == j && i > 0 && i < target;
+    return gram(i, j) + (is_penalised ? ridge : 0);
   }
 
-  /// One coefficient per column; 0 for those not listed, and for one that the earlier ones span.
+  /// Fits the target on the listed columns, and returns a coefficient for every column before the target. It is 0 for
+  /// those that are not listed, and for one that the earlier ones span.
   LIMPID_DEFERRED
   [[nodiscard]] List<double> solve(const List<Index>& columns) const {
     const Index size = columns.size();
@@ -31,7 +34,8 @@ struct RidgeProblem {
   }
 };
 
-/// Takes a regression's columns one at a time, and knows what each of the others would add.
+/// Takes a regression's columns one at a time, and knows what each of the others would add. Taking a column
+/// adds one row to a Cholesky factor, so nothing is ever refitted. The problem must outlive it.
 LIMPID_DEFERRED
 class ForwardSelection {
  public:
@@ -42,11 +46,12 @@ class ForwardSelection {
     }
   }
 
-  /// By how much the column would lower the penalised squared error. 0 for one that the others already span.
+  /// Returns by how much the column would lower the penalised squared error, or 0 for one that the others already span.
   [[nodiscard]] double gain(Index column) const {
     return is_new(column) ? square(covariation_[column]) / variation_[column] : 0;
   }
 
+  /// Takes the column, unless the others already span it.
   void add(Index column) {
     if (!is_new(column)) return;
     const Index target = problem_.target;
@@ -67,12 +72,17 @@ class ForwardSelection {
   }
 
  private:
-  [[nodiscard]] bool is_new(Index column) const { return variation_[column] > 1e-10 * problem_(column, column); }
+  /// A column with less than this share of its sum of squares left counts as spanned: the rest may be rounding.
+  static constexpr double least_new_share = 1e-10;
+
+  [[nodiscard]] bool is_new(Index column) const {
+    return variation_[column] > least_new_share * problem_(column, column);
+  }
 
   const RidgeProblem& problem_;
-  List<double> variation_;  // Of each column, beyond what the taken ones explain.
-  List<double> covariation_;
-  List<List<double>> rows_;  // Of the Cholesky factor, in the order taken.
+  List<double> variation_;    // Each column's sum of squares, beyond what the taken ones explain.
+  List<double> covariation_;  // Its product with the target, likewise.
+  List<List<double>> rows_;   // The rows of the Cholesky factor, in the order in which the columns were taken.
 };
 
 }  // namespace limpid::detail::math

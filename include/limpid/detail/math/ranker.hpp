@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cmath>
 #include <cstdint>
 #include <limpid/core/types.hpp>
@@ -14,25 +15,32 @@ class Ranker {
  public:
   Ranker() = default;
 
-  explicit Ranker(List<double> sorted) : entries_(std::move(sorted)), starts_(4 * entries_.size() + 2, 0) {
-    // Some libraries fence off NaN with huge thresholds.
-    const auto is_ordinary = [](double x) { return std::abs(x) < 1e30; };
-    if (const auto first = std::find_if(entries_.begin(), entries_.end(), is_ordinary); first != entries_.end()) {
-      grid_ = {*first, *std::find_if(entries_.rbegin(), entries_.rend(), is_ordinary), 0};
-      if (grid_.high - grid_.low > 1e-280) {
-        grid_.scale = static_cast<double>(starts_.size() - 2) / (grid_.high - grid_.low);
-      }
-    }
+  /// The entries must be in rising order, without NaN.
+  explicit Ranker(const List<double>& ordered) {
+    assert(std::is_sorted(ordered.begin(), ordered.end()));
+    const Index last_cell = cells_per_entry * ordered.size();
+    grid_ = grid_over(ordered, last_cell);
+
+    // Each cell's entries are counted one place later, so that the running totals become the starts.
+    starts_ = List<std::uint32_t>(last_cell + 2);
     std::uint32_t fullest = 0;
-    for (const double entry : entries_) fullest = std::max(fullest, ++starts_[grid_.cell(entry) + 1]);
+    for (const double entry : ordered) {
+      std::uint32_t& count = starts_[grid_.cell(entry) + 1];
+      ++count;
+      fullest = std::max(fullest, count);
+    }
     for (Index cell = 1; cell < starts_.size(); ++cell) starts_[cell] += starts_[cell - 1];
+
+    // The steps of a search add up to less than twice the first, so this padding spares it a check of its bounds.
     first_step_ = std::bit_floor(fullest);
-    entries_.resize(entries_.size() + 2 * first_step_, infinity);
+    entries_ = List<double>(ordered.size() + 2 * first_step_, infinity);
+    std::copy(ordered.begin(), ordered.end(), entries_.begin());
   }
 
-  /// Calls `take(i, rank)` for each of `count` values. NaN ranks 0.
+  /// Calls `take(i, rank)` for each of `count` values. NaN has the rank 0.
   template <class Take>
   void rank(const double* values, Index count, const Take& take) const {
+    // With local copies, the compiler need not load these again after each store of `take`.
     const Grid grid = grid_;
     const double* const entries = entries_.data();
     const std::uint32_t* const starts = starts_.data();
@@ -47,19 +55,22 @@ class Ranker {
       }
     };
     if (first_step_ == 1) {
-      search(std::integral_constant<Index, 1>{});
+      search(std::integral_constant<Index, 1>{});  // No cell holds two entries, so one comparison settles it.
     } else {
       search(first_step_);
     }
   }
 
  private:
+  /// A finer grid shortens the searches, but takes more of the cache.
+  static constexpr Index cells_per_entry = 4;
+
   struct Grid {
     double low = 0;
     double high = 0;
-    double scale = 0;
+    double scale = 0;  ///< The cells in one unit of the values.
 
-    /// Never falls as `x` rises, which is all that exactness needs.
+    /// The cell never falls as `x` rises, which is all that exactness needs. These comparisons send NaN to cell 0.
     [[nodiscard]] Index cell(double x) const {
       x = x > low ? x : low;
       x = x < high ? x : high;
@@ -67,8 +78,24 @@ class Ranker {
     }
   };
 
+  /// Returns a grid with the cells 0 to `last_cell` over the entries of ordinary size. Some libraries fence off NaN
+  /// with huge thresholds, which would crowd all others into one cell.
+  [[nodiscard]] static Grid grid_over(const List<double>& ordered, Index last_cell) {
+    constexpr double huge = 1e30;              // This lies above real data, and below the largest float.
+    constexpr double narrowest_span = 1e-280;  // Dividing by less could overflow.
+    Index first = 0;
+    Index last = ordered.size() - 1;
+    while (first <= last && ordered[first] <= -huge) ++first;
+    while (first <= last && ordered[last] >= huge) --last;
+    if (first > last) return {};
+    const double span = ordered[last] - ordered[first];
+    return {.low = ordered[first],
+            .high = ordered[last],
+            .scale = span > narrowest_span ? static_cast<double>(last_cell) / span : 0};
+  }
+
   List<double> entries_;
-  List<std::uint32_t> starts_;  // How many entries lie in earlier cells.
+  List<std::uint32_t> starts_;  // For each cell, the number of entries in earlier cells.
   Grid grid_;
   Index first_step_ = 0;
 };

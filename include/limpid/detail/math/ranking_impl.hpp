@@ -8,6 +8,7 @@ namespace limpid {
 
 LIMPID_ENTRY
 List<Index> largest(List<double> values, Index count) {
+  // The sort is a rising one, so the values are negated, and NaN is put at its end.
   for (double& value : values) value = std::isnan(value) ? infinity : -value;
   const List<detail::math::Keyed> order = detail::math::in_order(values);
   List<Index> positions(std::clamp<Index>(count, 0, order.size()));

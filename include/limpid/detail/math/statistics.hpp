@@ -1,4 +1,5 @@
 #pragma once
+#include <cassert>
 #include <limpid/core/ranking.hpp>
 #include <limpid/core/schema.hpp>
 #include <limpid/core/values.hpp>
@@ -7,6 +8,22 @@
 #include <limpid/detail/math/sorting.hpp>
 #include <numeric>
 
+// This folder holds the mathematics that several engines share. Nothing in it knows about models, and each file stands
+// on its own but for those that it includes.
+//
+//   statistics.hpp      means, quantiles and ranks of a list
+//   column_scales.hpp   the mean and SD of each column of a table
+//   sorting.hpp         a stable sort by the digits of doubles
+//   ranking_impl.hpp    `limpid::largest`, on top of that sort
+//   ranker.hpp          ranks many values among one sorted list
+//   cross_products.hpp  the padded table, and products of such tables in SIMD kernels
+//   cholesky.hpp        factorises a padded table, and solves with the factor
+//   least_squares.hpp   ridge regression and forward selection, from cross products
+//   lattice.hpp         evenly spread points, and the normal distribution
+//   quadrature.hpp      Gauss-Legendre rules
+//   link_functions.hpp  the sigmoid and its relatives
+//
+// A parameter named `ordered` is a list in rising order, without NaN.
 namespace limpid::detail::math {
 
 [[nodiscard]] inline double square(double x) { return x * x; }
@@ -20,7 +37,8 @@ namespace limpid::detail::math {
   return static_cast<double>(part) / static_cast<double>(whole);
 }
 
-/// Of the values themselves, so divided by their number. Exactly 0 if they are all equal, or there are none.
+/// Returns the SD of the values themselves, so it divides by their number. It is exactly 0 if they are all equal, or if
+/// there are none.
 [[nodiscard]] inline double standard_deviation(const List<double>& values) {
   if (std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) == values.end()) return 0;
   const double centre = mean(values);
@@ -29,13 +47,14 @@ namespace limpid::detail::math {
   return std::sqrt(squares / static_cast<double>(values.size()));
 }
 
-/// Without missing and infinite values.
-[[nodiscard]] inline List<double> finite_values(List<double> values) {
+/// Returns the list without its missing and infinite values.
+LIMPID_DEFERRED
+[[nodiscard]] List<double> finite_values(List<double> values) {
   std::erase_if(values, [](double x) { return !std::isfinite(x); });
   return values;
 }
 
-/// Of values that are not NaN.
+/// Returns the values in rising order. None may be NaN.
 LIMPID_DEFERRED
 [[nodiscard]] List<double> sorted(List<double> values) {
   sort_by(values, [](double x) { return x; });
@@ -43,30 +62,34 @@ LIMPID_DEFERRED
 }
 
 /// Drops repeats from a sorted list.
-[[nodiscard]] inline List<double> distinct(List<double> ordered) {
+LIMPID_DEFERRED
+[[nodiscard]] List<double> distinct(List<double> ordered) {
   ordered.erase(std::unique(ordered.begin(), ordered.end()), ordered.end());
   return ordered;
 }
 
-[[nodiscard]] inline bool are_whole(const List<double>& values) {
+LIMPID_DEFERRED
+[[nodiscard]] bool are_whole(const List<double>& values) {
   return std::all_of(values.begin(), values.end(), [](double x) { return x == std::trunc(x); });
 }
 
-/// Interpolates a sorted list at a position counted from 0.
+/// Interpolates a sorted list at a position counted from 0. The list must not be empty.
 [[nodiscard]] inline double at_position(const List<double>& ordered, double position) {
+  assert(!ordered.empty());
   position = std::clamp(position, 0.0, static_cast<double>(ordered.size() - 1));
   const auto below = static_cast<Index>(position);
   return std::lerp(ordered[below], ordered[std::min(below + 1, ordered.size() - 1)],
                    position - static_cast<double>(below));
 }
 
-/// NumPy's default definition, of a sorted list.
+/// Returns the quantile for a `share` from 0 to 1, by NumPy's default definition.
 [[nodiscard]] inline double quantile(const List<double>& ordered, double share) {
   return at_position(ordered, share * static_cast<double>(ordered.size() - 1));
 }
 
-/// The distinct quantiles at 0, 1 / `parts`, ..., 1.
-[[nodiscard]] inline List<double> quantile_edges(const List<double>& ordered, Index parts) {
+/// Returns the distinct quantiles at 0, 1 / `parts`, ..., 1, or nothing for an empty list.
+LIMPID_DEFERRED
+[[nodiscard]] List<double> quantile_edges(const List<double>& ordered, Index parts) {
   List<double> edges;
   for (Index i = 0; i <= parts && !ordered.empty(); ++i) {
     edges.push_back(at_position(ordered, ratio(i * (ordered.size() - 1), parts)));
@@ -74,16 +97,18 @@ LIMPID_DEFERRED
   return distinct(edges);
 }
 
-/// How many of a sorted list lie below `x`. For inner edges, that is the bin (lower, upper] which holds it.
+/// Returns how many of a sorted list lie below `x`. For inner edges, that is the bin (lower, upper] which holds it.
 [[nodiscard]] inline Index count_below(const List<double>& ordered, double x) {
   return std::lower_bound(ordered.begin(), ordered.end(), x) - ordered.begin();
 }
 
+/// Returns how many of a sorted list are at most `x`.
 [[nodiscard]] inline Index count_up_to(const List<double>& ordered, double x) {
   return std::upper_bound(ordered.begin(), ordered.end(), x) - ordered.begin();
 }
 
-/// The sorted distinct values if there are fewer than `limit`; else nothing, found without a sort.
+/// Returns the distinct values in rising order if there are fewer than `limit`, and otherwise nothing. It needs no
+/// sort, and stops as soon as it has seen too many.
 LIMPID_DEFERRED
 [[nodiscard]] List<double> few_distinct(const List<double>& values, Index limit) {
   List<double> seen;
@@ -96,7 +121,7 @@ LIMPID_DEFERRED
   return seen;
 }
 
-/// From 0. Ties share their mean rank, and NaN stays NaN.
+/// Returns each value's rank, counted from 0. Ties share their mean rank, and NaN stays NaN.
 LIMPID_DEFERRED
 [[nodiscard]] List<double> ranks(const List<double>& values) {
   const List<Keyed> order = in_order(values);
@@ -108,8 +133,9 @@ LIMPID_DEFERRED
   return result;
 }
 
-/// Pearson's, of two lists without NaN; 0 if either is constant.
+/// Returns Pearson's correlation of two equally long lists without NaN, or 0 if either is constant.
 [[nodiscard]] inline double correlation(const List<double>& a, const List<double>& b) {
+  assert(a.size() == b.size());
   const double spread = standard_deviation(a) * standard_deviation(b);
   if (spread == 0) return 0;
   const double mean_a = mean(a);
@@ -119,7 +145,7 @@ LIMPID_DEFERRED
   return std::clamp(products / static_cast<double>(a.size()) / spread, -1.0, 1.0);
 }
 
-/// `count` of `rows` rows, evenly spaced; all of them if there are no more.
+/// Returns the numbers of `count` evenly spaced rows out of `rows`, or all of them if there are no more.
 [[nodiscard]] inline List<Index> spread_rows(Index rows, Index count) {
   List<Index> chosen(std::min(rows, count));
   for (Index i = 0; i < chosen.size(); ++i) chosen[i] = i * rows / chosen.size();

@@ -8,6 +8,7 @@
 // SIMD lanes as the compiler's vector types, or as plain arrays where it has none (or LIMPID_PLAIN_LANES is defined).
 // A vector is only ever passed inside a Pack and by reference, so no calling convention depends on the CPU.
 
+// On x86-64, these attributes let one function use more instructions than the rest of the program.
 #if defined(LIMPID_VECTOR_TYPES) && defined(__x86_64__)
 #define LIMPID_X86_DISPATCH
 #define LIMPID_AVX2 [[gnu::target("avx2,fma")]]
@@ -49,6 +50,7 @@ LIMPID_AVX512 inline void broadcast(Lanes& lanes, T value) {
   return result
 #endif
 
+/// `N` numbers, its lanes, that are worked on together. Every operator acts lane by lane.
 template <class T, std::size_t N>
 struct Pack {
   static constexpr Index size = N;
@@ -60,7 +62,7 @@ struct Pack {
 #endif
   Lanes lanes;
 
-  /// Needs no alignment.
+  /// Neither loading nor storing needs any alignment beyond that of `T`.
   LIMPID_INLINE static Pack load(const void* from) {
     Pack pack;
     std::memcpy(&pack.lanes, from, sizeof(Lanes));
@@ -76,6 +78,8 @@ struct Pack {
   LIMPID_INLINE void add_to(T* to) const { (load(to) + *this).store(to); }
 
   LIMPID_INLINE static Pack zero() { return {Lanes{}}; }
+
+  /// Returns a pack with `value` in every lane.
   LIMPID_INLINE static Pack all(T value) {
     Pack pack;
 #ifdef LIMPID_VECTOR_TYPES
@@ -86,13 +90,14 @@ struct Pack {
     return pack;
   }
 
-  /// The same bits as lanes of another type.
+  /// Returns the same bits as lanes of another type.
   template <class Other>
   [[nodiscard]] LIMPID_INLINE Other as() const {
     static_assert(sizeof(Other) == sizeof(Lanes));
     return Other::load(&lanes);
   }
 
+  /// Returns the sum of the lanes, by adding halves. Its rounding therefore depends on `N`.
   [[nodiscard]] LIMPID_INLINE T sum() const {
     if constexpr (N == 2) {
       return lanes[0] + lanes[1];
@@ -122,10 +127,12 @@ struct Pack {
     LIMPID_EACH_LANE(LIMPID_LANE(a) | LIMPID_LANE(b));
   }
 
-  /// a * b + c.
+  /// Returns a * b + c as one expression, which the compiler may fuse.
   LIMPID_INLINE friend Pack multiply_add(const Pack& a, const Pack& b, const Pack& c) {
     LIMPID_EACH_LANE(LIMPID_LANE(a) * LIMPID_LANE(b) + LIMPID_LANE(c));
   }
+
+  // These three compare `a` with `b`, and take the lane of `yes` where that holds and of `no` elsewhere.
   LIMPID_INLINE friend Pack if_greater(const Pack& a, const Pack& b, const Pack& yes, const Pack& no) {
     LIMPID_EACH_LANE(LIMPID_LANE(a) > LIMPID_LANE(b) ? LIMPID_LANE(yes) : LIMPID_LANE(no));
   }
@@ -154,6 +161,7 @@ LIMPID_INLINE void exchange_runs(Pack<T, N>& a, Pack<T, N>& b, std::index_sequen
 #endif
 }
 
+/// Transposes `N` packs of `N` lanes in place, by exchanging runs of 1, 2, 4, ... lanes between packs that far apart.
 template <std::size_t Run = 1, class T, std::size_t N>
 LIMPID_INLINE void transpose(std::array<Pack<T, N>, N>& square) {
   if constexpr (Run < N) {

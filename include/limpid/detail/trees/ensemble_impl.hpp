@@ -40,7 +40,8 @@ ModelDescription description_of(const TreeEnsemble& model) {
 LIMPID_ENTRY
 TreeEnsemble::TreeEnsemble(EnsembleParts parts) : link_(parts.link) {
   const auto made = std::make_shared<Inside>();
-  made->parts = detail::trees::normalised(std::move(parts));
+  detail::trees::normalise(parts);
+  made->parts = std::move(parts);
   made->is_read = List<char>(made->parts.features);
   for (const Tree& tree : made->parts.trees) {
     detail::trees::mark_features_read(tree, made->is_read);

@@ -1,28 +1,32 @@
 #pragma once
+#include <algorithm>
 #include <cmath>
-
 #include <limpid/core/types.hpp>
 
+// Some libraries round a value to float before it meets a threshold. Rounding keeps the order, so each such comparison
+// equals `x <= t` in double for one t. Loaders find that t here, and no kernel needs to round.
 namespace limpid::detail::trees {
 
 /// Rounds to nearest, and to an infinity beyond the range of float, where a plain cast is undefined.
 [[nodiscard]] inline float to_float32(double x) {
-  constexpr double overflow = 0x1.ffffffp127;
   constexpr double largest = std::numeric_limits<float>::max();
+  constexpr double overflow = 0x1.ffffffp127;  // This lies halfway from the largest float to 2^128, and rounds up.
   if (std::abs(x) >= overflow) return static_cast<float>(std::copysign(infinity, x));
   return static_cast<float>(std::clamp(x, -largest, largest));
 }
 
-/// The largest double that rounds to a float of at most `bound`: `float(x) <= bound` is `x <= float32_at_most(bound)`.
+/// Returns the largest double that rounds to a float of at most `bound`, so that `float(x) <= bound` is
+/// `x <= float32_at_most(bound)`.
 [[nodiscard]] inline double float32_at_most(float bound) {
   constexpr float top = std::numeric_limits<float>::infinity();
   if (bound == top) return infinity;
-  const auto unbounded = [](float x) { return std::clamp(static_cast<double>(x), -0x1p128, 0x1p128); };
-  const double tie = (unbounded(bound) + unbounded(std::nextafter(bound, top))) / 2;
-  return to_float32(tie) <= bound ? tie : std::nextafter(tie, -infinity);
+  constexpr double past_largest = 0x1p128;  // Rounding treats an infinity as if it stood here.
+  const auto position = [&](float x) { return std::clamp(static_cast<double>(x), -past_largest, past_largest); };
+  const double tie = (position(bound) + position(std::nextafter(bound, top))) / 2;
+  return to_float32(tie) <= bound ? tie : std::nextafter(tie, -infinity);  // A tie rounds to the even neighbour.
 }
 
-/// `float(x) < bound` is `x <= float32_below(bound)`, for a bound above -infinity.
+/// Returns the t for which `float(x) < bound` is `x <= t`. The bound must be above -infinity.
 [[nodiscard]] inline double float32_below(float bound) {
   return float32_at_most(std::nextafter(bound, -std::numeric_limits<float>::infinity()));
 }

@@ -1,77 +1,65 @@
 #pragma once
-
 #include <limpid/detail/data_checks.hpp>
 #include <limpid/models/parts.hpp>
 
+// Every model passes through here once, so that no kernel needs to check anything. Afterwards, in each tree:
+//  - every node is reached from the root in exactly one way, and the nodes are in breadth-first order;
+//  - a leaf is a default `Node`, and a split by categories has the threshold 0 and no `zero_is_missing`;
+//  - every index is in range, every value and cover is finite, and the values of splits are 0.
 namespace limpid::detail::trees {
 
-/// Checks one tree, and renumbers the nodes that the root reaches breadth first. It never recurses.
+/// These limits lie far above real models. They keep a damaged file from asking for all memory.
+inline constexpr Index max_features = Index{1} << 22;
+inline constexpr Index max_outputs = Index{1} << 16;
+
+/// Checks one tree and renumbers its nodes. It never recurses, so no depth can overflow the stack.
 LIMPID_DEFERRED
 class TreeNormaliser {
  public:
-  TreeNormaliser(const Tree& tree, Index number, const EnsembleParts& parts)
-      : tree_(tree), number_(number), parts_(parts) {}
+  /// `number` is the tree's position among the model's, for messages.
+  TreeNormaliser(Tree& tree, Index number, const EnsembleParts& parts) : tree_(tree), number_(number), parts_(parts) {}
 
-  [[nodiscard]] Tree normalised() const {
+  /// Changes the tree in place. Messages give the nodes' original numbers.
+  void normalise() {
     check_sizes();
-    Tree out{.output = tree_.output, .width = tree_.width, .category_sets = tree_.category_sets};
-    out.nodes.reserve(tree_.nodes.size());
-    List<std::int32_t> order{0};
-    order.reserve(tree_.nodes.size());
-    List<char> reached(tree_.nodes.size(), 0);
-    reached[0] = 1;
-    for (Index next = 0; next < order.size(); ++next) {
-      const Index at = order[next];
-      Node node = tree_.nodes[at];
-      if (node.is_leaf()) {
-        out.nodes.emplace_back();
-        continue;
-      }
-      check_split(at);
-      for (std::int32_t* child : {&node.left, &node.right}) {
-        if (*child < 0 || *child >= reached.size()) {
-          refuse(at, "child ", *child, " is not among the tree's ", reached.size(), " nodes");
-        }
-        if (std::exchange(reached[*child], 1) != 0) {
-          refuse(at, "child ", *child, " is reached twice: a cycle or a shared node");
-        }
-        order.push_back(*child);
-        *child = static_cast<std::int32_t>(order.size() - 1);
-      }
-      if (node.category_set >= 0) {
-        node.threshold = 0;
-        node.zero_is_missing = false;
-      }
-      out.nodes.push_back(node);
-    }
-    copy_node_data(order, out);
-    return out;
+    const List<std::int32_t> order = breadth_first_order();
+    renumber_nodes(order);
+    reorder_node_data(order);
   }
 
  private:
-  template <class... Parts>
-  [[noreturn]] void refuse(Index node, const Parts&... parts) const {
-    fail("TreeEnsemble", "tree ", number_, node < 0 ? "" : concat(", node ", node), ": ", parts...);
+  /// This stands for the node in a complaint about the whole tree.
+  static constexpr Index no_node = -1;
+
+  LIMPID_COLD [[noreturn]] void refuse_joined(Index node, std::initializer_list<TextPart> words) const {
+    fail("TreeEnsemble", "tree ", number_, node == no_node ? "" : concat(", node ", node), ": ", joined(words));
+  }
+
+  template <class... Words>
+  [[noreturn]] void refuse(Index node, const Words&... words) const {
+    refuse_joined(node, {TextPart(words)...});
   }
 
   void check_sizes() const {
     const Index nodes = tree_.nodes.size();
-    if (nodes == 0) refuse(-1, "it has no nodes");
-    if (tree_.width < 1 || tree_.output < 0 || tree_.output > parts_.base.size() - tree_.width) {
-      refuse(-1, "it adds to ", tree_.width, " outputs from output ", tree_.output, " on, but the model has ",
-             parts_.base.size());
+    const Index outputs = parts_.base.size();
+    if (nodes == 0) refuse(no_node, "it has no nodes");
+    if (tree_.width < 1 || tree_.output < 0 || tree_.output > outputs - tree_.width) {
+      refuse(no_node, "it adds to ", tree_.width, " outputs from output ", tree_.output, " on, but the model has ",
+             outputs);
     }
     if (tree_.values.size() != nodes * tree_.width) {
-      refuse(-1, "it has ", tree_.values.size(), " values for ", nodes, " nodes of width ", tree_.width);
+      refuse(no_node, "it has ", tree_.values.size(), " values for ", nodes, " nodes of width ", tree_.width);
     }
     if (!tree_.covers.empty() && tree_.covers.size() != nodes) {
-      refuse(-1, "it has ", tree_.covers.size(), " covers for ", nodes, " nodes");
+      refuse(no_node, "it has ", tree_.covers.size(), " covers for ", nodes, " nodes");
     }
     if (!tree_.linear_leaves.empty() && (tree_.linear_leaves.size() != nodes || tree_.width != 1)) {
-      refuse(-1, "linear leaves need one entry per node and a width of 1");
+      refuse(no_node, "linear leaves need one entry per node and a width of 1");
     }
     for (const CategorySet& set : tree_.category_sets) {
-      if (!set.codes().empty() && set.codes()[0] < 0) refuse(-1, "category ", set.codes()[0], " is negative");
+      const Index lowest = set.codes().empty() ? 0 : set.codes().front();
+      if (lowest < 0) refuse(no_node, "category ", lowest, " is negative");
     }
   }
 
@@ -84,84 +72,136 @@ class TreeNormaliser {
   void check_split(Index at) const {
     const Node& node = tree_.nodes[at];
     check_feature(at, node.feature);
-    if (node.category_set >= tree_.category_sets.size() || node.category_set < -1) {
-      refuse(at, "category set ", node.category_set, " is not among the tree's ", tree_.category_sets.size());
+    if (const Index set = node.category_set; set < -1 || set >= tree_.category_sets.size()) {
+      refuse(at, "category set ", set, " is not among the tree's ", tree_.category_sets.size());
     }
     if (node.category_set < 0 && std::isnan(node.threshold)) refuse(at, "the threshold is NaN");
   }
 
-  [[nodiscard]] double finite(Index at, double value, const char* what) const {
+  void check_finite(Index at, double value, const char* what) const {
     if (!std::isfinite(value)) refuse(at, what, " is ", value);
-    return value;
   }
 
-  void copy_node_data(const List<std::int32_t>& order, Tree& out) const {
-    out.values.assign(order.size() * tree_.width, 0.0);
-    if (!tree_.covers.empty()) out.covers.resize(order.size());
-    if (!tree_.linear_leaves.empty()) out.linear_leaves.resize(order.size());
-    for (Index n = 0; n < order.size(); ++n) {
-      const Index at = order[n];
-      if (!out.covers.empty()) {
-        out.covers[n] = finite(at, tree_.covers[at], "the cover");
-        if (out.covers[n] < 0) refuse(at, "the cover is ", out.covers[n]);
-      }
-      if (!out.nodes[n].is_leaf()) continue;
-      for (Index k = 0; k < tree_.width; ++k) {
-        out.values[n * tree_.width + k] = finite(at, tree_.values[at * tree_.width + k], "the leaf's value");
-      }
-      if (!out.linear_leaves.empty()) out.linear_leaves[n] = checked_linear_leaf(at);
-    }
-  }
-
-  [[nodiscard]] LinearLeaf checked_linear_leaf(Index at) const {
-    LinearLeaf leaf = tree_.linear_leaves[at];
+  void check_linear_leaf(Index at) const {
+    const LinearLeaf& leaf = tree_.linear_leaves[at];
     if (leaf.features.size() != leaf.slopes.size()) {
       refuse(at, "the leaf has ", leaf.slopes.size(), " slopes for ", leaf.features.size(), " features");
     }
-    leaf.intercept = finite(at, leaf.intercept, "the leaf's intercept");
-    for (double& slope : leaf.slopes) slope = finite(at, slope, "a slope");
+    check_finite(at, leaf.intercept, "the leaf's intercept");
+    for (const double slope : leaf.slopes) check_finite(at, slope, "a slope");
     for (const Index feature : leaf.features) check_feature(at, feature);
-    return leaf;
   }
 
-  const Tree& tree_;
+  /// Checks the splits that the root reaches, and returns the original numbers of the nodes in their new order.
+  [[nodiscard]] List<std::int32_t> breadth_first_order() const {
+    const Index nodes = tree_.nodes.size();
+    List<std::int32_t> order(nodes);
+    List<char> is_reached(nodes);
+    is_reached[0] = 1;
+    Index reached = 1;
+    for (Index next = 0; next < reached; ++next) {
+      const Index at = order[next];
+      const Node& node = tree_.nodes[at];
+      if (node.is_leaf()) continue;
+      check_split(at);
+      for (const Index child : {node.left, node.right}) {
+        if (child < 0 || child >= nodes) refuse(at, "child ", child, " is not among the tree's ", nodes, " nodes");
+        if (is_reached[child] != 0) refuse(at, "child ", child, " is reached twice: a cycle or a shared node");
+        is_reached[child] = 1;
+        order[reached++] = static_cast<std::int32_t>(child);
+      }
+    }
+    order.erase(order.begin() + reached, order.end());
+    return order;
+  }
+
+  void renumber_nodes(const List<std::int32_t>& order) {
+    List<Node> nodes(order.size());
+    std::int32_t next_child =
+        1;  // Breadth first, each split's children are the next two nodes that have no parent yet.
+    for (Index n = 0; n < order.size(); ++n) {
+      const Node& original = tree_.nodes[order[n]];
+      if (original.is_leaf()) continue;
+      Node& node = nodes[n];
+      node = original;
+      node.left = next_child++;
+      node.right = next_child++;
+      if (node.category_set >= 0) {
+        node.threshold = 0;
+        node.zero_is_missing = false;
+      }
+    }
+    tree_.nodes = std::move(nodes);
+  }
+
+  /// Checks the covers, values and linear leaves, and puts them in the order of the renumbered nodes.
+  void reorder_node_data(const List<std::int32_t>& order) {
+    const Index width = tree_.width;
+    List<double> values(order.size() * width);
+    List<double> covers(tree_.covers.empty() ? 0 : order.size());
+    List<LinearLeaf> linear_leaves(tree_.linear_leaves.empty() ? 0 : order.size());
+    for (Index n = 0; n < order.size(); ++n) {
+      const Index at = order[n];
+      if (!covers.empty()) {
+        covers[n] = tree_.covers[at];
+        if (!(covers[n] >= 0 && covers[n] < infinity)) refuse(at, "the cover is ", covers[n]);
+      }
+      if (!tree_.nodes[n].is_leaf()) continue;
+      for (Index k = 0; k < width; ++k) {
+        values[n * width + k] = tree_.values[at * width + k];
+        check_finite(at, values[n * width + k], "the leaf's value");
+      }
+      if (!linear_leaves.empty()) {
+        check_linear_leaf(at);
+        linear_leaves[n] = std::move(tree_.linear_leaves[at]);
+      }
+    }
+    tree_.values = std::move(values);
+    tree_.covers = std::move(covers);
+    tree_.linear_leaves = std::move(linear_leaves);
+  }
+
+  Tree& tree_;
   Index number_;
   const EnsembleParts& parts_;
 };
 
-/// Far above real models; they keep a damaged file from asking for all memory.
-inline constexpr Index max_features = Index{1} << 22;
-inline constexpr Index max_outputs = Index{1} << 16;
-
+/// Checks everything about a model but its trees.
 LIMPID_DEFERRED
-[[nodiscard]] EnsembleParts normalised(EnsembleParts parts) {
+void check_all_but_trees(const EnsembleParts& parts) {
   const char* const function = "TreeEnsemble";
+  const Index outputs = parts.base.size();
   if (parts.features < 1 || parts.features > max_features) {
     fail(function, "the model has ", parts.features, " features; it needs 1 to ", max_features);
   }
-  if (parts.base.empty() || parts.base.size() > max_outputs) {
-    fail(function, "the model has ", parts.base.size(), " outputs; it needs 1 to ", max_outputs);
+  if (outputs < 1 || outputs > max_outputs) {
+    fail(function, "the model has ", outputs, " outputs; it needs 1 to ", max_outputs);
   }
   for (const double value : parts.base) {
     if (!std::isfinite(value)) fail(function, "the base margin is ", value);
   }
   if (!(parts.divisor >= 1 && parts.divisor < infinity)) fail(function, "the divisor is ", parts.divisor);
   if (!std::isfinite(parts.link.scale)) fail(function, "the link's scale is ", parts.link.scale);
-  if (parts.link.kind == LinkKind::mean_and_variance && parts.base.size() != 2) {
-    fail(function, "a mean and a variance are 2 outputs, not ", parts.base.size());
+  if (parts.link.kind == LinkKind::mean_and_variance && outputs != 2) {
+    fail(function, "a mean and a variance are 2 outputs, not ", outputs);
   }
-  if (!parts.routing.has_sentinel() && parts.routing != Routing{parts.routing.categories}) {
-    fail(function, "the values that count as missing run from ", parts.routing.missing_from, " to ",
-         parts.routing.missing_to);
+  // A range that is empty but is not the default one must be a mistake.
+  if (const Routing& routing = parts.routing;
+      !routing.has_sentinel() && routing != Routing{.categories = routing.categories}) {
+    fail(function, "the values that count as missing run from ", routing.missing_from, " to ", routing.missing_to);
   }
-  if (const RoundsUsed& r = parts.rounds; r.first < 0 || r.first > r.last || r.last > r.saved) {
-    fail(function, "rounds ", r.first, " up to ", r.last, " are not among ", r.saved, " saved ones");
+  if (const RoundsUsed& rounds = parts.rounds;
+      rounds.first < 0 || rounds.first > rounds.last || rounds.last > rounds.saved) {
+    fail(function, "rounds ", rounds.first, " up to ", rounds.last, " are not among ", rounds.saved, " saved ones");
   }
   require_schema_fits(function, parts.schema, parts.features);
-  for (Index t = 0; t < parts.trees.size(); ++t) {
-    parts.trees[t] = TreeNormaliser<>(parts.trees[t], t, parts).normalised();
-  }
-  return parts;
+}
+
+/// @throws InvalidArgument for parts that cannot be brought into the form described above.
+LIMPID_DEFERRED
+void normalise(EnsembleParts& parts) {
+  check_all_but_trees(parts);
+  for (Index t = 0; t < parts.trees.size(); ++t) TreeNormaliser<>(parts.trees[t], t, parts).normalise();
 }
 
 }  // namespace limpid::detail::trees

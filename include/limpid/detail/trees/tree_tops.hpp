@@ -1,0 +1,109 @@
+#pragma once
+#include <array>
+#include <cassert>
+#include <limpid/detail/simd/dispatch.hpp>
+#include <limpid/detail/trees/row_coder.hpp>
+#include <limpid/models/parts.hpp>
+
+// Takes a block of rows through the top of a tree in registers. predictor.hpp says when, and defines the words.
+namespace limpid::detail::trees {
+
+/// A block has at most this many rows, which fill four of the widest registers.
+inline constexpr Index rows_per_block = 256;
+
+/// One split of a top. It moves the rows that stand at `node` to `left`, or to the node after that.
+struct TopStep {
+  ByteTest test;
+  RepeatedByte node;
+  RepeatedByte left;
+};
+
+/// The kernel that starts every row at the root and offers it every step. Parents come before their children, so one
+/// pass takes each row as far as the top goes.
+struct DescendTop {
+  std::span<const TopStep> steps;
+  const std::uint8_t* codes;  ///< Each column has `rows_per_block` of them.
+  Index rows;
+  std::uint8_t* nodes;  ///< This receives the node that each row reaches, and has room for a whole block.
+
+  template <std::size_t Bytes>
+  LIMPID_INLINE void run() const {
+    using Unsigned = simd::Pack<std::uint8_t, Bytes>;
+    using Nodes = Codes<Bytes>;
+    constexpr std::size_t packs = 4;  // They share the cost of loading a step, and still leave registers for it.
+    static_assert(rows_per_block % (packs * Bytes) == 0);
+    for (Index first = 0; first < rows; first += Index{packs * Bytes}) {
+      std::array<Nodes, packs> at{Nodes::zero(), Nodes::zero(), Nodes::zero(), Nodes::zero()};
+      for (const TopStep& step : steps) {
+        const SpreadTest<Bytes> test(step.test);
+        const auto node = step.node.spread<Nodes>();
+        const auto left = step.left.spread<Nodes>();
+        const auto right = (left.template as<Unsigned>() + Unsigned::all(1)).template as<Nodes>();
+        const std::uint8_t* const column = codes + step.test.column * rows_per_block + first;
+        LIMPID_UNROLL
+        for (std::size_t i = 0; i < packs; ++i) {
+          at[i] = if_equal(at[i], node, test.choose(column + i * Bytes, left, right), at[i]);
+        }
+      }
+      LIMPID_UNROLL
+      for (std::size_t i = 0; i < packs; ++i) at[i].template as<Unsigned>().store(nodes + first + i * Bytes);
+    }
+  }
+};
+
+/// The tops of all of a model's trees, and the coder that serves their splits.
+LIMPID_DEFERRED
+class TreeTops {
+ public:
+  explicit TreeTops(const EnsembleParts& parts) : first_steps_(parts.trees.size() + 1) {
+    Index count = 0;
+    for (Index t = 0; t < parts.trees.size(); ++t) {
+      for (const Node& node : top_nodes(parts.trees[t])) count += static_cast<Index>(!node.is_leaf());
+      first_steps_[t + 1] = count;
+    }
+    List<SplitRef> splits(count);
+    Index next = 0;
+    for (const Tree& tree : parts.trees) {
+      for (const Node& node : top_nodes(tree)) {
+        if (!node.is_leaf()) splits[next++] = {.tree = &tree, .node = &node};
+      }
+    }
+    coder_ = RowCoder<>(parts.routing, splits);
+    steps_ = List<TopStep>(count);
+    for (Index i = 0; i < count; ++i) {
+      const auto [tree, node] = splits[i];
+      const Index number = node - tree->nodes.data();
+      assert(number < node->left && node->right == node->left + 1);
+      steps_[i] = {.test = coder_.tests()[i], .node = RepeatedByte(number), .left = RepeatedByte(node->left)};
+    }
+  }
+
+  [[nodiscard]] const RowCoder<>& coder() const { return coder_; }
+
+  /// Returns whether the tree's top holds all of its splits, so that every row ends at a leaf.
+  [[nodiscard]] static bool is_all_top(const Tree& tree) { return tree.nodes.size() <= byte_values; }
+
+  /// Writes the node at which each of the block's rows leaves the top of tree `t`. It goes on past `rows`, to a
+  /// multiple of 64 or more, and whatever codes stand there lead to valid nodes too.
+  void descend(Index t, const std::uint8_t* codes, Index rows, std::uint8_t* nodes, simd::Simd simd) const {
+    assert(rows <= rows_per_block);
+    const std::span steps(steps_.data() + first_steps_[t], steps_.data() + first_steps_[t + 1]);
+    simd::dispatch(simd, DescendTop{.steps = steps, .codes = codes, .rows = rows, .nodes = nodes});
+  }
+
+ private:
+  static constexpr Index byte_values = 256;
+
+  /// Returns the nodes before the first whose children a byte cannot number.
+  [[nodiscard]] static std::span<const Node> top_nodes(const Tree& tree) {
+    Index count = 0;
+    while (count < tree.nodes.size() && tree.nodes[count].right < byte_values) ++count;
+    return {tree.nodes.data(), static_cast<std::size_t>(count)};
+  }
+
+  RowCoder<> coder_;
+  List<TopStep> steps_;
+  List<Index> first_steps_;  // Tree t has the steps from entry t up to entry t + 1.
+};
+
+}  // namespace limpid::detail::trees
