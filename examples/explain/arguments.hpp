@@ -2,12 +2,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace explain {
 
-/// The command line. An empty text or optional was not given.
+/// The command line, with a member for each option. An empty text, list or optional was not given, and neither was a
+/// count of 0. main.cpp says what each option means.
 struct Arguments {
   std::string model;
   std::string data;
@@ -17,7 +19,7 @@ struct Arguments {
   std::string rounds;
   std::optional<double> missing_value;
   std::string decimal_mark;
-  std::uint64_t seed = 0;
+  std::optional<std::uint64_t> seed;
   int threads = 0;
   std::string format = "text";
   std::string out;
@@ -36,24 +38,39 @@ struct Arguments {
   std::string feature;
   std::optional<std::ptrdiff_t> points;
   std::ptrdiff_t samples = 5000;
-  double cutoff = 0.5;
-  bool has_cutoff = false;
+  std::optional<double> cutoff;
   std::vector<std::string> fixed;
   std::optional<std::ptrdiff_t> target_class;
   std::vector<double> range;
   std::ptrdiff_t max_changes = 0;
   double precision = 0.95;
   std::string adverse = "higher";
+
+  [[nodiscard]] std::uint64_t seed_or_default() const { return seed.value_or(0); }
+  [[nodiscard]] double cutoff_or_default() const { return cutoff.value_or(0.5); }
 };
 
-void predict(const Arguments& a);
-void shap(const Arguments& a);
-void importance(const Arguments& a);
-void effects(const Arguments& a);
-void lime(const Arguments& a);
-void counterfactual(const Arguments& a);
-void anchor(const Arguments& a);
-void reasons(const Arguments& a);
-void report(const Arguments& a);
+/// A command line that is wrong in a way that its parser cannot see. The program then exits with status 2.
+class UsageError : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+/// An option that would have no effect is an error, since whoever typed it expects one. `where` completes the sentence
+/// "the option does not apply ...".
+inline void refuse_option(bool is_given, const std::string& option, const std::string& where) {
+  if (is_given) throw UsageError(option + " does not apply " + where);
+}
+
+// The commands.
+void predict(const Arguments& arguments);
+void shap(const Arguments& arguments);
+void importance(const Arguments& arguments);
+void effects(const Arguments& arguments);
+void lime(const Arguments& arguments);
+void counterfactual(const Arguments& arguments);
+void anchor(const Arguments& arguments);
+void reasons(const Arguments& arguments);
+void report(const Arguments& arguments);
 
 }  // namespace explain

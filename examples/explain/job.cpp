@@ -1,38 +1,32 @@
 #include "job.hpp"
-#include <limpid/detail/arithmetic.hpp>
-#include <limpid/detail/concat.hpp>
-#include <limpid/detail/files/reading.hpp>
-#include <limpid/detail/json/utf8.hpp>
-#include <limpid/detail/parallel.hpp>
-#include <limpid/detail/results/sheet.hpp>
-#include <limpid/detail/text/name_index.hpp>
-#include <limpid/detail/text/strings.hpp>
 
+#include <cctype>
+#include <cerrno>
+#include <filesystem>
 #include <limpid/io/model_file.hpp>
 #include <limpid/io/schema_file.hpp>
+#include <system_error>
 
 namespace explain {
 namespace {
 
-using limpid::detail::concat;
+limpid::Rounds parse_rounds(std::string word) {
+  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  if (word == "all") return limpid::Rounds::all();
+  if (word == "best") return limpid::Rounds::best();
+  if (const auto count = parse_whole_number<Index>(word)) return limpid::Rounds::first(*count);
+  throw std::invalid_argument("--rounds must be all, best or a number, not " + word);
+}
 
-limpid::LoadOptions load_options(const Arguments& arguments) {
+limpid::TreeEnsemble open_model(const Arguments& arguments) {
   limpid::LoadOptions options{.missing_value = arguments.missing_value};
-  if (arguments.rounds.empty()) return options;
-  const std::string word = limpid::detail::text::lower_case(arguments.rounds);
-  const auto count = limpid::detail::text::parse_number<Index>(word);
-  if (!count && word != "all" && word != "best") {
-    throw std::invalid_argument("--rounds must be all, best or a number, not " + word);
-  }
-  options.rounds = count           ? limpid::Rounds::first(*count)
-                   : word == "all" ? limpid::Rounds::all()
-                                   : limpid::Rounds::best();
-  return options;
+  if (!arguments.rounds.empty()) options.rounds = parse_rounds(arguments.rounds);
+  return limpid::load_model(arguments.model, options);
 }
 
 limpid::Schema model_columns(const Arguments& arguments, const limpid::TreeEnsemble& model) {
-  return arguments.schema.empty() ? limpid::columns_of(model)
-                                  : limpid::load_schema(arguments.schema, limpid::columns_of(model));
+  const limpid::Schema own = limpid::columns_of(model);
+  return arguments.schema.empty() ? own : limpid::load_schema(arguments.schema, own);
 }
 
 void check_out_is_no_input(const Arguments& arguments) {
@@ -42,6 +36,27 @@ void check_out_is_no_input(const Arguments& arguments) {
       throw std::invalid_argument("--out would replace the input file " + input);
     }
   }
+}
+
+/// Returns how many rows make a block, if each takes `values_per_row` numbers of memory.
+Index rows_per_block(Index values_per_row) {
+  constexpr Index values_per_block = Index{1} << 22;  // These are 32 MiB of doubles.
+  constexpr Index fewest_rows = 16;                   // Even the widest rows should give several threads work.
+  constexpr Index most_rows = Index{1} << 15;         // Narrow rows should not wait long for their first output.
+  return std::clamp(values_per_block / values_per_row, fewest_rows, most_rows);
+}
+
+/// Returns whether each range begins after the one before it ends.
+bool are_in_file_order(const List<RowRange>& ranges) {
+  const auto steps_back = [](const RowRange& earlier, const RowRange& later) { return later.first < earlier.end(); };
+  return std::adjacent_find(ranges.begin(), ranges.end(), steps_back) == ranges.end();
+}
+
+/// Returns the share of a file that `bytes` are, or 0 for a pipe, which has no size.
+double share_of_file(const std::string& path, double bytes) {
+  std::error_code no_size;
+  const auto size = static_cast<double>(std::filesystem::file_size(path, no_size));
+  return no_size ? 0 : bytes / size;
 }
 
 /// Rows gathered from several blocks.
@@ -62,7 +77,7 @@ struct Gathered {
 Job::Job(const Arguments& arguments)
     : arguments_(arguments),
       ranges_(parse_rows(arguments.rows)),
-      model_(limpid::load_model(arguments.model, load_options(arguments))),
+      model_(open_model(arguments)),
       columns_(model_columns(arguments, model_)),
       reader_(arguments.data, columns_, csv_options(arguments.label)) {
   check_out_is_no_input(arguments);
@@ -70,7 +85,9 @@ Job::Job(const Arguments& arguments)
 }
 
 limpid::CsvOptions Job::csv_options(const std::string& label) const {
-  return {label, arguments_.decimal_mark.empty() ? '\0' : arguments_.decimal_mark[0], {.threads = arguments_.threads}};
+  return {.label = label,
+          .decimal_mark = arguments_.decimal_mark.empty() ? '\0' : arguments_.decimal_mark[0],
+          .execution = {.threads = arguments_.threads}};
 }
 
 limpid::Execution Job::execution() {
@@ -78,67 +95,69 @@ limpid::Execution Job::execution() {
 }
 
 /// Visits the parts of the ranges in the order of the file, and reads no further than the last of them.
-void Job::scan(Index block_rows, const std::function<void(const Rows&, Index)>& visit) {
-  const List<RowRange> ranges = ranges_.empty() ? List<RowRange>{{0, Index{1} << 62}} : ranges_;
+void Job::scan(Index block_rows, const RangeVisitor& visit) {
+  constexpr RowRange all_rows{.first = 0, .count = std::numeric_limits<Index>::max()};
+  const List<RowRange> ranges = ranges_.empty() ? List<RowRange>{all_rows} : ranges_;
   Index end = 0;
-  for (const RowRange& range : ranges) end = std::max(end, range.first + range.count);
-  std::error_code no_size;
-  const auto file_size = static_cast<double>(std::filesystem::file_size(arguments_.data, no_size));
-  const limpid::Execution whole = execution();
+  for (const RowRange& range : ranges) end = std::max(end, range.end());
+
   limpid::Table block;
-  Index first = 0;
-  for (double done = 0; first < end && reader_.read(block, std::min(block_rows, end - first));
-       first += block.data.rows()) {
-    const Index last = first + block.data.rows();
-    const double read = std::max(static_cast<double>(last) / static_cast<double>(end),
-                                 no_size ? 0 : static_cast<double>(reader_.bytes_read()) / file_size);
-    const double before = std::exchange(done, std::min(read, 1.0));
+  Index block_first = 0;
+  double done = 0;
+  while (block_first < end && reader_.read(block, std::min(block_rows, end - block_first))) {
+    const Index block_end = block_first + block.data.rows();
+    // The job is over at the last chosen row or at the end of the file, whichever comes first.
+    const double share_of_rows = static_cast<double>(block_end) / static_cast<double>(end);
+    const double share_of_bytes = share_of_file(arguments_.data, static_cast<double>(reader_.bytes_read()));
+    const double done_before = std::exchange(done, std::min(1.0, std::max(share_of_rows, share_of_bytes)));
+
     for (Index r = 0; r < ranges.size(); ++r) {
-      const Index from = std::max(first, ranges[r].first);
-      const Index count = std::min(last, ranges[r].first + ranges[r].count) - from;
+      const Index first = std::max(block_first, ranges[r].first);
+      const Index count = std::min(block_end, ranges[r].end()) - first;
       if (count <= 0) continue;
-      Rows rows{DataView(block.data).slice(from - first, count), {}, limpid::detail::stage(whole, before, done)};
-      if (block.labels.size() > 0) rows.labels = {&block.labels[from - first], static_cast<std::size_t>(count)};
-      rows.execution.first_row = from;
+      Rows rows{.data = DataView(block.data).slice(first - block_first, count),
+                .execution = execution().stage(done_before, done)};
+      rows.execution.first_row = first;
+      if (block.labels.size() > 0) rows.labels = {&block.labels[first - block_first], static_cast<std::size_t>(count)};
       visit(rows, r);
     }
+    block_first = block_end;
   }
-  if (!ranges_.empty() && first < end) {
-    throw std::invalid_argument(
-        concat("--rows asks for row ", end - 1, " but ", arguments_.data, " has rows 0 to ", first - 1));
+  if (!ranges_.empty() && block_first < end) throw row_beyond_data(arguments_, end - 1, block_first);
+}
+
+/// Reads all the ranges into memory, and then visits each as one block.
+void Job::gather_then_visit(Index block_rows, const std::function<void(const Rows&)>& visit) {
+  List<Gathered> gathered(ranges_.size());
+  scan(block_rows, [&](const Rows& rows, Index range) { gathered[range].add(rows); });
+  const auto share = [&](Index ranges) { return static_cast<double>(ranges) / static_cast<double>(ranges_.size()); };
+  for (Index r = 0; r < ranges_.size(); ++r) {
+    Rows rows{.data = DataView(gathered[r].values, ranges_[r].count, model_.features()),
+              .labels = gathered[r].labels,
+              .execution = execution().stage(share(r), share(r + 1))};
+    rows.execution.first_row = ranges_[r].first;
+    visit(rows);
   }
 }
 
 void Job::for_each_block(Index values_per_row, const std::function<void(const Rows&)>& visit) {
-  const Index features = model_.features();
-  const Index block_rows = std::clamp<Index>((Index{1} << 22) / (features + values_per_row), 16, Index{1} << 15);
+  const Index block_rows = rows_per_block(model_.features() + values_per_row);
   Index chosen = 0;
-  bool is_rising = true;
-  for (Index r = 0; r < ranges_.size(); ++r) {
-    chosen += ranges_[r].count;
-    is_rising = is_rising && (r == 0 || ranges_[r].first >= ranges_[r - 1].first + ranges_[r - 1].count);
-  }
-  if (ranges_.empty() || (is_rising && chosen > block_rows)) {
-    return scan(block_rows, [&](const Rows& rows, Index /*range*/) { visit(rows); });
-  }
-
-  // Few rows, or rows out of order, are gathered first.
-  List<Gathered> gathered(ranges_.size());
-  scan(block_rows, [&](const Rows& rows, Index range) { gathered[range].add(rows); });
-  const limpid::Execution whole = execution();
-  for (Index r = 0; r < ranges_.size(); ++r) {
-    Rows rows{{gathered[r].values, ranges_[r].count, features}, gathered[r].labels, {}};
-    rows.execution = limpid::detail::nth_stage(whole, r, ranges_.size());
-    rows.execution.first_row = ranges_[r].first;
-    visit(rows);
+  for (const RowRange& range : ranges_) chosen += range.count;
+  // Rows out of order cannot be streamed. Few rows need not be, and then a wrong --rows fails before any output.
+  if (ranges_.empty() || (chosen > block_rows && are_in_file_order(ranges_))) {
+    scan(block_rows, [&](const Rows& rows, Index /*range*/) { visit(rows); });
+  } else {
+    gather_then_visit(block_rows, visit);
   }
 }
 
 limpid::Table Job::table() {
   Gathered all;
   for_each_block(0, [&](const Rows& rows) { all.add(rows); });
-  return {limpid::Matrix::Map(all.values.data(), all.values.size() / model_.features(), model_.features()),
-          limpid::Vector::Map(all.labels.data(), all.labels.size()), schema()};
+  return {.data = limpid::Matrix::Map(all.values.data(), all.values.size() / model_.features(), model_.features()),
+          .labels = limpid::Vector::Map(all.labels.data(), all.labels.size()),
+          .schema = schema()};
 }
 
 limpid::Matrix Job::background() const {
@@ -146,69 +165,50 @@ limpid::Matrix Job::background() const {
     return limpid::read_csv(arguments_.data, columns_, csv_options(arguments_.label)).data;
   }
   // For a model without names, the data's names pick the columns, so that both files agree on their order.
-  try {
-    return limpid::read_csv(arguments_.background, schema(), csv_options("")).data;
-  } catch (const limpid::FileError&) {
-    if (columns_.has_names()) throw;
-    return limpid::read_csv(arguments_.background, columns_, csv_options("")).data;
-  }
+  limpid::CsvOptions options = csv_options("");
+  options.names_optional = !columns_.has_names();
+  return limpid::read_csv(arguments_.background, schema(), options).data;
 }
 
-Index Job::feature(const std::string& name) const {
-  const Index found = limpid::detail::text::NameIndex(schema()).find(name);
-  if (found >= 0) return found;
-  throw std::invalid_argument(concat("the model has no single feature named ", limpid::detail::json::in_quotes(name),
-                                     "; its features begin with ", limpid::detail::json::in_quotes(schema().name(0))));
+List<limpid::Constraint> Job::constraints() const {
+  if (arguments_.schema.empty()) return {};
+  return limpid::load_constraints(arguments_.schema, columns_);
+}
+
+limpid::ResultFormat Job::format() const {
+  if (arguments_.format == "json") return limpid::ResultFormat::json;
+  return arguments_.format == "csv" ? limpid::ResultFormat::csv : limpid::ResultFormat::text;
 }
 
 void Job::write(std::string_view text) {
   if (!file_) bar_.clear();
   std::ostream& out = file_ ? file_->stream() : std::cout;
   if (!(out << text << std::flush)) {
-    throw limpid::FileError("cannot write the output: " + limpid::detail::files::last_system_error());
+    throw limpid::FileError("cannot write the output: " + std::generic_category().message(errno));
   }
 }
 
-void Job::open_json(JsonWriter& json, std::string_view type) const {
-  limpid::detail::results::open_result(json, type);
+void Job::write_selection(limpid::JsonWriter& json) const {
   const limpid::RoundsUsed& rounds = model_.parts().rounds;
   if (rounds.saved > 0) {
-    json.key("rounds")
-        .open('{')
-        .member("first", rounds.first)
-        .member("last", rounds.last - 1)
-        .member("saved", rounds.saved)
-        .close('}');
+    json.key("rounds").open('{');
+    json.member("first", rounds.first).member("last", rounds.last - 1).member("saved", rounds.saved).close('}');
   }
   if (!ranges_.empty()) {
     json.key("row_ranges").list(ranges_, [&](const RowRange& range) {
-      json.value(std::array{range.first, range.first + range.count - 1});
+      json.value(std::array{range.first, range.end() - 1});
     });
   }
 }
 
-void Job::format_rows(Index rows, const std::function<void(std::string&, Index)>& format,
-                      const std::function<void(std::string_view)>& take) {
-  constexpr Index per_piece = 64;
-  const Index pieces = limpid::detail::ceil_div(rows, per_piece);
-  const limpid::Execution threads{.threads = arguments_.threads};
-  // A few pieces at a time stay in the cache until they are written.
-  pieces_.resize(32 * limpid::detail::worker_count(threads, pieces));
-  for (Index first = 0; first < pieces; first += pieces_.size()) {
-    const Index count = std::min(pieces_.size(), pieces - first);
-    limpid::detail::parallel_for(
-        count, threads,
-        [&](Index i, Index /*worker*/) {
-          std::string piece = std::move(pieces_[i]);  // Neighbours in the list would share a cache line.
-          piece.clear();
-          for (Index row = (first + i) * per_piece; row < std::min(rows, (first + i + 1) * per_piece); ++row) {
-            format(piece, row);
-          }
-          pieces_[i] = std::move(piece);
-        },
-        1e-4 * static_cast<double>(count));
-    for (Index i = 0; i < count; ++i) take(pieces_[i]);
+limpid::ResultWriter Job::writer(limpid::ResultWriterOptions options) {
+  options.format = format();
+  options.threads = arguments_.threads;
+  if (options.format == limpid::ResultFormat::json) {
+    options.line_per_row = true;
+    options.more_keys = [this](limpid::JsonWriter& json) { write_selection(json); };
   }
+  return limpid::ResultWriter([this](std::string_view text) { write(text); }, options);
 }
 
 void Job::finish() {
@@ -218,43 +218,6 @@ void Job::finish() {
     std::cerr << "explain: note: line " << reader_.first_all_missing_line() << " of " << arguments_.data
               << " has only separators, and counts as a row in which every value is missing\n";
   }
-}
-
-JsonRows::JsonRows(Job& job, std::string_view key, bool is_first)
-    : job_(job), opening_(concat(",\"", key, "\":[")), spool_(is_first ? nullptr : std::tmpfile()) {
-  if (!is_first && !spool_) {
-    throw limpid::FileError("cannot create a temporary file: " + limpid::detail::files::last_system_error());
-  }
-}
-
-void JsonRows::add(Index rows, const std::function<void(JsonWriter&, Index)>& write_row) {
-  if (!has_rows_) emit(opening_);
-  const auto format = [&](std::string& out, Index row) {
-    out += has_rows_ || row > 0 ? ",\n" : "\n";
-    JsonWriter json(out);
-    write_row(json, row);
-  };
-  job_.format_rows(rows, format, [this](std::string_view text) { emit(text); });
-  has_rows_ = true;
-}
-
-void JsonRows::emit(std::string_view text) {
-  if (!spool_) return job_.write(text);
-  if (std::fwrite(text.data(), 1, text.size(), spool_.get()) != text.size()) {
-    throw limpid::FileError("cannot write a temporary file: " + limpid::detail::files::last_system_error());
-  }
-}
-
-void JsonRows::close() {
-  if (!has_rows_) return;
-  emit("]");
-  if (!spool_) return;
-  std::string buffer(std::size_t{1} << 16U, '\0');
-  const bool is_rewound = std::fseek(spool_.get(), 0, SEEK_SET) == 0;
-  while (const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), spool_.get())) {
-    job_.write({buffer.data(), count});
-  }
-  if (!is_rewound || std::ferror(spool_.get()) != 0) throw limpid::FileError("cannot read a temporary file back");
 }
 
 }  // namespace explain

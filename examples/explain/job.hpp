@@ -1,7 +1,9 @@
 #pragma once
 #include <functional>
-#include <limpid/detail/results/sheet.hpp>
 #include <limpid/io/csv.hpp>
+#include <limpid/io/file.hpp>
+#include <limpid/models/ensemble.hpp>
+#include <limpid/report/result_writer.hpp>
 
 #include "arguments.hpp"
 #include "progress_bar.hpp"
@@ -11,92 +13,70 @@ namespace explain {
 
 using limpid::DataView;
 using limpid::Index;
-using limpid::JsonWriter;
 using limpid::List;
 
-/// Consecutive rows of the data file.
+/// A block of consecutive rows of the data file.
 struct Rows {
-  DataView data;
-  std::span<const double> labels;
-  limpid::Execution execution;  ///< With their first row's number, and their part of the progress bar.
+  DataView data{};
+  std::span<const double> labels{};  ///< This is empty without --label.
+  limpid::Execution execution{};     ///< It has their first row's number, and their part of the progress bar.
 };
 
 /// What every command has: the model, the chosen rows, and a place to write.
 class Job {
  public:
+  /// Opens the files. The arguments must outlive the job.
   explicit Job(const Arguments& arguments);
 
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
   [[nodiscard]] const limpid::TreeEnsemble& model() const { return model_; }
 
-  /// The model's, with the changes of --schema, and the data's column names if the model has none.
+  /// Returns the model's schema with the changes of --schema, and with the data's column names if the model has none.
   [[nodiscard]] const limpid::Schema& schema() const { return reader_.schema(); }
 
-  /// The same without the data's names.
-  [[nodiscard]] const limpid::Schema& columns() const { return columns_; }
-
-  /// For a single call that makes up the whole job.
+  /// Returns the execution for a single call that makes up the whole job.
   [[nodiscard]] limpid::Execution execution();
 
   /// Streams the chosen rows, in blocks for which results of `values_per_row` numbers each take bounded memory.
   void for_each_block(Index values_per_row, const std::function<void(const Rows&)>& visit);
 
-  /// The chosen rows, all at once.
+  /// Returns the chosen rows, all at once.
   [[nodiscard]] limpid::Table table();
 
-  /// All rows of --background, or else of --data.
+  /// Returns all rows of --background, or else of --data.
   [[nodiscard]] limpid::Matrix background() const;
 
-  /// By its name, as loosely as a column's.
-  [[nodiscard]] Index feature(const std::string& name) const;
+  /// Returns the constraints of --schema.
+  [[nodiscard]] List<limpid::Constraint> constraints() const;
 
-  [[nodiscard]] bool wants(std::string_view format) const { return arguments_.format == format; }
+  [[nodiscard]] limpid::ResultFormat format() const;
+
+  /// Writes to --out, or else to standard output.
   void write(std::string_view text);
 
-  /// Opens the JSON object, with the chosen rows and rounds.
-  void open_json(JsonWriter& json, std::string_view type) const;
-
-  /// Formats `rows` rows on all threads, and hands the pieces over in order.
-  void format_rows(Index rows, const std::function<void(std::string&, Index)>& format,
-                   const std::function<void(std::string_view)>& take);
+  /// Returns a writer to the same place, with `options` completed by --format and --threads. Its JSON also says which
+  /// rows and rounds were chosen.
+  [[nodiscard]] limpid::ResultWriter writer(limpid::ResultWriterOptions options = {});
 
   /// Makes the output final.
   void finish();
 
  private:
+  /// Receives some rows of the range at this position in `ranges_`.
+  using RangeVisitor = std::function<void(const Rows&, Index range)>;
+
   [[nodiscard]] limpid::CsvOptions csv_options(const std::string& label) const;
-  void scan(Index block_rows, const std::function<void(const Rows&, Index range)>& visit);
+  void scan(Index block_rows, const RangeVisitor& visit);
+  void gather_then_visit(Index block_rows, const std::function<void(const Rows&)>& visit);
+  void write_selection(limpid::JsonWriter& json) const;
 
   const Arguments& arguments_;
-  List<RowRange> ranges_;
+  List<RowRange> ranges_;  // Without --rows this is empty, which stands for all rows.
   limpid::TreeEnsemble model_;
-  limpid::Schema columns_;
+  limpid::Schema columns_;  // This is `schema()` without the data's names.
   limpid::CsvReader reader_;
   std::optional<limpid::OutputFile> file_;
   ProgressBar bar_;
-  List<std::string> pieces_;
-};
-
-/// A JSON list with one entry per row. The first such list of an object goes straight out; later ones wait in a
-/// temporary file, so that memory does not depend on the number of rows.
-class JsonRows {
- public:
-  JsonRows(Job& job, std::string_view key, bool is_first);
-
-  void add(Index rows, const std::function<void(JsonWriter&, Index)>& write_row);
-  void close();
-
- private:
-  void emit(std::string_view text);
-
-  struct Close {
-    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-  };
-
-  Job& job_;
-  std::string opening_;
-  std::unique_ptr<std::FILE, Close> spool_;
-  bool has_rows_ = false;
 };
 
 }  // namespace explain

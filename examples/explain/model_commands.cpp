@@ -1,7 +1,8 @@
 // The commands that give one result for the whole model.
-#include <limpid/detail/results/global.hpp>
-#include <limpid/detail/results/sheet.hpp>
-#include <limpid/report/results.hpp>
+#include <limpid/global/ale.hpp>
+#include <limpid/global/importance.hpp>
+#include <limpid/global/partial_dependence.hpp>
+#include <limpid/io/names.hpp>
 
 #include "defaults.hpp"
 #include "job.hpp"
@@ -11,45 +12,51 @@ namespace {
 
 template <limpid::Result R>
 void write_result(Job& job, const R& result) {
-  job.write(job.wants("json")  ? limpid::to_json(result) + '\n'
-            : job.wants("csv") ? limpid::to_csv(result)
-                               : limpid::detail::results::text_of(limpid::detail::results::describe(result)));
+  switch (job.format()) {
+    case limpid::ResultFormat::text: job.write(limpid::to_text(result)); break;
+    case limpid::ResultFormat::json: job.write(limpid::to_json(result) + '\n'); break;
+    case limpid::ResultFormat::csv: job.write(limpid::to_csv(result)); break;
+  }
   job.finish();
+}
+
+limpid::Metric chosen_metric(const Job& job, const limpid::Values& labels) {
+  const Arguments& arguments = job.arguments();
+  for (const auto& metric : limpid::metrics::all) {
+    if (arguments.metric == metric.name) return metric;
+  }
+  const Index scored_outputs = arguments.output ? 1 : job.model().outputs();
+  return are_classes(labels, scored_outputs) ? limpid::metrics::auc : limpid::metrics::mse;
 }
 
 }  // namespace
 
-void importance(const Arguments& a) {
-  Job job(a);
+void importance(const Arguments& arguments) {
+  Job job(arguments);
   const limpid::Table table = job.table();
-  const std::string name = !a.metric.empty()                                                 ? a.metric
-                           : are_classes(table.labels, a.output ? 1 : job.model().outputs()) ? "auc"
-                                                                                             : "mse";
-  const auto metric = *std::find_if(limpid::metrics::all.begin(), limpid::metrics::all.end(),
-                                    [&](const auto& known) { return name == known.name; });
-  write_result(job, limpid::permutation_importance(job.model(), table.data, table.labels, metric,
-                                                   {.repeats = a.repeats,
-                                                    .conditional_bins = a.conditional_bins,
-                                                    .output = a.output,
-                                                    .seed = a.seed,
-                                                    .schema = job.schema(),
-                                                    .execution = job.execution()}));
+  const limpid::Metric metric = chosen_metric(job, table.labels);
+  const limpid::ImportanceOptions options{.repeats = arguments.repeats,
+                                          .conditional_bins = arguments.conditional_bins,
+                                          .output = arguments.output,
+                                          .seed = arguments.seed_or_default(),
+                                          .schema = job.schema(),
+                                          .execution = job.execution()};
+  write_result(job, limpid::permutation_importance(job.model(), table.data, table.labels, metric, options));
 }
 
-void effects(const Arguments& a) {
-  Job job(a);
-  const Index feature = job.feature(a.feature);
+void effects(const Arguments& arguments) {
+  Job job(arguments);
+  const Index feature = limpid::match_feature(job.schema(), arguments.feature);
   const limpid::Matrix data = job.table().data;
-  const limpid::TreeEnsemble model = a.scale == "margin" ? job.model().margin() : job.model();
-  if (a.method == "ale") {
-    write_result(job,
-                 limpid::ale(model, data, feature,
-                             {.bins = a.points.value_or(20), .schema = job.schema(), .execution = job.execution()}));
+  const limpid::TreeEnsemble model = arguments.scale == "margin" ? job.model().margin() : job.model();
+  if (arguments.method == "ale") {
+    limpid::AleOptions options{.schema = job.schema(), .execution = job.execution()};
+    if (arguments.points) options.bins = *arguments.points;
+    write_result(job, limpid::ale(model, data, feature, options));
   } else {
-    write_result(
-        job, limpid::partial_dependence(
-                 model, data, feature,
-                 {.grid = {.points = a.points.value_or(100)}, .schema = job.schema(), .execution = job.execution()}));
+    limpid::DependenceOptions options{.schema = job.schema(), .execution = job.execution()};
+    if (arguments.points) options.grid.points = *arguments.points;
+    write_result(job, limpid::partial_dependence(model, data, feature, options));
   }
 }
 

@@ -1,96 +1,96 @@
-#include <limpid/detail/concat.hpp>
-#include <limpid/detail/results/sheet.hpp>
-#include <limpid/detail/text/numbers.hpp>
+// The predict command. Its result is not one of the library's, and joins them through ResultTraits.
 #include "job.hpp"
 
 namespace explain {
+
+/// The model's answers for a block of rows. Each matrix has a row for each row and a column for each output.
+struct Predictions {
+  limpid::Matrix raw{};
+  limpid::Matrix prediction{};
+  List<limpid::Setting> model_settings{};  ///< Only the text shows them.
+  limpid::About about{};
+  limpid::Players players{};
+};
+
 namespace {
 
-using limpid::detail::concat;
-
-List<std::string> prediction_header(Index outputs) {
-  List<std::string> header{"row"};
-  for (const char* name : {"raw", "prediction"}) {
-    for (Index k = 0; k < outputs; ++k) header.push_back(outputs == 1 ? name : concat(name, '_', k));
-  }
-  return header;
-}
-
-std::span<const double> row_of(const limpid::Matrix& values, Index row) {
+limpid::Row row_of(const limpid::Matrix& values, Index row) {
   return {values.data() + row * values.cols(), static_cast<std::size_t>(values.cols())};
 }
 
-void append_aligned(std::string& out, const std::string& cell) {
-  out.append(14 - std::min<std::size_t>(cell.size(), 13), ' ') += cell;
+List<std::string> column_names(Index outputs) {
+  List<std::string> names{"row"};
+  for (const std::string name : {"raw", "prediction"}) {
+    for (Index k = 0; k < outputs; ++k) names.push_back(outputs == 1 ? name : name + '_' + std::to_string(k));
+  }
+  return names;
 }
 
-void append_text_line(std::string& out, Index number, limpid::Row raw, limpid::Row prediction) {
-  append_aligned(out, concat(number));
-  for (const limpid::Row values : {raw, prediction}) {
-    for (const double value : values) append_aligned(out, limpid::detail::text::rounded(value, 6));
-  }
-  out += '\n';
+/// The columns have a fixed width, since a stream cannot wait for its widest cell.
+void append_column(std::string& text, const std::string& cell) {
+  constexpr std::size_t width = 14;  // A space, and six digits with a sign, a point and an exponent.
+  text.append(cell.size() < width ? width - cell.size() : 1, ' ');
+  text += cell;
 }
 
-void append_csv_line(std::string& out, Index number, limpid::Row raw, limpid::Row prediction) {
-  limpid::detail::append(out, number);
-  for (const limpid::Row values : {raw, prediction}) {
-    for (const double value : values) limpid::detail::append(out += ',', value);
-  }
-  out += '\n';
+std::string text_header(const Predictions& result) {
+  std::string text;
+  for (const limpid::Setting& setting : result.model_settings) text += setting.name + ": " + setting.text + '\n';
+  for (const std::string& name : column_names(result.raw.cols())) append_column(text, name);
+  return text + '\n';
 }
 
-std::string prediction_head(const Job& job) {
-  std::string head;
-  const List<std::string> header = prediction_header(job.model().outputs());
-  if (job.wants("json")) {
-    JsonWriter json(head);
-    job.open_json(json, "predictions");
-  } else if (job.wants("csv")) {
-    head = limpid::detail::results::csv({header});
-  } else {
-    for (const limpid::Setting& setting : limpid::described(job.model()).description().settings) {
-      head += concat(setting.name, ": ", setting.text, '\n');
-    }
-    for (const std::string& name : header) append_aligned(head, name);
-    head += '\n';
+void append_text_line(std::string& text, const Predictions& result, Index row, Index number) {
+  constexpr int digits = 6;
+  append_column(text, std::to_string(number));
+  for (const limpid::Row values : {row_of(result.raw, row), row_of(result.prediction, row)}) {
+    for (const double value : values) append_column(text, limpid::format_number(value, digits));
   }
-  return head;
+  text += '\n';
+}
+
+limpid::RowLayout::JsonList json_list(const char* key, const limpid::Matrix& values) {
+  return {key, [&values](limpid::JsonWriter& json, Index row, Index /*number*/) { json.value(row_of(values, row)); }};
+}
+
+limpid::RowLayout layout_of(const Predictions& result) {
+  const auto write_text = [&result](std::string& text, Index row, Index number) {
+    append_text_line(text, result, row, number);
+  };
+  const auto write_csv = [&result](limpid::CsvWriter& csv, Index row, Index number) {
+    csv.value(number).values(row_of(result.raw, row)).values(row_of(result.prediction, row)).end_line();
+  };
+  return {.rows = result.raw.rows(),
+          .text_header = text_header(result),
+          .write_text = write_text,
+          .csv_header = column_names(result.raw.cols()),
+          .write_csv = write_csv,
+          .json_lists = {json_list("raw", result.raw), json_list("prediction", result.prediction)}};
 }
 
 }  // namespace
+}  // namespace explain
 
-void predict(const Arguments& a) {
-  Job job(a);
-  std::string head = prediction_head(job);
-  std::optional<JsonRows> raw_rows;
-  std::optional<JsonRows> prediction_rows;
-  if (job.wants("json")) {
-    raw_rows.emplace(job, "raw", true);
-    prediction_rows.emplace(job, "prediction", false);
+template <>
+struct limpid::ResultTraits<explain::Predictions> {
+  static constexpr std::string_view type = "predictions";
+  static RowLayout by_row(const explain::Predictions& result, const RowOptions& /*options*/) {
+    return explain::layout_of(result);
   }
-  job.for_each_block(2 * job.model().outputs(), [&](const Rows& rows) {
-    const limpid::Matrix raw = job.model().margin().predict(rows.data, rows.execution);
-    limpid::Matrix prediction = raw;
-    job.model().link().apply_to_rows(prediction.data(), raw.rows(), raw.cols());
-    job.write(std::exchange(head, ""));
-    if (raw_rows) {
-      raw_rows->add(raw.rows(), [&](JsonWriter& json, Index row) { json.value(row_of(raw, row)); });
-      prediction_rows->add(raw.rows(), [&](JsonWriter& json, Index row) { json.value(row_of(prediction, row)); });
-      return;
-    }
-    const auto append_line = job.wants("csv") ? append_csv_line : append_text_line;
-    const auto line = [&](std::string& out, Index row) {
-      append_line(out, rows.execution.first_row + row, row_of(raw, row), row_of(prediction, row));
-    };
-    job.format_rows(raw.rows(), line, [&](std::string_view text) { job.write(text); });
+};
+
+void explain::predict(const Arguments& arguments) {
+  Job job(arguments);
+  const limpid::TreeEnsemble& model = job.model();
+  limpid::ResultWriter writer = job.writer();
+  Predictions block{.model_settings = limpid::described(model).description().settings};
+  job.for_each_block(2 * model.outputs(), [&](const Rows& rows) {
+    block.raw = model.margin().predict(rows.data, rows.execution);
+    block.prediction = block.raw;
+    model.link().apply_to_rows(block.prediction.data(), block.raw.rows(), block.raw.cols());
+    writer.number_from(rows.execution.first_row);
+    writer.add(block);
   });
-  if (raw_rows) {
-    raw_rows->close();
-    prediction_rows->close();
-    job.write("}\n");
-  }
+  writer.finish();
   job.finish();
 }
-
-}  // namespace explain

@@ -11,7 +11,7 @@
 
 namespace explain {
 
-/// On standard error, if that is a terminal and the job takes long enough to need one.
+/// Draws a bar on standard error, if that is a terminal and the job takes long enough to need one.
 class ProgressBar {
  public:
   ProgressBar() = default;
@@ -19,9 +19,10 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
 
+  /// `done` is the share of the job, from 0 to 1.
   void show(double done) {
     if (!is_terminal_ || Clock::now() < next_drawing_) return;
-    next_drawing_ = Clock::now() + std::chrono::milliseconds(100);
+    next_drawing_ = Clock::now() + redraw_interval;
     std::string bar(static_cast<std::size_t>(done * width), '#');
     bar.resize(width, '.');
     std::cerr << "\r[" << bar << "] " << static_cast<int>(done * 100) << '%' << std::flush;
@@ -29,17 +30,20 @@ class ProgressBar {
   }
 
   void clear() {
-    if (is_drawn_) std::cerr << "\r\033[K" << std::flush;
+    if (is_drawn_) std::cerr << "\r\033[K" << std::flush;  // Returns to the start of the line, and erases it.
     is_drawn_ = false;
   }
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr std::size_t width = 40;
+  static constexpr std::size_t width = 40;  // With the percentage, it fits a narrow terminal.
+  static constexpr std::chrono::milliseconds first_delay{200};
+  static constexpr std::chrono::milliseconds redraw_interval{100};
+  static constexpr int standard_error = 2;
 
-  bool is_terminal_ = isatty(2) != 0;
+  bool is_terminal_ = isatty(standard_error) != 0;
   bool is_drawn_ = false;
-  Clock::time_point next_drawing_ = Clock::now() + std::chrono::milliseconds(200);
+  Clock::time_point next_drawing_ = Clock::now() + first_delay;
 };
 
 }  // namespace explain

@@ -1,65 +1,79 @@
 #include "shap_method.hpp"
-#include <limpid/detail/concat.hpp>
 
+#include <limpid/core/random.hpp>
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/kernel.hpp>
 #include <limpid/shap/permutation.hpp>
-#include <limpid/shap/tree_shap.hpp>
 
 namespace explain {
 namespace {
 
-/// Without --background the data stands in, which costs the square of its rows.
+bool is_tree_method(const Arguments& arguments) { return arguments.method.empty() || arguments.method == "tree"; }
+
 limpid::Matrix shap_background(const Job& job, const Arguments& arguments) {
   limpid::Matrix rows = job.background();
   if (arguments.sample > 0) {
-    return limpid::DataView(rows).gather(
-        limpid::Random(arguments.seed, "background sample").choose(rows.rows(), arguments.sample));
+    limpid::Random random(arguments.seed_or_default(), "background sample");
+    return DataView(rows).gather(random.choose(rows.rows(), arguments.sample));
   }
-  if (arguments.background.empty() && rows.rows() > 2000) {
-    throw std::invalid_argument(
-        limpid::detail::concat("--method ", arguments.method, " would use all ", rows.rows(),
-                               " rows of the data as its background; give --background FILE or --sample N"));
+  // Without --background the data stands in, which costs the square of its rows.
+  constexpr Index most_rows_unasked = 2000;
+  if (arguments.background.empty() && rows.rows() > most_rows_unasked) {
+    throw std::invalid_argument("--method " + arguments.method + " would use all " + std::to_string(rows.rows()) +
+                                " rows of the data as its background; give --background FILE or --sample N");
   }
   return rows;
 }
 
-ShapMethod tree_method(const Job& job, const Arguments& arguments, bool with_pairs) {
+limpid::TreeShap tree_explainer(const Job& job, const Arguments& arguments) {
   const limpid::TreeShapOptions options{
       .scale = arguments.scale == "prediction" ? limpid::Scale::prediction : limpid::Scale::margin,
       .schema = job.schema()};
-  const bool has_background = !arguments.background.empty() || arguments.sample > 0;
-  const auto explainer = has_background ? limpid::TreeShap(job.model(), shap_background(job, arguments), options)
-                                        : limpid::TreeShap(job.model(), options);
-  return [explainer, with_pairs](const Rows& rows) {
-    return with_pairs ? explainer.interactions(rows.data, {.execution = rows.execution})
-                      : limpid::ShapInteractions{explainer.explain(rows.data, {rows.execution})};
-  };
+  if (arguments.background.empty() && arguments.sample == 0) return limpid::TreeShap(job.model(), options);
+  return limpid::TreeShap(job.model(), shap_background(job, arguments), options);
 }
 
 }  // namespace
 
-ShapMethod choose_shap_method(const Job& job, const Arguments& arguments, bool with_pairs) {
-  const Arguments& a = arguments;
-  if (a.method.empty() || a.method == "tree") return tree_method(job, a, with_pairs);
-  if (with_pairs && a.method != "exact") throw std::invalid_argument("--interactions needs --method tree or exact");
-  const limpid::TreeEnsemble model = a.scale == "prediction" ? job.model() : job.model().margin();
-  return [&job, &a, model, with_pairs,
-          background = shap_background(job, a)](const Rows& rows) -> limpid::ShapInteractions {
-    if (a.method == "kernel") {
-      return {limpid::kernel_shap(
-          model, rows.data, background,
-          {.coalitions = a.coalitions, .seed = a.seed, .schema = job.schema(), .execution = rows.execution})};
-    }
-    if (a.method == "permutation") {
-      return {limpid::permutation_shap(
-          model, rows.data, background,
-          {.coalitions = a.coalitions, .seed = a.seed, .schema = job.schema(), .execution = rows.execution})};
-    }
-    const limpid::ExactShapOptions options{.schema = job.schema(), .execution = rows.execution};
-    return with_pairs ? limpid::exact_interactions(model, rows.data, background, options)
-                      : limpid::ShapInteractions{limpid::exact_shap(model, rows.data, background, options)};
-  };
+void refuse_idle_shap_options(const Arguments& arguments) {
+  const bool is_estimate = arguments.method == "kernel" || arguments.method == "permutation";
+  refuse_option(arguments.coalitions > 0 && !is_estimate, "--coalitions",
+                "to an exact method; it needs --method kernel or permutation");
+  refuse_option(arguments.seed && !is_estimate && arguments.sample == 0, "--seed",
+                "to an exact method without --sample, since nothing is drawn");
+  if (arguments.interactions && is_estimate) throw UsageError("--interactions needs --method tree or exact");
+}
+
+ShapMethod::ShapMethod(const Job& job, const Arguments& arguments)
+    : job_(job), arguments_(arguments), model_(arguments.scale == "prediction" ? job.model() : job.model().margin()) {
+  if (is_tree_method(arguments)) {
+    explainer_ = tree_explainer(job, arguments);
+  } else {
+    background_ = shap_background(job, arguments);
+  }
+}
+
+limpid::ShapValues ShapMethod::values(const Rows& rows) const {
+  if (explainer_) return explainer_->explain(rows.data, {.execution = rows.execution});
+  const Index coalitions = arguments_.coalitions;
+  const std::uint64_t seed = arguments_.seed_or_default();
+  const limpid::Schema& schema = job_.schema();
+  if (arguments_.method == "kernel") {
+    return limpid::kernel_shap(model_, rows.data, background_,
+                               {.coalitions = coalitions, .seed = seed, .schema = schema, .execution = rows.execution});
+  }
+  if (arguments_.method == "permutation") {
+    return limpid::permutation_shap(
+        model_, rows.data, background_,
+        {.coalitions = coalitions, .seed = seed, .schema = schema, .execution = rows.execution});
+  }
+  return limpid::exact_shap(model_, rows.data, background_, {.schema = schema, .execution = rows.execution});
+}
+
+limpid::ShapInteractions ShapMethod::interactions(const Rows& rows) const {
+  if (explainer_) return explainer_->interactions(rows.data, {.execution = rows.execution});
+  return limpid::exact_interactions(model_, rows.data, background_,
+                                    {.schema = job_.schema(), .execution = rows.execution});
 }
 
 }  // namespace explain

@@ -1,15 +1,30 @@
 #pragma once
-#include <limpid/shap/interactions.hpp>
+#include <limpid/shap/tree_shap.hpp>
 
 #include "job.hpp"
 
 namespace explain {
 
-/// Explains a block of rows.
-using ShapMethod = std::function<limpid::ShapInteractions(const Rows&)>;
+/// Refuses the options that have no effect on the SHAP method that --method names.
+void refuse_idle_shap_options(const Arguments& arguments);
 
-/// By --method, --scale and --background. Without `with_pairs`, its results have no pairs. The job and the arguments
-/// must outlive it.
-ShapMethod choose_shap_method(const Job& job, const Arguments& arguments, bool with_pairs);
+/// The SHAP method that --method, --scale, --background and --sample choose, ready for any number of blocks.
+class ShapMethod {
+ public:
+  /// The job and the arguments must outlive it.
+  ShapMethod(const Job& job, const Arguments& arguments);
+
+  [[nodiscard]] limpid::ShapValues values(const Rows& rows) const;
+
+  /// Only the methods tree and exact have these.
+  [[nodiscard]] limpid::ShapInteractions interactions(const Rows& rows) const;
+
+ private:
+  const Job& job_;
+  const Arguments& arguments_;
+  std::optional<limpid::TreeShap> explainer_;  // The tree method has this,
+  limpid::TreeEnsemble model_;                 // and the others have the model on the chosen scale
+  limpid::Matrix background_;                  // and a background.
+};
 
 }  // namespace explain

@@ -18,6 +18,16 @@ struct Execution {
 
   /// The position of the first row in the whole data set, so that a shard draws the random numbers of its own rows.
   Index first_row = 0;
+
+  /// Returns the execution for one stage of a larger job: as the stage goes from 0 to 1, a copy of `progress` receives
+  /// `from` to `to`. For a job of two calls, give them `whole.stage(0, 0.8)` and `whole.stage(0.8, 1)`.
+  [[nodiscard]] Execution stage(double from, double to) const {
+    Execution part{.threads = threads, .cancel = cancel, .first_row = first_row};
+    if (progress) {
+      part.progress = [report = progress, from, to](double done) { report(done < 1 ? from + (to - from) * done : to); };
+    }
+    return part;
+  }
 };
 
 }  // namespace limpid

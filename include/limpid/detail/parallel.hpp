@@ -28,13 +28,11 @@ inline void check_cancel(const Execution& execution) {
   return {.threads = whole.threads, .cancel = whole.cancel, .first_row = whole.first_row};
 }
 
-/// For one stage of a job, whose progress from 0 to 1 is the job's from `from` to `to`. `whole` must outlive it.
+/// Does what `Execution::stage` does, but calls the caller's own function and not a copy. `whole` must outlive it.
 [[nodiscard]] inline Execution stage(const Execution& whole, double from, double to) {
-  Execution part = without_progress(whole);
-  if (whole.progress) {
-    part.progress = [&whole, from, to](double done) { whole.progress(done < 1 ? from + (to - from) * done : to); };
-  }
-  return part;
+  Execution borrowed = without_progress(whole);
+  if (whole.progress) borrowed.progress = std::cref(whole.progress);
+  return borrowed.stage(from, to);
 }
 
 /// Stage `index` of `count` equal ones.

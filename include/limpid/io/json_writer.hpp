@@ -1,30 +1,37 @@
 #pragma once
 #include <cmath>
-#include <limpid/core/errors.hpp>
+#include <limpid/core/types.hpp>
 #include <limpid/detail/concat.hpp>
-#include <limpid/detail/json/utf8.hpp>
-#include <limpid/detail/text/strings.hpp>
+#include <string>
+#include <string_view>
 
 namespace limpid {
 
-/// Appends JSON to a string, without a tree in memory. Numbers read back exactly. NaN becomes null, and an infinity
-/// the string "inf" or "-inf".
+/// Appends JSON to a string, without a tree in memory. It sets the commas, but does not check that brackets match.
+///
+///     std::string text;
+///     limpid::JsonWriter(text).open('{').member("name", "age").member("grid", std::array{18, 65}).close('}');
+///
+/// Numbers read back exactly, whatever the locale. NaN becomes null, and an infinity the string "inf" or "-inf". Bytes
+/// that are not UTF-8 become the replacement character. Every member returns the writer, so that calls can be chained.
 class JsonWriter {
  public:
+  /// `out` must outlive the writer. What it holds already is kept.
   explicit JsonWriter(std::string& out) : out_(out) {}
 
+  /// Writes a text, a truth value or a number, or a container of those, nested to any depth, as a list. `item` may also
+  /// be a function without parameters that writes one value.
   template <class Value>
   JsonWriter& value(const Value& item) {
     if constexpr (std::is_convertible_v<Value, std::string_view>) {
-      separate() += detail::json::json_string(item);
+      write_text(item);
     } else if constexpr (std::is_same_v<Value, bool>) {
       separate() += item ? "true" : "false";
     } else if constexpr (std::is_floating_point_v<Value>) {
-      if (std::isinf(item)) return value(item > 0 ? "inf" : "-inf");
-      if (std::isnan(item)) {
-        separate() += "null";
-      } else {
+      if (std::isfinite(item)) {
         detail::append(separate(), item);
+      } else {
+        write_non_finite(static_cast<double>(item));
       }
     } else if constexpr (std::is_integral_v<Value>) {
       detail::append(separate(), item);
@@ -36,18 +43,17 @@ class JsonWriter {
     return *this;
   }
 
-  /// `item` is a number, a text, a container of those, or a function that writes the value.
+  /// Writes a key of the open object, and `item` as `value` does.
   template <class Value>
   JsonWriter& member(std::string_view name, const Value& item) {
     return key(name).value(item);
   }
 
-  JsonWriter& key(std::string_view name) {
-    value(name).out_ += ':';
-    needs_comma_ = false;
-    return *this;
-  }
+  /// Writes a key of the open object. Its value must follow.
+  LIMPID_ENTRY
+  JsonWriter& key(std::string_view name);
 
+  /// Writes a list by calling `write(item)` for each of the items.
   template <class Items, class Write>
   JsonWriter& list(const Items& items, const Write& write) {
     open('[');
@@ -55,6 +61,7 @@ class JsonWriter {
     return close(']');
   }
 
+  /// Writes a list by calling `write(0)` to `write(count - 1)`.
   template <class Write>
   JsonWriter& counted_list(Index count, const Write& write) {
     open('[');
@@ -62,18 +69,21 @@ class JsonWriter {
     return close(']');
   }
 
+  /// Begins an object with '{', or a list with '['.
   JsonWriter& open(char bracket) {
     separate() += bracket;
     needs_comma_ = false;
     return *this;
   }
 
+  /// Ends an object with '}', or a list with ']'.
   JsonWriter& close(char bracket) {
     out_ += bracket;
     needs_comma_ = true;
     return *this;
   }
 
+  /// Puts the next key or value on a new line. One must follow, since the comma is written now.
   JsonWriter& new_line() {
     separate() += '\n';
     needs_comma_ = false;
@@ -81,9 +91,21 @@ class JsonWriter {
   }
 
  private:
+  /// Writes the comma that is due before a key or value, and returns the string for appending it.
   std::string& separate() {
     if (std::exchange(needs_comma_, true)) out_ += ',';
     return out_;
+  }
+
+  LIMPID_ENTRY
+  void write_text(std::string_view text);
+
+  LIMPID_COLD void write_non_finite(double number) {
+    if (std::isnan(number)) {
+      separate() += "null";
+    } else {
+      separate() += number > 0 ? "\"inf\"" : "\"-inf\"";
+    }
   }
 
   std::string& out_;
@@ -91,3 +113,7 @@ class JsonWriter {
 };
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/json/writer_impl.hpp>
+#endif

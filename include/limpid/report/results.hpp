@@ -1,55 +1,78 @@
 #pragma once
-#include <limpid/detail/results/global.hpp>
-#include <limpid/detail/results/local.hpp>
-#include <limpid/detail/results/shap.hpp>
+#include <limpid/detail/results/forms.hpp>
+#include <limpid/report/method_results.hpp>
+#include <limpid/report/result_traits.hpp>
 #include <ostream>
 
+// Any result as text, JSON or CSV. method_results.hpp says what each of the library's results holds in them,
+// result_traits.hpp how a type of your own joins, and result_writer.hpp how to save more than fits in memory.
 namespace limpid {
 
-namespace detail {
-
-template <class R>
-struct Printer {
-  static void print(std::ostream& out, const R& result) { out << text_of(results::describe(result)); }
-};
-
-}  // namespace detail
-
-/// One object, with "format": "limpid-result", "version": 1 and a "type". Numbers are exact; a missing one is null.
+/// Returns what `<<` prints: a line with the method and its settings, one with the result's own quality, and a table.
+/// If the model describes its outputs, the first line names the unit and the class that are explained.
 template <Result R>
-[[nodiscard]] std::string to_json(const R& result) {
+[[nodiscard]] std::string to_text(const R& result) {
   std::string text;
-  JsonWriter json(text);
-  detail::results::open_result(json, detail::results::describe(result).type);
-  detail::results::write_members(json, result);
-  json.close('}');
+  if constexpr (detail::results::check_savable<R>()) detail::results::append_text(text, result);
   return text;
 }
 
-/// The whole table, with exact numbers. A text that a spreadsheet would run as a formula gets an apostrophe in front.
+/// Returns one JSON object. Numbers are exact, and a missing one is null. Within a version, keys are only added.
+///
+/// | Key | Holds |
+/// | --- | --- |
+/// | `format`, `version`, `type` | "limpid-result", 1, and the kind of result, such as "shap" |
+/// | `method`, `scale`, `settings`, `model_rows` | Those members of `about`, unless all of it is empty |
+/// | `seed` | The seed, if anything was drawn |
+/// | `meaning` | Whichever the model describes of `task`, `unit`, `classes[output]` and the one `class` explained |
+/// | Others | The result's own |
 template <Result R>
-[[nodiscard]] std::string to_csv(const R& result) {
+[[nodiscard]] std::string to_json(const R& result) {
   std::string text;
-  if constexpr (std::same_as<R, ShapValues>) {
-    detail::results::append_shap_csv_header(text, result);
-    for (Index row = 0; row < result.rows(); ++row) detail::results::append_shap_csv(text, result, row, row);
-  } else if constexpr (std::same_as<R, ShapInteractions>) {
-    text = detail::results::interaction_csv_header;
-    for (Index row = 0; row < result.shap.rows(); ++row)
-      detail::results::append_interaction_csv(text, result, row, row);
-  } else {
-    text = detail::results::csv(detail::results::describe(result).sheet);
+  if constexpr (detail::results::check_savable<R>()) {
+    JsonWriter json(text);
+    detail::results::open_document(json, ResultTraits<R>::type);
+    detail::results::write_members(json, result);
+    json.close('}');
   }
   return text;
 }
 
-/// One row of `shap` as a table, from the base value through the `top` largest contributions to the model's output.
-/// With the `data` that was explained, it shows each feature's value too.
-[[nodiscard]] inline std::string contribution_table(const ShapValues& shap, Index row, DataView data = {},
-                                                    const Schema& schema = {}, Index top = 10, Index output = 0) {
-  detail::results::require_explained(shap, data);
-  return detail::results::aligned_text(
-      detail::results::contribution_sheet(shap, row, output, top, data.rows() > 0 ? data.row(row) : data, schema));
+/// Returns the whole table, with exact numbers. A text that a spreadsheet would run as a formula gets an apostrophe in
+/// front. The header numbers the outputs, and never has their classes' labels.
+/// @throws InvalidArgument for a list whose entries have different columns.
+template <Result R>
+[[nodiscard]] std::string to_csv(const R& result) {
+  std::string text;
+  if constexpr (detail::results::check_savable<R>()) {
+    CsvWriter csv(text);
+    detail::results::write_csv(csv, result);
+  }
+  return text;
 }
 
+/// A list prints its entries one after another, each under its number. In JSON it has its entries' `type`, and holds
+/// them under `results`, each with its number as `entry`. In CSV, each line of an entry's table begins with that number
+/// and ends with the entry's summary.
+template <SavableResult R>
+struct ResultTraits<ResultList<R>> {
+  static constexpr std::string_view type = ResultTraits<R>::type;
+  static RowLayout by_row(const ResultList<R>& list, const RowOptions& options) {
+    return detail::results::entries_layout(list.data(), list.size(), options.entry_name);
+  }
+};
+
+template <class R>
+struct detail::Printer {
+  static void print(std::ostream& out, const R& result) { out << to_text(result); }
+};
+
 }  // namespace limpid
+
+// This lets `<<` find a result type outside the namespace limpid. It applies only to types that hold limpid's `About`
+// and `Players`. A namespace with an operator<< of its own hides it, and needs this same line.
+using limpid::operator<<;  // NOLINT(misc-unused-using-decls)
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/results/forms_impl.hpp>
+#endif

@@ -4,6 +4,7 @@
 #include <limpid/detail/results/local.hpp>
 #include <limpid/detail/svg/opening.hpp>
 #include <limpid/detail/svg/rewording.hpp>
+#include <limpid/report/method_results.hpp>
 #include <limpid/report/plot/bars.hpp>
 #include <limpid/report/plot/beeswarm.hpp>
 #include <limpid/report/plot/curves.hpp>

@@ -1,157 +1,143 @@
 #pragma once
-#include <limpid/core/about.hpp>
-#include <limpid/detail/text/numbers.hpp>
-#include <limpid/detail/text/spellings.hpp>
-#include <limpid/io/json_writer.hpp>
+#include <limpid/detail/results/about.hpp>
+#include <limpid/report/result_traits.hpp>
 
+// Makes the cells and columns of a `Sheet`, and lays it out as text or CSV.
 namespace limpid::detail::results {
 
-/// A number, rounded for people and exact in CSV, or a text.
-struct Cell {
-  template <class Number>
-    requires std::is_arithmetic_v<Number>
-  Cell(Number value) : number(static_cast<double>(value)), text(std::isnan(*number) ? "" : text::rounded(*number)) {}
-  Cell(std::string value) : text(std::move(value)) {}
-  Cell(const char* value) : text(value) {}
-  Cell(double value, std::string shown) : number(value), text(std::move(shown)) {}
+using limpid::Cell;
+using limpid::Sheet;
+using Description = Presentation;
 
-  std::optional<double> number;
-  std::string text;
-};
+/// Tables of pairs grow with the square of the features, so their text shows about one screen of them.
+inline constexpr Index pairs_printed = 20;
+
+/// Returns what one of the library's results shows. Its title is never empty.
+template <class R>
+[[nodiscard]] Presentation describe(const R& result) {
+  return ResultTraits<R>::present(result);
+}
 
 [[nodiscard]] inline Cell signed_cell(double value) { return {value, text::with_sign(value)}; }
 
+/// Returns a feature's value. A category is its label, in CSV too.
 [[nodiscard]] inline Cell value_cell(const Feature& feature, double value) {
-  return feature.labels.empty() ? Cell(value, text::value_text(feature, value))
-                                : Cell(text::value_text(feature, value));
+  std::string shown = text::value_text(feature, value);
+  return feature.labels.empty() ? Cell(value, std::move(shown)) : Cell(std::move(shown));
 }
 
-/// The one tabular form of a result, from which its text, CSV and HTML are made.
-struct Sheet {
-  List<std::string> header{};
-  List<List<Cell>> rows{};
-};
-
-/// How a result shows itself.
-struct Description {
-  std::string_view type;  ///< In JSON.
-  std::string title{};    ///< The method and its settings.
-  std::string summary{};  ///< The answer in words, and how good it is.
-  Sheet sheet{};
-  Index rows_shown = 200;  ///< In text. CSV has them all.
-};
-
-/// Control characters become spaces, so that a name cannot break a line or steer a terminal.
-[[nodiscard]] inline std::string printable(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7f; }, ' ');
-  return text;
+/// Returns "average" for a model with one output, and "average 2" for one of several.
+[[nodiscard]] inline std::string output_name(std::string_view name, Index output, Index outputs) {
+  return outputs == 1 ? std::string(name) : concat(name, ' ', output);
 }
 
+/// Returns an empty table with the `leading` columns and one for each output. Of several outputs, people see the class
+/// beside the number.
+LIMPID_DEFERRED
+[[nodiscard]] Sheet sheet_by_output(const List<std::string>& leading, std::string_view name, Index outputs,
+                                    const About& about) {
+  Sheet sheet{.header = leading, .csv_header = leading};
+  for (Index output = 0; output < outputs; ++output) {
+    sheet.csv_header.push_back(output_name(name, output, outputs));
+    sheet.header.push_back(with_note(sheet.csv_header.back(), outputs > 1 ? class_label(about, output) : ""));
+  }
+  return sheet;
+}
+
+/// Checks a sheet that may come from a user's `ResultTraits`.
+inline void require_rows_fit(const Sheet& sheet) {
+  const Index columns = sheet.header.size();
+  if (!sheet.csv_header.empty() && sheet.csv_header.size() != columns) {
+    fail("Sheet", "its csv_header has ", sheet.csv_header.size(), " names but its header has ", columns);
+  }
+  for (const List<Cell>& row : sheet.rows) {
+    if (row.size() > columns) fail("Sheet", "a row has ", row.size(), " cells but the header has ", columns);
+  }
+}
+
+inline void require_csv(const RowLayout& layout) {
+  if (!layout.write_csv) fail("ResultTraits", "this result has no CSV, since its RowLayout has no write_csv");
+}
+
+inline void require_json(const RowLayout& layout) {
+  if (layout.json_lists.empty()) fail("ResultTraits", "this result has no JSON, since its RowLayout has no json_lists");
+}
+
+[[nodiscard]] inline const List<std::string>& csv_columns(const Sheet& sheet) {
+  return sheet.csv_header.empty() ? sheet.header : sheet.csv_header;
+}
+
+/// Writes the row's cells, and then empty ones until there are `columns`.
+LIMPID_DEFERRED
+CsvWriter& write_padded(CsvWriter& csv, const List<Cell>& row, Index columns) {
+  csv.values(row);
+  for (Index column = row.size(); column < columns; ++column) csv.value("");
+  return csv;
+}
+
+/// Returns the number of code points, which stands in for the width on a terminal.
 [[nodiscard]] inline Index count_characters(std::string_view utf8) {
-  return std::count_if(utf8.begin(), utf8.end(), [](char c) { return (c & 0xC0) != 0x80; });
+  constexpr unsigned top_two_bits = 0xC0;
+  constexpr unsigned continuation = 0x80;
+  Index count = 0;
+  for (const char c : utf8) count += static_cast<Index>((static_cast<unsigned char>(c) & top_two_bits) != continuation);
+  return count;
 }
 
-/// Numbers stand to the right of their column, and texts to the left.
-[[nodiscard]] inline std::string aligned_text(const Sheet& sheet) {
-  const List<Cell> header(sheet.header.begin(), sheet.header.end());
-  const auto line = [&](Index i) -> const List<Cell>& { return i == 0 ? header : sheet.rows[i - 1]; };
-  List<Index> widths(header.size(), 0);
-  List<char> has_numbers(header.size(), 0);
-  for (Index i = 0; i <= sheet.rows.size(); ++i) {
-    for (Index c = 0; c < line(i).size(); ++c) {
-      widths[c] = std::max(widths[c], count_characters(line(i)[c].text));
-      if (line(i)[c].number) has_numbers[c] = 1;
+/// How one column of a table is set in text.
+struct ColumnStyle {
+  Index width = 0;
+  bool is_right_aligned = false;
+};
+
+/// Appends one line of a table. Spaces are written only when a text follows them, so that no line ends in any.
+LIMPID_DEFERRED
+void append_aligned(std::string& out, const List<Cell>& cells, const List<ColumnStyle>& styles) {
+  constexpr Index gap_before_column = 2;
+  Index owed_spaces = 0;
+  for (Index column = 0; column < cells.size(); ++column) {
+    const std::string& shown = cells[column].text;
+    const Index padding = styles[column].width - count_characters(shown);
+    const Index padding_before = styles[column].is_right_aligned ? padding : 0;
+    owed_spaces += gap_before_column + padding_before;
+    if (!shown.empty()) {
+      out.append(static_cast<std::size_t>(std::exchange(owed_spaces, 0)), ' ');
+      out += printable(shown);
     }
-  }
-  std::string text;
-  for (Index i = 0; i <= sheet.rows.size(); ++i) {
-    std::size_t owed_spaces = 0;
-    for (Index c = 0; c < line(i).size(); ++c) {
-      const std::string& cell = line(i)[c].text;
-      const auto gap = static_cast<std::size_t>(widths[c] - count_characters(cell));
-      owed_spaces += 2 + (has_numbers[c] != 0 ? gap : 0);
-      if (!cell.empty()) text.append(std::exchange(owed_spaces, 0), ' ') += printable(cell);
-      owed_spaces += has_numbers[c] != 0 ? 0 : gap;
-    }
-    text += '\n';
-  }
-  return text;
-}
-
-/// A text that a spreadsheet would run as a formula gets an apostrophe in front.
-[[nodiscard]] inline std::string csv_text(std::string_view text) {
-  const std::string_view start = text::trimmed(text).substr(0, 1);
-  const bool is_formula = start.find_first_of("=+-@") == 0 && !text::parse_number(text);
-  if (!is_formula && text.find_first_of(",;\t\"\r\n") == std::string_view::npos) return std::string(text);
-  std::string cell = is_formula ? "\"'" : "\"";
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
-}
-
-inline void append_csv_number(std::string& out, double value) {
-  if (!std::isnan(value)) out += Schema::number_label(value);
-}
-
-inline void append_csv_row(std::string& out, const List<Cell>& row) {
-  for (Index c = 0; c < row.size(); ++c) {
-    if (c > 0) out += ',';
-    if (row[c].number) {
-      append_csv_number(out, *row[c].number);
-    } else {
-      append(out, csv_text(row[c].text));
-    }
+    owed_spaces += padding - padding_before;
   }
   out += '\n';
 }
 
-[[nodiscard]] inline std::string csv(const Sheet& sheet) {
+LIMPID_DEFERRED
+[[nodiscard]] std::string aligned_text(const Sheet& sheet) {
+  require_rows_fit(sheet);
+  const List<Cell> header(sheet.header.begin(), sheet.header.end());
+  List<ColumnStyle> styles(header.size());
+  const auto make_room = [&](const List<Cell>& cells) {
+    for (Index column = 0; column < cells.size(); ++column) {
+      styles[column].width = std::max(styles[column].width, count_characters(cells[column].text));
+      if (cells[column].number) styles[column].is_right_aligned = true;
+    }
+  };
+  make_room(header);
+  for (const List<Cell>& row : sheet.rows) make_room(row);
+
   std::string out;
-  append_csv_row(out, {sheet.header.begin(), sheet.header.end()});
-  for (const List<Cell>& row : sheet.rows) append_csv_row(out, row);
+  append_aligned(out, header, styles);
+  for (const List<Cell>& row : sheet.rows) append_aligned(out, row, styles);
   return out;
 }
 
-[[nodiscard]] inline std::string text_of(Description description) {
-  std::string text;
-  for (const std::string& line : {description.title, description.summary}) {
-    text += line.empty() ? "" : printable(line) + '\n';
-  }
-  const Index hidden = std::max<Index>(0, description.sheet.rows.size() - description.rows_shown);
-  description.sheet.rows.resize(description.sheet.rows.size() - hidden);
-  return text + (description.sheet.rows.empty() ? "" : aligned_text(description.sheet)) +
-         (hidden > 0 ? concat("  and ", hidden, " more\n") : "");
+/// Returns one row of a matrix.
+[[nodiscard]] inline Row row_of(const Matrix& values, Index row) {
+  return {values.data() + row * values.cols(), static_cast<std::size_t>(values.cols())};
 }
 
-inline constexpr text::Spellings<Scale, 3> scale_names{{"prediction", "margin", "logit"}};
-
-/// One line: "TreeSHAP (scale: margin; game: path-dependent)".
-[[nodiscard]] inline std::string caption(const About& about) {
-  std::string text = concat(about.method, " (scale: ", scale_names(about.scale));
-  for (const Setting& setting : about.settings) {
-    text += concat("; ", setting.name, ": ", setting.number ? text::rounded(*setting.number) : setting.text);
-  }
-  if (about.seed) text += concat("; seed: ", *about.seed);
-  if (about.model_rows > 0) text += concat("; model rows: ", about.model_rows);
-  return printable(text + ')');
-}
-
-/// Opens a result's JSON object. Keys are only ever added within a version.
-inline void open_result(JsonWriter& json, std::string_view type) {
-  json.open('{').member("format", "limpid-result").member("version", 1).member("type", type);
-}
-
-inline void write_about(JsonWriter& json, const About& about) {
-  json.member("method", about.method).member("scale", scale_names(about.scale)).key("settings").open('{');
-  for (const Setting& setting : about.settings) {
-    if (setting.number) {
-      json.member(setting.name, *setting.number);
-    } else {
-      json.member(setting.name, setting.text);
-    }
-  }
-  json.close('}').member("model_rows", about.model_rows);
-  if (about.seed) json.member("seed", *about.seed);
+/// Writes pairs as [pair][2].
+LIMPID_DEFERRED
+void write_pairs(JsonWriter& json, const List<FeaturePair>& pairs) {
+  json.list(pairs, [&](const FeaturePair& pair) { json.open('[').value(pair.first).value(pair.second).close(']'); });
 }
 
 }  // namespace limpid::detail::results

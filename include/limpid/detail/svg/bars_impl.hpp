@@ -5,6 +5,7 @@
 #include <limpid/detail/svg/opening.hpp>
 #include <limpid/detail/svg/rewording.hpp>
 #include <limpid/detail/svg/row_chart.hpp>
+#include <limpid/report/method_results.hpp>
 #include <limpid/report/plot/bars.hpp>
 
 namespace limpid::detail::svg {

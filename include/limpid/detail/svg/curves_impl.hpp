@@ -5,6 +5,7 @@
 #include <limpid/detail/svg/naming.hpp>
 #include <limpid/detail/svg/opening.hpp>
 #include <limpid/detail/svg/xy_chart.hpp>
+#include <limpid/report/method_results.hpp>
 #include <limpid/report/plot/curves.hpp>
 
 namespace limpid::detail::svg {

@@ -58,29 +58,8 @@ LIMPID_COLD [[nodiscard]] List<Index> meaningful_points(const List<double>& grid
   return points;
 }
 
-/// Returns what the result's numbers measure, or else the name of their scale.
-LIMPID_DEFERRED
-[[nodiscard]] std::string_view unit_name(const About& about) {
-  switch (about.meaning.unit) {
-    case OutputUnit::probability: return "probability";
-    case OutputUnit::log_odds: return "log-odds";
-    case OutputUnit::log_target: return "log of the prediction";
-    case OutputUnit::score: return "score";
-    case OutputUnit::target: return "prediction";
-    case OutputUnit::unknown: break;
-  }
-  return results::scale_names(about.scale);
-}
-
-/// Returns what one output is: "probability of benign", "margin for class 2", or only "prediction".
-LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] std::string quantity(const About& about, Index output) {
-  const std::string label = about.meaning.class_of(output, about.outputs);
-  if (label.empty()) return std::string(unit_name(about));
-  const bool is_chance = about.meaning.unit == OutputUnit::probability || about.meaning.unit == OutputUnit::log_odds;
-  const bool is_number = label.find_first_not_of("-.0123456789") == std::string::npos;
-  return concat(unit_name(about), is_chance ? " of " : " for ", is_number ? "class " : "", label);
-}
+using results::quantity;
+using results::unit_name;
 
 /// Returns whether the model said what its outputs measure, or which classes they are about.
 [[nodiscard]] inline bool has_meaning(const About& about) {

@@ -1,0 +1,214 @@
+#pragma once
+#include <limpid/core/ranking.hpp>
+#include <limpid/detail/results/local.hpp>
+#include <limpid/report/method_results.hpp>
+
+// The results about one case, as tables and JSON.
+namespace limpid::detail::results {
+
+inline constexpr text::Spellings<CounterfactualStatus, 3> counterfactual_status_names{
+    {"found", "already_met", "not_found"}};
+inline constexpr text::Spellings<AnchorStatus, 3> anchor_status_names{{"found", "trivial", "falls_short"}};
+inline constexpr text::Spellings<ConditionKind, 3> condition_kind_names{{"interval", "equals", "is_missing"}};
+
+LIMPID_DEFERRED
+[[nodiscard]] std::string counterfactual_summary(const Counterfactual& result) {
+  if (result.status != CounterfactualStatus::found) return result.sentence();
+  return concat(result.sentence(), " Distance ", text::rounded(result.distance, 3), " from the case and ",
+                text::rounded(result.plausibility, 3),
+                " from the nearest background row, in median absolute deviations.");
+}
+
+/// Returns one end of a change. Only a number is a number in CSV; a category is its label.
+[[nodiscard]] inline Cell change_cell(const Change& change, double value, const std::string& shown) {
+  return change.is_number ? Cell(value, shown) : Cell(shown);
+}
+
+/// Returns the label of the class that an anchor keeps, or "". With a cutoff on one of several outputs, its classes 0
+/// and 1 are "below" and "above", which have no labels.
+[[nodiscard]] inline std::string anchor_class_label(const Anchor& result) {
+  const List<std::string>& classes = result.about.meaning.classes;
+  const List<Setting>& settings = result.about.settings;
+  const bool has_cutoff =
+      std::any_of(settings.begin(), settings.end(), [](const Setting& setting) { return setting.name == "cutoff"; });
+  const bool is_one_of_several = has_cutoff && result.about.outputs > 1;
+  const bool has_label = !is_one_of_several && classes.size() > 1 && result.predicted_class < classes.size();
+  return has_label ? classes[result.predicted_class] : "";
+}
+
+[[nodiscard]] inline const char* anchor_verdict(AnchorStatus status) {
+  if (status == AnchorStatus::found) return "This rule keeps";
+  if (status == AnchorStatus::trivial) return "No condition is needed to keep";
+  return "This rule FALLS SHORT of the precision asked for";
+}
+
+LIMPID_DEFERRED
+[[nodiscard]] std::string anchor_summary(const Anchor& result) {
+  constexpr int digits = 3;
+  std::string summary = concat(anchor_verdict(result.status), ' ',
+                               with_note(concat("class ", result.predicted_class), anchor_class_label(result)));
+  summary += concat(": precision ", text::rounded(result.precision, digits), " (at least ",
+                    text::rounded(result.lower_bound, digits), ") on ", result.samples, " fresh samples.");
+  summary += concat(" It covers ", text::rounded(100 * result.coverage, digits), "% of the background (",
+                    result.covered_rows, " rows)");
+  if (!std::isnan(result.observed_precision)) {
+    summary += concat(", where its precision is ", text::rounded(result.observed_precision, digits));
+  }
+  return summary + '.';
+}
+
+/// Returns an end of a condition for JSON, in which an open one is null.
+[[nodiscard]] inline double closed_end(double end) { return std::isinf(end) ? missing : end; }
+
+}  // namespace limpid::detail::results
+
+namespace limpid {
+
+LIMPID_ENTRY
+Presentation ResultTraits<LimeResult>::present(const LimeResult& result) {
+  using namespace detail::results;
+  Sheet sheet{.header = {"feature", "per SD, or of the state", "per unit", "contribution"}};
+  for (const Index j : result.selected) {
+    sheet.rows.push_back({lime_label(result, j), signed_cell(result.slopes[j]), result.slopes_per_unit[j],
+                          signed_cell(result.contributions[j])});
+  }
+  return {.title = caption(result.about), .summary = fidelity(result), .sheet = std::move(sheet)};
+}
+
+LIMPID_ENTRY
+void ResultTraits<LimeResult>::write_json(JsonWriter& json, const LimeResult& result) {
+  json.member("features", result.names);
+  json.member("slopes", result.slopes);
+  json.member("slopes_per_unit", result.slopes_per_unit);
+  json.member("states", result.states);
+  json.member("contributions", result.contributions);
+  json.member("selected", result.selected);
+  json.member("intercept", result.intercept);
+  json.member("prediction", result.prediction);
+  json.member("r2", result.r2);
+  json.member("effective_samples", result.effective_samples);
+  json.member("is_collapsed", result.is_collapsed);
+}
+
+LIMPID_ENTRY
+Presentation ResultTraits<Counterfactual>::present(const Counterfactual& result) {
+  using namespace detail::results;
+  Sheet sheet{.header = {"feature", "from", "to"}};
+  for (const Change& change : result.changes) {
+    sheet.rows.push_back({with_note(change.name, change.is_derived ? "derived" : ""),
+                          change_cell(change, change.from, change.from_text),
+                          change_cell(change, change.to, change.to_text)});
+  }
+  return {.title = caption(result.about, result.output),
+          .summary = counterfactual_summary(result),
+          .sheet = std::move(sheet)};
+}
+
+LIMPID_ENTRY
+void ResultTraits<Counterfactual>::write_json(JsonWriter& json, const Counterfactual& result) {
+  json.member("status", detail::results::counterfactual_status_names(result.status));
+  json.member("point", Row(result.point.data(), static_cast<std::size_t>(result.point.size())));
+  json.key("changes").list(result.changes, [&](const Change& change) {
+    json.open('{').member("feature", change.feature).member("name", change.name);
+    json.member("from", change.from).member("to", change.to);
+    json.member("from_text", change.from_text).member("to_text", change.to_text);
+    json.member("is_derived", change.is_derived).close('}');
+  });
+  json.member("before", result.before);
+  json.member("after", result.after);
+  json.member("is_valid", result.is_valid);
+  json.member("sparsity", result.sparsity);
+  json.member("distance", result.distance);
+  json.member("plausibility", result.plausibility);
+  json.member("sentence", result.sentence());
+}
+
+LIMPID_ENTRY
+Presentation ResultTraits<Anchor>::present(const Anchor& result) {
+  using namespace detail::results;
+  Sheet sheet{.header = {"condition"}};
+  for (const Condition& condition : result.conditions) sheet.rows.push_back({condition.text});
+  return {.title = caption(result.about, result.output), .summary = anchor_summary(result), .sheet = std::move(sheet)};
+}
+
+LIMPID_ENTRY
+void ResultTraits<Anchor>::write_json(JsonWriter& json, const Anchor& result) {
+  using namespace detail::results;
+  json.member("status", anchor_status_names(result.status));
+  json.member("rule", result.rule());
+  json.key("conditions").list(result.conditions, [&](const Condition& condition) {
+    json.open('{').member("feature", condition.feature).member("kind", condition_kind_names(condition.kind));
+    json.member("lower", closed_end(condition.lower)).member("upper", closed_end(condition.upper));
+    json.member("text", condition.text).close('}');
+  });
+  json.member("class", result.predicted_class);
+  if (const std::string label = anchor_class_label(result); !label.empty()) json.member("class_label", label);
+  json.member("precision", result.precision);
+  json.member("lower_bound", result.lower_bound);
+  json.member("samples", result.samples);
+  json.member("coverage", result.coverage);
+  json.member("covered_rows", result.covered_rows);
+  json.member("observed_precision", result.observed_precision);
+}
+
+LIMPID_ENTRY
+Presentation ResultTraits<Reasons>::present(const Reasons& result) {
+  using namespace detail::results;
+  Sheet sheet{.header = {"code", "reason", "contribution", "note"}};
+  for (const Reason& reason : result.reasons) {
+    sheet.rows.push_back({reason.code, reason.text, signed_cell(reason.contribution),
+                          reason.nearly_ties ? "nearly ties with the next" : ""});
+  }
+  return {.title = "Reasons from " + caption(result.about, result.output),
+          .summary = result.reasons.empty() ? "No contribution is adverse." : "",
+          .sheet = std::move(sheet)};
+}
+
+LIMPID_ENTRY
+void ResultTraits<Reasons>::write_json(JsonWriter& json, const Reasons& result) {
+  json.key("reasons").list(result.reasons, [&](const Reason& reason) {
+    json.open('{').member("code", reason.code).member("text", reason.text);
+    json.member("features", reason.features).member("contribution", reason.contribution);
+    json.member("is_missing", reason.is_missing).member("nearly_ties", reason.nearly_ties).close('}');
+  });
+}
+
+LIMPID_ENTRY
+Presentation ResultTraits<Stability>::present(const Stability& result) {
+  Sheet sheet{.header = {"feature", "share of runs", "mean", "sd"}};
+  for (const Index j : largest(result.selected_share, result.names.size())) {
+    if (result.selected_share[j] <= 0) break;
+    sheet.rows.push_back(
+        {result.names[j], result.selected_share[j], detail::results::signed_cell(result.mean[j]), result.sd[j]});
+  }
+  return {.title = detail::results::stability_title(result), .sheet = std::move(sheet)};
+}
+
+LIMPID_ENTRY
+void ResultTraits<Stability>::write_json(JsonWriter& json, const Stability& result) {
+  json.member("runs", result.runs);
+  json.member("top", result.top);
+  json.member("features", result.names);
+  json.member("selected_share", result.selected_share);
+  json.member("mean", result.mean);
+  json.member("sd", result.sd);
+}
+
+LIMPID_ENTRY
+Presentation ResultTraits<Agreement>::present(const Agreement& result) {
+  Sheet sheet{.header = {"measure", "value"}};
+  sheet.rows.push_back({"rank correlation", result.rank_correlation});
+  sheet.rows.push_back({"overlap", result.top_overlap});
+  sheet.rows.push_back({"same sign", result.sign_agreement});
+  return {.title = detail::concat("Agreement, with the largest ", result.top), .sheet = std::move(sheet)};
+}
+
+LIMPID_ENTRY
+void ResultTraits<Agreement>::write_json(JsonWriter& json, const Agreement& result) {
+  json.member("top", result.top);
+  json.member("rank_correlation", result.rank_correlation);
+  json.member("top_overlap", result.top_overlap);
+  json.member("sign_agreement", result.sign_agreement);
+}
+
+}  // namespace limpid
