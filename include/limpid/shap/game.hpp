@@ -10,8 +10,7 @@ namespace limpid {
 ///     const limpid::Game game(3, [](limpid::Row in) { return 0.25 * in[0] + 0.2 * in[0] * in[2]; });
 ///
 /// `worth` is any `Model` of rows that hold 1 for each player in the coalition and 0 for the others. It may have
-/// several outputs. The game owns a copy of it, which its own copies share; pass `std::ref(worth)` to refer to it
-/// instead.
+/// several outputs. The game owns a copy of it, and copies of the game share that. `std::ref(worth)` avoids the copy.
 class Game {
  public:
   /// Makes a game whose players have these names, and are numbered from 0.
@@ -46,7 +45,7 @@ class Game {
   Index features = 0;
 
   /// The positions of the players whose presence cannot matter, such as features that equal the baseline. They get
-  /// exactly 0 at no cost, and are present in every coalition that `worth` is asked about.
+  /// exactly 0 at no cost.
   List<Index> idle_players;
 
   Index rows_per_coalition = 1;  ///< How many predictions of the model a coalition takes, for `About::model_rows`.

@@ -44,7 +44,7 @@ LIMPID_ENTRY
 
 /// Returns the game whose players are an image's segments. They are called "segment 0", "segment 1" and so on, and
 /// `shap(0, 2)` is the value of segment 2. A coalition is worth the model's answer to the image with the fill in place
-/// of every other segment.
+/// of the segments outside it.
 ///
 /// `image` holds its values in the order in which `model` takes them as one row; their number tells the channels. The
 /// game owns copies of the model and the image. Pass `std::ref(model)` to refer to a model that will outlive it.

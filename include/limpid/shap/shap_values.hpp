@@ -40,7 +40,7 @@ LIMPID_ENTRY
 /// | Method | Where it applies |
 /// | --- | --- |
 /// | "TreeSHAP" | The output is a sum of trees with constant leaves, with no link after it, and all features play |
-/// | "Exact SHAP" | The budget covers every coalition, which by default it does for up to 11 players |
+/// | "Exact SHAP" | The budget covers every coalition: by default up to 11 players, with a `precision` up to 9 |
 /// | "Kernel SHAP" | There are up to 1,024 players |
 /// | "Permutation SHAP" | There are more |
 ///

@@ -40,8 +40,8 @@ LIMPID_ENTRY
 }  // namespace detail::games
 
 /// Returns the game whose players are a text's tokens. They are numbered from 0 and named by their own bytes, so
-/// `shap(0, 2)` is the third token's value. A coalition is worth the model's answer to the text with every other token
-/// masked; what lies between tokens always stays.
+/// `shap(0, 2)` is the third token's value. A coalition is worth the model's answer to the text with the tokens
+/// outside it masked; what lies between tokens always stays.
 ///
 /// `model` takes a `std::string` and returns what a row function does, or takes a `std::vector<std::string>` and
 /// returns what a batch function does (see `Model`). The game owns copies of the model and the text.

@@ -3,8 +3,7 @@
 #include <limpid/detail/math/statistics.hpp>
 #include <limpid/shap/image_masker.hpp>
 
-// An image is played as one row of a table: its segments are groups of columns, and its fill is the only background
-// row.
+// An image is played as one row of a table: its segments are groups of columns, and its fill is the background.
 namespace limpid {
 namespace detail::games {
 

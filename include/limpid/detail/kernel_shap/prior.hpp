@@ -33,8 +33,7 @@ struct ScaledSinh {
 };
 
 /// What is expected of the residual before looking at it: a sum of all terms of odd size, with independent Gaussian
-/// coefficients of mean 0. The residual has been scaled to a mean square of 1. A coefficient's variance has three
-/// parts:
+/// coefficients of mean 0. The residual has been scaled to a mean square of 1. Each variance has three parts:
 ///
 ///  - 1, for a single player;
 ///  - the square of its fitted coefficient, for a triple that the search found;

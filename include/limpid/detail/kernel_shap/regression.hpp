@@ -6,8 +6,7 @@
 
 namespace limpid::detail::kernel_shap {
 
-/// Textbook Kernel SHAP: the weighted least squares fit of y = c.s, subject to sum(c) = y(everybody). The values are
-/// 2c.
+/// Textbook Kernel SHAP: weighted least squares for y = c.s, subject to sum(c) = y(everybody). The values are 2c.
 ///
 /// With the Gram matrix G = sum(w s s'), the moments m = sum(w y s), and a = inverse(G) 1, the solution is
 ///

@@ -9,8 +9,7 @@
 //
 // Each order is drawn as a *pair* with its reverse, which makes a game of degree two exact. A *prefix* is the first few
 // players of an order, and its complement is a prefix of the reverse. So a pair needs only each prefix's *contrast*,
-// its worth less that of its complement, and a player's mean gain in the two orders is half the step that it causes
-// there.
+// its worth less that of its complement, and a player's mean gain in the two orders is half the step it makes in that.
 //
 //   sampler.hpp           draws the orders and averages the gains
 //   permutation_impl.hpp  connects that to tables and games, through detail/games, whose words this engine shares
