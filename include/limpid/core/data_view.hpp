@@ -155,7 +155,7 @@ class DataView {
       owner_ = kept;
       return *kept;
     } else {
-      return table;
+      return table;  // NOLINT(bugprone-return-const-ref-from-parameter): it has a name, or only points at values.
     }
   }
 

@@ -72,14 +72,13 @@ class Players {
   struct Contents {
     List<Group> players;
     Schema schema;
-    Index first_column = 0;
+    Index first_column;
     List<Index> holders;  // For each column from `first_column` on, the position of its player or -1.
   };
 
-  [[nodiscard]] const Contents& contents() const {
-    static const Contents nobody;
-    return contents_ ? *contents_ : nobody;
-  }
+  static inline const Contents nobody{};
+
+  [[nodiscard]] const Contents& contents() const { return contents_ ? *contents_ : nobody; }
 
   LIMPID_ENTRY
   [[nodiscard]] Index search(const FeatureKey& key) const;

@@ -85,7 +85,6 @@ class Schema {
 
   /// Returns one feature, or a plain continuous one where the schema has none.
   [[nodiscard]] const Feature& operator[](Index feature) const& {
-    static const Feature plain;
     return feature >= 0 && feature < size() ? features()[feature] : plain;
   }
   [[nodiscard]] Feature operator[](Index feature) const&& { return (*this)[feature]; }
@@ -143,10 +142,11 @@ class Schema {
     List<List<Index>> labels;  // Each feature's codes, in the order of their labels.
   };
 
-  [[nodiscard]] const Contents& contents() const {
-    static const Contents nothing;
-    return contents_ ? *contents_ : nothing;
-  }
+  // These are not local to their functions, whose first call would take a lock that a forked child could inherit.
+  static inline const Contents nothing{};
+  static inline const Feature plain{};
+
+  [[nodiscard]] const Contents& contents() const { return contents_ ? *contents_ : nothing; }
 
   std::shared_ptr<const Contents> contents_;
 };

@@ -27,7 +27,7 @@ void append(std::string& text, const Part& part) {
 class TextPart {
  public:
   template <class Part>
-  explicit TextPart(const Part& part) : part_(&part), append_(append_as<Part>) {}
+  explicit TextPart(const Part& part) : part_(static_cast<const void*>(&part)), append_(append_as<Part>) {}
 
   template <std::size_t Size>
   explicit TextPart(const char (&literal)[Size])  // NOLINT(modernize-avoid-c-arrays): all lengths share one function.
