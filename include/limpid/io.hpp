@@ -1,5 +1,5 @@
 #pragma once
-// Model files and tables. Needs nlohmann_json: link the CMake target limpid::io.
+// Model files, tables and schema files. Link the CMake target limpid::io, which brings nlohmann_json.
 #include <limpid/io/csv.hpp>
 #include <limpid/io/file.hpp>
 #include <limpid/io/model_file.hpp>

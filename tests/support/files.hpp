@@ -1,6 +1,10 @@
 #pragma once
+#include <filesystem>
+#include <fstream>
 #include <limpid/detail/files/reading.hpp>
 #include <limpid/io.hpp>
+#include <nlohmann/json.hpp>
+#include <random>
 
 #include "numbers.hpp"
 

@@ -1,72 +1,63 @@
 #pragma once
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <limpid/core/errors.hpp>
-#include <limpid/core/types.hpp>
-#include <limpid/detail/concat.hpp>
-#include <limpid/detail/files/reading.hpp>
-#include <random>
-#include <system_error>
+#include <limpid/detail/config.hpp>
+#include <memory>
+#include <ostream>
+#include <string_view>
+
+namespace limpid::detail::files {
+LIMPID_DEFERRED
+class Replacement;
+}  // namespace limpid::detail::files
 
 namespace limpid {
 
-/// Writes beside `path`, and takes its place only on `commit`: a run that fails leaves an existing file as it was.
+/// Makes `bytes` the contents of the file at `path`, as a whole or not at all:
+///
+///     limpid::write_file("shap.json", limpid::to_json(shap));
+///
+/// A file that is replaced keeps its permissions. A device or a pipe is written directly. The folder must exist.
+/// @throws FileError if the file cannot be written. An existing one then stays as it was.
+LIMPID_ENTRY
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// Does what `write_file` does for output that comes in pieces. It writes beside `path`, and takes its place only on
+/// `commit`. Without that call, as when an exception ends the run, nothing changes and nothing is left behind.
+///
+///     limpid::OutputFile file("scores.csv");
+///     for (const double score : scores) file.stream() << score << '\n';
+///     file.commit();
 class OutputFile {
  public:
-  /// @throws FileError if the file cannot be created.
-  explicit OutputFile(const std::filesystem::path& path) : target_(path) {
-    namespace fs = std::filesystem;
-    std::error_code error;
-    const fs::file_status status = fs::status(path, error);
-    if (fs::is_regular_file(status)) {
-      target_ = fs::canonical(path);
-      if (!std::ofstream(path, std::ios::app)) refuse(detail::files::last_system_error());
-    }
-    if (!fs::exists(status) || fs::is_regular_file(status)) {  // A device or a pipe cannot be replaced.
-      temporary_ = target_.parent_path() / detail::concat(".limpid-", std::random_device()(), ".tmp");
-    }
-    stream_.open(temporary_.empty() ? target_ : temporary_, std::ios::binary);
-    if (!stream_) refuse(detail::files::last_system_error());
-    if (fs::is_regular_file(status)) fs::permissions(temporary_, status.permissions(), error);
-  }
+  /// @throws FileError if the file cannot be created, or if the existing one may not be written.
+  LIMPID_ENTRY
+  explicit OutputFile(const std::filesystem::path& path);
 
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
-  ~OutputFile() {
-    stream_.close();
-    std::error_code ignored;
-    if (!temporary_.empty()) std::filesystem::remove(temporary_, ignored);
+  /// Returns the binary stream to write to, which lives as long as this object.
+  LIMPID_ENTRY
+  [[nodiscard]] std::ostream& stream() &;
+
+  template <bool IsLasting = false>
+  std::ostream& stream() && {
+    static_assert(IsLasting, "limpid: a temporary OutputFile discards what is written to it; name it, and commit it");
+    return stream();
   }
 
-  [[nodiscard]] std::ostream& stream() { return stream_; }
-
+  /// Closes the stream and puts the file in its place. Call it once.
   /// @throws FileError if anything could not be written.
-  void commit() {
-    stream_.close();
-    if (!stream_) refuse(detail::files::last_system_error());
-    std::error_code error;
-    if (!temporary_.empty()) std::filesystem::rename(temporary_, target_, error);
-    if (error) refuse(error.message());
-    temporary_.clear();
-  }
+  LIMPID_ENTRY
+  void commit();
 
  private:
-  [[noreturn]] void refuse(const std::string& reason) const {
-    throw FileError(detail::concat("limpid: cannot write ", target_.string(), ": ", reason));
-  }
-
-  std::filesystem::path target_;
-  std::filesystem::path temporary_;
-  std::ofstream stream_;
+  std::shared_ptr<detail::files::Replacement<>> inside_;
 };
 
-/// Replaces the file as a whole or not at all.
-inline void write_file(const std::filesystem::path& path, std::string_view bytes) {
-  OutputFile file(path);
-  file.stream() << bytes;
-  file.commit();
-}
-
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/files/file_impl.hpp>
+#endif

@@ -2,32 +2,43 @@
 #include <limpid/core/types.hpp>
 #include <optional>
 
+// The options of `load_model`, which io/model_file.hpp declares.
 namespace limpid {
 
-/// Which boosting rounds of a file make up the model.
+/// Which boosting rounds of a file make up the model. Make one with the functions below: `Rounds::first(50)`.
 struct Rounds {
-  enum class Choice { as_saved, all, best, range };
+  enum class Choice {
+    /// Those that the API which saved the file predicts with: up to the best round for XGBoost's scikit-learn wrapper,
+    /// and otherwise all.
+    as_saved,
+    all,
+    best,
+    range,
+  };
 
-  /// By default, what the API that saved the file predicts with: up to the best round for XGBoost's scikit-learn
-  /// wrapper, and all rounds otherwise.
   Choice choice = Choice::as_saved;
-  Index from = 0;
-  Index to = 0;
+  Index from = 0;  ///< The first round of a range, counted from 0.
+  Index to = 0;    ///< One past the last round of a range.
 
-  [[nodiscard]] static Rounds all() { return {Choice::all}; }
+  /// Every round that the file holds.
+  [[nodiscard]] static Rounds all() { return {.choice = Choice::all}; }
 
-  /// Up to the best round of early stopping; all if the file names none.
-  [[nodiscard]] static Rounds best() { return {Choice::best}; }
+  /// The rounds up to the best one of early stopping, or all if the file names none. Only XGBoost's files can name one.
+  [[nodiscard]] static Rounds best() { return {.choice = Choice::best}; }
+
+  /// The first `count` rounds.
   [[nodiscard]] static Rounds first(Index count) { return range(0, count); }
 
-  /// Rounds `from` to `to` - 1, counted from 0.
-  [[nodiscard]] static Rounds range(Index from, Index to) { return {Choice::range, from, to}; }
+  /// Rounds `from` to `to` - 1. Loading fails if there are none, or if the file holds fewer.
+  [[nodiscard]] static Rounds range(Index from, Index to) { return {.choice = Choice::range, .from = from, .to = to}; }
 };
 
 struct LoadOptions {
+  /// The model's `parts().rounds` tells which rounds were taken, and so does every result if they are not all.
   Rounds rounds{};
 
-  /// A value such as -999 that marked missing ones in training. XGBoost's files mostly do not record it.
+  /// A value such as -999 that marked missing ones in training, and is to count as missing beside NaN. By default it is
+  /// what the file records, which only limpid's own and those of XGBoost's scikit-learn wrapper up to 1.7 do.
   std::optional<double> missing_value{};
 };
 

@@ -1,166 +1,122 @@
 #pragma once
-#include <deque>
+#include <istream>
+#include <limpid/detail/csv/splitter.hpp>
 #include <limpid/detail/files/reading.hpp>
 #include <limpid/detail/json/utf8.hpp>
-#include <limpid/detail/text/strings.hpp>
-#include <limpid/io/file.hpp>
+#include <utility>
 
-// The syntax of a table: records and cells, as in RFC 4180, with any separator and line ending.
-
+// Cuts the input into records, with any line ending.
 namespace limpid::detail::csv {
 
-/// Splits records into cells. A space as the separator stands for any run of spaces.
-class CellSplitter {
- public:
-  explicit CellSplitter(char separator) : separator_(separator) {}
-
-  /// Without quotes. They are valid until the next call.
-  const List<std::string_view>& split(std::string_view record) {
-    cells_.clear();
-    unescaped_.clear();
-    if (separator_ == ' ') record = text::trimmed(record);
-    for (;;) {
-      std::size_t end = end_of_quotes(record);
-      const bool is_quoted = end > 0 && end != std::string_view::npos;
-      const std::string_view inside = is_quoted ? record.substr(0, end - 1).substr(record.find('"') + 1) : "";
-      const std::size_t after_quotes = is_quoted ? end : 0;
-      end = std::min(record.find(separator_, after_quotes), record.size());
-      const bool is_whole = is_quoted && text::trimmed(record.substr(after_quotes, end - after_quotes)).empty();
-      cells_.push_back(is_whole ? unescape(inside) : record.substr(0, end));
-      if (end == record.size()) return cells_;
-      record.remove_prefix(separator_ == ' ' ? record.find_first_not_of(' ', end) : end + 1);
-    }
-  }
-
-  /// The length of the record that `text` starts with, up to `newline`; npos if a quote is still open at the end.
-  [[nodiscard]] std::size_t record_length(std::string_view text, char newline) const {
-    const std::size_t line = std::min(text.find(newline), text.size());
-    if (text.substr(0, line).find('"') == std::string_view::npos) return line;
-    for (std::size_t at = 0;; ++at) {
-      const std::size_t quotes = end_of_quotes(text.substr(at));
-      if (quotes == std::string_view::npos) return quotes;
-      for (at += quotes; at < text.size() && text[at] != separator_ && text[at] != newline;) ++at;
-      if (at == text.size() || text[at] == newline) return at;
-    }
-  }
-
- private:
-  /// Just past the closing quote of the cell that `text` starts with; 0 if it is not quoted; npos if it never closes.
-  static std::size_t end_of_quotes(std::string_view text) {
-    std::size_t at = 0;
-    while (at < text.size() && text[at] == ' ') ++at;
-    if (at == text.size() || text[at] != '"') return 0;
-    for (;; ++at) {
-      at = text.find('"', at + 1);
-      if (at == std::string_view::npos) return at;
-      if (at + 1 == text.size() || text[at + 1] != '"') return at + 1;
-    }
-  }
-
-  std::string_view unescape(std::string_view cell) {
-    if (cell.find('"') == std::string_view::npos) return cell;
-    std::string& plain = unescaped_.emplace_back();
-    for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) plain += cell[i];
-    return plain;
-  }
-
-  char separator_;
-  List<std::string_view> cells_;
-  std::deque<std::string> unescaped_;
-};
-
 struct Record {
-  std::string_view text;
-  Index line;  ///< Counted from 1, as editors do.
+  std::string_view text{};  ///< It has no line ending.
+  Index line = 0;           ///< Its first line, counted from 1 as editors do.
 };
 
-/// Reads records through a window of the input, so that memory does not depend on the file's length.
+LIMPID_DEFERRED
+void require_utf8(const Record& record) {
+  if (!json::is_utf8(record.text)) {
+    files::malformed("line ", record.line, " is not UTF-8; save the file as CSV in UTF-8");
+  }
+}
+
+/// Reads records through a window on the input, so that memory does not depend on the file's length. Blank lines are
+/// skipped. The records point into the window, and are valid until the next call.
+LIMPID_DEFERRED
 class RecordReader {
  public:
-  static constexpr std::size_t window = std::size_t{1} << 21U;
-  static constexpr std::size_t max_record_bytes = std::size_t{1} << 26U;
-
   explicit RecordReader(std::istream& in) : in_(in) {
     refill();
-    if (buffer_.starts_with(text::byte_order_mark)) used_ = text::byte_order_mark.size();
-    if (buffer_.find('\0') != std::string::npos) {
+    if (window_.starts_with(text::byte_order_mark)) next_.offset = text::byte_order_mark.size();
+    if (text::contains(window_, '\0')) {
       files::malformed("it is not UTF-8 text (UTF-16, a workbook or another binary file?); save it as CSV in UTF-8");
     }
-    if (buffer_.find('\n') == std::string::npos && buffer_.find('\r') != std::string::npos) newline_ = '\r';
+    if (!text::contains(window_, '\n') && text::contains(window_, '\r')) newline_ = '\r';
   }
 
-  /// Up to `count` records that are not blank, without consuming them. Fewer if a quote does not close.
+  /// Returns up to `count` records without consuming them. There are fewer if the window ends, or at a quote that does
+  /// not close.
   [[nodiscard]] List<Record> peek(char separator, Index count) {
-    while (has_more_ && buffer_.size() < max_record_bytes &&
-           std::count(buffer_.begin(), buffer_.end(), newline_) < 20) {
-      refill();
-    }
-    Position position{used_, line_};
+    while (has_more_ && window_.size() < max_record_bytes && !holds_lines(least_peeked_lines)) refill();
+    Position position = next_;
     return scan(separator, count, position);
   }
 
-  /// Consumes up to `count` records that are not blank: none only at the end. They are valid until the next call.
+  /// Consumes and returns up to `count` records. There are none only at the end of the input.
   [[nodiscard]] List<Record> take(char separator, Index count) {
     for (;;) {
-      Position position{used_, line_};
-      List<Record> records = scan(separator, count, position);
-      used_ = position.offset;
-      line_ = position.line;
-      if (!records.empty() || (!has_more_ && used_ == buffer_.size())) return records;
-      if (!has_more_) files::malformed("line ", line_, " opens a quote that never closes");
-      if (buffer_.size() - used_ > max_record_bytes) {
-        files::malformed("line ", line_, " is longer than the limit of 64 MiB; does a quote not close?");
+      List<Record> records = scan(separator, count, next_);
+      const std::size_t unread = window_.size() - next_.offset;
+      if (!records.empty() || (!has_more_ && unread == 0)) return records;
+      if (!has_more_) files::malformed("line ", next_.line, " opens a quote that never closes");
+      if (unread > max_record_bytes) {
+        files::malformed("line ", next_.line, " is longer than the limit of 64 MiB; does a quote not close?");
       }
       refill();
     }
   }
 
-  [[nodiscard]] std::size_t bytes_consumed() const { return dropped_ + used_; }
+  [[nodiscard]] std::size_t bytes_consumed() const { return bytes_before_window_ + next_.offset; }
 
  private:
+  /// The window grows by at least this much at a time. More gives the threads more rows to share, and costs memory.
+  static constexpr std::size_t window_bytes = std::size_t{1} << 21U;
+  /// Without a limit, one stray quote would pull the whole file into memory.
+  static constexpr std::size_t max_record_bytes = std::size_t{1} << 26U;
+  /// Even a very wide table shows this many lines to the search for its header.
+  static constexpr Index least_peeked_lines = 20;
+
   struct Position {
-    std::size_t offset;
-    Index line;
+    std::size_t offset = 0;  // In the window.
+    Index line = 1;
   };
 
+  /// Drops what has been consumed and reads on. A record that outgrows the window doubles it.
   void refill() {
-    buffer_.erase(0, used_);
-    dropped_ += std::exchange(used_, 0);
-    has_more_ = files::read_more(in_, buffer_, std::max(window, buffer_.size()));
+    window_.erase(0, next_.offset);
+    bytes_before_window_ += std::exchange(next_.offset, 0);
+    has_more_ = files::read_more(in_, window_, std::max(window_bytes, window_.size()));
   }
 
+  [[nodiscard]] bool holds_lines(Index lines) const {
+    return std::count(window_.begin(), window_.end(), newline_) >= lines;
+  }
+
+  /// Returns up to `count` records that lie wholly in the window, and moves `position` past them.
   [[nodiscard]] List<Record> scan(char separator, Index count, Position& position) const {
-    const CellSplitter splitter(separator);
     List<Record> records;
-    while (records.size() < count && position.offset < buffer_.size()) {
-      const std::string_view rest = std::string_view(buffer_).substr(position.offset);
-      const std::size_t length = splitter.record_length(rest, newline_);
-      if (length == std::string_view::npos || (length == rest.size() && has_more_)) break;
-      std::string_view text = rest.substr(0, length);
-      const Index line = position.line;
-      position.line +=
-          1 + (text.find(newline_) == std::string_view::npos ? 0 : std::count(text.begin(), text.end(), newline_));
+    while (records.size() < count && position.offset < window_.size()) {
+      const std::string_view rest = std::string_view(window_).substr(position.offset);
+      const std::size_t length = record_length(rest, separator, newline_);
+      const bool may_go_on = length == rest.size() && has_more_;
+      if (length == unclosed || may_go_on) break;
+
+      Record record{.text = rest.substr(0, length), .line = position.line};
+      position.line += lines_in(record.text);
       position.offset += std::min(length + 1, rest.size());
-      while (text.ends_with('\r')) text.remove_suffix(1);
-      if (!text::trimmed(text).empty() || text.find(separator == '\t' ? '\t' : '\0') != std::string_view::npos) {
-        records.push_back({text, line});
-      }
+      while (record.text.ends_with('\r')) record.text.remove_suffix(1);
+      if (!is_blank(record.text, separator)) records.push_back(record);
     }
     return records;
   }
 
-  std::istream& in_;
-  std::string buffer_;
-  std::size_t used_ = 0;
-  std::size_t dropped_ = 0;
-  Index line_ = 1;
-  char newline_ = '\n';
-  bool has_more_ = true;
-};
+  /// Searching is much faster than counting, and few records have a line break inside.
+  [[nodiscard]] Index lines_in(std::string_view record) const {
+    if (!text::contains(record, newline_)) return 1;
+    return 1 + std::count(record.begin(), record.end(), newline_);
+  }
 
-inline void require_utf8(const Record& record) {
-  if (!json::is_utf8(record.text))
-    files::malformed("line ", record.line, " is not UTF-8; save the file as CSV in UTF-8");
-}
+  /// A line of tabs is not blank if tabs are the separator.
+  [[nodiscard]] static bool is_blank(std::string_view record, char separator) {
+    return text::trimmed(record).empty() && !(separator == '\t' && text::contains(record, '\t'));
+  }
+
+  std::istream& in_;
+  std::string window_;
+  std::size_t bytes_before_window_ = 0;
+  Position next_;
+  char newline_ = '\n';
+  bool has_more_ = true;  // Whether the input goes on past the window.
+};
 
 }  // namespace limpid::detail::csv

@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/detail/checks.hpp>
-#include <limpid/detail/json/utf8.hpp>
+#include <limpid/detail/files/complaints.hpp>
 #include <limpid/detail/text/name_index.hpp>
 #include <limpid/io/names.hpp>
 
@@ -11,8 +11,8 @@ Index match_feature(const Schema& schema, std::string_view name) {
   if (schema.empty()) detail::fail("match_feature", "the schema is empty; columns_of(model) gives a model's");
   const Index found = detail::text::NameIndex(schema).find(std::string(name));
   if (found < 0) {
-    detail::fail("match_feature", "there is no single feature named ", detail::json::in_quotes(name),
-                 "; the features begin with ", detail::json::in_quotes(schema.name(0)));
+    detail::fail("match_feature", "there is no single feature named ", detail::files::in_quotes(name),
+                 "; the features begin with ", detail::files::in_quotes(schema.name(0)));
   }
   return found;
 }

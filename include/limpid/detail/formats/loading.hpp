@@ -1,59 +1,88 @@
 #pragma once
-#include <limpid/detail/files/reading.hpp>
-#include <limpid/detail/json/utf8.hpp>
+#include <cassert>
+#include <limpid/detail/files/complaints.hpp>
 #include <limpid/detail/text/spellings.hpp>
 #include <limpid/detail/trees/float32.hpp>
-#include <limpid/io/file.hpp>
 #include <limpid/io/load_options.hpp>
 #include <limpid/models/parts.hpp>
 
 // What the readers of every model format share.
-
 namespace limpid::detail::formats {
 
-/// `best` is the number of rounds up to the best one, or 0 if the file names none.
-[[nodiscard]] inline RoundsUsed choose_rounds(const Rounds& rounds, Index saved, Index best = 0,
-                                              bool stops_at_best = false) {
+/// What a file says about early stopping.
+struct EarlyStopping {
+  Index rounds = 0;         ///< How many rounds there are up to and with the best one, or 0 if the file names none.
+  bool is_default = false;  ///< Whether the API that saved the file predicts with just those.
+};
+
+/// Returns which of the `saved` rounds the caller's choice comes to.
+LIMPID_DEFERRED
+[[nodiscard]] RoundsUsed choose_rounds(const Rounds& rounds, Index saved, const EarlyStopping& best = {}) {
   if (rounds.choice == Rounds::Choice::range) {
     if (rounds.from < 0 || rounds.from >= rounds.to || rounds.to > saved) {
       files::malformed("rounds ", rounds.from, " up to ", rounds.to, " were asked for, but it holds ", saved,
                        " boosting rounds");
     }
-    return {rounds.from, rounds.to, saved};
+    return {.first = rounds.from, .last = rounds.to, .saved = saved};
   }
   const bool wants_best =
-      rounds.choice == Rounds::Choice::best || (rounds.choice == Rounds::Choice::as_saved && stops_at_best);
-  return {0, wants_best && best > 0 ? std::min(best, saved) : saved, saved};
+      rounds.choice == Rounds::Choice::best || (rounds.choice == Rounds::Choice::as_saved && best.is_default);
+  const Index last = wants_best && best.rounds > 0 ? std::min(best.rounds, saved) : saved;
+  return {.first = 0, .last = last, .saved = saved};
 }
 
-/// With `as_float32`, every value that rounds to the same float is missing too.
-inline void set_missing_value(Routing& routing, double value, bool as_float32) {
+/// What a library makes of an input before it compares it.
+enum class Inputs { as_double, as_float32 };
+
+/// Makes `value` count as missing, and with it every input that the library takes for the same. NaN changes nothing.
+LIMPID_DEFERRED
+void set_missing_value(Routing& routing, double value, Inputs inputs) {
   if (std::isnan(value)) return;
-  const bool rounds = as_float32 && std::isfinite(trees::to_float32(value));
-  routing.missing_from = rounds ? std::nextafter(trees::float32_below(trees::to_float32(value)), infinity) : value;
-  routing.missing_to = rounds ? trees::float32_at_most(trees::to_float32(value)) : value;
+  const float rounded = trees::to_float32(value);
+  if (inputs == Inputs::as_float32 && std::isfinite(rounded)) {
+    routing.missing_from = std::nextafter(trees::float32_below(rounded), infinity);
+    routing.missing_to = trees::float32_at_most(rounded);
+  } else {
+    routing.missing_from = value;
+    routing.missing_to = value;
+  }
 }
 
-/// Drops the names that a library makes up for nameless columns: `prefix` and the position.
-inline void drop_invented_names(List<Feature>& features, std::string_view prefix) {
+/// Drops the features' names if all are those that a library makes up for nameless columns: `prefix` and the position.
+LIMPID_DEFERRED
+LIMPID_COLD void drop_invented_names(List<Feature>& features, std::string_view prefix) {
   for (Index j = 0; j < features.size(); ++j) {
     if (features[j].name != concat(prefix, j)) return;
   }
   for (Feature& feature : features) feature.name.clear();
 }
 
-/// Adds the tree that `read` returns, or puts its number in front of the complaint.
+/// Returns trees `first` to `last` - 1 as `read(number)` gives them, and puts the number in front of any complaint.
 template <class Read>
-void add_tree(EnsembleParts& parts, Index number, const Read& read) {
+[[nodiscard]] List<Tree> read_trees(Index first, Index last, const Read& read) {
+  assert(first <= last);
+  List<Tree> trees(last - first);
+  Index number = first;
   try {
-    parts.trees.push_back(read());
-  } catch (const files::Malformed& error) {
-    files::malformed("tree ", number, ": ", error.what());
+    for (; number < last; ++number) trees[number - first] = read(number);
+  } catch (const files::Malformed& complaint) {
+    files::malformed("tree ", number, ": ", complaint.what());
   }
+  return trees;
 }
 
-[[noreturn]] inline void refuse_objective(const char* library, std::string_view name) {
-  files::malformed("the objective ", json::in_quotes(name), " is unknown, and so is its link; wrap ", library,
+/// Returns `first` and then `second`. Libraries keep the numbers of splits and of leaves apart, where a `Tree` has one
+/// list for all nodes.
+LIMPID_DEFERRED
+[[nodiscard]] List<double> splits_then_leaves(const List<double>& first, const List<double>& second) {
+  List<double> both(first.size() + second.size());
+  std::copy(second.begin(), second.end(), std::copy(first.begin(), first.end(), both.begin()));
+  return both;
+}
+
+LIMPID_DEFERRED
+LIMPID_COLD [[noreturn]] void refuse_objective(const char* library, std::string_view name) {
+  files::malformed("the objective ", files::in_quotes(name), " is unknown, and so is its link; wrap ", library,
                    "'s own predict in a lambda and use the methods for any model");
 }
 

@@ -1,12 +1,9 @@
 #pragma once
-#include <limpid/detail/files/reading.hpp>
 #include <limpid/detail/formats/loading.hpp>
 #include <limpid/detail/formats/schema_json.hpp>
-#include <limpid/detail/trees/float32.hpp>
-#include <limpid/models/ensemble.hpp>
 
-// limpid's own model format, which docs/model-files.md specifies. Every later release must read what this one writes.
-
+// Reads limpid's own model format, which docs/model-files.md specifies and export_sklearn.py writes too. Every later
+// release must read what this one writes.
 namespace limpid::detail::formats {
 
 inline constexpr std::string_view own_format_name = "limpid-model";
@@ -17,138 +14,117 @@ inline constexpr text::Spellings<LinkKind, 11> link_names{{"identity", "sigmoid"
                                                            "mean_and_variance"}};
 inline constexpr text::Spellings<CategoryRule, 3> category_rule_names{{"exact", "truncate", "truncate_float32"}};
 
-inline void write_tree(JsonWriter& json, const Tree& tree) {
-  const auto column = [&](const char* name, const auto& get) {
-    json.key(name).list(tree.nodes, [&](const Node& node) { json.value(get(node)); });
-  };
-  json.new_line().open('{').member("output", tree.output).member("width", tree.width);
-  column("feature", [](const Node& node) { return node.feature; });
-  column("threshold", [](const Node& node) { return node.threshold; });
-  column("left", [](const Node& node) { return node.left; });
-  column("right", [](const Node& node) { return node.right; });
-  column("missing_left", [](const Node& node) { return static_cast<int>(node.missing_left); });
-  if (std::any_of(tree.nodes.begin(), tree.nodes.end(), [](const Node& node) { return node.zero_is_missing; })) {
-    column("zero_is_missing", [](const Node& node) { return static_cast<int>(node.zero_is_missing); });
-  }
-  if (!tree.category_sets.empty()) {
-    column("category_set", [](const Node& node) { return node.category_set; });
-    json.key("category_sets").list(tree.category_sets, [&](const CategorySet& set) { json.value(set.codes()); });
-  }
-  json.member("values", tree.values).member("covers", tree.covers);
-  if (!tree.linear_leaves.empty()) {
-    json.key("linear_leaves").list(tree.linear_leaves, [&](const LinearLeaf& leaf) {
-      json.open('{')
-          .member("intercept", leaf.intercept)
-          .member("features", leaf.features)
-          .member("slopes", leaf.slopes)
-          .close('}');
-    });
-  }
-  json.close('}');
+/// Folds scikit-learn's test, `float(x) <= threshold`, whose threshold is a double and may lie between two floats.
+[[nodiscard]] inline double fold_float32_input(double threshold) {
+  const float nearest = trees::to_float32(threshold);
+  return nearest <= threshold ? trees::float32_at_most(nearest) : trees::float32_below(nearest);
 }
 
-[[nodiscard]] inline std::string write_own_format(const TreeEnsemble& model) {
-  const EnsembleParts& parts = model.parts();
-  std::string text;
-  JsonWriter json(text);
-  json.open('{')
-      .member("format", own_format_name)
-      .member("version", own_format_version)
-      .member("source", saveable(parts.source));
-  json.member("features", parts.features).member("base", parts.base).member("divisor", parts.divisor);
-  json.member("link", link_names(model.link().kind)).member("link_scale", model.link().scale);
-  json.member("categories", category_rule_names(parts.routing.categories));
-  if (parts.routing.has_sentinel()) {
-    json.member("missing", std::array{parts.routing.missing_from, parts.routing.missing_to});
-  }
-  json.member("rounds", std::array{parts.rounds.first, parts.rounds.last, parts.rounds.saved});
-  write_schema(json.new_line().key("schema"), parts.schema);
-  json.new_line().key("trees").list(parts.trees, [&](const Tree& tree) { write_tree(json, tree); });
-  json.close('}');
-  return text + '\n';
+/// Returns a number for each of `count` nodes, which is `otherwise` for all if the tree leaves the key out.
+LIMPID_DEFERRED
+[[nodiscard]] List<std::int32_t> optional_column(const json::Document& saved, std::string_view key, Index count,
+                                                 std::int32_t otherwise) {
+  const json::Document* const column = saved.find(key);
+  return column != nullptr ? column->integers(count) : List<std::int32_t>(count, otherwise);
 }
 
-/// With `as_float32`, inputs are rounded to float before they meet a threshold, as in scikit-learn's trees.
-[[nodiscard]] inline Tree read_own_tree(const json::Document& saved, bool as_float32) {
+LIMPID_DEFERRED
+[[nodiscard]] List<Node> read_own_nodes(const json::Document& saved, Inputs inputs) {
   const List<std::int32_t> features = saved["feature"].integers();
   const Index count = features.size();
-  const auto optional = [&](const char* name, std::int32_t otherwise) {
-    return saved.find(name) != nullptr ? saved[name].integers(count) : List<std::int32_t>(count, otherwise);
-  };
   const List<double> thresholds = saved["threshold"].numbers(count);
   const List<std::int32_t> left = saved["left"].integers(count);
   const List<std::int32_t> right = saved["right"].integers(count);
-  const List<std::int32_t> missing_left = optional("missing_left", 0);
-  const List<std::int32_t> zero_is_missing = optional("zero_is_missing", 0);
-  const List<std::int32_t> sets = optional("category_set", -1);
+  const List<std::int32_t> missing_left = optional_column(saved, "missing_left", count, 0);
+  const List<std::int32_t> zero_is_missing = optional_column(saved, "zero_is_missing", count, 0);
+  const List<std::int32_t> category_sets = optional_column(saved, "category_set", count, -1);
 
-  Tree tree{.values = saved["values"].numbers(),
+  List<Node> nodes(count);
+  for (Index n = 0; n < count; ++n) {
+    nodes[n] = {.feature = features[n],
+                .category_set = category_sets[n],
+                .threshold = inputs == Inputs::as_float32 ? fold_float32_input(thresholds[n]) : thresholds[n],
+                .left = left[n],
+                .right = right[n],
+                .missing_left = missing_left[n] != 0,
+                .zero_is_missing = zero_is_missing[n] != 0};
+  }
+  return nodes;
+}
+
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] Tree read_own_tree(const json::Document& saved, Inputs inputs) {
+  Tree tree{.nodes = read_own_nodes(saved, inputs),
+            .values = saved["values"].numbers(),
             .output = saved.integer_or("output", 0),
             .width = saved.integer_or("width", 1)};
-  for (Index n = 0; n < count; ++n) {
-    double threshold = thresholds[n];
-    if (as_float32) {
-      threshold = trees::to_float32(threshold) <= threshold ? trees::float32_at_most(trees::to_float32(threshold))
-                                                            : trees::float32_below(trees::to_float32(threshold));
-    }
-    tree.nodes.push_back(
-        {features[n], sets[n], threshold, left[n], right[n], missing_left[n] != 0, zero_is_missing[n] != 0});
-  }
   if (const json::Document* const covers = saved.find("covers")) tree.covers = covers->numbers();
-  if (const json::Document* const category_sets = saved.find("category_sets")) {
-    for (const json::Document& set : category_sets->items()) tree.category_sets.emplace_back(set.integers());
-  }
-  if (const json::Document* const leaves = saved.find("linear_leaves")) {
-    for (const json::Document& leaf : leaves->items()) {
-      tree.linear_leaves.push_back({leaf["intercept"].number(), leaf["features"].integers(), leaf["slopes"].numbers()});
-    }
+
+  const List<json::Document>& sets = saved.items_or_none("category_sets");
+  tree.category_sets = List<CategorySet>(sets.size());
+  for (Index i = 0; i < sets.size(); ++i) tree.category_sets[i] = CategorySet(sets[i].integers());
+
+  const List<json::Document>& leaves = saved.items_or_none("linear_leaves");
+  tree.linear_leaves = List<LinearLeaf>(leaves.size());
+  for (Index n = 0; n < leaves.size(); ++n) {
+    tree.linear_leaves[n] = {.intercept = leaves[n]["intercept"].number(),
+                             .features = leaves[n]["features"].integers(),
+                             .slopes = leaves[n]["slopes"].numbers()};
   }
   return tree;
 }
 
-/// A range counts within the rounds that the file holds, each of which has the same number of trees.
-inline void keep_own_rounds(EnsembleParts& parts, const Rounds& rounds) {
-  if (rounds.choice != Rounds::Choice::range) return;
-  const Index held = parts.rounds.last - parts.rounds.first;
-  const RoundsUsed kept = choose_rounds(rounds, held);
-  if (parts.trees.size() % held != 0) {
-    files::malformed("its ", parts.trees.size(), " trees do not form ", held, " equal rounds");
+/// Keeps a range of rounds, which counts from the first that the file holds. Each round must have equally many trees.
+LIMPID_DEFERRED
+LIMPID_COLD void keep_own_rounds(EnsembleParts& parts, const Rounds& range) {
+  const RoundsUsed held = parts.rounds;
+  const Index held_count = held.last - held.first;
+  const RoundsUsed kept = choose_rounds(range, held_count);
+  const Index kept_count = kept.last - kept.first;
+  if (parts.trees.size() % held_count != 0) {
+    files::malformed("its ", parts.trees.size(), " trees do not form ", held_count, " equal rounds");
   }
-  const Index per_round = parts.trees.size() / held;
-  parts.trees = List<Tree>(parts.trees.begin() + kept.first * per_round, parts.trees.begin() + kept.last * per_round);
-  if (parts.divisor != 1) {
-    parts.divisor = parts.divisor / static_cast<double>(held) * static_cast<double>(kept.last - kept.first);
-  }
-  parts.rounds = {parts.rounds.first + kept.first, parts.rounds.first + kept.last, parts.rounds.saved};
+  const Index per_round = parts.trees.size() / held_count;
+  List<Tree> trees(kept_count * per_round);
+  for (Index t = 0; t < trees.size(); ++t) trees[t] = std::move(parts.trees[kept.first * per_round + t]);
+  parts.trees = std::move(trees);
+
+  const bool is_average = parts.divisor != 1;
+  if (is_average) parts.divisor = parts.divisor / static_cast<double>(held_count) * static_cast<double>(kept_count);
+  parts.rounds = {.first = held.first + kept.first, .last = held.first + kept.last, .saved = held.saved};
 }
 
-[[nodiscard]] inline EnsembleParts read_own_format(const json::Document& root, const LoadOptions& options) {
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] EnsembleParts read_own_format(const json::Document& root, const LoadOptions& options) {
   if (const int version = root["version"].integer(); version != own_format_version) {
     files::malformed("it has format version ", version, ", and this release reads version ", own_format_version,
                      "; use a newer limpid");
   }
-  EnsembleParts parts{
-      .features = root["features"].integer(),
-      .base = root["base"].numbers(),
-      .divisor = root.number_or("divisor", 1),
-      .link = {link_names.parse("link", root.text_or("link", "identity")), root.number_or("link_scale", 1)},
-      .routing = {category_rule_names.parse("category rule", root.text_or("categories", "exact"))},
-      .source = root.text_or("source", "")};
-  if (const json::Document* const sentinel = root.find("missing")) {
-    parts.routing.missing_from = sentinel->numbers(2)[0];
-    parts.routing.missing_to = sentinel->numbers(2)[1];
+  EnsembleParts parts;
+  parts.features = root["features"].integer();
+  parts.base = root["base"].numbers();
+  parts.divisor = root.number_or("divisor", 1);
+  parts.link.kind = value_named(link_names, "link", root.text_or("link", "identity"));
+  parts.link.scale = root.number_or("link_scale", 1);
+  parts.routing.categories = value_named(category_rule_names, "category rule", root.text_or("categories", "exact"));
+  parts.source = root.text_or("source", "");
+
+  if (const json::Document* const saved = root.find("missing")) {
+    const List<double> range = saved->numbers(2);
+    parts.routing.missing_from = range[0];
+    parts.routing.missing_to = range[1];
   }
-  const bool as_float32 = root.number_or("round_to_float32", 0) != 0;
-  set_missing_value(parts.routing, options.missing_value.value_or(missing), as_float32);
-  if (const json::Document* const rounds = root.find("rounds")) {
-    const List<std::int32_t> range = rounds->integers(3);
-    parts.rounds = {range[0], range[1], range[2]};
+  const Inputs inputs = root.flag_or("round_to_float32", false) ? Inputs::as_float32 : Inputs::as_double;
+  set_missing_value(parts.routing, options.missing_value.value_or(missing), inputs);
+
+  if (const json::Document* const saved = root.find("rounds")) {
+    const List<std::int32_t> rounds = saved->integers(3);
+    parts.rounds = {.first = rounds[0], .last = rounds[1], .saved = rounds[2]};
   }
-  if (const json::Document* const schema = root.find("schema")) parts.schema = read_schema(*schema);
-  for (const json::Document& tree : root["trees"].items()) {
-    add_tree(parts, parts.trees.size(), [&] { return read_own_tree(tree, as_float32); });
-  }
-  keep_own_rounds(parts, options.rounds);
+  if (const json::Document* const saved = root.find("schema")) parts.schema = read_schema(*saved);
+  const List<json::Document>& trees = root["trees"].items();
+  parts.trees = read_trees(0, trees.size(), [&](Index t) { return read_own_tree(trees[t], inputs); });
+  if (options.rounds.choice == Rounds::Choice::range) keep_own_rounds(parts, options.rounds);
   return parts;
 }
 

@@ -1,258 +1,184 @@
 #pragma once
-#include <limpid/detail/files/reading.hpp>
+#include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/formats/loading.hpp>
-#include <limpid/detail/json/document.hpp>
-#include <limpid/detail/json/utf8.hpp>
+#include <limpid/detail/formats/xgboost_schema.hpp>
+#include <limpid/detail/formats/xgboost_tree.hpp>
+#include <limpid/detail/json/parse.hpp>
 #include <limpid/detail/math/link_functions.hpp>
-#include <limpid/detail/trees/float32.hpp>
 #include <limpid/detail/trees/normalise.hpp>
-
-// XGBoost 1.5 and later, from JSON or UBJSON. docs/model-files.md lists the rules.
 
 namespace limpid::detail::formats {
 
+/// Reads the document of XGBoost 1.5 and later. Its *learner* holds the objective, the features and the *booster*,
+/// whose *model* holds the trees. *Attributes* are notes that the Python interfaces add to the learner.
+LIMPID_DEFERRED
 class XgboostReader {
  public:
-  explicit XgboostReader(const json::Document& root)
-      : learner_(root["learner"]), booster_(learner_["gradient_booster"]) {
-    const List<std::int32_t> version = root["version"].integers(3);
-    version_ = {version[0], version[1]};
-    parts_.source = concat("XGBoost ", version[0], '.', version[1], '.', version[2]);
-  }
-
-  [[nodiscard]] EnsembleParts read(const LoadOptions& options) && {
-    const std::string& kind = booster_["name"].text();
-    if (kind == "gblinear") {
-      files::malformed("gblinear holds no trees; write its weights as a lambda and use the methods for any model");
-    }
-    if (kind != "gbtree" && kind != "dart") {
-      files::malformed("the booster ", json::in_quotes(kind), " is unknown; only gbtree and dart can be read");
-    }
-    const json::Document& model = (kind == "dart" ? booster_["gbtree"] : booster_)["model"];
-    const json::Document& settings = learner_["learner_model_param"];
-    parts_.features = settings["num_feature"].integer();
-    const Index outputs = std::max({1, settings.integer_or("num_class", 0), settings.integer_or("num_target", 1)});
-    if (outputs > trees::max_outputs)
-      files::malformed("it has ", outputs, " outputs, above the limit of ", trees::max_outputs);
-    read_base(settings["base_score"].text(), outputs);
-    read_objective(learner_["objective"]["name"].text());
-    read_trees(model, options.rounds);
-    read_schema(model);
-    parts_.routing.categories = CategoryRule::truncate_float32;
-    set_missing_value(parts_.routing, options.missing_value.value_or(wrapper_missing_value()), true);
-    return std::move(parts_);
+  LIMPID_COLD [[nodiscard]] static EnsembleParts read(const json::Document& root, const LoadOptions& options) {
+    XgboostReader reader(root);
+    reader.read_parts(options);
+    return std::move(reader.parts_);
   }
 
  private:
-  [[nodiscard]] const json::Document* attribute(std::string_view name) const {
-    return learner_.find("attributes") != nullptr ? learner_["attributes"].find(name) : nullptr;
+  explicit XgboostReader(const json::Document& root)
+      : learner_(root["learner"]), booster_(learner_["gradient_booster"]) {
+    const List<std::int32_t> version = root["version"].integers(3);
+    version_ = {.series = version[0], .release = version[1]};
+    parts_.source = concat("XGBoost ", version[0], '.', version[1], '.', version[2]);
   }
 
-  /// Up to 1.7 the scikit-learn wrapper saves its settings.
-  [[nodiscard]] double wrapper_missing_value() const {
+  LIMPID_COLD void read_parts(const LoadOptions& options) {
+    const json::Document& model = find_model();
+    const json::Document& sizes = learner_["learner_model_param"];
+    parts_.features = sizes["num_feature"].integer();
+    const Index outputs = std::max({1, sizes.integer_or("num_class", 0), sizes.integer_or("num_target", 1)});
+    if (outputs > trees::max_outputs) {
+      files::malformed("it has ", outputs, " outputs, above the limit of ", trees::max_outputs);
+    }
+    parts_.base = base_scores(sizes["base_score"].text(), outputs);
+    parts_.link.kind = link_of(learner_["objective"]["name"].text());
+    take_base_to_margin();
+    read_rounds(model, options.rounds);
+    parts_.schema = XgboostSchema<>::read(learner_, model, parts_.features, version_);
+    parts_.routing.categories = CategoryRule::truncate_float32;
+    set_missing_value(parts_.routing, options.missing_value.value_or(wrapper_missing_value()), Inputs::as_float32);
+  }
+
+  LIMPID_COLD [[nodiscard]] const json::Document& find_model() const {
+    const std::string_view kind = booster_["name"].text();
+    if (kind == "gbtree") return booster_["model"];
+    if (kind == "dart") return booster_["gbtree"]["model"];
+    if (kind == "gblinear") {
+      files::malformed("gblinear holds no trees; write its weights as a lambda and use the methods for any model");
+    }
+    files::malformed("the booster ", files::in_quotes(kind), " is unknown; only gbtree and dart can be read");
+  }
+
+  /// Returns the attribute, or null.
+  [[nodiscard]] const json::Document* attribute(std::string_view name) const {
+    const json::Document* const attributes = learner_.find("attributes");
+    return attributes != nullptr ? attributes->find(name) : nullptr;
+  }
+
+  /// Up to 1.7 the scikit-learn wrapper saves its settings, as JSON inside a string.
+  LIMPID_COLD [[nodiscard]] double wrapper_missing_value() const {
     const json::Document* const wrapper = attribute("scikit_learn");
     return wrapper != nullptr ? json::parse_json(wrapper->text()).number_or("missing", missing) : missing;
   }
 
-  void read_base(const std::string& score, Index outputs) {
-    const json::Document parsed = json::parse_json(score.starts_with('[') ? score : '[' + score + ']');
-    parts_.base = parsed.numbers();
-    for (double& value : parts_.base) value = trees::to_float32(value);
-    if (parts_.base.size() == 1) parts_.base.assign(outputs, double{parts_.base[0]});
-    if (parts_.base.size() != outputs) {
-      files::malformed("base_score has ", parts_.base.size(), " entries for ", outputs, " outputs");
+  /// The text is a number or a list of them. A single one holds for every output.
+  LIMPID_COLD [[nodiscard]] static List<double> base_scores(const std::string& text, Index outputs) {
+    const List<double> saved = json::parse_json(text.starts_with('[') ? text : concat('[', text, ']')).numbers();
+    if (saved.size() != 1 && saved.size() != outputs) {
+      files::malformed("base_score has ", saved.size(), " entries for ", outputs, " outputs");
     }
+    List<double> scores(outputs);
+    for (Index k = 0; k < outputs; ++k) scores[k] = trees::to_float32(saved[saved.size() == 1 ? 0 : k]);
+    return scores;
   }
 
-  /// Sets the link, and takes the base score to the margin.
-  void read_objective(const std::string& name) {
+  LIMPID_COLD [[nodiscard]] LinkKind link_of(std::string_view objective) const {
+    using text::is_one_of;
+    if (is_one_of(objective, {"binary:logistic", "reg:logistic"})) return LinkKind::sigmoid;
+    if (is_one_of(objective, {"count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft"})) {
+      return LinkKind::exp;
+    }
+    if (is_one_of(objective, {"multi:softprob", "multi:softmax"})) return LinkKind::softmax;
+    if (objective == "binary:hinge") return LinkKind::step;
+
+    const bool has_several_outputs = parts_.base.size() > 1;
+    if (objective == "reg:quantileerror") {
+      return has_several_outputs && version_.is_at_least(3, 4) ? LinkKind::sorted : LinkKind::identity;
+    }
+    if (objective == "reg:expectileerror") return has_several_outputs ? LinkKind::expectiles : LinkKind::identity;
+
+    const bool is_regression = is_one_of(objective, {"reg:squarederror", "reg:linear", "reg:squaredlogerror",
+                                                     "reg:absoluteerror", "reg:pseudohubererror"});
+    const bool is_score = is_one_of(objective, {"binary:logitraw", "rank:pairwise", "rank:ndcg", "rank:map"});
+    if (!is_regression && !is_score) refuse_objective("XGBoost", objective);
+    return LinkKind::identity;
+  }
+
+  /// Under these three links the file's base score is a prediction. Under the others it is a margin already.
+  LIMPID_COLD void take_base_to_margin() {
     List<double>& base = parts_.base;
-    if (text::is_one_of(name, {"binary:logistic", "reg:logistic"})) {
-      parts_.link.kind = LinkKind::sigmoid;
-      for (double& value : base) {
-        const float p = version_ >= std::pair(3, 2) ? std::clamp(trees::to_float32(value), 1e-6F, 1 - 1e-6F)
-                                                    : trees::to_float32(value);
-        value = -std::log(1 / p - 1);  // In float, as XGBoost does: near 1 that rounding shows.
-      }
-    } else if (text::is_one_of(name, {"count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft"})) {
-      parts_.link.kind = LinkKind::exp;
+    if (parts_.link.kind == LinkKind::sigmoid) {
+      for (double& value : base) value = logit_of(trees::to_float32(value));
+    } else if (parts_.link.kind == LinkKind::exp) {
       for (double& value : base) value = std::log(value);
-    } else if (text::is_one_of(name, {"multi:softprob", "multi:softmax"})) {
-      parts_.link.kind = LinkKind::softmax;
-    } else if (name == "binary:hinge") {
-      parts_.link.kind = LinkKind::step;
-    } else if (name == "reg:quantileerror") {
-      if (version_ >= std::pair(3, 4) && base.size() > 1) parts_.link.kind = LinkKind::sorted;
-    } else if (name == "reg:expectileerror") {
-      if (base.size() > 1) parts_.link.kind = LinkKind::expectiles;
+    } else if (parts_.link.kind == LinkKind::expectiles) {
       for (Index k = base.size() - 1; k > 0; --k) {
         const double gap = std::max(base[k] - base[k - 1] - math::expectile_gap, math::expectile_gap);
-        base[k] = gap + std::log(-std::expm1(-gap));
+        base[k] = gap + std::log(-std::expm1(-gap));  // The inverse of softplus.
       }
-    } else if (!text::is_one_of(
-                   name, {"binary:logitraw", "rank:pairwise", "rank:ndcg", "rank:map", "reg:squarederror", "reg:linear",
-                          "reg:squaredlogerror", "reg:absoluteerror", "reg:pseudohubererror"})) {
-      refuse_objective("XGBoost", name);
     }
   }
 
-  /// The first tree of each round, and then the number of trees.
-  [[nodiscard]] List<std::int32_t> round_starts(const json::Document& model, Index trees, Index best) const {
+  /// This is computed in float, as XGBoost does, because near 1 that rounding shows.
+  [[nodiscard]] float logit_of(float probability) const {
+    constexpr float least = 1e-6F;  // From 3.2 XGBoost keeps the probability this far from 0 and 1.
+    if (version_.is_at_least(3, 2)) probability = std::clamp(probability, least, 1 - least);
+    return -std::log(1 / probability - 1);
+  }
+
+  /// Chooses the rounds, and reads their trees.
+  LIMPID_COLD void read_rounds(const json::Document& model, const Rounds& rounds) {
+    const List<json::Document>& saved = model["trees"].items();
+    const Index announced = model["gbtree_model_param"]["num_trees"].integer();
+    if (announced != saved.size())
+      files::malformed("num_trees is ", announced, " but there are ", saved.size(), " trees");
+    const List<std::int32_t> outputs = model["tree_info"].integers(saved.size());
+    const List<double> weights = tree_weights(model, saved.size());
+    const EarlyStopping best = early_stopping();
+    const List<std::int32_t> starts = round_starts(model, saved.size(), best);
+
+    parts_.rounds = choose_rounds(rounds, starts.size() - 1, best);
+    parts_.trees = read_trees(starts[parts_.rounds.first], starts[parts_.rounds.last], [&](Index t) {
+      return XgboostTree<>::read(saved[t], outputs[t], trees::to_float32(weights[t]));
+    });
+  }
+
+  /// DART gives each tree a weight. Some releases keep them in the booster, and others in the model.
+  [[nodiscard]] List<double> tree_weights(const json::Document& model, Index count) const {
+    if (booster_.has("weight_drop")) return booster_["weight_drop"].numbers(count);
+    if (model.has("weight_drop")) return model["weight_drop"].numbers(count);
+    return List<double>(count, 1.0);
+  }
+
+  [[nodiscard]] EarlyStopping early_stopping() const {
+    const json::Document* const best = attribute("best_iteration");
+    return {.rounds = best != nullptr ? Index{best->integer()} + 1 : 0,
+            .is_default = attribute("scikit_learn") != nullptr};
+  }
+
+  /// Returns the first tree of each round, and then the number of trees.
+  LIMPID_COLD [[nodiscard]] List<std::int32_t> round_starts(const json::Document& model, Index count,
+                                                            const EarlyStopping& best) const {
     List<std::int32_t> starts;
     if (const json::Document* const saved = model.find("iteration_indptr")) {
       starts = saved->integers();
     } else {
-      const json::Document* const limit = attribute("best_ntree_limit");  // The only trace of parallel trees in 1.5.
-      const Index traced = limit != nullptr && best > 0 ? limit->integer() / best : 1;
-      const Index parallel =
-          model["gbtree_model_param"].integer_or("num_parallel_tree", static_cast<std::int32_t>(traced));
-      for (Index t = 0; t < trees; t += std::max<Index>(1, parallel) * parts_.base.size()) {
-        starts.push_back(static_cast<std::int32_t>(t));
-      }
-      starts.push_back(static_cast<std::int32_t>(trees));
+      const Index per_round = parallel_trees(model, best) * parts_.base.size();
+      starts = List<std::int32_t>(ceil_div(count, per_round) + 1);
+      for (Index i = 0; i < starts.size(); ++i) starts[i] = static_cast<std::int32_t>(std::min(i * per_round, count));
     }
-    if (starts.empty() || starts[0] != 0 || starts.back() != trees || !std::is_sorted(starts.begin(), starts.end())) {
-      files::malformed("iteration_indptr does not divide its ", trees, " trees into rounds");
+    if (starts.empty() || starts[0] != 0 || starts.back() != count || !std::is_sorted(starts.begin(), starts.end())) {
+      files::malformed("iteration_indptr does not divide its ", count, " trees into rounds");
     }
     return starts;
   }
 
-  void read_trees(const json::Document& model, const Rounds& rounds) {
-    const List<json::Document>& trees = model["trees"].items();
-    const Index announced = model["gbtree_model_param"]["num_trees"].integer();
-    if (announced != trees.size())
-      files::malformed("num_trees is ", announced, " but there are ", trees.size(), " trees");
-    const List<std::int32_t> outputs = model["tree_info"].integers(trees.size());
-    const json::Document* const dropped =
-        booster_.find("weight_drop") != nullptr ? booster_.find("weight_drop") : model.find("weight_drop");
-    const List<double> weights = dropped != nullptr ? dropped->numbers(trees.size()) : List<double>(trees.size(), 1.0);
-    const Index best = attribute("best_iteration") != nullptr ? Index{attribute("best_iteration")->integer()} + 1 : 0;
-    const List<std::int32_t> starts = round_starts(model, trees.size(), best);
-    parts_.rounds = choose_rounds(rounds, starts.size() - 1, best, attribute("scikit_learn") != nullptr);
-    for (Index t = starts[parts_.rounds.first]; t < starts[parts_.rounds.last]; ++t) {
-      add_tree(parts_, t, [&] { return read_tree(trees[t], outputs[t], trees::to_float32(weights[t])); });
-    }
-  }
-
-  [[nodiscard]] static Tree read_tree(const json::Document& saved, Index output, double weight) {
-    const Index count = std::max(0, saved["tree_param"]["num_nodes"].integer());
-    const List<std::int32_t> left = saved["left_children"].integers(count);
-    const List<std::int32_t> right = saved["right_children"].integers(count);
-    const List<std::int32_t> features = saved["split_indices"].integers(count);
-    const List<double> conditions = saved["split_conditions"].numbers(count);
-    const List<double> default_left = saved["default_left"].numbers(count);
-
-    Tree tree{.nodes = List<Node>(count),
-              .output = output,
-              .width = std::max(1, saved["tree_param"].integer_or("size_leaf_vector", 1))};
-    for (Index n = 0; n < count; ++n) {
-      if (left[n] == -1) continue;
-      if (features[n] < 0) files::malformed("node ", n, " splits on feature ", features[n]);
-      tree.nodes[n] = {features[n], -1,       trees::float32_below(trees::to_float32(conditions[n])),
-                       left[n],     right[n], default_left[n] != 0};
-    }
-    tree.values = tree.width == 1 ? conditions : leaf_vectors(saved, tree, right);
-    for (double& value : tree.values) value = trees::to_float32(value) * weight;
-    if (const json::Document* const covers = saved.find("sum_hessian")) tree.covers = covers->numbers();
-    for (double& cover : tree.covers) cover = trees::to_float32(cover);
-    read_category_sets(saved, tree);
-    return tree;
-  }
-
-  [[nodiscard]] static List<double> leaf_vectors(const json::Document& saved, const Tree& tree,
-                                                 const List<std::int32_t>& right) {
-    List<double> values = saved["base_weights"].numbers(tree.nodes.size() * tree.width);
-    if (saved.find("leaf_weights") == nullptr) return values;
-    const List<double> leaves = saved["leaf_weights"].numbers();
-    for (Index n = 0; n < tree.nodes.size(); ++n) {
-      if (!tree.nodes[n].is_leaf()) continue;
-      if (right[n] < 0 || right[n] >= leaves.size() / tree.width) {
-        files::malformed("leaf ", right[n], " is not in leaf_weights");
-      }
-      std::copy_n(&leaves[right[n] * tree.width], tree.width, &values[n * tree.width]);
-    }
-    return values;
-  }
-
-  /// XGBoost sends the members of a set right, so the children change places.
-  static void read_category_sets(const json::Document& saved, Tree& tree) {
-    if (saved.find("categories_nodes") == nullptr) return;
-    const List<std::int32_t> nodes = saved["categories_nodes"].integers();
-    const List<std::int32_t> starts = saved["categories_segments"].integers(nodes.size());
-    const List<std::int32_t> sizes = saved["categories_sizes"].integers(nodes.size());
-    const List<std::int32_t> codes = saved["categories"].integers();
-    Index unclaimed = codes.size();
-    for (Index i = 0; i < nodes.size(); ++i) {
-      unclaimed -= sizes[i];
-      if (nodes[i] < 0 || nodes[i] >= tree.nodes.size() || starts[i] < 0 || sizes[i] < 0 ||
-          starts[i] > codes.size() - sizes[i] || unclaimed < 0) {
-        files::malformed("the category set of node ", nodes[i], " is out of range");
-      }
-      Node& node = tree.nodes[nodes[i]];
-      node.category_set = static_cast<std::int32_t>(i);
-      node.missing_left = !node.missing_left;
-      std::swap(node.left, node.right);
-      tree.category_sets.emplace_back(
-          List<std::int32_t>(codes.begin() + starts[i], codes.begin() + starts[i] + sizes[i]));
-    }
-    const List<double> types = saved["split_type"].numbers(tree.nodes.size());
-    for (Index n = 0; n < types.size(); ++n) {
-      if (!tree.nodes[n].is_leaf() && (types[n] != 0) != (tree.nodes[n].category_set >= 0)) {
-        files::malformed("the split_type of node ", n, " disagrees with categories_nodes");
-      }
-    }
-  }
-
-  void read_schema(const json::Document& model) {
-    const auto strings = [&](std::string_view key) {
-      List<std::string> values =
-          learner_.find(key) != nullptr ? learner_[key].texts(Schema::number_label) : List<std::string>();
-      if (!values.empty() && values.size() != parts_.features) {
-        files::malformed(key, " has ", values.size(), " entries for ", parts_.features, " features");
-      }
-      return values;
-    };
-    const List<std::string> names = strings("feature_names");
-    const List<std::string> types = strings("feature_types");
-    const List<json::Document> no_labels;
-    const List<json::Document>& labels = model.find("cats") != nullptr ? model["cats"]["enc"].items() : no_labels;
-    List<Feature> features(std::max({names.size(), types.size(), labels.size()}));
-    for (Index j = 0; j < names.size(); ++j) features[j].name = names[j];
-    for (Index j = 0; j < types.size(); ++j) {
-      features[j].kind = types[j] == "c"                        ? Kind::categorical
-                         : types[j] == "int" || types[j] == "i" ? Kind::integer
-                                                                : Kind::continuous;
-    }
-    for (Index j = 0; j < labels.size(); ++j) read_labels(labels[j], features[j]);
-    drop_invented_names(features, "f");
-    parts_.schema = Schema(std::move(features));
-  }
-
-  void read_labels(const json::Document& encoding, Feature& feature) const {
-    if (encoding.find("offsets") == nullptr) {
-      feature.labels = encoding["values"].texts(Schema::number_label);
-    } else {
-      std::string bytes;
-      for (const std::int32_t byte : encoding["values"].integers()) bytes += static_cast<char>(byte);
-      // 3.1 to 3.3 count characters for bytes, so any label that is not ASCII spoils the whole column.
-      if (version_ < std::pair(3, 4) &&
-          std::any_of(bytes.begin(), bytes.end(), [](char c) { return (c & 0x80) != 0; })) {
-        return;
-      }
-      const List<std::int32_t> offsets = encoding["offsets"].integers();
-      for (Index i = 1; i < offsets.size(); ++i) {
-        if (offsets[i - 1] < 0 || offsets[i] < offsets[i - 1] || offsets[i] > std::ssize(bytes)) {
-          files::malformed("the label offsets of feature ", json::in_quotes(feature.name), " are out of range");
-        }
-        feature.labels.emplace_back(bytes.begin() + offsets[i - 1], bytes.begin() + offsets[i]);
-      }
-    }
-    if (!feature.labels.empty()) feature.kind = Kind::categorical;
+  /// Returns how many trees a round has for each output. In 1.5 the only trace of that is `best_ntree_limit`.
+  [[nodiscard]] Index parallel_trees(const json::Document& model, const EarlyStopping& best) const {
+    const json::Document* const limit = attribute("best_ntree_limit");
+    const Index traced = limit != nullptr && best.rounds > 0 ? limit->integer() / best.rounds : 1;
+    return std::max(1, model["gbtree_model_param"].integer_or("num_parallel_tree", static_cast<std::int32_t>(traced)));
   }
 
   const json::Document& learner_;
   const json::Document& booster_;
-  std::pair<int, int> version_;
+  XgboostVersion version_;
   EnsembleParts parts_;
 };
 

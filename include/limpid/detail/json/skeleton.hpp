@@ -1,72 +1,92 @@
 #pragma once
-#include <limpid/core/errors.hpp>
 #include <limpid/detail/text/strings.hpp>
 
+// Lifts the lists of numbers out of JSON text, since `std::from_chars` reads them several times faster than a JSON
+// parser's `strtod`. It also reads the bare NaN and Infinity that XGBoost and Python write and JSON forbids.
 namespace limpid::detail::json {
 
 struct LiftedList {
-  Index position;  ///< Among all lists of the document, in the order in which they open.
-  List<double> numbers;
+  Index position = 0;  ///< Among all lists of the document, in the order in which they open.
+  List<double> numbers{};
 };
 
-/// JSON with its lists of numbers lifted out. They are nearly all of a model's file, and `std::from_chars` reads them
-/// several times faster than a JSON parser's `strtod`. It also reads the bare NaN and Infinity that XGBoost and Python
-/// write and JSON forbids; outside such lists those are put in quotes. Lines keep their numbers, for errors.
-class JsonSkeleton {
- public:
-  explicit JsonSkeleton(std::string_view json) {
-    Index lists_seen = 0;
-    while (!json.empty()) {
-      const std::size_t length = token_length(json);
-      const bool is_bare_word = json[0] != '"' && length > 1;
-      const std::string_view quote = is_bare_word ? "\"" : "";
-      text.append(quote).append(json.substr(0, length)).append(quote);
+struct Skeleton {
+  /// The JSON with each lifted list left empty, and any other NaN or Infinity in quotes. Its lines keep their numbers,
+  /// for the parser's messages.
+  std::string text{};
+  List<LiftedList> lists{};  ///< In the order of their positions.
+};
+
+/// Returns the length of the string, with its quotes, that `json` starts with. One that never closes takes the rest.
+[[nodiscard]] inline std::size_t string_length(std::string_view json) {
+  std::size_t end = 1;
+  while (end < json.size() && json[end] != '"') end += json[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, json.size());
+}
+
+/// Returns the length of the NaN or infinity that `json` starts with, or 0.
+[[nodiscard]] inline std::size_t bare_word_length(std::string_view json) {
+  for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+    if (json[0] == word[0] && json.starts_with(word)) return word.size();
+  }
+  return 0;
+}
+
+/// `json` starts just inside a list. If only numbers come before its closing bracket, puts them in `numbers`, takes all
+/// that off the front of `json`, and returns how many line breaks it had. Otherwise returns nothing.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<std::size_t> take_numbers(std::string_view& json, List<double>& numbers) {
+  const char* at = json.data();
+  const char* const end = at + json.size();
+  std::size_t line_breaks = 0;
+  const auto skip_space = [&] {
+    for (; at != end && text::is_space(*at); ++at) line_breaks += *at == '\n' ? 1 : 0;
+  };
+  numbers.clear();
+  for (char after = ','; after == ',';) {
+    skip_space();
+    double value = 0;
+    const auto [next, error] = std::from_chars(at, end, value);
+    at = next;
+    skip_space();
+    if (error != std::errc() || at == end) return std::nullopt;
+    numbers.push_back(value);
+    after = *at++;
+    if (after != ',' && after != ']') return std::nullopt;
+  }
+  json = {at, end};
+  return line_breaks;
+}
+
+/// This checks no syntax. What it does not understand stays in the text, for the parser to refuse.
+LIMPID_DEFERRED
+[[nodiscard]] Skeleton skeleton_of(std::string_view json) {
+  Skeleton skeleton;
+  std::string& text = skeleton.text;
+  List<double> numbers;  // One list grows, and each lifted one is a copy of just the right size.
+  Index lists_opened = 0;
+  while (!json.empty()) {
+    const char first = json[0];
+    if (first == '"') {
+      const std::size_t length = string_length(json);
+      text.append(json.data(), length);
       json.remove_prefix(length);
-      if (text.back() == '[' && length == 1) lift(json, lists_seen++);
+    } else if (const std::size_t length = bare_word_length(json); length > 0) {
+      text.append(1, '"').append(json.data(), length).append(1, '"');
+      json.remove_prefix(length);
+    } else {
+      text += first;
+      json.remove_prefix(1);
     }
-  }
+    if (first != '[') continue;
 
-  std::string text;
-  List<LiftedList> lists;
-
- private:
-  /// Of a string or a non-finite number; 1 for anything else.
-  static std::size_t token_length(std::string_view json) {
-    if (json[0] == '"') {
-      std::size_t end = 1;
-      while (end < json.size() && json[end] != '"') end += json[end] == '\\' ? 2 : 1;
-      return std::min(end + 1, json.size());
+    if (const std::optional<std::size_t> line_breaks = take_numbers(json, numbers)) {
+      skeleton.lists.push_back({.position = lists_opened, .numbers = numbers});
+      text.append(*line_breaks, '\n') += ']';
     }
-    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
-      if (json[0] == word[0] && json.starts_with(word)) return word.size();
-    }
-    return 1;
+    ++lists_opened;
   }
-
-  /// Takes the numbers up to the closing bracket, if there is nothing else before it.
-  void lift(std::string_view& json, Index position) {
-    const char* at = json.data();
-    const char* const end = at + json.size();
-    std::size_t lines = 0;
-    const auto skip_space = [&] {
-      for (; at != end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'); ++at) {
-        lines += static_cast<std::size_t>(*at == '\n');
-      }
-    };
-    numbers_.clear();
-    do {
-      skip_space();
-      const auto [next, error] = std::from_chars(at, end, numbers_.emplace_back());
-      at = next;
-      skip_space();
-      if (error != std::errc() || at == end || (*at != ',' && *at != ']')) return;
-    } while (*at++ == ',');
-    lists.push_back({position, numbers_});
-    text.append(lines, '\n') += ']';
-    json = {at, end};
-  }
-
-  List<double> numbers_;
-};
+  return skeleton;
+}
 
 }  // namespace limpid::detail::json

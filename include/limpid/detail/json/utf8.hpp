@@ -55,10 +55,4 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 [[nodiscard]] bool is_utf8(std::string_view text) { return is_ascii(text) || valid_utf8(text) == text; }
 
-/// For a message: in quotes, shortened, and with control characters escaped.
-[[nodiscard]] inline std::string in_quotes(std::string_view text) {
-  constexpr std::size_t longest = 60;
-  return json_string(text.size() > longest ? std::string(text.substr(0, longest)) + "..." : std::string(text));
-}
-
 }  // namespace limpid::detail::json

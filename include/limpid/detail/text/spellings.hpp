@@ -1,37 +1,43 @@
 #pragma once
 #include <array>
-#include <limpid/core/errors.hpp>
-#include <limpid/detail/checks.hpp>
-#include <limpid/detail/json/utf8.hpp>
+#include <cassert>
+#include <initializer_list>
 #include <limpid/detail/text/strings.hpp>
+#include <span>
 
+// Closed sets of words, such as those that stand for an enumeration's values in files.
 namespace limpid::detail::text {
 
-[[nodiscard]] inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
-  return std::find(choices.begin(), choices.end(), word) != choices.end();
+/// Returns the position of `word` among the choices, or -1.
+[[nodiscard]] inline Index position_of(std::string_view word, std::span<const std::string_view> choices) {
+  for (std::size_t i = 0; i < choices.size(); ++i) {
+    if (choices[i] == word) return static_cast<Index>(i);
+  }
+  return -1;
 }
 
-/// "a, b, c".
-[[nodiscard]] inline std::string listed(std::span<const std::string_view> choices) {
+[[nodiscard]] inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return position_of(word, choices) >= 0;
+}
+
+/// Returns the choices for a message, as "a, b, c".
+LIMPID_COLD [[nodiscard]] inline std::string listed(std::span<const std::string_view> choices) {
   std::string text;
-  for (const std::string_view choice : choices) text += concat(text.empty() ? "" : ", ", choice);
+  for (const std::string_view choice : choices) {
+    if (!text.empty()) text += ", ";
+    text += choice;
+  }
   return text;
 }
 
-/// The spellings of an enumeration's values in files, in their order.
+/// The words for the values of an enumeration, which must count from 0, in their order and in lower case.
 template <class Enum, std::size_t Count>
 struct Spellings {
   std::array<std::string_view, Count> names;
 
   [[nodiscard]] constexpr std::string_view operator()(Enum value) const {
+    assert(static_cast<std::size_t>(value) < Count);
     return names[static_cast<std::size_t>(value)];
-  }
-
-  /// @throws InvalidArgument, with the choices, for an unknown name.
-  [[nodiscard]] Enum parse(const char* what, std::string_view name) const {
-    const auto found = std::find(names.begin(), names.end(), lower_case(trimmed(name)));
-    if (found != names.end()) return static_cast<Enum>(found - names.begin());
-    fail("io", "the ", what, " ", json::in_quotes(name), " is not one of ", listed(names));
   }
 };
 

@@ -1,60 +1,95 @@
 #pragma once
 #include <algorithm>
 #include <charconv>
-#include <cstring>
 #include <limpid/core/types.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 
+// This folder holds what every layer needs for text. All text is UTF-8, and nothing here depends on the locale.
+//
+//   strings.hpp     trims, cuts and lowers text, and reads a number from it
+//   numbers.hpp     writes numbers and values for people to read
+//   spellings.hpp   gives the values of an enumeration the words that stand for them in files
+//   name_index.hpp  finds a name as it is spelled, or as a person may have typed it
 namespace limpid::detail::text {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+inline constexpr std::string_view no_break_space = "\xC2\xA0";
 
-/// Without outer spaces, no-break ones included.
+[[nodiscard]] inline bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+
+[[nodiscard]] inline bool contains(std::string_view text, char c) { return text.find(c) != std::string_view::npos; }
+
+[[nodiscard]] inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// Returns the text without its outer spaces, no-break ones included.
 [[nodiscard]] inline std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view no_break = "\xC2\xA0";
-  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
-  while (!text.empty() && (is_space(text.front()) || text.starts_with(no_break))) {
-    text.remove_prefix(is_space(text.front()) ? 1 : 2);
+  while (!text.empty() && (is_space(text.front()) || text.starts_with(no_break_space))) {
+    text.remove_prefix(is_space(text.front()) ? 1 : no_break_space.size());
   }
-  while (!text.empty() && (is_space(text.back()) || text.ends_with(no_break))) {
-    text.remove_suffix(is_space(text.back()) ? 1 : 2);
+  while (!text.empty() && (is_space(text.back()) || text.ends_with(no_break_space))) {
+    text.remove_suffix(is_space(text.back()) ? 1 : no_break_space.size());
   }
   return text;
 }
 
-/// Lower case, for ASCII and the basic Latin-1, Greek and Cyrillic letters.
-[[nodiscard]] inline std::string lower_case(std::string_view text) {
+/// Returns the small letter for a capital of ASCII, Latin-1, or basic Greek or Cyrillic, and any other code point as it
+/// is. In all four, Unicode puts the small letter at the same distance from the capital.
+[[nodiscard]] constexpr unsigned small_letter(unsigned code) {
+  constexpr unsigned multiplication_sign = 0xD7;
+  const bool is_ascii = code >= 'A' && code <= 'Z';
+  const bool is_latin = code >= 0xC0 && code <= 0xDE && code != multiplication_sign;
+  const bool is_greek = code >= 0x391 && code <= 0x3AB;
+  const bool is_cyrillic = code >= 0x410 && code <= 0x42F;
+  return is_ascii || is_latin || is_greek || is_cyrillic ? code + ('a' - 'A') : code;
+}
+
+/// Returns the text with `small_letter` applied to every character.
+LIMPID_DEFERRED
+[[nodiscard]] std::string lower_case(std::string_view text) {
+  // Beyond ASCII those capitals take two bytes, 110xxxxx 10xxxxxx, of which the first lies in this range.
+  constexpr unsigned least_lead = 0xC3;
+  constexpr unsigned most_lead = 0xD0;
   std::string lower(text);
   for (std::size_t i = 0; i < lower.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(lower[i]);
-    if (byte >= 'A' && byte <= 'Z') lower[i] = static_cast<char>(byte + 32);
-    if (byte < 0xC3 || byte > 0xD0 || i + 1 == lower.size()) continue;
-    unsigned code = (byte & 0x1FU) << 6U | (static_cast<unsigned char>(lower[i + 1]) & 0x3FU);
-    if ((code >= 0xC0 && code <= 0xDE && code != 0xD7) || (code >= 0x391 && code <= 0x3AB) ||
-        (code >= 0x410 && code <= 0x42F)) {
-      code += 32;
+    const unsigned lead = static_cast<unsigned char>(lower[i]);
+    if (lead < 0x80) {
+      lower[i] = static_cast<char>(small_letter(lead));
+    } else if (lead >= least_lead && lead <= most_lead && i + 1 < lower.size()) {
+      const unsigned trail = static_cast<unsigned char>(lower[i + 1]);
+      const unsigned code = small_letter((lead & 0x1FU) << 6U | (trail & 0x3FU));
+      lower[i] = static_cast<char>(0xC0U | code >> 6U);
+      lower[++i] = static_cast<char>(0x80U | (code & 0x3FU));
     }
-    lower[i] = static_cast<char>(0xC0U | code >> 6U);
-    lower[++i] = static_cast<char>(0x80U | (code & 0x3FU));
   }
   return lower;
 }
 
-/// The whole text as a number, whatever the locale.
+/// Returns the number that the whole text spells, or nothing.
 template <class Number = double>
 [[nodiscard]] std::optional<Number> parse_number(std::string_view text) {
   Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return value;
 }
 
-/// Takes the text before the next `separator` off the front of `rest`.
+/// Returns the text before the next `separator`, or all of it, and takes both off the front of `rest`.
 inline std::string_view take_until(std::string_view& rest, char separator) {
   const std::string_view taken = rest.substr(0, rest.find(separator));
   rest.remove_prefix(std::min(rest.size(), taken.size() + 1));
   return taken;
+}
+
+/// Takes `prefix` off the front of `rest` if it stands there, and returns whether it did.
+inline bool take_prefix(std::string_view& rest, std::string_view prefix) {
+  if (!rest.starts_with(prefix)) return false;
+  rest.remove_prefix(prefix.size());
+  return true;
 }
 
 }  // namespace limpid::detail::text

@@ -1,0 +1,71 @@
+#pragma once
+#include <cerrno>
+#include <limpid/core/errors.hpp>
+#include <limpid/detail/checks.hpp>
+#include <limpid/detail/json/utf8.hpp>
+#include <system_error>
+
+// This folder holds what all readers and writers of files share.
+//
+//   complaints.hpp   carries a fault from where it is found to the caller, as a FileError
+//   reading.hpp      opens a file and reads its bytes
+//   replacement.hpp  writes a file beside its target, and then puts it in the target's place
+//   file_impl.hpp    defines the functions of io/file.hpp, and names_impl.hpp those of io/names.hpp
+//
+// A *complaint* is a `Malformed` exception. Its text is a clause about the file, such as "it is empty". Code on the way
+// up may put a place in front, such as "tree 3: ", and `reading` finally adds the function's name and the file's.
+namespace limpid::detail::files {
+
+class Malformed : public Error {
+ public:
+  using Error::Error;
+};
+
+LIMPID_COLD [[noreturn]] inline void throw_malformed(std::initializer_list<TextPart> parts) {
+  throw Malformed(joined(parts));
+}
+
+/// Throws a complaint made of these texts and numbers.
+template <class... Parts>
+[[noreturn]] void malformed(const Parts&... parts) {
+  throw_malformed({TextPart(parts)...});
+}
+
+/// Returns a piece of the file for a message: in quotes, shortened, and with nothing that could upset a terminal.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string in_quotes(std::string_view text) {
+  constexpr std::size_t most_bytes = 60;  // This is enough to recognise a cell, and leaves the message one line.
+  std::string shown(text.substr(0, most_bytes));
+  if (text.size() > most_bytes) shown += "...";
+  return json::json_string(shown);
+}
+
+/// Returns the system's words for why the last call on a file failed.
+LIMPID_COLD [[nodiscard]] inline std::string last_system_error() { return std::generic_category().message(errno); }
+
+/// Throws the exception that is being handled again. A complaint becomes a `FileError` about `source`, and so does an
+/// `InvalidArgument`, with which a `Schema` or a `TreeEnsemble` refuses what the file holds.
+LIMPID_DEFERRED
+LIMPID_COLD [[noreturn]] void rethrow_about(const char* function, std::string_view source) {
+  try {
+    throw;
+  } catch (const Malformed& error) {
+    fail<FileError>(function, source, ": ", error.what());
+  } catch (const InvalidArgument& error) {
+    constexpr std::string_view end_of_function = ": ";
+    const std::string_view message = error.what();
+    fail<FileError>(function, source, ": ", message.substr(message.find(end_of_function) + end_of_function.size()));
+  }
+}
+
+/// Returns what `read` returns, or reports its complaint as a `FileError` about `source`.
+template <class Read>
+auto reading(const char* function, std::string_view source, const Read& read) {
+  try {
+    return read();
+  } catch (const Error&) {
+    rethrow_about(function, source);
+  }
+}
+
+}  // namespace limpid::detail::files

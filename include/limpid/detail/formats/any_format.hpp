@@ -1,0 +1,55 @@
+#pragma once
+#include <limpid/detail/formats/catboost.hpp>
+#include <limpid/detail/formats/lightgbm.hpp>
+#include <limpid/detail/formats/other_files.hpp>
+#include <limpid/detail/formats/own_format.hpp>
+#include <limpid/detail/formats/xgboost.hpp>
+#include <limpid/detail/json/parse.hpp>
+#include <limpid/detail/json/ubjson.hpp>
+
+// This engine turns the bytes of a model's file into `EnsembleParts`. `read_any_format`, below, tells the format by its
+// content and hands it to that library's reader.
+//
+// A reader translates, so that no other code needs to know a library. It *folds* the library's rounding and comparison
+// into one threshold for `x <= threshold`, takes the base score to the margin, and names the objective's link. It
+// checks what it must to index safely, and leaves the shape of the trees to `TreeEnsemble`, which checks them all
+// alike. Faults are thrown as complaints (files/complaints.hpp). docs/model-files.md lists each library's rules.
+//
+//   loading.hpp            what the readers share
+//   xgboost.hpp            XGBoost's JSON and UBJSON, with xgboost_tree.hpp and xgboost_schema.hpp
+//   lightgbm.hpp           LightGBM's text, with lightgbm_text.hpp, lightgbm_tree.hpp and lightgbm_schema.hpp
+//   catboost.hpp           CatBoost's JSON
+//   own_format.hpp         limpid's own JSON, which own_format_writer.hpp writes
+//   other_files.hpp        names the files that users bring by mistake
+//   schema_json.hpp        reads a schema's JSON, and typed_schema.hpp a schema file that a person typed
+//   *_impl.hpp             define the functions of io/model_file.hpp and io/schema_file.hpp
+//
+// A *round* is one step of boosting, which adds a tree for each output, or several in a boosted forest. A variable
+// named `saved` is a part of the file, still in the library's own terms.
+namespace limpid::detail::formats {
+
+LIMPID_DEFERRED
+[[nodiscard]] EnsembleParts read_any_format(std::string_view bytes, const LoadOptions& options) {
+  std::string_view start = bytes;
+  text::take_prefix(start, text::byte_order_mark);
+  while (!start.empty() && text::is_space(start.front())) start.remove_prefix(1);
+  if (start.starts_with("tree\n") || start.starts_with("tree\r")) return LightgbmReader<>::read(start, options);
+  if (!start.starts_with('{')) refuse_other_file(start);
+
+  const json::Document root =
+      json::is_ubjson_object(start) ? json::UbjsonReader<>::read(bytes) : json::parse_json(bytes);
+  if (const json::Document* const learner = root.find("learner")) {
+    if (learner->has("learner_train_param")) {
+      files::malformed("it is XGBoost's configuration, without trees; use save_model, not save_config");
+    }
+    return XgboostReader<>::read(root, options);
+  }
+  if (root.has("features_info")) return CatboostReader<>::read(root, options);
+  if (root.text_or("format", "") == own_format_name) return read_own_format(root, options);
+  if (root.has("tree_info")) {
+    files::malformed("it is a LightGBM dump; save the model with booster.save_model(\"model.txt\")");
+  }
+  refuse_other_file(start);
+}
+
+}  // namespace limpid::detail::formats

@@ -1,0 +1,32 @@
+#pragma once
+#include <limpid/detail/files/reading.hpp>
+#include <limpid/detail/formats/any_format.hpp>
+#include <limpid/detail/formats/own_format_writer.hpp>
+#include <limpid/io/model_file.hpp>
+
+namespace limpid {
+
+LIMPID_ENTRY
+TreeEnsemble load_model(const std::filesystem::path& path, const LoadOptions& options) {
+  return detail::files::reading("load_model", path.string(), [&] {
+    return TreeEnsemble(detail::formats::read_any_format(detail::files::read_file(path), options));
+  });
+}
+
+LIMPID_ENTRY
+TreeEnsemble load_model_from_memory(std::string_view bytes, const LoadOptions& options) {
+  return detail::files::reading("load_model", "the model in memory",
+                                [&] { return TreeEnsemble(detail::formats::read_any_format(bytes, options)); });
+}
+
+LIMPID_ENTRY
+void save_model(const TreeEnsemble& model, const std::filesystem::path& path) {
+  write_file(path, save_model_to_memory(model));
+}
+
+LIMPID_ENTRY
+std::string save_model_to_memory(const TreeEnsemble& model) {
+  return detail::formats::write_own_format(model.parts(), model.link());
+}
+
+}  // namespace limpid

@@ -1,0 +1,53 @@
+#pragma once
+#include <limpid/detail/files/complaints.hpp>
+#include <limpid/detail/text/strings.hpp>
+
+// Names the files that users bring by mistake, and the way from each to a readable one.
+namespace limpid::detail::formats {
+
+[[nodiscard]] inline bool starts_with_any(std::string_view bytes, std::initializer_list<std::string_view> signatures) {
+  for (const std::string_view signature : signatures) {
+    if (bytes.starts_with(signature)) return true;
+  }
+  return false;
+}
+
+/// Returns the complaint about a file that is in none of the formats that limpid reads.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] const char* other_file_complaint(std::string_view bytes) {
+  if (text::trimmed(bytes).empty()) return "it is empty";
+
+  const bool is_pickle = starts_with_any(bytes, {"\x80\x02", "\x80\x03", "\x80\x04", "\x80\x05"});  // Protocols 2 to 5.
+  if (is_pickle) {
+    return "it is a Python pickle or joblib file; for scikit-learn run `python export_sklearn.py model.joblib "
+           "model.json`, and for a boosting library load it in Python and call its save_model";
+  }
+  if (bytes.starts_with("CBM1")) {
+    return "it is in CatBoost's binary .cbm format; save it with model.save_model(\"model.json\", format=\"json\")";
+  }
+  if (starts_with_any(bytes, {"binf", "CONFIG-offset:"})) {
+    return "it is in XGBoost's old binary format (binf); load it in XGBoost and save it with "
+           "booster.save_model(\"model.json\")";
+  }
+
+  const bool is_text_dump = starts_with_any(bytes, {"booster[", "0:[", "0:leaf"});
+  const bool is_json_dump = bytes.starts_with('[') && text::contains(bytes, "\"nodeid\"");
+  if (is_text_dump || is_json_dump) {
+    return "it is an XGBoost dump, which lacks the base score; save the model with booster.save_model(\"model.json\")";
+  }
+
+  const bool is_gzip_zip_bzip2_or_xz = starts_with_any(bytes, {"\x1f\x8b", "PK\x03\x04", "BZh", "\xfd\x37zX"});
+  const bool is_zlib = starts_with_any(bytes, {"\x78\x01", "\x78\x5e", "\x78\x9c", "\x78\xda"});  // At its four levels.
+  if (is_gzip_zip_bzip2_or_xz || is_zlib) {
+    return "it is compressed; unpack it, or for a joblib file run `python export_sklearn.py model.joblib model.json`";
+  }
+  if (starts_with_any(bytes, {"\xff\xfe", "\xfe\xff"})) return "it is UTF-16 text; save it as UTF-8";
+  if (bytes.starts_with("version https://git-lfs")) return "it is a Git LFS pointer; run `git lfs pull`";
+  return "it is not a model that limpid reads: XGBoost JSON or UBJSON, LightGBM text, CatBoost JSON, or limpid's own "
+         "JSON";
+}
+
+LIMPID_DEFERRED
+[[noreturn]] void refuse_other_file(std::string_view bytes) { files::malformed(other_file_complaint(bytes)); }
+
+}  // namespace limpid::detail::formats

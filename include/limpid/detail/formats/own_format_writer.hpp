@@ -1,0 +1,97 @@
+#pragma once
+#include <algorithm>
+#include <array>
+#include <limpid/detail/formats/own_format.hpp>
+#include <limpid/detail/json/utf8.hpp>
+#include <limpid/io/json_writer.hpp>
+
+// Writes limpid's own model format, with a line for the schema and one for each tree. An optional key is left out where
+// it has its default.
+namespace limpid::detail::formats {
+
+/// Returns the text if it is UTF-8. JSON would change any other, and a saved model must come back as it was.
+LIMPID_DEFERRED
+[[nodiscard]] std::string_view saveable(const std::string& text) {
+  if (!json::is_utf8(text)) fail("save_model", "the text ", files::in_quotes(text), " is not UTF-8");
+  return text;
+}
+
+LIMPID_DEFERRED
+void write_feature(JsonWriter& json, const Feature& feature) {
+  json.open('{').member("name", saveable(feature.name)).member("kind", kind_names(feature.kind));
+  if (!feature.labels.empty()) {
+    json.key("labels").list(feature.labels, [&](const std::string& label) { json.value(saveable(label)); });
+  }
+  if (feature.unseen != UnseenLabel::error) json.member("unseen", unseen_names(feature.unseen));
+  if (feature.labels_unknown) json.member("labels_unknown", true);
+  if (feature.lower != -infinity) json.member("lower", feature.lower);
+  if (feature.upper != infinity) json.member("upper", feature.upper);
+  if (feature.step != 0) json.member("step", feature.step);
+  json.close('}');
+}
+
+LIMPID_DEFERRED
+void write_schema(JsonWriter& json, const Schema& schema) {
+  json.open('{');
+  json.key("features").list(schema.features(), [&](const Feature& feature) { write_feature(json, feature); });
+  json.key("groups").list(schema.groups(), [&](const Group& group) {
+    json.open('{').member("name", saveable(group.name));
+    json.member("features", group.features).member("one_hot", group.one_hot).close('}');
+  });
+  json.close('}');
+}
+
+/// Writes one member of every node as a list of numbers. A flag becomes 0 or 1, which keeps the list quick to read.
+template <class Member>
+void write_column(JsonWriter& json, std::string_view key, const Tree& tree, Member Node::* member) {
+  using Number = std::conditional_t<std::is_same_v<Member, bool>, int, Member>;
+  json.key(key).list(tree.nodes, [&](const Node& node) { json.value(static_cast<Number>(node.*member)); });
+}
+
+LIMPID_DEFERRED
+void write_tree(JsonWriter& json, const Tree& tree) {
+  json.new_line().open('{').member("output", tree.output).member("width", tree.width);
+  write_column(json, "feature", tree, &Node::feature);
+  write_column(json, "threshold", tree, &Node::threshold);
+  write_column(json, "left", tree, &Node::left);
+  write_column(json, "right", tree, &Node::right);
+  write_column(json, "missing_left", tree, &Node::missing_left);
+  if (std::any_of(tree.nodes.begin(), tree.nodes.end(), [](const Node& node) { return node.zero_is_missing; })) {
+    write_column(json, "zero_is_missing", tree, &Node::zero_is_missing);
+  }
+  if (!tree.category_sets.empty()) {
+    write_column(json, "category_set", tree, &Node::category_set);
+    json.key("category_sets").list(tree.category_sets, [&](const CategorySet& set) { json.value(set.codes()); });
+  }
+  json.member("values", tree.values).member("covers", tree.covers);
+  if (!tree.linear_leaves.empty()) {
+    json.key("linear_leaves").list(tree.linear_leaves, [&](const LinearLeaf& leaf) {
+      json.open('{').member("intercept", leaf.intercept);
+      json.member("features", leaf.features).member("slopes", leaf.slopes).close('}');
+    });
+  }
+  json.close('}');
+}
+
+/// `link` is saved in place of the parts' own, which a model may have set aside.
+LIMPID_DEFERRED
+[[nodiscard]] std::string write_own_format(const EnsembleParts& parts, const Link& link) {
+  std::string text;
+  JsonWriter json(text);
+  json.open('{').member("format", own_format_name).member("version", own_format_version);
+  json.member("source", saveable(parts.source));
+  json.member("features", parts.features).member("base", parts.base).member("divisor", parts.divisor);
+  json.member("link", link_names(link.kind)).member("link_scale", link.scale);
+  json.member("categories", category_rule_names(parts.routing.categories));
+  if (parts.routing.has_sentinel()) {
+    json.member("missing", std::array{parts.routing.missing_from, parts.routing.missing_to});
+  }
+  json.member("rounds", std::array{parts.rounds.first, parts.rounds.last, parts.rounds.saved});
+  write_schema(json.new_line().key("schema"), parts.schema);
+  json.new_line().key("trees").list(parts.trees, [&](const Tree& tree) { write_tree(json, tree); });
+  json.close('}');
+  text += '\n';
+  return text;
+}
+
+}  // namespace limpid::detail::formats

@@ -1,0 +1,84 @@
+#pragma once
+#include <limpid/detail/formats/loading.hpp>
+#include <limpid/detail/json/document.hpp>
+#include <limpid/detail/json/utf8.hpp>
+
+// Reads the names, kinds and labels of XGBoost's features. A file may lack any of the three.
+namespace limpid::detail::formats {
+
+/// The release of XGBoost that wrote a file.
+struct XgboostVersion {
+  int series = 0;
+  int release = 0;
+
+  /// `is_at_least(3, 2)` holds from XGBoost 3.2 on.
+  [[nodiscard]] bool is_at_least(int least_series, int least_release) const {
+    return series > least_series || (series == least_series && release >= least_release);
+  }
+};
+
+LIMPID_DEFERRED
+class XgboostSchema {
+ public:
+  /// `model` is the part of `learner` that holds the trees.
+  LIMPID_COLD [[nodiscard]] static Schema read(const json::Document& learner, const json::Document& model,
+                                               Index feature_count, XgboostVersion version) {
+    const List<std::string> names = per_feature(learner, "feature_names", feature_count);
+    const List<std::string> types = per_feature(learner, "feature_types", feature_count);
+    const List<json::Document> none;
+    const List<json::Document>& encodings = model.has("cats") ? model["cats"]["enc"].items() : none;
+
+    List<Feature> features(std::max({names.size(), types.size(), encodings.size()}));
+    for (Index j = 0; j < names.size(); ++j) features[j].name = names[j];
+    for (Index j = 0; j < types.size(); ++j) features[j].kind = kind_of(types[j]);
+    for (Index j = 0; j < encodings.size(); ++j) {
+      Feature& feature = features[j];
+      const bool has_texts = encodings[j].has("offsets");
+      feature.labels = has_texts ? text_labels(encodings[j], feature.name, version) : encodings[j]["values"].labels();
+      if (!feature.labels.empty()) feature.kind = Kind::categorical;
+    }
+    drop_invented_names(features, "f");
+    return Schema(std::move(features));
+  }
+
+ private:
+  /// Returns a text for each feature, or none at all.
+  LIMPID_COLD [[nodiscard]] static List<std::string> per_feature(const json::Document& learner, std::string_view key,
+                                                                 Index feature_count) {
+    if (!learner.has(key)) return {};
+    List<std::string> texts = learner[key].labels();
+    if (!texts.empty() && texts.size() != feature_count) {
+      files::malformed(key, " has ", texts.size(), " entries for ", feature_count, " features");
+    }
+    return texts;
+  }
+
+  [[nodiscard]] static Kind kind_of(std::string_view type) {
+    if (type == "c") return Kind::categorical;
+    const bool is_whole = type == "int" || type == "i";  // "i" is an indicator.
+    return is_whole ? Kind::integer : Kind::continuous;
+  }
+
+  /// Labels that are texts are saved as one list of bytes, and the offsets at which they start and end.
+  LIMPID_COLD [[nodiscard]] static List<std::string> text_labels(const json::Document& encoding,
+                                                                 std::string_view feature, XgboostVersion version) {
+    std::string bytes;
+    for (const std::int32_t byte : encoding["values"].integers()) bytes += static_cast<char>(byte);
+    // XGBoost 3.1 to 3.3 count characters for bytes, so any label that is not ASCII spoils the whole column.
+    if (!version.is_at_least(3, 4) && !json::is_ascii(bytes)) return {};
+
+    const List<std::int32_t> offsets = encoding["offsets"].integers();
+    List<std::string> labels(std::max<Index>(0, offsets.size() - 1));
+    for (Index i = 0; i < labels.size(); ++i) {
+      const Index first = offsets[i];
+      const Index last = offsets[i + 1];
+      if (first < 0 || last < first || last > std::ssize(bytes)) {
+        files::malformed("the label offsets of feature ", files::in_quotes(feature), " are out of range");
+      }
+      labels[i].assign(bytes.data() + first, static_cast<std::size_t>(last - first));
+    }
+    return labels;
+  }
+};
+
+}  // namespace limpid::detail::formats
