@@ -84,7 +84,7 @@ TEST_CASE("Pearson's correlations use the threads that they are given", "[global
     return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
   };
   const Matrix data = normal_rows(2000, 300);
-  // Reading the clocks in this order makes the difference negative unless some other thread ran in between.
+  // The process is timed within the thread's own interval, so it can take longer only if another thread ran.
   const double thread_before = seconds_on(CLOCK_THREAD_CPUTIME_ID);
   const double process_before = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
   static_cast<void>(limpid::correlations(data, {.execution = {.threads = 4}}));

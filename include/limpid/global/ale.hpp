@@ -37,7 +37,7 @@ struct AleCurve {
 
 namespace detail::effects {
 LIMPID_ENTRY
-AleCurve ale(const ModelRef& model, DataView data, const FeatureKey& feature, const AleOptions& options);
+AleCurve ale(const ModelRef& model, const DataView& data, const FeatureKey& feature, const AleOptions& options);
 }  // namespace detail::effects
 
 /// Returns the accumulated local effect of one feature (Apley and Zhu, 2020). Each row moves only across its own bin,
@@ -49,7 +49,7 @@ AleCurve ale(const ModelRef& model, DataView data, const FeatureKey& feature, co
 /// @throws InvalidArgument if the data does not fit the model, there is no such feature, or `bins` is below 1.
 /// @throws ModelError if the model's answers have the wrong shape or are not finite.
 template <Model M>
-[[nodiscard]] AleCurve ale(M&& model, DataView data, const FeatureKey& feature, const AleOptions& options = {}) {
+[[nodiscard]] AleCurve ale(M&& model, const DataView& data, const FeatureKey& feature, const AleOptions& options = {}) {
   return detail::effects::ale(ModelRef(model), data, feature, options);
 }
 

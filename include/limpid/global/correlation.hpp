@@ -56,7 +56,7 @@ struct Correlations {
 /// It costs rows * features^2 operations. Spearman's keeps a table of ranks as large as the data.
 /// @throws InvalidArgument if the data is empty, or the schema has another number of features.
 LIMPID_ENTRY
-[[nodiscard]] Correlations correlations(DataView data, const CorrelationOptions& options = {});
+[[nodiscard]] Correlations correlations(const DataView& data, const CorrelationOptions& options = {});
 
 }  // namespace limpid
 

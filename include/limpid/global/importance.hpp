@@ -64,8 +64,8 @@ struct Importance {
 
 namespace detail::importance {
 LIMPID_ENTRY
-Importance permutation_importance(const ModelRef& model, DataView data, const Values& labels, const Metric& metric,
-                                  const ImportanceOptions& options);
+Importance permutation_importance(const ModelRef& model, const DataView& data, const Values& labels,
+                                  const Metric& metric, const ImportanceOptions& options);
 }  // namespace detail::importance
 
 /// Returns how much worse the metric gets when each feature's values are shuffled among the rows (Breiman, 2001).
@@ -78,8 +78,8 @@ Importance permutation_importance(const ModelRef& model, DataView data, const Va
 /// suit the metric, an option is out of range, or a ratio is asked of a model that makes no errors.
 /// @throws ModelError if the model's answers have the wrong shape or are not finite.
 template <Model M>
-[[nodiscard]] Importance permutation_importance(M&& model, DataView data, const Values& labels, const Metric& metric,
-                                                const ImportanceOptions& options = {}) {
+[[nodiscard]] Importance permutation_importance(M&& model, const DataView& data, const Values& labels,
+                                                const Metric& metric, const ImportanceOptions& options = {}) {
   return detail::importance::permutation_importance(ModelRef(model), data, labels, metric, options);
 }
 

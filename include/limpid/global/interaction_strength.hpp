@@ -55,7 +55,7 @@ struct InteractionStrength {
 
 namespace detail::effects {
 LIMPID_ENTRY
-InteractionStrength interaction_strength(const ModelRef& model, DataView data, const StrengthOptions& options);
+InteractionStrength interaction_strength(const ModelRef& model, const DataView& data, const StrengthOptions& options);
 }  // namespace detail::effects
 
 /// Returns Friedman and Popescu's H statistic (2008), squared, for every feature and for some pairs.
@@ -66,7 +66,8 @@ InteractionStrength interaction_strength(const ModelRef& model, DataView data, c
 /// is out of range or does not apply.
 /// @throws ModelError if the model's answers have the wrong shape or are not finite.
 template <Model M>
-[[nodiscard]] InteractionStrength interaction_strength(M&& model, DataView data, const StrengthOptions& options = {}) {
+[[nodiscard]] InteractionStrength interaction_strength(M&& model, const DataView& data,
+                                                       const StrengthOptions& options = {}) {
   return detail::effects::interaction_strength(ModelRef(model), data, options);
 }
 

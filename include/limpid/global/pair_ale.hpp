@@ -10,7 +10,7 @@ namespace limpid {
 
 namespace detail::effects {
 LIMPID_ENTRY
-Surface pair_ale(const ModelRef& model, DataView data, const PairKey& features, const AleOptions& options);
+Surface pair_ale(const ModelRef& model, const DataView& data, const PairKey& features, const AleOptions& options);
 }  // namespace detail::effects
 
 /// Returns the second-order accumulated local effect of two features (Apley and Zhu, 2020), which is 0 everywhere if
@@ -23,7 +23,8 @@ Surface pair_ale(const ModelRef& model, DataView data, const PairKey& features, 
 /// @throws InvalidArgument if the data does not fit the model, there is no such pair, or `bins` is below 1.
 /// @throws ModelError if the model's answers have the wrong shape or are not finite.
 template <Model M>
-[[nodiscard]] Surface pair_ale(M&& model, DataView data, const PairKey& features, const AleOptions& options = {}) {
+[[nodiscard]] Surface pair_ale(M&& model, const DataView& data, const PairKey& features,
+                               const AleOptions& options = {}) {
   return detail::effects::pair_ale(ModelRef(model), data, features, options);
 }
 

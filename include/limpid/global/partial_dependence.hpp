@@ -49,13 +49,13 @@ struct PartialDependence {
 
 namespace detail::effects {
 LIMPID_ENTRY
-PartialDependence partial_dependence(const ModelRef& model, DataView data, const FeatureKey& feature,
+PartialDependence partial_dependence(const ModelRef& model, const DataView& data, const FeatureKey& feature,
                                      const DependenceOptions& options);
 LIMPID_ENTRY
-ResultList<PartialDependence> partial_dependence_of_all(const ModelRef& model, DataView data,
+ResultList<PartialDependence> partial_dependence_of_all(const ModelRef& model, const DataView& data,
                                                         const DependenceOptions& options);
 LIMPID_ENTRY
-Surface pair_dependence(const ModelRef& model, DataView data, const PairKey& features,
+Surface pair_dependence(const ModelRef& model, const DataView& data, const PairKey& features,
                         const PairDependenceOptions& options);
 }  // namespace detail::effects
 
@@ -70,7 +70,7 @@ Surface pair_dependence(const ModelRef& model, DataView data, const PairKey& fea
 /// rows, or an option is out of range.
 /// @throws ModelError if the model's answers have the wrong shape or are not finite.
 template <Model M>
-[[nodiscard]] PartialDependence partial_dependence(M&& model, DataView data, const FeatureKey& feature,
+[[nodiscard]] PartialDependence partial_dependence(M&& model, const DataView& data, const FeatureKey& feature,
                                                    const DependenceOptions& options = {}) {
   return detail::effects::partial_dependence(ModelRef(model), data, feature, options);
 }
@@ -78,7 +78,7 @@ template <Model M>
 /// Does the same for every feature, and returns one entry for each column: `all[2]` or `all["age"]`. A tree model
 /// without a link shares its pass over the rows among them.
 template <Model M>
-[[nodiscard]] ResultList<PartialDependence> partial_dependence_of_all(M&& model, DataView data,
+[[nodiscard]] ResultList<PartialDependence> partial_dependence_of_all(M&& model, const DataView& data,
                                                                       const DependenceOptions& options = {}) {
   return detail::effects::partial_dependence_of_all(ModelRef(model), data, options);
 }
@@ -88,7 +88,7 @@ template <Model M>
 /// It predicts every row once for each combination, and throws as `partial_dependence` does.
 /// @param features Two different features, by column number or name: `{2, 5}` or `{"age", "income"}`.
 template <Model M>
-[[nodiscard]] Surface pair_dependence(M&& model, DataView data, const PairKey& features,
+[[nodiscard]] Surface pair_dependence(M&& model, const DataView& data, const PairKey& features,
                                       const PairDependenceOptions& options = {}) {
   return detail::effects::pair_dependence(ModelRef(model), data, features, options);
 }

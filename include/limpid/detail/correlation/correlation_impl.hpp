@@ -30,7 +30,7 @@ LIMPID_DEFERRED
 namespace limpid {
 
 LIMPID_ENTRY
-Correlations correlations(DataView data, const CorrelationOptions& options) {
+Correlations correlations(const DataView& data, const CorrelationOptions& options) {
   detail::require_rows("correlations", "data", data);
   detail::require_schema_fits("correlations", options.schema, data.cols());
   Correlations result{.kind = options.kind,

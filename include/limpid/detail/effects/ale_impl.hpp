@@ -105,7 +105,7 @@ void centre_effects(const AleAxis<>& axis, Index rows, AleCurve& curve) {
 }
 
 LIMPID_ENTRY
-AleCurve ale(const ModelRef& model, DataView data, const FeatureKey& feature, const AleOptions& options) {
+AleCurve ale(const ModelRef& model, const DataView& data, const FeatureKey& feature, const AleOptions& options) {
   const call::ModelCalls<> calls("ale", model, data, options.schema);
   const Index column = calls.column(feature);
   require_at_least("ale", "bins", options.bins, 1);

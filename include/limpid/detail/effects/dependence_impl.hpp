@@ -165,21 +165,21 @@ LIMPID_DEFERRED
 }
 
 LIMPID_ENTRY
-PartialDependence partial_dependence(const ModelRef& model, DataView data, const FeatureKey& feature,
+PartialDependence partial_dependence(const ModelRef& model, const DataView& data, const FeatureKey& feature,
                                      const DependenceOptions& options) {
-  const call::ModelCalls<> calls("partial_dependence", model, std::move(data), options.schema);
+  const call::ModelCalls<> calls("partial_dependence", model, data, options.schema);
   return dependences(model, calls, {calls.column(feature)}, options)[0];
 }
 
 LIMPID_ENTRY
-ResultList<PartialDependence> partial_dependence_of_all(const ModelRef& model, DataView data,
+ResultList<PartialDependence> partial_dependence_of_all(const ModelRef& model, const DataView& data,
                                                         const DependenceOptions& options) {
-  const call::ModelCalls<> calls("partial_dependence_of_all", model, std::move(data), options.schema);
+  const call::ModelCalls<> calls("partial_dependence_of_all", model, data, options.schema);
   return dependences(model, calls, first_indices(calls.features()), options);
 }
 
 LIMPID_ENTRY
-Surface pair_dependence(const ModelRef& model, DataView data, const PairKey& features,
+Surface pair_dependence(const ModelRef& model, const DataView& data, const PairKey& features,
                         const PairDependenceOptions& options) {
   const char* const function = "pair_dependence";
   const call::ModelCalls<> calls(function, model, data, options.schema);

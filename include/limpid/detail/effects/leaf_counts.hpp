@@ -76,6 +76,7 @@ class LeafCounts {
 
   /// Counts a block of rows, whose columns of `codes` are `counted_block_rows` apart. `states` is scratch memory.
   void count(const trees::RowCoder<>& coder, const std::uint8_t* codes, Index rows, simd::Scratch<Mark>& states) {
+    static_assert(counted_block_rows <= trees::RowCoder<>::max_rows);
     assert(rows > 0 && rows <= counted_block_rows);
     Mark* const at_root = states.reserve((depth_ + 1) * counted_block_rows);
     std::fill_n(at_root, rows, clean);

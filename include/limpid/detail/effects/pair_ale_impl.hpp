@@ -175,7 +175,7 @@ class PairAle {
 };
 
 LIMPID_ENTRY
-Surface pair_ale(const ModelRef& model, DataView data, const PairKey& features, const AleOptions& options) {
+Surface pair_ale(const ModelRef& model, const DataView& data, const PairKey& features, const AleOptions& options) {
   const call::ModelCalls<> calls("pair_ale", model, data, options.schema);
   const FeaturePair pair = calls.pair(features);
   require_at_least("pair_ale", "bins", options.bins, 1);

@@ -140,7 +140,7 @@ LIMPID_DEFERRED
 }
 
 LIMPID_ENTRY
-InteractionStrength interaction_strength(const ModelRef& model, DataView data, const StrengthOptions& options) {
+InteractionStrength interaction_strength(const ModelRef& model, const DataView& data, const StrengthOptions& options) {
   const char* const function = "interaction_strength";
   const call::ModelCalls<> calls(function, model, data, options.schema);
   require_at_least(function, "sample", options.sample, 2);

@@ -47,8 +47,8 @@ LIMPID_COLD [[nodiscard]] List<Setting> settings_of(const Metric& metric, const 
 }
 
 LIMPID_ENTRY
-Importance permutation_importance(const ModelRef& model, DataView data, const Values& labels, const Metric& metric,
-                                  const ImportanceOptions& options) {
+Importance permutation_importance(const ModelRef& model, const DataView& data, const Values& labels,
+                                  const Metric& metric, const ImportanceOptions& options) {
   const char* const function = "permutation_importance";
   const call::ModelCalls<> calls(function, model, data, options.schema);
   require_one_per_row(function, "labels", labels, data.rows());
