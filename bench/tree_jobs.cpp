@@ -1,3 +1,4 @@
+#include <fstream>
 #include <limpid/detail/files/reading.hpp>
 #include <limpid/detail/simd/dispatch.hpp>
 #include <limpid/detail/tree_shap/engine.hpp>
@@ -8,6 +9,9 @@
 
 namespace bench {
 namespace {
+
+namespace engine = limpid::detail::tree_shap;
+using limpid::detail::Access;
 
 limpid::TreeShap make_explainer(const limpid::TreeEnsemble& model, const Matrix& background) {
   return background.size() > 0 ? limpid::TreeShap(model, background) : limpid::TreeShap(model);
@@ -26,17 +30,18 @@ Timing tree_shap(const Request& request) {
     return best_time(request,
                      [&] { return make_explainer(model, background).explain(data, {request.execution()}).values; });
   }
-  const auto simd = static_cast<limpid::detail::simd::Simd>(
-      request.integer("simd", static_cast<Index>(limpid::detail::simd::widest_simd())));
+  using limpid::detail::simd::Simd;
+  engine::Workload workload{.rows = data.rows(), .table_bias = request.number("table_bias", 1)};
+  if (request.has("simd")) workload.simd = static_cast<Simd>(request.integer("simd"));
   return best_time(request, [&] {
-    Matrix values(data.rows(), model.outputs() * model.features());
-    limpid::detail::Access::inside(make_explainer(model, background))
-        .explain(data, {}, {values.data()}, request.execution(),
-                 {.rows = data.rows(), .simd = simd, .table_bias = request.number("table_bias", 1)});
+    const limpid::TreeShap explainer = make_explainer(model, background);
+    Matrix values(data.rows(), explainer.outputs() * explainer.players());
+    Access::inside(explainer).explain(data, values.data(), request.execution(), workload);
     return values;
   });
 }
 
+/// The time is the median over the rows.
 Timing tree_shap_by_row(const Request& request) {
   const auto model = request.model();
   const Matrix data = request.matrix("data");
@@ -53,6 +58,106 @@ Timing tree_shap_by_row(const Request& request) {
   std::sort(times.begin(), times.end());
   timing.notes["99th percentile"] = times[times.size() * 99 / 100];
   timing.seconds = times[times.size() / 2];
+  return timing;
+}
+
+struct NamedCost {
+  const char* name;
+  double engine::Costs::* member;
+  bool is_of_tables;  ///< `Workload::table_bias` multiplies it.
+};
+
+/// The members of `Costs` that are in cycles. The estimate is a sum of these, each times an amount of work.
+constexpr std::array named_costs{NamedCost{"edge_setup", &engine::Costs::edge_setup, false},
+                                 NamedCost{"direct_edge", &engine::Costs::direct_edge, false},
+                                 NamedCost{"direct_point", &engine::Costs::direct_point, false},
+                                 NamedCost{"direct_single_edge", &engine::Costs::direct_single_edge, false},
+                                 NamedCost{"direct_single_register", &engine::Costs::direct_single_register, false},
+                                 NamedCost{"walk_visit", &engine::Costs::walk_visit, false},
+                                 NamedCost{"walk_row", &engine::Costs::walk_row, false},
+                                 NamedCost{"walk_background_row", &engine::Costs::walk_background_row, false},
+                                 NamedCost{"walk_couple", &engine::Costs::walk_couple, false},
+                                 NamedCost{"walk_couple_pair", &engine::Costs::walk_couple_pair, false},
+                                 NamedCost{"fill_leaf", &engine::Costs::fill_leaf, true},
+                                 NamedCost{"count_background_row", &engine::Costs::count_background_row, true},
+                                 NamedCost{"fill_coalition", &engine::Costs::fill_coalition, true},
+                                 NamedCost{"fill_coalition_slot", &engine::Costs::fill_coalition_slot, true},
+                                 NamedCost{"fill_leaf_line", &engine::Costs::fill_leaf_line, true},
+                                 NamedCost{"clear_32_bytes", &engine::Costs::clear_32_bytes, true},
+                                 NamedCost{"look_up_line", &engine::Costs::look_up_line, true},
+                                 NamedCost{"look_up_32_bytes", &engine::Costs::look_up_32_bytes, true},
+                                 NamedCost{"traffic_32_bytes", &engine::Costs::traffic_32_bytes, true},
+                                 NamedCost{"most_traffic", &engine::Costs::most_traffic, true},
+                                 NamedCost{"pattern_step", &engine::Costs::pattern_step, true},
+                                 NamedCost{"single_line", &engine::Costs::single_line, true},
+                                 NamedCost{"single_step", &engine::Costs::single_step, true}};
+
+constexpr std::size_t cost_ratios = 3;
+static_assert(sizeof(engine::Costs) == (named_costs.size() + cost_ratios) * sizeof(double), "list every cost above");
+
+/// Returns the cutter's estimate for all the trees, which have one output each.
+double estimated_cycles(const engine::TreeGame& game, const engine::Workload& workload, bool has_pairs,
+                        const engine::Costs& costs) {
+  engine::Paths<> paths(game.players);
+  engine::Cutter<> cutter(game, workload, has_pairs, costs);
+  limpid::List<double> values;
+  limpid::List<char> is_piece;
+  double cycles = 0;
+  for (const limpid::Tree& tree : game.model.trees()) {
+    paths.trace(tree);
+    game.copy_leaf_values(tree, 0, values);
+    cycles += cutter.cut(paths, values, is_piece);
+  }
+  return cycles;
+}
+
+/// Notes each cost's value, and how many of the estimated cycles are due to it. A nudge to a cost is too small to move
+/// the cut, so the change of the estimate tells the amount of work that the cost multiplies.
+void note_costs(const engine::TreeGame& game, const engine::Workload& workload, bool has_pairs, Timing& timing) {
+  constexpr double nudge = 1e-7;
+  const engine::Costs in_use;
+  const double estimate = estimated_cycles(game, workload, has_pairs, in_use);
+  for (const NamedCost& cost : named_costs) {
+    engine::Costs nudged;
+    nudged.*cost.member *= 1 + nudge;
+    const double cycles = (estimated_cycles(game, workload, has_pairs, nudged) - estimate) / nudge;
+    timing.notes[std::string("value ") + cost.name] = in_use.*cost.member;
+    timing.notes[std::string("cycles ") + cost.name] = cost.is_of_tables ? cycles / workload.table_bias : cycles;
+  }
+}
+
+/// Makes one observation for bench/costs.py: the time that a forest of the given "depth" takes to plan and explain the
+/// "data", beside the cutter's account of that work. The "mode" is "batch", "pairs" or "single rows".
+Timing tree_shap_costs(const Request& request) {
+  const auto model = limpid::fit_random_forest(
+      request.matrix("training"), request.matrix("labels"),
+      {.trees = request.integer("trees"), .task = limpid::Task::regression, .max_depth = request.integer("depth")});
+  const Matrix data = request.matrix("data");
+  const Matrix background = background_of(request);
+  const bool has_pairs = request.text("mode") == "pairs";
+  const bool is_row_by_row = request.text("mode") == "single rows";
+  const auto pairs = has_pairs ? limpid::PairIndex("bench", data.cols(), {}) : limpid::PairIndex();
+  engine::Workload workload{.rows = data.rows(), .table_bias = request.number("table_bias", 1)};
+  if (is_row_by_row) workload = engine::row_by_row();
+
+  Matrix values(data.rows(), data.cols());
+  Matrix pair_values(data.rows(), pairs.size());
+  Timing timing = best_time(request, [&] {
+    const limpid::TreeShap explainer = make_explainer(model, background);
+    if (is_row_by_row) {
+      for (Index i = 0; i < workload.rows; ++i)
+        Access::inside(explainer).explain_row(data.row(i % data.rows()), values.data());
+    } else {
+      const engine::ResultRows results{.values = values.data(), .pair_values = pair_values.data()};
+      Access::inside(explainer).explain_with_pairs(data, pairs, results, {}, workload);
+    }
+    return Matrix(values.row(0));
+  });
+  const limpid::TreeShap explainer = make_explainer(model, background);
+  const engine::TreeGame& game = Access::inside(explainer).game();
+  note_costs(game, workload, has_pairs, timing);
+  timing.notes["nodes"] = static_cast<double>(game.node_values());
+  timing.notes["results"] = static_cast<double>(workload.rows * (values.cols() + pair_values.cols()));
   return timing;
 }
 
@@ -119,6 +224,7 @@ Timing load(const Request& request) {
 void add_tree_jobs(Jobs& jobs) {
   jobs.insert({{"tree_shap", tree_shap},
                {"tree_shap_by_row", tree_shap_by_row},
+               {"tree_shap_costs", tree_shap_costs},
                {"interactions", interactions},
                {"predict", predict},
                {"fit", fit},

@@ -1,21 +1,7 @@
 #include <limpid/detail/trees/ensemble_inside.hpp>
 #include <thread>
+#include "support/fork.hpp"
 #include "support/random_trees.hpp"
-
-// ThreadSanitizer and AddressSanitizer have locks of their own, which a forked child can find held.
-#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
-#define LIMPID_TEST_SANITIZED
-#elif defined(__has_feature)
-#if __has_feature(thread_sanitizer) || __has_feature(address_sanitizer)
-#define LIMPID_TEST_SANITIZED
-#endif
-#endif
-
-#if (defined(__unix__) || defined(__APPLE__)) && !defined(__EMSCRIPTEN__) && !defined(LIMPID_TEST_SANITIZED)
-#define LIMPID_TEST_FORK
-#include <sys/wait.h>
-#include <unistd.h>
-#endif
 
 namespace {
 

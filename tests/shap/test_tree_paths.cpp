@@ -8,7 +8,8 @@ namespace {
 
 using limpid::detail::tree_shap::Workload;
 
-/// Edges with points in the lanes, edges with rows in them, a mixture, and small and large tables.
+/// Returns workloads that force edges with points in the lanes, edges with rows in them, a mixture, and small and large
+/// tables.
 List<Workload> every_path() {
   List<Workload> paths;
   for (const auto simd : supported_simd()) {
@@ -19,16 +20,18 @@ List<Workload> every_path() {
   return paths;
 }
 
-/// Per row: the values of every output, and then the pairs of every output.
+/// Returns, for each row, the values of every output, and then the pairs of every output.
 Matrix on_path(const limpid::TreeShap& explainer, const Matrix& data, const Workload& path, bool with_pairs) {
   const auto pairs = with_pairs ? limpid::PairIndex("test", explainer.players(), {}) : limpid::PairIndex();
   const Index outputs = explainer.outputs();
   Matrix values(data.rows(), outputs * explainer.players());
   Matrix pair_values(data.rows(), outputs * pairs.size());
-  limpid::detail::Access::inside(explainer).explain(data, pairs, {values.data(), pair_values.data()}, {}, path);
+  const auto& engine = limpid::detail::Access::inside(explainer);
+  engine.explain_with_pairs(data, pairs, {values.data(), pair_values.data()}, {}, path);
   return (Matrix(data.rows(), values.cols() + pair_values.cols()) << values, pair_values).finished();
 }
 
+/// A small game whose seed also decides its depth, outputs, groups and attribution.
 struct GameCase {
   std::uint64_t seed;
   bool is_interventional;
@@ -40,6 +43,7 @@ struct GameCase {
   Matrix background = awkward_rows(4, 6, seed + 100);
   List<double> weights = is_interventional ? List<double>{1, 0, 2.5, 4} : List<double>();
   bool is_banzhaf = seed % 7 == 3;
+  /// The features of each player, as bits.
   List<unsigned> features_of =
       seed % 4 == 2 ? List<unsigned>{0b010011, 0b000100, 0b001000, 0b100000} : List<unsigned>{1, 2, 4, 8, 16, 32};
 

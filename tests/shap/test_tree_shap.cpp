@@ -1,8 +1,10 @@
 #include <limpid/detail/parallel.hpp>
 #include <limpid/shap/tree_shap.hpp>
+#include <thread>
 
 #include "support/black_box.hpp"
 #include "support/files.hpp"
+#include "support/fork.hpp"
 #include "support/random_trees.hpp"
 
 using limpid::TreeShap;
@@ -67,6 +69,39 @@ TEST_CASE("A model that disagrees with its trees is refused on the first rows", 
   CHECK_THROWS_AS(explainer.explain_row(data.row(0), values), limpid::ModelError);
   CHECK_THROWS_AS(explainer.explain_blocks(data, [](Index, const limpid::ShapValues&) {}), limpid::ModelError);
   CHECK_THROWS_WITH(explainer.interactions(data), says("the trees in its description give"));
+}
+
+TEST_CASE("An explainer keeps a model that was moved in, and refers to one in std::ref", "[shap]") {
+  struct Unique {
+    std::unique_ptr<Scorecard> card = std::make_unique<Scorecard>();
+    [[nodiscard]] Matrix predict(const Matrix& rows) const { return card->predict(rows); }
+  };
+  const Matrix data = awkward_rows(4, 5, 1);
+  Scorecard card;
+  const TreeShap owning(limpid::described(Unique(), {.trees = card.forest}));
+  const TreeShap copying(card);
+  const TreeShap referring(std::ref(card));
+  card.factor = 0.5;
+  CHECK(same(owning.explain(data).values, copying.explain(data).values));
+  CHECK_THROWS_AS(referring.explain(data), limpid::ModelError);
+}
+
+TEST_CASE("Values on the margin name the margin's unit", "[shap]") {
+  using limpid::LinkKind;
+  using limpid::OutputUnit;
+  const Matrix data = awkward_rows(2, 5, 1);
+  const auto unit = [&](const auto& model, const limpid::TreeShapOptions& options = {}) {
+    return TreeShap(model, options).explain(data).about.meaning.unit;
+  };
+  const limpid::TreeEnsemble plain = random_ensemble(1);
+  CHECK(unit(Scorecard()) == OutputUnit::log_odds);
+  CHECK(unit(Scorecard(), {.scale = limpid::Scale::prediction}) == OutputUnit::probability);
+  CHECK(unit(Scorecard().forest.margin()) == OutputUnit::log_odds);
+  CHECK(unit(with_link(plain, {LinkKind::exp})) == OutputUnit::log_target);
+  CHECK(unit(with_link(plain, {LinkKind::sigmoid, 2})) == OutputUnit::score);  // It is half the log-odds.
+  CHECK(unit(limpid::described(plain, {.unit = OutputUnit::target})) == OutputUnit::target);
+  CHECK(unit(limpid::described(Scorecard().forest.margin(), {.unit = OutputUnit::score})) == OutputUnit::score);
+  CHECK(TreeShap(Scorecard(), data).interactions(data).about.meaning.unit == OutputUnit::log_odds);
 }
 
 TEST_CASE("Pairs are chosen by name, and a group answers to its name and its first column", "[shap]") {
@@ -142,6 +177,65 @@ TEST_CASE("Many threads can explain single rows at once", "[shap][threads]") {
   CHECK(gap(values, to_matrix(tumours().expected["tree_shap"]["values"])) < 1e-12);
 }
 
+TEST_CASE("Many threads can explain batches at once, while the kept plans come and go", "[shap][threads]") {
+  const limpid::TreeEnsemble model = random_ensemble(1);
+  const Matrix data = awkward_rows(131, 5, 1);
+  const List<Index> sizes{2, 130, 7, 131};  // The two large ones displace each other's plans.
+  List<Matrix> expected;
+  for (const Index rows : sizes) expected.push_back(TreeShap(model).explain(data.topRows(rows)).values);
+  const TreeShap explainer(model);
+  std::atomic<Index> wrong = 0;
+  const auto serve = [&](Index call, Index) {
+    const Index size = call % sizes.size();
+    if (!same(explainer.explain(data.topRows(sizes[size])).values, expected[size])) ++wrong;
+  };
+  limpid::detail::parallel_for(400, {.threads = 4}, serve, 1);
+  CHECK(wrong == 0);
+}
+
+#ifdef LIMPID_TEST_FORK
+TEST_CASE("A child that is forked while other threads explain can explain", "[shap][fork]") {
+  constexpr unsigned patience_seconds = 60;
+  constexpr int busy_threads = 3;
+  // With a stump, the threads spend much of their time on what they share. With the larger model, the first forks come
+  // while they prepare its tables.
+  const bool is_stump = GENERATE(true, false);
+  const limpid::TreeEnsemble model = is_stump ? chain_tree(1, 5) : random_ensemble(1, {.depth = 6, .trees = 40});
+  const Matrix data = awkward_rows(2, 5, 1);
+  const Matrix of_row = TreeShap(model).explain(data.row(0)).values;
+  const Matrix of_batch = TreeShap(model).explain(data).values;
+
+  std::optional<TreeShap> explainer(model);
+  const auto row_is_right = [&] {
+    std::array<double, 5> values{};
+    explainer->explain_row(data.row(0), values);
+    return std::equal(values.begin(), values.end(), of_row.data());
+  };
+  const auto batch_is_right = [&] { return same(explainer->explain(data).values, of_batch); };
+  std::atomic<bool> stop = false;
+  List<std::thread> threads;
+  for (int i = 0; i < busy_threads; ++i) {
+    threads.emplace_back([&, i] {
+      while (!stop) static_cast<void>(i == 0 ? batch_is_right() : row_is_right());
+    });
+  }
+  int status = 0;
+  for (int forks = is_stump ? 200 : 5; forks > 0 && status == 0; --forks) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(patience_seconds);  // A child that hangs is ended by the signal.
+      const bool is_right = row_is_right() && batch_is_right();
+      explainer.reset();  // This must not trip over what the vanished threads had borrowed.
+      _exit(is_right ? 0 : 1);
+    }
+    if (child < 0 || waitpid(child, &status, 0) != child) status = -1;
+  }
+  stop = true;
+  for (std::thread& thread : threads) thread.join();
+  CHECK(status == 0);
+}
+#endif
+
 TEST_CASE("Interactions are symmetric, sum to the values, and can be chosen", "[shap]") {
   const TreeShap explainer(random_ensemble(3, {.outputs = 2}));
   const Matrix data = awkward_rows(40, 5, 3);
@@ -154,6 +248,14 @@ TEST_CASE("Interactions are symmetric, sum to the values, and can be chosen", "[
   CHECK(chosen.pair_values.cols() == 4);
   for (Index row = 0; row < 40; ++row) CHECK_THAT(chosen(row, 1, 3, 1), WithinAbs(all(row, 1, 3, 1), 1e-13));
   CHECK_THROWS_WITH(chosen(0, 0, 1), says("not among those chosen"));
+}
+
+TEST_CASE("A single player has interactions without any pair", "[shap]") {
+  const limpid::TreeEnsemble model = chain_tree(3, 1);
+  const Matrix data{{1}, {-1}};
+  const limpid::ShapInteractions result = TreeShap(model).interactions(data);
+  CHECK(result.pair_values.cols() == 0);
+  CHECK(gap(totals(result.shap), model.predict(data)) < 1e-15);
 }
 
 TEST_CASE("On the prediction scale the values add up to the prediction", "[shap]") {
@@ -186,6 +288,7 @@ TEST_CASE("TreeShap names what it cannot do", "[shap]") {
   CHECK_THROWS_WITH(TreeShap(model).explain(Matrix(0, 5)), says("empty"));
   CHECK_THROWS_WITH(TreeShap(model, Matrix(2, 4)), says("the background has 4 columns"));
   CHECK_THROWS_WITH(TreeShap(model, Matrix::Zero(2, 5).eval(), {.weights = {1, -1}}), says("a weight is -1"));
+  CHECK_THROWS_WITH(TreeShap(model, {.weights = {1, 2}}), says("`weights` does not apply without a background"));
   CHECK_THROWS_WITH(TreeShap(with_link(model, {limpid::LinkKind::step}), {.scale = limpid::Scale::prediction}),
                     says("use Scale::margin"));
   CHECK_THROWS_WITH(TreeShap(chain_tree(2001, 2001)).explain(Matrix::Zero(1, 2001).eval()),
@@ -221,7 +324,8 @@ TEST_CASE("Covers that are hessians set the path-dependent base, and results nam
   const Matrix rows{{0}, {1}};
   const limpid::ShapValues shap = TreeShap(model).explain(rows);
   CHECK(gap(shap.values, Matrix{{-0.5}, {2.5}}) < 1e-15);
-  CHECK((shap.about.scale == limpid::Scale::margin && shap.about.settings[0].text == "path-dependent"));
+  CHECK(shap.about.scale == limpid::Scale::margin);
+  CHECK(shap.about.settings[0].text == "path-dependent");
   CHECK(TreeShap(model, rows).base_value() == 1.5);
 }
 

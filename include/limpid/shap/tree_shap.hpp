@@ -54,7 +54,12 @@ class TreeShap {
   /// @throws InvalidArgument if the model has no trees, linear leaves or no covers, or an option does not fit it.
   template <Model M>
   explicit TreeShap(M&& model, const TreeShapOptions& options = {}) {
-    use_covers(described(std::forward<M>(model)), options);
+    using Type = std::remove_cvref_t<M>;
+    if constexpr (detail::call::is_its_own_trees<Type>) {
+      use_covers(ModelTraits<Type>::describe(model), options);  // There is nothing else to keep or to compare.
+    } else {
+      keep_and_use_covers(described(std::forward<M>(model)), options);
+    }
   }
 
   /// Makes an interventional explainer: an absent feature takes its value from a row of `background`, and the values
@@ -113,14 +118,22 @@ class TreeShap {
  private:
   friend struct detail::Access;
 
-  // Each game has a function of its own, so that a program compiles only the kernels of the one that it plays.
+  // These are separate so that a program compiles only what its own models and games need.
   LIMPID_ENTRY
-  void use_covers(const ModelRef& model, const TreeShapOptions& options);
+  void use_covers(const ModelDescription& model, const TreeShapOptions& options);
+  LIMPID_ENTRY
+  void keep_and_use_covers(const ModelRef& model, const TreeShapOptions& options);
   LIMPID_ENTRY
   void use_background(const ModelRef& model, const DataView& background, const TreeShapOptions& options);
 
+  /// Requires rows that fit the model, and a model that answers them as its trees do.
+  LIMPID_ENTRY
+  void require_fit(const char* function, const DataView& data) const;
+
   std::shared_ptr<const detail::tree_shap::Engine<>> inside_;
   ShapValues empty_;  // This is a result without rows, which every call starts from.
+  // This holds the model and compares it with its trees. It is empty if that is not needed, or was done at the start.
+  std::function<void(const char* function, const DataView& rows)> require_agreement_;
 };
 
 }  // namespace limpid

@@ -1,15 +1,19 @@
 #pragma once
 #include <limpid/core/data_view.hpp>
+#include <limpid/detail/arithmetic.hpp>
 #include <limpid/shap/interactions.hpp>
 
+// Where the kernels put their sums, and how those reach the result.
 namespace limpid::detail::tree_shap {
 
-/// Gives the few items in use, out of many, consecutive numbers.
+/// Gives consecutive numbers to the few items in use out of many.
+LIMPID_DEFERRED
 class Renumbering {
  public:
-  explicit Renumbering(Index items = 0) : number_of_(items, -1) {}
+  explicit Renumbering(Index items) : number_of_(items, -1) {}
 
-  std::int32_t operator()(Index item) {
+  /// Returns the item's number, which is the next free one if it has none yet.
+  std::int32_t number(Index item) {
     if (number_of_[item] < 0) {
       number_of_[item] = static_cast<std::int32_t>(used_.size());
       used_.push_back(item);
@@ -17,7 +21,7 @@ class Renumbering {
     return number_of_[item];
   }
 
-  /// The item behind each number.
+  /// Returns the item behind each number.
   [[nodiscard]] const List<Index>& used() const { return used_; }
 
  private:
@@ -25,62 +29,88 @@ class Renumbering {
   List<Index> used_;
 };
 
-/// The kernels add into columns of scratch memory that run along a block's rows, and only for the values and pairs that
-/// their trees touch. Column 0 takes what nobody asked for.
+/// Rows on their way through the kernels, and their sums: row r of column c is at `sums[c * stride + r]`.
+struct Block {
+  /// Kernels for batches work on whole registers, and so read and write up to the next multiple of this many rows. It
+  /// is the number of bytes in the widest register.
+  static constexpr Index row_multiple = 64;
+
+  const DataView& rows;
+  double* sums;
+  Index stride;
+
+  /// Returns whether the columns have room for those extra rows. The block of a plan for single rows has none.
+  [[nodiscard]] bool is_padded() const { return stride >= round_up(rows.rows(), row_multiple); }
+};
+
+/// The memory of `ShapValues::values` and, if there are pairs, of `ShapInteractions::pair_values`.
+struct ResultRows {
+  double* values;
+  double* pair_values = nullptr;
+};
+
+/// This column takes what nobody asked for, such as a strip's padding, so that the kernels need no branch for it.
+inline constexpr std::int32_t discard_column = 0;
+
+/// Numbers the columns. Only the players and pairs that a plan's trees touch get one, which keeps a wide model's sums
+/// small enough for the cache.
+LIMPID_DEFERRED
 class SumColumns {
  public:
-  static constexpr std::int32_t discard = 0;
-
-  SumColumns(Index outputs, Index players, PairIndex pairs)
+  /// `pairs` is null if none are wanted, and otherwise must outlive this.
+  SumColumns(Index outputs, Index players, const PairIndex* pairs)
       : players_(players),
-        values_(outputs * players),
-        pairs_(std::move(pairs)),
-        pair_values_(outputs * pairs_.size()),
-        numbers_(1 + values_ + pair_values_) {
-    numbers_(0);
+        pairs_(pairs),
+        values_per_row_(outputs * players),
+        pairs_per_row_(pairs != nullptr ? outputs * pairs->size() : 0),
+        columns_(first_value + values_per_row_ + pairs_per_row_) {
+    columns_.number(discard_column);
   }
 
-  [[nodiscard]] bool has_pairs() const { return pairs_.size() > 0; }
-  [[nodiscard]] Index values_per_row() const { return values_; }
-  [[nodiscard]] Index pairs_per_row() const { return pair_values_; }
-  [[nodiscard]] Index size() const { return numbers_.used().size(); }
+  [[nodiscard]] bool has_pairs() const { return pairs_per_row_ > 0; }
+  [[nodiscard]] Index values_per_row() const { return values_per_row_; }
+  [[nodiscard]] Index pairs_per_row() const { return pairs_per_row_; }
+  [[nodiscard]] Index size() const { return columns_.used().size(); }
 
-  std::int32_t of(Index output, Index player) { return numbers_(1 + output * players_ + player); }
-
-  std::int32_t of(Index output, Index first, Index second) {
-    const Index pair = first == second ? -1 : pairs_.find(first, second);
-    return pair < 0 ? discard : numbers_(1 + values_ + output * pairs_.size() + pair);
+  /// Returns the column of a player's value.
+  std::int32_t of_player(Index output, Index player) {
+    return columns_.number(first_value + output * players_ + player);
   }
 
-  /// Adds the columns to the rows of `ShapValues::values` and `ShapInteractions::pair_values`.
-  void add_to_results(const double* sums, Index stride, Index rows, double* values, double* pair_values) const {
-    constexpr Index tile = 8;  // One cache line of a column.
-    for (Index first = 0; first < rows; first += tile) {
-      const Index last = std::min(rows, first + tile);
-      for (Index column = 1; column < size(); ++column) {
-        const Index position = numbers_.used()[column] - 1;
-        double* const out = position < values_ ? values + position : pair_values + (position - values_);
-        const Index width = position < values_ ? values_ : pair_values_;
+  /// Returns the column of a pair, or `discard_column` if the pair is not wanted or is one player twice.
+  std::int32_t of_pair(Index output, Index first, Index second) {
+    const Index pair = first == second ? -1 : pairs_->find(first, second);
+    if (pair < 0) return discard_column;
+    return columns_.number(first_value + values_per_row_ + output * pairs_->size() + pair);
+  }
+
+  /// Adds the block's sums to `results`, which start at the block's first row.
+  void add_to_results(const Block& block, const ResultRows& results) const {
+    constexpr Index rows_per_cache_line = 8;
+    const double* const sums = block.sums;
+    const Index stride = block.stride;
+    const Index rows = block.rows.rows();
+    for (Index first = 0; first < rows; first += rows_per_cache_line) {
+      const Index last = std::min(rows, first + rows_per_cache_line);
+      for (Index column = discard_column + 1; column < size(); ++column) {
+        const Index position = columns_.used()[column] - first_value;
+        const bool is_pair = position >= values_per_row_;
+        double* const out = is_pair ? results.pair_values + (position - values_per_row_) : results.values + position;
+        const Index width = is_pair ? pairs_per_row_ : values_per_row_;
         for (Index row = first; row < last; ++row) out[row * width] += sums[column * stride + row];
       }
     }
   }
 
  private:
+  // The items to number are the discarded column, then one row of the values, and then one row of the pairs.
+  static constexpr Index first_value = 1;
+
   Index players_;
-  Index values_;
-  PairIndex pairs_;
-  Index pair_values_;
-  Renumbering numbers_;
-};
-
-/// Rows on their way through the kernels. Every column has room for the rows rounded up to `row_multiple`.
-struct Block {
-  static constexpr Index row_multiple = 64;
-
-  DataView rows;
-  double* sums;
-  Index stride;
+  const PairIndex* pairs_;
+  Index values_per_row_;
+  Index pairs_per_row_;
+  Renumbering<> columns_;
 };
 
 }  // namespace limpid::detail::tree_shap

@@ -1,198 +1,227 @@
 #pragma once
+#include <cmath>
+#include <limpid/detail/tree_shap/costs.hpp>
 #include <limpid/detail/tree_shap/direct.hpp>
-
-// Decides which subtrees become tables. What a subtree adds to a row's values depends on few bits: one for each player
-// above it (does the row fail that player's conditions?) and one for each distinct test inside it.
+#include <limpid/detail/tree_shap/joint_walk.hpp>
+#include <limpid/detail/tree_shap/paths.hpp>
+#include <limpid/detail/tree_shap/small_set.hpp>
+#include <limpid/detail/tree_shap/workload.hpp>
 
 namespace limpid::detail::tree_shap {
 
-inline constexpr Index max_table_bits = 16;
-
-/// A set of at most `max_table_bits` numbers.
-class SmallSet {
- public:
-  [[nodiscard]] Index size() const { return size_; }
-  [[nodiscard]] const std::int32_t* begin() const { return items_.data(); }
-  [[nodiscard]] const std::int32_t* end() const { return begin() + size_; }
-
-  /// The item's position, after adding it if no item is the `same`. Once the set has overflowed, only its size counts.
-  template <class Same = std::equal_to<>>
-  Index insert(std::int32_t item, const Same& same = {}) {
-    const Index held = std::min<Index>(size_, max_table_bits);
-    for (Index i = 0; i < held; ++i) {
-      if (same(begin()[i], item)) return i;
-    }
-    if (held < max_table_bits) items_[static_cast<std::size_t>(held)] = item;
-    return size_++;
-  }
-
- private:
-  std::array<std::int32_t, max_table_bits> items_{};
-  std::int32_t size_ = 0;
-};
-
-/// Whether two splits of a tree always agree, as those on one level of a symmetric tree do.
-struct SameTest {
-  const Tree& tree;
-
-  bool operator()(Index first, Index second) const {
-    const Node& a = tree.nodes[first];
-    const Node& b = tree.nodes[second];
-    return a.feature == b.feature && a.threshold == b.threshold && a.category_set == b.category_set &&
-           a.missing_left == b.missing_left && a.zero_is_missing == b.zero_is_missing;
-  }
-};
-
-/// What the choice between tables and edges depends on.
-struct Workload {
-  Index rows = 1;            ///< In all, over the life of the plan.
-  bool single_rows = false;  ///< Whether they come one at a time.
-  simd::Simd simd = simd::widest_simd();
-  double table_bias = 1;  ///< Multiplies the cost of tables. Tests and benchmarks force a path with it.
-
-  bool operator==(const Workload&) const = default;
-};
-
-/// Minimises an estimate of CPU cycles, bottom up. `bench/run sweep` checks the constants.
+/// Decides which subtrees become pieces. Going up from the leaves, it gives each subtree a table if that is estimated
+/// to take fewer cycles than the best that was found for its two children.
 LIMPID_DEFERRED
 class Cutter {
  public:
-  Cutter(const TreeGame& game, const Workload& workload, bool has_pairs)
+  Cutter(const TreeGame& game, const Workload& workload, bool has_pairs, const Costs& costs = {})
       : game_(game),
         workload_(workload),
         has_pairs_(has_pairs),
+        costs_(costs),
         rows_(static_cast<double>(workload.rows)),
-        background_(static_cast<double>(game.background_weights.size())),
-        width_(doubles_in(workload.simd)) {
-    // A table far larger than the work that it saves is not worth a look.
-    const double work = rows_ * std::max(1.0, background_) / workload.table_bias;
-    most_bits_ = work < 80 ? -1 : static_cast<Index>(std::min<double>(max_table_bits, std::log2(work) + 2));
-  }
+        background_(static_cast<double>(game.background_rows())),
+        width_(doubles_in(workload.simd)),
+        node_values_(game.node_values()),
+        most_bits_(bits_worth_a_look(rows_ * std::max(1.0, background_) / workload.table_bias)) {}
 
-  /// Marks the roots of the pieces for the tree whose leaves have `values`. Their tables take at most `budget` bytes.
-  void cut(const Paths<>& paths, const List<double>& values, Index budget, List<char>& is_piece) {
+  /// Marks the roots of the pieces of the tree whose leaves have `values`. A mark below another one does not count.
+  /// Returns the estimate of the cycles that the tree then takes, or 0 if the workload is too small to consider tables.
+  double cut(const Paths<>& paths, const List<double>& values, List<char>& is_piece) {
     is_piece.assign(paths.size(), 0);
-    if (most_bits_ < 0) return;
-    estimate_edges(paths);
+    if (most_bits_ < 0) return 0;
+    if (game_.is_interventional()) {
+      estimate_walked_edges(paths);
+    } else {
+      estimate_direct_edges(paths);
+    }
+
+    // Memory is free at first. Its price rises until the tables fit, in steps so large that few rounds are needed.
+    constexpr double first_cycles_per_byte = 0.25;
+    constexpr double price_step = 3;
+    const Index budget = table_budget(paths.tree());
     cycles_per_byte_ = 0;
-    while (mark_pieces(paths, values, is_piece) > budget) cycles_per_byte_ = std::max(0.25, 3 * cycles_per_byte_);
+    while (true) {
+      const Subtree& whole = mark_pieces(paths, values, is_piece);
+      if (whole.bytes <= budget) return whole.cycles;
+      cycles_per_byte_ = std::max(first_cycles_per_byte, price_step * cycles_per_byte_);
+    }
   }
 
  private:
+  /// The best that was found for a subtree, and what a single table for all of it would need.
   struct Subtree {
-    double cost = 0;
-    Index bytes = 0;
-    bool has_edges = false;
-    bool fits = true;
-    double leaves = 0;      // That are not 0.
-    double leaf_steps = 0;  // To work out one strip for each of them.
-    SmallSet tests;
-    SmallSet new_players;
+    double cycles = 0;
+    Index bytes = 0;              // The size of its tables.
+    bool has_edges = false;       // Some leaf is in no table, so the edge into the subtree is needed too.
+    bool fits = true;             // Its pattern has at most `most_bits_` bits. If not, the two sets are incomplete.
+    double leaves = 0;            // The number of its leaves whose value is not 0.
+    double coalition_cycles = 0;  // The cost of those leaves' coalitions, for one strip.
+    SmallSet splits;              // Its distinct splits.
+    SmallSet new_players;         // Its players that have no slot above it.
   };
 
-  Index mark_pieces(const Paths<>& paths, const List<double>& values, List<char>& is_piece) {
-    stack_.clear();
-    for (auto n = paths.preorder().rbegin(); n != paths.preorder().rend(); ++n) {
-      if (paths.tree().nodes[*n].is_leaf()) {
-        push_leaf(paths[*n], values[*n]);
-      } else {
-        join(paths, *n);
-      }
-      Subtree& subtree = stack_.back();
-      if (*n > 0 && subtree.has_edges) subtree.cost += edge_costs_[*n];
-      is_piece[*n] = static_cast<char>(subtree.leaves > 0 && subtree.fits && consider_table(paths[*n], subtree));
-    }
-    return stack_.back().bytes;
+  struct TableShape {
+    double strips;
+    double patterns;
+  };
+
+  /// Returns the most bits of a table that `work` rows, or couples of a row and a background row, could repay, or -1.
+  /// These limits trade a rare missed table for a shorter search.
+  [[nodiscard]] static Index bits_worth_a_look(double work) {
+    constexpr double least_work = 80;
+    constexpr double spare_bits = 2;  // A table may have four times as many patterns as there is work.
+    if (work < least_work) return -1;
+    return static_cast<Index>(std::min<double>(max_table_bits, std::log2(work) + spare_bits));
   }
 
-  void estimate_edges(const Paths<>& paths) {
-    const auto points = static_cast<double>(Direct<>::points_for(paths.most_slots(), game_.attribution));
+  /// Returns the most bytes of tables for one output of `tree`. The plan for single rows holds every tree for good, so
+  /// they share a budget by their size. A batch's plan ends when it is full, so only a huge tree meets its limit.
+  [[nodiscard]] Index table_budget(const Tree& tree) const {
+    constexpr Index single_row_budget = 32 * megabyte;  // The manual promises no more.
+    constexpr Index batch_budget = 64 * megabyte;
+    return workload_.single_rows ? single_row_budget * tree.nodes.size() / node_values_ : batch_budget;
+  }
+
+  void estimate_direct_edges(const Paths<>& paths) {
+    const auto points = static_cast<double>(points_for(paths.most_slots(), game_.attribution));
     const auto width = static_cast<double>(width_);
-    const double per_row = workload_.single_rows ? 40 + 12 * std::ceil(points / width) : (3.2 * points + 9) / width;
-    edge_costs_.resize(paths.size());
-    alive_.assign(paths.size(), 1.0);
+    const double per_row = workload_.single_rows
+                               ? costs_.direct_single_edge + costs_.direct_single_register * std::ceil(points / width)
+                               : (costs_.direct_point * points + costs_.direct_edge) / width;
+    const double all_rows = costs_.unlifted_ratio * rows_ * per_row;
+    edge_cycles_.resize(paths.size());
+    for (Index n = 1; n < paths.size(); ++n) {
+      const double paired_slots = has_pairs_ ? paths[n].slots : 0;
+      edge_cycles_[n] = costs_.edge_setup + all_rows * (1 + costs_.direct_pair_ratio * paired_slots);
+    }
+  }
+
+  /// Returns the chance that a row or a background row meets conditions that each meets with the chance `kept`.
+  [[nodiscard]] static double either_meets(double kept) {
+    constexpr double least_chance = 1e-9;  // The result is a divisor.
+    return std::max(kept * (2 - kept), least_chance);
+  }
+
+  void estimate_walked_edges(const Paths<>& paths) {
+    const double word = workload_.single_rows ? 1 : std::min<double>(rows_, rows_per_word);
+    edge_cycles_.resize(paths.size());
+    alive_.resize(paths.size());
+    alive_[0] = 1;
     for (Index n = 1; n < paths.size(); ++n) {
       const PathNode& node = paths[n];
-      const double pairs = has_pairs_ ? node.slots : 0;
-      if (!game_.is_interventional()) {
-        edge_costs_[n] = 60 + 0.75 * rows_ * per_row * (1 + 0.3 * pairs);
-        continue;
-      }
-      const auto either_passes = [](double kept) { return std::max(kept * (2 - kept), 1e-9); };
-      alive_[n] = alive_[node.parent] * either_passes(node.kept) / either_passes(paths[node.previous].kept);
-      const double word = workload_.single_rows ? 1 : std::min(rows_, 64.0);
-      const double visits = rows_ / word * std::min(1.0, alive_[n] * word * background_);
-      edge_costs_[n] = 60 + visits * (60 + 5 * word) +
-                       10 * rows_ / word * background_ * std::min(1.0, alive_[n] * word) +
-                       rows_ * background_ * alive_[n] * (3 + 2 * pairs * pairs);
+      const double alive = alive_[node.parent] * either_meets(node.kept) / either_meets(paths[node.previous].kept);
+      alive_[n] = alive;
+      const double paired_slots = has_pairs_ ? node.slots : 0;
+      const double visits = rows_ / word * std::min(1.0, alive * word * background_);
+      const double route_rows = visits * (costs_.walk_visit + costs_.walk_row * word);
+      const double route_background =
+          costs_.walk_background_row * rows_ / word * background_ * std::min(1.0, alive * word);
+      const double per_couple = costs_.walk_couple + costs_.walk_couple_pair * paired_slots * paired_slots;
+      edge_cycles_[n] = costs_.edge_setup + route_rows + route_background + rows_ * background_ * alive * per_couple;
     }
+  }
+
+  /// Makes the choice at the current price of memory, and returns the root's entry. In reverse preorder, a split finds
+  /// its two children on top of the stack.
+  const Subtree& mark_pieces(const Paths<>& paths, const List<double>& values, List<char>& is_piece) {
+    stack_.clear();
+    for (Index i = paths.size() - 1; i >= 0; --i) {
+      const std::int32_t n = paths.preorder()[i];
+      if (paths.tree().nodes[n].is_leaf()) {
+        push_leaf(paths[n], values[n]);
+      } else {
+        join_children(paths, n);
+      }
+      Subtree& subtree = stack_.back();
+      if (n > 0 && subtree.has_edges) subtree.cycles += edge_cycles_[n];
+      const bool can_be_piece = subtree.leaves > 0 && subtree.fits;
+      is_piece[n] = static_cast<char>(can_be_piece && take_table_if_cheaper(paths[n], subtree));
+    }
+    assert(stack_.size() == 1);
+    return stack_.back();
   }
 
   void push_leaf(const PathNode& node, double value) {
     Subtree& leaf = stack_.emplace_back();
     leaf.fits = node.slots <= most_bits_;
-    if (value == 0 || node.depth == 0) return;
+    if (value == 0 || node.depth == 0) return;  // It gives nothing to any player.
     leaf.leaves = 1;
     leaf.has_edges = true;
-    if (leaf.fits) leaf.leaf_steps = static_cast<double>(Index{1} << node.slots) * (3 + 0.35 * node.slots);
+    if (!leaf.fits) return;
+    const auto coalitions = static_cast<double>(Index{1} << node.slots);
+    leaf.coalition_cycles = coalitions * (costs_.fill_coalition + costs_.fill_coalition_slot * node.slots);
   }
 
   /// Replaces the two children's entries on the stack by their parent's.
-  void join(const Paths<>& paths, std::int32_t n) {
+  void join_children(const Paths<>& paths, std::int32_t parent) {
     const Subtree& other = stack_.back();
     Subtree& joined = stack_[stack_.size() - 2];
-    joined.cost += other.cost;
+    joined.cycles += other.cycles;
     joined.bytes += other.bytes;
     joined.has_edges |= other.has_edges;
     joined.fits &= other.fits;
     joined.leaves += other.leaves;
-    joined.leaf_steps += other.leaf_steps;
+    joined.coalition_cycles += other.coalition_cycles;
     if (joined.fits) {
-      const SameTest same{paths.tree()};
-      for (const std::int32_t test : other.tests) joined.tests.insert(test, same);
-      joined.tests.insert(n, same);
+      const SameSplit same{paths.tree()};
+      for (const std::int32_t split : other.splits) joined.splits.insert(split, same);
+      joined.splits.insert(parent, same);
       for (const std::int32_t player : other.new_players) joined.new_players.insert(player);
-      const PathNode& child = paths[paths.tree().nodes[n].left];
+      const PathNode& child = paths[paths.tree().nodes[parent].left];
       if (child.previous == 0) joined.new_players.insert(child.player);
-      joined.fits = paths[n].slots + joined.tests.size() <= most_bits_;
+      joined.fits = paths[parent].slots + joined.splits.size() <= most_bits_;
     }
     stack_.pop_back();
   }
 
-  bool consider_table(const PathNode& root, Subtree& subtree) const {
+  /// Returns whether one table is cheapest for the subtree below `root`, and if so makes that its entry.
+  bool take_table_if_cheaper(const PathNode& root, Subtree& subtree) const {
     const Index players = root.slots + subtree.new_players.size();
-    const Index strips = ceil_div(players, width_) + (has_pairs_ ? ceil_div(players * (players - 1) / 2, width_) : 0);
-    const Index entries = Index{1} << (root.slots + subtree.tests.size());
-    const Index bytes = strips * entries * static_cast<Index>(workload_.simd);
-    const auto size = static_cast<double>(entries);
-    const double width = static_cast<double>(width_) / 4;
-    const double build =
-        1000 * subtree.leaves + 3 * background_ +
-        1.4 * static_cast<double>(strips) * (subtree.leaf_steps + size * (1.2 * subtree.leaves + 3 * width));
-    const double traffic = std::min(size * width / 200, 5.0);  // A block of rows pulls the table through the cache.
-    const double per_strip = workload_.single_rows ? 20 : 0.9 + width + traffic;
-    const double per_test = workload_.single_rows ? 4 : 0.07;
-    const double look_up =
-        static_cast<double>(strips) * per_strip + static_cast<double>(subtree.tests.size() + 2) * per_test;
-    const double cost =
-        workload_.table_bias * (build + rows_ * look_up) + cycles_per_byte_ * static_cast<double>(bytes);
-    if (cost >= subtree.cost) return false;
-    subtree.cost = cost;
+    const Index pair_strips = has_pairs_ ? ceil_div(players * (players - 1) / 2, width_) : 0;
+    const Index strips = ceil_div(players, width_) + pair_strips;
+    const Index patterns = Index{1} << (root.slots + subtree.splits.size());
+    const Index bytes = strips * patterns * width_ * Index{sizeof(double)};
+    const TableShape shape{.strips = static_cast<double>(strips), .patterns = static_cast<double>(patterns)};
+    const double work = cycles_to_fill(shape, subtree) + rows_ * cycles_to_look_up(shape, subtree);
+    const double cycles = workload_.table_bias * work + cycles_per_byte_ * static_cast<double>(bytes);
+    if (cycles >= subtree.cycles) return false;
+    subtree.cycles = cycles;
     subtree.bytes = bytes;
     subtree.has_edges = false;
     return true;
   }
 
+  /// Returns a line's size in the unit of the costs, which is 32 bytes.
+  [[nodiscard]] double line_size() const { return static_cast<double>(width_) * (sizeof(double) / 32.0); }
+
+  [[nodiscard]] double cycles_to_fill(const TableShape& table, const Subtree& subtree) const {
+    const double once = costs_.fill_leaf * subtree.leaves + costs_.count_background_row * background_;
+    const double per_line = costs_.fill_leaf_line * subtree.leaves + costs_.clear_32_bytes * line_size();
+    return once + costs_.fill_ratio * table.strips * (subtree.coalition_cycles + table.patterns * per_line);
+  }
+
+  [[nodiscard]] double cycles_to_look_up(const TableShape& table, const Subtree& subtree) const {
+    constexpr Index steps_above = 2;  // A tree has about two edges above its pieces for each piece.
+    const auto steps = static_cast<double>(subtree.splits.size() + steps_above);
+    if (workload_.single_rows) return table.strips * costs_.single_line + steps * costs_.single_step;
+    const double traffic = std::min(table.patterns * line_size() * costs_.traffic_32_bytes, costs_.most_traffic);
+    const double per_strip = costs_.look_up_line + costs_.look_up_32_bytes * line_size() + traffic;
+    return table.strips * per_strip + steps * costs_.pattern_step;
+  }
+
   const TreeGame& game_;
   Workload workload_;
   bool has_pairs_;
+  Costs costs_;
   double rows_;
-  double background_;
-  Index width_;
-  Index most_bits_ = -1;
-  double cycles_per_byte_ = 0;  // A price on memory, raised until the tables fit their budget.
-  List<double> edge_costs_;
-  List<double> alive_;  // The chance that a row and a background row can reach each node together.
+  double background_;  // The number of background rows.
+  Index width_;        // The doubles in a line.
+  Index node_values_;
+  Index most_bits_;
+  double cycles_per_byte_ = 0;
+  List<double> edge_cycles_;  // For each node, the cost of the edge into it over the whole workload.
+  List<double> alive_;        // For each node, the chance that a row and a background row can reach it together.
   List<Subtree> stack_;
 };
 

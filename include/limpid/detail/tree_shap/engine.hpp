@@ -1,126 +1,131 @@
 #pragma once
 #include <limpid/detail/tree_shap/plan.hpp>
+#include <limpid/detail/tree_shap/sharing.hpp>
 
+// overview.hpp says how this folder works, and defines its words.
 namespace limpid::detail::tree_shap {
 
-/// Preparing costs more than a few rows do, so small batches of similar size share a plan, made for the second number.
-inline constexpr std::array<std::pair<Index, Index>, 4> small_batches{{{2, 2}, {8, 5}, {32, 16}, {128, 64}}};
-
-/// A position in `small_batches`, or their number.
-[[nodiscard]] inline std::size_t size_class(Index rows) {
-  std::size_t size = 0;
-  while (size < small_batches.size() && rows > small_batches[size].first) ++size;
-  return size;
-}
-
-[[nodiscard]] inline Workload batch_of(Index rows) {
-  return {.rows = size_class(rows) < small_batches.size() ? small_batches[size_class(rows)].second : rows};
-}
-
-/// Runs plans over rows. Which plan a call gets depends only on its number of rows, so neither threads nor earlier
-/// calls change a bit of the result.
+/// Makes plans for one game, and runs them over rows. Which plans a call gets depends only on its workload, so neither
+/// threads nor earlier calls change a bit of the result. Any number of threads may use it, and it takes no lock.
 LIMPID_DEFERRED
 class Engine {
  public:
-  explicit Engine(TreeGame game) : game_(std::move(game)) {}
+  /// `kernels` are those of the game, without pairs.
+  Engine(TreeGame game, const Kernels& kernels) : game_(std::move(game)), kernels_(kernels) {}
 
   [[nodiscard]] const TreeGame& game() const { return game_; }
 
-  LIMPID_DEFERRED
-  void explain(DataView data, const PairIndex& pairs, const ShapRows& results, const Execution& execution,
-               const Workload& workload) const {
-    double done = 0;
-    const auto run_next = [&](const Plan<>& plan) {
-      run(plan, data, results, stage(execution, std::exchange(done, plan.share_of_trees()), plan.share_of_trees()));
-    };
-    const Kept last = pairs.size() == 0 ? last_of_size(workload) : Kept{};
-    const bool is_repeated = last.workload == workload;
-    if (is_repeated && !last.plans.empty()) {
-      for (const auto& plan : last.plans) run_next(*plan);
+  /// Writes the values of a batch, laid out as in `ShapValues::values`.
+  ///
+  /// A first call is fastest if each plan takes over the memory of the one before. So its plan is kept for the next
+  /// call only if there is just one. When the workload does repeat, several are kept, if they are small enough.
+  void explain(const DataView& data, double* values, const Execution& execution, const Workload& workload) const {
+    constexpr Index most_kept_bytes = 32 * megabyte;  // The manual promises no more.
+    const Batch batch{.data = data, .results = {.values = values}, .execution = execution};
+    Latest<KeptPlans>& latest = kept_[size_class(workload.rows)];
+    const std::shared_ptr<const KeptPlans> last = latest.load();
+    const bool is_repeated = last != nullptr && last->workload == workload;
+    if (is_repeated && !last->plans.empty()) {
+      double progress = 0;
+      for (const auto& plan : last->plans) run(*plan, batch, progress);
       return;
     }
-
-    // A first call is fastest if each plan takes over the memory of the one before, so only a repeated one keeps
-    // several.
-    Kept made{workload, {}};
-    Index bytes = 0;
-    simd::Scratch<double> tables;
-    TreeCursor cursor;
-    do {
-      const auto plan = std::make_shared<Plan<>>(game_, pairs, workload, cursor, std::exchange(tables, {}), execution);
-      run_next(*plan);
-      const bool is_only_plan = bytes == 0 && done == 1;
-      bytes += plan->bytes();
-      if (is_only_plan || (is_repeated && bytes <= most_kept_bytes)) {
-        made.plans.push_back(plan);
-      } else {
-        made.plans.clear();
-        tables = std::move(*plan).release_tables();
-      }
-    } while (done < 1);
-    if (pairs.size() == 0) keep(std::move(made));
+    const PlanRequest request{.game = game_, .kernels = kernels_, .workload = workload};
+    auto made = std::make_shared<KeptPlans>();
+    made->workload = workload;
+    made->plans = plan_and_run(request, batch, is_repeated ? most_kept_bytes : 0);
+    latest.store(std::move(made));
   }
 
-  /// Allocates only on the first call, and when more threads than ever before are inside at once.
-  LIMPID_DEFERRED
-  void explain_row(DataView row, double* values) const {
-    std::call_once(row_plan_made_, [this] {
+  /// Writes the values of a batch and those of its pairs. It keeps no plan, since the next call may want other pairs.
+  void explain_with_pairs(const DataView& data, const PairIndex& pairs, const ResultRows& results,
+                          const Execution& execution, const Workload& workload) const {
+    if (pairs.size() == 0) return explain(data, results.values, execution, workload);
+    const Kernels kernels = game_.is_interventional() ? interventional_kernels</*WithPairs=*/true>()
+                                                      : path_dependent_kernels</*WithPairs=*/true>();
+    const PlanRequest request{.game = game_, .kernels = kernels, .workload = workload, .pairs = &pairs};
+    plan_and_run(request, {.data = data, .results = results, .execution = execution}, /*most_kept_bytes=*/0);
+  }
+
+  /// Writes the values of one row. It allocates only until the plan is made, and when more threads than ever before
+  /// are inside at once.
+  void explain_row(const DataView& row, double* values) const {
+    const Plan<>& plan = row_plan_.get([this] {
+      const PlanRequest request{.game = game_, .kernels = kernels_, .workload = row_workload_};
       TreeCursor cursor;
-      row_plan_ = std::make_unique<Plan<>>(game_, PairIndex(), Workload{.rows = 512, .single_rows = true}, cursor,
-                                           simd::Scratch<double>(), Execution{});
+      return std::make_unique<Plan<>>(request, cursor, simd::Scratch<double>(), Execution{});
     });
-    std::unique_ptr<PlanScratch> scratch = borrow_scratch();
-    row_plan_->add(row, {values}, 0, *scratch);
-    const std::lock_guard lock(mutex_);
-    idle_scratch_.push_back(std::move(scratch));
+    const typename Pool<PlanScratch>::Loan scratch(row_scratch_);
+    plan.add(row, {.values = values}, 0, scratch.item());
   }
 
  private:
-  static constexpr Index most_kept_bytes = Index{32} << 20;
+  using Plans = List<std::unique_ptr<Plan<>>>;
 
-  struct Kept {
-    std::optional<Workload> workload;
-    List<std::shared_ptr<const Plan<>>> plans;  // For all the trees, or none.
+  /// What remains of the last call in a class of sizes.
+  struct KeptPlans {
+    Workload workload;
+    Plans plans;  // They cover all the trees, or there are none.
   };
 
-  static void run(const Plan<>& plan, DataView data, const ShapRows& results, const Execution& execution) {
-    // Blocks of equal size, as many for each worker.
-    const Index workers = worker_count(execution, data.rows());
-    const Index even_blocks = round_up(ceil_div(data.rows(), plan.block_rows()), workers);
-    const Index block_rows = std::min(plan.block_rows(), round_up(ceil_div(data.rows(), even_blocks), 16));
-    const Index blocks = ceil_div(data.rows(), block_rows);
+  struct Batch {
+    const DataView& data;
+    ResultRows results;
+    const Execution& execution;
+  };
+
+  /// Makes and runs one plan after another. Returns them if there is only one or they fit `most_kept_bytes` together,
+  /// and otherwise none.
+  static Plans plan_and_run(const PlanRequest& request, const Batch& batch, Index most_kept_bytes) {
+    assert(!request.workload.single_rows);
+    Plans kept;
+    Index bytes = 0;
+    double progress = 0;
+    simd::Scratch<double> spare_tables;
+    TreeCursor cursor;
+    for (bool is_done = false; !is_done;) {
+      auto plan = std::make_unique<Plan<>>(request, cursor, std::exchange(spare_tables, {}), batch.execution);
+      run(*plan, batch, progress);
+      is_done = plan->is_last();
+      bytes += plan->bytes();
+      if ((plan->is_first() && is_done) || bytes <= most_kept_bytes) {
+        kept.push_back(std::move(plan));
+      } else {
+        kept.clear();
+        spare_tables = std::move(*plan).release_tables();
+      }
+    }
+    return kept;
+  }
+
+  /// Returns a size of block that the plan takes, and that gives each worker about as many blocks.
+  [[nodiscard]] static Index even_block_rows(const Plan<>& plan, Index rows, Index workers) {
+    constexpr Index row_step = 16;  // Smaller steps would leave more lanes empty, and larger ones workers idle.
+    const Index blocks = round_up(ceil_div(rows, plan.block_rows()), workers);
+    return std::min(plan.block_rows(), round_up(ceil_div(rows, blocks), row_step));
+  }
+
+  /// Takes the whole batch through one plan, and moves `progress` on from the end of the plan before.
+  static void run(const Plan<>& plan, const Batch& batch, double& progress) {
+    const Execution execution = stage(batch.execution, progress, plan.progress());
+    const Index rows = batch.data.rows();
+    const Index block_rows = even_block_rows(plan, rows, worker_count(execution, rows));
+    const Index blocks = ceil_div(rows, block_rows);
     List<PlanScratch> scratch(worker_count(execution, blocks));
-    const auto task = [&](Index block, Index worker) {
+    const auto add_block = [&](Index block, Index worker) {
       const Index first = block * block_rows;
-      plan.add(data.slice(first, std::min(block_rows, data.rows() - first)), results, first, scratch[worker]);
+      plan.add(batch.data.slice(first, std::min(block_rows, rows - first)), batch.results, first, scratch[worker]);
     };
-    parallel_for(blocks, execution, task, plan.seconds_per_row() * static_cast<double>(data.rows()));
-  }
-
-  [[nodiscard]] Kept last_of_size(const Workload& workload) const {
-    const std::lock_guard lock(mutex_);
-    return kept_[size_class(workload.rows)];
-  }
-
-  void keep(Kept made) const {
-    const std::lock_guard lock(mutex_);
-    kept_[size_class(made.workload->rows)] = std::move(made);
-  }
-
-  [[nodiscard]] std::unique_ptr<PlanScratch> borrow_scratch() const {
-    const std::lock_guard lock(mutex_);
-    if (idle_scratch_.empty()) return std::make_unique<PlanScratch>();
-    std::unique_ptr<PlanScratch> scratch = std::move(idle_scratch_.back());
-    idle_scratch_.pop_back();
-    return scratch;
+    parallel_for(blocks, execution, add_block, plan.seconds_per_row() * static_cast<double>(rows));
+    progress = plan.progress();
   }
 
   TreeGame game_;
-  mutable std::mutex mutex_;
-  mutable std::array<Kept, small_batches.size() + 1> kept_;  // From the last call of each size.
-  mutable std::once_flag row_plan_made_;
-  mutable std::unique_ptr<const Plan<>> row_plan_;
-  mutable List<std::unique_ptr<PlanScratch>> idle_scratch_;
+  Kernels kernels_;
+  Workload row_workload_ = row_by_row();  // The first look at the CPU takes a lock, so it is not left to a call.
+  mutable std::array<Latest<KeptPlans>, size_classes> kept_;
+  mutable MadeOnDemand<Plan<>> row_plan_;
+  mutable Pool<PlanScratch> row_scratch_;
 };
 
 }  // namespace limpid::detail::tree_shap

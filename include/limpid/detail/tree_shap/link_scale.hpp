@@ -1,30 +1,33 @@
 #pragma once
-#include <limpid/models/link.hpp>
+#include <limpid/detail/simd/dispatch.hpp>
+#include <limpid/detail/tree_shap/game.hpp>
 #include <numeric>
 
 // Carries contributions from the margin to the prediction. They are multiplied by the link's mean slope between the
 // base value and the row's margin, so they keep their proportions and add up to the prediction.
-
 namespace limpid::detail::tree_shap {
 
+/// A link has none if it jumps, or if it moves or adds one output to another.
 [[nodiscard]] inline bool has_mean_slope(const Link& link) {
   return link.kind != LinkKind::step && link.kind != LinkKind::sorted && link.kind != LinkKind::expectiles;
 }
 
+LIMPID_DEFERRED
 class LinkScaler {
  public:
-  /// The link must have a mean slope.
-  void set(const Link& link, const List<double>& base, Index players) {
-    link_ = link;
-    base_ = base;
-    players_ = players;
-    from_ = to_ = slopes_ = base;
-  }
+  /// The game's link must have a mean slope.
+  LinkScaler(const TreeGame& game, simd::Scratch<double>& scratch)
+      : link_(game.model.link()),
+        base_(game.base_margins.data()),
+        outputs_(game.base_margins.size()),
+        players_(game.players.size()),
+        from_(scratch.reserve(3 * outputs_)),
+        to_(from_ + outputs_),
+        work_(to_ + outputs_) {}
 
-  /// In place, on one row of `ShapValues::values`.
+  /// Rescales one row of `ShapValues::values` in place.
   void rescale(double* values) {
-    const Index outputs = base_.size();
-    for (Index k = 0; k < outputs; ++k) {
+    for (Index k = 0; k < outputs_; ++k) {
       from_[k] = base_[k];
       to_[k] = base_[k] + std::accumulate(values + k * players_, values + (k + 1) * players_, 0.0);
     }
@@ -38,17 +41,18 @@ class LinkScaler {
  private:
   void rescale_each_output(double* values) {
     constexpr double least_gap = 1e-6;  // Over a shorter one, rounding would spoil the difference quotient.
-    for (Index k = 0; k < base_.size(); ++k) {
+    double* const gaps = work_;
+    for (Index k = 0; k < outputs_; ++k) {
       if (std::abs(to_[k] - from_[k]) < least_gap) {
         from_[k] = (from_[k] + to_[k] - least_gap) / 2;
         to_[k] = from_[k] + least_gap;
       }
-      slopes_[k] = to_[k] - from_[k];
+      gaps[k] = to_[k] - from_[k];
     }
-    link_.apply(from_.data(), base_.size());
-    link_.apply(to_.data(), base_.size());
-    for (Index k = 0; k < base_.size(); ++k) {
-      const double slope = (to_[k] - from_[k]) / slopes_[k];
+    link_.apply(from_, outputs_);
+    link_.apply(to_, outputs_);
+    for (Index k = 0; k < outputs_; ++k) {
+      const double slope = (to_[k] - from_[k]) / gaps[k];
       for (Index j = 0; j < players_; ++j) values[k * players_ + j] *= slope;
     }
   }
@@ -58,34 +62,37 @@ class LinkScaler {
   void rescale_softmax(double* values) {
     to_log_probabilities(from_);
     to_log_probabilities(to_);
-    for (Index k = 0; k < base_.size(); ++k) {
+    double* const means = work_;
+    for (Index k = 0; k < outputs_; ++k) {
       const double gap = std::abs(to_[k] - from_[k]);
-      slopes_[k] = std::exp(std::max(to_[k], from_[k])) * (gap > 0 ? -std::expm1(-gap) / gap : 1);
+      means[k] = std::exp(std::max(to_[k], from_[k])) * (gap > 0 ? -std::expm1(-gap) / gap : 1);
     }
-    const double total = std::accumulate(slopes_.begin(), slopes_.end(), 0.0);
+    const double total = std::accumulate(means, means + outputs_, 0.0);
     for (Index j = 0; j < players_; ++j) {
       double common = 0;
-      for (Index k = 0; k < base_.size(); ++k) common += slopes_[k] / total * values[k * players_ + j];
-      for (Index k = 0; k < base_.size(); ++k) {
-        values[k * players_ + j] = link_.scale * slopes_[k] * (values[k * players_ + j] - common);
+      for (Index k = 0; k < outputs_; ++k) common += means[k] / total * values[k * players_ + j];
+      for (Index k = 0; k < outputs_; ++k) {
+        values[k * players_ + j] = link_.scale * means[k] * (values[k * players_ + j] - common);
       }
     }
   }
 
-  void to_log_probabilities(List<double>& margins) const {
-    for (double& margin : margins) margin *= link_.scale;
-    const double largest = *std::max_element(margins.begin(), margins.end());
+  void to_log_probabilities(double* margins) const {
+    for (Index k = 0; k < outputs_; ++k) margins[k] *= link_.scale;
+    const double largest = *std::max_element(margins, margins + outputs_);
     double total = 0;
-    for (const double margin : margins) total += std::exp(margin - largest);
-    for (double& margin : margins) margin = margin - largest - std::log(total);
+    for (Index k = 0; k < outputs_; ++k) total += std::exp(margins[k] - largest);
+    for (Index k = 0; k < outputs_; ++k) margins[k] = margins[k] - largest - std::log(total);
   }
 
   Link link_;
-  List<double> base_;
-  Index players_ = 0;
-  List<double> from_;
-  List<double> to_;
-  List<double> slopes_;
+  const double* base_;
+  Index outputs_;
+  Index players_;
+  // These have a number for each output. The first two start as the margins of the base value and of the row.
+  double* from_;
+  double* to_;
+  double* work_;
 };
 
 }  // namespace limpid::detail::tree_shap

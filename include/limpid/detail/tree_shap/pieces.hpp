@@ -1,73 +1,97 @@
 #pragma once
-#include <limpid/detail/tree_shap/cutter.hpp>
+#include <limpid/detail/tree_shap/columns.hpp>
+#include <limpid/detail/tree_shap/paths.hpp>
+#include <limpid/detail/tree_shap/small_set.hpp>
+#include <limpid/detail/tree_shap/workload.hpp>
 #include <limpid/detail/trees/row_coder.hpp>
 
-// Describes the pieces that the Cutter chose: how a row's pattern of bits is formed, which leaves a table sums, and
-// which columns it adds to. A pattern has the players above the piece in its low bits and the piece's tests above them.
-
+// Lays out the pieces that the cutter chose: how a row's pattern is formed, which leaves each table sums, and which
+// columns it adds to.
+//
+// In a batch, plane 0 is all zeros, planes 1 and 2 take the bits of the splits inside the current piece, and every
+// depth of the tree above has a plane of its own. Pieces thus share the steps of their common ancestors, and reuse each
+// other's planes, so their steps must run in order, each piece's just before its look-up.
 namespace limpid::detail::tree_shap {
 
-/// Patterns live in byte planes along the rows. Plane 0 is all zeros.
+/// The numbers of the two planes that hold a pattern's low and high byte.
 struct Planes {
   std::int32_t low = 0;
   std::int32_t high = 0;
 };
 
-/// plane `to` = plane `from` | the bit for the side that the row takes.
+/// Sets the plane `to` to the plane `from`, with the bits added for the side of the split that each row takes.
 struct PatternStep {
-  trees::ByteTest test;
-  trees::RepeatedByte if_left;
-  trees::RepeatedByte if_right;
-  std::int32_t from;
-  std::int32_t to;
+  trees::ByteTest test{};
+  trees::RepeatedByte if_left{};
+  trees::RepeatedByte if_right{};
+  std::int32_t from = 0;
+  std::int32_t to = 0;
 };
 
-/// A row meets a leaf's conditions on one player if its pattern has these bits at 0 and at 1.
+/// A leaf's conditions on one player.
 struct LeafSlot {
-  std::uint32_t zeros = 0;
-  std::uint32_t ones = 0;
-  Index piece_slot = 0;
-  double kept = 1;
+  std::uint32_t zeros = 0;  ///< A row meets them if its pattern has these bits at 0,
+  std::uint32_t ones = 0;   ///< and these at 1.
+  Index piece_player = 0;   ///< The player's number among all those of the piece. A slot counts only one path's.
+  double kept = 1;          ///< The share of the cover that meets them.
 };
 
 struct PieceLeaf {
   double value;
-  Index first_slot;
+  Index first_slot;  ///< A position in `Pieces::leaf_slots`.
   Index slots;
 };
 
-/// One entry of a table line: the value of one player (the same slot twice) or of a pair.
-struct TableColumn {
-  std::int32_t sum_column = SumColumns::discard;
-  std::int16_t first_slot = 0;
-  std::int16_t second_slot = 0;
+/// What one double of a line stands for: a pair of the piece's players, or one player, who is then named twice.
+struct LineEntry {
+  std::int32_t column = discard_column;
+  std::int16_t first_player = 0;
+  std::int16_t second_player = 0;
 };
 
-/// Its table is stored as strips: one register's worth of columns for every pattern.
+/// A subtree with a table. Each `first_` and `last_` bounds a half-open range in one of the lists of `Pieces`.
 struct Piece {
-  Index first_step = 0;  ///< These steps make its pattern, after those of the earlier pieces.
+  Index first_step = 0;
   Index last_step = 0;
-  Planes planes{};
-  Index bits_above = 0;
+  Planes planes{};       ///< They hold its pattern once its steps have run.
+  Index bits_above = 0;  ///< The low bits of the pattern, which stand for the slots above the piece.
   Index bits = 0;
   Index first_leaf = 0;
   Index last_leaf = 0;
-  Index first_column = 0;
-  Index value_strips = 0;
-  Index strips = 0;  ///< Those after the value strips hold pairs.
-  Index table = 0;   ///< Where it starts, in doubles.
-  Index counts = 0;  ///< Where the background's weight per pattern starts.
+  Index first_entry = 0;   ///< It has a line's worth of entries for each strip.
+  Index value_strips = 0;  ///< The first strips hold single players, and the rest hold pairs.
+  Index strips = 0;
+  Index table = 0;   ///< Where its strips start among the plan's tables, in doubles. Each has 2^bits lines.
+  Index counts = 0;  ///< Where the background's weights for its patterns start.
 };
 
+/// All the pieces of a plan. Their tables lie one after another, apart from this description.
 LIMPID_DEFERRED
-class Pieces {
- public:
-  explicit Pieces(const Workload& workload)
-      : width_(doubles_in(workload.simd)), keeps_patterns_(workload.single_rows) {}
+struct Pieces {
+  List<Piece> pieces;
+  List<PatternStep> steps;
+  List<PieceLeaf> leaves;
+  List<LeafSlot> leaf_slots;
+  List<LineEntry> entries;
+  trees::RowCoder<> coder;  ///< It makes the byte codes that the steps test.
+  Index width = 0;          ///< The doubles in a line.
+  Index planes = 0;
+  Index table_size = 0;   ///< The doubles in all tables.
+  Index counts_size = 0;  ///< The patterns of all pieces.
+};
 
-  /// Adds the highest marked subtrees, and zeroes the values of their leaves.
-  void add(const Paths<>& paths, const List<char>& is_piece, List<double>& values, Index output,
-           SumColumns& sum_columns) {
+/// Adds to `Pieces`, one tree at a time.
+LIMPID_DEFERRED
+class PieceMaker {
+ public:
+  PieceMaker(Pieces<>& made, SumColumns<>& columns, const Workload& workload)
+      : made_(made), columns_(columns), keeps_planes_(workload.single_rows) {
+    made.width = doubles_in(workload.simd);
+    made.planes = inner_planes.high + 1;
+  }
+
+  /// Adds the highest marked subtrees, and zeroes the `values` of their leaves so that no edge list takes them too.
+  void add(const Paths<>& paths, const List<char>& is_piece, List<double>& values, Index output) {
     if (std::find(is_piece.begin(), is_piece.end(), 1) == is_piece.end()) return;
     leads_to_piece_ = is_piece;
     for (Index n = paths.size() - 1; n > 0; --n) {
@@ -77,137 +101,162 @@ class Pieces {
     for (Index i = 0; i < order.size(); ++i) {
       const Index n = order[i];
       if (leads_to_piece_[n] == 0) continue;
-      enter(paths, n);
+      arrive(paths, n);
       if (is_piece[n] == 0) continue;
       const Index first = i;
       while (i + 1 < order.size() && paths[order[i + 1]].depth > paths[n].depth) ++i;
-      add_piece(paths, {order.data() + first, order.data() + i + 1}, values);
-      add_columns(output, sum_columns);
+      Piece piece = describe(paths, {order.data() + first, order.data() + i + 1}, values);
+      lay_out_table(piece, output);
+      made_.pieces.push_back(piece);
     }
   }
 
-  /// Call once, after the last tree.
+  /// Gives the steps their tests. Call it once, after the last tree.
   void finish(const Routing& routing) {
-    coder = trees::RowCoder<>(routing, splits_);
-    for (Index i = 0; i < steps.size(); ++i) steps[i].test = coder.tests()[i];
+    made_.coder = trees::RowCoder<>(routing, splits_);
+    for (Index i = 0; i < made_.steps.size(); ++i) made_.steps[i].test = made_.coder.tests()[i];
   }
 
-  List<Piece> pieces;
-  List<PatternStep> steps;
-  List<PieceLeaf> leaves;
-  List<LeafSlot> leaf_slots;
-  List<TableColumn> columns;
-  trees::RowCoder<> coder;
-  Index planes = 3;
-  Index table_size = 0;
-  Index counts_size = 0;
-
  private:
-  static constexpr Planes inner_planes{1, 2};
+  static constexpr Planes inner_planes{.low = 1, .high = 2};
 
-  /// The state on arriving at a node above or at a piece.
+  enum class Side { left, right };
+
+  /// What is known on arriving at a piece's root, or at a node above it. The arrays have an entry for each slot.
   struct Arrival {
     Planes planes;
-    std::array<std::int32_t, max_table_bits> players;  // By slot.
+    std::array<std::int32_t, max_table_bits> players;
     std::array<double, max_table_bits> kept;
   };
 
-  void add_step(const Paths<>& paths, const Node& split, Index bit, bool on_left, Planes& current, Planes to) {
-    std::int32_t& plane = bit < 8 ? current.low : current.high;
-    const trees::RepeatedByte mark(Index{1} << (bit % 8));
-    steps.push_back({{},
-                     on_left ? mark : trees::RepeatedByte(),
-                     on_left ? trees::RepeatedByte() : mark,
-                     plane,
-                     bit < 8 ? to.low : to.high});
-    splits_.push_back({&paths.tree(), &split});
-    if (keeps_patterns_) steps.back().to = static_cast<std::int32_t>(planes++);
-    plane = steps.back().to;
+  /// Adds a step that sets `bit` for the rows that take `side` of the split. It reads the pattern in `current` and
+  /// writes to the matching one of `target`, which takes that plane's place in `current`.
+  void add_step(const Tree& tree, const Node& split, Index bit, Side side, Planes& current, Planes target) {
+    assert(bit < max_table_bits);
+    const bool is_low = bit < plane_bits;
+    std::int32_t& plane = is_low ? current.low : current.high;
+    PatternStep step{.from = plane, .to = is_low ? target.low : target.high};
+    if (keeps_planes_) step.to = static_cast<std::int32_t>(made_.planes++);
+    const trees::RepeatedByte mark(Index{1} << (bit % plane_bits));
+    if (side == Side::left) {
+      step.if_left = mark;
+    } else {
+      step.if_right = mark;
+    }
+    made_.steps.push_back(step);
+    splits_.push_back({.tree = &tree, .node = &split});
+    plane = step.to;
   }
 
-  void enter(const Paths<>& paths, Index n) {
+  /// Follows the edge into node `n`, with a step that sets its slot's bit for the rows that fail it.
+  void arrive(const Paths<>& paths, Index n) {
     const PathNode& node = paths[n];
     arrivals_.resize(node.depth + 1);
     if (n == 0) return;
-    Arrival& arrival = arrivals_[node.depth] = arrivals_[node.depth - 1];
+    assert(node.slot < max_table_bits && "the cutter marks only subtrees whose patterns fit");
+    Arrival& arrival = arrivals_[node.depth];
+    arrival = arrivals_[node.depth - 1];
     arrival.players[static_cast<std::size_t>(node.slot)] = node.player;
     arrival.kept[static_cast<std::size_t>(node.slot)] = node.kept;
     const std::int32_t own_plane = inner_planes.high + node.depth;
-    planes = std::max<Index>(planes, own_plane + 1);
-    add_step(paths, paths.split_above(n), node.slot, !paths.is_left(n), arrival.planes, {own_plane, own_plane});
+    made_.planes = std::max<Index>(made_.planes, own_plane + 1);
+    const Side failing = paths.is_left(n) ? Side::right : Side::left;
+    add_step(paths.tree(), paths.split_above(n), node.slot, failing, arrival.planes, {own_plane, own_plane});
   }
 
-  void add_piece(const Paths<>& paths, std::span<const std::int32_t> nodes, List<double>& values) {
+  /// Adds the steps and leaves of the subtree that consists of `nodes`, in preorder, and collects its players.
+  Piece describe(const Paths<>& paths, std::span<const std::int32_t> nodes, List<double>& values) {
     const Tree& tree = paths.tree();
     const Index root = nodes[0];
     const Arrival& arrival = arrivals_.back();
-    Piece piece{.planes = arrival.planes, .bits_above = paths[root].slots, .first_leaf = leaves.size()};
+    Piece piece{.first_step = made_.pieces.empty() ? 0 : made_.pieces.back().last_step,
+                .planes = arrival.planes,
+                .bits_above = paths[root].slots,
+                .first_leaf = made_.leaves.size()};
     players_ = {};
     for (Index slot = 0; slot < piece.bits_above; ++slot) {
       players_.insert(arrival.players[static_cast<std::size_t>(slot)]);
     }
-    SmallSet tests;
+    SmallSet splits;
     bit_of_.resize(tree.nodes.size());
     for (const std::int32_t n : nodes) {
       if (!tree.nodes[n].is_leaf()) {
-        const Index known = tests.size();
-        bit_of_[n] = piece.bits_above + tests.insert(n, SameTest{tree});
-        if (tests.size() > known) add_step(paths, tree.nodes[n], bit_of_[n], false, piece.planes, inner_planes);
+        const Index known = splits.size();
+        bit_of_[n] = piece.bits_above + splits.insert(n, SameSplit{tree});
+        if (splits.size() > known) add_step(tree, tree.nodes[n], bit_of_[n], Side::right, piece.planes, inner_planes);
       } else if (values[n] != 0) {
         add_leaf(paths, n, root, std::exchange(values[n], 0));
       }
     }
-    piece.first_step = pieces.empty() ? 0 : pieces.back().last_step;
-    piece.last_step = steps.size();
-    piece.bits = piece.bits_above + tests.size();
-    piece.last_leaf = leaves.size();
-    pieces.push_back(piece);
+    piece.last_step = made_.steps.size();
+    piece.bits = piece.bits_above + splits.size();
+    piece.last_leaf = made_.leaves.size();
+    assert(players_.size() <= piece.bits && piece.bits <= max_table_bits);
+    return piece;
   }
 
   void add_leaf(const Paths<>& paths, Index leaf, Index root, double value) {
-    leaves.push_back({value, leaf_slots.size(), paths[leaf].slots});
-    leaf_slots.resize(leaf_slots.size() + paths[leaf].slots);
-    LeafSlot* const slots = &leaf_slots[leaves.back().first_slot];
+    const Index first_slot = made_.leaf_slots.size();
+    made_.leaves.push_back({.value = value, .first_slot = first_slot, .slots = paths[leaf].slots});
+    made_.leaf_slots.resize(first_slot + paths[leaf].slots);
+    LeafSlot* const slots = &made_.leaf_slots[first_slot];
     for (Index slot = 0; slot < paths[root].slots; ++slot) {
-      slots[slot] = {1U << slot, 0, slot, arrivals_.back().kept[static_cast<std::size_t>(slot)]};
+      const double kept = arrivals_.back().kept[static_cast<std::size_t>(slot)];
+      slots[slot] = {.zeros = 1U << slot, .piece_player = slot, .kept = kept};
     }
     for (Index n = leaf; n != root; n = paths[n].parent) {
       LeafSlot& slot = slots[paths[n].slot];
-      (paths.is_left(n) ? slot.zeros : slot.ones) |= 1U << bit_of_[paths[n].parent];
-      slot.piece_slot = players_.insert(paths[n].player);
+      const std::uint32_t went_right = 1U << bit_of_[paths[n].parent];
+      if (paths.is_left(n)) {
+        slot.zeros |= went_right;
+      } else {
+        slot.ones |= went_right;
+      }
+      slot.piece_player = players_.insert(paths[n].player);
       slot.kept *= paths[n].share;
     }
   }
 
-  void add_columns(Index output, SumColumns& sum_columns) {
-    Piece& piece = pieces.back();
-    piece.first_column = columns.size();
-    const auto strips_so_far = [&] {
-      columns.resize(round_up(columns.size(), width_));
-      return (columns.size() - piece.first_column) / width_;
-    };
+  /// Gives the piece an entry for each of its players and wanted pairs, and a place for its table.
+  void lay_out_table(Piece& piece, Index output) {
     const std::int32_t* const players = players_.begin();
     const auto count = static_cast<std::int16_t>(players_.size());
-    for (std::int16_t i = 0; i < count; ++i) columns.push_back({sum_columns.of(output, players[i]), i, i});
-    piece.value_strips = strips_so_far();
-    for (std::int16_t i = 0; sum_columns.has_pairs() && i < count; ++i) {
+    piece.first_entry = made_.entries.size();
+    assert(piece.first_entry % made_.width == 0 && "every strip starts a line of entries");
+    for (std::int16_t i = 0; i < count; ++i) {
+      made_.entries.push_back(
+          {.column = columns_.of_player(output, players[i]), .first_player = i, .second_player = i});
+    }
+    piece.value_strips = pad_to_strips(piece);
+    for (std::int16_t i = 0; columns_.has_pairs() && i < count; ++i) {
       for (std::int16_t j = 0; j < i; ++j) {
-        const std::int32_t column = sum_columns.of(output, players[i], players[j]);
-        if (column != SumColumns::discard) columns.push_back({column, i, j});
+        const std::int32_t column = columns_.of_pair(output, players[i], players[j]);
+        if (column != discard_column)
+          made_.entries.push_back({.column = column, .first_player = i, .second_player = j});
       }
     }
-    piece.strips = strips_so_far();
-    piece.table = std::exchange(table_size, table_size + ((piece.strips * width_) << piece.bits));
-    piece.counts = std::exchange(counts_size, counts_size + (Index{1} << piece.bits));
+    piece.strips = pad_to_strips(piece);
+    piece.table = made_.table_size;
+    made_.table_size += (piece.strips * made_.width) << piece.bits;
+    piece.counts = made_.counts_size;
+    made_.counts_size += Index{1} << piece.bits;
   }
 
-  Index width_;
-  bool keeps_patterns_;  // Whether every step has a plane of its own, so that all can run before the first look-up.
-  List<trees::SplitRef> splits_;  // One per step.
-  List<char> leads_to_piece_;
-  List<Arrival> arrivals_;  // By depth.
-  List<Index> bit_of_;
-  SmallSet players_;
+  /// Fills the last line with entries that are discarded, and returns the piece's strips so far.
+  Index pad_to_strips(const Piece& piece) {
+    const Index padded = round_up(made_.entries.size(), made_.width);
+    while (made_.entries.size() < padded) made_.entries.push_back({});
+    return (made_.entries.size() - piece.first_entry) / made_.width;
+  }
+
+  Pieces<>& made_;
+  SumColumns<>& columns_;
+  bool keeps_planes_;             // Every step has a plane of its own, so that all can run before the first look-up.
+  List<trees::SplitRef> splits_;  // The split of each step.
+  List<char> leads_to_piece_;     // For each node, whether it is marked or lies above a mark.
+  List<Arrival> arrivals_;        // For each depth of the current path.
+  List<Index> bit_of_;            // For each split inside the current piece, its bit of the pattern.
+  SmallSet players_;              // The current piece's players, with those above it first.
 };
 
 }  // namespace limpid::detail::tree_shap

@@ -1,204 +1,226 @@
 #pragma once
-#include <limpid/detail/games/weights.hpp>
-#include <limpid/detail/math/statistics.hpp>
-#include <limpid/detail/tree_shap/joint_walk.hpp>
+#include <limpid/detail/parallel.hpp>
+#include <limpid/detail/tree_shap/cutter.hpp>
+#include <limpid/detail/tree_shap/kernels.hpp>
 #include <limpid/detail/tree_shap/link_scale.hpp>
-#include <limpid/detail/tree_shap/table_fill.hpp>
 #include <limpid/detail/tree_shap/table_lookup.hpp>
-#include <limpid/detail/trees/row_coder.hpp>
 
 namespace limpid::detail::tree_shap {
 
-struct PlanScratch {
-  simd::Scratch<double> sums;
-  Patterns patterns;
-  simd::Scratch<const double*> lines;
-  DirectScratch direct;
-  JointWalk<> walk;
-  LinkScaler scaler;
+/// What one call wants of its plans.
+struct PlanRequest {
+  const TreeGame& game;
+  Kernels kernels;  ///< They must be those of the game, and have pairs if and only if `pairs` is set.
+  Workload workload;
+  const PairIndex* pairs = nullptr;  ///< It is null or holds some pairs, and must outlive the plans.
 };
 
-/// The memory of `ShapValues::values` and, if there are pairs, of `ShapInteractions::pair_values`.
-struct ShapRows {
-  double* values;
-  double* pair_values = nullptr;
-};
-
-/// The next tree to plan, and the next of its outputs.
+/// The next tree to plan, and the next of that tree's own outputs.
 struct TreeCursor {
   Index tree = 0;
   Index output = 0;
 };
 
+/// The memory that one thread needs to run a plan. It grows on first use and is then reused.
+struct PlanScratch {
+  simd::Scratch<double> sums;
+  LookUpScratch look_up;
+  EdgeScratch edges;
+  simd::Scratch<double> link;
+};
+
 /// A run of trees, ready to explain rows: tables where they pay, and edge lists for the rest. A large model goes
-/// through several plans, one after another, so that memory does not grow with it.
+/// through several plans, one after another, so that memory does not grow with it. Threads may share a plan.
 LIMPID_DEFERRED
 class Plan {
  public:
-  /// Takes trees from `cursor` on, until the tables for a batch fill their budget. For single rows it takes all, and
-  /// keeps to smaller tables instead. `tables` is memory that an earlier plan no longer needs.
-  Plan(const TreeGame& game, const PairIndex& pairs, const Workload& workload, TreeCursor& cursor,
-       simd::Scratch<double> tables, const Execution& execution)
-      : game_(game),
-        workload_(workload),
-        columns_(game.model.outputs(), game.players.size(), pairs),
-        pieces_(workload),
-        lists_(game),
-        tables_(std::move(tables)),
-        is_first_(cursor.tree == 0 && cursor.output == 0) {
-    take_trees(cursor);
-    if (cursor.tree < game.model.trees().size()) share_of_trees_ = math::ratio(cursor.tree, game.model.trees().size());
-    pieces_.finish(game.routing());
-    if (!game.is_interventional()) lists_.finish();
-    if (!game.is_interventional()) {
-      direct_ = Direct<>(lists_, game.attribution, workload.single_rows ? 1 : workload.rows);
-    }
-    Index slots = max_table_bits;
-    for (const EdgeList& list : lists_.lists()) slots = game.is_interventional() ? std::max(slots, list.slots) : slots;
-    weights_ = games::CoalitionWeights(slots, game.attribution);
-    fill_tables(execution);
+  /// Takes trees from `cursor` on until it is full, and moves the cursor past them. A plan for single rows takes all
+  /// trees, and keeps to smaller tables instead. `tables` is memory that an earlier plan no longer needs.
+  Plan(const PlanRequest& request, TreeCursor& cursor, simd::Scratch<double> tables, const Execution& execution)
+      : game_(request.game),
+        kernels_(request.kernels),
+        workload_(request.workload),
+        is_first_(cursor.tree == 0 && cursor.output == 0),
+        columns_(game_.model.outputs(), game_.players.size(), request.pairs),
+        lists_(game_),
+        direct_(game_.attribution, workload_),
+        tables_(std::move(tables)) {
+    assert(game_.is_interventional() == (kernels_.count_background != nullptr));
+    assert(columns_.has_pairs() == (request.pairs != nullptr));
+    PieceMaker<> maker(pieces_, columns_, workload_);
+    take_trees(cursor, maker);
+    trees_done_ = cursor.tree;
+    maker.finish(game_.routing());
+    lists_.finish();
+    if (!game_.is_interventional()) direct_.prepare(lists_);
+    weights_ = games::CoalitionWeights(most_weighted_slots(), game_.attribution);
+    if (!pieces_.pieces.empty()) fill_tables(execution);
   }
 
   [[nodiscard]] simd::Scratch<double> release_tables() && { return std::move(tables_); }
 
-  /// Enough rows to repay pulling the tables through the cache, and few enough for their sums to stay in it.
+  [[nodiscard]] bool is_first() const { return is_first_; }
+  [[nodiscard]] bool is_last() const { return trees_done_ == game_.model.trees().size(); }
+
+  /// Returns the share of the trees that this plan and those before it finish.
+  [[nodiscard]] double progress() const {
+    return is_last() ? 1 : static_cast<double>(trees_done_) / static_cast<double>(game_.model.trees().size());
+  }
+
+  /// Returns the most rows of a block: enough to repay pulling the tables through the cache, and few enough for their
+  /// sums to stay in it.
   [[nodiscard]] Index block_rows() const {
+    constexpr Index cached_sums = Index{1} << 15;  // 256 KB, half of a usual L2 cache.
+    constexpr Index fewest_rows = 256;
     if (pieces_.pieces.empty()) return Block::row_multiple;
-    return std::clamp<Index>(round_up((Index{1} << 15) / columns_.size(), Block::row_multiple), 256,
-                             trees::RowCoder<>::max_rows);
+    const Index rows = round_up(cached_sums / columns_.size(), Block::row_multiple);
+    return std::clamp(rows, fewest_rows, trees::RowCoder<>::max_rows);
   }
 
+  /// Returns a rough estimate, which only decides whether starting threads is worth it.
   [[nodiscard]] double seconds_per_row() const {
-    const Index edges = lists_.bytes() / Index{sizeof(Edge)} * std::max<Index>(1, game_.background_weights.size() / 8);
-    return 2e-10 * static_cast<double>(pieces_.columns.size()) + 2e-9 * static_cast<double>(edges);
+    constexpr double seconds_per_entry = 2e-10;
+    constexpr double seconds_per_edge = 2e-9;
+    constexpr Index background_rows_per_edge = 8;  // Walking an edge with this many costs about one direct edge.
+    const Index edges = lists_.bytes() / Index{sizeof(Edge)};
+    const Index repeats = std::max<Index>(1, game_.background_rows() / background_rows_per_edge);
+    return seconds_per_entry * static_cast<double>(pieces_.entries.size()) +
+           seconds_per_edge * static_cast<double>(edges * repeats);
   }
 
-  /// That this plan and those before it have finished. 1 for the last plan alone.
-  [[nodiscard]] double share_of_trees() const { return share_of_trees_; }
+  [[nodiscard]] Index bytes() const { return Index{sizeof(*this)} + table_bytes() + lists_.bytes(); }
 
-  [[nodiscard]] Index bytes() const {
-    return Index{sizeof(*this)} + pieces_.table_size * Index{sizeof(double)} + lists_.bytes();
-  }
-
-  /// Adds these trees' part of the results for at most `block_rows()` rows, from row `first` on. The first plan starts
-  /// the results from zero, and the last brings them to their scale.
-  void add(DataView rows, const ShapRows& results, Index first, PlanScratch& scratch) const {
-    double* const values = results.values + first * columns_.values_per_row();
-    double* const pair_values = results.pair_values + first * columns_.pairs_per_row();
+  /// Adds these trees' part to the results of one block, which start at row `first` of `all_results`. The first plan
+  /// starts the results from zero, and the last brings them to their scale.
+  void add(const DataView& rows, const ResultRows& all_results, Index first, PlanScratch& scratch) const {
+    assert(rows.rows() <= (workload_.single_rows ? 1 : block_rows()));
+    const ResultRows results{.values = all_results.values + first * columns_.values_per_row(),
+                             .pair_values = all_results.pair_values + first * columns_.pairs_per_row()};
     if (is_first_) {
-      std::fill_n(values, rows.rows() * columns_.values_per_row(), 0.0);
-      std::fill_n(pair_values, rows.rows() * columns_.pairs_per_row(), 0.0);
+      std::fill_n(results.values, rows.rows() * columns_.values_per_row(), 0.0);
+      std::fill_n(results.pair_values, rows.rows() * columns_.pairs_per_row(), 0.0);
     }
-    // Columns a whole number of pages apart would collide in the cache.
-    const Index stride = workload_.single_rows ? 1 : round_up(rows.rows(), Block::row_multiple) + 8;
-    const Block block{rows, scratch.sums.zeros(columns_.size() * stride), stride};
-    if (!pieces_.pieces.empty()) {
-      scratch.patterns.encode(pieces_, rows, workload_.single_rows);
-      if (workload_.single_rows) {
-        look_up_single_row(pieces_, scratch.patterns, tables_.data(), doubles_in(workload_.simd), scratch.lines,
-                           block.sums);
-      } else {
-        simd::dispatch(workload_.simd, LookUp{pieces_, scratch.patterns, tables_.data(), block});
-      }
-    }
-    if (game_.is_interventional()) {
-      scratch.walk.add(game_, weights_, lists_, block);
-    } else {
-      direct_.add(lists_, block, scratch.direct, workload_.simd);
-    }
-    columns_.add_to_results(block.sums, stride, rows.rows(), values, pair_values);
-    if (share_of_trees_ == 1 && game_.is_rescaled) {
-      scratch.scaler.set(game_.model.link(), game_.base_margins, game_.players.size());
-      for (Index row = 0; row < rows.rows(); ++row) scratch.scaler.rescale(values + row * columns_.values_per_row());
+    const Index stride = stride_for(rows.rows());
+    const Block block{.rows = rows, .sums = scratch.sums.zeros(columns_.size() * stride), .stride = stride};
+    if (!pieces_.pieces.empty()) look_up(block, scratch.look_up);
+    kernels_.follow_edges({.game = game_,
+                           .lists = lists_,
+                           .direct = direct_,
+                           .weights = weights_,
+                           .block = block,
+                           .scratch = scratch.edges});
+    columns_.add_to_results(block, results);
+    if (game_.is_rescaled && is_last()) {
+      LinkScaler<> scaler(game_, scratch.link);
+      for (Index row = 0; row < rows.rows(); ++row) scaler.rescale(results.values + row * columns_.values_per_row());
     }
   }
 
  private:
-  static constexpr Index megabyte = Index{1} << 20;
+  /// A batch's plan ends with the tree that takes its edges past this.
   static constexpr Index edge_budget = 32 * megabyte;
-  static constexpr Index single_row_table_budget = 32 * megabyte;
 
-  /// Every plan reads and codes the rows again, so many rows call for few plans; few rows, for tables that stay cached.
+  [[nodiscard]] Index table_bytes() const { return pieces_.table_size * Index{sizeof(double)}; }
+
+  /// Every plan reads and codes the rows again, so many rows call for few plans, and few rows for tables that stay in
+  /// the cache.
   [[nodiscard]] bool is_full() const {
-    const Index rows = workload_.rows + game_.background_weights.size();
-    const Index table_budget = std::clamp<Index>(rows * 2048, megabyte, 16 * megabyte);
-    return !workload_.single_rows &&
-           (pieces_.table_size * Index{sizeof(double)} >= table_budget || lists_.bytes() >= edge_budget);
+    constexpr Index table_bytes_per_row = 2048;
+    constexpr Index least_table_budget = megabyte;
+    constexpr Index most_table_budget = 16 * megabyte;
+    if (workload_.single_rows) return false;
+    const Index rows = workload_.rows + game_.background_rows();
+    const Index table_budget = std::clamp(rows * table_bytes_per_row, least_table_budget, most_table_budget);
+    return table_bytes() >= table_budget || lists_.bytes() >= edge_budget;
   }
 
-  void take_trees(TreeCursor& cursor) {
+  /// Returns room for as many edges as the plan is likely to get, so that the list is not copied as it grows.
+  [[nodiscard]] Index edges_to_reserve() const {
+    constexpr Index budgeted = edge_budget / Index{sizeof(Edge)};
+    constexpr Index with_last_tree = budgeted + budgeted / 4;
+    return workload_.single_rows ? game_.node_values() : std::min(game_.node_values(), with_last_tree);
+  }
+
+  void take_trees(TreeCursor& cursor, PieceMaker<>& maker) {
     const List<Tree>& trees = game_.model.trees();
-    Index all_values = 0;
-    for (const Tree& tree : trees) all_values += tree.values.size();
-    lists_.reserve(workload_.single_rows ? all_values
-                                         : std::min(all_values, edge_budget / Index{sizeof(Edge)} * 5 / 4));
+    lists_.reserve(edges_to_reserve());
     Paths<> paths(game_.players);
     Cutter<> cutter(game_, workload_, columns_.has_pairs());
     List<double> values;
     List<char> is_piece;
-    for (; cursor.tree < trees.size(); cursor = {cursor.tree + 1, 0}) {
+    for (; cursor.tree < trees.size() && !is_full(); cursor = {.tree = cursor.tree + 1}) {
       const Tree& tree = trees[cursor.tree];
-      if (is_full()) return;
       paths.trace(tree);
-      const Index budget =
-          workload_.single_rows ? single_row_table_budget * tree.nodes.size() / all_values : 64 * megabyte;
       for (; cursor.output < tree.width; ++cursor.output) {
         if (is_full()) return;
-        values.resize(tree.nodes.size());
-        for (Index n = 0; n < values.size(); ++n) {
-          values[n] = tree.values[n * tree.width + cursor.output] / game_.model.parts().divisor;
-        }
-        cutter.cut(paths, values, budget, is_piece);
-        pieces_.add(paths, is_piece, values, tree.output + cursor.output, columns_);
-        lists_.add(paths, values, tree.output + cursor.output, !game_.is_interventional(), columns_);
+        game_.copy_leaf_values(tree, cursor.output, values);
+        cutter.cut(paths, values, is_piece);
+        maker.add(paths, is_piece, values, tree.output + cursor.output);
+        lists_.add(paths, values, tree.output + cursor.output, columns_);
       }
     }
   }
 
-  [[nodiscard]] List<double> count_background(const Execution& execution) const {
-    List<double> counts(pieces_.counts_size, 0.0);
-    Patterns patterns;
-    const DataView background = game_.background();
-    const Index block_rows =
-        workload_.single_rows ? Block::row_multiple : trees::RowCoder<>::max_rows;  // For their many planes.
-    for (Index first = 0; first < background.rows(); first += block_rows) {
-      check_cancel(execution);
-      const DataView rows = background.slice(first, std::min(block_rows, background.rows() - first));
-      const double* const weights = &game_.background_weights[first];
-      patterns.encode(pieces_, rows);
-      simd::dispatch(workload_.simd, CountPatterns{pieces_, patterns, {weights, weights + rows.rows()}, counts.data()});
+  /// Returns the most players whose coalitions a table or the joint walk weighs. The direct pass needs no weights.
+  [[nodiscard]] Index most_weighted_slots() const {
+    Index slots = max_table_bits;
+    if (game_.is_interventional()) {
+      for (const EdgeList& list : lists_.lists()) slots = std::max(slots, list.slots);
     }
-    return counts;
+    return slots;
   }
 
   void fill_tables(const Execution& execution) {
-    if (pieces_.pieces.empty()) return;
-    const List<double> counts = game_.is_interventional() ? count_background(execution) : List<double>();
+    constexpr Index pieces_per_task = 16;
+    constexpr double seconds_per_double = 3e-9;  // This only decides whether starting threads is worth it.
+    const List<double> counts =
+        game_.is_interventional() ? kernels_.count_background(game_, pieces_, workload_, execution) : List<double>();
     double* const tables = tables_.reserve(pieces_.table_size);
-    constexpr Index per_task = 16;
-    const Index tasks = ceil_div(pieces_.pieces.size(), per_task);
+    const Index tasks = ceil_div(pieces_.pieces.size(), pieces_per_task);
     List<FillScratch> scratch(worker_count(execution, tasks));
     const auto fill = [&](Index task, Index worker) {
-      for (Index i = task * per_task; i < std::min(pieces_.pieces.size(), (task + 1) * per_task); ++i) {
+      const Index last = std::min(pieces_.pieces.size(), (task + 1) * pieces_per_task);
+      for (Index i = task * pieces_per_task; i < last; ++i) {
         const Piece& piece = pieces_.pieces[i];
-        const double* const own_counts = counts.empty() ? nullptr : &counts[piece.counts];
-        simd::dispatch(workload_.simd,
-                       FillTable{pieces_, piece, weights_, own_counts, tables + piece.table, scratch[worker]});
+        const FillJob job{.all = pieces_,
+                          .piece = piece,
+                          .weights = weights_,
+                          .counts = counts.empty() ? nullptr : &counts[piece.counts],
+                          .table = tables + piece.table,
+                          .scratch = scratch[worker]};
+        kernels_.fill_table(job, workload_.simd);
       }
     };
-    parallel_for(tasks, without_progress(execution), fill, 3e-9 * static_cast<double>(pieces_.table_size));
+    parallel_for(tasks, without_progress(execution), fill,
+                 seconds_per_double * static_cast<double>(pieces_.table_size));
+  }
+
+  /// Returns the distance between the columns of a block's sums.
+  [[nodiscard]] Index stride_for(Index rows) const {
+    constexpr Index one_cache_line =
+        8;  // Without it, columns a whole number of pages apart would collide in the cache.
+    return workload_.single_rows ? 1 : round_up(rows, Block::row_multiple) + one_cache_line;
+  }
+
+  void look_up(const Block& block, LookUpScratch& scratch) const {
+    if (workload_.single_rows) {
+      look_up_single_row(pieces_, tables_.data(), block, scratch);
+    } else {
+      look_up_batch(pieces_, tables_.data(), block, workload_.simd, scratch);
+    }
   }
 
   const TreeGame& game_;
+  Kernels kernels_;
   Workload workload_;
-  SumColumns columns_;
+  bool is_first_;
+  Index trees_done_ = 0;
+  SumColumns<> columns_;
   Pieces<> pieces_;
   EdgeLists<> lists_;
-  simd::Scratch<double> tables_;
-  bool is_first_;
-  double share_of_trees_ = 1;
-  games::CoalitionWeights weights_;
   Direct<> direct_;
+  games::CoalitionWeights weights_;
+  simd::Scratch<double> tables_;
 };
 
 }  // namespace limpid::detail::tree_shap

@@ -1,21 +1,18 @@
 #pragma once
+#include <bit>
 #include <limpid/detail/games/weights.hpp>
 #include <limpid/detail/tree_shap/pieces.hpp>
 
-// Fills a piece's table, for either game, for values and for pairs. Let reach(T) be the share of the cover or of the
-// background that meets a leaf's conditions on the players T. The coalition that lacks exactly T is worth
-// value * reach(T) to a row that fails only players in T. So the leaf's line for a row that fails F is a sum over the
-// supersets T of F, and one transform gives it for every F.
-
+// Fills a piece's table, for either game, for single players and for pairs.
+//
+// Let reach(T) be the share of the cover, or of the background, that meets a leaf's conditions on the players T. The
+// coalition that lacks exactly T is worth value * reach(T) to a row that fails only players in T, and otherwise 0. So
+// the leaf's line for a row that fails F is a sum over the supersets T of F, and one transform gives it for every F.
+// Sets of players are written as bits, one for each of the leaf's slots.
 namespace limpid::detail::tree_shap {
 
-struct FillScratch {
-  simd::Scratch<double> reach;
-  simd::Scratch<double> lines;
-  simd::Scratch<std::uint32_t> fails;
-};
-
-/// In place, each of 2^bits items becomes the sum over the supersets of its index. Takes two bits a pass.
+/// Replaces each of 2^bits items of the pack type `P` by the sum of the items at the supersets of its position. It
+/// takes two bits in a pass, which halves the loads and stores.
 template <class P>
 LIMPID_INLINE void sum_over_supersets(double* items, Index bits) {
   double* const end = items + (P::size << bits);
@@ -38,100 +35,139 @@ LIMPID_INLINE void sum_over_supersets(double* items, Index bits) {
   }
 }
 
-struct FillTable {
+struct FillScratch {
+  simd::Scratch<double> worths;
+  simd::Scratch<double> lines;
+  simd::Scratch<std::uint32_t> failed_inside;
+};
+
+/// The filling of one piece's table. An *outcome* is the part of a pattern that the piece's own splits set.
+struct FillJob {
   const Pieces<>& all;
   const Piece& piece;
   const games::CoalitionWeights& weights;
-  const double* counts;  ///< The background's weight per pattern; null for the path-dependent game.
+  const double* counts;  ///< The background's weight in each pattern, or null for the path-dependent game.
   double* table;
   FillScratch& scratch;
 
-  template <std::size_t Bytes>
-  LIMPID_INLINE void run() const {
+  template <std::size_t Bytes, bool WithPairs>
+  LIMPID_INLINE void fill() const {
     using P = simd::Doubles<Bytes>;
     const Index strip_size = P::size << piece.bits;
-    const Index above = Index{1} << piece.bits_above;
-    const Index inner = Index{1} << (piece.bits - piece.bits_above);
+    const Index sets_above = Index{1} << piece.bits_above;
+    const Index outcomes = Index{1} << (piece.bits - piece.bits_above);
     std::fill_n(table, piece.strips * strip_size, 0.0);
     for (Index i = piece.first_leaf; i < piece.last_leaf; ++i) {
       const PieceLeaf& leaf = all.leaves[i];
-      const std::uint32_t* const fails = inner_failures(leaf);
-      const double* const worth = worths(leaf, fails);
+      const std::uint32_t* const failed_inside = failures_by_outcome(leaf);
+      const double* const worths = counts == nullptr ? worths_by_cover(leaf) : worths_by_counts(leaf, failed_inside);
       double* const lines = scratch.lines.reserve(P::size << leaf.slots);
       for (Index strip = 0; strip < piece.strips; ++strip) {
-        const bool is_used = strip < piece.value_strips ? write_terms<Bytes, 1>(leaf, strip, worth, lines)
-                                                        : write_terms<Bytes, 2>(leaf, strip, worth, lines);
-        if (!is_used) continue;
+        if (!write_terms<Bytes, WithPairs>(leaf, strip, worths, lines)) continue;
         sum_over_supersets<P>(lines, leaf.slots);
         double* out = table + strip * strip_size;
-        for (Index tests = 0; tests < inner; ++tests) {
-          const Index failed_inside = fails[tests];
-          for (Index failed = 0; failed < above; ++failed, out += P::size) {
-            P::load(lines + (failed | failed_inside) * P::size).add_to(out);
+        for (Index outcome = 0; outcome < outcomes; ++outcome) {
+          const Index inside = failed_inside[outcome];
+          for (Index above = 0; above < sets_above; ++above, out += P::size) {
+            P::load(lines + (above | inside) * P::size).add_to(out);
           }
         }
       }
     }
   }
 
-  /// For each outcome of the piece's own tests, the leaf's slots that it fails.
-  [[nodiscard]] const std::uint32_t* inner_failures(const PieceLeaf& leaf) const {
+  /// Returns, for each outcome, the set of the leaf's slots that it fails.
+  LIMPID_DEFERRED
+  [[nodiscard]] const std::uint32_t* failures_by_outcome(const PieceLeaf& leaf) const {
     const std::uint32_t outcomes = 1U << (piece.bits - piece.bits_above);
-    std::uint32_t* const fails = scratch.fails.zeros(outcomes);
-    for (Index s = 0; s < leaf.slots; ++s) {
-      const std::uint32_t zeros = all.leaf_slots[leaf.first_slot + s].zeros >> piece.bits_above;
-      const std::uint32_t ones = all.leaf_slots[leaf.first_slot + s].ones >> piece.bits_above;
-      for (std::uint32_t tests = 0; (zeros | ones) != 0 && tests < outcomes; ++tests) {
-        fails[tests] |= static_cast<std::uint32_t>(((tests & zeros) | (~tests & ones)) != 0) << s;
+    std::uint32_t* const failed = scratch.failed_inside.zeros(outcomes);
+    for (Index slot = 0; slot < leaf.slots; ++slot) {
+      const std::uint32_t zeros = all.leaf_slots[leaf.first_slot + slot].zeros >> piece.bits_above;
+      const std::uint32_t ones = all.leaf_slots[leaf.first_slot + slot].ones >> piece.bits_above;
+      if ((zeros | ones) == 0) continue;
+      for (std::uint32_t outcome = 0; outcome < outcomes; ++outcome) {
+        const std::uint32_t wrong_bits = (outcome & zeros) | (~outcome & ones);
+        failed[outcome] |= static_cast<std::uint32_t>(wrong_bits != 0) << slot;
       }
     }
-    return fails;
+    return failed;
   }
 
-  /// value * reach(T), for every set T of the leaf's slots.
-  [[nodiscard]] const double* worths(const PieceLeaf& leaf, const std::uint32_t* fails) const {
-    const Index sets = Index{1} << leaf.slots;
-    double* const worth = scratch.reach.reserve(sets);
-    if (counts == nullptr) {
-      worth[0] = leaf.value;
-      for (Index s = 0, known = 1; s < leaf.slots; ++s, known *= 2) {
-        const double kept = all.leaf_slots[leaf.first_slot + s].kept;
-        for (Index set = 0; set < known; ++set) worth[known + set] = worth[set] * kept;
-      }
-      return worth;
+  /// Returns value * reach(T) for every set T. By cover, the reach is the product of what each player keeps.
+  LIMPID_DEFERRED
+  [[nodiscard]] const double* worths_by_cover(const PieceLeaf& leaf) const {
+    double* const worths = scratch.worths.reserve(Index{1} << leaf.slots);
+    worths[0] = leaf.value;
+    for (Index slot = 0, known = 1; slot < leaf.slots; ++slot, known *= 2) {
+      const double kept = all.leaf_slots[leaf.first_slot + slot].kept;
+      for (Index set = 0; set < known; ++set) worths[known + set] = worths[set] * kept;
     }
-    std::fill_n(worth, sets, 0.0);
+    return worths;
+  }
+
+  /// Returns the same for a background, where the reach is the weight of the rows that meet a superset of T.
+  LIMPID_DEFERRED
+  [[nodiscard]] const double* worths_by_counts(const PieceLeaf& leaf, const std::uint32_t* failed_inside) const {
+    const Index everybody = (Index{1} << leaf.slots) - 1;
+    const Index slots_above = (Index{1} << piece.bits_above) - 1;
+    double* const worths = scratch.worths.zeros(everybody + 1);
     for (Index pattern = 0; pattern < Index{1} << piece.bits; ++pattern) {
-      const Index failed = (pattern & ((Index{1} << piece.bits_above) - 1)) | fails[pattern >> piece.bits_above];
-      worth[sets - 1 - failed] += leaf.value * counts[pattern];
+      const Index failed = (pattern & slots_above) | failed_inside[pattern >> piece.bits_above];
+      worths[everybody - failed] += leaf.value * counts[pattern];
     }
-    sum_over_supersets<simd::Pack<double, 1>>(worth, leaf.slots);
-    return worth;
+    sum_over_supersets<simd::Pack<double, 1>>(worths, leaf.slots);
+    return worths;
   }
 
-  /// Writes what each coalition adds to the strip's columns. Returns false if the leaf concerns none of them.
-  template <std::size_t Bytes, Index Order>
-  LIMPID_INLINE bool write_terms(const PieceLeaf& leaf, Index strip, const double* worth, double* lines) const {
-    using P = simd::Doubles<Bytes>;
-    using Words = simd::Pack<std::uint32_t, Bytes / 4>;  // Two for each double, since SSE2 cannot compare 64 bits.
-    std::array<std::uint32_t, max_table_bits> bit_of{};
-    for (Index s = 0; s < leaf.slots; ++s) {
-      bit_of[static_cast<std::size_t>(all.leaf_slots[leaf.first_slot + s].piece_slot)] = 1U << s;
+  /// Writes a line for every set T: what the coalition without T adds to each of the strip's entries. Returns false,
+  /// and writes nothing, if the leaf concerns none of them.
+  template <std::size_t Bytes, bool WithPairs>
+  LIMPID_INLINE bool write_terms(const PieceLeaf& leaf, Index strip, const double* worths, double* lines) const {
+    std::array<std::uint32_t, 2 * simd::Doubles<Bytes>::size> own{};
+    if (!find_own_slots(leaf, strip, own)) return false;
+    if constexpr (WithPairs) {
+      if (strip >= piece.value_strips) {
+        write_weighted_worths<Bytes, 2>(leaf, own.data(), worths, lines);
+        return true;
+      }
     }
-    std::array<std::uint32_t, Bytes / 4> bits{};
-    std::uint32_t any = 0;
-    for (std::size_t lane = 0; lane < Bytes / 8; ++lane) {
-      const TableColumn& column = all.columns[piece.first_column + strip * P::size + static_cast<Index>(lane)];
-      const std::uint32_t first = bit_of[static_cast<std::size_t>(column.first_slot)];
-      const std::uint32_t second = bit_of[static_cast<std::size_t>(column.second_slot)];
-      if (first == 0 || second == 0 || column.sum_column == SumColumns::discard) continue;
-      any |= bits[2 * lane] = bits[2 * lane + 1] = first | second;
-    }
-    if (any == 0) return false;
+    write_weighted_worths<Bytes, 1>(leaf, own.data(), worths, lines);
+    return true;
+  }
 
-    const Words own = Words::load(bits.data());
+  /// Writes the set of each entry's own slots, and returns whether any entry has some. It stays empty for an entry with
+  /// a player who is not on the leaf's path. Each set is written twice, to be as wide as the entry's double, since SSE2
+  /// cannot compare 64 bits.
+  template <std::size_t Words>
+  LIMPID_INLINE bool find_own_slots(const PieceLeaf& leaf, Index strip, std::array<std::uint32_t, Words>& own) const {
+    constexpr std::size_t width = Words / 2;
+    std::array<std::uint32_t, max_table_bits> slot_bit{};  // For each player of the piece.
+    for (Index slot = 0; slot < leaf.slots; ++slot) {
+      slot_bit[static_cast<std::size_t>(all.leaf_slots[leaf.first_slot + slot].piece_player)] = 1U << slot;
+    }
+    const LineEntry* const entries = &all.entries[piece.first_entry + strip * Index{width}];
+    bool has_any = false;
+    for (std::size_t lane = 0; lane < width; ++lane) {
+      const std::uint32_t first = slot_bit[static_cast<std::size_t>(entries[lane].first_player)];
+      const std::uint32_t second = slot_bit[static_cast<std::size_t>(entries[lane].second_player)];
+      if (first == 0 || second == 0 || entries[lane].column == discard_column) continue;
+      own[2 * lane] = first | second;
+      own[2 * lane + 1] = first | second;
+      has_any = true;
+    }
+    return has_any;
+  }
+
+  /// Each entry has `Order` players. A coalition's weight for it depends on how many players the coalition lacks, and
+  /// on how many of those are the entry's own.
+  template <std::size_t Bytes, Index Order>
+  LIMPID_INLINE void write_weighted_worths(const PieceLeaf& leaf, const std::uint32_t* own_slots, const double* worths,
+                                           double* lines) const {
+    using P = simd::Doubles<Bytes>;
+    using Words = simd::Pack<std::uint32_t, 2 * P::size>;
+    const Words own = Words::load(own_slots);
     const Words none = Words::zero();
-    std::array<std::array<Words, Order + 1>, max_table_bits + 1> shares;  // By the size of T, and its own players.
+    std::array<std::array<Words, Order + 1>, max_table_bits + 1> shares;  // By those two counts; 0 for idle entries.
     for (Index out = 0; out <= leaf.slots; ++out) {
       LIMPID_UNROLL
       for (Index absent = 0; absent <= Order; ++absent) {
@@ -139,16 +175,32 @@ struct FillTable {
         shares[static_cast<std::size_t>(out)][static_cast<std::size_t>(absent)] = if_equal(own, none, none, share);
       }
     }
-    Words lacking = none;
+    Words lacking = none;  // This is `set` in every lane.
     for (std::uint32_t set = 0; set < 1U << leaf.slots; ++set, lines += P::size, lacking = lacking + Words::all(1)) {
       const auto& share = shares[static_cast<std::size_t>(std::popcount(set))];
       const Words absent = lacking & own;
-      const Words chosen =
-          if_equal(absent, none, share[0], Order == 1 ? share[1] : if_equal(absent, own, share[Order], share[1]));
-      (chosen.template as<P>() * P::all(worth[set])).store(lines);
+      const Words if_any_absent = Order == 1 ? share[1] : if_equal(absent, own, share[Order], share[1]);
+      const Words chosen = if_equal(absent, none, share[0], if_any_absent);
+      (chosen.template as<P>() * P::all(worths[set])).store(lines);
     }
-    return true;
   }
 };
+
+template <bool WithPairs>
+struct FillKernel {
+  FillJob job;
+
+  template <std::size_t Bytes>
+  LIMPID_INLINE void run() const {
+    job.fill<Bytes, WithPairs>();
+  }
+};
+
+template <bool WithPairs>
+void fill_table(const FillJob& job, simd::Simd simd) {
+  assert(job.all.width == doubles_in(simd) && "a line is one register");
+  assert((WithPairs || job.piece.strips == job.piece.value_strips) && "strips of pairs need the kernel for pairs");
+  simd::dispatch(simd, FillKernel<WithPairs>{job});
+}
 
 }  // namespace limpid::detail::tree_shap

@@ -5,13 +5,13 @@
 #include <limpid/detail/trees/fast_paths.hpp>
 #include <limpid/shap/tree_shap.hpp>
 
-// Checks the caller's arguments, hands the rows to the engine, and labels the results.
+// Checks the caller's arguments, hands the rows to the engine, and labels the results. overview.hpp is the guide.
 namespace limpid {
 namespace detail::tree_shap {
 
 /// Returns the model's trees, or says why `path` does not apply to them and what does.
 LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] const TreeEnsemble& require_trees(trees::FastPath path, const ModelDescription& model) {
+[[nodiscard]] const TreeEnsemble& require_trees(trees::FastPath path, const ModelDescription& model) {
   if (const char* const obstacle = trees::obstacle_to(trees::FastPath::splits, model)) {
     fail("TreeShap", obstacle, ", so TreeSHAP cannot explain it; use kernel_shap, or exact_shap for few features");
   }
@@ -23,8 +23,7 @@ LIMPID_COLD [[nodiscard]] const TreeEnsemble& require_trees(trees::FastPath path
 
 /// Returns the part of the game that does not depend on what stands in for an absent feature.
 LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] TreeGame start_game(trees::FastPath path, const ModelDescription& model,
-                                              const TreeShapOptions& options) {
+[[nodiscard]] TreeGame start_game(trees::FastPath path, const ModelDescription& model, const TreeShapOptions& options) {
   const char* const function = "TreeShap";
   const TreeEnsemble& trees = require_trees(path, model);
   if (options.scale == Scale::logit) fail(function, "the scale must be Scale::margin or Scale::prediction");
@@ -42,29 +41,35 @@ LIMPID_COLD [[nodiscard]] TreeGame start_game(trees::FastPath path, const ModelD
           .is_rescaled = is_rescaled};
 }
 
-/// Returns all of a result but its values.
+/// Returns what the margin before `link` measures, given what the prediction after it does.
+[[nodiscard]] inline OutputUnit margin_unit(const Link& link, OutputUnit prediction) {
+  const bool mixes_units = link.kind == LinkKind::expectiles || link.kind == LinkKind::mean_and_variance;
+  if (mixes_units) return OutputUnit::unknown;
+  if (link == Link{LinkKind::sigmoid}) return OutputUnit::log_odds;
+  if (link == Link{LinkKind::exp} && prediction != OutputUnit::score) return OutputUnit::log_target;
+  if (link == Link{LinkKind::sorted}) return prediction;
+  return OutputUnit::score;
+}
+
+/// Fills in all of a result but its values.
 LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] ShapValues result_without_rows(const TreeGame& game, const ModelDescription& model) {
-  ShapValues shap{.base_values = game.base_margins, .players = game.players, .about = call::about_model(model)};
+void describe_results(ShapValues& shap, const TreeGame& game, const ModelDescription& model) {
+  shap.base_values = game.base_margins;
+  shap.players = game.players;
   About& about = shap.about;
+  about = call::about_model(model);
+  const Link& link = game.model.parts().link;  // This is still there after `margin()`.
+  const bool states_margin_unit = model.scale == Scale::margin && model.unit != OutputUnit::unknown;
   if (game.is_rescaled) {
-    game.model.link().apply(shap.base_values.data(), shap.outputs());
-  } else if (!game.model.link().is_identity()) {
+    link.apply(shap.base_values.data(), shap.outputs());
+  } else if (!link.is_identity() && !states_margin_unit) {
     about.scale = Scale::margin;
-    about.meaning.unit = ModelTraits<TreeEnsemble>::describe(game.model.margin()).unit;
+    about.meaning.unit = margin_unit(link, model.unit);
   }
   about.method = game.attribution == Attribution::banzhaf ? "Tree Banzhaf" : "TreeSHAP";
   const auto record = [&](const Setting& setting) { about.settings.push_back(setting); };
   record({"game", game.is_interventional() ? "interventional" : "path-dependent"});
-  if (game.is_interventional()) record({"background rows", game.background_weights.size()});
-  return shap;
-}
-
-/// Requires rows that fit the model, and a model that answers them as its trees do.
-LIMPID_DEFERRED
-void require_fit(const char* function, const TreeGame& game, const DataView& data) {
-  require_columns(function, "data", data, game.model.features());
-  if (game.claimant) call::require_trees_agree(function, Access::inside(*game.claimant), data);
+  if (game.is_interventional()) record({"background rows", game.background_rows()});
 }
 
 /// Puts the values of `data` into `shap`. A single row takes the path of `explain_row`, so that the two agree exactly.
@@ -75,21 +80,28 @@ void explain_into(ShapValues& shap, const Engine<>& engine, const DataView& data
   if (data.rows() == 1) {
     parallel_for(1, execution, [&](Index /*task*/, Index /*worker*/) { engine.explain_row(data, values); });
   } else {
-    engine.explain(data, {}, {values}, execution, batch_of(data.rows()));
+    engine.explain(data, values, execution, batch_of(data.rows()));
   }
 }
 
 }  // namespace detail::tree_shap
 
 LIMPID_ENTRY
-void TreeShap::use_covers(const ModelRef& model, const TreeShapOptions& options) {
+void TreeShap::use_covers(const ModelDescription& model, const TreeShapOptions& options) {
   using namespace detail::tree_shap;
-  TreeGame game = start_game(detail::trees::FastPath::covers, model.description(), options);
+  TreeGame game = start_game(detail::trees::FastPath::covers, model, options);
   detail::refuse_option("TreeShap", !options.weights.empty(), "weights", "without a background");
   game.set_base_from_covers();
-  game.claimant = model;
-  empty_ = result_without_rows(game, model.description());
-  inside_ = std::make_shared<Engine<>>(std::move(game));
+  describe_results(empty_, game, model);
+  inside_ = std::make_shared<Engine<>>(std::move(game), path_dependent_kernels</*WithPairs=*/false>());
+}
+
+LIMPID_ENTRY
+void TreeShap::keep_and_use_covers(const ModelRef& model, const TreeShapOptions& options) {
+  use_covers(model.description(), options);
+  require_agreement_ = [model](const char* function, const DataView& rows) {
+    detail::call::require_trees_agree(function, detail::Access::inside(model), rows);
+  };
 }
 
 LIMPID_ENTRY
@@ -101,13 +113,19 @@ void TreeShap::use_background(const ModelRef& model, const DataView& background,
   List<double> weights = detail::weight_shares(function, options.weights, background.rows());
   detail::call::require_trees_agree(function, detail::Access::inside(model), background);
   game.set_background(background, std::move(weights));
-  empty_ = result_without_rows(game, model.description());
-  inside_ = std::make_shared<Engine<>>(std::move(game));
+  describe_results(empty_, game, model.description());
+  inside_ = std::make_shared<Engine<>>(std::move(game), interventional_kernels</*WithPairs=*/false>());
+}
+
+LIMPID_ENTRY
+void TreeShap::require_fit(const char* function, const DataView& data) const {
+  detail::require_columns(function, "data", data, inside_->game().model.features());
+  if (require_agreement_) require_agreement_(function, data);
 }
 
 LIMPID_ENTRY
 ShapValues TreeShap::explain(DataView data, const ExplainOptions& options) const {
-  detail::tree_shap::require_fit("TreeShap", inside_->game(), data);
+  require_fit("TreeShap", data);
   ShapValues shap = empty_;
   detail::tree_shap::explain_into(shap, *inside_, data, options.execution);
   return shap;
@@ -119,7 +137,7 @@ void TreeShap::explain_blocks(DataView data, const std::function<void(Index, con
   constexpr Index block_values = Index{1} << 22;  // A block's result takes about 32 MB,
   constexpr Index fewest_rows = 256;              // but has enough rows to repay its tables,
   constexpr Index most_rows = Index{1} << 16;     // and not so many that the receiver waits long.
-  detail::tree_shap::require_fit("TreeShap", inside_->game(), data);
+  require_fit("TreeShap", data);
   const Index block_rows = std::clamp(block_values / (outputs() * players()), fewest_rows, most_rows);
   const Index blocks = detail::ceil_div(data.rows(), block_rows);
   ShapValues shap = empty_;
@@ -138,7 +156,7 @@ void TreeShap::explain_row(DataView row, std::span<double> out) const {
   if (std::ssize(out) != outputs() * players()) {
     detail::fail(function, "it needs room for ", outputs() * players(), " values, not ", out.size());
   }
-  detail::tree_shap::require_fit(function, inside_->game(), row);
+  require_fit(function, row);
   inside_->explain_row(row, out.data());
 }
 
@@ -152,11 +170,11 @@ ShapInteractions TreeShap::interactions(DataView data, const InteractionOptions&
     positions.push_back({empty_.players.position(pair.first), empty_.players.position(pair.second)});
   }
   ShapInteractions result{.shap = empty_, .pairs = PairIndex(function, players(), std::move(positions))};
-  require_fit(function, inside_->game(), data);
+  require_fit(function, data);
   result.shap.values.resize(data.rows(), outputs() * players());
   result.pair_values.resize(data.rows(), outputs() * result.pairs.size());
-  inside_->explain(data, result.pairs, {result.shap.values.data(), result.pair_values.data()}, options.execution,
-                   batch_of(data.rows()));
+  const ResultRows rows{.values = result.shap.values.data(), .pair_values = result.pair_values.data()};
+  inside_->explain_with_pairs(data, result.pairs, rows, options.execution, batch_of(data.rows()));
   return result;
 }
 

@@ -1,0 +1,47 @@
+#pragma once
+
+namespace limpid::detail::tree_shap {
+
+/// What the kernels' work costs, in CPU cycles unless a member says otherwise. The cutter weighs tables against edges
+/// by these, so a wrong one costs time and never accuracy. Changing one can change the last bits of results.
+///
+/// The values come from timings. `bench/run costs` fits them afresh on the machine at hand and prints both, and
+/// `bench/run sweep` shows where the cutter's choice loses to another.
+struct Costs {
+  double edge_setup = 60;  ///< To list one edge, in either game.
+
+  // The direct pass, for each edge.
+  double direct_edge = 9;              ///< For each register of rows,
+  double direct_point = 3.2;           ///< and for each point of the quadrature on top of that.
+  double direct_single_edge = 40;      ///< For a single row,
+  double direct_single_register = 12;  ///< and for each register of points on top of that.
+  double direct_pair_ratio = 0.3;      ///< A ratio: with pairs, what each slot adds to the edge's cost.
+  double unlifted_ratio = 0.75;        ///< A ratio: the edges that are left after `EdgeLists::add` has lifted values.
+
+  // The joint walk, for each edge that a word of up to 64 rows still reaches.
+  double walk_visit = 60;           ///< To get there.
+  double walk_row = 5;              ///< To route each row of the word.
+  double walk_background_row = 10;  ///< To route each background row that is still alive.
+  double walk_couple = 3;           ///< To credit each living couple of a row and a background row,
+  double walk_couple_pair = 2;      ///< and with pairs, this times the square of the slots on top of that.
+
+  // Making a table.
+  double fill_leaf = 1000;            ///< For each leaf, once.
+  double count_background_row = 3;    ///< For each background row, once.
+  double fill_coalition = 3;          ///< For each strip and each coalition of a leaf's slots,
+  double fill_coalition_slot = 0.35;  ///< and for each slot on top of that, to sum over supersets.
+  double fill_leaf_line = 1.2;        ///< To add one leaf to one line.
+  double clear_32_bytes = 3;          ///< To get and clear 32 bytes of a table.
+  double fill_ratio = 1.4;            ///< A ratio that multiplies the last four.
+
+  // Looking one row up in a table.
+  double look_up_line = 0.9;            ///< For each strip, in a batch,
+  double look_up_32_bytes = 1;          ///< and for each 32 bytes of its line on top of that.
+  double traffic_32_bytes = 1.0 / 200;  ///< For each 32 bytes of the strip, which a block pulls through the cache,
+  double most_traffic = 5;              ///< but no more than this for the whole strip.
+  double pattern_step = 0.07;           ///< For each step of its pattern, in a batch.
+  double single_line = 20;              ///< For each strip, for a single row.
+  double single_step = 4;               ///< For each step of its pattern, for a single row.
+};
+
+}  // namespace limpid::detail::tree_shap

@@ -1,0 +1,51 @@
+#pragma once
+#include <limpid/detail/tree_shap/direct.hpp>
+#include <limpid/detail/tree_shap/joint_walk.hpp>
+#include <limpid/detail/tree_shap/patterns.hpp>
+#include <limpid/detail/tree_shap/table_fill.hpp>
+
+// The kernels take most of the time to compile, and few programs need all of them. A plan therefore reaches those that
+// depend on the game, or on pairs, through pointers, and only the public function that needs a kernel names it.
+namespace limpid::detail::tree_shap {
+
+struct EdgeScratch {
+  DirectScratch direct;
+  WalkScratch walk;
+};
+
+/// A block of rows to take along all the edges of a plan.
+struct EdgeJob {
+  const TreeGame& game;
+  const EdgeLists<>& lists;
+  const Direct<>& direct;
+  const games::CoalitionWeights& weights;
+  const Block& block;
+  EdgeScratch& scratch;
+};
+
+struct Kernels {
+  void (*fill_table)(const FillJob&, simd::Simd);
+  void (*follow_edges)(const EdgeJob&);
+  /// This is null for the path-dependent game.
+  List<double> (*count_background)(const TreeGame&, const Pieces<>&, const Workload&, const Execution&) = nullptr;
+};
+
+template <bool WithPairs>
+[[nodiscard]] Kernels path_dependent_kernels() {
+  const auto follow_edges = [](const EdgeJob& job) {
+    job.direct.add<WithPairs>(job.lists, job.block, job.scratch.direct);
+  };
+  return {.fill_table = fill_table<WithPairs>, .follow_edges = follow_edges};
+}
+
+template <bool WithPairs>
+[[nodiscard]] Kernels interventional_kernels() {
+  const auto follow_edges = [](const EdgeJob& job) {
+    for (const EdgeList& list : job.lists.lists()) {
+      JointWalk<WithPairs>(job.game, job.weights, job.lists, list, job.scratch.walk).add(job.block);
+    }
+  };
+  return {.fill_table = fill_table<WithPairs>, .follow_edges = follow_edges, .count_background = count_background<>};
+}
+
+}  // namespace limpid::detail::tree_shap

@@ -1,0 +1,58 @@
+#pragma once
+#include <limpid/core/types.hpp>
+
+// How the TreeSHAP engine works. docs/tree-shap.md derives the formulas.
+//
+// A model's SHAP values are a sum over its leaves, and there are two ways to add up a subtree's leaves. One goes along
+// its edges for every row. The other works out once what the subtree gives to every kind of row, and then looks each
+// row up. Tables cost more to make and less to use, so a cost model chooses for each subtree from the number of rows.
+//
+//   tree_shap_impl.hpp  checks the arguments, and labels the results
+//   engine.hpp          makes plans, keeps some for later calls, and runs them over blocks of rows
+//   sharing.hpp         lets threads share plans and scratch memory without locks
+//   plan.hpp            prepares a run of trees, and takes one block of rows through it
+//   kernels.hpp         lists the kernels that each game needs, so that no others are compiled
+//
+// Preparing a tree:
+//   game.hpp            says what is explained, and works out the base value
+//   paths.hpp           describes each node by the path that leads to it
+//   cutter.hpp          chooses the subtrees that become tables, by workload.hpp and costs.hpp
+//   pieces.hpp          lays those tables out, and table_fill.hpp fills them
+//   edges.hpp           lists the edges that remain
+//
+// Explaining a block of rows:
+//   patterns.hpp        finds each row's place in each table, and table_lookup.hpp adds what stands there
+//   direct.hpp          follows the edges in the path-dependent game, with the kernel in direct_pass.hpp
+//   joint_walk.hpp      follows the edges in the interventional game
+//   columns.hpp         holds the sums, and moves them into the result
+//   link_scale.hpp      carries a finished row from the margin to the prediction
+//
+// The engine's words:
+//   player    A feature, or a group of features that is explained as one.
+//   game      The rule for an absent player. It follows both branches by their covers (path-dependent), or takes its
+//             value from each background row (interventional).
+//   edge      The step from a split to one child. A row that the split sends the other way *fails* the edge, and with
+//             it the edge's player.
+//   slot      A player's number among the distinct players of one path, counted from the root.
+//   direct    The path-dependent game worked out edge by edge, without a table.
+//   piece     A subtree that has a table.
+//   pattern   All that a piece needs to know of a row, as bits: one for each slot above the piece, set if the row fails
+//             it, and then one for each distinct split inside the piece, set if the row goes right.
+//   plane     Eight bits of a pattern, as one byte for each row of a block.
+//   step      The operation that adds one split's bit to a plane.
+//   strip     A part of a table that is one SIMD register wide: 2, 4 or 8 of its players or pairs, for every pattern.
+//   line      The register's worth of doubles that a strip holds for one pattern.
+//   block     The rows that go through the kernels together.
+//   column    The running sums of one player or pair, for one output, along the rows of a block.
+//   workload  How many rows a plan is made for, and on which instruction set.
+//   plan      The tables and edges of a run of trees, ready to explain rows.
+namespace limpid::detail::tree_shap {
+
+inline constexpr Index plane_bits = 8;
+
+/// A pattern has at most two planes.
+inline constexpr Index max_table_bits = 2 * plane_bits;
+
+inline constexpr Index megabyte = Index{1} << 20;
+
+}  // namespace limpid::detail::tree_shap
