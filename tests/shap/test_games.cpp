@@ -104,7 +104,8 @@ TEST_CASE("A game takes a model that can only be moved", "[shap]") {
   auto of_length = [factor = std::make_unique<double>(3)](const std::string& text) {
     return *factor * static_cast<double>(text.size());
   };
-  CHECK(limpid::exact_shap(limpid::text_game(std::move(of_length), "ab"))(0, 0) == 6);
+  const limpid::Game game = limpid::text_game(std::move(of_length), "ab");
+  CHECK(limpid::exact_shap(game)(0, 0) == 6);
 }
 
 TEST_CASE("Only the listed players of a game play, and the others stay absent", "[shap]") {

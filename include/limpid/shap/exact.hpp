@@ -22,11 +22,11 @@ struct ExactShapOptions {
 
 namespace detail::games {
 LIMPID_ENTRY
-[[nodiscard]] ShapValues exact_shap(const ModelRef& model, DataView data, DataView background,
+[[nodiscard]] ShapValues exact_shap(const ModelRef& model, const DataView& data, const DataView& background,
                                     const ExactShapOptions& options);
 LIMPID_ENTRY
-[[nodiscard]] ShapInteractions exact_interactions(const ModelRef& model, DataView data, DataView background,
-                                                  const ExactShapOptions& options);
+[[nodiscard]] ShapInteractions exact_interactions(const ModelRef& model, const DataView& data,
+                                                  const DataView& background, const ExactShapOptions& options);
 }  // namespace detail::games
 
 /// Returns the Shapley values of each row of `data`, from every coalition. An absent feature takes its values from

@@ -33,7 +33,7 @@ struct KernelShapOptions {
 
 namespace detail::kernel_shap {
 LIMPID_ENTRY
-[[nodiscard]] ShapValues explain(const ModelRef& model, DataView data, DataView background,
+[[nodiscard]] ShapValues explain(const ModelRef& model, const DataView& data, const DataView& background,
                                  const KernelShapOptions& options);
 }  // namespace detail::kernel_shap
 

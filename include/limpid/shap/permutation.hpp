@@ -25,7 +25,7 @@ struct PermutationShapOptions {
 
 namespace detail::permutation_shap {
 LIMPID_ENTRY
-[[nodiscard]] ShapValues explain(const ModelRef& model, DataView data, DataView background,
+[[nodiscard]] ShapValues explain(const ModelRef& model, const DataView& data, const DataView& background,
                                  const PermutationShapOptions& options);
 }  // namespace detail::permutation_shap
 

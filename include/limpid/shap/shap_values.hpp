@@ -25,10 +25,10 @@ struct ShapOptions {
 
 namespace detail::shap {
 LIMPID_ENTRY
-[[nodiscard]] ShapValues against_background(const ModelRef& model, DataView data, DataView background,
+[[nodiscard]] ShapValues against_background(const ModelRef& model, const DataView& data, const DataView& background,
                                             const ShapOptions& options);
 LIMPID_ENTRY
-[[nodiscard]] ShapValues by_covers(const ModelRef& model, DataView data, const ShapOptions& options);
+[[nodiscard]] ShapValues by_covers(const ModelRef& model, const DataView& data, const ShapOptions& options);
 }  // namespace detail::shap
 
 /// Returns the Shapley values of each row of `data`, by the best method for this model. An absent feature takes its

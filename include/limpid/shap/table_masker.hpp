@@ -13,7 +13,8 @@ struct TableGameOptions {
 
 namespace detail::games {
 LIMPID_ENTRY
-[[nodiscard]] Game table_game(ModelRef model, DataView row, DataView background, const TableGameOptions& options);
+[[nodiscard]] Game table_game(ModelRef model, const DataView& row, const DataView& background,
+                              const TableGameOptions& options);
 }  // namespace detail::games
 
 /// Returns the game of one row of a table, whose players are its features. An absent feature takes its values from

@@ -41,12 +41,13 @@ LIMPID_DEFERRED
 }
 
 LIMPID_ENTRY
-ShapValues exact_shap(const ModelRef& model, DataView data, DataView background, const ExactShapOptions& options) {
+ShapValues exact_shap(const ModelRef& model, const DataView& data, const DataView& background,
+                      const ExactShapOptions& options) {
   return enumerate_table("exact_shap", model, data, background, options, Pairs::none).shap;
 }
 
 LIMPID_ENTRY
-ShapInteractions exact_interactions(const ModelRef& model, DataView data, DataView background,
+ShapInteractions exact_interactions(const ModelRef& model, const DataView& data, const DataView& background,
                                     const ExactShapOptions& options) {
   return with_all_pairs(enumerate_table("exact_interactions", model, data, background, options, Pairs::all));
 }

@@ -5,7 +5,7 @@
 namespace limpid::detail::games {
 
 LIMPID_ENTRY
-Game table_game(ModelRef model, DataView row, DataView background, const TableGameOptions& options) {
+Game table_game(ModelRef model, const DataView& row, const DataView& background, const TableGameOptions& options) {
   const char* const function = "table_game";
   const BackgroundRows rows = choose_background(function, background, options.masking, options.seed);
   const auto masker = std::make_shared<const TableMasker<>>(function, std::move(model), own_copy(rows), options.schema,

@@ -17,7 +17,8 @@ LIMPID_DEFERRED
 }
 
 LIMPID_ENTRY
-ShapValues explain(const ModelRef& model, DataView data, DataView background, const KernelShapOptions& options) {
+ShapValues explain(const ModelRef& model, const DataView& data, const DataView& background,
+                   const KernelShapOptions& options) {
   const auto masker = games::make_masker(function_name, model, background, options);
   return games::explain_rows(masker, data, estimator(masker->players(), options), options.execution).shap;
 }

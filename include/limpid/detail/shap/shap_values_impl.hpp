@@ -79,7 +79,8 @@ LIMPID_DEFERRED
 }
 
 LIMPID_ENTRY
-ShapValues against_background(const ModelRef& model, DataView data, DataView background, const ShapOptions& options) {
+ShapValues against_background(const ModelRef& model, const DataView& data, const DataView& background,
+                              const ShapOptions& options) {
   require_at_least(function_name, "coalitions", options.coalitions, 0);
   require_at_least(function_name, "precision", options.precision, 0);
   const Subject subject = subject_of(model, data, options);
@@ -93,7 +94,7 @@ ShapValues against_background(const ModelRef& model, DataView data, DataView bac
 }
 
 LIMPID_ENTRY
-ShapValues by_covers(const ModelRef& model, DataView data, const ShapOptions& options) {
+ShapValues by_covers(const ModelRef& model, const DataView& data, const ShapOptions& options) {
   if (const char* const obstacle = trees::obstacle_to(trees::FastPath::covers, model.description())) {
     fail(function_name, obstacle, ", so it needs rows to compare with: call shap_values(model, data, background)");
   }
