@@ -1,7 +1,9 @@
 #pragma once
 #include <chrono>
+#include <fstream>
 #include <limpid/io.hpp>
 #include <map>
+#include <nlohmann/json.hpp>
 
 namespace bench {
 

@@ -1,5 +1,6 @@
 #include <limpid/detail/concat.hpp>
 #include <sstream>
+#include <type_traits>
 
 #include "support/files.hpp"
 
@@ -21,7 +22,16 @@ limpid::Table parse_table(const std::string& text, const limpid::Schema& schema 
 
 limpid::Schema nameless(Index features) { return limpid::Schema(List<limpid::Feature>(features)); }
 
+struct PaidLessA {
+  double operator()(Row x) const { return x[0] - x[1]; }
+};
+
 }  // namespace
+
+template <>
+struct limpid::ModelTraits<PaidLessA> {
+  static ModelDescription describe(const PaidLessA& /*model*/) { return {.schema = Schema::named({"paid", "a"})}; }
+};
 
 TEST_CASE("A table reads the same however it was saved", "[io]") {
   const std::string text = GENERATE(
@@ -151,4 +161,70 @@ TEST_CASE("Optional names excuse no other fault", "[io]") {
   const auto names = limpid::Schema::named({"a", "b"});
   CHECK_THROWS_WITH(parse_table("1,2,3\n", names, {.names_optional = true}), says("3 columns but the model has 2"));
   CHECK_THROWS_WITH(parse_table("id,b,a\n7,x,1\n", names, {.names_optional = true}), says("\"x\" is not a number"));
+}
+
+TEST_CASE("A table is read for any model that describes its columns", "[io]") {
+  const TemporaryFolder folder;
+  const std::string file = folder.add("rows.csv", "b,paid,a\n2,1,3\n");
+  const auto never_called = [](Row) -> double { throw std::logic_error("the model was called"); };
+
+  const auto named = limpid::described(never_called, {.schema = limpid::Schema::named({"a", "b"})});
+  const limpid::Table table = limpid::read_csv(file, named, {.label = "paid"});
+  CHECK(same(table.data, Matrix{{3, 2}}));
+  CHECK(same(table.labels, Vector{{1}}));
+  CHECK(limpid::columns_of(named) == limpid::Schema::named({"a", "b"}));
+
+  const auto counted = limpid::described(never_called, {.features = 2});
+  CHECK(same(limpid::read_csv(file, counted, {.label = "paid"}).data, Matrix{{2, 3}}));
+  CHECK(limpid::columns_of(counted) == nameless(2));
+  CHECK(same(limpid::read_csv(file, PaidLessA()).data, Matrix{{1, 3}}));
+
+  CHECK_THROWS_WITH(limpid::read_csv(file, never_called), says("read_csv") && says("limpid::described"));
+  CHECK_THROWS_AS(limpid::columns_of(never_called), limpid::InvalidArgument);
+}
+
+TEST_CASE("A row of separators has no label, even if the label's column is a feature too", "[io]") {
+  CHECK_THROWS_WITH(parse_table("a,y\n1,0\n,\n2,1\n", limpid::Schema::named({"a", "y"}), {.label = "y"}),
+                    says("line 3 has only separators"));
+}
+
+TEST_CASE("Several cells of a row keep their doubled quotes", "[io]") {
+  const std::string first = std::string(100, 'a') + "\"";
+  const std::string second = "\"" + std::string(1000, 'b');
+  const limpid::Schema schema(
+      {{"x", limpid::Kind::categorical, {second, first}}, {"y", limpid::Kind::categorical, {second, first}}});
+  const std::string text = "x,y\n\"" + first + "\"\",\"\"" + second + "\"\n";
+  CHECK(same(parse_table(text, schema).data, Matrix{{1, 0}}));
+}
+
+TEST_CASE("Reading a table reports its progress, and can be cancelled", "[io]") {
+  const TemporaryFolder folder;
+  std::string text = "a,b\n";
+  for (int row = 0; row < 70'000; ++row) text += "1.5,2\n";
+  const std::string file = folder.add("rows.csv", text);
+
+  List<double> shares;
+  const limpid::CsvOptions options{.execution = {.progress = [&](double share) { shares.push_back(share); }}};
+  CHECK(limpid::read_csv(file, options).data.rows() == 70'000);
+  REQUIRE(shares.size() > 1);
+  CHECK(shares.front() > 0);
+  CHECK(std::is_sorted(shares.begin(), shares.end()));
+  CHECK(shares.back() == 1);
+  CHECK(std::count(shares.begin(), shares.end(), 1) == 1);
+
+  const std::atomic<bool> cancel = true;
+  CHECK_THROWS_AS(limpid::read_csv(file, {.execution = {.cancel = &cancel}}), limpid::Cancelled);
+}
+
+TEST_CASE("A reader can be moved, and a temporary one gives a copy of its schema", "[io]") {
+  std::istringstream in("a\n1\n2\n");
+  limpid::CsvReader first(in, limpid::Schema());
+  limpid::Table block{.schema = limpid::Schema::named({"of", "another", "table"})};
+  REQUIRE(first.read(block, 1));
+  limpid::CsvReader second = std::move(first);
+  REQUIRE(second.read(block, 5));
+  CHECK(same(block.data, Matrix{{2}}));
+  CHECK(block.schema == limpid::Schema::named({"a"}));
+  CHECK_FALSE(second.read(block, 5));
+  STATIC_REQUIRE(std::is_same_v<decltype(std::declval<limpid::CsvReader>().schema()), limpid::Schema>);
 }

@@ -64,7 +64,7 @@ TEST_CASE("Files read and save the same under a decimal comma", "[io]") {
   const std::string saved = limpid::save_model_to_memory(model);
   const Matrix rows = limpid::read_csv(file.parent_path() / "rows.csv", model).data;
   const DecimalComma locale;
-  CHECK((limpid::save_model_to_memory(limpid::load_model(file)) == saved));
+  CHECK(limpid::save_model_to_memory(limpid::load_model(file)) == saved);
   CHECK(limpid::load_model_from_memory(saved).parts() == model.parts());
   CHECK(same(limpid::read_csv(file.parent_path() / "rows.csv", model).data, rows));
 }

@@ -69,8 +69,8 @@ LIMPID_ENTRY
 /// @throws InvalidArgument if the model describes neither, and FileError as above.
 template <Model M>
 [[nodiscard]] Table read_csv(const std::filesystem::path& path, M&& model, const CsvOptions& options = {}) {
-  const ModelRef described(model);
-  return read_csv(path, detail::csv::described_columns("read_csv", described.description()), options);
+  const ModelRef erased(model);
+  return read_csv(path, detail::csv::described_columns("read_csv", erased.description()), options);
 }
 
 /// Returns the whole of a table of numbers, whose header names the features.
@@ -84,8 +84,8 @@ LIMPID_DEFERRED
 /// @throws InvalidArgument if the model describes neither its schema nor its number of features.
 template <Model M>
 [[nodiscard]] Schema columns_of(M&& model) {
-  const ModelRef described(model);
-  return detail::csv::described_columns("columns_of", described.description());
+  const ModelRef erased(model);
+  return detail::csv::described_columns("columns_of", erased.description());
 }
 
 /// Reads a table as `read_csv` does, but block by block, so that memory does not depend on its length:

@@ -1,16 +1,15 @@
 #pragma once
-#include <cerrno>
 #include <limpid/core/errors.hpp>
 #include <limpid/detail/checks.hpp>
 #include <limpid/detail/json/utf8.hpp>
-#include <system_error>
 
 // This folder holds what all readers and writers of files share.
 //
-//   complaints.hpp   carries a fault from where it is found to the caller, as a FileError
-//   reading.hpp      opens a file and reads its bytes
-//   replacement.hpp  writes a file beside its target, and then puts it in the target's place
-//   file_impl.hpp    defines the functions of io/file.hpp, and names_impl.hpp those of io/names.hpp
+//   complaints.hpp    carries a fault from where it is found to the caller, as a FileError
+//   reading.hpp       opens a file and reads its bytes
+//   system_error.hpp  gives the reason why the system refused a file
+//   replacement.hpp   writes a file beside its target, and then puts it in the target's place
+//   file_impl.hpp     defines the functions of io/file.hpp, and names_impl.hpp those of io/names.hpp
 //
 // A *complaint* is a `Malformed` exception. Its text is a clause about the file, such as "it is empty". Code on the way
 // up may put a place in front, such as "tree 3: ", and `reading` finally adds the function's name and the file's.
@@ -39,9 +38,6 @@ LIMPID_COLD [[nodiscard]] std::string in_quotes(std::string_view text) {
   if (text.size() > most_bytes) shown += "...";
   return json::json_string(shown);
 }
-
-/// Returns the system's words for why the last call on a file failed.
-LIMPID_COLD [[nodiscard]] inline std::string last_system_error() { return std::generic_category().message(errno); }
 
 /// Throws the exception that is being handled again. A complaint becomes a `FileError` about `source`, and so does an
 /// `InvalidArgument`, with which a `Schema` or a `TreeEnsemble` refuses what the file holds.

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 #include <limpid/detail/files/complaints.hpp>
+#include <limpid/detail/files/system_error.hpp>
 #include <optional>
 
 // Opens a file and reads its bytes. A pipe or a device will do as well.

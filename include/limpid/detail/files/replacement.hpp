@@ -1,8 +1,12 @@
 #pragma once
+#include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
-#include <limpid/detail/files/complaints.hpp>
-#include <random>
+#include <limpid/core/errors.hpp>
+#include <limpid/core/random.hpp>
+#include <limpid/detail/concat.hpp>
+#include <limpid/detail/files/system_error.hpp>
 
 namespace limpid::detail::files {
 
@@ -21,9 +25,7 @@ class Replacement {
       if (!is_writable) refuse(last_system_error());
     }
     // A device or a pipe cannot be replaced, so it is written directly.
-    if (replaces_a_file || !std::filesystem::exists(status)) {
-      temporary_ = target_.parent_path() / concat(".limpid-", std::random_device()(), ".tmp");
-    }
+    if (replaces_a_file || !std::filesystem::exists(status)) temporary_ = target_.parent_path() / temporary_name();
     stream_.open(temporary_.empty() ? target_ : temporary_, std::ios::binary);
     if (!stream_) refuse(last_system_error());
     if (replaces_a_file) std::filesystem::permissions(temporary_, status.permissions(), ignored);
@@ -50,6 +52,14 @@ class Replacement {
   }
 
  private:
+  /// Returns a name that no other writer picks, since none has both the same time and the same address. Asking
+  /// `std::random_device` would make every program compile <random>.
+  [[nodiscard]] std::string temporary_name() const {
+    const auto time = static_cast<std::uint64_t>(std::chrono::system_clock::now().time_since_epoch().count());
+    Random random(time, concat(reinterpret_cast<std::uintptr_t>(this)));
+    return concat(".limpid-", random.below(std::numeric_limits<std::int32_t>::max()), ".tmp");
+  }
+
   LIMPID_COLD [[noreturn]] void refuse(const std::string& reason) const {
     throw FileError(concat("limpid: cannot write ", target_.string(), ": ", reason));
   }

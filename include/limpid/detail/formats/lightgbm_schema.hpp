@@ -75,7 +75,7 @@ class LightgbmSchema {
     rest = text::take_until(rest, ']');
     List<Index> mentions(features_.size());
     while (!rest.empty()) {
-      const std::optional<Index> column = text::parse_number<Index>(text::take_until(rest, ','));
+      const std::optional<std::int32_t> column = text::parse_number<std::int32_t>(text::take_until(rest, ','));
       if (column && *column >= 0 && *column < features_.size()) ++mentions[*column];
     }
     List<Index> columns;
@@ -90,7 +90,7 @@ class LightgbmSchema {
   LIMPID_COLD [[nodiscard]] static bool could_be_codes(std::string_view range, Index count) {
     if (range.starts_with('[')) range = range.substr(1, range.size() - 2);
     while (!range.empty() && range != constant) {
-      const std::optional<Index> code = text::parse_number<Index>(text::take_until(range, ':'));
+      const std::optional<std::int32_t> code = text::parse_number<std::int32_t>(text::take_until(range, ':'));
       if (!code || *code < -1 || *code >= count) return false;
     }
     return true;

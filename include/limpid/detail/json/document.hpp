@@ -14,6 +14,8 @@
 //   ubjson.hpp    reads UBJSON
 //   utf8.hpp      checks and repairs UTF-8, for the whole library
 //
+// writer_impl.hpp stands apart from these. It defines the functions of io/json_writer.hpp.
+//
 // A list of numbers that has been taken out of the text is *lifted*, and the text that remains is the *skeleton*.
 namespace limpid::detail::json {
 

@@ -33,8 +33,6 @@ class UbjsonReader {
   }
 
  private:
-  static constexpr char no_marker = 0;
-
   explicit UbjsonReader(std::string_view bytes) : size_(bytes.size()), rest_(bytes), unclaimed_(bytes.size()) {}
 
   /// The builder's limit on depth bounds the recursion.
@@ -50,22 +48,23 @@ class UbjsonReader {
   }
 
   void read_container(bool is_object) {
-    const char shared_marker = take_if('$') ? take_bytes(1)[0] : no_marker;
+    const bool is_typed = take_if('$');
+    const char shared_marker = is_typed ? take_bytes(1)[0] : '\0';
     const bool is_counted = take_if('#');
-    if (shared_marker != no_marker && !is_counted) refuse("a type lacks its count");
+    if (is_typed && !is_counted) refuse("a type lacks its count");
     const std::size_t count = is_counted ? take_count() : 0;
 
     if (is_object) {
       builder_.open_object();
     } else {
       List<double> numbers;
-      if (shared_marker != no_marker) numbers.reserve(static_cast<Index>(count));
+      if (is_typed) numbers.reserve(static_cast<Index>(count));
       builder_.open_list(std::move(numbers));
     }
     const char closing_bracket = is_object ? '}' : ']';
     for (std::size_t i = 0; is_counted ? i < count : !take_if(closing_bracket); ++i) {
       if (is_object) builder_.set_key(take_string());
-      read_value(shared_marker != no_marker ? shared_marker : take_marker());
+      read_value(is_typed ? shared_marker : take_marker());
     }
     builder_.close();
   }
