@@ -85,7 +85,8 @@ nlohmann::json check_forms(const R& result) {
   const std::string csv = '\n' + limpid::to_csv(result);
   for (const char* formula : {"\n=", ",=", "\n\"=", ",\"="}) CHECK(csv.find(formula) == std::string::npos);
   nlohmann::json json = nlohmann::json::parse(limpid::to_json(result));
-  CHECK((json["format"] == "limpid-result" && json["version"] == 1));
+  CHECK(json["format"] == "limpid-result");
+  CHECK(json["version"] == 1);
   return json;
 }
 
@@ -137,10 +138,11 @@ TEST_CASE("Every plot is well-formed SVG that names its method", "[report]") {
       {"ale-category", "Accumulated", plot::ale(r.ale, r.dependences[2])},
       {"surface", "Second-order", plot::surface(r.surface)},
       {"surface-category", "Partial", plot::surface(limpid::pair_dependence(r.model, r.data, {3, 2}))},
-      {"waterfall", "debt = missing", plot::waterfall(r.pairs.shap, 0, r.data, {.schema = r.schema})},
+      {"waterfall", "debt = missing", plot::waterfall(r.pairs.shap, 0, r.data)},
       {"bars", "TreeSHAP", plot::shap_bars(r.pairs.shap)},
-      {"beeswarm", "TreeSHAP", plot::beeswarm(r.pairs.shap, r.data, {.schema = r.schema})},
-      {"scatter", "TreeSHAP", plot::shap_dependence(r.pairs.shap, r.data, 3)},
+      {"beeswarm", "TreeSHAP", plot::beeswarm(r.pairs.shap, r.data)},
+      {"scatter", "TreeSHAP", plot::shap_dependence(r.pairs.shap, r.data, "debt")},
+      {"scatter-category", "São Paulo", plot::shap_dependence(r.pairs.shap, r.data, "都市")},
       {"interactions", "TreeSHAP", plot::interactions(r.pairs)},
       {"lime", "Weighted R", plot::lime(r.lime)},
       {"stability", "of 20", plot::stability(r.stability)},
@@ -157,12 +159,34 @@ TEST_CASE("Every plot is well-formed SVG that names its method", "[report]") {
   }
 }
 
+TEST_CASE("A long class label and broken UTF-8 stay text, inside the picture", "[report]") {
+  const Results& r = results();
+  const std::string label = std::string(hostile) + " \xff and every other applicant who was late with a payment";
+  const auto model = limpid::described(r.model, {.classes = {"good", label}, .unit = limpid::OutputUnit::probability});
+  const Matrix rows = r.data.topRows(20);
+  const limpid::ShapValues shap = limpid::TreeShap(model).explain(rows);
+  const List<std::array<std::string, 2>> plots{
+      {"class-waterfall", plot::waterfall(shap, 0, rows)},
+      {"class-bars", plot::shap_bars(shap)},
+      {"class-dependence", plot::partial_dependence(limpid::partial_dependence(model, rows, "rate"))},
+      {"class-surface", plot::surface(limpid::pair_dependence(model, rows, {"rate", "都市"}))}};
+  for (const auto& [name, svg] : plots) {
+    CAPTURE(std::string(name));
+    CHECK(is_well_formed(svg));
+    CHECK_THAT(svg, says("=1+&quot;&lt;/svg&gt;"));
+    CHECK(svg.find('\xff') == std::string::npos);
+    keep_for_browser(name + ".svg", svg);
+  }
+  CHECK_THAT(plots[0][1], says("\uFFFD and every other"));
+}
+
 TEST_CASE("Plots of a million rows stay small", "[report]") {
   const Matrix data = normal_rows(1'000'000, 2);
   const limpid::ShapValues shap{.values = data, .base_values = {0}, .players = {{"a", {0}}, {"b", {1}}}};
   for (const std::string& svg :
        {plot::beeswarm(shap, data), plot::shap_dependence(shap, data, 0), plot::histogram(data.col(0))}) {
-    CHECK((svg.size() < 60'000 && is_well_formed(svg)));
+    CHECK(svg.size() < 60'000);
+    CHECK(is_well_formed(svg));
   }
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 #include <limpid/core/about.hpp>
-#include <limpid/detail/results/sheet.hpp>
 #include <limpid/detail/svg/markup.hpp>
 #include <limpid/detail/text/numbers.hpp>
+#include <limpid/report/sheet.hpp>
 
 // How an HTML page is made. Each function here takes plain text or a table, escapes it, and returns markup, which the
 // caller joins. An SVG document from `limpid::plot` is such markup as it is. A *part* is a titled section of the page,
@@ -48,15 +48,15 @@ LIMPID_COLD [[nodiscard]] std::string table(const List<Setting>& settings) {
 
 /// Returns a result's table, or nothing if it has no rows. A column with any number in it is aligned to the right.
 LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] std::string table(const results::Sheet& sheet) {
+LIMPID_COLD [[nodiscard]] std::string table(const Sheet& sheet) {
   if (sheet.rows.empty()) return "";
   const auto style_of = [&](Index column) {
-    const auto has_number = [&](const List<results::Cell>& row) { return column < row.size() && row[column].number; };
+    const auto has_number = [&](const List<Cell>& row) { return column < row.size() && row[column].number; };
     return std::any_of(sheet.rows.begin(), sheet.rows.end(), has_number) ? "number" : "";
   };
   std::string markup = "<table><tr>";
   for (Index c = 0; c < sheet.header.size(); ++c) markup += element("th", sheet.header[c], style_of(c));
-  for (const List<results::Cell>& row : sheet.rows) {
+  for (const List<Cell>& row : sheet.rows) {
     markup += "</tr>\n<tr>";
     for (Index c = 0; c < row.size(); ++c) markup += element("td", row[c].text, style_of(c));
   }

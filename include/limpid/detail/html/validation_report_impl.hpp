@@ -1,7 +1,6 @@
 #pragma once
 #include <limpid/detail/html/page.hpp>
 #include <limpid/detail/results/global.hpp>
-#include <limpid/detail/results/local.hpp>
 #include <limpid/detail/svg/opening.hpp>
 #include <limpid/detail/svg/rewording.hpp>
 #include <limpid/report/method_results.hpp>
@@ -38,7 +37,7 @@ LIMPID_COLD [[nodiscard]] std::string correlation_part(const ValidationReport& r
   const Correlations& correlations = *report.correlations;
   const Schema names = svg::shown_players(report_function, correlations.players, report.schema).schema();
   const List<CorrelatedPair> pairs = correlations.pairs_above(report.correlation_threshold);
-  results::Sheet sheet{.header = {"feature", "with", "correlation"}};
+  Sheet sheet{.header = {"feature", "with", "correlation"}};
   for (Index i = 0; i < std::min(pairs.size(), most_pairs); ++i) {
     sheet.rows.push_back({names.name(pairs[i].first), names.name(pairs[i].second), pairs[i].correlation});
   }
@@ -74,7 +73,7 @@ LIMPID_COLD [[nodiscard]] std::string contributions_part(const ValidationReport&
 
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string anchor_markup(const Anchor& anchor, const Schema& schema) {
-  const results::Description rule = results::describe(svg::reworded(report_function, anchor, schema));
+  const Presentation rule = results::describe(svg::reworded(report_function, anchor, schema));
   return concat(element("h4", "What keeps the decision"), element("p", rule.title, "method"), paragraph(rule.summary),
                 table(rule.sheet));
 }

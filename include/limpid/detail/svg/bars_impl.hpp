@@ -1,5 +1,4 @@
 #pragma once
-#include <limpid/detail/results/global.hpp>
 #include <limpid/detail/results/local.hpp>
 #include <limpid/detail/results/shap.hpp>
 #include <limpid/detail/svg/opening.hpp>
@@ -30,7 +29,7 @@ LIMPID_COLD [[nodiscard]] std::string importance_plot(const Importance& result, 
                     .label = text::rounded(result.mean[j], bar_label_digits),
                     .error = result.sd[j]});
   }
-  const results::Description words = results::describe(result);
+  const Presentation words = results::describe(result);
   const std::string summary =
       concat(words.summary, " Lines reach one SD over the repeats.", left_out(bars.size(), result.mean.size()));
   Canvas<> canvas = open_canvas(options, "What the model's quality depends on", {words.title, summary});
@@ -49,9 +48,9 @@ LIMPID_COLD [[nodiscard]] std::string shap_bars_plot(const ShapValues& shap, con
   for (const Index j : largest(means, options.top)) {
     bars.push_back({.name = players[j].name, .to = means[j], .label = text::rounded(means[j], bar_label_digits)});
   }
-  Canvas<> canvas =
-      open_canvas(options, "What moves the model's output",
-                  {results::caption(shap.about), results::error_summary(shap) + left_out(bars.size(), means.size())});
+  Canvas<> canvas = open_canvas(
+      options, "What moves the model's output",
+      {method_note(shap.about, options.output), results::error_summary(shap) + left_out(bars.size(), means.size())});
   const std::string to_what = if_known(" to the ", shap.about, options.output);
   draw_bars(canvas, bars, concat("mean absolute contribution", to_what, " over ", shap.rows(), " rows"), 0);
   return canvas.finish();
@@ -70,13 +69,13 @@ LIMPID_COLD [[nodiscard]] ShapValues single_row(const ShapValues& shap, Index ro
 /// Turns a `contribution_sheet` into bars that each start where the one above ends. The first and the last have no
 /// length: they mark the base value and the output.
 LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] List<Bar> waterfall_steps(const results::Sheet& sheet, double base, std::string output_name) {
+LIMPID_COLD [[nodiscard]] List<Bar> waterfall_steps(const Sheet& sheet, double base, std::string output_name) {
   enum Column : Index { feature, value, contribution };
   List<Bar> steps;
   steps.push_back({.name = "base value", .from = base, .to = base, .label = text::rounded(base), .colour = ink});
   double level = base;
   for (Index line = 1; line + 1 < sheet.rows.size(); ++line) {
-    const List<results::Cell>& cells = sheet.rows[line];
+    const List<Cell>& cells = sheet.rows[line];
     const double step = *cells[contribution].number;
     steps.push_back({.name = concat(cells[feature].text, cells[value].text.empty() ? "" : " = ", cells[value].text),
                      .from = level,
@@ -98,13 +97,13 @@ LIMPID_COLD [[nodiscard]] std::string waterfall_plot(const ShapValues& shap, Ind
   results::require_explained(shap, data);
   checked_index(function, "row", row, shap.rows());
   const ShapValues shown = single_row(shap, row, shown_players(function, shap.players, options.schema));
-  const results::Sheet sheet = results::contribution_sheet(
-      shown, 0, options.output, options.top, data.rows() > 0 ? data.row(row) : data, shown.players.schema());
+  const Sheet sheet = results::contribution_sheet(shown, 0, options.output, options.top,
+                                                  data.rows() > 0 ? data.row(row) : data, shown.players.schema());
   const std::string output = quantity(shap.about, options.output);
   const List<Bar> steps = waterfall_steps(sheet, shap.base_value(options.output), output);
 
   Canvas<> canvas = open_canvas(options, "From the base value to this case's " + output,
-                                {results::caption(shap.about), results::error_summary(shap)});
+                                {method_note(shap.about, options.output), results::error_summary(shap)});
   const RowChart<> chart = draw_bars(canvas, steps, output, missing);
   for (Index i = 0; i < steps.size(); ++i) {
     const double x = chart.x(steps[i].to);
@@ -140,7 +139,7 @@ LIMPID_COLD [[nodiscard]] std::string lime_plot(const LimeResult& result, const 
   }
   const std::string summary = results::fidelity(result) + left_out(bars.size(), result.selected.size());
   Canvas<> canvas =
-      open_canvas(options, "The model's slopes near this case", {results::caption(result.about), summary});
+      open_canvas(options, "The model's slopes near this case", {method_note(result.about, result.output), summary});
   const std::string what = has_meaning(result.about) ? quantity(result.about, result.output) : "output";
   draw_bars(canvas, bars, concat("change in the ", what, " per SD, or from being in the state"), 0);
   return canvas.finish();
@@ -185,7 +184,7 @@ LIMPID_COLD [[nodiscard]] std::string counterfactual_plot(const Counterfactual& 
   for (const Change& change : shown.changes) {
     if (bars.size() < options.top) bars.push_back(change_bar(change));
   }
-  const results::Description words = results::describe(shown);
+  const Presentation words = results::describe(shown);
   Canvas<> canvas = open_canvas(options, "What would change the decision",
                                 {words.title, words.summary + left_out(bars.size(), shown.changes.size())});
   if (!bars.empty()) draw_bars(canvas, bars, "change, in median absolute deviations", 0);

@@ -90,7 +90,9 @@ LIMPID_COLD [[nodiscard]] std::string beeswarm_plot(const ShapValues& shap, cons
     const bool has_order = columns.size() == 1 && schema[columns[0]].kind != Kind::categorical;
     Swarm swarm;
     for (const Index row : rows) {
-      swarm.contributions.push_back(shap.of_player(row, position, options.output));
+      const double contribution = shap.of_player(row, position, options.output);
+      if (!std::isfinite(contribution)) continue;
+      swarm.contributions.push_back(contribution);
       swarm.values.push_back(has_order ? data(row, columns[0]) : missing);
     }
     return swarm;
@@ -104,7 +106,8 @@ LIMPID_COLD [[nodiscard]] std::string beeswarm_plot(const ShapValues& shap, cons
 
   const std::string summary = concat(results::error_summary(shap), " Dots: ", rows.size(), " of ", shap.rows(),
                                      " rows.", left_out(positions.size(), shap.features()));
-  Canvas<> canvas = open_canvas(options, "Each feature's contributions", {results::caption(shap.about), summary});
+  Canvas<> canvas =
+      open_canvas(options, "Each feature's contributions", {method_note(shap.about, options.output), summary});
   canvas.colour_bar("value", "low", "high (dark grey: a category, or missing)", rank_colour);
   const RowChart<> chart(canvas, names, extent, "contribution to the " + quantity(shap.about, options.output),
                          {.left_room = 4, .row_height = 32});

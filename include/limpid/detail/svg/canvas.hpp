@@ -6,7 +6,7 @@
 
 // How a plot is made. Each function of report/plot/X.hpp is defined in X_impl.hpp here, and takes the same steps: it
 // checks its options, settles what things are called, picks a bounded number of values from the result, opens a canvas,
-// lays out one chart on it, draws its marks, and returns the canvas's text. Nothing is measured or laid out twice.
+// lays out one chart on it, draws its marks, and returns the canvas's text.
 //
 // | File | Job |
 // | --- | --- |

@@ -1,6 +1,5 @@
 #pragma once
 #include <limpid/core/random.hpp>
-#include <limpid/detail/results/global.hpp>
 #include <limpid/detail/results/shap.hpp>
 #include <limpid/detail/svg/naming.hpp>
 #include <limpid/detail/svg/opening.hpp>
@@ -39,7 +38,7 @@ LIMPID_COLD [[nodiscard]] std::string partial_dependence_plot(const PartialDepen
     extent.add(curves.back());
   }
 
-  Canvas<> canvas = open_canvas(options, "The effect of " + feature.name, {results::caption(result.about)});
+  Canvas<> canvas = open_canvas(options, "The effect of " + feature.name, {method_note(result.about, options.output)});
   if (!curves.empty()) canvas.legend({{orange, "average"}, {faint_blue, concat(curves.size(), " single rows")}});
   const XyChart<> chart(canvas, {feature, grid}, extent.padded(usual_padding),
                         numbered_quantity(result.about, options.output, result.ice.size()));
@@ -119,10 +118,9 @@ LIMPID_COLD [[nodiscard]] std::string ale_plot(const AleCurve& result, const Par
   List<double> both_grids = effect.grid;
   for (const double point : centred.grid) both_grids.push_back(point);
 
-  const results::Description words = results::describe(result);
-  const std::string other_method = dependence != nullptr ? results::caption(dependence->about) : "";
+  const std::string other_method = dependence != nullptr ? method_note(dependence->about, options.output) : "";
   Canvas<> canvas = open_canvas(options, concat("The effect of ", feature.name, " near the data"),
-                                {words.title, other_method, words.summary});
+                                {method_note(result.about, output), other_method, results::describe(result).summary});
   if (dependence != nullptr) {
     canvas.legend({{blue, "accumulated local effect"}, {orange, "centred partial dependence"}});
   }
@@ -182,8 +180,8 @@ LIMPID_COLD [[nodiscard]] std::string shap_dependence_plot(const ShapValues& sha
 
   const std::string summary =
       concat(results::error_summary(shap), " Dots: ", values.size(), " of ", data.rows(), " rows.");
-  Canvas<> canvas =
-      open_canvas(options, concat("What ", player.name, " contributes"), {results::caption(shap.about), summary});
+  Canvas<> canvas = open_canvas(options, concat("What ", player.name, " contributes"),
+                                {method_note(shap.about, options.output), summary});
   const XyChart<> chart(canvas, {feature, in_order}, Extent().add(contributions).padded(usual_padding),
                         "contribution to the " + quantity(shap.about, options.output));
   draw_scatter(canvas, chart, values, contributions);

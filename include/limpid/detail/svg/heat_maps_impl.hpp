@@ -56,8 +56,8 @@ LIMPID_COLD [[nodiscard]] std::string surface_plot(const Surface& result, const 
   const List<std::string> row_labels = grid_labels(second, result.second_grid, down);
   const List<std::string> column_labels = grid_labels(first, result.first_grid, across);
 
-  Canvas<> canvas =
-      open_canvas(options, concat(first.name, " and ", second.name, " together"), {results::caption(result.about)});
+  Canvas<> canvas = open_canvas(options, concat(first.name, " and ", second.name, " together"),
+                                {method_note(result.about, options.output)});
   scale.draw_key(canvas, quantity(result.about, options.output));
   canvas.text(margin, canvas.top + 2, second.name, {.most_width = most_name_width});
   canvas.top += 14;
@@ -99,9 +99,9 @@ LIMPID_COLD [[nodiscard]] std::string interactions_plot(const ShapInteractions& 
   List<std::string> colours;
   for (const double effect : effects) colours.push_back(std::isnan(effect) ? "#ffffff" : scale.colour_of(effect));
 
-  const std::string summary = concat("Over ", shap.rows(), " rows", if_known(", for the ", shap.about, options.output),
-                                     '.', left_out(positions.size(), shap.features()));
-  Canvas<> canvas = open_canvas(options, "Which features act together", {results::caption(shap.about), summary});
+  const std::string summary = concat("Over ", shap.rows(), " rows.", left_out(positions.size(), shap.features()));
+  Canvas<> canvas =
+      open_canvas(options, "Which features act together", {method_note(shap.about, options.output), summary});
   scale.draw_key(canvas, "mean absolute joint effect");
   HeatMap<>(canvas, names, names).draw(canvas, colours);
   return canvas.finish();

@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/detail/json/utf8.hpp>
-#include <limpid/detail/results/sheet.hpp>
+#include <limpid/detail/results/about.hpp>
 
 namespace limpid::detail::svg {
 

@@ -3,7 +3,7 @@
 #include <limpid/core/players.hpp>
 #include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/data_checks.hpp>
-#include <limpid/detail/results/sheet.hpp>
+#include <limpid/detail/results/about.hpp>
 
 // What a picture calls features and outputs. A result knows its *own* schema. The caller may have *given* another,
 // which then applies; an empty one changes nothing.
@@ -26,7 +26,6 @@ LIMPID_COLD [[nodiscard]] Players shown_players(const char* function, const Play
   if (given.empty()) return own;
   require_schema_covers(function, given, own);
   const Schema own_schema = own.schema();
-  if (given == own_schema) return own;
   List<Feature> features = given.features();
   for (Index column = 0; column < features.size(); ++column) {
     if (features[column].name.empty()) features[column].name = own_schema[column].name;
@@ -58,12 +57,24 @@ LIMPID_COLD [[nodiscard]] List<Index> meaningful_points(const List<double>& grid
   return points;
 }
 
-using results::quantity;
-using results::unit_name;
-
-/// Returns whether the model said what its outputs measure, or which classes they are about.
+/// Returns whether the model said what its outputs measure, or which classes they are about. On the logit scale the
+/// unit is log-odds whatever the model said, so only the classes count there.
 [[nodiscard]] inline bool has_meaning(const About& about) {
-  return about.meaning.unit != OutputUnit::unknown || !about.meaning.classes.empty();
+  const bool states_unit = about.meaning.unit != OutputUnit::unknown && about.scale != Scale::logit;
+  return states_unit || !about.meaning.classes.empty();
+}
+
+/// Returns what one output is, such as "probability of benign". Without a meaning, it is the name of the scale.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string quantity(const About& about, Index output) {
+  return has_meaning(about) ? results::quantity(about, output) : std::string(results::scale_names(about.scale));
+}
+
+/// Returns the note that names the method, its settings, and what the output that is drawn means.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string method_note(About about, Index output) {
+  if (!has_meaning(about)) about.meaning.unit = OutputUnit::unknown;
+  return results::caption(about, output);
 }
 
 /// Returns `lead` and the quantity, for a label that has nothing to add if the model has no meaning.

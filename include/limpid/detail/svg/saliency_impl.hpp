@@ -56,7 +56,7 @@ class Saliency {
         values_(std::move(values)),
         largest_(Extent().add(values_).largest_size()),
         name_("contribution" + if_known(" to the ", about, output)),
-        method_(results::caption(about)),
+        method_(method_note(about, output)),
         quality_(std::move(quality)) {}
 
   const char* function_;
