@@ -15,23 +15,44 @@ namespace metrics = limpid::metrics;
 
 constexpr Index patient_row = 3;
 
-/// Prints a line of the walk-through, with each number to two or three digits.
-template <class... Parts>
-void say(const Parts&... parts) {
-  const auto print = []<class Part>(const Part& part) {
-    if constexpr (std::is_floating_point_v<Part>) {
-      const double size = std::abs(part);
-      std::cout << (size >= 0.01 && size < 1 ? std::fixed : std::defaultfloat)
-                << std::setprecision(size < 0.01 ? 2 : 3);
-    }
-    std::cout << part;
-  };
+/// Prints a number to three digits, with its trailing zeros if it is below 1, or a tiny one to two.
+void print(double number) {
+  constexpr double tiny = 0.01;
+  const double size = std::abs(number);
+  if (size < tiny) {
+    std::cout << std::defaultfloat << std::setprecision(2) << number;
+  } else {
+    std::cout << (size < 1 ? std::fixed : std::defaultfloat) << std::setprecision(3) << number;
+  }
+}
+
+void print(const auto& other) { std::cout << other; }
+
+/// Prints a line of the walk-through.
+void say(const auto&... parts) {
   (print(parts), ...);
   std::cout << '\n';
 }
 
 void heading(const char* title) { std::cout << "\n== " << title << '\n'; }
 
+// A curve has one row for each point of its grid.
+double start_of(const Matrix& curve) { return curve(0, 0); }
+double end_of(const Matrix& curve) { return curve(curve.rows() - 1, 0); }
+
+double largest_difference(const limpid::ShapValues& a, const limpid::ShapValues& b) {
+  return (a.values - b.values).cwiseAbs().maxCoeff();
+}
+
+double rank_correlation(const List<double>& first, const List<double>& second) {
+  Matrix columns(first.size(), 2);
+  for (Index i = 0; i < first.size(); ++i) columns.row(i) << first[i], second[i];
+  return limpid::correlations(columns, {.kind = limpid::Correlation::spearman})(0, 1);
+}
+
+long percent(double share) { return std::lround(100 * share); }
+
+/// Each step prints its findings, and keeps for the report those that it has a picture for.
 class WalkThrough {
  public:
   void train_a_forest() const {
@@ -41,7 +62,7 @@ class WalkThrough {
     say("On ", p.rows(), " unseen tumours: accuracy ", metrics::accuracy(test_.labels, p), ", AUC ",
         metrics::auc(test_.labels, p));
     say("One patient's probability of a benign tumour, and what makes it up:");
-    std::cout << limpid::contribution_table(limpid::TreeShap(own).explain(patient_), 0, patient_, names_, 6);
+    std::cout << limpid::contribution_table(limpid::shap_values(own, patient_), 0, patient_, {}, /*top=*/6);
   }
 
   void quality() {
@@ -50,11 +71,10 @@ class WalkThrough {
     Index nodes = 0;
     for (const limpid::Tree& tree : forest_.trees()) nodes += tree.nodes.size();
     const double accuracy = metrics::accuracy(test_.labels, p);
-    say(nodes, " nodes; ", std::lround(accuracy * 143), " of 143 right; AUC ", metrics::auc(test_.labels, p),
-        "; the patient ", p(patient_row, 0));
-    report_.quality = {{"accuracy", accuracy},
-                       {"AUC", metrics::auc(test_.labels, p)},
-                       {"log loss", metrics::log_loss(test_.labels, p)}};
+    const double auc = metrics::auc(test_.labels, p);
+    const long right = std::lround(accuracy * static_cast<double>(p.rows()));
+    say(nodes, " nodes; ", right, " of ", p.rows(), " right; AUC ", auc, "; the patient ", p(patient_row, 0));
+    report_.quality = {{"accuracy", accuracy}, {"AUC", auc}, {"log loss", metrics::log_loss(test_.labels, p)}};
     report_.predictions = p;
     report_.labels = test_.labels;
   }
@@ -68,33 +88,37 @@ class WalkThrough {
                                                             {.conditional_bins = 10, .execution = all_cores_});
     say("Shuffled only among rows that are alike in the closest relative:");
     say_largest(conditional.mean, 3);
+  }
 
-    const Matrix all = (Matrix(569, 30) << train_.data, test_.data).finished();
+  void correlations() {
+    Matrix all(train_.data.rows() + test_.data.rows(), names_.size());
+    all << train_.data, test_.data;
     report_.correlations = limpid::correlations(all, {.schema = names_});
     const auto pairs = report_.correlations->pairs_above(0.9);
-    say("The figures are small because features replace each other: ", pairs.size(),
-        " of 435 pairs correlate above 0.9,");
+    const Index all_pairs = names_.size() * (names_.size() - 1) / 2;
+    say("The figures are small because features replace each other: ", pairs.size(), " of ", all_pairs,
+        " pairs correlate above 0.9,");
     say("  ", names_.name(pairs[0].first), " and ", names_.name(pairs[0].second), " at ", pairs[0].correlation);
-    say("In a forest of three features the radius has ", radius_importance({0, 1, 4}),
-        "; beside its twin, the perimeter, ", radius_importance({0, 1, 4, 2}));
+    const double alone = importance_of_first({"mean radius", "mean texture", "mean smoothness"});
+    const double with_twin = importance_of_first({"mean radius", "mean texture", "mean smoothness", "mean perimeter"});
+    say("In a forest of three features the radius has ", alone, "; beside its twin, the perimeter, ", with_twin);
   }
 
   void effects() {
     heading("How does each act? Partial dependence and accumulated local effects");
     for (const char* name : {"worst concave points", "worst radius", "worst area"}) {
-      const Index feature = names_.index(name);
-      const auto& effect = report_.effects.emplace_back(limpid::ValidationReport::Effect{
-          limpid::partial_dependence(forest_, test_.data, feature), limpid::ale(forest_, test_.data, feature)});
-      const Matrix& local = effect.ale->effects;
-      say("  ", name, ": the average goes from ", effect.dependence.average(0, 0), " to ",
-          effect.dependence.average(99, 0), "; ALE falls by ", local(0, 0) - local(local.rows() - 1, 0));
+      const limpid::PartialDependence dependence = limpid::partial_dependence(forest_, test_.data, name);
+      const limpid::AleCurve local = limpid::ale(forest_, test_.data, name);
+      say("  ", name, ": the average goes from ", start_of(dependence.average), " to ", end_of(dependence.average),
+          "; ALE falls by ", start_of(local.effects) - end_of(local.effects));
+      report_.effects.push_back({.dependence = dependence, .ale = local});
     }
     const auto strength = limpid::interaction_strength(forest_, test_.data, {.execution = all_cores_});
     say("Interactions make up at most ", strength.of_features.maxCoeff(),
         " of the variance for any one feature (Friedman's H squared)");
   }
 
-  void shapley() {
+  void exact_and_kernel_shap() const {
     heading("Why this prediction? Shapley values");
     const limpid::Game game(
         3, [](limpid::Row in) { return 0.30 + 0.25 * in[0] + 0.05 * in[1] + 0.18 * in[2] + 0.20 * in[0] * in[2]; });
@@ -102,32 +126,30 @@ class WalkThrough {
     say("A game of three players, exactly: ", shares(0, 0), ", ", shares(0, 1), ", ", shares(0, 2));
 
     const limpid::Vector medians = background_.medians();
+    const limpid::Vector other_patient = test_.data.row(59);
     const limpid::Masking four{
-        .features = features({"worst radius", "worst concave points", "worst texture", "mean smoothness"})};
-    const auto exact = limpid::exact_shap(forest_, test_.data.row(59), medians, {.masking = four});
+        .features = {"worst radius", "worst concave points", "worst texture", "mean smoothness"}};
+    const auto exact = limpid::exact_shap(forest_, other_patient, medians, {.masking = four});
     say("Four features of test row 59 against the training medians, exactly:");
     for (const limpid::Contribution& part : limpid::top_contributions(exact, 0, 4)) {
       say("  ", part.name, ' ', part.value);
     }
-    const auto all_coalitions =
-        limpid::kernel_shap(forest_, test_.data.row(59), medians, {.coalitions = 16, .masking = four});
-    say("Kernel SHAP with all 16 coalitions differs by ", (all_coalitions.values - exact.values).cwiseAbs().maxCoeff());
+    const auto complete = limpid::kernel_shap(forest_, other_patient, medians, {.coalitions = 16, .masking = four});
+    say("Kernel SHAP with all 16 coalitions differs by ", largest_difference(complete, exact));
     const auto sampled = limpid::kernel_shap(forest_, patient_, medians, {.coalitions = 512});
     say("With 512 of the 2^30 for all features, its largest error is ",
-        (sampled.values - limpid::TreeShap(forest_, medians).explain(patient_).values).cwiseAbs().maxCoeff());
+        largest_difference(sampled, limpid::TreeShap(forest_, medians).explain(patient_)));
+  }
 
-    const limpid::ShapValues& shap = report_.shap.emplace(limpid::TreeShap(forest_).explain(test_.data));
+  void tree_shap() {
+    report_.shap = shap_;
     report_.explained_rows = test_.data;
-    say("TreeSHAP for the patient: base ", shap.base_value(), ", sum ", shap.total(patient_row) - shap.base_value());
-    say_largest(limpid::contributions(shap, patient_row), 4);
-    const auto column = [](const List<double>& values) {
-      return limpid::Vector::Map(values.data(), values.size()).eval();
-    };
-    const Matrix both =
-        (Matrix(30, 2) << column(limpid::mean_absolute(shap)), column(report_.importance->mean)).finished();
-    say("Mean absolute values, whose ranks correlate only ",
-        limpid::correlations(both, {.kind = limpid::Correlation::spearman}).values(0, 1), " with the importances':");
-    say_largest(limpid::mean_absolute(shap), 3);
+    say("TreeSHAP for the patient: base ", shap_.base_value(), ", sum ", shap_.total(patient_row) - shap_.base_value());
+    say_largest(limpid::contributions(shap_, patient_row), 4);
+    const List<double> sizes = limpid::mean_absolute(shap_);
+    say("Mean absolute values, whose ranks correlate only ", rank_correlation(sizes, report_.importance->mean),
+        " with the importances':");
+    say_largest(sizes, 3);
   }
 
   void lime() const {
@@ -135,58 +157,65 @@ class WalkThrough {
     const auto with = [&](limpid::LimeSampling sampling) {
       return limpid::lime(forest_, patient_, background_, {.top = 6, .sampling = sampling});
     };
-    const limpid::LimeResult near = with(limpid::LimeSampling::low_variance);
-    say_largest(near.slopes, 6);
+    const limpid::LimeResult nearby = with(limpid::LimeSampling::low_variance);
     const limpid::LimeResult typical = with(limpid::LimeSampling::around_mean);
-    say("R squared ", near.r2, "; with samples from the background ", typical.r2, " (slopes ",
+    const limpid::LimeResult binned = with(limpid::LimeSampling::quartiles);
+    say_largest(nearby.slopes, 6);
+    say("R squared ", nearby.r2, "; with samples from the background ", typical.r2, " (slopes ",
         typical.slopes[typical.selected.front()], " to ", typical.slopes[typical.selected.back()],
-        "); with quartile bins ", with(limpid::LimeSampling::quartiles).r2);
-    double raw = 0;
-    double converted = 0;
-    for (Index row = 0; row < 143; row += 4) {
-      const auto local =
-          limpid::lime(forest_, test_.data.row(row), background_, {.samples = 2000, .execution = {.first_row = row}});
-      raw += limpid::agreement(limpid::contributions(*report_.shap, row), local.slopes).sign_agreement / 36;
-      converted +=
-          limpid::agreement(limpid::contributions(*report_.shap, row), local.contributions).sign_agreement / 36;
-    }
-    say("On 36 rows, signs agree with SHAP for ", std::lround(100 * raw), "% of slopes, but ",
-        std::lround(100 * converted), "% once they are contributions");
+        "); with quartile bins ", binned.r2);
   }
 
-  void decisions() {
+  void lime_beside_shap() const {
+    constexpr Index every = 4;
+    int rows = 0;
+    double slopes_agree = 0;
+    double contributions_agree = 0;
+    for (Index row = 0; row < test_.data.rows(); row += every) {
+      const List<double> shap = limpid::contributions(shap_, row);
+      const auto local =
+          limpid::lime(forest_, test_.data.row(row), background_, {.samples = 2000, .execution = {.first_row = row}});
+      slopes_agree += limpid::agreement(shap, local.slopes).sign_agreement;
+      contributions_agree += limpid::agreement(shap, local.contributions).sign_agreement;
+      ++rows;
+    }
+    say("On ", rows, " rows, signs agree with SHAP for ", percent(slopes_agree / rows), "% of slopes, but ",
+        percent(contributions_agree / rows), "% once they are contributions");
+  }
+
+  void counterfactuals() {
     heading("What would change the decision? Counterfactuals");
-    const auto leaders = [&](Index count) { return limpid::largest(limpid::mean_absolute(*report_.shap), count); };
-    const auto walk = limpid::counterfactual(
-        forest_, patient_, background_,
-        {.search = limpid::CounterfactualSearch::greedy, .candidates = leaders(8), .labels = train_.labels});
+    using Search = limpid::CounterfactualSearch;
+    const auto with = [&](const limpid::CounterfactualOptions& options) {
+      return limpid::counterfactual(forest_, patient_, background_, options);
+    };
+    const auto walk = with({.search = Search::greedy, .candidates = leading_features(8), .labels = train_.labels});
     std::cout << "The greedy walk:";
     for (const double p : walk.trace) std::cout << ' ' << std::fixed << std::setprecision(3) << p;
     say(", changing ", walk.changes[0].name, " and ", walk.changes[1].name, "; distance ", walk.distance);
-    say("Wachter's objective: distance ",
-        limpid::counterfactual(forest_, patient_, background_, {.search = limpid::CounterfactualSearch::wachter})
-            .distance,
-        "; the nearest unlike row: distance ",
-        limpid::counterfactual(forest_, patient_, background_, {.search = limpid::CounterfactualSearch::nearest_unlike})
-            .distance);
-    const limpid::Counterfactual change = limpid::counterfactual(forest_, patient_, background_);
+    say("Wachter's objective: distance ", with({.search = Search::wachter}).distance,
+        "; the nearest unlike row: distance ", with({.search = Search::nearest_unlike}).distance);
+    const limpid::Counterfactual change = with({});
     say("The default search: distance ", change.distance, "\n  ", change.sentence());
+    case_.counterfactual = change;
+  }
 
+  void anchors() {
     heading("What keeps it? Anchors");
+    const Index rows = train_.data.rows();
     const auto greedy = limpid::anchor(forest_, patient_, background_,
-                                       {.search = limpid::AnchorSearch::greedy, .candidates = leaders(10)});
-    say("Four quartiles fall short: precision ", greedy.precision, ", covering ", greedy.covered_rows, " of 426");
+                                       {.search = limpid::AnchorSearch::greedy, .candidates = leading_features(10)});
+    say("Four quartiles fall short: precision ", greedy.precision, ", covering ", greedy.covered_rows, " of ", rows);
     const limpid::Anchor rule = limpid::anchor(forest_, patient_, background_);
-    say("The default search: precision ", rule.precision, " on fresh samples, covering ", rule.covered_rows,
-        " of 426, if");
+    say("The default search: precision ", rule.precision, " on fresh samples, covering ", rule.covered_rows, " of ",
+        rows, ", if");
     for (const limpid::Condition& condition : rule.conditions) say("  ", condition.text);
-    report_.cases.push_back(
-        {"The patient (test row 3)", patient_, limpid::TreeShap(forest_).explain(patient_), 0, change, rule});
+    case_.anchor = rule;
   }
 
   void write_report(const std::filesystem::path& path) {
     report_.title = "A random forest on the Wisconsin tumours";
-    report_.schema = names_;
+    report_.cases = {case_};
     report_.facts = {
         {"Model", "300 trees; the probability that a tumour is benign"},
         {"Data", "426 tumours for training and 143 for this report"},
@@ -196,22 +225,21 @@ class WalkThrough {
   }
 
  private:
-  [[nodiscard]] limpid::TreeEnsemble fit(const Matrix& rows, const limpid::Schema& schema = {}) const {
+  [[nodiscard]] limpid::TreeEnsemble fit(const Matrix& rows, const limpid::Schema& schema) const {
     return limpid::fit_random_forest(
         rows, train_.labels, {.trees = 300, .min_leaf_rows = 2, .seed = 1, .schema = schema, .execution = all_cores_});
   }
 
-  [[nodiscard]] double radius_importance(const std::vector<Index>& columns) const {
-    const auto chosen = [&](const Matrix& rows) { return Matrix(rows(Eigen::seqN(0, rows.rows()), columns)); };
-    return limpid::permutation_importance(fit(chosen(train_.data)), chosen(test_.data), test_.labels, metrics::auc,
-                                          {.repeats = 30})
-        .mean[0];
+  /// Trains a forest on these features alone, and returns the importance of the first.
+  [[nodiscard]] double importance_of_first(const List<std::string>& features) const {
+    const limpid::Schema few = limpid::Schema::named(features);
+    const Matrix train = limpid::read_csv(folder_ / "train.csv", few).data;
+    const Matrix test = limpid::read_csv(folder_ / "test.csv", few).data;
+    return limpid::permutation_importance(fit(train, few), test, test_.labels, metrics::auc, {.repeats = 30}).mean[0];
   }
 
-  [[nodiscard]] List<Index> features(const List<std::string>& names) const {
-    List<Index> found;
-    for (const std::string& name : names) found.push_back(names_.index(name));
-    return found;
+  [[nodiscard]] List<Index> leading_features(Index count) const {
+    return limpid::largest(limpid::mean_absolute(shap_), count);
   }
 
   void say_largest(const List<double>& values, Index count) const {
@@ -226,6 +254,9 @@ class WalkThrough {
   const limpid::Background background_{train_.data};
   const limpid::Vector patient_ = test_.data.row(patient_row);
   const limpid::Execution all_cores_{.threads = 0};
+  const limpid::ShapValues shap_ = limpid::shap_values(forest_, test_.data);
+  limpid::ValidationReport::Case case_{
+      .title = "The patient (test row 3)", .row = patient_, .shap = limpid::shap_values(forest_, patient_)};
   limpid::ValidationReport report_;
 };
 
@@ -236,10 +267,14 @@ int main(int argc, char** argv) try {
   tumours.train_a_forest();
   tumours.quality();
   tumours.importance();
+  tumours.correlations();
   tumours.effects();
-  tumours.shapley();
+  tumours.exact_and_kernel_shap();
+  tumours.tree_shap();
   tumours.lime();
-  tumours.decisions();
+  tumours.lime_beside_shap();
+  tumours.counterfactuals();
+  tumours.anchors();
   tumours.write_report(argc > 1 ? argv[1] : "build/tumours.html");
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -9,6 +9,29 @@
 
 namespace {
 
+/// Divides a table's rows evenly among the ranks.
+struct Shards {
+  limpid::Index rows;
+  int ranks;
+
+  [[nodiscard]] limpid::Index first_row(int rank) const { return rows * rank / ranks; }
+  [[nodiscard]] limpid::Index size(int rank) const { return first_row(rank + 1) - first_row(rank); }
+};
+
+/// Returns every rank's rows, one below another, on rank 0. The other ranks get no rows.
+limpid::Matrix gathered(const limpid::Matrix& own_rows, const Shards& shards, int rank) {
+  limpid::List<int> starts;  // MPI counts values, not rows.
+  limpid::List<int> counts;
+  for (int other = 0; other < shards.ranks; ++other) {
+    starts.push_back(static_cast<int>(shards.first_row(other) * own_rows.cols()));
+    counts.push_back(static_cast<int>(shards.size(other) * own_rows.cols()));
+  }
+  limpid::Matrix whole(rank == 0 ? shards.rows : 0, own_rows.cols());
+  MPI_Gatherv(own_rows.data(), counts[rank], MPI_DOUBLE, whole.data(), counts.data(), starts.data(), MPI_DOUBLE, 0,
+              MPI_COMM_WORLD);
+  return whole;
+}
+
 void explain_in_shards(int rank, int ranks) {
   const std::filesystem::path folder = LIMPID_SOURCE_DIR "/examples/data/tumours";
   const limpid::TreeEnsemble model = limpid::load_model(folder / "forest.json");
@@ -16,24 +39,13 @@ void explain_in_shards(int rank, int ranks) {
   const limpid::Matrix background = limpid::read_csv(folder / "train.csv", model).data;
   if (ranks > rows.rows()) throw std::runtime_error("there are more ranks than rows");
 
-  const auto first_row_of = [&](int shard) { return rows.rows() * shard / ranks; };
-  const limpid::Index first = first_row_of(rank);
+  const Shards shards{.rows = rows.rows(), .ranks = ranks};
+  const limpid::Index first = shards.first_row(rank);
   limpid::ShapValues shap =
-      limpid::kernel_shap(model, rows.middleRows(first, first_row_of(rank + 1) - first), background,
+      limpid::kernel_shap(model, rows.middleRows(first, shards.size(rank)), background,
                           {.coalitions = 256, .masking = {.sample = 20}, .seed = 1, .execution = {.first_row = first}});
-
-  limpid::List<int> counts;
-  limpid::List<int> starts;
-  for (int shard = 0; shard < ranks; ++shard) {
-    starts.push_back(static_cast<int>(first_row_of(shard) * shap.values.cols()));
-    counts.push_back(static_cast<int>(first_row_of(shard + 1) * shap.values.cols()) - starts.back());
-  }
-  for (limpid::Matrix* part : {&shap.values, &shap.standard_errors}) {
-    limpid::Matrix whole(rank == 0 ? rows.rows() : 0, part->cols());
-    MPI_Gatherv(part->data(), counts[rank], MPI_DOUBLE, whole.data(), counts.data(), starts.data(), MPI_DOUBLE, 0,
-                MPI_COMM_WORLD);
-    *part = whole;
-  }
+  shap.values = gathered(shap.values, shards, rank);
+  shap.standard_errors = gathered(shap.standard_errors, shards, rank);
   if (rank == 0) std::cout << limpid::to_csv(shap);
 }
 

@@ -43,17 +43,17 @@ int main() try {
   const limpid::Table train = limpid::read_csv(data / "train.csv", {.label = "benign"});
   const limpid::Table test = limpid::read_csv(data / "test.csv", train.schema, {.label = "benign"});
   Network network(data / "network.onnx");
+  const auto model = limpid::described(std::ref(network), {.schema = train.schema});
 
-  const auto importance =
-      limpid::permutation_importance(network, test.data, test.labels, limpid::metrics::auc, {.schema = train.schema});
-  std::cout << "AUC " << importance.baseline << "; it depends most on "
-            << importance.players[limpid::largest(importance.mean, 1)[0]].name << "\n\n";
+  const auto importance = limpid::permutation_importance(model, test.data, test.labels, limpid::metrics::auc);
+  const limpid::Index leader = limpid::largest(importance.mean, 1)[0];
+  std::cout << "AUC " << importance.baseline << "; it depends most on " << importance.players[leader].name << "\n\n";
 
   const auto patient = test.data.row(3);
-  const limpid::ShapValues shap = limpid::kernel_shap(
-      network, patient, train.data, {.coalitions = 512, .masking = {.sample = 100}, .schema = train.schema});
-  std::cout << limpid::contribution_table(shap, 0, patient, train.schema, 5) << '\n';
-  std::cout << limpid::counterfactual(network, patient, train.data, {.schema = train.schema}).sentence() << '\n';
+  const limpid::ShapValues shap =
+      limpid::shap_values(model, patient, train.data, {.coalitions = 512, .masking = {.sample = 100}});
+  std::cout << limpid::contribution_table(shap, 0, patient, {}, /*top=*/5) << '\n';
+  std::cout << limpid::counterfactual(model, patient, train.data).sentence() << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

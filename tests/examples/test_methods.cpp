@@ -1,4 +1,3 @@
-#include <limpid/detail/text/strings.hpp>
 #include <sstream>
 
 #include "support/programs.hpp"
@@ -26,9 +25,8 @@ TEST_CASE("explain shap's methods agree on the margin, and explain linear leaves
   CHECK(gap(values("exact"), values("tree")) < 1e-12);
   CHECK(gap(values("kernel"), values("tree")) < 1e-12);
   const auto orders = explain_case("shap", "lgb-binary/model.txt", options + "permutation").json();
-  CHECK(((to_matrix(orders["values"]) - values("tree")).array().abs() <=
-         4 * to_matrix(orders["standard_errors"]).array() + 1e-12)
-            .all());
+  const Matrix errors = (to_matrix(orders["values"]) - values("tree")).cwiseAbs();
+  CHECK((errors - 4 * to_matrix(orders["standard_errors"])).maxCoeff<Eigen::PropagateNaN>() <= 1e-12);
   CHECK_THAT(explain_case("shap", "lgb-linear/model.txt").err, says("linear leaves"));
   CHECK(explain_case("shap", "lgb-linear/model.txt", "--method kernel --rows 0 --format json")
             .json()["standard_errors"]
@@ -40,7 +38,8 @@ TEST_CASE("A row's result does not depend on the other rows or the threads", "[e
   const auto alone =
       explain_tumours(command, "--format json --threads 1 --rows 3" + against_training_rows()).json()["results"];
   const auto among = explain_tumours(command, "--format json --rows 1-4" + against_training_rows()).json()["results"];
-  REQUIRE((alone.size() == 1 && among.size() == 4));
+  REQUIRE(alone.size() == 1);
+  REQUIRE(among.size() == 4);
   if (command == "reasons") {
     CHECK(alone[0]["reasons"][0]["text"] == among[2]["reasons"][0]["text"]);
   } else {
@@ -66,8 +65,11 @@ TEST_CASE("explain counterfactual obeys --fixed and a schema file, and names a m
   };
   CHECK(result["status"] == "found");
   CHECK(tumours().forest.predict(point)(0, 0) < 0.3);
-  CHECK((change("worst area") == 0 && change("worst perimeter") <= 0 && point[20] >= 18 &&
-         std::fmod(point[20], 0.5) == 0));
+  CHECK(change("worst area") == 0);
+  CHECK(change("worst perimeter") <= 0);
+  const double radius = point[tumours().feature("worst radius")];
+  CHECK(radius >= 18);
+  CHECK(std::fmod(radius, 0.5) == 0);
   CHECK_THAT(explain_tumours("counterfactual",
                              "--schema " + folder.add("typo.json", R"({"features": {"worst area": {"fixd": true}}})"))
                  .err,
@@ -104,7 +106,8 @@ TEST_CASE("The demo prints the published figures and writes its report", "[examp
   const auto after = [&](const std::string& words) {
     return std::stod(demo.out.substr(demo.out.find(words) + words.size()));
   };
-  CHECK((after("accuracy ") >= 0.94 && after(", AUC ") >= 0.99));
+  CHECK(after("accuracy ") >= 0.94);
+  CHECK(after(", AUC ") >= 0.99);
   CHECK_THAT(after("the radius has "), WithinAbs(0.31, 0.04));
   CHECK_THAT(after("the perimeter, "), WithinAbs(0.04, 0.02));
   CHECK_THAT(after("per SD\n  worst area "), WithinAbs(-0.066, 0.003));
@@ -120,10 +123,12 @@ TEST_CASE("The five fields lead with the features that their rules use", "[examp
   const std::string out = run_program("five_fields").out;
   const auto ranking = [&](const std::string& field) {
     std::istringstream lines(out.substr(out.find("accuracy\n", out.find(field))));
-    std::string names;
     std::string line;
-    for (int i = 0; i < 6 && std::getline(lines, line); ++i) {
-      names += i == 0 ? "" : std::string(limpid::detail::text::trimmed(line.substr(8, 29))) + ';';
+    std::getline(lines, line);  // This is the end of the table's heading.
+    std::string names;
+    for (int rank = 0; rank < 5 && std::getline(lines, line); ++rank) {
+      const std::string name_column = line.substr(8, 29);
+      names += name_column.substr(0, name_column.find_last_not_of(' ') + 1) + ';';
     }
     return names;
   };
