@@ -1,3 +1,5 @@
+#include <limpid/detail/anchor/certifier.hpp>
+#include <limpid/detail/math/statistics.hpp>
 #include <limpid/local/anchor.hpp>
 
 #include "support/files.hpp"
@@ -61,7 +63,11 @@ TEST_CASE("The greedy search falls short on the patient, and says so", "[local]"
 
 TEST_CASE("A constant model has the trivial anchor", "[local]") {
   const limpid::Anchor rule = anchor([](Row) { return 1; }, Vector{{0.5, 0.5}}, unit_cube_rows(100, 2));
-  CHECK((rule.status == AnchorStatus::trivial && rule.conditions.empty() && rule.precision == 1 && rule.coverage == 1));
+  CHECK(rule.status == AnchorStatus::trivial);
+  CHECK(rule.conditions.empty());
+  CHECK(rule.rule() == "always");
+  CHECK(rule.precision == 1);
+  CHECK(rule.coverage == 1);
 }
 
 TEST_CASE("Cuts are refined where needed, and never padded", "[local]") {
@@ -97,8 +103,11 @@ TEST_CASE("Missing values, categories and unseen levels make conditions of their
 
   const auto by_city = [](Row x) { return std::array{x[1] == 0, x[1] == 1, x[1] == 2}; };
   const limpid::Anchor unseen = anchor(by_city, Vector{{0.5, 2}}, background, {.schema = schema});
-  CHECK((unseen.rule() == "city is Bern" && unseen.predicted_class == 2 && unseen.coverage == 0 &&
-         std::isnan(unseen.observed_precision)));
+  CHECK(unseen.rule() == "city is Bern");
+  CHECK(unseen.predicted_class == 2);
+  CHECK(unseen.output == 2);
+  CHECK(unseen.coverage == 0);
+  CHECK(std::isnan(unseen.observed_precision));
 }
 
 TEST_CASE("Noise has no anchor, within any budget", "[local]") {
@@ -130,7 +139,8 @@ TEST_CASE("A rule is certified on independent draws, at the stated confidence", 
 TEST_CASE("An anchor keeps the side of the cutoff that was given", "[local]") {
   const limpid::Anchor rule =
       anchor([](Row x) { return x[0]; }, Vector{{0.3}}, unit_cube_rows(1000, 1), {.cutoff = 0.2});
-  REQUIRE((rule.predicted_class == 1 && rule.conditions.size() == 1));
+  CHECK(rule.predicted_class == 1);
+  REQUIRE(rule.conditions.size() == 1);
   CHECK_THAT(rule.conditions[0].lower, WithinAbs(0.2, 0.05));
 }
 

@@ -56,12 +56,26 @@ TEST_CASE("Default counterfactuals of a black box are near, sparse and cheap", "
 
 TEST_CASE("On trees the default comes within 2% of an integer program's optimum", "[local]") {
   const Tumours& t = tumours();
+  struct Optimum {
+    Index row;
+    double distance;
+  };
+  // optimal_distances.py, in this folder, proves these with SciPy's solver and prints them to three decimals.
+  const List<Optimum> optima{
+      {.row = 10, .distance = 0.189}, {.row = 2, .distance = 0.287},  {.row = 4, .distance = 0.612},
+      {.row = 3, .distance = 2.034},  {.row = 17, .distance = 2.500}, {.row = 18, .distance = 3.126},
+      {.row = 6, .distance = 3.311},  {.row = 0, .distance = 3.349},
+  };
   double total = 0;
-  for (const Index row : {10, 2, 4, 3, 17, 18, 6, 0}) {
-    total += counterfactual(t.forest, t.test.data.row(row), t.train.data, {.change_cost = 0}).distance;
+  double least_total = 0;
+  for (const Optimum& optimum : optima) {
+    CAPTURE(optimum.row);
+    const auto answer = counterfactual(t.forest, t.test.data.row(optimum.row), t.train.data, {.change_cost = 0});
+    CHECK(answer.distance >= optimum.distance - 0.0005);
+    total += answer.distance;
+    least_total += optimum.distance;
   }
-  const double optimum = 0.189 + 0.287 + 0.612 + 2.034 + 2.500 + 3.126 + 3.311 + 3.349;
-  CHECK((total > optimum - 0.005 && total <= 1.02 * optimum));
+  CHECK(total <= 1.02 * least_total);
 }
 
 TEST_CASE("Every search uses the cutoff as given, for either class, and one change where one is enough", "[local]") {
@@ -72,7 +86,8 @@ TEST_CASE("Every search uses the cutoff as given, for either class, and one chan
                                        {.cutoff = 0.3, .margin = 0.01, .search = search});
     CAPTURE(static_cast<int>(search), start);
     REQUIRE(answer.status == CounterfactualStatus::found);
-    CHECK((start < 3 ? answer.point[1] > 3.1 : answer.point[1] < 2.9));
+    if (start < 3) CHECK(answer.point[1] > 3.1);
+    if (start > 3) CHECK(answer.point[1] < 2.9);
     CHECK(answer.sparsity == 1);
     if (search == CounterfactualSearch::automatic) CHECK_THAT(answer.point[1], WithinAbs(3, 0.11));
   }
@@ -93,14 +108,17 @@ TEST_CASE("Every search obeys bounds, steps, directions, missing values and deri
                                                         {.feature = 2, .direction = Direction::falling}},
                                         .derived = {4},
                                         .derive = [](std::span<double> x) { x[4] = x[2] / x[0]; },
-                                        .search = search,
-                                        .labels = background.col(0).array() > 5};
+                                        .search = search};
+  if (search == CounterfactualSearch::greedy) options.labels = background.col(0).array() > 5;
   const Vector row{{2, 1, 4, missing, 2}};
   const auto answer = counterfactual(model, row, background, options);
   REQUIRE(answer.is_valid);
   CHECK(model(std::span(answer.point.data(), 5)) > 5);
   CHECK(std::fmod(answer.point[0], 0.5) == 0);
-  CHECK((answer.point[1] >= 8 && answer.point[1] <= 9 && answer.point[2] <= 4 && std::isnan(answer.point[3])));
+  CHECK(answer.point[1] >= 8);
+  CHECK(answer.point[1] <= 9);
+  CHECK(answer.point[2] <= 4);
+  CHECK(std::isnan(answer.point[3]));
   CHECK(answer.changes.back().is_derived);
 
   options.constraints.push_back({.feature = 3, .may_fill_missing = true});
@@ -134,7 +152,9 @@ TEST_CASE("Targets can be a class or a range, and costs steer the choice", "[loc
   const auto sum = [](Row x) { return x[0] + x[1]; };
   const auto answer = counterfactual(sum, Vector{{1, 1}}, background,
                                      {.range = limpid::Range{7, 7.2}, .constraints = {{.feature = 0, .cost = 5}}});
-  CHECK((answer.point[0] == 1 && answer.after[0] >= 7 && answer.after[0] <= 7.2));
+  CHECK(answer.point[0] == 1);
+  CHECK(answer.after[0] >= 7);
+  CHECK(answer.after[0] <= 7.2);
 }
 
 TEST_CASE("Categories and one-hot groups change as a whole, to allowed levels", "[local]") {
@@ -205,21 +225,29 @@ TEST_CASE("No answer of any search is invalid, breaks a constraint or exceeds it
     ++found;
     REQUIRE((model.predict(answer.point)(0, 0) - options.cutoff) * (before - options.cutoff) < 0);
     Index changes = 0;
-    for (const limpid::Constraint& rule : options.constraints) {
-      const double x = row[Index{rule.feature}];
-      const double z = answer.point[Index{rule.feature}];
-      REQUIRE_FALSE((z < rule.lower.value_or(z) || z > rule.upper.value_or(z)));
+    for (Index j = 0; j < 6; ++j) {
+      const limpid::Constraint& rule = options.constraints[j];
+      const double x = row[j];
+      const double z = answer.point[j];
+      REQUIRE_FALSE(z < rule.lower.value_or(z));
+      REQUIRE_FALSE(z > rule.upper.value_or(z));
       if (z == x || (std::isnan(z) && std::isnan(x))) continue;
       ++changes;
-      REQUIRE((!rule.fixed && std::isfinite(z) && (!std::isnan(x) || rule.may_fill_missing)));
-      REQUIRE_FALSE(
-          ((rule.direction == Direction::rising && z < x) || (rule.direction == Direction::falling && z > x)));
-      REQUIRE((!rule.step || std::fmod(z, *rule.step) == 0));
-      const auto column = background.col(rule.feature);
-      REQUIRE((rule.allowed.empty() ? rule.lower || (z >= column.minCoeff() && z <= column.maxCoeff())
-                                    : std::count(rule.allowed.begin(), rule.allowed.end(), z) == 1));
+      REQUIRE_FALSE(rule.fixed);
+      REQUIRE(std::isfinite(z));
+      if (std::isnan(x)) REQUIRE(rule.may_fill_missing);
+      if (rule.direction == Direction::rising) REQUIRE_FALSE(z < x);
+      if (rule.direction == Direction::falling) REQUIRE_FALSE(z > x);
+      if (rule.step) REQUIRE(std::fmod(z, *rule.step) == 0);
+      if (!rule.allowed.empty()) {
+        REQUIRE(std::count(rule.allowed.begin(), rule.allowed.end(), z) == 1);
+      } else if (!rule.lower) {
+        REQUIRE(z >= background.col(j).minCoeff());
+        REQUIRE(z <= background.col(j).maxCoeff());
+      }
     }
-    REQUIRE((changes == answer.sparsity && (options.max_changes == 0 || changes <= options.max_changes)));
+    REQUIRE(changes == answer.sparsity);
+    if (options.max_changes > 0) REQUIRE(changes <= options.max_changes);
   }
   CHECK(found > 150);
 }
@@ -242,10 +270,20 @@ TEST_CASE("A bound on a derived feature steers the search", "[local]") {
       {.cutoff = 8, .constraints = {{.feature = 2, .upper = 3}}, .derived = {2}, .derive = [](std::span<double> x) {
          x[2] = 2 * x[0];
        }});
-  CHECK((answer.status == CounterfactualStatus::found && answer.point[2] <= 3));
+  CHECK(answer.status == CounterfactualStatus::found);
+  CHECK(answer.point[2] <= 3);
 }
 
 TEST_CASE("A column of whole numbers changes to a whole number", "[local]") {
   const Matrix background = uniform_rows(200, 1).array().floor();
   CHECK(counterfactual([](Row x) { return x[0]; }, Vector{{1}}, background, {.cutoff = 4.2}).point[0] == 5);
+}
+
+TEST_CASE("A type that describes its trees gets the search that reads their splits", "[local]") {
+  const Tumours& t = tumours();
+  const auto wrapped = limpid::described(black_box(t.forest), {.trees = t.forest});
+  const auto direct = counterfactual(t.forest, t.test.data.row(10), t.train.data);
+  const auto described = counterfactual(wrapped, t.test.data.row(10), t.train.data);
+  CHECK(described.sentence() == direct.sentence());
+  CHECK(described.about.model_rows == direct.about.model_rows);
 }

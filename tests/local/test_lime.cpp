@@ -114,7 +114,8 @@ TEST_CASE("A collapsed kernel is flagged, and the default sampler does not colla
   const auto model = [](Row x) { return x[0]; };
   const auto textbook =
       lime(model, background.row(0), background, {.sampling = LimeSampling::around_case, .kernel_width = 0.25});
-  CHECK((textbook.is_collapsed && textbook.effective_samples < 5));
+  CHECK(textbook.is_collapsed);
+  CHECK(textbook.effective_samples < 5);
   const auto even = lime(model, background.row(0), background, {.kernel_width = 0.25});
   CHECK_FALSE(even.is_collapsed);
   CHECK_THAT(even.slopes_per_unit[0], WithinAbs(1, 1e-9));

@@ -139,4 +139,5 @@ template <Model M>
 
 #ifndef LIMPID_COMPILED
 #include <limpid/detail/counterfactual/counterfactual_impl.hpp>
+#include <limpid/detail/counterfactual/sentence_impl.hpp>
 #endif

@@ -1,155 +1,136 @@
 #pragma once
-#include <limpid/detail/anchor/grower.hpp>
-#include <limpid/detail/math/statistics.hpp>
+#include <limpid/detail/anchor/searches.hpp>
+#include <limpid/detail/cases/influence.hpp>
+#include <limpid/detail/cases/wording.hpp>
 #include <limpid/local/anchor.hpp>
 
+// How the default search for an anchor works (searches.hpp)
+//   1. A pool of samples is predicted under the empty rule (pool.hpp, sampler.hpp).
+//   2. While the pool has too many misses, the clauses that could be added or tightened are listed with their prices
+//      (candidates.hpp), a race finds the one with the most gain for its price (race.hpp), and the rule takes it.
+//   3. Every clause that the rule can do without is dropped, and every cut is widened as far as it can be (grower.hpp).
+//   4. Fresh samples test the rule (certifier.hpp). If it fails, the search goes back to 2 and allows fewer misses.
+//   5. This file checks the options, runs a search, and describes its rule.
+//
+// Words, beside those of detail/cases/explained_case.hpp
+//   clause     A condition on one variable, which the case meets. A rule is a list of them (rule.hpp).
+//   cut        One end of a clause's interval. It is tighter the nearer it lies to the case.
+//   sample     A background row that is forced to obey a rule: each value that breaks it is redrawn from the
+//              background's values that obey it. A sample is known by its number.
+//   hit, miss  A sample that the model gives the case's class, and one that it does not.
+//   precision  The share of hits. The slack is the share of misses that the caller allows.
+//   coverage   The share of the background that obeys a rule without being forced.
+//   pool       The fixed samples on which the search compares rules. Fresh samples are ones that it has never seen.
+//   loss       How far a sample is from lying safely inside the class. A clause's gain is the loss that it saves.
+//   price      What a clause costs in coverage.
+//   look       One batch of fresh samples, after which the test may stop.
 namespace limpid {
 namespace detail::anchor {
 
-/// Tests rules on samples that nothing has seen. The chance of ever certifying a rule that falls short is at most
-/// 1 - confidence: each rule gets half of what is left of it, shared equally among its looks.
 LIMPID_DEFERRED
-class Certifier {
- public:
-  explicit Certifier(const RuleSampler<>& sampler) : sampler_(sampler), alpha_(1 - sampler.options.confidence) {}
-
-  /// Enough to see twenty misses at the required precision.
-  [[nodiscard]] static Index first_look(double precision) {
-    return std::max<Index>(400, std::lround(20 / (1 - precision)));
-  }
-
-  /// Doubles the samples until the bound reaches the precision, or cannot be expected to.
-  void test(const Rule& rule, Anchor& anchor) {
-    constexpr int looks = 4;
-    const double wanted = sampler_.options.precision;
-    alpha_ /= 2;
-    Index hits = 0;
-    anchor.samples = 0;
-    anchor.status = AnchorStatus::falls_short;
-    for (int look = 0; look < looks; ++look) {
-      const Index more = std::min(std::max(anchor.samples, first_look(wanted)), sampler_.rows_left() * 3 / 4);
-      if (more == 0) return;
-      hits += RuleSampler<>::hits(sampler_.run(rule, std::exchange(next_sample_, next_sample_ + more), more));
-      anchor.samples += more;
-      anchor.precision = math::ratio(hits, anchor.samples);
-      anchor.lower_bound = clopper_pearson_lower(hits, anchor.samples, alpha_ / looks);
-      // The first look is too small for a figure to quote, unless it is spotless.
-      if (anchor.lower_bound >= wanted && (look > 0 || hits == anchor.samples)) {
-        anchor.status = rule.clauses.empty() ? AnchorStatus::trivial : AnchorStatus::found;
-      }
-      if (anchor.status != AnchorStatus::falls_short || (look > 0 && anchor.precision < wanted + (1 - wanted) / 8)) {
-        return;
-      }
-    }
-  }
-
- private:
-  const RuleSampler<>& sampler_;
-  double alpha_;
-  Index next_sample_ = RuleSampler<>::first_fresh;
-};
-
-LIMPID_DEFERRED
-[[nodiscard]] Rule search_anchor(const RuleSampler<>& sampler, const List<Index>& units, Anchor& anchor) {
-  const double slack = 1 - sampler.options.precision;
-  const Index look = Certifier<>::first_look(sampler.options.precision);
-  const Index reserve = std::min(4 * look, sampler.rows_left() / 4);
-  RuleGrower<> grower(sampler, units, std::min(2 * look + look / 4, sampler.rows_left() / 16), reserve);
-  Certifier<> certifier(sampler);
-  for (const double share_of_slack : {0.55, 0.35, 0.15, 0.0}) {
-    const bool is_reached = grower.reach(1 - share_of_slack * slack);
-    if (!is_reached) grower.drop_idle_clauses();
-    certifier.test(grower.rule(), anchor);
-    if (anchor.status != AnchorStatus::falls_short || !is_reached || sampler.rows_left() < 2 * reserve) break;
-  }
-  return grower.rule();
-}
-
-LIMPID_DEFERRED
-[[nodiscard]] Rule greedy_anchor(const RuleSampler<>& sampler, List<Index> units, Anchor& anchor) {
-  const Index pool = std::clamp<Index>(sampler.rows_left() / 2 / (4 * units.size() + 1), 1, 1000);
-  Rule rule;
-  for (Index hits = RuleSampler<>::hits(sampler.run(rule, 0, pool));
-       math::ratio(hits, pool) < sampler.options.precision && rule.clauses.size() < 4 && !units.empty();) {
-    Rule best;
-    hits = -1;
-    for (const Index u : units) {
-      Clause clause = sampler.open_clause(u);
-      if (clause.condition.kind == ConditionKind::interval) {
-        const Range quartile = sampler.subject.quartile(clause.condition.feature);
-        clause.condition.lower = quartile.lower;
-        clause.condition.upper = quartile.upper;
-      }
-      if (const Index found = RuleSampler<>::hits(sampler.run(rule.with(clause), 0, pool)); found > hits) {
-        best = rule.with(clause);
-        hits = found;
-      }
-    }
-    rule = best;
-    std::erase(units, rule.clauses.back().unit);
-  }
-  Certifier<>(sampler).test(rule, anchor);
-  return rule;
-}
-
-LIMPID_DEFERRED
-void describe_rule(const RuleSampler<>& sampler, const Rule& rule, Anchor& anchor) {
-  const cases::Case<>& subject = sampler.subject;
-  for (const Clause& clause : rule.clauses) {
-    const cases::Unit& unit = subject.units[clause.unit];
-    Condition& condition = anchor.conditions.emplace_back(clause.condition);
-    const double x = subject.row[condition.feature];
-    if (condition.kind != ConditionKind::interval ||
-        (condition.lower == std::nextafter(x, -infinity) && condition.upper == x)) {
-      condition.text = concat(unit.name, " is ", subject.text(unit, subject.row));
-    } else if (condition.lower == std::nextafter(x, -infinity)) {
-      condition.text =
-          concat(unit.name, " >= ", x, condition.upper < infinity ? concat(" and <= ", condition.upper) : "");
-    } else {
-      condition.text = cases::interval_text(unit.name, condition.lower, condition.upper, x);
-    }
-  }
-  const List<Index> covered = sampler.covered(rule, first_indices(subject.background.rows().rows()));
-  anchor.covered_rows = covered.size();
-  anchor.coverage = math::ratio(covered.size(), subject.background.rows().rows());
-  List<Index> asked = math::spread_rows(covered.size(), std::min<Index>(2000, sampler.rows_left()));
-  for (Index& row : asked) row = covered[row];
-  if (!asked.empty())
-    anchor.observed_precision = math::ratio(RuleSampler<>::hits(sampler.run_real(asked)), asked.size());
-}
-
-LIMPID_ENTRY
-Anchor explain_row(const ModelRef& erased, const DataView& row, const BackgroundView& background,
-                   const AnchorOptions& options) {
-  const cases::Case<> subject("anchor", erased, row, background, options.schema);
-  if (!std::isfinite(options.cutoff)) fail("anchor", "the cutoff is ", options.cutoff);
-  if (!(options.precision > 0 && options.precision <= 0.999)) {
-    fail("anchor", "precision is ", options.precision, " but must be above 0 and at most 0.999");
+void check_options(const AnchorOptions& options) {
+  constexpr double highest_precision = 0.999;  // The first look alone takes 20,000 samples there.
+  constexpr Index least_budget = 200;          // This leaves a pool of a dozen samples.
+  cases::require_finite_cutoff("anchor", options.cutoff);
+  if (!(options.precision > 0 && options.precision <= highest_precision)) {
+    fail("anchor", "precision is ", options.precision, " but must be above 0 and at most ", highest_precision);
   }
   if (!(options.confidence > 0 && options.confidence < 1)) {
     fail("anchor", "confidence is ", options.confidence, " but must lie between 0 and 1");
   }
-  require_at_least("anchor", "budget", options.budget, 200);
-  List<Index> units = units_of(subject, subject.model.columns(options.candidates));
+  require_at_least("anchor", "budget", options.budget, least_budget);
+}
 
-  const RuleSampler<> sampler(subject, options);
-  const bool is_greedy = options.search == AnchorSearch::greedy;
-  const Index most_units = is_greedy ? 10 : 100;
-  if (units.empty() && subject.units.size() <= most_units) units = first_indices(subject.units.size());
-  if (units.empty()) {
-    units = rank_units(subject, std::min<Index>(32, sampler.rows_left() / 4 / (subject.units.size() + 1)),
-                       sampler.random());
-    units.resize(most_units);
+/// Predicts the case, and returns its class.
+LIMPID_DEFERRED
+[[nodiscard]] KeptClass class_to_keep(const cases::ExplainedCase<>& subject, const AnchorOptions& options) {
+  const List<double> outputs = subject.predict(subject.row);
+  const cases::Decision decision("anchor", outputs.size(), options.output, options.cutoff);
+  cases::refuse_unused_cutoff("anchor", decision, options.cutoff != AnchorOptions().cutoff);
+  return {.decision = decision, .own = decision.class_of(outputs.data())};
+}
+
+/// Returns the variables that a rule may use where the caller names none. Every step of a search tries each of them, so
+/// of very many only the most influential are kept.
+LIMPID_DEFERRED
+[[nodiscard]] List<Index> default_variables(const RuleSampler<>& sampler, AnchorSearch search) {
+  constexpr Index most_for_greedy = 10;
+  constexpr Index most_for_automatic = 100;
+  const Index most = search == AnchorSearch::greedy ? most_for_greedy : most_for_automatic;
+  const Index count = sampler.subject().variables.size();
+  if (count <= most) return first_indices(count);
+  List<Index> variables = cases::by_influence(sampler.subject(), sampler.rows_left(), sampler.search_random());
+  variables.resize(most);
+  return variables;
+}
+
+/// Returns a clause in words. A lower cut right below the case's value would round to that value and seem to exclude
+/// it, so it is written with ">=".
+LIMPID_DEFERRED
+[[nodiscard]] std::string clause_text(const cases::ExplainedCase<>& subject, const Clause& clause) {
+  const cases::Variable& variable = subject.variables[clause.variable];
+  const Condition& condition = clause.condition;
+  const double own = subject.row[condition.feature];
+  if (!clause.is_interval()) return cases::own_value_text(subject, variable);
+  if (condition.lower != just_below(own)) {
+    return cases::interval_text(variable.name, condition.lower, condition.upper, own);
   }
-  Anchor result{.predicted_class = sampler.own_class(),
-                .output = options.output.value_or(subject.model.outputs() > 1 ? sampler.own_class() : 0),
+  if (condition.upper == own) return cases::own_value_text(subject, variable);
+  if (condition.upper == infinity) return concat(variable.name, " >= ", own);
+  return concat(variable.name, " >= ", own, " and <= ", condition.upper);
+}
+
+[[nodiscard]] inline AnchorStatus status_of(const TestedRule& tested) {
+  if (!tested.certificate.is_granted) return AnchorStatus::falls_short;
+  return tested.rule.clauses.empty() ? AnchorStatus::trivial : AnchorStatus::found;
+}
+
+/// Counts the background's rows that obey the rule as they are, and measures the precision among them.
+LIMPID_DEFERRED
+void measure_real_rows(const RuleSampler<>& sampler, const Rule& rule, Anchor& result) {
+  constexpr Index most_asked = 2000;  // They give a precision near 0.95 a standard error of 0.005.
+  const Index all_rows = sampler.subject().background.row_count();
+  const List<Index> covered = sampler.covered(rule, first_indices(all_rows));
+  result.covered_rows = covered.size();
+  result.coverage = math::ratio(covered.size(), all_rows);
+  List<Index> asked = math::spread_rows(covered.size(), std::min(most_asked, sampler.rows_left()));
+  for (Index& position : asked) position = covered[position];
+  if (!asked.empty()) result.observed_precision = math::ratio(count_hits(sampler.run_real(asked)), asked.size());
+}
+
+LIMPID_ENTRY
+Anchor explain_row(const ModelRef& model, const DataView& row, const BackgroundView& background,
+                   const AnchorOptions& options) {
+  const cases::ExplainedCase<> subject("anchor", model, row, background, options.schema);
+  check_options(options);
+  List<Index> variables = subject.variables_of(subject.model.columns(options.candidates));
+  const KeptClass kept = class_to_keep(subject, options);
+  const Random random(options.seed, "anchor", options.execution.first_row);
+  const RuleSampler<> sampler(subject, kept, options.budget, random, options.execution);
+  if (variables.empty()) variables = default_variables(sampler, options.search);
+
+  const Demand demand{.precision = options.precision, .confidence = options.confidence};
+  const bool is_greedy = options.search == AnchorSearch::greedy;
+  const TestedRule tested =
+      is_greedy ? search_greedy(sampler, variables, demand) : search_automatic(sampler, variables, demand);
+
+  Anchor result{.status = status_of(tested),
+                .predicted_class = kept.own,
+                .precision = tested.certificate.precision,
+                .lower_bound = tested.certificate.lower_bound,
+                .samples = tested.certificate.samples,
+                .output = kept.decision.output_for(kept.own),
                 .players = subject.players};
-  describe_rule(sampler, is_greedy ? greedy_anchor(sampler, units, result) : search_anchor(sampler, units, result),
-                result);
+  for (const Clause& clause : tested.rule.clauses) {
+    result.conditions.push_back(clause.condition);
+    result.conditions.back().text = clause_text(subject, clause);
+  }
+  measure_real_rows(sampler, tested.rule, result);
+
   List<Setting> settings{{"search", is_greedy ? "greedy" : "automatic"},
                          {"precision", options.precision},
                          {"confidence", options.confidence}};
-  if (subject.model.outputs() == 1 || options.output) settings.emplace_back("cutoff", options.cutoff);
+  if (!kept.decision.is_by_largest()) settings.emplace_back("cutoff", options.cutoff);
   result.about = subject.model.about("Anchor", settings, options.seed);
   if (options.execution.progress) options.execution.progress(1);
   return result;

@@ -1,159 +1,307 @@
 #pragma once
+#include <array>
+#include <limpid/detail/cases/wording.hpp>
+#include <limpid/detail/counterfactual/greedy.hpp>
+#include <limpid/detail/counterfactual/nearest_unlike.hpp>
 #include <limpid/detail/counterfactual/scan_search.hpp>
+#include <limpid/detail/counterfactual/wachter.hpp>
 #include <limpid/local/counterfactual.hpp>
 
+// How a counterfactual is found
+//   1. The constraints, the schema and the background become a domain for each variable (constraints.hpp, domain.hpp,
+//      steps.hpp). Together the domains are the search space (search_space.hpp).
+//   2. The case is predicted, which settles the target (target.hpp).
+//   3. A search gets the space, the target and a share of the budget as a `Problem` (problem.hpp), and returns a
+//      candidate or nothing. The default is in scan_search.hpp, with proposals.hpp, thresholds.hpp and knapsack.hpp.
+//      The textbooks' are in wachter.hpp, greedy.hpp and nearest_unlike.hpp, and the first two share moves.hpp.
+//   4. This file trusts no search: it checks the candidate against the space, predicts it once more, and only then
+//      reports it as an answer. For a further answer, it rules out a change of the last one and goes back to 3.
+//
+// Words, beside those of detail/cases/explained_case.hpp
+//   candidate  A changed case, with one number for each variable. The origin is the case itself in that form.
+//   move       A new value for one variable of a candidate.
+//   domain     The values that one variable may take.
+//   spread     The change of a variable that counts as a distance of 1.
+//   verdict    What the target makes of a candidate's outputs.
+//   lead       How far the outputs are past the target's near edge. A move's gain is the lead that it adds.
+//   overshoot  A candidate that is past the near edge of a range, and past the far one too.
+//   cost       What the default search minimises: the weighted distance, plus `ScanCosts`.
+//   scan       Predicting many moves, each alone, from one candidate, which is its base.
+//   offer      A move with its cost and gain. A combination takes one offer for each variable.
+//   tighten    To shrink each change of a candidate as far as it still meets the target.
 namespace limpid {
 namespace detail::counterfactual {
 
+/// Refuses the options that the chosen target or search would not look at.
 LIMPID_DEFERRED
-[[nodiscard]] List<Change> list_changes(const Problem<>& problem, const State& state, const cases::Point& point) {
-  const cases::Case<>& subject = problem.subject;
-  List<Index> units = problem.space.changed_units(state);
-  for (const Index u : units_of(subject, problem.space.derived_columns)) {
-    const Index j = subject.units[u].feature();
-    if (!is_same_value(point[j], subject.row[j]) &&
-        !(std::abs(point[j] - subject.row[j]) <= 1e-12 * std::abs(point[j]))) {
-      units.push_back(u);
-    }
+void refuse_unused_options(const char* function, const CounterfactualOptions& options) {
+  const CounterfactualOptions defaults;
+  if (options.range) {
+    refuse_option(function, options.cutoff != defaults.cutoff, "cutoff", "beside a `range`; give one of the two");
+    refuse_option(function, !options.labels.empty(), "labels", "beside a `range`, which is not a class");
   }
-  List<Change> changes;
-  for (const Index u : units) {
-    const cases::Unit& unit = subject.units[u];
-    const Index j = unit.column_in(point);
-    const bool is_derived = problem.space.axes[u].is_derived;
-    const int digits = std::max(6, text::digits_to_tell(subject.row[j], point[j]));
-    // A value that was rounded for show might fall back across the threshold that it has just passed.
-    const std::string exact =
-        unit.is_categorical || is_derived ? subject.text(unit, point, digits) : Schema::number_label(point[j]);
-    changes.push_back({j, unit.name, subject.row[j], point[j], subject.text(unit, subject.row, digits), exact,
-                       !unit.is_categorical && !std::isnan(subject.row[j] - point[j]), is_derived,
-                       problem.space.axes[u].distance(problem.space.origin[u], is_derived ? point[j] : state[u])});
+  if (options.search != CounterfactualSearch::automatic) {
+    const char* const where = "to this search; it is for CounterfactualSearch::automatic";
+    refuse_option(function, options.change_cost != defaults.change_cost, "change_cost", where);
+    refuse_option(function, options.near_data != defaults.near_data, "near_data", where);
   }
-  return changes;
-}
-
-/// Checks the final point against everything once more, with a prediction of its own.
-LIMPID_DEFERRED
-[[nodiscard]] Counterfactual report_answer(const Problem<>& problem, const std::optional<State>& state) {
-  const Space<>& space = problem.space;
-  Counterfactual answer{.before = problem.before, .after = problem.before, .players = problem.subject.players};
-  cases::Point point = problem.subject.row;
-  if (state && space.admits(*state)) {
-    cases::Point moved(point.size());
-    space.write(*state, moved.data());
-    const bool is_allowed = space.derive(moved.data());
-    const List<double> after = problem.predict_row(moved);
-    answer.is_valid = is_allowed && problem.judge(after.data()).meets_target;
-    if (answer.is_valid) {
-      answer.sparsity = space.changes(*state);
-      answer.status = answer.sparsity > 0 ? CounterfactualStatus::found : CounterfactualStatus::already_met;
-      answer.distance = space.distance(space.origin, *state, false);
-      answer.changes = list_changes(problem, *state, moved);
-      answer.after = after;
-      point = moved;
-    }
+  if (options.search != CounterfactualSearch::greedy) {
+    refuse_option(function, !options.candidates.empty(), "candidates",
+                  "to this search; it is for CounterfactualSearch::greedy, and `fixed` restricts every search");
+    refuse_option(function, !options.labels.empty(), "labels",
+                  "to this search; it is for CounterfactualSearch::greedy");
   }
-  answer.point.resize(point.size());
-  std::copy(point.begin(), point.end(), answer.point.data());
-  answer.output =
-      problem.decision().is_by_largest() ? problem.target_class(answer.after.data()) : problem.decision().output();
-  answer.plausibility = infinity;
-  const State final_state = space.state_of([&](Index j) { return point[j]; });
-  for (const Index row : problem.subject.background.representatives()) {
-    answer.plausibility =
-        std::min(answer.plausibility, space.distance(final_state, space.background_state(row), false));
-  }
-  return answer;
 }
 
 LIMPID_DEFERRED
-[[nodiscard]] List<Setting> counterfactual_settings(const Problem<>& problem) {
-  const CounterfactualOptions& options = problem.options;
-  constexpr std::array<const char*, 4> searches{"automatic", "Wachter", "greedy", "nearest unlike"};
-  List<Setting> settings{{"search", searches[static_cast<std::size_t>(options.search)]}};
-  if (options.range) settings.emplace_back("range", concat(options.range->lower, " to ", options.range->upper));
-  if (!options.range && !problem.decision().is_by_largest()) settings.emplace_back("cutoff", options.cutoff);
+void check_options(const cases::ExplainedCase<>& subject, const CounterfactualOptions& options) {
+  constexpr Index least_budget = 3;  // It takes a row for the case, one for a candidate, and one to check the answer.
+  const char* const function = subject.function();
+  cases::require_finite_cutoff(function, options.cutoff);
+  if (options.range && (options.target_class || !(options.range->lower <= options.range->upper))) {
+    fail(function, "a range needs lower <= upper, and no target_class beside it");
+  }
+  require_at_least(function, "margin", options.margin, 0);
+  require_at_least(function, "max_changes", options.max_changes, 0);
+  require_at_least(function, "budget", options.budget, least_budget);
+  require_at_least(function, "change_cost", options.change_cost, 0);
+  require_at_least(function, "near_data", options.near_data, 0);
+  refuse_unused_options(function, options);
+  if (options.derived.empty() == static_cast<bool>(options.derive)) {
+    fail(function, "`derive` and the list of `derived` features go together");
+  }
+  if (!options.labels.empty()) require_one_per_row(function, "labels", options.labels, subject.background.row_count());
+}
+
+/// Returns the target for a case with the outputs `before`, after the checks that need their number.
+LIMPID_DEFERRED
+[[nodiscard]] Target make_target(const char* function, const List<double>& before,
+                                 const CounterfactualOptions& options) {
+  const cases::Decision decision(function, before.size(), options.output, options.cutoff);
+  cases::refuse_unused_cutoff(function, decision, options.cutoff != CounterfactualOptions().cutoff);
+  if (options.target_class) checked_index(function, "target_class", *options.target_class, decision.classes());
+  if (options.range && decision.is_by_largest()) {
+    fail(function, "the model has ", before.size(), " outputs; say with `output` which one the range is about");
+  }
+  return {decision, before.data(), options.target_class, options.range, options.margin};
+}
+
+LIMPID_DEFERRED
+[[nodiscard]] List<Setting> settings_of(const CounterfactualOptions& options, const Target& target) {
+  constexpr std::array search_names{"automatic", "Wachter", "greedy",
+                                    "nearest unlike"};  // As the enumeration has them.
+  List<Setting> settings{{"search", search_names.at(static_cast<std::size_t>(options.search))}};
+  if (options.range) {
+    settings.emplace_back("range", concat(options.range->lower, " to ", options.range->upper));
+  } else if (!target.decision().is_by_largest()) {
+    settings.emplace_back("cutoff", options.cutoff);
+  }
   if (options.target_class) settings.emplace_back("target class", *options.target_class);
   if (options.margin > 0) settings.emplace_back("margin", options.margin);
   return settings;
 }
 
+/// Describes how a variable differs between the case and `point`. `value` is its new value as a candidate holds it.
 LIMPID_DEFERRED
-[[nodiscard]] std::optional<State> run_search(const Problem<>& problem, Random random, List<double>& trace) {
-  if (problem.judge(problem.before.data()).meets_target && problem.space.admits(problem.space.origin)) {
-    return problem.space.origin;
-  }
-  switch (problem.options.search) {
-    case CounterfactualSearch::wachter: return search_wachter(problem);
-    case CounterfactualSearch::greedy: return search_greedy(problem, random, trace);
-    case CounterfactualSearch::nearest_unlike: return search_nearest_unlike(problem);
-    default: return ScanSearch<>(problem, random).run();
-  }
+[[nodiscard]] Change describe_change(const Problem<>& problem, Index v, double value, const cases::Point& point) {
+  const cases::ExplainedCase<>& subject = problem.subject;
+  const Schema& schema = subject.model.schema();
+  const cases::Variable& variable = subject.variables[v];
+  const Domain& domain = problem.space.domain(v);
+  const Index j = variable.column_in(point);
+  const int digits = std::max(cases::usual_digits, text::digits_to_tell(subject.row[j], point[j]));
+  // A number that was rounded for show might fall back across the threshold that it has just passed.
+  const bool must_be_exact = !variable.is_categorical && !domain.is_derived;
+  return {
+      .feature = j,
+      .name = variable.name,
+      .from = subject.row[j],
+      .to = point[j],
+      .from_text = cases::value_text(schema, variable, subject.row, digits),
+      .to_text = must_be_exact ? Schema::number_label(point[j]) : cases::value_text(schema, variable, point, digits),
+      .is_number = !variable.is_categorical && !std::isnan(subject.row[j] - point[j]),
+      .is_derived = domain.is_derived,
+      .distance = domain.distance_from_origin(value)};
 }
 
-/// After each answer, its costliest change that can be done without is ruled out.
-LIMPID_ENTRY
-ResultList<Counterfactual> explain_row(const ModelRef& erased, const DataView& row, const BackgroundView& background,
-                                       Index count, const CounterfactualOptions& options) {
-  const cases::Case<> subject("counterfactual", erased, row, background, options.schema);
-  require_at_least("counterfactual", "count", count, 1);
-  check_cancel(options.execution);
-  Problem<> problem(subject, options);
-  const Random random(options.seed, "counterfactual", options.execution.first_row);
-  ResultList<Counterfactual> answers;
-  List<Index> to_rule_out;
-  for (Index attempt = 0; answers.size() < count &&
-                          (attempt == 0 || (!to_rule_out.empty() && subject.model.rows_used() + 1 < options.budget));
-       ++attempt) {
-    const Index ruled_out = attempt > 0 ? to_rule_out.front() : -1;
-    if (attempt > 0) problem.space.axes[ruled_out].may_move = false;
-    problem.last_row =
-        subject.model.rows_used() + (options.budget - subject.model.rows_used()) / (count - answers.size()) - 1;
-    List<double> trace;
-    const std::optional<State> state = run_search(problem, random.fork(attempt), trace);
-    Counterfactual answer = report_answer(problem, subject.model.rows_used() < options.budget ? state : std::nullopt);
-    answer.trace = trace;
-    answer.about = subject.model.about("Counterfactual", counterfactual_settings(problem), options.seed);
-    if (answer.is_valid) {
-      to_rule_out = problem.space.changed_units(*state);
-      std::erase_if(to_rule_out, [&](Index u) { return !problem.space.axes[u].may_stay; });
-    } else if (attempt > 0) {
-      problem.space.axes[ruled_out].may_move = true;
-      to_rule_out.erase(to_rule_out.begin());
-    }
-    if (answer.is_valid || attempt == 0) answers.push_back(std::move(answer));
-    if (options.execution.progress && answers.size() < count)
-      options.execution.progress(math::ratio(answers.size(), count));
+/// Returns the candidate's changes, and then those of the derived features in its `point`.
+LIMPID_DEFERRED
+[[nodiscard]] List<Change> list_changes(const Problem<>& problem, const Candidate& candidate,
+                                        const cases::Point& point) {
+  List<Change> changes;
+  for (const Index v : problem.space.changed_variables(candidate)) {
+    changes.push_back(describe_change(problem, v, candidate[v], point));
   }
-  if (options.execution.progress) options.execution.progress(1);
-  answers.players = subject.players;
-  answers.about = subject.model.about("Counterfactual", counterfactual_settings(problem), options.seed);
-  return answers;
+  for (const Index v : problem.space.derived_variables()) {
+    const cases::Variable& variable = problem.subject.variables[v];
+    const double from = problem.subject.row[variable.first_column()];
+    const double to = point[variable.first_column()];
+    const bool is_unchanged = is_same_value(from, to) || std::abs(to - from) <= derived_tolerance * std::abs(to);
+    if (!is_unchanged) changes.push_back(describe_change(problem, v, point[variable.column_in(point)], point));
+  }
+  return changes;
+}
+
+/// Returns the distance from a row to the nearest of the background's representatives.
+LIMPID_DEFERRED
+[[nodiscard]] double distance_to_background(const Problem<>& problem, const cases::Point& point) {
+  const SearchSpace<>& space = problem.space;
+  const Candidate candidate = space.candidate_of(point);
+  double least = infinity;
+  for (const Index row : problem.subject.background.representatives()) {
+    least = std::min(least, space.distance(candidate, space.background_candidate(row)));
+  }
+  return least;
+}
+
+/// Returns the result for what a search found. It checks the candidate against everything once more, with a prediction
+/// of its own, and reports the case as `not_found` if any check fails.
+LIMPID_DEFERRED
+[[nodiscard]] Counterfactual checked_answer(const Problem<>& problem, const std::optional<Candidate>& found) {
+  const SearchSpace<>& space = problem.space;
+  Counterfactual answer{.before = problem.before, .after = problem.before, .players = problem.subject.players};
+  cases::Point point = problem.subject.row;
+  if (found && space.admits(*found)) {
+    cases::Point moved(point.size());
+    space.write(*found, moved.data());
+    const bool are_derived_allowed = space.derive(moved.data());
+    const List<double> after = problem.subject.predict(moved);
+    answer.is_valid = are_derived_allowed && problem.target.judge(after.data()).meets_target;
+    if (answer.is_valid) {
+      point = moved;
+      answer.after = after;
+      answer.sparsity = space.count_changes(*found);
+      answer.status = answer.sparsity > 0 ? CounterfactualStatus::found : CounterfactualStatus::already_met;
+      answer.distance = space.distance(space.origin(), *found);
+      answer.changes = list_changes(problem, *found, point);
+    }
+  }
+  answer.point.resize(point.size());
+  std::copy(point.begin(), point.end(), answer.point.data());
+  answer.output = problem.target.output_for(answer.after.data());
+  answer.plausibility = distance_to_background(problem, point);
+  return answer;
+}
+
+/// One call of `counterfactuals`. All that it is given must outlive it.
+LIMPID_DEFERRED
+class AnswerFinder {
+ public:
+  AnswerFinder(const cases::ExplainedCase<>& subject, const CounterfactualOptions& options)
+      : subject_(subject),
+        options_(options),
+        greedy_variables_(subject.variables_of(subject.model.columns(options.candidates))),
+        space_(subject, {.constraints = options.constraints,
+                         .fixed = options.fixed,
+                         .derived = options.derived,
+                         .derive = options.derive,
+                         .max_changes = options.max_changes}),
+        before_(subject.predict(subject.row)),
+        target_(make_target(subject.function(), before_, options)) {}
+
+  /// Finds a first answer. Then it rules out the costliest change of the latest answer and searches again. If that
+  /// finds nothing, the change is let back in, and the next costliest is ruled out instead.
+  [[nodiscard]] ResultList<Counterfactual> find(Index count) && {
+    ResultList<Counterfactual> answers;
+    Attempt first = attempt(count);
+    answers.push_back(std::move(first.answer));
+    List<Index> untried = std::move(first.avoidable);
+    report_progress(answers.size(), count);
+
+    while (answers.size() < count && !untried.empty() && rows_left() > rows_for_check) {
+      const Index ruled_out = untried.front();
+      space_.set_may_move(ruled_out, false);
+      Attempt next = attempt(count - answers.size());
+      if (next.answer.is_valid) {
+        answers.push_back(std::move(next.answer));
+        untried = std::move(next.avoidable);
+      } else {
+        space_.set_may_move(ruled_out, true);
+        untried.erase(untried.begin());
+      }
+      report_progress(answers.size(), count);
+    }
+    answers.about = about();
+    answers.players = subject_.players;
+    if (options_.execution.progress) options_.execution.progress(1);
+    return answers;
+  }
+
+ private:
+  static constexpr Index rows_for_check = 1;
+
+  struct Attempt {
+    Counterfactual answer;
+    List<Index> avoidable{};  // The variables that a valid answer changes although they may stay, costliest first.
+  };
+
+  [[nodiscard]] Index rows_left() const { return options_.budget - subject_.model.rows_used(); }
+
+  [[nodiscard]] About about() const {
+    return subject_.model.about("Counterfactual", settings_of(options_, target_), options_.seed);
+  }
+
+  /// The end is reported apart, since the search may stop before it has `count` answers.
+  void report_progress(Index answers, Index count) const {
+    if (options_.execution.progress && answers < count) options_.execution.progress(math::ratio(answers, count));
+  }
+
+  /// Runs one search, with an equal share of what is left of the budget for the answers that are still wanted.
+  [[nodiscard]] Attempt attempt(Index answers_wanted) {
+    const Problem<> problem{.subject = subject_,
+                            .space = space_,
+                            .target = target_,
+                            .before = before_,
+                            .execution = options_.execution,
+                            .row_limit = subject_.model.rows_used() + rows_left() / answers_wanted - rows_for_check};
+    const Random random = Random(options_.seed, "counterfactual", options_.execution.first_row).fork(attempts_++);
+    List<double> trace;
+    std::optional<Candidate> found = search(problem, random, trace);
+    if (rows_left() < rows_for_check) found.reset();
+
+    Attempt result{.answer = checked_answer(problem, found)};
+    result.answer.trace = std::move(trace);
+    result.answer.about = about();
+    if (result.answer.is_valid) {
+      result.avoidable = space_.changed_variables(*found);
+      std::erase_if(result.avoidable, [&](Index v) { return !space_.domain(v).may_stay; });
+    }
+    return result;
+  }
+
+  [[nodiscard]] std::optional<Candidate> search(const Problem<>& problem, Random random, List<double>& trace) const {
+    if (target_.judge(before_.data()).meets_target && space_.admits(space_.origin())) return space_.origin();
+    switch (options_.search) {
+      case CounterfactualSearch::wachter: return WachterSearch<>(problem).run();
+      case CounterfactualSearch::greedy:
+        return search_greedy(problem, greedy_variables_, options_.labels, random, trace);
+      case CounterfactualSearch::nearest_unlike: return search_nearest_unlike(problem, options_.max_changes > 0);
+      case CounterfactualSearch::automatic: break;
+    }
+    const ScanCosts costs{.per_change = options_.change_cost, .per_distance_from_data = options_.near_data};
+    return ScanSearch<>(problem, costs, random).run();
+  }
+
+  const cases::ExplainedCase<>& subject_;
+  const CounterfactualOptions& options_;
+  List<Index> greedy_variables_;
+  SearchSpace<> space_;
+  List<double> before_;
+  Target target_;
+  Index attempts_ = 0;  // Each attempt draws its own random numbers.
+};
+
+LIMPID_ENTRY
+ResultList<Counterfactual> explain_row(const ModelRef& model, const DataView& row, const BackgroundView& background,
+                                       Index count, const CounterfactualOptions& options) {
+  const cases::ExplainedCase<> subject("counterfactual", model, row, background, options.schema);
+  require_at_least(subject.function(), "count", count, 1);
+  check_cancel(options.execution);
+  check_options(subject, options);
+  return AnswerFinder<>(subject, options).find(count);
 }
 
 }  // namespace detail::counterfactual
-
-LIMPID_ENTRY
-std::string Counterfactual::sentence() const {
-  if (status == CounterfactualStatus::already_met) return "The case already meets the target.";
-  if (status == CounterfactualStatus::not_found) {
-    return detail::concat("No change that meets the target was found in ", about.model_rows,
-                          " predictions; one may still exist.");
-  }
-  const int digits = detail::text::digits_to_tell(before[output], after[output]);
-  std::string text = detail::concat(before.size() > 1 ? detail::concat("Output ", output) : "The prediction",
-                                    " goes from ", detail::text::rounded(before[output], digits), " to ",
-                                    detail::text::rounded(after[output], digits), " if ");
-  for (Index i = 0; i < changes.size(); ++i) {
-    const Change& change = changes[i];
-    const char* const verb = !change.is_number ? " changes" : change.to > change.from ? " rises" : " falls";
-    text += detail::concat(i == 0                   ? ""
-                           : i + 1 < changes.size() ? ", "
-                                                    : " and ",
-                           change.name, verb, " from ", change.from_text, " to ", change.to_text);
-  }
-  return text + '.';
-}
 
 LIMPID_ENTRY
 std::optional<Change> Counterfactual::change(const FeatureKey& feature) const {

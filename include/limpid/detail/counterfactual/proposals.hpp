@@ -1,145 +1,143 @@
 #pragma once
-#include <limpid/detail/counterfactual/space.hpp>
-#include <limpid/detail/math/statistics.hpp>
+#include <limpid/core/random.hpp>
+#include <limpid/detail/counterfactual/search_space.hpp>
+#include <limpid/detail/counterfactual/thresholds.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
-#include <limpid/models/ensemble.hpp>
 
 namespace limpid::detail::counterfactual {
 
-/// For each feature, the thresholds that `row` can meet if only that feature changes.
-LIMPID_DEFERRED
-[[nodiscard]] List<List<double>> thresholds_in_reach(const TreeEnsemble& model, const cases::Point& row) {
-  const Routing routing = model.parts().routing;
-  List<List<double>> thresholds(model.features());
-  List<std::pair<std::int32_t, std::int32_t>> pending;  // A node, and the feature that left the row's own path, or -1.
-  for (const Tree& tree : model.trees()) {
-    for (pending.emplace_back(0, -1); !pending.empty();) {
-      auto [n, free] = pending.back();
-      pending.pop_back();
-      while (!tree.nodes[n].is_leaf()) {
-        const Node& node = tree.nodes[n];
-        n = routing.child(tree, node, row[node.feature]);
-        if (free >= 0 && free != node.feature) continue;
-        pending.emplace_back(node.left + node.right - n, node.feature);
-        if (node.category_set < 0) thresholds[node.feature].push_back(node.threshold);
-      }
-    }
-  }
-  return thresholds;
-}
-
-/// Suggests the values that are worth a prediction for each unit.
+/// Suggests the values of each variable that are worth a prediction in a scan.
 LIMPID_DEFERRED
 class Proposals {
  public:
-  Proposals(const cases::Case<>& subject, const Space<>& space, Random random)
-      : subject_(subject),
-        space_(space),
-        random_(random),
-        reads_trees_(trees_for(trees::FastPath::splits, subject.model.description()) != nullptr && !has_derived()) {}
-
-  [[nodiscard]] bool reads_trees() const { return reads_trees_; }
-
-  /// The values that follow are meant for changes to this state.
-  void look_from(const State& state) {
-    state_ = state;
-    if (!reads_trees()) return;
-    cases::Point row(subject_.features());
-    space_.write(state, row.data());
-    thresholds_ = thresholds_in_reach(*subject_.model.description().trees.get(), row);
+  Proposals(const cases::ExplainedCase<>& subject, const SearchSpace<>& space, Random random)
+      : subject_(subject), space_(space), random_(random) {
+    // With derived features, one change moves others too, and the splits no longer tell where the answer changes.
+    if (space.derived_variables().empty()) {
+      trees_ = trees::trees_for(trees::FastPath::splits, subject.model.description());
+    }
   }
 
-  /// Values that may be far: `count` of them, unless the unit's choices or the trees' splits say what they are.
-  /// `reach` is the distance beyond which they would cost too much.
-  [[nodiscard]] List<double> values(Index u, Index count, double reach) {
-    const Axis& axis = space_.axes[u];
-    if (!axis.may_move) return {};
-    List<double> values = axis.is_categorical ? axis.choices
-                          : reads_trees()     ? past_thresholds(u)
-                                              : spread_out(u, count, reach);
-    for (double& value : values) value = tidy(u, value);
-    std::erase_if(values,
-                  [&](double value) { return !axis.is_changed(value) || axis.distance(axis.origin, value) > reach; });
+  /// Returns whether the values come from a tree model's splits.
+  [[nodiscard]] bool reads_trees() const { return trees_ != nullptr; }
+
+  /// Makes the values that follow suit changes to this candidate.
+  void look_from(const Candidate& base) {
+    base_ = base;
+    if (!reads_trees()) return;
+    cases::Point row(subject_.features());
+    space_.write(base, row.data());
+    thresholds_ = thresholds_in_reach(*trees_, row);
+  }
+
+  /// Returns permitted, changed values that lie within the distance `reach` of the case. There are about `count` of
+  /// them, unless the variable's categories or the trees' splits say what they are.
+  [[nodiscard]] List<double> values(Index v, Index count, double reach) {
+    // These bound the rows that one variable can take of a scan. Beyond them, a random sample stands in.
+    constexpr Index most_categories = 1024;
+    constexpr Index most_numbers = 256;
+    assert(base_.size() == space_.size());
+    const Domain& domain = space_.domain(v);
+    if (!domain.may_move) return {};
+
+    List<double> values = raw_values(v, count, reach);
+    for (double& value : values) value = tidy(v, value);
+    std::erase_if(values, [&](double x) { return !domain.is_changed(x) || domain.distance_from_origin(x) > reach; });
     values = math::distinct(math::sorted(values));
-    const Index most = axis.is_categorical ? 1024 : 256;
-    if (values.size() > most) random_.sample_to_front(values, most);
-    values.resize(std::min(most, values.size()));
+    if (const Index most = domain.is_categorical ? most_categories : most_numbers; values.size() > most) {
+      random_.sample_to_front(values, most);
+      values.resize(most);
+    }
     return values;
   }
 
-  /// Permitted, and no longer than a person would write it.
-  [[nodiscard]] double tidy(Index u, double value) const {
-    const Axis& axis = space_.axes[u];
-    const bool is_free = axis.choices.empty() && axis.is_changed(value);
-    return axis.nearest(is_free ? on_step(value, grain(u), [](double x) { return std::round(x); }) : value);
+  /// Returns the nearest value that is permitted, and has no more digits than a person would write.
+  [[nodiscard]] double tidy(Index v, double value) const {
+    const Domain& domain = space_.domain(v);
+    const bool needs_rounding = domain.choices.empty() && domain.is_changed(value);
+    return domain.nearest(needs_rounding ? on_step(value, grain(domain), Rounding::nearest) : value);
   }
 
-  [[nodiscard]] double random_value(Index u) {
-    const Axis& axis = space_.axes[u];
-    if (!axis.may_move) return axis.origin;
-    return axis.choices.empty() ? tidy(u, std::lerp(axis.lower, axis.upper, random_.uniform()))
-                                : axis.choices[random_.below(axis.choices.size())];
+  /// Returns a value from anywhere in the variable's domain.
+  [[nodiscard]] double random_value(Index v) {
+    const Domain& domain = space_.domain(v);
+    if (!domain.may_move) return domain.origin;
+    if (!domain.choices.empty()) return domain.choices[random_.below(domain.choices.size())];
+    return tidy(v, std::lerp(domain.lower, domain.upper, random_.uniform()));
   }
 
  private:
-  [[nodiscard]] bool has_derived() const {
-    return std::any_of(space_.axes.begin(), space_.axes.end(), [](const Axis& axis) { return axis.is_derived; });
+  /// Returns what values are rounded to: the step, or else the fourth significant digit of the spread.
+  [[nodiscard]] static double grain(const Domain& domain) {
+    constexpr int digits_after_first = 3;
+    if (domain.step > 0) return domain.step;
+    return std::pow(10, std::floor(std::log10(domain.spread)) - digits_after_first);
   }
 
-  /// The step, or a power of ten near a thousandth of the spread.
-  [[nodiscard]] double grain(Index u) const {
-    const Axis& axis = space_.axes[u];
-    return axis.step > 0 ? axis.step : std::pow(10, std::floor(std::log10(axis.spread)) - 3);
+  [[nodiscard]] List<double> raw_values(Index v, Index count, double reach) {
+    const Domain& domain = space_.domain(v);
+    if (domain.is_categorical) return domain.choices;
+    if (!reads_trees()) return spread_out(v, count, reach);
+    if (!domain.choices.empty()) return domain.choices;
+    return past_thresholds(v);
   }
 
-  /// The nearest value on the far side of each threshold.
-  [[nodiscard]] List<double> past_thresholds(Index u) const {
-    const Axis& axis = space_.axes[u];
-    if (!axis.choices.empty()) return axis.choices;
-    const double step = grain(u);
-    const double from = std::isfinite(axis.origin) ? axis.origin : axis.median;
-    List<double> values{axis.nearest(from)};
-    for (const double threshold :
-         math::distinct(math::sorted(math::finite_values(thresholds_[subject_.units[u].feature()])))) {
-      const double below =
-          step_down(threshold, step) <= threshold ? step_down(threshold, step) : step_down(threshold - step / 2, step);
-      values.push_back(
-          from <= threshold ? std::max(step_up(below + step / 2, step), std::nextafter(threshold, infinity)) : below);
+  /// Returns the nearest value on the far side of each threshold, and one on the near side of them all.
+  [[nodiscard]] List<double> past_thresholds(Index v) const {
+    const Domain& domain = space_.domain(v);
+    const double from = domain.finite_or_median(domain.origin);
+    const double step = grain(domain);
+    const List<double>& thresholds = thresholds_[subject_.variables[v].first_column()];
+    List<double> values{domain.nearest(from)};
+    for (const double threshold : math::distinct(math::sorted(math::finite_values(thresholds)))) {
+      values.push_back(just_past(threshold, from, step));
     }
     return values;
   }
 
-  /// Half follow the background's quantiles and half are even, all jittered; a changed value also gets neighbours.
-  [[nodiscard]] List<double> spread_out(Index u, Index count, double reach) {
-    const Axis& axis = space_.axes[u];
-    const double from = std::isfinite(axis.origin) ? axis.origin : axis.median;
-    const double lower = std::clamp(from - reach * axis.spread, axis.lower, axis.upper);
-    const double upper = std::clamp(from + reach * axis.spread, axis.lower, axis.upper);
-    const List<double>& known = subject_.background[subject_.units[u].feature()].values;
-    const Index first = math::count_below(known, lower);
-    const Index inside = math::count_below(known, upper) - first;
+  /// Returns values across the whole reach, for a model that says nothing about where it changes. Half of them follow
+  /// the background's quantiles and half are evenly spaced. A random shift gives each scan other values.
+  [[nodiscard]] List<double> spread_out(Index v, Index count, double reach) {
+    const Domain& domain = space_.domain(v);
+    const double from = domain.finite_or_median(domain.origin);
+    const double lower = std::clamp(from - reach * domain.spread, domain.lower, domain.upper);
+    const double upper = std::clamp(from + reach * domain.spread, domain.lower, domain.upper);
     List<double> values;
-    if (reach == infinity || lower == axis.lower) values.push_back(lower);
-    if (reach == infinity || upper == axis.upper) values.push_back(upper);
-    const double jitter = random_.uniform();
+    if (reach == infinity || lower == domain.lower) values.push_back(lower);
+    if (reach == infinity || upper == domain.upper) values.push_back(upper);
+
+    const List<double>& known = subject_.background[subject_.variables[v].first_column()].values;
+    const Index first_known = math::count_below(known, lower);
+    const Index known_inside = math::count_below(known, upper) - first_known;
+    const double shift = random_.uniform();
     for (Index i = 0; i < count; ++i) {
-      const double share = (static_cast<double>(i) + jitter) / static_cast<double>(count);
-      values.push_back(i % 2 == 0 && inside > count
-                           ? known[first + static_cast<Index>(share * static_cast<double>(inside))]
-                           : std::lerp(lower, upper, share));
+      const double share = (static_cast<double>(i) + shift) / static_cast<double>(count);
+      if (i % 2 == 0 && known_inside > count) {
+        values.push_back(known[first_known + static_cast<Index>(share * static_cast<double>(known_inside))]);
+      } else {
+        values.push_back(std::lerp(lower, upper, share));
+      }
     }
-    for (int i = 0; axis.is_changed(state_[u]) && i < 14; ++i) {
-      values.push_back(std::lerp(from, state_[u], 0.3 + 0.1 * (i + jitter)));
-    }
+    if (domain.is_changed(base_[v])) add_neighbours(from, base_[v], shift, values);
     return values;
   }
 
-  const cases::Case<>& subject_;
-  const Space<>& space_;
+  /// Appends values that make from 0.3 to 1.7 times an existing change, so that a scan can trade it against the others.
+  static void add_neighbours(double from, double changed, double shift, List<double>& values) {
+    constexpr int neighbours = 14;
+    constexpr double least_share = 0.3;
+    constexpr double share_step = 0.1;
+    for (int i = 0; i < neighbours; ++i) {
+      values.push_back(std::lerp(from, changed, least_share + share_step * (i + shift)));
+    }
+  }
+
+  const cases::ExplainedCase<>& subject_;
+  const SearchSpace<>& space_;
   Random random_;
-  bool reads_trees_;
-  State state_;
-  List<List<double>> thresholds_;
+  const TreeEnsemble* trees_ = nullptr;
+  Candidate base_;
+  List<List<double>> thresholds_;  // For each column, those that are in reach of `base_`.
 };
 
 }  // namespace limpid::detail::counterfactual

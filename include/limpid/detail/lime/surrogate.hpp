@@ -1,216 +1,154 @@
 #pragma once
-#include <limpid/detail/math/lattice.hpp>
+#include <limpid/detail/lime/controls.hpp>
+#include <limpid/detail/lime/neighbourhood.hpp>
 #include <limpid/detail/math/least_squares.hpp>
-#include <limpid/local/lime.hpp>
 
+// The weighted ridge regression, which is the same for tables and for games.
 namespace limpid::detail::lime {
 
-/// The samples as the surrogate sees them.
-struct Neighbourhood {
-  Neighbourhood(Index samples, Index regressors) : offsets(samples, regressors), log_weights(samples, 0.0) {}
-
-  math::PaddedTable offsets;  ///< From the case: in SDs, or -1 where a state is left.
-  List<double> log_weights;
-  List<double> changes;  ///< The prediction less the case's.
-
-  /// The regressors that are exactly normal with the SD `scale`. Their curvature can be taken out of the noise.
-  List<Index> normal;
-  double scale = 1;
+struct FitSettings {
+  Index top = 0;                ///< The most regressors to use; 0 for all.
+  bool selects_forward = true;  ///< It adds them one at a time. Otherwise it keeps the largest slopes of a full fit.
+  double ridge = 0;
 };
 
+/// A fitted linear model of the samples' changes.
 struct Surrogate {
-  List<double> slopes{};  ///< Per regressor.
-  List<Index> selected{};
-  double intercept = 0;
+  List<double> slopes{};   ///< One for each regressor, and 0 for those that were not selected.
+  List<Index> selected{};  ///< The regressors that it uses, largest absolute slope first.
+  double intercept = 0;    ///< Its value at the case, less the case's prediction.
   double r2 = 1;
   double effective_samples = 0;
 };
 
-inline void check_lime_options(const LimeOptions& options, Index regressors) {
-  require_at_least("lime", "top", options.top, 0);
-  require_at_least("lime", "kernel_width", options.kernel_width, 0);
-  require_at_least("lime", "ridge", options.ridge.value_or(0), 0);
-  if (options.samples < 2 * regressors + 2 || options.samples > Index{1} << 30) {
-    fail("lime", "samples is ", options.samples, ", but ", regressors, " features need from ", 2 * regressors + 2,
-         " to 2^30");
-  }
-}
-
-/// Fits the weighted ridge regression. Its columns are the intercept, the regressors, the controls and the target.
+/// Fits a surrogate from the cross products of the regression's columns, which are in this order: the intercept, the
+/// regressors, the controls, and the changes as the target.
 LIMPID_DEFERRED
 class SurrogateFitter {
  public:
-  SurrogateFitter(const Neighbourhood& samples, const LimeOptions& options, double ridge)
-      : samples_(samples), options_(options), regressors_(samples.offsets.cols()) {
+  SurrogateFitter(const Neighbourhood& samples, const FitSettings& settings)
+      : samples_(samples), settings_(settings), regressors_(samples.regressors()), controls_(samples) {
+    assert(samples.changes.size() == samples.samples());
+    // The weights are kept relative to the heaviest, so that a narrow kernel cannot make them all underflow. The ridge
+    // grows by the same factor, up to one that leaves room below a double's limit of about e^709.
+    constexpr double largest_log_factor = 600;
     const double heaviest = *std::max_element(samples.log_weights.begin(), samples.log_weights.end());
     for (const double log_weight : samples.log_weights) weights_.push_back(std::exp(log_weight - heaviest));
-    ridge_ = ridge * std::exp(std::min(-heaviest, 600.0));  // The weights are relative, so that none underflows.
+    ridge_ = settings.ridge * std::exp(std::min(-heaviest, largest_log_factor));
   }
 
-  [[nodiscard]] Surrogate fit() && {
-    choose_controls();
-    const math::RidgeProblem problem{cross_products(), size() - 1, ridge_};
-    const List<Index> chosen = choose(problem);
-    Surrogate surrogate{slopes(problem, chosen)};
-    for (const Index j : largest_by_size(surrogate.slopes, regressors_)) {
-      if (std::find(chosen.begin(), chosen.end(), j) != chosen.end()) surrogate.selected.push_back(j);
+  [[nodiscard]] Surrogate fit() const {
+    const math::RidgeProblem problem{cross_products(), target_column(), ridge_};
+    const List<Index> chosen = choose_regressors(problem);
+    Surrogate surrogate{.slopes = slopes(problem, chosen)};
+    for (const Index r : largest_by_size(surrogate.slopes, regressors_)) {
+      if (std::find(chosen.begin(), chosen.end(), r) != chosen.end()) surrogate.selected.push_back(r);
     }
-    measure(surrogate);
+    measure_fidelity(surrogate);
     return surrogate;
   }
 
  private:
-  static constexpr Index knots = 7;
+  static constexpr Index intercept_column = 0;
+  [[nodiscard]] static Index regressor_column(Index regressor) { return 1 + regressor; }
+  [[nodiscard]] Index first_control_column() const { return 1 + regressors_; }
+  [[nodiscard]] Index target_column() const { return first_control_column() + controls_.size(); }
 
-  [[nodiscard]] Index size() const { return 2 + regressors_ + curved_.size() * knots + paired_ * (paired_ - 1) / 2; }
-
-  /// The strongest regressors get controls, as far as there are samples to spare.
-  void choose_controls() {
-    if (samples_.normal.empty()) return;
-    const double centre = math::mean(samples_.changes);
-    List<double> covariances(regressors_, 0.0);
-    for (Index n = 0; n < weights_.size(); ++n) {
-      const double change = samples_.changes[n] - centre;
-      for (Index j = 0; j < regressors_; ++j) covariances[j] += change * samples_.offsets(n, j);
+  /// Writes one sample's row of the regression, times the square root of its weight.
+  void write_row(Index sample, double* row) const {
+    const double* const offsets = samples_.offsets.row(sample);
+    const Index target = target_column();
+    row[intercept_column] = 1;
+    std::copy_n(offsets, regressors_, row + regressor_column(0));
+    controls_.write(offsets, row + first_control_column());
+    row[target] = samples_.changes[sample];
+    if (const double root = std::sqrt(weights_[sample]); root != 1) {
+      std::transform(row, row + target + 1, row, [root](double x) { return x * root; });
     }
-    List<double> strengths;
-    for (const Index j : samples_.normal) strengths.push_back(covariances[j]);
-    for (const Index at : largest_by_size(strengths, std::min<Index>(8, (weights_.size() - 2 * regressors_) / 100))) {
-      curved_.push_back(samples_.normal[at]);
-    }
-    paired_ = std::min<Index>(6, curved_.size());
-  }
-
-  /// Controls have mean 0 and no linear part under the normal distribution, so they absorb curvature and leave the
-  /// slopes as they are: hinges at the octiles, and products of two squashed regressors.
-  double* write_controls(const double* offsets, double* out) const {
-    struct Knot {
-      double at;
-      double density;
-      double above;
-    };
-    static const std::array<Knot, knots> all = [] {
-      std::array<Knot, knots> made{};
-      std::size_t k = 0;
-      for (const double t : {-1.15, -0.67, -0.32, 0.0, 0.32, 0.67, 1.15}) {
-        made[k++] = {t, math::normal_density(t), math::normal_above(t)};
-      }
-      return made;
-    }();
-    std::array<double, 8> squashed{};
-    for (Index c = 0; c < curved_.size(); ++c) {
-      const double u = offsets[curved_[c]] / samples_.scale;
-      for (const Knot& knot : all) {
-        *out++ = (u - knot.at + std::abs(u - knot.at)) / 2 - knot.density + (knot.at - u) * knot.above;
-      }
-      squashed[static_cast<std::size_t>(c)] = u / std::sqrt(1 + u * u);
-    }
-    for (std::size_t a = 0; a < static_cast<std::size_t>(paired_); ++a) {
-      for (std::size_t b = 0; b < a; ++b) *out++ = squashed[a] * squashed[b];
-    }
-    return out;
   }
 
   [[nodiscard]] math::CrossProducts cross_products() const {
-    constexpr Index block_rows = 128;
-    math::CrossProducts gram(size(), size(), math::Cells::upper_triangle);
-    math::PaddedTable block(block_rows, size());
-    for (Index first = 0; first < weights_.size(); first += block_rows) {
-      const Index count = std::min(block_rows, weights_.size() - first);
-      for (Index i = 0; i < count; ++i) {
-        double* const row = block.row(i);
-        const double* const offsets = samples_.offsets.row(first + i);
-        row[0] = 1;
-        *write_controls(offsets, std::copy_n(offsets, regressors_, row + 1)) = samples_.changes[first + i];
-        if (const double root = std::sqrt(weights_[first + i]); root != 1) {
-          std::transform(row, row + size(), row, [root](double x) { return x * root; });
-        }
-      }
+    constexpr Index block_rows = 128;  // The rows are made a block at a time, so that they are used from the cache.
+    const Index columns = target_column() + 1;
+    math::CrossProducts gram(columns, columns, math::Cells::upper_triangle);
+    math::PaddedTable block(block_rows, columns);
+    for (Index first = 0; first < samples_.samples(); first += block_rows) {
+      const Index count = std::min(block_rows, samples_.samples() - first);
+      for (Index i = 0; i < count; ++i) write_row(first + i, block.row(i));
       gram.add(block, block, count);
     }
     return gram;
   }
 
-  /// The intercept, the controls and these regressors.
+  /// Returns the columns of the intercept, the controls and these regressors.
   [[nodiscard]] List<Index> columns_with(const List<Index>& regressors) const {
-    List<Index> columns{0};
-    for (Index control = 1 + regressors_; control < size() - 1; ++control) columns.push_back(control);
-    for (const Index j : regressors) columns.push_back(1 + j);
+    List<Index> columns{intercept_column};
+    for (Index control = first_control_column(); control < target_column(); ++control) columns.push_back(control);
+    for (const Index r : regressors) columns.push_back(regressor_column(r));
     return columns;
   }
 
-  /// One per regressor; 0 for those not chosen.
+  /// Returns a slope for every regressor, which is 0 for those that are not chosen.
   [[nodiscard]] List<double> slopes(const math::RidgeProblem& problem, const List<Index>& chosen) const {
     const List<double> coefficients = problem.solve(columns_with(chosen));
-    return {coefficients.begin() + 1, coefficients.begin() + 1 + regressors_};
+    return {coefficients.begin() + regressor_column(0), coefficients.begin() + first_control_column()};
   }
 
-  [[nodiscard]] List<Index> choose(const math::RidgeProblem& problem) const {
+  [[nodiscard]] List<Index> choose_regressors(const math::RidgeProblem& problem) const {
     List<Index> all = first_indices(regressors_);
-    if (options_.top == 0 || options_.top >= regressors_) return all;
-    if (options_.selection == LimeSelection::largest) return largest_by_size(slopes(problem, all), options_.top);
+    if (settings_.top == 0 || settings_.top >= regressors_) return all;
+    if (settings_.selects_forward) return select_forward(problem, std::move(all));
+    return largest_by_size(slopes(problem, all), settings_.top);
+  }
+
+  /// Takes the regressor that lowers the squared error most, until there are enough.
+  [[nodiscard]] List<Index> select_forward(const math::RidgeProblem& problem, List<Index> left) const {
     math::ForwardSelection<> selection(problem);
     for (const Index column : columns_with({})) selection.add(column);
+    const auto gains_less = [&](Index a, Index b) {
+      return selection.gain(regressor_column(a)) < selection.gain(regressor_column(b));
+    };
     List<Index> chosen;
-    while (chosen.size() < options_.top) {
-      const auto best = std::max_element(
-          all.begin(), all.end(), [&](Index a, Index b) { return selection.gain(1 + a) < selection.gain(1 + b); });
-      selection.add(1 + chosen.emplace_back(*best));
-      all.erase(best);
+    while (chosen.size() < settings_.top) {
+      const auto best = std::max_element(left.begin(), left.end(), gains_less);
+      selection.add(regressor_column(*best));
+      chosen.push_back(*best);
+      left.erase(best);
     }
     return chosen;
   }
 
-  /// Fidelity is that of the linear part alone.
-  void measure(Surrogate& surrogate) const {
+  /// Fills in the intercept, R squared and the effective samples. They leave the controls out, since the caller only
+  /// ever sees the linear part.
+  void measure_fidelity(Surrogate& surrogate) const {
     List<double> residuals = samples_.changes;
     for (Index n = 0; n < residuals.size(); ++n) {
-      for (const Index j : surrogate.selected) residuals[n] -= surrogate.slopes[j] * samples_.offsets(n, j);
+      for (const Index r : surrogate.selected) residuals[n] -= surrogate.slopes[r] * samples_.offsets(n, r);
     }
-    const double total = math::sum(weights_);
-    const auto centre = [&](const List<double>& values) {
-      return std::inner_product(values.begin(), values.end(), weights_.begin(), 0.0) / total;
+    const double total_weight = math::sum(weights_);
+    const auto weighted_mean = [&](const List<double>& values) {
+      return std::inner_product(values.begin(), values.end(), weights_.begin(), 0.0) / total_weight;
     };
-    const auto variance = [&](List<double> values) {
-      const double middle = centre(values);
-      for (double& value : values) value = math::square(value - middle);
-      return centre(values);
+    const auto weighted_variance = [&](List<double> values) {
+      const double centre = weighted_mean(values);
+      for (double& value : values) value = math::square(value - centre);
+      return weighted_mean(values);
     };
-    surrogate.intercept = centre(residuals);
+    surrogate.intercept = weighted_mean(residuals);
+    // A constant model keeps the R squared of 1. One that varies only where the weights vanish gets 0.
     if (math::standard_deviation(samples_.changes) > 0) {
-      surrogate.r2 = variance(samples_.changes) > 0 ? 1 - variance(residuals) / variance(samples_.changes) : 0;
+      const double variance = weighted_variance(samples_.changes);
+      surrogate.r2 = variance > 0 ? 1 - weighted_variance(residuals) / variance : 0;
     }
-    surrogate.effective_samples = total / centre(weights_);
+    surrogate.effective_samples = total_weight / weighted_mean(weights_);  // Kish's (sum of w)^2 / (sum of w^2).
   }
 
   const Neighbourhood& samples_;
-  const LimeOptions& options_;
+  FitSettings settings_;
   Index regressors_;
+  Controls<> controls_;
   List<double> weights_;
   double ridge_ = 0;
-  List<Index> curved_;
-  Index paired_ = 0;
 };
-
-/// `positions` gives each regressor's place among the result's features.
-LIMPID_DEFERRED
-[[nodiscard]] LimeResult lime_result(const Surrogate& surrogate, const List<Index>& positions, List<std::string> names,
-                                     double prediction) {
-  const List<double> zeros(names.size(), 0.0);
-  LimeResult result{.names = std::move(names),
-                    .slopes = zeros,
-                    .slopes_per_unit = zeros,
-                    .states = List<std::string>(zeros.size()),
-                    .contributions = zeros,
-                    .intercept = prediction + surrogate.intercept,
-                    .prediction = prediction,
-                    .r2 = surrogate.r2,
-                    .effective_samples = surrogate.effective_samples};
-  for (const Index j : surrogate.selected) {
-    result.slopes[result.selected.emplace_back(positions[j])] = surrogate.slopes[j];
-  }
-  result.is_collapsed = surrogate.effective_samples < 2 * static_cast<double>(surrogate.selected.size() + 1);
-  return result;
-}
 
 }  // namespace limpid::detail::lime

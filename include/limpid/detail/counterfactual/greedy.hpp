@@ -1,0 +1,101 @@
+#pragma once
+#include <limpid/detail/cases/influence.hpp>
+#include <limpid/detail/counterfactual/moves.hpp>
+#include <limpid/detail/counterfactual/problem.hpp>
+
+// The greedy walk toward the typical row of the target. Its constants are part of its documented definition.
+namespace limpid::detail::counterfactual {
+
+/// Returns background rows of the target: by their `labels`, or without any by the model's predictions, which may take
+/// half of the rows that are left.
+LIMPID_DEFERRED
+[[nodiscard]] List<Candidate> rows_of_target(const Problem<>& problem, const List<double>& labels) {
+  const cases::ProfiledRows& background = problem.subject.background;
+  List<Candidate> members;
+  if (!labels.empty()) {
+    const auto wanted = static_cast<double>(problem.target.class_for(problem.before.data()));
+    for (const Index row : background.representatives()) {
+      if (labels[row] == wanted) members.push_back(problem.space.background_candidate(row));
+    }
+    return members;
+  }
+  List<Candidate> asked;
+  const Index count = std::min(cases::most_representatives, problem.rows_left() / 2);
+  for (const Index row : math::spread_rows(background.row_count(), count)) {
+    asked.push_back(problem.space.background_candidate(row));
+  }
+  const List<Verdict> verdicts = problem.try_candidates(asked);
+  for (Index i = 0; i < asked.size(); ++i) {
+    if (verdicts[i].meets_target) members.push_back(asked[i]);
+  }
+  return members;
+}
+
+/// Returns the commonest value of a sorted list, or the least of those that tie.
+LIMPID_DEFERRED
+[[nodiscard]] double commonest(const List<double>& ordered) {
+  assert(!ordered.empty());
+  const auto times = [&](double x) { return math::count_up_to(ordered, x) - math::count_below(ordered, x); };
+  return *std::max_element(ordered.begin(), ordered.end(), [&](double a, double b) { return times(a) < times(b); });
+}
+
+/// Returns each variable's median or commonest category among `members`. It is missing where they have no finite value.
+LIMPID_DEFERRED
+[[nodiscard]] Candidate typical_member(const SearchSpace<>& space, const List<Candidate>& members) {
+  Candidate typical(space.size(), missing);
+  for (Index v = 0; v < space.size(); ++v) {
+    List<double> values;
+    for (const Candidate& member : members) values.push_back(member[v]);
+    values = math::sorted(math::finite_values(std::move(values)));
+    if (values.empty()) continue;
+    typical[v] = space.domain(v).is_categorical ? commonest(values) : math::quantile(values, 0.5);
+  }
+  return typical;
+}
+
+/// Returns the variables that may move and have the most influence.
+LIMPID_DEFERRED
+[[nodiscard]] List<Index> default_greedy_variables(const Problem<>& problem, Random random) {
+  constexpr Index most_variables = 8;
+  List<Index> variables = cases::by_influence(problem.subject, problem.rows_left(), random);
+  std::erase_if(variables, [&](Index v) { return !problem.space.domain(v).may_move; });
+  variables.resize(std::min(most_variables, variables.size()));
+  return variables;
+}
+
+/// Returns the value a quarter of the way from `from` to `goal`, and at least one step on. Where there is no way in
+/// between, it is the goal itself.
+[[nodiscard]] inline double toward(const Domain& domain, double from, double goal) {
+  const double way = goal - from;
+  if (!domain.choices.empty() || !std::isfinite(way) || std::abs(way) < domain.step) return goal;
+  return from + std::copysign(std::max(std::abs(way) / 4, domain.step), way);
+}
+
+/// In each round, moves the one of `variables` that brings the largest lead, and appends the output to `trace`. Both
+/// `variables` and `labels` may be empty.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<Candidate> search_greedy(const Problem<>& problem, List<Index> variables,
+                                                     const List<double>& labels, Random random, List<double>& trace) {
+  constexpr int most_rounds = 25;
+  const SearchSpace<>& space = problem.space;
+  if (variables.empty()) variables = default_greedy_variables(problem, random);
+  const List<Candidate> members = rows_of_target(problem, labels);
+  if (members.empty()) return std::nullopt;
+  const Candidate goal = typical_member(space, members);
+
+  Candidate current = space.start();
+  for (int round = 0; round < most_rounds; ++round) {
+    MoveCollector<> collector(space, current);
+    for (const Index v : variables) collector.propose(v, toward(space.domain(v), current[v], goal[v]));
+    const List<Move> moves = std::move(collector).take();
+    const List<Verdict> verdicts = problem.try_moves(current, moves);
+    const std::optional<Index> best = best_verdict(verdicts, [&](Index i) { return verdicts[i].lead; });
+    if (!best) break;
+    current[moves[*best].variable] = moves[*best].value;
+    trace.push_back(verdicts[*best].output);
+    if (verdicts[*best].meets_target) return current;
+  }
+  return std::nullopt;
+}
+
+}  // namespace limpid::detail::counterfactual

@@ -1,0 +1,173 @@
+#pragma once
+#include <limpid/core/ranking.hpp>
+#include <limpid/detail/counterfactual/constraints.hpp>
+
+namespace limpid::detail::counterfactual {
+
+/// A changed case as a search sees it, with one number for each variable. That is a feature's value, or for a one-hot
+/// group the position of the column that is set, which is `no_level` if none is.
+using Candidate = List<double>;
+
+inline constexpr double no_level = -1;
+
+/// One variable's new value.
+struct Move {
+  Index variable = 0;
+  double value = 0;
+};
+
+/// The caller's options that say what may change. They must outlive the search space.
+struct Restrictions {
+  const List<Constraint>& constraints;
+  const FeatureList& fixed;
+  const FeatureList& derived;
+  const std::function<void(std::span<double>)>& derive;
+  Index max_changes = 0;  ///< 0 stands for no limit.
+};
+
+/// All the candidates that the constraints permit, with the distances between them. It holds the constraints once for
+/// every search: a proposed value goes through its `Domain::nearest`, and an answer through `admits`.
+LIMPID_DEFERRED
+class SearchSpace {
+ public:
+  SearchSpace(const cases::ExplainedCase<>& subject, const Restrictions& restrictions)
+      : subject_(subject),
+        constraints_(subject, restrictions.constraints, restrictions.fixed),
+        derived_columns_(subject.model.columns(restrictions.derived)),
+        derive_(restrictions.derive),
+        origin_(candidate_of(subject.row)),
+        max_changes_(restrictions.max_changes > 0 ? std::min(restrictions.max_changes, size()) : size()) {
+    const List<Index> derived = derived_variables();
+    for (Index v = 0; v < size(); ++v) {
+      const bool is_derived = std::find(derived.begin(), derived.end(), v) != derived.end();
+      domains_.push_back(constraints_.domain_of(subject.variables[v], origin_[v], is_derived));
+    }
+  }
+
+  /// Returns the number of variables.
+  [[nodiscard]] Index size() const { return subject_.variables.size(); }
+  [[nodiscard]] const Domain& domain(Index v) const { return domains_[v]; }
+  [[nodiscard]] const Candidate& origin() const { return origin_; }
+  [[nodiscard]] Index max_changes() const { return max_changes_; }
+  [[nodiscard]] List<Index> derived_variables() const { return subject_.variables_of(derived_columns_); }
+
+  /// Rules a variable out for later searches, or lets it back in. It must be one that may both stay and move.
+  void set_may_move(Index v, bool may_move) {
+    assert(domains_[v].may_stay);
+    domains_[v].may_move = may_move;
+  }
+
+  // These return any row as a candidate, whether it is permitted or not.
+  [[nodiscard]] Candidate candidate_of(const cases::Point& point) const {
+    return read_candidate([&](Index j) { return point[j]; });
+  }
+  [[nodiscard]] Candidate background_candidate(Index row) const {
+    const DataView& rows = subject_.background.rows();
+    return read_candidate([&](Index j) { return rows(row, j); });
+  }
+
+  /// Returns the candidate with every value brought into its domain. It may still have too many changes.
+  [[nodiscard]] Candidate nearest(Candidate candidate) const {
+    assert(candidate.size() == size());
+    for (Index v = 0; v < size(); ++v) candidate[v] = domains_[v].nearest(candidate[v]);
+    return candidate;
+  }
+
+  /// Returns where every search starts: the case, moved only as far as its bounds demand.
+  [[nodiscard]] Candidate start() const { return nearest(origin_); }
+
+  [[nodiscard]] bool admits(const Candidate& candidate) const {
+    for (Index v = 0; v < size(); ++v) {
+      if (!is_same_value(domains_[v].nearest(candidate[v]), candidate[v])) return false;
+    }
+    return count_changes(candidate) <= max_changes_;
+  }
+
+  /// Writes a candidate as a row, in which the derived features still have the case's values.
+  void write(const Candidate& candidate, double* row) const {
+    assert(candidate.size() == size());
+    for (Index v = 0; v < size(); ++v) write_move({v, candidate[v]}, row);
+  }
+
+  /// Changes one variable of a row.
+  void write_move(const Move& move, double* row) const {
+    const cases::Variable& variable = subject_.variables[move.variable];
+    if (!domains_[move.variable].is_changed(move.value)) {
+      for (const Index j : variable.columns) row[j] = subject_.row[j];
+    } else if (variable.is_one_hot) {
+      for (Index level = 0; level < variable.columns.size(); ++level) {
+        row[variable.columns[level]] = static_cast<double>(level) == move.value ? 1 : 0;
+      }
+    } else {
+      row[variable.first_column()] = move.value;
+    }
+  }
+
+  /// Recomputes the derived features of a row, and returns whether they then obey the caller's constraints.
+  bool derive(double* row) const {
+    if (!derive_) return true;
+    derive_({row, static_cast<std::size_t>(subject_.features())});
+    return std::all_of(derived_columns_.begin(), derived_columns_.end(),
+                       [&](Index j) { return constraints_.allows_derived(j, row[j]); });
+  }
+
+  [[nodiscard]] Index count_changes(const Candidate& candidate) const {
+    Index count = 0;
+    for (Index v = 0; v < size(); ++v) count += static_cast<Index>(domains_[v].is_changed(candidate[v]));
+    return count;
+  }
+
+  /// Returns the variables that the candidate changes, the one with the largest weighted distance first.
+  [[nodiscard]] List<Index> changed_variables(const Candidate& candidate) const {
+    List<double> costs(size(), -1.0);  // An unchanged variable ranks below a change that costs nothing.
+    for (Index v = 0; v < size(); ++v) {
+      const Domain& own = domains_[v];
+      if (own.is_changed(candidate[v])) costs[v] = own.weight * own.distance_from_origin(candidate[v]);
+    }
+    return largest(costs, count_changes(candidate));
+  }
+
+  /// Returns the distance that results report.
+  [[nodiscard]] double distance(const Candidate& a, const Candidate& b) const {
+    double total = 0;
+    for (Index v = 0; v < size(); ++v) total += domains_[v].distance(a[v], b[v]);
+    return total;
+  }
+
+  /// Returns the distance with the caller's cost of each variable.
+  [[nodiscard]] double weighted_distance(const Candidate& a, const Candidate& b) const {
+    double total = 0;
+    for (Index v = 0; v < size(); ++v) total += domains_[v].weight * domains_[v].distance(a[v], b[v]);
+    return total;
+  }
+
+ private:
+  /// `value(j)` gives the row's value in column j.
+  template <class Value>
+  [[nodiscard]] Candidate read_candidate(const Value& value) const {
+    Candidate candidate(size());
+    for (Index v = 0; v < size(); ++v) {
+      const cases::Variable& variable = subject_.variables[v];
+      candidate[v] = variable.is_one_hot ? read_level(variable, value) : value(variable.first_column());
+    }
+    return candidate;
+  }
+
+  template <class Value>
+  [[nodiscard]] static double read_level(const cases::Variable& variable, const Value& value) {
+    for (Index level = 0; level < variable.columns.size(); ++level) {
+      if (value(variable.columns[level]) == 1) return static_cast<double>(level);
+    }
+    return no_level;
+  }
+
+  const cases::ExplainedCase<>& subject_;
+  ColumnConstraints<> constraints_;
+  List<Index> derived_columns_;
+  const std::function<void(std::span<double>)>& derive_;
+  Candidate origin_;
+  Index max_changes_;
+  List<Domain> domains_;
+};
+
+}  // namespace limpid::detail::counterfactual

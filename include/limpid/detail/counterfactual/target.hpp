@@ -1,0 +1,83 @@
+#pragma once
+#include <limpid/detail/cases/decision.hpp>
+
+namespace limpid::detail::counterfactual {
+
+/// Leads are kept within this where they would be infinite, so that they can be subtracted, added up and squared.
+inline constexpr double largest_lead = 1e100;
+
+/// How a candidate fared. One that was not predicted, or whose derived features break a constraint, keeps the defaults.
+struct Verdict {
+  /// How far it is past the target's near edge, in the output's units. It is negative before that edge.
+  double lead = -infinity;
+  bool meets_target = false;
+  double output = missing;  ///< The value of the output that the target is about.
+
+  [[nodiscard]] bool is_known() const { return lead > -infinity; }
+
+  /// Returns whether it went right through a range and out at the far side.
+  [[nodiscard]] bool overshoots() const { return !meets_target && lead > 0; }
+};
+
+/// What an answer's outputs must reach: a range if there is one, or else the wanted class, or else any but the case's.
+class Target {
+ public:
+  /// `before` holds the case's outputs.
+  Target(const cases::Decision& decision, const double* before, std::optional<Index> wanted_class,
+         std::optional<Range> range, double margin)
+      : decision_(decision),
+        own_class_(decision.class_of(before)),
+        wanted_class_(wanted_class),
+        range_(range),
+        margin_(margin) {
+    assert(!range || (!wanted_class && !decision.is_by_largest()));
+    if (range) starts_above_range_ = before[output_for(before)] > range->upper - margin;
+  }
+
+  [[nodiscard]] const cases::Decision& decision() const { return decision_; }
+
+  /// Returns the width of the range, which is infinite for a class.
+  [[nodiscard]] double width() const { return range_ ? range_->upper - range_->lower : infinity; }
+
+  /// Returns the class to aim at from these outputs: the wanted one, or the largest that is not the case's.
+  [[nodiscard]] Index class_for(const double* outputs) const {
+    if (wanted_class_) return *wanted_class_;
+    Index best = own_class_ == 0 ? 1 : 0;
+    if (!decision_.is_by_largest()) return best;
+    for (Index k = 0; k < decision_.classes(); ++k) {
+      if (k != own_class_ && outputs[k] > outputs[best]) best = k;
+    }
+    return best;
+  }
+
+  /// Returns which of these outputs the target is about.
+  [[nodiscard]] Index output_for(const double* outputs) const { return decision_.output_for(class_for(outputs)); }
+
+  [[nodiscard]] Verdict judge(const double* outputs) const {
+    const Index aimed_class = class_for(outputs);
+    const double value = outputs[decision_.output_for(aimed_class)];
+    if (range_) return judge_range(value);
+    // A class must be reached strictly, so that the answer holds whichever side a tie is given to.
+    const double lead = decision_.lead(outputs, aimed_class) - margin_;
+    return {.lead = lead, .meets_target = lead > 0, .output = value};
+  }
+
+ private:
+  [[nodiscard]] Verdict judge_range(double value) const {
+    const double above_lower = value - range_->lower - margin_;
+    const double below_upper = range_->upper - value - margin_;
+    const bool is_upper_edge_near = starts_above_range_ || above_lower == infinity;
+    return {.lead = std::min(is_upper_edge_near ? below_upper : above_lower, largest_lead),
+            .meets_target = above_lower >= 0 && below_upper >= 0,
+            .output = value};
+  }
+
+  cases::Decision decision_;
+  Index own_class_;
+  std::optional<Index> wanted_class_;
+  std::optional<Range> range_;
+  double margin_;
+  bool starts_above_range_ = false;
+};
+
+}  // namespace limpid::detail::counterfactual
