@@ -76,6 +76,11 @@ TEST_CASE("LightGBM reads NaN as 0 where a split has no missing rule", "[io]") {
   CHECK(same(model.predict(column({missing, -1.0000000180025095e-35, -5, 5})), column({2, 2, 1, 3})));
 }
 
+TEST_CASE("LightGBM's lines may end in spaces, the first one too", "[io]") {
+  const std::string file = lightgbm_model("0:1", category_stump());
+  CHECK(load_model_from_memory(replaced(file, "tree\n", "tree \r\n")).parts() == load_model_from_memory(file).parts());
+}
+
 TEST_CASE("LightGBM truncates categories, and sends the odd ones right", "[io]") {
   const auto model = load_model_from_memory(lightgbm_model("0:1", category_stump()));
   CHECK(same(model.predict(column({missing, -1, 99, 1e12, 0.7, -0.5})), column({2, 2, 2, 2, 1, 1})));

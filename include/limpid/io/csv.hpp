@@ -15,9 +15,9 @@ namespace limpid::detail::csv {
 LIMPID_DEFERRED
 class TableReader;
 
-/// Returns the columns of a model with this description. `function` is the name that the user called.
+/// Returns the columns that the model describes. `function` is the name that the user called.
 LIMPID_ENTRY
-[[nodiscard]] Schema described_columns(const char* function, const ModelDescription& description);
+[[nodiscard]] Schema described_columns(const char* function, const ModelRef& model);
 }  // namespace limpid::detail::csv
 
 namespace limpid {
@@ -69,8 +69,7 @@ LIMPID_ENTRY
 /// @throws InvalidArgument if the model describes neither, and FileError as above.
 template <Model M>
 [[nodiscard]] Table read_csv(const std::filesystem::path& path, M&& model, const CsvOptions& options = {}) {
-  const ModelRef erased(model);
-  return read_csv(path, detail::csv::described_columns("read_csv", erased.description()), options);
+  return read_csv(path, detail::csv::described_columns("read_csv", ModelRef(model)), options);
 }
 
 /// Returns the whole of a table of numbers, whose header names the features.
@@ -84,8 +83,7 @@ LIMPID_DEFERRED
 /// @throws InvalidArgument if the model describes neither its schema nor its number of features.
 template <Model M>
 [[nodiscard]] Schema columns_of(M&& model) {
-  const ModelRef erased(model);
-  return detail::csv::described_columns("columns_of", erased.description());
+  return detail::csv::described_columns("columns_of", ModelRef(model));
 }
 
 /// Reads a table as `read_csv` does, but block by block, so that memory does not depend on its length:

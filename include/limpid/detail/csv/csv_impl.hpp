@@ -7,7 +7,8 @@ namespace limpid {
 namespace detail::csv {
 
 LIMPID_ENTRY
-Schema described_columns(const char* function, const ModelDescription& description) {
+Schema described_columns(const char* function, const ModelRef& model) {
+  const ModelDescription& description = model.description();
   if (!description.schema.empty()) return description.schema;
   if (description.features == 0) {
     fail(function,

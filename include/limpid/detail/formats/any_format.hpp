@@ -33,8 +33,11 @@ LIMPID_DEFERRED
   std::string_view start = bytes;
   text::take_prefix(start, text::byte_order_mark);
   while (!start.empty() && text::is_space(start.front())) start.remove_prefix(1);
-  if (start.starts_with("tree\n") || start.starts_with("tree\r")) return LightgbmReader<>::read(start, options);
-  if (!start.starts_with('{')) refuse_other_file(start);
+  if (!start.starts_with('{')) {
+    const std::string_view first_line = start.substr(0, start.find_first_of("\r\n"));
+    if (text::trimmed(first_line) != "tree") refuse_other_file(start);
+    return LightgbmReader<>::read(start, options);
+  }
 
   const json::Document root =
       json::is_ubjson_object(start) ? json::UbjsonReader<>::read(bytes) : json::parse_json(bytes);

@@ -69,10 +69,10 @@ LIMPID_DEFERRED
     const char first = json[0];
     if (first == '"') {
       const std::size_t length = string_length(json);
-      text.append(json.data(), length);
+      text.append(json.substr(0, length));
       json.remove_prefix(length);
     } else if (const std::size_t length = bare_word_length(json); length > 0) {
-      text.append(1, '"').append(json.data(), length).append(1, '"');
+      text.append(1, '"').append(json.substr(0, length)).append(1, '"');
       json.remove_prefix(length);
     } else {
       text += first;

@@ -141,7 +141,7 @@ class UbjsonReader {
 
   std::string_view take_bytes(std::uint64_t count) {
     if (count > rest_.size()) refuse_unfinished();
-    const std::string_view taken(rest_.data(), static_cast<std::size_t>(count));
+    const std::string_view taken = rest_.substr(0, static_cast<std::size_t>(count));
     rest_.remove_prefix(taken.size());
     return taken;
   }
