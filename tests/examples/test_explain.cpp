@@ -62,3 +62,47 @@ TEST_CASE("A failed run names the cause and leaves the output file as it was", "
   CHECK(explain_tumours("predict", "--format xml").status == 2);
   CHECK(run_program("explain").status == 2);
 }
+
+TEST_CASE("explain refuses an option that would have no effect", "[examples]") {
+  const auto check_refused = [](const Outcome& outcome, const std::string& words) {
+    CHECK(outcome.status == 2);
+    CHECK(outcome.out.empty());
+    CHECK_THAT(outcome.err, says(words));
+  };
+  check_refused(explain_tumours("predict", against_training_rows()), "--background");
+  check_refused(explain_tumours("effects", "--feature 'worst area' --seed 1"), "--seed");
+  check_refused(explain_tumours("report", "--format json --out unwritten.html"), "--format");
+  check_refused(explain_tumours("shap", "--top 3 --format csv"), "--top does not apply");
+  check_refused(explain_tumours("shap", "--seed 1"), "--seed does not apply");
+  check_refused(explain_tumours("reasons", "--coalitions 500"), "--coalitions does not apply");
+  check_refused(explain_tumours("shap", "--method kernel --interactions"), "needs --method tree or exact");
+  check_refused(explain_tumours("counterfactual", "--range 0,0.2 --cutoff 0.3"), "--cutoff does not apply");
+  check_refused(explain_case("anchor", "lgb-multiclass-categorical/model.txt", "--cutoff 0.3"), "say with --output");
+  CHECK(explain_tumours("shap", "--rows 3 --top 3 --sample 5 --seed 1").status == 0);
+}
+
+TEST_CASE("explain writes the same document on any number of threads", "[examples]") {
+  const std::string command = GENERATE(as<std::string>(), "shap", "reasons");
+  const std::string format = GENERATE(as<std::string>(), "text", "json", "csv");
+  const Outcome alone = explain_tumours(command, "--threads 1 --rows 70-142,0-69 --format " + format);
+  REQUIRE(alone.status == 0);
+  const bool is_the_same =
+      alone.out == explain_tumours(command, "--threads 3 --rows 70-142,0-69 --format " + format).out;
+  CHECK(is_the_same);
+}
+
+TEST_CASE("explain matches a background to a nameless model by the data's names, or else by position", "[examples]") {
+  const TemporaryFolder folder;
+  const limpid::Tree first_is_high{.nodes = {{.feature = 0, .threshold = 0.5, .left = 1, .right = 2}, {}, {}},
+                                   .values = {0, 0, 10}};
+  const limpid::TreeEnsemble model(limpid::EnsembleParts{.features = 2, .trees = {first_is_high}});
+  limpid::save_model(model, folder.path() / "model.json");
+  const auto base_value = [&](const std::string& background) {
+    return run_program("explain", "shap --format json --model" + in_shell_quotes(folder.path() / "model.json") +
+                                      "--data " + folder.add("data.csv", "a,b\n1,0\n") + " --background " +
+                                      folder.add("background.csv", background))
+        .json()["base_value"][0];
+  };
+  CHECK(base_value("b,a\n0,1\n") == 10);
+  CHECK(base_value("0,1\n") == 0);
+}
