@@ -6,6 +6,11 @@
 // The results about a whole model, as tables and JSON.
 namespace limpid::detail::results {
 
+LIMPID_DEFERRED
+[[nodiscard]] List<double> column_of(const Matrix& values, Index column) {
+  return DataView(values.data(), values.rows(), values.cols()).column(column);
+}
+
 /// Writes a matrix as [row][column].
 LIMPID_DEFERRED
 void write_matrix(JsonWriter& json, const Matrix& values) {
@@ -127,8 +132,12 @@ void ResultTraits<Importance>::write_json(JsonWriter& json, const Importance& re
 LIMPID_ENTRY
 Presentation ResultTraits<Correlations>::present(const Correlations& result) {
   constexpr double below_any_size = -1;
+  Sheet sheet{.header = {"feature", "with", "correlation"}};
+  for (const CorrelatedPair& pair : result.pairs_above(below_any_size)) {
+    sheet.rows.push_back({result.players[pair.first].name, result.players[pair.second].name, pair.correlation});
+  }
   return {.title = detail::results::correlation_name(result),
-          .sheet = detail::results::correlated_pair_sheet(result, below_any_size, result.values.size()),
+          .sheet = std::move(sheet),
           .rows_shown = detail::results::pairs_printed};
 }
 

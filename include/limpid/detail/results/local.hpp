@@ -6,11 +6,6 @@
 // What the tables and the plots of results about one case share.
 namespace limpid::detail::results {
 
-/// Returns a feature's name, or the state that the surrogate has in its place, such as "city is Lyon".
-[[nodiscard]] inline std::string lime_label(const LimeResult& result, Index feature) {
-  return result.states[feature].empty() ? result.names[feature] : result.states[feature];
-}
-
 /// Returns sentences on how well the surrogate fits.
 LIMPID_DEFERRED
 [[nodiscard]] std::string fidelity(const LimeResult& result) {

@@ -11,6 +11,11 @@ inline constexpr text::Spellings<CounterfactualStatus, 3> counterfactual_status_
 inline constexpr text::Spellings<AnchorStatus, 3> anchor_status_names{{"found", "trivial", "falls_short"}};
 inline constexpr text::Spellings<ConditionKind, 3> condition_kind_names{{"interval", "equals", "is_missing"}};
 
+/// Returns a feature's name, or the state that the surrogate has in its place, such as "city is Lyon".
+[[nodiscard]] inline std::string lime_label(const LimeResult& result, Index feature) {
+  return result.states[feature].empty() ? result.names[feature] : result.states[feature];
+}
+
 LIMPID_DEFERRED
 [[nodiscard]] std::string counterfactual_summary(const Counterfactual& result) {
   if (result.status != CounterfactualStatus::found) return result.sentence();
