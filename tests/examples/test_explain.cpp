@@ -104,5 +104,5 @@ TEST_CASE("explain matches a background to a nameless model by the data's names,
         .json()["base_value"][0];
   };
   CHECK(base_value("b,a\n0,1\n") == 10);
-  CHECK(base_value("0,1\n") == 0);
+  CHECK(base_value("0.25,1\n") == 0);
 }

@@ -224,7 +224,7 @@ ResultWriter::ResultWriter(Sink sink, const ResultWriterOptions& options)
 LIMPID_ENTRY
 ResultWriter::ResultWriter(std::ostream& out, const ResultWriterOptions& options) {
   const auto write = [&out](std::string_view piece) {
-    detail::results::require_written(out.write(piece.data(), std::ssize(piece)));
+    detail::results::require_written(out.write(piece.data(), static_cast<std::streamsize>(piece.size())));
   };
   const auto flush = [&out] { detail::results::require_written(out.flush()); };
   inside_ = std::make_shared<detail::results::Stream<>>(write, flush, options);
