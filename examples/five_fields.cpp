@@ -1,6 +1,7 @@
 // One recipe in five fields: train a forest on 70% of the data, then compare importance with SHAP on the rest.
 #include <iomanip>
 #include <iostream>
+#include <limpid/core/random.hpp>
 #include <limpid/io.hpp>
 #include <limpid/limpid.hpp>
 
