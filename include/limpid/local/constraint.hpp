@@ -13,9 +13,11 @@ namespace limpid {
 /// | --- | --- |
 /// | a number | everything, but not `step` beside `allowed` |
 /// | a category | everything but `step`. Bounds and a direction are about its codes. |
-/// | a column of a one-hot group | `fixed` and `cost`, which hold for the whole group; an `upper` of 0, which rules |
-/// | | the level out; a `lower` of 1, which requires it; and `may_fill_missing` |
+/// | a column of a one-hot group | `fixed`, `cost`, `lower`, `upper` and `may_fill_missing` |
 /// | derived | `fixed`, `direction`, `lower` and `upper`, which rule out candidates that break them |
+///
+/// In a one-hot group, `fixed` and `cost` on any column hold for the whole group. An `upper` of 0 rules a level out,
+/// and a `lower` of 1 requires it.
 struct Constraint {
   FeatureKey feature{};                  ///< Its column number or its name.
   bool fixed = false;                    ///< It keeps the case's value.
