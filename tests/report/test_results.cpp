@@ -315,6 +315,13 @@ TEST_CASE("Text and JSON name the class and the unit that a model describes", "[
   CHECK_FALSE(saved(silent).contains("meaning"));
   CHECK(limpid::to_csv(silent) == limpid::to_csv(shap));
 
+  const auto on_logit_scale = [&](const auto& model) {
+    return limpid::exact_shap(model, data.row(0), data, {.scale = limpid::Scale::logit});
+  };
+  CHECK_THAT(printed(on_logit_scale(two_classes())), says("= log-odds of defaulted"));
+  CHECK_THAT(printed(on_logit_scale(chance)), !says("explains") && says("= logit"));
+  CHECK(saved(on_logit_scale(chance))["meaning"]["unit"] == "log_odds");
+
   const Vector safe{{-3, 0, 0}};
   const limpid::Anchor kept = limpid::anchor(two_classes(), safe, data, {.precision = 0.8, .budget = 3000});
   CHECK_THAT(printed(kept), says("class 0 (repaid)"));

@@ -52,9 +52,16 @@ inline constexpr text::Spellings<OutputUnit, 6> unit_names{
   return output < 0 ? "" : about.meaning.class_of(output, about.outputs);
 }
 
+/// Returns the unit that people are told. On the margin or logit scale, a method works out a unit even for a model that
+/// says nothing. Only JSON has that one: for such a model, the name of the scale tells as much.
+[[nodiscard]] inline OutputUnit shown_unit(const About& about) {
+  const bool is_described = about.meaning.task != Task::unknown || !about.meaning.classes.empty();
+  return is_described || about.scale == Scale::prediction ? about.meaning.unit : OutputUnit::unknown;
+}
+
 /// Returns what the result's numbers measure, or else the name of their scale.
 [[nodiscard]] inline std::string_view unit_name(const About& about) {
-  switch (about.meaning.unit) {
+  switch (shown_unit(about)) {
     case OutputUnit::probability: return "probability";
     case OutputUnit::log_odds: return "log-odds";
     case OutputUnit::log_target: return "log of the prediction";

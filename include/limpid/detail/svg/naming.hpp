@@ -57,11 +57,9 @@ LIMPID_COLD [[nodiscard]] List<Index> meaningful_points(const List<double>& grid
   return points;
 }
 
-/// Returns whether the model said what its outputs measure, or which classes they are about. On the logit scale the
-/// unit is log-odds whatever the model said, so only the classes count there.
+/// Returns whether the model said what its outputs measure, or which classes they are about.
 [[nodiscard]] inline bool has_meaning(const About& about) {
-  const bool states_unit = about.meaning.unit != OutputUnit::unknown && about.scale != Scale::logit;
-  return states_unit || !about.meaning.classes.empty();
+  return results::shown_unit(about) != OutputUnit::unknown || !about.meaning.classes.empty();
 }
 
 /// Returns what one output is, such as "probability of benign". Without a meaning, it is the name of the scale.
