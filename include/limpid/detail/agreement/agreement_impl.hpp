@@ -70,6 +70,8 @@ Agreement agreement(const Values& first, const Values& second, Index top, const 
   detail::require_one_per_row(function, "values", first, first.size());
   detail::require_one_per_row(function, "values", second, first.size());
   detail::require_at_least(function, "top", top, 1);
+  // This can throw, and g++ 12 would then destroy the result's `about` twice if it stood inside the braces below.
+  const Players players = detail::agreement::players_of_values(function, schema, first.size());
 
   const List<Index> leaders = largest_by_size(first, top);
   const List<Index> other_leaders = largest_by_size(second, top);
@@ -85,7 +87,7 @@ Agreement agreement(const Values& first, const Values& second, Index top, const 
           .sign_agreement = detail::math::ratio(same_signs, leaders.size()),
           .top = leaders.size(),
           .about = {.method = "Agreement", .settings = {{"top", leaders.size()}}},
-          .players = detail::agreement::players_of_values(function, schema, first.size())};
+          .players = players};
 }
 
 }  // namespace limpid
