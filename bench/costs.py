@@ -22,8 +22,9 @@ BATCHES = [("batch", 100), ("batch", 1000), ("batch", 8000), ("pairs", 400)]
 TABLE_BIASES = [0.1, 1, 10]
 # Work that does not depend on the choice is fitted too, so that it is not blamed on the costs.
 OVERHEADS = ["nodes", "results"]
-# Doubling a cost counts as much as an error of this share in one job. Costs that no job shows thus keep their values.
-PULL = 0.1
+# Doubling a cost counts as much as an error of this share in one job, so costs that the jobs cannot tell apart stay
+# near their values.
+PULL = 0.5
 
 
 def observe(limpid: Limpid, seconds: float) -> Iterator[Timing]:
