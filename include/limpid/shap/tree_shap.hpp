@@ -45,8 +45,8 @@ class Engine;
 /// The model is a `TreeEnsemble`, or any model with `trees` in its description, which also gives the results their
 /// names and classes. Such a model is compared with its trees once, on the first rows that the explainer sees.
 ///
-/// An explainer owns all that it needs, and copies are cheap. Any number of threads may use it at once. None of them
-/// ever waits for another, so a process may fork while they do.
+/// An explainer owns all that it needs, and copies are cheap. Any number of threads may use it at once. It takes no
+/// lock, so a process may fork while they do.
 class TreeShap {
  public:
   /// Makes a path-dependent explainer: an absent feature follows both branches of a split, weighted by their training

@@ -249,7 +249,7 @@ class DirectPass {
         }
       }
       for (Index slot = 0; slot < edge.slots; ++slot) {
-        const PairLink link = job_.lists.link(edge, slot);
+        const PairLink link = job_.lists.link(edge.first_link + slot);
         if (link.column == discard_column) continue;
         Tile terms_times_u = zero_tile();
         for (Index round = 0; round < rounds_; ++round) {

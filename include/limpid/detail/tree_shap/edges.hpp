@@ -93,7 +93,7 @@ class EdgeLists {
   [[nodiscard]] std::span<const Edge> edges(const EdgeList& list) const {
     return {edges_.data() + list.first, edges_.data() + list.last};
   }
-  [[nodiscard]] const PairLink& link(const Edge& edge, Index slot) const { return links_[edge.first_link + slot]; }
+  [[nodiscard]] const PairLink& link(Index position) const { return links_[position]; }
   [[nodiscard]] const trees::RowCoder<>& coder() const { return coder_; }
 
   /// Returns the features that the edges which are not coded compare.

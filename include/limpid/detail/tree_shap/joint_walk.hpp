@@ -47,7 +47,7 @@ struct WalkScratch {
   simd::Scratch<WalkLevel> levels;
   simd::Scratch<Couples> couples;
   simd::Scratch<Failure> failures;
-  simd::Scratch<const Edge*> first_edges;
+  simd::Scratch<Index> first_links;
   simd::Scratch<Index> failed_slots;
 };
 
@@ -65,7 +65,7 @@ class JointWalk {
         levels_(scratch.levels.reserve(list.depth + 1)),
         couples_(scratch.couples.reserve((list.depth + 1) * background_at_once_)),
         failures_(scratch.failures.reserve((list.depth + 1) * background_at_once_)),
-        first_edges_(scratch.first_edges.reserve(list.slots)),
+        first_links_(scratch.first_links.reserve(list.slots)),
         failed_slots_(scratch.failed_slots.reserve(WithPairs ? list.slots : 0)) {}
 
   /// Adds the list's values to the block's sums.
@@ -127,7 +127,7 @@ class JointWalk {
     level.failing = failing_here | failing_above;
     level.failed = levels_[edge.depth - 1].failed;
     for_each(level.newly_failing, [&](std::size_t r) { ++level.failed[r]; });
-    if (edge.previous_depth == 0) first_edges_[edge.slot] = &edge;
+    if (edge.previous_depth == 0) first_links_[edge.slot] = edge.first_link;
   }
 
   /// Stacks the parent's couples that survive the edge. No CPU could predict which do, so the loop has no branch on it:
@@ -209,7 +209,7 @@ class JointWalk {
     for (Index i = 0; i < count; ++i) {
       for (Index j = 0; j < i; ++j) {
         // The edge that opens the later slot has a link to every earlier one.
-        const PairLink link = lists_.link(*first_edges_[std::max(slots[i], slots[j])], std::min(slots[i], slots[j]));
+        const PairLink link = lists_.link(first_links_[std::max(slots[i], slots[j])] + std::min(slots[i], slots[j]));
         const Index absent = static_cast<Index>(i >= in) + static_cast<Index>(j >= in);
         (sums_ + link.column * stride_)[row] += worth * weights_.share(/*order=*/2, absent, in, count - in);
       }
@@ -224,7 +224,7 @@ class JointWalk {
   WalkLevel* const levels_;
   Couples* const couples_;
   Failure* const failures_;
-  const Edge** const first_edges_;  // For each slot of the current path, the first edge of its player.
+  Index* const first_links_;  // For each slot of the current path, where the links of its player's first edge start.
   Index* const failed_slots_;
   DataView rows_;           // The current word of rows,
   double* sums_ = nullptr;  // and where their sums start.
