@@ -32,7 +32,7 @@ Index run_method(const std::string& method, const Inputs& in) {
   if (method == "kernel") return kernel_shap(in.model, in.cases, in.background).about.model_rows;
   if (method == "permutation") return permutation_shap(in.model, in.cases, in.background).about.model_rows;
   if (method == "tree") return TreeShap(*in.model.description().trees.get()).explain(in.data).about.model_rows;
-  const Background typical(in.data);
+  const BackgroundView typical(in.data);
   Index rows = 0;
   for (Index i = 0; i < in.cases.rows(); ++i) {
     const DataView row = in.cases.row(i);

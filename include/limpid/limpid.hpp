@@ -1,6 +1,9 @@
 #pragma once
 // Every method. Files are in <limpid/io.hpp>, and printing, JSON and plots in <limpid/report.hpp>.
+#include <limpid/core/random.hpp>
+#include <limpid/core/ranking.hpp>
 #include <limpid/global/ale.hpp>
+#include <limpid/global/correlation.hpp>
 #include <limpid/global/importance.hpp>
 #include <limpid/global/interaction_strength.hpp>
 #include <limpid/global/pair_ale.hpp>

@@ -20,11 +20,14 @@
 #endif
 
 /// Marks a function whose speed does not matter, such as one that words an error. It is optimised for size and never
-/// inlined, which saves compile time in every caller.
+/// inlined, which saves compile time in every caller. GCC also optimises for size whatever must lead to a call of one,
+/// so a function that fast code always calls is LIMPID_NOINLINE instead.
 #ifdef __GNUC__
 #define LIMPID_COLD [[gnu::cold, gnu::noinline]]
+#define LIMPID_NOINLINE [[gnu::noinline]]
 #else
 #define LIMPID_COLD
+#define LIMPID_NOINLINE
 #endif
 
 namespace limpid::detail {

@@ -78,26 +78,13 @@ class SkeletonEvents {
   Index lists_opened_ = 0;
 };
 
-/// Does what `nlohmann::json::sax_parse` does for text. That function also compiles readers for five binary formats,
-/// which costs every program about a second, so the releases that are known to allow it have their parser called
-/// directly.
-template <class Events>
-void run_parser(const char* first, const char* last, Events& events) {
-#if NLOHMANN_JSON_VERSION_MAJOR == 3 && (NLOHMANN_JSON_VERSION_MINOR == 11 || NLOHMANN_JSON_VERSION_MINOR == 12)
-  using Input = nlohmann::detail::iterator_input_adapter<const char*>;
-  nlohmann::detail::parser<nlohmann::json, Input>(Input(first, last)).sax_parse(&events);
-#else
-  nlohmann::json::sax_parse(first, last, &events);
-#endif
-}
-
 /// Throws a complaint unless the text is one JSON value, in which NaN and Infinity may stand as numbers.
 LIMPID_DEFERRED
 [[nodiscard]] Document parse_json(std::string_view text) {
   Skeleton skeleton = skeleton_of(text);
   DocumentBuilder<> builder;
   SkeletonEvents<> events(builder, skeleton.lists);
-  run_parser(skeleton.text.data(), skeleton.text.data() + skeleton.text.size(), events);
+  nlohmann::json::sax_parse(skeleton.text, &events);
   return builder.finish();
 }
 

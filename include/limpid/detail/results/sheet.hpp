@@ -5,10 +5,6 @@
 // Makes the cells and columns of a `Sheet`, and lays it out as text or CSV.
 namespace limpid::detail::results {
 
-using limpid::Cell;
-using limpid::Sheet;
-using Description = Presentation;
-
 /// Tables of pairs grow with the square of the features, so their text shows about one screen of them.
 inline constexpr Index pairs_printed = 20;
 
