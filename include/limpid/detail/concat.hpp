@@ -47,8 +47,7 @@ class TextPart {
   void (*append_)(std::string&, const void*);
 };
 
-/// This is not LIMPID_COLD, since a function that always calls a cold one is optimised for size too.
-LIMPID_NOINLINE [[nodiscard]] inline std::string joined(std::initializer_list<TextPart> parts) {
+LIMPID_COLD [[nodiscard]] inline std::string joined(std::initializer_list<TextPart> parts) {
   std::string text;
   for (const TextPart& part : parts) part.append_to(text);
   return text;

@@ -19,15 +19,13 @@
 #define LIMPID_ENTRY LIMPID_DEFERRED
 #endif
 
-/// Marks a function whose speed does not matter, such as one that words an error. It is optimised for size and never
-/// inlined, which saves compile time in every caller. GCC also optimises for size whatever must lead to a call of one,
-/// so a function that fast code always calls is LIMPID_NOINLINE instead.
+/// Marks a function whose speed does not matter, such as one that words an error. It is never inlined, which saves
+/// compile time in every caller. It must not be `gnu::cold`: GCC would then optimise for size all code that leads to a
+/// call of it, the user's own included.
 #ifdef __GNUC__
-#define LIMPID_COLD [[gnu::cold, gnu::noinline]]
-#define LIMPID_NOINLINE [[gnu::noinline]]
+#define LIMPID_COLD [[gnu::noinline]]
 #else
 #define LIMPID_COLD
-#define LIMPID_NOINLINE
 #endif
 
 namespace limpid::detail {
