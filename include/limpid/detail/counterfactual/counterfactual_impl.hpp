@@ -13,7 +13,7 @@
 //   2. The case is predicted, which settles the target (target.hpp).
 //   3. A search gets the space, the target and a share of the budget as a `Problem` (problem.hpp), and returns a
 //      candidate or nothing. The default is in scan_search.hpp, with proposals.hpp, thresholds.hpp and knapsack.hpp.
-//      The textbooks' are in wachter.hpp, greedy.hpp and nearest_unlike.hpp, and the first two share moves.hpp.
+//      The other searches are in wachter.hpp, greedy.hpp and nearest_unlike.hpp, and the first two share moves.hpp.
 //   4. This file trusts no search: it checks the candidate against the space, predicts it once more, and only then
 //      reports it as an answer. For a further answer, it rules out a change of the last one and goes back to 3.
 //
@@ -23,11 +23,13 @@
 //   domain     The values that one variable may take.
 //   spread     The change of a variable that counts as a distance of 1.
 //   verdict    What the target makes of a candidate's outputs.
+//   near edge  The border of the target that the case must cross, moved into the target by the `margin`.
 //   lead       How far the outputs are past the target's near edge. A move's gain is the lead that it adds.
 //   overshoot  A candidate that is past the near edge of a range, and past the far one too.
 //   cost       What the default search minimises: the weighted distance, plus `ScanCosts`.
 //   scan       Predicting many moves, each alone, from one candidate, which is its base.
 //   offer      A move with its cost and gain. A combination takes one offer for each variable.
+//   near miss  A combination that falls short of the target, from which the next scan may start.
 //   tighten    To shrink each change of a candidate as far as it still meets the target.
 namespace limpid {
 namespace detail::counterfactual {
@@ -88,8 +90,8 @@ LIMPID_DEFERRED
 
 LIMPID_DEFERRED
 [[nodiscard]] List<Setting> settings_of(const CounterfactualOptions& options, const Target& target) {
-  constexpr std::array search_names{"automatic", "Wachter", "greedy",
-                                    "nearest unlike"};  // As the enumeration has them.
+  // The names are in the order of `CounterfactualSearch`.
+  constexpr std::array search_names{"automatic", "Wachter", "greedy", "nearest unlike"};
   List<Setting> settings{{"search", search_names.at(static_cast<std::size_t>(options.search))}};
   if (options.range) {
     settings.emplace_back("range", concat(options.range->lower, " to ", options.range->upper));
@@ -142,7 +144,7 @@ LIMPID_DEFERRED
   return changes;
 }
 
-/// Returns the distance from a row to the nearest of the background's representatives.
+/// Returns the distance from a row to the nearest of the background's representatives, which are evenly spaced rows.
 LIMPID_DEFERRED
 [[nodiscard]] double distance_to_background(const Problem<>& problem, const cases::Point& point) {
   const SearchSpace<>& space = problem.space;
@@ -228,7 +230,7 @@ class AnswerFinder {
   }
 
  private:
-  static constexpr Index rows_for_check = 1;
+  static constexpr Index rows_for_check = 1;  // Every search leaves this much budget for `checked_answer`.
 
   struct Attempt {
     Counterfactual answer;

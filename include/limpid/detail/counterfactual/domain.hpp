@@ -31,6 +31,7 @@ struct Domain {
     if (!may_move) return origin;
     if (may_stay && (!is_changed(value) || !std::isfinite(value))) return origin;
     if (!std::isfinite(value)) {
+      // The variable may not stay, so it goes as near to its origin as it can.
       constexpr double huge = 1e300;  // It lies beyond any bound, and unlike infinity it can be subtracted.
       value = std::isnan(origin) ? median : std::clamp(origin, -huge, huge);
     }

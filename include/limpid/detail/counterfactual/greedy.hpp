@@ -66,9 +66,10 @@ LIMPID_DEFERRED
 /// Returns the value a quarter of the way from `from` to `goal`, and at least one step on. Where there is no way in
 /// between, it is the goal itself.
 [[nodiscard]] inline double toward(const Domain& domain, double from, double goal) {
+  constexpr double share_of_way = 0.25;
   const double way = goal - from;
   if (!domain.choices.empty() || !std::isfinite(way) || std::abs(way) < domain.step) return goal;
-  return from + std::copysign(std::max(std::abs(way) / 4, domain.step), way);
+  return from + std::copysign(std::max(share_of_way * std::abs(way), domain.step), way);
 }
 
 /// In each round, moves the one of `variables` that brings the largest lead, and appends the output to `trace`. Both

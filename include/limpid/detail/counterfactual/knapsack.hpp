@@ -76,8 +76,8 @@ class Knapsack {
   template <class Item>
   static void keep_front(List<Item>& items) {
     math::sort_by(items, [](const Item& item) { return -item.gain; });
-    math::sort_by(items,
-                  [](const Item& item) { return item.cost; });  // It is stable, so ties keep the most gain first.
+    // The sort is stable, so ties in cost keep the most gain first.
+    math::sort_by(items, [](const Item& item) { return item.cost; });
     double best_gain = -infinity;
     Index kept = 0;
     for (const Item& item : items) {
@@ -88,7 +88,7 @@ class Knapsack {
     items.resize(kept);
   }
 
-  /// Does the same, but always keeps an offer that changes nothing, since a cap on changes may need it.
+  /// Does what `keep_front` does, but always keeps an offer that changes nothing, since a cap on changes may need it.
   static void keep_useful_offers(List<Offer>& offers) {
     const auto find_unchanged = [&]() -> std::optional<Offer> {
       for (const Offer& offer : offers) {

@@ -8,8 +8,8 @@ namespace limpid::detail::counterfactual {
 /// predicts about `most_tries` rows at most.
 LIMPID_DEFERRED
 [[nodiscard]] List<Candidate> nearest_unlike_rows(const Problem<>& problem, Index count, Index most_tries) {
-  constexpr Index batch_size =
-      32;  // A smaller batch wastes fewer rows after a success, and calls the model more often.
+  // A smaller batch wastes fewer rows after a success, and calls the model more often.
+  constexpr Index batch_size = 32;
   const SearchSpace<>& space = problem.space;
   const cases::ProfiledRows& background = problem.subject.background;
   const List<Index> rows =

@@ -2,6 +2,7 @@
 #include <limpid/detail/counterfactual/search_space.hpp>
 #include <limpid/detail/counterfactual/target.hpp>
 
+// counterfactual_impl.hpp says how the engine works, and defines its words.
 namespace limpid::detail::counterfactual {
 
 /// Everything that one search works with: what may change, what must be reached, and the model within a budget. All
@@ -34,6 +35,7 @@ struct Problem {
   [[nodiscard]] Verdict try_move(const Candidate& from, const Move& move) const { return try_moves(from, {move})[0]; }
 
   /// Predicts as many of `count` rows as the budget allows. `write(i, row)` makes one, without its derived features.
+  /// It always returns `count` verdicts, of which those beyond the budget are not known.
   [[nodiscard]] List<Verdict> try_rows(Index count, const std::function<void(Index, double*)>& write) const {
     List<Verdict> verdicts(count);
     const Index affordable = std::min(count, rows_left());

@@ -21,7 +21,7 @@ class Proposals {
   /// Returns whether the values come from a tree model's splits.
   [[nodiscard]] bool reads_trees() const { return trees_ != nullptr; }
 
-  /// Makes the values that follow suit changes to this candidate.
+  /// Sets the base of the next scan. It must be called before `values`.
   void look_from(const Candidate& base) {
     base_ = base;
     if (!reads_trees()) return;
@@ -103,6 +103,7 @@ class Proposals {
     const double lower = std::clamp(from - reach * domain.spread, domain.lower, domain.upper);
     const double upper = std::clamp(from + reach * domain.spread, domain.lower, domain.upper);
     List<double> values;
+    // An end is tried only where the domain sets it. At the end of a finite reach, a move cannot beat the best answer.
     if (reach == infinity || lower == domain.lower) values.push_back(lower);
     if (reach == infinity || upper == domain.upper) values.push_back(upper);
 

@@ -5,6 +5,7 @@
 
 // The default search. Its constants trade predictions against the cost of the answer, and none affects whether an
 // answer is valid. tests/local/test_counterfactual.cpp bounds both on the reference forest.
+// counterfactual_impl.hpp says how the engine works, and defines its words.
 namespace limpid::detail::counterfactual {
 
 /// What the search adds to the weighted distance to get a candidate's cost.
@@ -58,7 +59,8 @@ class ScanSearch {
   /// Gets a first answer from the nearest background row of the target. Its cost then limits how far the scans look.
   void start_from_real_row() {
     constexpr Index most_tries = 256;
-    const List<Candidate> rows = nearest_unlike_rows(problem_, 1, std::min(most_tries, problem_.rows_left() / 4));
+    const Index quarter_of_budget = problem_.rows_left() / 4;
+    const List<Candidate> rows = nearest_unlike_rows(problem_, /*count=*/1, std::min(most_tries, quarter_of_budget));
     if (rows.empty()) return;
     if (costs_.per_distance_from_data > 0) real_row_ = rows[0];
     tighten({.candidate = undo_needless_changes(problem_, rows[0])});
@@ -82,7 +84,7 @@ class ScanSearch {
       if (!best_ && !near_miss) search_at_random();
       if (!best_ && !near_miss) return;
 
-      // The next scan starts from the best answer if none has yet. Otherwise a near miss is new ground.
+      // The next scan starts from the best answer, unless a scan has started there and a near miss offers new ground.
       const bool is_best_unscanned = best_ && (is_first_round || best_cost_ < cost_before);
       base = is_best_unscanned || !near_miss ? *best_ : *near_miss;
       if (!best_) continue;
@@ -97,7 +99,7 @@ class ScanSearch {
   /// row meets the target.
   void search_at_random() {
     constexpr Index batch_size = 128;
-    constexpr int most_batches = 32;  // In the whole search.
+    constexpr int most_batches = 32;  // This counts all calls in one search.
     List<Index> movable = first_indices(space_.size());
     std::erase_if(movable, [&](Index v) { return !space_.domain(v).may_move; });
     if (movable.empty()) return;
@@ -165,7 +167,8 @@ class ScanSearch {
     // Tightening often saves a little more than a scan can see, so combinations may cost a tenth more than the best.
     constexpr double cost_allowance = 1.1;
     Scan scan = scan_from(base, list_moves(base, values_per_variable, left_alone));
-    const Index cap = space_.max_changes() < space_.size() ? space_.max_changes() : 0;
+    constexpr Index no_cap = 0;
+    const Index cap = space_.max_changes() < space_.size() ? space_.max_changes() : no_cap;
     const Knapsack<> knapsack(std::move(scan.offers), cost_allowance * best_cost_, cap);
     return try_combinations(pick_combinations(knapsack, /*needed_gain=*/-scan.base_lead), scan.base_lead);
   }
@@ -204,9 +207,8 @@ class ScanSearch {
     return scan;
   }
 
-  /// Returns the combinations to predict, by rising cost. Gains rarely add up exactly, so they are not only the first
-  /// one that should be enough: trees get all of them, and a black box gets that one's neighbours and a spread of the
-  /// rest.
+  /// Returns the combinations to predict, by rising cost. Gains rarely add up exactly, so the first one that should be
+  /// enough may fail. Trees get the whole front, and a black box gets that one's neighbours and a sample of the rest.
   [[nodiscard]] List<Candidate> pick_combinations(const Knapsack<>& knapsack, double needed_gain) const {
     constexpr Index cheaper_neighbours = 2;
     constexpr Index dearer_neighbours = 5;
@@ -225,8 +227,8 @@ class ScanSearch {
     return combinations;
   }
 
-  /// Tightens the cheapest combinations that reach the target. It returns the one with the largest lead among those
-  /// that are cheaper still. While there is no answer, that must beat the base, or the search would go in circles.
+  /// Tightens the cheapest combinations that reach the target. It returns the near miss, which has the largest lead
+  /// among the cheaper ones. While there is no answer, that must beat the base, or the search would go in circles.
   std::optional<Candidate> try_combinations(const List<Candidate>& combinations, double base_lead) {
     constexpr Index most_overshoots_tried = 4;
     const List<Verdict> verdicts = problem_.try_candidates(combinations);

@@ -8,7 +8,7 @@ enum class Rounding { down, nearest, up };
 
 /// Returns a multiple of `step`, as the double that is closest to its decimal form where the step divides 1.
 [[nodiscard]] inline double on_step(double value, double step, Rounding rounding) {
-  constexpr double reciprocal_tolerance = 1e-12;  // It takes 0.1 for a tenth, though no double is.
+  constexpr double reciprocal_tolerance = 1e-12;  // This lets 0.1 count as a tenth, which no double is exactly.
   constexpr double count_tolerance = 4e-16;       // This is about two units in a double's last place.
 
   // Dividing by a whole number rounds only once, whereas multiplying by 0.1 carries that number's own error.

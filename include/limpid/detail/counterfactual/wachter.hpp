@@ -21,7 +21,8 @@ class WachterSearch {
     const double shortfall = std::max(std::abs(problem.target.judge(problem.before.data()).lead),
                                       least_share_of_output * std::abs(verdict_.output) + least_shortfall);
     // The minimum always lies short of the aim, so the aim is a little past the edge, but not past a range's middle.
-    aim_ = std::min(shortfall / 10, problem.target.width() / 2);
+    constexpr double aims_per_shortfall = 10;
+    aim_ = std::min(shortfall / aims_per_shortfall, problem.target.width() / 2);
     lambda_ = 1 / math::square(shortfall);  // At first, the whole shortfall weighs as much as a distance of 1.
   }
 
@@ -70,8 +71,8 @@ class WachterSearch {
     return std::move(collector).take();
   }
 
-  /// Keeps the shortest move that meets the target. The objective shuns one that lands far past it, but it is an
-  /// answer.
+  /// Of this round's moves that meet the target, keeps the one that leaves its variable nearest to the case, in place
+  /// of any earlier round's. The objective shuns a move that lands far past the target, but that is an answer too.
   void remember_fallback(const List<Move>& moves, const List<Verdict>& verdicts) {
     const auto nearness = [&](Index i) {
       return verdicts[i].meets_target ? -space_.domain(moves[i].variable).distance_from_origin(moves[i].value)
@@ -83,7 +84,7 @@ class WachterSearch {
     (*fallback_)[moves[*best].variable] = moves[*best].value;
   }
 
-  /// Returns by how much a move lowers the objective.
+  /// Returns by how much a move lowers the objective. In this file a gain means that, and not added lead.
   [[nodiscard]] double gain(const Move& move, const Verdict& after) const {
     const Domain& domain = space_.domain(move.variable);
     const double error_saved = math::square(verdict_.lead - aim_) - math::square(after.lead - aim_);

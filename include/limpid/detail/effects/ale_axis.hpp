@@ -68,7 +68,7 @@ LIMPID_DEFERRED
 [[nodiscard]] List<double> numeric_edges(const List<double>& ordered, Index bins) {
   if (ordered.empty()) return {};
   const Index most_edges = std::min(bins, ordered.size()) + 1;
-  if (List<double> all = math::few_distinct(ordered, most_edges + 1); !all.empty()) return all;
+  if (List<double> all = math::few_distinct(ordered, /*limit=*/most_edges + 1); !all.empty()) return all;
 
   const bool are_whole = math::are_whole(ordered);
   List<double> edges{ordered[0]};
@@ -104,7 +104,7 @@ class AleAxis {
   /// Returns whether the row has a place on the axis.
   [[nodiscard]] bool has(Index row) const { return !std::isnan(positions_[row]); }
 
-  /// Returns the row's bin, or 0 for a row without a place.
+  /// Returns the row's bin, or 0 for a row without a place. A row on an edge is in the bin below, if there is one.
   [[nodiscard]] Index bin(Index row) const {
     if (!(positions_[row] > 0)) return 0;
     const auto edge_at_or_below = static_cast<Index>(positions_[row]);

@@ -58,7 +58,8 @@ LIMPID_DEFERRED
       for (Index k = 0; k < outputs; ++k) sums.row(stripe, bin)[k] += upper(r, k) - lower(r, k);
     }
   };
-  variations.run(1, visit, execution);
+  // Both edges count as one variation, because a row's two answers are needed together.
+  variations.run(/*variations=*/1, visit, execution);
   return sums.total();
 }
 

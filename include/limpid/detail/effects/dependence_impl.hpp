@@ -86,7 +86,7 @@ void predict_kept_curves(const ModelRef& model, const call::ModelCalls<>& calls,
   }
 }
 
-/// Fills each result's `average` from counts, with one pass over the rows for as many features as there are marks.
+/// Fills each result's `average` from counts, with one pass over the rows for every `most_wanted_features` features.
 LIMPID_DEFERRED
 void count_averages(const TreeEnsemble& ensemble, const DataView& data, List<PartialDependence>& results,
                     const Execution& execution) {
@@ -118,10 +118,13 @@ void centre_curves(PartialDependence& result) {
   }
 }
 
-/// Returns the partial dependence on each of one or more different features. `calls` is the line to `model`.
+/// Returns the partial dependence on each of one or more different features. `calls` must be made from `model`.
 LIMPID_DEFERRED
 [[nodiscard]] ResultList<PartialDependence> dependences(const ModelRef& model, const call::ModelCalls<>& calls,
                                                         const List<Index>& features, const DependenceOptions& options) {
+  // The grids take the first share of the reported progress, and the kept curves the second share of the rest.
+  constexpr double grids_share = 0.05;
+  constexpr double curves_share = 0.3;
   const DataView& data = calls.data();
   check_grid(calls.function(), options.grid);
   require_at_least(calls.function(), "curves", options.curves, 0);
@@ -129,7 +132,7 @@ LIMPID_DEFERRED
 
   ResultList<PartialDependence> results;
   results.resize(features.size());
-  parallel_for(features.size(), stage(options.execution, 0, 0.05), [&](Index i, Index /*worker*/) {
+  parallel_for(features.size(), stage(options.execution, 0, grids_share), [&](Index i, Index /*worker*/) {
     const Index feature = features[i];
     results[i] = {.feature = feature,
                   .description = named_feature(calls.schema(), feature),
@@ -138,12 +141,12 @@ LIMPID_DEFERRED
                   .players = Players::single(calls.schema(), {feature})};
   });
 
-  // Counts know no weights, and they save nothing if every row is predicted for its curve anyway.
+  // Counts cannot weigh rows, and they save nothing if every row is predicted for its curve anyway.
   const TreeEnsemble* const ensemble = trees::trees_for(trees::FastPath::sums, calls.description());
-  const Execution working = stage(options.execution, 0.05, 1);
+  const Execution working = stage(options.execution, grids_share, 1);
   if (ensemble != nullptr && options.weights.empty() && data.rows() > options.curves) {
-    predict_kept_curves(model, calls, results, stage(working, 0, 0.3));
-    count_averages(*ensemble, data, results, stage(working, 0.3, 1));
+    predict_kept_curves(model, calls, results, stage(working, 0, curves_share));
+    count_averages(*ensemble, data, results, stage(working, curves_share, 1));
   } else {
     for (Index i = 0; i < results.size(); ++i) {
       predict_curves(calls, weights, results[i].ice_rows, results[i], nth_stage(working, i, results.size()));

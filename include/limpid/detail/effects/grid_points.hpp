@@ -17,7 +17,7 @@ void check_grid(const char* function, const Grid& grid, const Grid& by_default =
   }
   if (grid.values.empty()) return;
   const char* const where = "to a grid that lists its `values`; leave one of the two out";
-  // Braces around `.values` reset the number of points to a plain grid's.
+  // A caller who writes `{.values = ...}` gets `Grid`'s own number of points, which may differ from the method's.
   refuse_option(function, grid.points != by_default.points && grid.points != Grid().points, "points", where);
   refuse_option(function, grid.lower != by_default.lower, "lower", where);
   refuse_option(function, grid.upper != by_default.upper, "upper", where);
@@ -60,7 +60,8 @@ LIMPID_DEFERRED
   return math::distinct(steps);
 }
 
-/// Returns the grid of one column of the data. It has at least one point.
+/// Returns the grid of one column of the data. It has at least one point. Unless the caller lists the values,
+/// they rise, and end with `missing` if the column holds a NaN.
 LIMPID_DEFERRED
 [[nodiscard]] List<double> grid_points(const DataView& data, Index column, const Feature& feature, const Grid& grid) {
   if (!grid.values.empty()) return grid.values;

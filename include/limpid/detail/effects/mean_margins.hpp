@@ -17,10 +17,11 @@ void count_rows(List<LeafCounts<>>& counts, const Routing& routing, const DataVi
   for (LeafCounts<>& tree : counts) tree.list_splits(splits);
   const trees::RowCoder<> coder(routing, splits);
 
-  // A pass codes some blocks and then takes every tree through them. Longer passes start threads less often, and
-  // shorter ones keep the codes in the cache.
+  // A pass turns some blocks into the byte codes that splits are decided on, and then takes every tree through them.
+  // Longer passes start threads less often, and shorter ones keep the codes in the cache.
   constexpr Index most_code_bytes = Index{1} << 23;  // 8 MB.
   constexpr Index most_blocks = 64;
+  constexpr double coding_share = 0.3;  // The rest of a pass's reported progress stands for the counting.
   const Index block_bytes = coder.columns() * counted_block_rows;
   const Index pass_blocks = std::clamp<Index>(most_code_bytes / std::max<Index>(1, block_bytes), 1, most_blocks);
   const Index all_blocks = ceil_div(data.rows(), counted_block_rows);
@@ -37,10 +38,10 @@ void count_rows(List<LeafCounts<>>& counts, const Routing& routing, const DataVi
     const auto codes_of = [&](Index b) { return codes.data() + b * block_bytes; };
 
     const Execution whole_pass = nth_stage(execution, pass, passes);
-    parallel_for(blocks, stage(whole_pass, 0, 0.3), [&](Index b, Index /*worker*/) {
+    parallel_for(blocks, stage(whole_pass, 0, coding_share), [&](Index b, Index /*worker*/) {
       coder.encode(data.slice(first_row(b), rows_in(b)), codes_of(b), counted_block_rows);
     });
-    parallel_for(counts.size(), stage(whole_pass, 0.3, 1), [&](Index t, Index worker) {
+    parallel_for(counts.size(), stage(whole_pass, coding_share, 1), [&](Index t, Index worker) {
       for (Index b = 0; b < blocks; ++b) counts[t].count(coder, codes_of(b), rows_in(b), states[worker]);
     });
   }

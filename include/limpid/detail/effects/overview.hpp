@@ -1,16 +1,19 @@
 #pragma once
 
-// The engine behind partial dependence, ALE and interaction strength.
+// The engine behind partial dependence, ALE and interaction strength. Start with variations.hpp, and then read the
+// `*_impl.hpp` of one method from its `LIMPID_ENTRY` function. ICE curves are the single rows' partial dependences.
 //
 // All three, and permutation importance too, predict the same rows again and again with a few columns overwritten. One
 // such change is a *variation*. The rows are worked on in *blocks*, and a block is copied once for all its variations.
 // For a tree model it also keeps what each tree said, so that only the trees that can notice a change run again.
 //
 // Consecutive blocks form a *stripe*. A stripe's blocks are visited in order, and their sums are kept apart from other
-// stripes' until the end. Since the stripes depend on the data alone, the bits do not depend on the number of threads.
+// stripes' until the end. Since the stripes depend only on the number of blocks, threads change no bit of a result.
 //
 // Partial dependence has a second way, for a model that is a plain sum of trees: it counts the rows that reach each
-// leaf, and predicts none.
+// leaf, and predicts only those whose ICE curves are kept.
+//
+// An *edge* is the border of a bin in the files of ALE, and the step from a split to a child in leaf_counts.hpp.
 //
 // Whether either use of trees applies is decided by `trees::trees_for` alone.
 //

@@ -79,11 +79,12 @@ class PairAle {
         for (const Index second_side : {0, 1}) add_corner(block, stripe, first_side, second_side);
       }
     };
-    variations.run(1, visit, execution);
+    // The four corners count as one variation, because they add to the same sums.
+    variations.run(/*variations=*/1, visit, execution);
     return sums.total();
   }
 
-  /// Returns, for each cell, the nearest one that has rows, found breadth first. For such a cell that is itself.
+  /// Returns, for each cell, the nearest one that has rows, found breadth first. An empty cell borrows its mean.
   [[nodiscard]] List<Index> nearest_filled_cells() const {
     constexpr Index not_reached = -1;
     List<Index> sources(cell_rows_.size(), not_reached);

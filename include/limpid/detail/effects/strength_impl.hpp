@@ -70,7 +70,7 @@ class StrengthMeter {
         predictions_(model.predict_all(sample)),
         noise_(outputs(), 0.0),
         own_effects_(sample.cols()) {
-    constexpr double rounding_share = 1e-24;  // Of the mean square: a relative error of 1e-12, squared.
+    constexpr double rounding_share = 1e-24;  // This share of the mean square is a relative error of 1e-12, squared.
     for (Index row = 0; row < sample.rows(); ++row) {
       for (Index k = 0; k < outputs(); ++k) {
         noise_[k] += rounding_share * math::square(predictions_(row, k)) / static_cast<double>(sample.rows());
@@ -152,10 +152,11 @@ InteractionStrength interaction_strength(const ModelRef& model, const DataView& 
   for (const PairKey& pair : options.pairs) result.pairs.push_back(calls.pair(pair));
 
   const Matrix sample = data.gather(Random(options.seed, "interaction strength").choose(data.rows(), options.sample));
+  constexpr double features_share = 0.7;  // The rest of the reported progress stands for the pairs.
   StrengthMeter<> meter(calls, sample);
-  meter.measure_features(result, stage(options.execution, 0, 0.7));
+  meter.measure_features(result, stage(options.execution, 0, features_share));
   if (options.pairs.empty()) result.pairs = pairs_among_strongest(result.of_features, options.strongest);
-  meter.measure_pairs(result, stage(options.execution, 0.7, 1));
+  meter.measure_pairs(result, stage(options.execution, features_share, 1));
   result.about = calls.about("Friedman's H squared", {{"sample", sample.rows()}}, options.seed);
   return result;
 }

@@ -65,7 +65,8 @@ class Posterior {
     List<double> held_out_surprises;
     for (Index point = 0; point < points_; ++point) {
       const double surprise = table_(point, residual_column());
-      if (point > first_held_out) held_out_surprises.push_back(surprise);
+      const Index pair = point - 1;  // Point 0 is the full coalition.
+      if (pair >= first_held_out) held_out_surprises.push_back(surprise);
       for (Index j = 0; j < players_; ++j) {
         const double effect = table_(point, value_column(j));
         values[j] += surprise * effect;
@@ -145,7 +146,8 @@ class Correction {
     constexpr Index fewest = 8;
     constexpr Index most = 64;
     const Index an_eighth = std::clamp(used / 8, fewest, most);
-    return std::min(an_eighth, used / 4);
+    const Index a_quarter = used / 4;  // However few pairs there are, the search keeps most of them.
+    return std::min(an_eighth, a_quarter);
   }
 
   /// Returns the Shapley values of the residual, which has a mean square of 1.
@@ -164,7 +166,7 @@ class Correction {
 
     // The further pairs correct the process by a regression on what it misses. The process's own error then counts only
     // by its share of the pairs.
-    const games::Estimate missed = regression_.estimate(posterior.unexplained(pairs_, residuals), 0);
+    const games::Estimate missed = regression_.estimate(posterior.unexplained(pairs_, residuals), /*of_everybody=*/0);
     for (Index j = 0; j < linear.size(); ++j) {
       estimate.values[j] += missed.values[j];
       estimate.errors[j] = std::hypot(math::ratio(used, residuals.size()) * estimate.errors[j], missed.errors[j]);

@@ -1,7 +1,8 @@
 #pragma once
 
-// Kernel SHAP. It fits a linear game to a sample of coalitions, whose coefficients are then the Shapley values, and
-// corrects those by a model of what the fit left unexplained. detail/games defines players, worths, ends and budgets.
+// Kernel SHAP. It fits a linear game to a sample of coalitions, takes that game's Shapley values, and corrects those by
+// a model of what the fit left unexplained. Start with `sample_pairs` in sampler.hpp. detail/games has the rest of the
+// words: a coalition's *worth* is what the game gives it, and the *ends* are those of the empty and the full one.
 //
 // Words
 //   signs     a coalition written as s, with +1 for each member and -1 for the others
@@ -15,12 +16,13 @@
 //
 // The steps, in order
 //   pairs.hpp        draws distinct pairs, evenly over the sizes
-//   regression.hpp   fits y = c.s by weighted least squares. 2c is the textbook estimate, and `Fit::regression` ends
-//   here. triples.hpp      finds the triples that best explain the residual prior.hpp        makes the residual a
-//   Gaussian process, in which each term's coefficient is independent correction.hpp   conditions that process on the
-//   pairs, and adds its expected Shapley values to 2c
+//   regression.hpp   fits y = c.s by weighted least squares; 2c is the textbook estimate
+//   triples.hpp      finds the triples that best explain the residual
+//   prior.hpp        makes the residual a Gaussian process, in which each term's coefficient is independent
+//   correction.hpp   conditions that process on the pairs, and adds its expected Shapley values to 2c
 //
-// sampler.hpp runs them in rounds, and kernel_impl.hpp connects that to tables and games.
+// `Fit::regression` ends after the second step. sampler.hpp runs the steps in rounds, and kernel_impl.hpp connects that
+// to tables and games.
 //
 // The correction's constants shape a prior, so they affect the size of the error but not that the values add up. Judge
 // a change by the errors and the intervals' coverage in tests/shap/test_sampling.cpp and under "Quality" in

@@ -25,8 +25,8 @@ class CoalitionPairs {
  public:
   CoalitionPairs(Index players, Random random)
       : players_(players), random_(random), order_(first_indices(players)), drawn_of_size_(players / 2 + 1, 0) {
-    assert(players >= 4);                // Fewer have no size but 1.
-    constexpr double countless = 1e100;  // Far beyond any budget. It keeps the binomials from overflowing.
+    assert(players >= 4);                // With fewer players, every pair is a single player.
+    constexpr double countless = 1e100;  // This is beyond any budget, and keeps the binomials from overflowing.
     double coalitions = 1;
     for (Index size = 0; size <= players / 2; ++size) {
       all_of_size_.push_back(std::round(is_middle(size) ? coalitions / 2 : coalitions));
@@ -58,7 +58,7 @@ class CoalitionPairs {
 
   /// Draws until there are `count` pairs. The game must have that many, beside its ends.
   void extend_to(Index count) {
-    assert(static_cast<double>(count) <= math::sum(all_of_size_) - 1);
+    assert(static_cast<double>(count) <= math::sum(all_of_size_) - 1);  // The ends are the one pair of size 0.
     while (size() < count) {
       if (turns_.empty()) deal_turns();
       const Index size = turns_.back();

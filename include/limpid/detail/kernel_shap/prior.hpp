@@ -38,7 +38,7 @@ struct ScaledSinh {
 ///  - 1, for a single player;
 ///  - the square of its fitted coefficient, for a triple that the search found;
 ///  - for every term, scale * product(cosh b_j over all players) * product(tanh b_j over its own), where b_j is player
-///    j's *strength*. This *smooth part* expects most of the terms that hold few and strong players.
+///    j's *strength*. This *smooth part* gives the most variance to terms of few and strong players.
 ///
 /// The smooth part is chosen so that its sums over all 2^(players - 1) terms have closed forms. Between two coalitions
 /// it gives the covariance scale * sinh(sum(b_j s_j s'_j)). A Shapley value takes 2 / |T| of a term, and 1 / |T| is the
@@ -119,7 +119,7 @@ class ResidualPrior {
     }
   }
 
-  /// Returns the variance of each player's Shapley value. The share 2 / |T| enters twice, so the integral is double.
+  /// Returns the variance of each player's Shapley value. The share 2 / |T| enters twice, so it takes two integrals.
   [[nodiscard]] List<double> value_variances() const {
     List<double> variances(players_, 0.0);
     const List<Sign> everybody(players_, 1);
@@ -143,7 +143,7 @@ class ResidualPrior {
   static constexpr double share_of_single = 2;
   static constexpr double share_of_triple = 2.0 / 3;
 
-  /// The sum of the strengths, which bounds the argument of sinh. A larger one expects more of large terms.
+  /// The sum of the strengths, which bounds the argument of sinh. A larger one favours terms of many players.
   static constexpr double total_strength = 3;
   static_assert(total_strength <= ScaledSinh::largest_argument);
 

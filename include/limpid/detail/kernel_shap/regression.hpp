@@ -91,7 +91,7 @@ class KernelRegression {
   }
 
   /// Returns each coefficient's variance: the sum of the squares of how far leaving out a pair would move it. A pair
-  /// counts only by the share of its size that was not drawn, so the single players, which all are, add nothing.
+  /// counts only by the share of its size that was not drawn, so the single players, all drawn, add nothing.
   [[nodiscard]] List<double> jackknife_variances(const List<double>& odd_parts,
                                                  const List<double>& coefficients) const {
     // A pair with a leverage near 1 settles a direction alone. Its residual is inflated at most 20-fold.

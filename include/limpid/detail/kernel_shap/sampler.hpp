@@ -11,8 +11,8 @@ inline constexpr Index most_corrected_players = most_conditioned_pairs / 2;
 
 enum class Fit { regression, corrected };
 
-/// Returns how many pairs there should be after the next round. With a precision to reach, each round doubles them, so
-/// that all the fits together cost little more than the last.
+/// Returns how many pairs there should be after the next round, when `known` have been predicted and the budget allows
+/// `most`. With a precision to reach, each round doubles them, so that all the fits cost little more than the last.
 [[nodiscard]] inline Index pairs_after_round(const games::SamplingJob& job, Index known, Index most) {
   if (job.precision == 0) return most;
   // The errors of a smaller first round would rest on too few residuals to stop by.
@@ -43,7 +43,7 @@ void add_odd_parts(games::CoalitionCalls& calls, const CoalitionPairs<>& pairs, 
 /// Draws pairs in rounds, and fits each output after each, until they reach the budget or the precision.
 LIMPID_DEFERRED
 [[nodiscard]] List<games::Estimate> sample_pairs(const games::SamplingJob& job, Fit fit) {
-  constexpr double predicting_share = 0.8;  // Of a round's progress. The rest stands for the fits.
+  constexpr double predicting_share = 0.8;  // The rest of a round's reported progress stands for the fits.
   const Index players = job.calls.players();
   const Index outputs = job.ends.cols();
   const Index coalitions = games::can_enumerate(players, job.budget) ? Index{1} << players : job.budget;
@@ -61,6 +61,7 @@ LIMPID_DEFERRED
 
     const KernelRegression<> regression(pairs);
     parallel_for(outputs, stage(round, predicting_share, 1), [&](Index output, Index /*worker*/) {
+      // The ends' first row is the empty coalition's, and their second the full one's.
       const double of_everybody = (job.ends(1, output) - job.ends(0, output)) / 2;
       estimates[output] = fit == Fit::corrected
                               ? Correction<>(pairs, regression).estimate(odd_parts[output], of_everybody)

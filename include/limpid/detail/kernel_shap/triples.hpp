@@ -38,6 +38,7 @@ class TripleSearch {
     }
     for (const Index player : pool_) add_term([=](const Sign* signs) { return signs[player]; });
     refit();
+    // The first pairs are the single players, and only those after them count toward triples.
     const Index wanted = std::min(most_triples, (targets_.size() - pairs.players()) / pairs_per_triple);
     for (Index round = 1; round <= rounds; ++round) {
       const Index before = triples_.size();
@@ -134,7 +135,7 @@ class TripleSearch {
   /// With s_c and the residual multiplied into one side, that is a single product of two tables.
   [[nodiscard]] math::CrossProducts products_with(Index c, math::PaddedTable& scratch) const {
     using Two = simd::Pack<double, 2>;
-    assert(c < pool_.size());  // So an odd c can take the column c along with the one before it.
+    assert(c < pool_.size());  // The loop takes two columns at a time, so for an odd c it touches column c too.
     for (Index n = 0; n < targets_.size(); ++n) {
       const double* const signs = pool_signs_.row(n);
       double* const scaled = scratch.row(n);

@@ -27,6 +27,7 @@ class Cutter {
 
   /// Marks the roots of the pieces of the tree whose leaves have `values`. A mark below another one does not count.
   /// Returns the estimate of the cycles that the tree then takes, or 0 if the workload is too small to consider tables.
+  /// Where the tables had to be shrunk to fit, the estimate includes the price that was put on their memory.
   double cut(const Paths<>& paths, const List<double>& values, List<char>& is_piece) {
     is_piece.assign(paths.size(), 0);
     if (most_bits_ < 0) return 0;
@@ -78,7 +79,7 @@ class Cutter {
   /// Returns the most bytes of tables for one output of `tree`. The plan for single rows holds every tree for good, so
   /// they share a budget by their size. A batch's plan ends when it is full, so only a huge tree meets its limit.
   [[nodiscard]] Index table_budget(const Tree& tree) const {
-    constexpr Index single_row_budget = 32 * megabyte;  // The manual promises no more.
+    constexpr Index single_row_budget = 32 * megabyte;  // docs/service.md promises no more.
     constexpr Index batch_budget = 64 * megabyte;
     return workload_.single_rows ? single_row_budget * tree.nodes.size() / node_values_ : batch_budget;
   }
@@ -110,9 +111,11 @@ class Cutter {
     alive_[0] = 1;
     for (Index n = 1; n < paths.size(); ++n) {
       const PathNode& node = paths[n];
+      // The chance is a product over the path's players, and this edge replaces the factor of its own.
       const double alive = alive_[node.parent] * either_meets(node.kept) / either_meets(paths[node.previous].kept);
       alive_[n] = alive;
       const double paired_slots = has_pairs_ ? node.slots : 0;
+      // A word gets here if any of its couples is alive. The expected number of those, up to 1, stands for that chance.
       const double visits = rows_ / word * std::min(1.0, alive * word * background_);
       const double route_rows = visits * (costs_.walk_visit + costs_.walk_row * word);
       const double route_background =
@@ -169,7 +172,8 @@ class Cutter {
       joined.splits.insert(parent, same);
       for (const std::int32_t player : other.new_players) joined.new_players.insert(player);
       const PathNode& child = paths[paths.tree().nodes[parent].left];
-      if (child.previous == 0) joined.new_players.insert(child.player);
+      const bool opens_slot = child.previous == 0;
+      if (opens_slot) joined.new_players.insert(child.player);
       joined.fits = paths[parent].slots + joined.splits.size() <= most_bits_;
     }
     stack_.pop_back();

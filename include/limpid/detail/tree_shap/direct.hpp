@@ -7,8 +7,8 @@
 // its pass, and gathers the rows' inputs.
 namespace limpid::detail::tree_shap {
 
-/// Returns the fewest Gauss-Legendre points that are exact for a path with this many slots. Banzhaf values are the
-/// integrand at t = 1/2, which is the rule of one point.
+/// Returns the fewest Gauss-Legendre points that are exact for a path with this many slots, whose integrand has a
+/// degree below that number. Banzhaf values are the integrand at t = 1/2, which is the rule of one point.
 [[nodiscard]] inline Index points_for(Index slots, Attribution attribution) {
   return attribution == Attribution::banzhaf ? 1 : ceil_div(slots, 2);
 }

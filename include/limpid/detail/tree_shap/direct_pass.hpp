@@ -4,7 +4,8 @@
 
 // The kernel of path-dependent TreeSHAP by quadrature: one depth-first pass over a list of edges.
 //
-// The quadrature has points t with weights w. For an edge e, let a be the previous edge of the same player, and
+// The quadrature has points t with weights w, and `share`, `kept` and `value` are the members of an `Edge`. For an edge
+// e, let a be the previous edge of the same player, and
 //
 //   o   be 1 while the row meets all of that player's conditions so far, and otherwise 0;
 //   u   be 1 / (kept (1 - t) + t), at each point;

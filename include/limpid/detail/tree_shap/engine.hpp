@@ -20,7 +20,7 @@ class Engine {
   /// A first call is fastest if each plan takes over the memory of the one before. So its plan is kept for the next
   /// call only if there is just one. When the workload does repeat, several are kept, if they are small enough.
   void explain(const DataView& data, double* values, const Execution& execution, const Workload& workload) const {
-    constexpr Index most_kept_bytes = 32 * megabyte;  // The manual promises no more.
+    constexpr Index most_kept_bytes = 32 * megabyte;  // docs/tree-shap.md promises no more.
     const Batch batch{.data = data, .results = {.values = values}, .execution = execution};
     Latest<KeptPlans>& latest = kept_[size_class(workload.rows)];
     const std::shared_ptr<const KeptPlans> last = latest.load();
@@ -65,7 +65,7 @@ class Engine {
   /// What remains of the last call in a class of sizes.
   struct KeptPlans {
     Workload workload;
-    Plans plans;  // They cover all the trees, or there are none.
+    Plans plans;  // They cover all the trees, or there are none and the entry only lets a repeat be noticed.
   };
 
   struct Batch {

@@ -7,7 +7,7 @@
 // base value and the row's margin, so they keep their proportions and add up to the prediction.
 namespace limpid::detail::tree_shap {
 
-/// A link has none if it jumps, or if it moves or adds one output to another.
+/// A link has no mean slope if it jumps, or if it moves or adds one output to another.
 [[nodiscard]] inline bool has_mean_slope(const Link& link) {
   return link.kind != LinkKind::step && link.kind != LinkKind::sorted && link.kind != LinkKind::expectiles;
 }

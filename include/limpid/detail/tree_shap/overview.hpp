@@ -6,6 +6,7 @@
 // A model's SHAP values are a sum over its leaves, and there are two ways to add up a subtree's leaves. One goes along
 // its edges for every row. The other works out once what the subtree gives to every kind of row, and then looks each
 // row up. Tables cost more to make and less to use, so a cost model chooses for each subtree from the number of rows.
+// Start with the constructor of `Plan` and with `Plan::add`, which call the two groups of files below in turn.
 //
 //   tree_shap_impl.hpp  checks the arguments, and labels the results
 //   engine.hpp          makes plans, keeps some for later calls, and runs them over blocks of rows
@@ -29,12 +30,18 @@
 //
 // The engine's words:
 //   player    A feature, or a group of features that is explained as one.
+//   cover     The weight of the training rows that reached a node.
 //   game      The rule for an absent player. It follows both branches by their covers (path-dependent), or takes its
-//             value from each background row (interventional).
+//             value from each background row (interventional). `TreeGame` adds the model and the players.
 //   edge      The step from a split to one child. A row that the split sends the other way *fails* the edge, and with
 //             it the edge's player.
 //   slot      A player's number among the distinct players of one path, counted from the root.
+//   share     The part of a split's cover that takes an edge. A player has *kept* the product of its shares on a path.
 //   direct    The path-dependent game worked out edge by edge, without a table.
+//   couple    A row and a background row. It is *alive* on a path as long as no player is failed by both.
+//   word      Up to 64 rows that the joint walk takes together, with a bit for each.
+//   link      In the lists of edges, a `PairLink`. Elsewhere it is the model's function from margin to prediction.
+//   code      The byte that stands for a feature's value, on which splits are decided (detail/trees/row_coder.hpp).
 //   piece     A subtree that has a table.
 //   pattern   All that a piece needs to know of a row, as bits: one for each slot above the piece, set if the row fails
 //             it, and then one for each distinct split inside the piece, set if the row goes right.
@@ -42,6 +49,7 @@
 //   step      The operation that adds one split's bit to a plane.
 //   strip     A part of a table that is one SIMD register wide: 2, 4 or 8 of its players or pairs, for every pattern.
 //   line      The register's worth of doubles that a strip holds for one pattern.
+//   entry     One double of a line, which belongs to a player or a pair.
 //   block     The rows that go through the kernels together.
 //   column    The running sums of one player or pair, for one output, along the rows of a block.
 //   workload  How many rows a plan is made for, and on which instruction set.

@@ -102,7 +102,7 @@ class Paths {
   PathNode* nodes_ = nullptr;
   List<std::int32_t> preorder_;
   List<std::int32_t> latest_;  // For each player, the last node on the current path with an edge of it, or the root.
-  List<std::int32_t> stack_;   // The nodes to enter. A negated one is left, since all below it are done by then.
+  List<std::int32_t> stack_;   // The nodes to enter. An entry -n means to leave node n, whose subtree is then done.
   Index most_slots_ = 0;
 };
 

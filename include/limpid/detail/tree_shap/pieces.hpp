@@ -104,6 +104,7 @@ class PieceMaker {
       arrive(paths, n);
       if (is_piece[n] == 0) continue;
       const Index first = i;
+      // The subtree is the run of deeper nodes that follows, and the loop goes on after it.
       while (i + 1 < order.size() && paths[order[i + 1]].depth > paths[n].depth) ++i;
       Piece piece = describe(paths, {order.data() + first, order.data() + i + 1}, values);
       lay_out_table(piece, output);
@@ -158,6 +159,7 @@ class PieceMaker {
     arrival = arrivals_[node.depth - 1];
     arrival.players[static_cast<std::size_t>(node.slot)] = node.player;
     arrival.kept[static_cast<std::size_t>(node.slot)] = node.kept;
+    // A step changes only one of the pattern's two bytes, so one plane for each depth serves both.
     const std::int32_t own_plane = inner_planes.high + node.depth;
     made_.planes = std::max<Index>(made_.planes, own_plane + 1);
     const Side failing = paths.is_left(n) ? Side::right : Side::left;

@@ -137,7 +137,7 @@ class Plan {
   /// Returns room for as many edges as the plan is likely to get, so that the list is not copied as it grows.
   [[nodiscard]] Index edges_to_reserve() const {
     constexpr Index budgeted = edge_budget / Index{sizeof(Edge)};
-    constexpr Index with_last_tree = budgeted + budgeted / 4;
+    constexpr Index with_last_tree = budgeted + budgeted / 4;  // The last tree may run past the budget.
     return workload_.single_rows ? game_.node_values() : std::min(game_.node_values(), with_last_tree);
   }
 
@@ -197,8 +197,8 @@ class Plan {
 
   /// Returns the distance between the columns of a block's sums.
   [[nodiscard]] Index stride_for(Index rows) const {
-    constexpr Index one_cache_line =
-        8;  // Without it, columns a whole number of pages apart would collide in the cache.
+    // Without this many more doubles, columns a whole number of pages apart would collide in the cache.
+    constexpr Index one_cache_line = 8;
     return workload_.single_rows ? 1 : round_up(rows, Block::row_multiple) + one_cache_line;
   }
 

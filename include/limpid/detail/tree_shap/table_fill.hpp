@@ -8,7 +8,8 @@
 // Let reach(T) be the share of the cover, or of the background, that meets a leaf's conditions on the players T. The
 // coalition that lacks exactly T is worth value * reach(T) to a row that fails only players in T, and otherwise 0. So
 // the leaf's line for a row that fails F is a sum over the supersets T of F, and one transform gives it for every F.
-// Sets of players are written as bits, one for each of the leaf's slots.
+// Sets of players are written as bits, one for each of the leaf's slots. The slots above the piece are the low bits of
+// such a set and of a pattern alike.
 namespace limpid::detail::tree_shap {
 
 /// Replaces each of 2^bits items of the pack type `P` by the sum of the items at the supersets of its position. It
@@ -109,11 +110,12 @@ struct FillJob {
   LIMPID_DEFERRED
   [[nodiscard]] const double* worths_by_counts(const PieceLeaf& leaf, const std::uint32_t* failed_inside) const {
     const Index everybody = (Index{1} << leaf.slots) - 1;
-    const Index slots_above = (Index{1} << piece.bits_above) - 1;
+    const Index mask_above = (Index{1} << piece.bits_above) - 1;
     double* const worths = scratch.worths.zeros(everybody + 1);
     for (Index pattern = 0; pattern < Index{1} << piece.bits; ++pattern) {
-      const Index failed = (pattern & slots_above) | failed_inside[pattern >> piece.bits_above];
-      worths[everybody - failed] += leaf.value * counts[pattern];
+      const Index failed = (pattern & mask_above) | failed_inside[pattern >> piece.bits_above];
+      const Index met = everybody - failed;
+      worths[met] += leaf.value * counts[pattern];
     }
     sum_over_supersets<simd::Pack<double, 1>>(worths, leaf.slots);
     return worths;

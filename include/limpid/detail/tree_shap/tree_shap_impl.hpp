@@ -58,7 +58,8 @@ void describe_results(ShapValues& shap, const TreeGame& game, const ModelDescrip
   shap.players = game.players;
   About& about = shap.about;
   about = call::about_model(model);
-  const Link& link = game.model.parts().link;  // This is still there after `margin()`.
+  // Unlike `link()`, the parts keep the link in a model that `margin()` has returned.
+  const Link& link = game.model.parts().link;
   const bool states_margin_unit = model.scale == Scale::margin && model.unit != OutputUnit::unknown;
   if (game.is_rescaled) {
     link.apply(shap.base_values.data(), shap.outputs());

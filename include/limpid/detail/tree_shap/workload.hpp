@@ -17,7 +17,7 @@ struct Workload {
 /// Preparing costs more than a few rows do, so small batches of similar size share a plan.
 struct SmallBatch {
   Index most_rows;
-  Index planned_rows;
+  Index planned_rows;  ///< It must lie in the class itself, since the engine finds kept plans by it.
 };
 
 inline constexpr std::array<SmallBatch, 4> small_batches{{{.most_rows = 2, .planned_rows = 2},
