@@ -1,5 +1,9 @@
 #pragma once
 // Every method. Files are in <limpid/io.hpp>, and printing, JSON and plots in <limpid/report.hpp>.
+//
+// In any header, skip what is in the namespace `detail`, and read a declaration under LIMPID_ENTRY or LIMPID_DEFERRED
+// as an ordinary one: the two marks only decide where it is compiled. `Model`, `DataView`, `FeatureKey` and `Players`
+// in core/ say what all methods take and how their results are indexed.
 #include <limpid/core/random.hpp>
 #include <limpid/core/ranking.hpp>
 #include <limpid/global/ale.hpp>

@@ -10,7 +10,7 @@ namespace limpid {
 /// Where along the way from a model's trees to its answer a result's numbers were taken.
 enum class Scale {
   prediction,  ///< The model's answer.
-  margin,      ///< A tree model's raw score, before its link.
+  margin,      ///< A tree model's raw score, before the `Link`, such as a sigmoid, that makes it the answer.
   logit,       ///< log(p / (1 - p)) of the model's answer.
 };
 
@@ -28,8 +28,8 @@ struct Setting {
 
 /// How a result was made, and what its numbers mean.
 struct About {
-  std::string method{};  ///< Such as "TreeSHAP".
-  List<Setting> settings{};
+  std::string method{};                 ///< Such as "TreeSHAP".
+  List<Setting> settings{};             ///< The options and sizes that shaped it, and any that the model states.
   std::optional<std::uint64_t> seed{};  ///< It is empty if nothing was drawn.
   Scale scale = Scale::prediction;
   Index model_rows = 0;     ///< The rows that the model predicted, or that a fast path stood in for.

@@ -81,7 +81,8 @@ class DataView {
     return is_float_ ? static_cast<const float*>(data_)[at] : static_cast<const double*>(data_)[at];
   }
 
-  /// Calls `use(value)`, where `value(row, col)` is `operator()` for a tight loop: it has settled the type beforehand.
+  /// Calls `use(value)`, where `value(row, col)` reads as `operator()` does, but is faster in a tight loop
+  /// because it does not ask each time whether the table holds floats or doubles.
   template <class Use>
   void visit(const Use& use) const {
     with_values([&](const auto* values) {
@@ -104,12 +105,13 @@ class DataView {
   }
 
   /// Returns a view of one row.
+  /// @throws InvalidArgument if it is out of range.
   [[nodiscard]] DataView row(Index row) const { return slice(row, 1); }
 
-  /// Writes the `cols()` values of one row.
+  /// Writes the `cols()` values of one row. The position is not checked.
   void copy_row(Index row, double* out) const { copy(row * row_stride_, col_stride_, cols_, out); }
 
-  /// Writes the `rows()` values of one column.
+  /// Writes the `rows()` values of one column. The position is not checked.
   void copy_column(Index col, double* out) const { copy(col * col_stride_, row_stride_, rows_, out); }
 
   /// Writes all values, row after row.
@@ -118,7 +120,7 @@ class DataView {
     for (Index row = 0; row < rows_; ++row) copy_row(row, out + row * cols_);
   }
 
-  /// Returns a copy of one column.
+  /// Returns a copy of one column. The position is not checked.
   [[nodiscard]] List<double> column(Index col) const {
     List<double> values(rows_);
     copy_column(col, values.data());

@@ -27,7 +27,7 @@ struct ModelDescription;
 /// `predict` may return whatever a batch function may. For a lambda or a function, call `described` instead.
 template <class M>
 struct ModelTraits {
-  using Unspecialised = void;
+  using Unspecialised = void;  ///< This marks a type without traits. A specialisation leaves it out.
 };
 
 /// A `TreeEnsemble` inside a description, or none. It shares ownership of the trees.
@@ -35,6 +35,7 @@ class SharedTrees {
  public:
   SharedTrees() = default;
 
+  /// Takes a `TreeEnsemble`, which need not outlive it.
   template <std::same_as<TreeEnsemble> Trees>
   SharedTrees(const Trees& trees)
       : inside_(std::make_shared<const Held>(
@@ -61,11 +62,11 @@ struct ModelDescription {
   /// The names, kinds and groups of its features. A method's own `schema` option replaces it.
   Schema schema{};
 
-  /// With `classes` and no task, it is binary or multiclass.
+  /// What it was trained to do. With `classes` and no task, it is binary or multiclass.
   Task task = Task::unknown;
   /// The labels of its classes, one for each output. Of two classes, a single output is about the second.
   List<std::string> classes{};
-  OutputUnit unit = OutputUnit::unknown;
+  OutputUnit unit = OutputUnit::unknown;  ///< What its outputs measure.
 
   /// The only features that can change its answer; all of them by default. SHAP gives the others 0 at no cost.
   FeatureList reads{};
@@ -80,6 +81,7 @@ struct ModelDescription {
   Scale scale = Scale::prediction;  ///< This is `Scale::margin` for a model whose link has been set aside.
   List<Setting> settings{};         ///< Facts that every result should record, such as the model's version.
 
+  /// Returns the task, the classes and the unit, as a result's `about` holds them.
   [[nodiscard]] OutputMeaning meaning() const { return {task, classes, unit}; }
 };
 

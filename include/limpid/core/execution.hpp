@@ -7,7 +7,8 @@ namespace limpid {
 
 /// How a call runs. None of it but `first_row` can change a result.
 struct Execution {
-  /// 0 asks for every core. Above 1 the model is called from several threads at once and must allow that.
+  /// How many threads work; 0 asks for every core. With several, the model is called from all of them at once and must
+  /// allow that.
   int threads = 1;
 
   /// Receives the share of the work that is done, rising to 1, on the calling thread.
@@ -17,6 +18,7 @@ struct Execution {
   const std::atomic<bool>* cancel = nullptr;
 
   /// The position of the first row in the whole data set, so that a shard draws the random numbers of its own rows.
+  /// A method that explains one row takes it as that row's number.
   Index first_row = 0;
 
   /// Returns the execution for one stage of a larger job: as the stage goes from 0 to 1, a copy of `progress` receives

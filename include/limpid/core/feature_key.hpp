@@ -11,6 +11,7 @@ namespace limpid {
 /// A feature, given by its column number or by its name in the schema: `2` or `"age"`.
 class FeatureKey {
  public:
+  /// Stands for column 0.
   FeatureKey() = default;
 
   template <class Number>

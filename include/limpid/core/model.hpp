@@ -32,6 +32,7 @@ template <class F>
 /// and cheap to copy. One that `described` returns owns its model; any other refers to a model that must outlive it.
 class ModelRef {
  public:
+  /// Refers to `model`, without a copy.
   /// @throws InvalidArgument if the model's description contradicts itself.
   template <Model M>
     requires(!std::same_as<std::remove_cv_t<M>, ModelRef>)
@@ -76,7 +77,7 @@ class ModelRef {
 ///
 /// They replace what the model says about itself, and what they leave out stays. The result owns a copy of the model,
 /// or the model itself if it was a temporary. Pass `std::ref(model)` to refer to one that will outlive the result.
-/// @throws InvalidArgument if the facts contradict each other.
+/// @throws InvalidArgument if the facts contradict each other, or the `features` or `outputs` that the model states.
 template <Model M>
 [[nodiscard]] ModelRef described(M&& model, const ModelDescription& facts) {
   const auto kept = detail::call::keep(std::forward<M>(model));

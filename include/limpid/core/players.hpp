@@ -23,6 +23,7 @@ class Players {
   Players(std::initializer_list<Group> players) : Players(List<Group>(players)) {}
 
   /// Makes a player of each group of the schema and of each feature outside one, in the order of their first columns.
+  /// `features` is the number of the data's columns.
   LIMPID_ENTRY
   [[nodiscard]] static Players grouped(const Schema& schema, Index features);
 
@@ -39,8 +40,8 @@ class Players {
   [[nodiscard]] const Group& operator[](Index position) const& { return contents().players[position]; }
   [[nodiscard]] Group operator[](Index position) const&& { return contents().players[position]; }
 
-  /// Returns the position of the player with this name, or of the one that this feature leads. A group answers to its
-  /// name and to its first column only, so that a loop over the columns cannot count it twice.
+  /// Returns the position of the player with this name, or of the one that begins with this feature. A group answers to
+  /// its name and to its lowest column only, so that a loop over the columns cannot count it twice.
   /// @throws InvalidArgument if there is no such player, or several have the name.
   [[nodiscard]] Index position(const FeatureKey& key) const {
     const Index held_by = key.is_name() ? -1 : holding(key);

@@ -17,19 +17,20 @@ class Random {
     absorb(static_cast<std::uint64_t>(item));
   }
 
-  /// An independent stream for one part of this stream's job.
+  /// Returns an independent stream for one part of this stream's job.
   [[nodiscard]] Random fork(Index part) const {
     Random stream = *this;
     stream.absorb(static_cast<std::uint64_t>(part));
     return stream;
   }
 
+  /// Returns 64 random bits.
   std::uint64_t bits() { return mix(state_ += 0x9e3779b97f4a7c15U); }
 
-  /// Uniform on the open interval (0, 1).
+  /// Returns a uniform draw from the open interval (0, 1).
   double uniform() { return (static_cast<double>(bits() >> 12U) + 0.5) * 0x1p-52; }
 
-  /// Uniform on 0 to `count` - 1, without bias below 2^32 (Lemire, 2019).
+  /// Returns a uniform draw from 0 to `count` - 1, without bias below 2^32 (Lemire, 2019). `count` must be positive.
   Index below(Index count) {
     const auto range = static_cast<std::uint64_t>(count);
     constexpr std::uint64_t span = std::uint64_t{1} << 32U;
@@ -40,18 +41,19 @@ class Random {
     }
   }
 
+  /// Returns a normal draw with mean 0 and standard deviation 1.
   double normal() {
     const double radius = std::sqrt(-2 * std::log(uniform()));
     return radius * std::cos(2 * std::numbers::pi * uniform());
   }
 
-  /// Moves a uniform sample of `count` items, in random order, to the front.
+  /// Moves a uniform sample of `count` items, in random order, to the front. It does not check that there are as many.
   template <class T>
   void sample_to_front(List<T>& items, Index count) {
     for (Index i = 0; i < count; ++i) std::swap(items[i], items[i + below(items.size() - i)]);
   }
 
-  /// `count` of the numbers below `total`, without repeats and in rising order; all of them if there are no more.
+  /// Returns `count` of the numbers below `total`, without repeats and in rising order; all if there are no more.
   List<Index> choose(Index total, Index count) {
     List<Index> chosen;
     for (Index i = 0; i < total && chosen.size() < count; ++i) {
@@ -60,12 +62,13 @@ class Random {
     return chosen;
   }
 
+  /// Puts the items in random order.
   template <class T>
   void shuffle(List<T>& items) {
     sample_to_front(items, items.size());
   }
 
-  /// The numbers below `count`, in random order.
+  /// Returns the numbers below `count`, in random order.
   List<Index> permutation(Index count) {
     List<Index> order = detail::first_indices(count);
     shuffle(order);

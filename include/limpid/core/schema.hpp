@@ -26,12 +26,12 @@ struct Feature {
   std::string name{};
   Kind kind = Kind::continuous;
   List<std::string> labels{};  ///< The data of a categorical feature holds positions in this list. It may be empty.
-  double lower = -infinity;    ///< LIME and counterfactuals invent no value below this,
-  double upper = infinity;     ///< and none above this.
+  double lower = -infinity;    ///< LIME and counterfactuals invent no value below this.
+  double upper = infinity;     ///< They invent none above this.
   double step = 0;             ///< Values are multiples of this; 0 allows any value.
-  UnseenLabel unseen = UnseenLabel::error;
-  /// The model may have been trained on the positions of labels that look like numbers, and its file does not tell.
-  /// Reading such a feature by name is refused until the caller's schema settles it.
+  UnseenLabel unseen = UnseenLabel::error;  ///< What a text that is not among `labels` is read as.
+  /// A loader sets this where a model's file does not tell whether the feature holds plain numbers or the codes of
+  /// labels that look like numbers. Reading it by name is refused until the caller's schema settles that.
   bool labels_unknown = false;
 
   bool operator==(const Feature&) const = default;
@@ -65,7 +65,8 @@ class Schema {
  public:
   Schema() = default;
 
-  /// @throws InvalidArgument if a name or label repeats, bounds are reversed, or a feature is in two groups.
+  /// @throws InvalidArgument if a feature's name or label repeats, bounds are reversed, a step is negative, a feature
+  /// has labels but is not categorical, a group is empty or has an unknown column, or a feature is in two groups.
   LIMPID_ENTRY
   explicit Schema(List<Feature> features, List<Group> groups = {});
 
@@ -102,7 +103,7 @@ class Schema {
   LIMPID_ENTRY
   [[nodiscard]] Index index(std::string_view feature_name) const;
 
-  /// Returns the column among the first `count` that `name` calls by this name, or -1.
+  /// Returns the column among the first `count` that has this name, or -1. A nameless column 2 answers to "f2".
   LIMPID_ENTRY
   [[nodiscard]] Index find(std::string_view feature_name, Index count) const;
 
@@ -121,7 +122,8 @@ class Schema {
 
   /// Makes one row from named values, in any order: `schema.row({{"age", 31}, {"city", "Lyon"}, {"debt", missing}})`.
   /// For a feature with labels, a number is read as a label too.
-  /// @throws InvalidArgument unless every feature is given exactly once.
+  /// @throws InvalidArgument unless every feature is given exactly once; also for an unknown name, and as `code` and
+  /// `require_known_labels` do.
   LIMPID_ENTRY
   [[nodiscard]] Vector row(const List<NamedValue>& values) const;
 

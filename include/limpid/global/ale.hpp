@@ -16,6 +16,7 @@ struct AleOptions {
   Execution execution{};
 };
 
+/// What `ale` returns: the effect of one feature on each output.
 struct AleCurve {
   Index feature = 0;      ///< Its column number.
   Feature description{};  ///< What the schema says about it. It always has a name.

@@ -9,9 +9,10 @@
 //     const limpid::Schema grouped = found.grouped(0.9);
 namespace limpid {
 
+/// Which coefficient to compute. The result is a `Correlations`.
 enum class Correlation {
-  pearson,   ///< Of the values, over the rows where both are finite.
-  spearman,  ///< Of their ranks, over the rows where neither is missing. Ties share their mean rank.
+  pearson,   ///< It correlates the values, over the rows where both are finite.
+  spearman,  ///< It correlates their ranks, over the rows where neither is missing. Ties share their mean rank.
 };
 
 struct CorrelationOptions {

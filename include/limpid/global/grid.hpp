@@ -11,7 +11,7 @@ namespace limpid {
 struct Grid {
   Index points = 100;   ///< The most numbers on the grid of a numeric feature; at least 2.
   double lower = 0.05;  ///< The percentile at which the steps start, as a share from 0 to 1.
-  double upper = 0.95;  ///< The percentile at which they end, above `lower`.
+  double upper = 0.95;  ///< The percentile at which they end, above `lower`. Neither is a value of the feature.
 
   /// The grid itself, in the feature's own units and in any order; NaN stands for missing. It is an error to set any
   /// of the other members as well.

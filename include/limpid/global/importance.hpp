@@ -37,9 +37,9 @@ struct ImportanceOptions {
 
 /// One player's entries in an `Importance`.
 struct FeatureImportance {
-  double mean = 0;
-  double sd = 0;
-  Index relative = -1;  ///< This is -1 unless the shuffles were conditional.
+  double mean = 0;      ///< Its mean importance over the repeats.
+  double sd = 0;        ///< The standard deviation over the repeats.
+  Index relative = -1;  ///< The column within whose bins it was shuffled, or -1; see `conditional_bins`.
 };
 
 /// Importances are differences or ratios of errors, as `Comparison` says, and larger always means more important. A
@@ -47,7 +47,7 @@ struct FeatureImportance {
 struct Importance {
   Players players{};    ///< What was shuffled: each group of the schema, and each feature outside one.
   List<double> mean{};  ///< For each player, its mean importance over the repeats.
-  List<double> sd{};    ///< For each player, the standard deviation over the repeats.
+  List<double> sd{};    ///< For each player, the standard deviation over the repeats, with their number as divisor.
   Matrix repeats{};     ///< One row for each player, and one column for each repeat.
   double baseline = 0;  ///< The metric's value without any shuffle.
 

@@ -15,8 +15,8 @@ struct StrengthOptions {
   Index sample = 300;  ///< The most rows to draw from the data; at least 2. The cost grows with its square.
   PairList pairs{};    ///< The pairs to measure, by column number or name. By default `strongest` chooses them.
 
-  /// All pairs among this many features are measured: those that interact most with any others. It is an error to set
-  /// this beside `pairs`.
+  /// It picks this many features, those that interact most with any others, and measures every pair among them: 10
+  /// pairs for 5, and none for 0. It is an error to set this as well as `pairs`.
   Index strongest = 5;
 
   std::uint64_t seed = 0;  ///< It decides the sample.
@@ -25,7 +25,7 @@ struct StrengthOptions {
 };
 
 /// Friedman's H, squared. These are shares of variance: 0 for an additive model, and above 1 only where features are
-/// correlated. Each matrix has one column for each output.
+/// correlated. Each matrix has one row for each feature or each of `pairs`, and one column for each output.
 struct InteractionStrength {
   List<std::string> names{};  ///< Each feature's name.
 
@@ -33,8 +33,8 @@ struct InteractionStrength {
   Matrix of_features{};
 
   List<FeaturePair> pairs{};  ///< The column numbers of the pairs that were measured.
-  Matrix of_pairs{};    ///< For each pair, the share of its joint effect's variance that its own two effects leave.
-  Matrix pair_sizes{};  ///< For each pair, the standard deviation of what they leave, in the output's units.
+  Matrix of_pairs{};    ///< For each pair, the share of its joint effect's variance that the two single effects miss.
+  Matrix pair_sizes{};  ///< For each pair, the standard deviation of what they miss, in the output's units.
   About about{};
   Players players{};  ///< One for each column, whatever groups the schema has.
 

@@ -10,7 +10,7 @@
 //     const double quality = limpid::metrics::auc(labels, model.predict(X));
 namespace limpid {
 
-/// The type of the values in `metrics`.
+/// The type of the values in `metrics`, below. Use those, and do not make your own: `Metric` is for that.
 struct BuiltinMetric {
   enum class Formula { accuracy, auc, log_loss, brier, mse, mae, r2 };
 
@@ -63,6 +63,7 @@ inline constexpr BuiltinMetric mae{.formula = BuiltinMetric::Formula::mae, .name
 inline constexpr BuiltinMetric r2{
     .formula = BuiltinMetric::Formula::r2, .name = "r2", .is_score = true, .needs_varied_labels = true};
 
+/// Every built-in metric, for finding one by its `name`.
 inline constexpr std::array all{accuracy, auc, log_loss, brier, mse, mae, r2};
 
 }  // namespace metrics

@@ -22,6 +22,7 @@ struct DependenceOptions {
 };
 
 struct PairDependenceOptions {
+  // Braces that set any member of a grid also reset its `points` to 100, so repeat it: `{.points = 20, .lower = 0}`.
   Grid first_grid{.points = 20};
   Grid second_grid{.points = 20};
   Values weights{};  ///< Each row's weight in the average. By default all rows count alike.
@@ -41,7 +42,7 @@ struct PartialDependence {
   Players players{};  ///< The feature alone.
 
   /// Returns how many of the kept ICE curves, as the feature grows, somewhere go against `direction` by more than
-  /// `tolerance`, in the units of the output. The missing point does not count.
+  /// `tolerance`, in the units of the output. The missing point does not count, and `Direction::any` gives 0.
   /// @throws InvalidArgument if `output` is out of range.
   LIMPID_ENTRY
   [[nodiscard]] Index monotone_breaks(Direction direction, Index output = 0, double tolerance = 1e-12) const;

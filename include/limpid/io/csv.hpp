@@ -9,7 +9,8 @@
 #include <string>
 
 // Reads tables as spreadsheets, R and pandas save them. The separator, the line ending, the decimal mark and any titles
-// above the header are found from the file. docs/tables.md has the rules.
+// above the header are found from the file. docs/tables.md has the rules. `read_csv` returns a whole table, and
+// `CsvReader` reads one block by block.
 
 namespace limpid::detail::csv {
 LIMPID_DEFERRED
@@ -44,7 +45,7 @@ struct Table {
   /// One row for each row of the table, and one column for each feature of `schema`. A category's label has become its
   /// code, and an empty cell or a word such as NA has become `missing`.
   Matrix data{};
-  Vector labels{};  ///< One outcome for each row. It is empty without `CsvOptions::label`.
+  Vector labels{};  ///< One true outcome for each row, not a category's label. Empty without `CsvOptions::label`.
   Schema schema{};  ///< The schema that was given, with the table's column names if it had no names.
 };
 

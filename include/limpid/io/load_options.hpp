@@ -20,16 +20,16 @@ struct Rounds {
   Index from = 0;  ///< The first round of a range, counted from 0.
   Index to = 0;    ///< One past the last round of a range.
 
-  /// Every round that the file holds.
+  /// Takes every round that the file holds.
   [[nodiscard]] static Rounds all() { return {.choice = Choice::all}; }
 
-  /// The rounds up to the best one of early stopping, or all if the file names none. Only XGBoost's files can name one.
+  /// Takes the rounds up to the best one of early stopping, or all if the file names none. Only XGBoost's name one.
   [[nodiscard]] static Rounds best() { return {.choice = Choice::best}; }
 
-  /// The first `count` rounds.
+  /// Takes the first `count` rounds.
   [[nodiscard]] static Rounds first(Index count) { return range(0, count); }
 
-  /// Rounds `from` to `to` - 1. Loading fails if there are none, or if the file holds fewer.
+  /// Takes rounds `from` to `to` - 1. Loading fails if there are none, or if the file holds fewer.
   [[nodiscard]] static Rounds range(Index from, Index to) { return {.choice = Choice::range, .from = from, .to = to}; }
 };
 

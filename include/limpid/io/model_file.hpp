@@ -18,7 +18,7 @@ namespace limpid {
 /// | XGBoost | `booster.save_model("model.json")` or `"model.ubj"` |
 /// | LightGBM | `booster.save_model("model.txt")` |
 /// | CatBoost | `model.save_model("model.json", format="json")` |
-/// | scikit-learn | `export_sklearn.py`, which writes limpid's own format |
+/// | scikit-learn | `examples/export_sklearn.py`, which writes limpid's own format |
 /// | limpid | `save_model` |
 ///
 /// @throws FileError, with the cause and the way out, if the file cannot be read, has another format, is damaged, lacks

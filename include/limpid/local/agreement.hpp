@@ -11,12 +11,12 @@ namespace limpid {
 
 /// How an explanation varies with the seed. Each list has one entry for each of `players`.
 struct Stability {
-  List<std::string> names{};
+  List<std::string> names{};      ///< Each player's name.
   List<double> selected_share{};  ///< The share of the runs in which the feature was selected.
   List<double> mean{};            ///< The mean of its value over the runs, in the explanation's own units.
   List<double> sd{};              ///< The standard deviation over the runs, with `runs` as the divisor.
-  Index runs = 0;
-  Index top = 0;
+  Index runs = 0;                 ///< How many seeds were tried.
+  Index top = 0;                  ///< The most features that a run could select.
   About about{};
   Players players{};
 
@@ -28,8 +28,8 @@ struct Stability {
   [[nodiscard]] double sd_of(const FeatureKey& feature) const { return sd[players.position(feature)]; }
 };
 
-/// Runs `explain` with the seeds 0 to `runs` - 1. It returns one value for each feature, such as `lime(...).slopes`. A
-/// feature is *selected* in a run if it is among the `top` of largest absolute value and is not 0.
+/// Calls `explain` with the seeds 0 to `runs` - 1, in turn. Each call must return one value for each feature, such as
+/// `lime(...).slopes`. A run *selects* a feature that is among the `top` of largest absolute value and is not 0.
 /// @throws InvalidArgument if `runs` is below 2 or `top` below 1, a value is not finite, the runs differ in length, or
 /// the schema does not fit.
 LIMPID_ENTRY

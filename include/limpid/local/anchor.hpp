@@ -6,11 +6,12 @@
 #include <limpid/local/condition.hpp>
 
 // Anchors (Ribeiro, Singh and Guestrin, 2018): which conditions keep the decision, whatever the other features do?
+// The entry point is `anchor`, at the end.
 namespace limpid {
 
 enum class AnchorSearch {
   automatic,  ///< Grows a rule from one-sided cuts, loosens it, and goes on until fresh samples certify it.
-  greedy,     ///< Takes up to four conditions of the form "in the case's quartile".
+  greedy,     ///< Takes up to four conditions of the form "in the same quartile as the case".
 };
 
 /// The decision to keep is the case's class. With one output, or with `output`, that is 1 above `cutoff` and otherwise
@@ -29,8 +30,8 @@ struct AnchorOptions {
   /// The features that a rule may use. By default they are the 100 that move the model most, or 10 for `greedy`.
   FeatureList candidates{};
 
-  std::uint64_t seed = 0;
-  Schema schema{};  ///< It replaces the model's own.
+  std::uint64_t seed = 0;  ///< It decides the samples.
+  Schema schema{};         ///< It replaces the model's own.
   Execution execution{};
 };
 
@@ -87,7 +88,7 @@ Anchor explain_row(const ModelRef& model, const DataView& row, const BackgroundV
 /// `background` is a `Background` or any table of typical rows, from which the samples come. The search predicts some
 /// tens of thousands of rows, and never more than `options.budget`.
 /// @throws InvalidArgument if the row, the background and the model do not match, or an option is invalid or does not
-/// apply.
+/// apply; ModelError if an answer has the wrong shape or is not finite.
 template <Model M>
 [[nodiscard]] Anchor anchor(M&& model, DataView row, const BackgroundView& background,
                             const AnchorOptions& options = {}) {

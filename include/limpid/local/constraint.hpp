@@ -11,7 +11,7 @@ namespace limpid {
 ///
 /// | The feature is | It takes |
 /// | --- | --- |
-/// | a number | everything, but not `step` beside `allowed` |
+/// | a number | everything, but not both `step` and `allowed` |
 /// | a category | everything but `step`. Bounds and a direction are about its codes. |
 /// | a column of a one-hot group | `fixed`, `cost`, `lower`, `upper` and `may_fill_missing` |
 /// | derived | `fixed`, `direction`, `lower` and `upper`, which rule out candidates that break them |
@@ -19,7 +19,7 @@ namespace limpid {
 /// In a one-hot group, `fixed` and `cost` on any column hold for the whole group. An `upper` of 0 rules a level out,
 /// and a `lower` of 1 requires it.
 struct Constraint {
-  FeatureKey feature{};                  ///< Its column number or its name.
+  FeatureKey feature{};                  ///< Its column number or its name. If it is left out, it is column 0.
   bool fixed = false;                    ///< It keeps the case's value.
   Direction direction = Direction::any;  ///< The way in which it may move from the case's value.
 

@@ -8,6 +8,7 @@
 #include <limpid/local/constraint.hpp>
 
 // Counterfactuals: what small change to this case would turn the decision?
+// The entry points are `counterfactual` and `counterfactuals`, at the end. An *answer* is a changed case.
 //
 // *Distance* is the sum of the absolute changes, each divided by its feature's median absolute deviation in the
 // background, or by its standard deviation where that is 0. A changed category or one-hot group counts 1. A missing
@@ -21,13 +22,15 @@ enum class CounterfactualSearch {
   nearest_unlike,  ///< Takes the nearest background row of the target, and undoes each difference that is not needed.
 };
 
-/// The *target* is what the answer must reach, and is by default any class but the case's. With one output, or with
-/// `output`, the class is 1 above `cutoff` and otherwise 0. With several outputs and no `output`, it is the largest
-/// one.
+/// The *target* is what the model's output must reach, and is by default any class but the case's. With one output, or
+/// with `output`, the class is 1 above `cutoff` and otherwise 0. With several outputs and no `output`, it is the
+/// largest one.
 struct CounterfactualOptions {
-  /// In the units of the output. It does not apply beside `range`, or where the class is the largest output.
+  /// In the units of the output. It does not apply together with `range`, or where the class is the largest output.
   double cutoff = 0.5;
-  double margin = 0;  ///< How far past the cutoff, ahead of the other classes or inside the range the answer must be.
+  /// How far past the cutoff, ahead of the other classes or inside the range the output must be, in its own units. This
+  /// is room for safety, and has nothing to do with `Scale::margin`.
+  double margin = 0;
   std::optional<Index> target_class{};  ///< The one class to reach.
   std::optional<Range> range{};         ///< In place of a class, the values that the output must lie within.
   std::optional<Index> output{};        ///< The output that `cutoff` or `range` is about, if the model has several.
@@ -50,10 +53,10 @@ struct CounterfactualOptions {
   double near_data = 0;
   /// Only for `greedy`: the features that it may move. By default they are the 8 that move the model most.
   FeatureList candidates{};
-  /// Only for `greedy`, and not beside `range`: each background row's class. By default the model's own are used.
+  /// Only for `greedy`, and not with `range`: each background row's class. By default the model's own are used.
   Values labels{};
 
-  std::uint64_t seed = 0;
+  std::uint64_t seed = 0;  ///< It decides what the searches `automatic` and `greedy` draw.
   Schema schema{};  ///< It replaces the model's own. Answers obey its bounds, steps, categories and one-hot groups.
   Execution execution{};
 };
@@ -85,11 +88,11 @@ struct Counterfactual {
   List<double> before{};    ///< The model's outputs for the case.
   List<double> after{};     ///< Its outputs for the point, from a prediction of its own after all rounding.
   Index output = 0;         ///< The output that the target is about. Of several classes, it is the new one.
-  bool is_valid = false;    ///< The point meets the target and every constraint.
+  bool is_valid = false;    ///< This is true if the status is `found` or `already_met`.
   Index sparsity = 0;       ///< The number of changes that are not derived.
   double distance = 0;      ///< Their distance, without `Constraint::cost` and `change_cost`.
-  double plausibility = 0;  ///< The distance from the point to the nearest background row. Less is more typical.
-  List<double> trace{};     ///< For `greedy`, that output after each round.
+  double plausibility = 0;  ///< The distance to the nearest of up to 4,096 background rows. Less is more typical.
+  List<double> trace{};     ///< For `greedy`, the target's output after each round. It is empty otherwise.
   About about{};
   Players players{};  ///< Each one-hot group, and each feature outside one.
 
@@ -118,16 +121,17 @@ ResultList<Counterfactual> explain_row(const ModelRef& model, const DataView& ro
 /// `background` is a `Background` or any table of typical rows, which gives each feature's scale and range. The search
 /// predicts a few thousand rows, and never more than `options.budget`.
 /// @throws InvalidArgument if the row, the background and the model do not match, the constraints contradict each
-/// other, or an option is invalid or does not apply.
+/// other, or an option is invalid or does not apply; ModelError if an output has the wrong shape or is not finite.
 template <Model M>
 [[nodiscard]] Counterfactual counterfactual(M&& model, DataView row, const BackgroundView& background,
                                             const CounterfactualOptions& options = {}) {
   return detail::counterfactual::explain_row(ModelRef(model), row, background, 1, options)[0];
 }
 
-/// Returns up to `count` different answers within one budget. Each does without a main change of every earlier one. If
-/// there is none, the list holds the one result that says so. An entry's `about.model_rows` counts the predictions up
-/// to that answer, and the list's counts them all.
+/// Returns up to `count` different answers within one budget. After each, one of the features that it changed is
+/// fixed for all later ones, the costliest if that leaves an answer. If there is no answer, the list holds the one
+/// result that says so. An entry's `about.model_rows` counts the predictions up to that answer, and the list's counts
+/// them all.
 /// @throws InvalidArgument in the same cases, and if `count` is below 1.
 template <Model M>
 [[nodiscard]] ResultList<Counterfactual> counterfactuals(M&& model, DataView row, const BackgroundView& background,

@@ -6,7 +6,7 @@
 #include <limpid/shap/game.hpp>
 
 // LIME (Ribeiro, Singh and Guestrin, 2016): near this case, what would a little more of each feature do? It predicts
-// samples around the case, and fits a linear *surrogate* to them.
+// samples around the case, and fits a linear *surrogate* to them. The entry point is `lime`, at the end.
 namespace limpid {
 
 /// Where the samples of a table's row come from. SD means a column's standard deviation in the background.
@@ -25,7 +25,7 @@ enum class LimeSelection {
 };
 
 struct LimeOptions {
-  Index samples = 5000;  ///< At least 2 more than twice the number of features that vary, and at most 2^30.
+  Index samples = 5000;  ///< How many to draw: from 2 * (the features that vary + 1) to 2^30.
   Index top = 0;         ///< How many features the surrogate may use; 0 for all.
   LimeSelection selection = LimeSelection::forward;    ///< It applies only with `top`.
   LimeSampling sampling = LimeSampling::low_variance;  ///< It does not apply to a game.
@@ -36,7 +36,7 @@ struct LimeOptions {
 
   std::optional<double> ridge{};  ///< The penalty on squared slopes. It is 1, or 0 with `low_variance` on a table.
   Index output = 0;               ///< The model's output to explain.
-  std::uint64_t seed = 0;
+  std::uint64_t seed = 0;         ///< It decides the samples.
   Schema schema{};  ///< It replaces the model's own, and does not apply to a game. Samples obey its bounds and steps.
   Execution execution{};
 };
@@ -47,7 +47,7 @@ struct LimeOptions {
 /// is a number or a *state*, which a sample is in or not: a category, a missing value, a quartile, or a player's
 /// presence. The state of a one-hot group lies at the column that the case has set, and its other columns hold 0.
 struct LimeResult {
-  List<std::string> names{};
+  List<std::string> names{};  ///< Each player's name.
 
   /// For a number, the effect of one more SD. For a state, the effect of being in it rather than not. It is 0 for a
   /// feature that was not selected or cannot vary.
@@ -58,11 +58,12 @@ struct LimeResult {
   List<std::string> states{};
 
   /// What the surrogate credits to the case's value: against the background's median, or against the share of the
-  /// background that is in the state. These, not the slopes, compare with SHAP values.
+  /// background that is in the state. These, not the slopes, compare with SHAP values. For a game they equal the
+  /// slopes.
   List<double> contributions{};
 
   List<Index> selected{};  ///< The positions of the entries that the surrogate uses, largest absolute slope first.
-  double intercept = 0;    ///< The surrogate's value at the case.
+  double intercept = 0;    ///< The surrogate's value at the case, and not at 0.
   double prediction = 0;   ///< The model's value at the case.
   double r2 = 0;           ///< The weighted share of the samples' variance that the surrogate explains.
   double effective_samples = 0;  ///< How many samples of equal weight would be as precise.
@@ -96,7 +97,7 @@ LimeResult explain_row(const ModelRef& model, const DataView& row, const Backgro
 /// `background` is a `Background` or any table of typical rows. It gives each feature's scale, and the other values of
 /// a state.
 /// @throws InvalidArgument if the row, the background and the model do not match, there are too few samples for the
-/// features, or an option is invalid or does not apply.
+/// features, or an option is invalid or does not apply; ModelError if an answer has the wrong shape or is not finite.
 template <Model M>
 [[nodiscard]] LimeResult lime(M&& model, DataView row, const BackgroundView& background,
                               const LimeOptions& options = {}) {

@@ -3,7 +3,8 @@
 #include <limpid/core/result.hpp>
 #include <limpid/shap/values.hpp>
 
-// Reason codes: which characteristics counted most against this case?
+// Reason codes: which characteristics counted most against this case? A *characteristic* is a feature, or several
+// under one `ReasonCode`. The entry point is `reasons`, at the end.
 namespace limpid {
 
 /// The caller's words for one characteristic: `{"D1", "Debt is high for the income", {"debt", "income"}}`.
@@ -33,15 +34,17 @@ struct Reason {
   std::string text{};        ///< The words to show.
   List<Index> features{};    ///< The columns whose contributions were added.
   double contribution = 0;   ///< Their sum, with the sign and in the units of the SHAP values.
-  bool is_missing = false;   ///< Its most adverse part has no value.
-  bool nearly_ties = false;  ///< It does so with the next reason, listed or not. Exact ties go to the earlier feature.
+  bool is_missing = false;   ///< Its most adverse feature or group has no value in the row.
+  bool nearly_ties = false;  ///< The next reason, listed or not, is within `near_tie` of it.
 };
 
 struct Reasons {
-  List<Reason> reasons{};  ///< The most adverse first. There are fewer than `top` if fewer are adverse.
-  Index output = 0;        ///< The output that was ranked.
-  About about{};           ///< That of the SHAP values, with the adverse direction as a further setting.
-  Players players{};       ///< Those of the SHAP values.
+  /// The most adverse first, and of two equal ones the earlier feature. There are fewer than `top` if fewer are
+  /// adverse.
+  List<Reason> reasons{};
+  Index output = 0;   ///< The output that was ranked.
+  About about{};      ///< That of the SHAP values, with the adverse direction as a further setting.
+  Players players{};  ///< Those of the SHAP values.
 
   /// Returns the listed reason that a feature or group is a part of, or nothing if it is in none.
   /// @throws InvalidArgument if there is no such feature.

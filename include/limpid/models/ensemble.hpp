@@ -65,7 +65,7 @@ class TreeEnsemble {
   [[nodiscard]] const Link& link() const& { return link_; }
   [[nodiscard]] Link link() const&& { return link_; }
 
-  /// Returns what the model was built from, with the nodes renumbered. They keep their link after `margin()`.
+  /// Returns what the model was built from, with the nodes renumbered. The parts keep their link after `margin()`.
   [[nodiscard]] const EnsembleParts& parts() const& { return inside_->parts; }
   [[nodiscard]] EnsembleParts parts() const&& { return inside_->parts; }
 

@@ -18,7 +18,7 @@ enum class LinkKind {
   mean_and_variance,  ///< The first of exactly two outputs as it is; the second becomes exp(2 m).
 };
 
-/// Turns a tree ensemble's margins into its predictions.
+/// Turns a tree ensemble's *margins*, the raw scores that its trees add up, into its predictions.
 struct Link {
   LinkKind kind = LinkKind::identity;
   double scale = 1;  ///< This multiplies every margin before the function does its work.

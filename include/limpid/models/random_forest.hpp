@@ -34,13 +34,13 @@ struct ForestOptions {
 
 /// Fits a random forest (Breiman, 2001) to `data`, which has a row for each of the `labels`. The forest predicts the
 /// mean over its trees of the leaf's mean label or class shares. NaN in the data is a missing value, and each split
-/// learns which way those go. The trees keep their covers, so `TreeShap` needs no background for them.
+/// learns which way those go. The trees keep their `Tree::covers`, so `TreeShap` needs no background for them.
 ///
 ///     const limpid::TreeEnsemble forest = limpid::fit_random_forest(X, y, {.trees = 300, .seed = 1});
 ///
 /// @throws InvalidArgument for empty data or more than 2^30 rows; for labels that are not finite, or do not fit the
-/// rows or the task; for a categorical feature that holds anything but codes; or for a bad option. Cancelled on
-/// request.
+/// rows or the task; for a categorical feature that holds anything but codes; or for a bad option.
+/// @throws Cancelled if `options.execution` says so.
 LIMPID_ENTRY
 [[nodiscard]] TreeEnsemble fit_random_forest(DataView data, const Values& labels, const ForestOptions& options = {});
 

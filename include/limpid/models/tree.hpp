@@ -68,9 +68,10 @@ struct Tree {
   List<Node> nodes{};
   /// What node n adds to the tree's k-th output stands at `n * width + k`. Only the values of leaves count.
   List<double> values{};
-  List<double> covers{};  ///< For each node, the training weight that reached it. Empty if the model's file has none.
-  Index output = 0;       ///< The first output that the tree adds to.
-  Index width = 1;        ///< How many consecutive outputs it adds to.
+  /// For each node, its *cover*: the training weight that reached it. The list is empty if the model's file has none.
+  List<double> covers{};
+  Index output = 0;                   ///< The first output that the tree adds to.
+  Index width = 1;                    ///< How many consecutive outputs it adds to.
   List<CategorySet> category_sets{};  ///< The sets that the nodes refer to.
   List<LinearLeaf> linear_leaves{};   ///< Empty, or one for each node, which needs a `width` of 1.
 

@@ -39,6 +39,7 @@ class CsvWriter {
     return *this;
   }
 
+  /// Ends the line with "\n". As `value` and `values` do, it returns the writer.
   CsvWriter& end_line() {
     out_ += '\n';
     is_within_line_ = false;

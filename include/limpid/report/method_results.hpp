@@ -147,7 +147,7 @@ struct ResultTraits<Anchor> {
   static void write_json(JsonWriter& json, const Anchor& result);
 };
 
-/// The table lists the reasons, and so does the JSON key `reasons`.
+/// The table lists the reasons, and so does the JSON key `reasons`, with the members of each `Reason` by name.
 template <>
 struct ResultTraits<Reasons> {
   static constexpr std::string_view type = "reasons";

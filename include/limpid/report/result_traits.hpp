@@ -53,9 +53,9 @@ concept SavableResult = Result<R> && requires { std::string_view(ResultTraits<R>
 
 /// What people see of a result. Its text has the title, the summary and the table; its CSV has the table alone.
 struct Presentation {
-  std::string title{};    ///< One line. If it is empty, the line is made from the result's `about`.
-  std::string summary{};  ///< One line with the answer in words and how good it is, or nothing.
-  Sheet sheet{};
+  std::string title{};     ///< One line. If it is empty, the line is made from the result's `about`.
+  std::string summary{};   ///< One line with the answer in words and how good it is, or nothing.
+  Sheet sheet{};           ///< The table.
   Index rows_shown = 200;  ///< The text counts the table's further rows instead of listing them. CSV has them all.
 };
 
@@ -84,13 +84,13 @@ struct RowLayout {
     Index value = 0;
   };
 
-  Index rows = 0;
+  Index rows = 0;  ///< How many rows the result has.
 
   std::string text_header{};  ///< Whole lines, which follow the one that is made from the result's `about`.
   bool is_spaced = false;     ///< In text, an empty line parts each row from what comes before it.
   std::function<void(std::string& text, Index row, Index number)> write_text{};  ///< It appends whole lines.
 
-  List<std::string> csv_header{};
+  List<std::string> csv_header{};  ///< The names of the columns that `write_csv` fills.
   std::function<void(CsvWriter& csv, Index row, Index number)> write_csv{};  ///< It writes whole lines.
 
   List<JsonList> json_lists{};

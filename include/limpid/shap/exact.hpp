@@ -6,6 +6,8 @@
 #include <limpid/shap/masking.hpp>
 #include <limpid/shap/table_masker.hpp>
 
+// Exact SHAP, for few players. The entry points are `exact_shap` and `exact_interactions`, at the end, and `Game` says
+// what players and coalitions are.
 namespace limpid {
 
 struct ExactShapOptions {

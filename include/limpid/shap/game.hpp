@@ -4,8 +4,9 @@
 
 namespace limpid {
 
-/// What every SHAP estimator, and `lime`, works on: players, and the worth of any coalition of them. `table_game`,
-/// `text_game` and `image_game` make one from a model and a case, or you write your own:
+/// What every SHAP estimator, and `lime`, works on: players, and the worth of any coalition of them. A *coalition* is a
+/// set of players that are present, and its *worth* is the answer with the others absent. `table_game`, `text_game` and
+/// `image_game` make a game from a model and a case, or you write your own:
 ///
 ///     const limpid::Game game(3, [](limpid::Row in) { return 0.25 * in[0] + 0.2 * in[0] * in[2]; });
 ///

@@ -2,12 +2,14 @@
 #include <limpid/core/values.hpp>
 #include <limpid/shap/game.hpp>
 
+// Explains a model of images. Hand the result of `image_game`, at the end, to `kernel_shap`, `permutation_shap`,
+// `exact_shap` or `lime`.
 namespace limpid {
 
 /// An image's division into players.
 struct Segments {
-  Index height = 0;  ///< Of the image, in pixels.
-  Index width = 0;
+  Index height = 0;  ///< The image's height, in pixels.
+  Index width = 0;   ///< The image's width, in pixels.
   /// One number for each pixel, row after row. Pixels with the same number form a segment, and the segments are
   /// numbered from 0 in the rising order of these labels.
   List<Index> labels{};

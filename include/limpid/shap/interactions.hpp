@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <limpid/shap/values.hpp>
 
+// `ShapInteractions`, at the end, is what `TreeShap::interactions` and `exact_interactions` return. `PairIndex` is only
+// needed to read its `pair_values` directly.
 namespace limpid {
 
 /// Numbers the unordered pairs of players that a result holds: none, all, or chosen ones. It knows a player by its
@@ -12,7 +14,8 @@ class PairIndex {
   PairIndex() = default;
 
   /// Holds the `chosen` pairs among `players` players, or every pair if none is chosen.
-  /// @throws InvalidArgument, in the name of `function`, if a position is out of range or is paired with itself.
+  /// The pairs hold positions, and not column numbers. `function` is the caller's name, for the message of an error.
+  /// @throws InvalidArgument if a position is out of range or is paired with itself.
   LIMPID_ENTRY
   PairIndex(const char* function, Index players, List<FeaturePair> chosen);
 
@@ -46,14 +49,15 @@ class PairIndex {
 
 /// Shapley interaction values (Lundberg, Erion and Lee, 2018), in the unit of the SHAP values. For a row they form a
 /// symmetric matrix with half of each pair's joint effect in each of its two cells and the rest on the diagonal, so
-/// that a line sums to the player's SHAP value.
+/// that a line of the matrix sums to the player's SHAP value.
 ///
 /// Every look-up throws `InvalidArgument` for a row, feature or output that the result does not have. Where only chosen
 /// pairs were computed it also throws for any other pair, and for the diagonal, which needs them all.
 struct ShapInteractions {
   ShapValues shap{};  ///< The SHAP values of the same rows.
   PairIndex pairs{};  ///< Which pairs there are values for.
-  /// One row per row, with one cell of each pair, in the column `output * pairs.size() + pairs.find(first, second)`.
+  /// One row for each row of the data. Half of the joint effect of the players at two positions is in the column
+  /// `output * pairs.size() + pairs.find(first, second)`.
   Matrix pair_values{};
 
   About about = shap.about;        ///< The same as in `shap`.

@@ -6,6 +6,8 @@
 #include <limpid/shap/table_masker.hpp>
 #include <limpid/shap/values.hpp>
 
+// Kernel SHAP: Shapley values from a regression on sampled coalitions. The entry point is `kernel_shap`, at the end,
+// and `Game` says what players, coalitions and worths are.
 namespace limpid {
 
 /// How Kernel SHAP turns the worths of its coalitions into values.

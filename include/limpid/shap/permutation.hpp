@@ -6,6 +6,8 @@
 #include <limpid/shap/table_masker.hpp>
 #include <limpid/shap/values.hpp>
 
+// Permutation SHAP: Shapley values from random orders of the players. The entry point is `permutation_shap`, at the
+// end, and `Game` says what players and coalitions are.
 namespace limpid {
 
 struct PermutationShapOptions {

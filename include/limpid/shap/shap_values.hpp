@@ -5,6 +5,11 @@
 #include <limpid/shap/masking.hpp>
 #include <limpid/shap/values.hpp>
 
+// SHAP values for any model, by a method that is chosen for it. Start here:
+//
+//     const limpid::ShapValues shap = limpid::shap_values(model, X, background);
+//
+// A *player* is a feature or a group of the schema, and a *coalition* is a set of players whose values are known.
 namespace limpid {
 
 /// `coalitions` and `precision` are limits on the cost and the error, which an exact method may stay far below.
@@ -53,8 +58,8 @@ template <Model M>
   return detail::shap::against_background(ModelRef(model), data, background, options);
 }
 
-/// Returns path-dependent TreeSHAP values, for a model that describes trees with covers: an absent feature follows both
-/// branches of a split, weighted as the training rows were. They add up to the row's prediction.
+/// Returns path-dependent TreeSHAP values, for a model that describes trees with `Tree::covers`: an absent feature
+/// follows both branches of a split, weighted as the training rows were. By default they add up to the prediction.
 ///
 /// With `Scale::margin` they are the training library's own values. A link, such as a classifier's sigmoid, otherwise
 /// carries them to the prediction by its mean slope, which keeps their proportions; `about.settings` then says so.

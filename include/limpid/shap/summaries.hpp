@@ -10,7 +10,7 @@ namespace limpid {
 struct Contribution {
   Index feature = 0;  ///< The column number by which the result looks it up: for a group, the first of its columns.
   std::string name;   ///< The player's name.
-  double value = 0;
+  double value = 0;   ///< Its SHAP value, with its sign.
 };
 
 /// Features whose values `sum_groups` adds up: `{"size", {"height", "weight"}}` or `{"size", {0, 3}}`.

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+// Explains a model of texts. Hand the result of `text_game`, at the end, to `kernel_shap`, `permutation_shap`,
+// `exact_shap` or `lime`.
 namespace limpid {
 
 /// A stretch of a text.

@@ -9,21 +9,25 @@
 #include <limpid/shap/values.hpp>
 #include <memory>
 
+// TreeSHAP. Make a `TreeShap`, below, once for a model, and call its `explain` for any rows.
 namespace limpid {
 
 struct TreeShapOptions {
   /// What the values add up to. `Scale::margin` is the raw score, before the model's link. `Scale::prediction` carries
   /// the values through the link, by its mean slope from the base value to the row, and needs Shapley values.
+  /// `Scale::logit` is refused. The default differs from that of `shap_values`, which is the prediction.
   Scale scale = Scale::margin;
-  Attribution attribution = Attribution::shapley;
+  Attribution attribution = Attribution::shapley;  ///< Whether to compute Shapley or Banzhaf values.
   Values weights{};  ///< One for each background row, not negative and in any unit. They are equal by default.
   Schema schema{};   ///< This replaces the model's own. Each of its groups is a single player.
 };
 
+/// The options of `TreeShap::explain` and `TreeShap::explain_blocks`.
 struct ExplainOptions {
   Execution execution{};
 };
 
+/// The options of `TreeShap::interactions`.
 struct InteractionOptions {
   /// The pairs to compute, by column number or name: `{{0, 1}, {"age", "income"}}`. A group answers to its name and to
   /// its first column. The default is every pair of players.
@@ -51,7 +55,7 @@ class TreeShap {
  public:
   /// Makes a path-dependent explainer: an absent feature follows both branches of a split, weighted by their training
   /// covers. It keeps the model as `described` does, so pass `std::ref(model)` for one that should not be copied.
-  /// @throws InvalidArgument if the model has no trees, linear leaves or no covers, or an option does not fit it.
+  /// @throws InvalidArgument if the model lacks trees or `Tree::covers`, has linear leaves, or does not fit an option.
   template <Model M>
   explicit TreeShap(M&& model, const TreeShapOptions& options = {}) {
     using Type = std::remove_cvref_t<M>;
@@ -64,20 +68,21 @@ class TreeShap {
 
   /// Makes an interventional explainer: an absent feature takes its value from a row of `background`, and the values
   /// are averaged over all of those rows. It keeps the model's trees and a copy of the background.
-  /// @throws InvalidArgument if the model has no trees or linear leaves, or the background or an option does not fit
-  /// it; and ModelError if the model disagrees with its trees.
+  /// @throws InvalidArgument if the model lacks trees or has linear leaves, or the background or an option does not
+  /// fit it; and ModelError if the model disagrees with its trees.
   template <Model M>
   TreeShap(M&& model, DataView background, const TreeShapOptions& options = {}) {
     use_background(ModelRef(model), background, options);
   }
 
   /// Returns the number of values for each row and output: the features, with each group counted once.
+  /// `ShapValues::features()` is the same number.
   [[nodiscard]] Index players() const { return empty_.features(); }
 
   /// Returns the number of the model's outputs.
   [[nodiscard]] Index outputs() const { return empty_.outputs(); }
 
-  /// Returns the worth of knowing no feature, on the scale of the values.
+  /// Returns the output when no feature is known, on the scale of the values.
   /// @throws InvalidArgument if the model has no such output.
   [[nodiscard]] double base_value(Index output = 0) const { return empty_.base_value(output); }
 
@@ -88,7 +93,8 @@ class TreeShap {
   [[nodiscard]] ShapValues explain(DataView data, const ExplainOptions& options = {}) const;
 
   /// Calls `receive(first_row, values)` for consecutive blocks of rows, on the calling thread, so that memory does not
-  /// depend on the number of rows. `values` is overwritten after each call. It throws as `explain` does.
+  /// depend on the number of rows. Row 0 of `values` is row `first_row` of `data`, and `values` is overwritten after
+  /// each call. It throws as `explain` does.
   LIMPID_ENTRY
   void explain_blocks(DataView data, const std::function<void(Index, const ShapValues&)>& receive,
                       const ExplainOptions& options = {}) const;

@@ -16,10 +16,11 @@ struct ShapValues {
   Matrix values{};
   /// The errors of sampling coalitions, laid out like `values` and in their unit. An exact method leaves it empty.
   Matrix standard_errors{};
-  List<double> base_values{};  ///< For each output, the worth of knowing no feature.
+  List<double> base_values{};  ///< For each output, the value from which the contributions start.
   Players players{};           ///< What each value belongs to: a feature, a group, a token or a segment.
   About about{};               ///< The method, its settings and cost, and the scale and meaning of the outputs.
-  Index clipped = 0;  ///< On the logit scale: how many worths were within 1e-9 of 0 or 1, and counted as that far.
+  /// On the logit scale, how many coalitions' probabilities were within 1e-9 of 0 or 1, and counted as that far.
+  Index clipped = 0;
 
   /// Returns how many rows were explained.
   [[nodiscard]] Index rows() const { return values.rows(); }
@@ -27,7 +28,7 @@ struct ShapValues {
   /// Returns how many outputs the model has. Every one is explained.
   [[nodiscard]] Index outputs() const { return base_values.size(); }
 
-  /// Returns the number of players, which counts each group once.
+  /// Returns the number of players, which counts each group once and so may be below the data's number of columns.
   [[nodiscard]] Index features() const { return players.size(); }
 
   /// Returns the name under which the result lists a feature.
@@ -54,7 +55,7 @@ struct ShapValues {
     return standard_errors.size() == 0 ? 0 : standard_errors.data()[at];
   }
 
-  /// Returns the worth of knowing no feature, which against a background is the background's mean prediction.
+  /// Returns the output when no feature is known, which against a background is the background's mean prediction.
   [[nodiscard]] double base_value(Index output = 0) const {
     return base_values[detail::checked_index("ShapValues", "output", output, outputs())];
   }

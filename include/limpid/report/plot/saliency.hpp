@@ -10,8 +10,8 @@
 // they lower it. `PlotOptions` says what all plots return and throw.
 namespace limpid::plot {
 
-/// Draws up to 60 lines of a text. `shap` explains the `text_game` of the same `words` and `tokens`; without tokens,
-/// those are the text's words.
+/// Draws up to 60 lines of a text. `words` is the whole text. `shap` explains the `text_game` of that text and the same
+/// `tokens`, which are `words_of` it by default.
 /// Options: `output`.
 /// @throws InvalidArgument if the tokens do not fit the text, or are not as many as the result's players.
 LIMPID_ENTRY
@@ -24,8 +24,9 @@ LIMPID_ENTRY
                                const PlotOptions& options = {});
 
 /// Draws an image in grey, once alone and once under the colours, thinned to at most 64 pixels a side. `shap` explains
-/// the `image_game` of the same `values` and `segments`. `layout` is that game's options, for the order of the
-/// channels. Options: `output`.
+/// the `image_game` of the same `values` and `segments`. `values` is the image itself, and `layout` is that game's
+/// options, for the order of the channels.
+/// Options: `output`.
 /// @throws InvalidArgument if the values do not fit the segments, or those are not as many as the result's players.
 LIMPID_ENTRY
 [[nodiscard]] std::string image(const ShapValues& shap, const Values& values, const Segments& segments,
