@@ -8,7 +8,8 @@ namespace {
 
 class Scorecard {
  public:
-  explicit Scorecard(double factor = 1) : factor_(factor) {}
+  explicit Scorecard(double factor = 1)
+      : forest_(random_ensemble(2, {.features = 4, .trees = 8, .is_plain = true})), factor_(factor) {}
 
   [[nodiscard]] Matrix predict(const Matrix& rows) const {
     rows_asked_ += rows.rows();
@@ -19,7 +20,7 @@ class Scorecard {
   [[nodiscard]] Index rows_asked() const { return rows_asked_; }
 
  private:
-  limpid::TreeEnsemble forest_ = random_ensemble(2, {.features = 4, .trees = 8, .is_plain = true});
+  limpid::TreeEnsemble forest_;
   double factor_;
   mutable Index rows_asked_ = 0;
 };
