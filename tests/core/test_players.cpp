@@ -56,5 +56,7 @@ TEST_CASE("A list of features mixes numbers, names and groups", "[core]") {
   CHECK(columns({"f2"}, {}) == List<Index>{2});
   CHECK_THROWS_WITH(columns({"Age"}), says("no feature named 'Age'"));
   CHECK_THROWS_WITH(columns({"age"}, {}), says("the features have no names"));
+  const limpid::Schema twins(List<limpid::Feature>(4), {{"pair", {0, 1}}, {"pair", {2, 3}}});
+  CHECK_THROWS_WITH(columns({"pair"}, twins), says("several groups are named 'pair'"));
   CHECK_THROWS_WITH(columns({-1}), says("out of range"));
 }

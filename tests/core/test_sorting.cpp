@@ -24,3 +24,7 @@ TEST_CASE("A missing value ranks last, or by size as asked", "[core]") {
   CHECK(limpid::largest({missing, -3, 2}, 5) == List<Index>{2, 1, 0});
   CHECK(limpid::largest_by_size({missing, -3, 2}, 2) == List<Index>{1, 2});
 }
+
+TEST_CASE("A ranking puts NaN after every number", "[core]") {
+  CHECK(limpid::largest({missing, -limpid::infinity, 2, missing, 0}, 5) == List<Index>{2, 4, 1, 0, 3});
+}

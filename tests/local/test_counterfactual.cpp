@@ -287,3 +287,10 @@ TEST_CASE("A type that describes its trees gets the search that reads their spli
   CHECK(described.sentence() == direct.sentence());
   CHECK(described.about.model_rows == direct.about.model_rows);
 }
+
+TEST_CASE("A constraint must say which feature it is for", "[local]") {
+  const auto first_feature = [](Row x) { return x[0]; };
+  const Matrix rows = normal_rows(20, 2);
+  CHECK_THROWS_WITH(limpid::counterfactual(first_feature, rows.row(0), rows, {.constraints = {{.fixed = true}}}),
+                    says("does not say which `feature`"));
+}

@@ -70,6 +70,7 @@ TEST_CASE("Codes take the names of features and groups, and reasons are looked u
   CHECK(found.players == shap.players);
   CHECK(found.about.method == "by hand");
   CHECK(found.output == 1);
+  CHECK_THROWS_WITH(limpid::reasons(shap, 0, data, {.near_tie = -1}), says("near_tie is -1"));
   CHECK_THROWS_WITH(found.reason("height"), says("no feature named 'height'"));
   CHECK_THROWS_WITH(limpid::reasons(shap, 0, data, {.codes = {{"X", "", {"height"}}}}),
                     says("no feature named 'height'"));

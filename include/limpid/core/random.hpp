@@ -47,10 +47,10 @@ class Random {
     return radius * std::cos(2 * std::numbers::pi * uniform());
   }
 
-  /// Moves a uniform sample of `count` items, in random order, to the front. It does not check that there are as many.
+  /// Moves a uniform sample of `count` items, in random order, to the front; all if there are no more.
   template <class T>
   void sample_to_front(List<T>& items, Index count) {
-    for (Index i = 0; i < count; ++i) std::swap(items[i], items[i + below(items.size() - i)]);
+    for (Index i = 0; i < count && i < items.size(); ++i) std::swap(items[i], items[i + below(items.size() - i)]);
   }
 
   /// Returns `count` of the numbers below `total`, without repeats and in rising order; all if there are no more.

@@ -6,7 +6,7 @@ namespace limpid {
 /// Returns the positions of the `count` largest values, largest first. Ties keep their order, and NaN comes last.
 /// If there are fewer values, it returns the positions of all.
 LIMPID_ENTRY
-[[nodiscard]] List<Index> largest(List<double> values, Index count);
+[[nodiscard]] List<Index> largest(const List<double>& values, Index count);
 
 /// Does the same by absolute value.
 LIMPID_ENTRY

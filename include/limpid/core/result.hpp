@@ -32,7 +32,7 @@ struct ResultList : List<R> {
     }
     detail::fail("ResultList", "no entry is about '", name, "' alone");
   }
-  [[nodiscard]] R operator[](std::string_view name) && { return std::as_const(*this)[name]; }
+  [[nodiscard]] R operator[](std::string_view name) const&& { return (*this)[name]; }
 };
 
 namespace detail {

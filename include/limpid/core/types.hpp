@@ -60,6 +60,7 @@ class List : public std::vector<T> {
 
   /// A temporary list hands over the item itself, since a reference to it would dangle.
   T operator[](Index i) && { return std::move(Base::operator[](static_cast<std::size_t>(i))); }
+  T operator[](Index i) const&& { return (*this)[i]; }
 
   void reserve(Index count) { Base::reserve(static_cast<std::size_t>(count)); }
   void resize(Index count) { Base::resize(static_cast<std::size_t>(count)); }

@@ -6,11 +6,15 @@
 namespace limpid::detail {
 
 /// Returns the schema's group with this name, or null.
+/// @throws InvalidArgument if several have it.
 [[nodiscard]] inline const Group* find_group(const Schema& schema, std::string_view name) {
+  const Group* found = nullptr;
   for (const Group& group : schema.groups()) {
-    if (!name.empty() && group.name == name) return &group;
+    if (name.empty() || group.name != name) continue;
+    if (found != nullptr) fail("Schema", "several groups are named '", name, "'; give their columns instead");
+    found = &group;
   }
-  return nullptr;
+  return found;
 }
 
 LIMPID_DEFERRED

@@ -19,7 +19,7 @@ namespace limpid {
 /// In a one-hot group, `fixed` and `cost` on any column hold for the whole group. An `upper` of 0 rules a level out,
 /// and a `lower` of 1 requires it.
 struct Constraint {
-  FeatureKey feature{};                  ///< Its column number or its name. If it is left out, it is column 0.
+  FeatureKey feature = -1;               ///< Its column number or its name, which must be given.
   bool fixed = false;                    ///< It keeps the case's value.
   Direction direction = Direction::any;  ///< The way in which it may move from the case's value.
 

@@ -19,6 +19,9 @@ class ColumnConstraints {
       : subject_(subject), by_column_(subject.features()) {
     List<char> is_given(subject.features(), 0);
     for (const Constraint& constraint : constraints) {
+      if (!constraint.feature.is_name() && Index{constraint.feature} == Index{Constraint().feature}) {
+        fail(subject.function(), "a constraint does not say which `feature` it is for");
+      }
       const Index j = subject.model.column(constraint.feature);
       if (is_given[j] != 0) fail(subject.function(), "feature '", name(j), "' has two constraints; merge them");
       is_given[j] = 1;

@@ -38,7 +38,7 @@ class Knapsack {
     for (List<Offer>& own : offers_) {
       assert(!own.empty());
       keep_useful_offers(own);
-      dearest_total += own.back().cost;
+      dearest_total += std::max(own.front().cost, own.back().cost);  // An unchanged offer is first at any cost.
     }
     max_cost_ = std::min(max_cost, dearest_total);
     cost_offset_ = max_cost_ / (max_cost < infinity ? span_below_known_cost : span_below_dearest_total);

@@ -117,6 +117,7 @@ Reasons reasons(const ShapValues& shap, Index row, const DataView& data, const R
     detail::fail("reasons", "adverse must be Direction::rising or Direction::falling");
   }
   detail::require_at_least("reasons", "top", options.top, 1);
+  detail::require_at_least("reasons", "near_tie", options.near_tie, 0);
   const bool is_higher_worse = options.adverse == Direction::rising;
   const double sign = is_higher_worse ? 1 : -1;
 

@@ -109,10 +109,7 @@ ShapValues by_covers(const ModelRef& model, const DataView& data, const ShapOpti
 
   const Subject subject = subject_of(model, data, options);
   const TreeShap explainer(subject.model, {.scale = Scale::prediction, .schema = options.schema});
-  ShapValues values = explainer.explain(data, {.execution = options.execution});
-  const bool is_rescaled = subject.model.description().trees.get()->link().kind != LinkKind::identity;
-  if (is_rescaled) values.about.settings.emplace_back("link", "mean slope");
-  return values;
+  return explainer.explain(data, {.execution = options.execution});
 }
 
 }  // namespace limpid::detail::shap

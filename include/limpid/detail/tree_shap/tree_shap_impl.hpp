@@ -71,6 +71,7 @@ void describe_results(ShapValues& shap, const TreeGame& game, const ModelDescrip
   const auto record = [&](const Setting& setting) { about.settings.push_back(setting); };
   record({"game", game.is_interventional() ? "interventional" : "path-dependent"});
   if (game.is_interventional()) record({"background rows", game.background_rows()});
+  if (game.is_rescaled) record({"link", "mean slope"});
 }
 
 /// Puts the values of `data` into `shap`. A single row takes the path of `explain_row`, so that the two agree exactly.
