@@ -100,7 +100,8 @@ class TableMasker {
     }
     List<Index> player_of(features());
     for (Index column = 0; column < features(); ++column) player_of[column] = players_.holding(column);
-    List<double> is_present(features());
+    const bool are_columns_the_players = player_of == first_indices(features());
+    List<double> by_column(features());
 
     const Index mixed_rows = coalitions.rows() * background_.rows.size();
     Matrix means;
@@ -109,8 +110,11 @@ class TableMasker {
     for (Index first = 0; first < mixed_rows; first += batch.rows()) {
       batch.resize(std::min(calls_.batch_rows(), mixed_rows - first), features());
       for_each_run(first, batch.rows(), [&](const Run& run) {
-        const double* const coalition = coalitions.data() + run.coalition * coalitions.cols();
-        for (Index j = 0; j < player_of.size(); ++j) is_present[j] = player_of[j] < 0 ? 0 : coalition[player_of[j]];
+        const double* is_present = coalitions.data() + run.coalition * coalitions.cols();
+        if (!are_columns_the_players) {
+          for (Index j = 0; j < player_of.size(); ++j) by_column[j] = player_of[j] < 0 ? 0 : is_present[player_of[j]];
+          is_present = by_column.data();
+        }
         double* const out = batch.data() + run.batch_row * features();
         copy_background(run, out);
         overwrite_present(values, is_present, run.rows, out);
@@ -146,16 +150,22 @@ class TableMasker {
 
   /// Writes the explained row's `values` over `rows` rows, in the columns that are present. It selects two columns at a
   /// time without a branch, since a random coalition would defeat the branch predictor.
-  static void overwrite_present(const List<double>& values, const List<double>& is_present, Index rows, double* out) {
+  static void overwrite_present(const List<double>& values, const double* is_present, Index rows, double* out) {
     using Two = simd::Pack<double, 2>;
     const Index width = values.size();
     const double* const own = values.data();
-    const double* const takes_own = is_present.data();
-    for (const double* const end = out + rows * width; out != end; out += width) {
-      for (Index j = 0; j + 1 < width; j += 2) {
-        if_greater(Two::load(takes_own + j), Two::zero(), Two::load(own + j), Two::load(out + j)).store(out + j);
+    const auto select_two = [&](Index j) {
+      if_greater(Two::load(is_present + j), Two::zero(), Two::load(own + j), Two::load(out + j)).store(out + j);
+    };
+    const Index in_fours = width - width % 4;
+    const bool takes_odd_column = width % 2 == 1 && is_present[width - 1] > 0;
+    for (Index row = 0; row < rows; ++row, out += width) {
+      for (Index j = 0; j < in_fours; j += 4) {
+        select_two(j);
+        select_two(j + 2);
       }
-      if (takes_own[width - 1] > 0) out[width - 1] = own[width - 1];  // An odd width leaves this column over.
+      if (width % 4 >= 2) select_two(in_fours);
+      if (takes_odd_column) out[width - 1] = own[width - 1];
     }
   }
 
