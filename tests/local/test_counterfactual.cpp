@@ -128,7 +128,7 @@ TEST_CASE("Every search obeys bounds, steps, directions, missing values and deri
 
 TEST_CASE("An answer on the boundary is rounded to its step and scored again", "[local]") {
   const auto answer = counterfactual([](Row x) { return x[0]; }, Vector{{1}}, uniform_rows(50, 1),
-                                     {.cutoff = 3, .constraints = {{.step = 0.1}}});
+                                     {.cutoff = 3, .constraints = {{.feature = 0, .step = 0.1}}});
   CHECK(answer.point[0] == 3.1);
   CHECK(answer.sentence() == "The prediction goes from 1 to 3.1 if f0 rises from 1 to 3.1.");
 }
@@ -255,8 +255,9 @@ TEST_CASE("No answer of any search is invalid, breaks a constraint or exceeds it
 TEST_CASE("Contradictory constraints are refused", "[local]") {
   const auto model = [](Row x) { return x[0]; };
   const Matrix background = uniform_rows(9, 1);
-  CHECK_THROWS_WITH(counterfactual(model, Vector{{1}}, background, {.fixed = {0}, .constraints = {{.lower = 2}}}),
-                    says("'f0' lies outside its bounds"));
+  CHECK_THROWS_WITH(
+      counterfactual(model, Vector{{1}}, background, {.fixed = {0}, .constraints = {{.feature = 0, .lower = 2}}}),
+      says("'f0' lies outside its bounds"));
   CHECK_THROWS_WITH(counterfactual(model, Vector{{1}}, background, {.fixed = {1}}), says("feature 1 is out of range"));
   CHECK_THROWS_WITH(counterfactual(model, background, background), says("one row at a time"));
 }
