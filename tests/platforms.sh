@@ -6,7 +6,7 @@ source cmake/apt.sh
 apt_install g++ make cmake libeigen3-dev nlohmann-json3-dev catch2 libcli11-dev
 
 check() {
-  cmake --preset default -B "build/$platform" -DLIMPID_ONE_TEST_UNIT=ON "$@" >/dev/null
+  cmake --preset default -B "build/$platform" "$@" >/dev/null
   cmake --build "build/$platform" --parallel "$jobs" --target limpid_tests >/dev/null
   "${launcher[@]}" "build/$platform/limpid_tests" "$tests"
 }
