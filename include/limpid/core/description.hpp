@@ -67,6 +67,8 @@ struct ModelDescription {
   /// The labels of its classes, one for each output. Of two classes, a single output is about the second.
   List<std::string> classes{};
   OutputUnit unit = OutputUnit::unknown;  ///< What its outputs measure.
+  /// The output above which a case gets its class. A classifier's is by default 0.5 in probability, and 0 in log-odds.
+  std::optional<double> cutoff{};
 
   /// The only features that can change its answer; all of them by default. SHAP gives the others 0 at no cost.
   FeatureList reads{};
@@ -81,8 +83,14 @@ struct ModelDescription {
   Scale scale = Scale::prediction;  ///< This is `Scale::margin` for a model whose link has been set aside.
   List<Setting> settings{};         ///< Facts that every result should record, such as the model's version.
 
+  /// A value such as -999 that the model takes as missing in every column.
+  std::optional<double> missing_value{};
+  /// How far the deployed model's own arithmetic, such as float32 sums, may take its answers from those that limpid
+  /// sees, in their unit. A counterfactual clears its cutoff by this much.
+  double rounding = 0;
+
   /// Returns the task, the classes and the unit, as a result's `about` holds them.
-  [[nodiscard]] OutputMeaning meaning() const { return {task, classes, unit}; }
+  [[nodiscard]] OutputMeaning meaning() const { return {task, classes, unit, cutoff}; }
 };
 
 }  // namespace limpid

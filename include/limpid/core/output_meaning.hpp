@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/core/types.hpp>
+#include <optional>
 #include <string>
 
 namespace limpid {
@@ -34,6 +35,8 @@ struct OutputMeaning {
   /// The labels of the classes, in the order of the outputs. Of two classes, a single output is about the second.
   List<std::string> classes{};
   OutputUnit unit = OutputUnit::unknown;
+  /// The output above which a case gets its class, where that does not follow from the task and the unit.
+  std::optional<double> cutoff{};
 
   /// Returns the class that `output` is about, for a model with `outputs` outputs, or "" if that is not known.
   [[nodiscard]] std::string class_of(Index output, Index outputs) const {

@@ -3,6 +3,7 @@
 #include <limpid/core/types.hpp>
 #include <limpid/detail/concat.hpp>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -33,6 +34,9 @@ struct Feature {
   /// A loader sets this where a model's file does not tell whether the feature holds plain numbers or the codes of
   /// labels that look like numbers. Reading it by name is refused until the caller's schema settles that.
   bool labels_unknown = false;
+  bool ordered = false;  ///< The codes of a categorical feature rise in a meaningful order, as grades do.
+  /// A value such as -999 that stands for "missing" in this column, and is no point on its scale.
+  std::optional<double> missing_value{};
 
   bool operator==(const Feature&) const = default;
 };
@@ -41,7 +45,10 @@ struct Feature {
 struct Group {
   std::string name{};      ///< Results call a nameless group by its features' names, joined with " + ".
   List<Index> features{};  ///< The numbers of its columns.
-  bool one_hot = false;    ///< Exactly one of the columns is 1 and the others are 0.
+  bool one_hot = false;    ///< Each column is a level: one is 1 and the others are 0, unless a level was dropped.
+  /// The name of the level of a one-hot group that has no column, and is written as all zeros. If this is empty, the
+  /// group has such a level only if the data has such a row.
+  std::string dropped_level{};
 
   bool operator==(const Group&) const = default;
 };

@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/core/output_meaning.hpp>
 #include <limpid/core/schema.hpp>
 #include <limpid/models/link.hpp>
 #include <limpid/models/routing.hpp>
@@ -23,15 +24,16 @@ struct RoundsUsed {
 ///                              .values = {0, -1, 1}};
 ///     const limpid::TreeEnsemble model({.features = 2, .trees = {stump}});
 struct EnsembleParts {
-  Index features = 0;      ///< How many columns the model takes, from 1 to 2^22.
-  List<Tree> trees{};      ///< They are added up in this order. There may be none.
-  List<double> base{0.0};  ///< The margin before any tree, for each output. Its size, from 1 to 2^16, is their number.
-  double divisor = 1;      ///< At least 1. It is the number of trees for a forest, which averages them.
-  Link link{};             ///< What turns the margins into predictions.
-  Routing routing{};       ///< Which values count as missing, and how a value becomes a category code.
-  Schema schema{};         ///< It is empty, or describes every feature.
-  std::string source{};    ///< The library that trained the model. It is only reported.
-  RoundsUsed rounds{};     ///< These too are only reported: `trees` holds just the rounds in use.
+  Index features = 0;       ///< How many columns the model takes, from 1 to 2^22.
+  List<Tree> trees{};       ///< They are added up in this order. There may be none.
+  List<double> base{0.0};   ///< The margin before any tree, for each output. Its size, from 1 to 2^16, is their number.
+  double divisor = 1;       ///< At least 1. It is the number of trees for a forest, which averages them.
+  Link link{};              ///< What turns the margins into predictions.
+  Routing routing{};        ///< Which values count as missing, and how a value becomes a category code.
+  Schema schema{};          ///< It is empty, or describes every feature.
+  std::string source{};     ///< The library that trained the model. It is only reported.
+  RoundsUsed rounds{};      ///< These too are only reported: `trees` holds just the rounds in use.
+  OutputMeaning meaning{};  ///< What the predictions mean, after the link.
 
   /// Returns the margin of an output to which the trees together add `sum`.
   [[nodiscard]] double margin(double sum, Index output) const { return base[output] + sum / divisor; }

@@ -19,6 +19,9 @@ LIMPID_DEFERRED
   if (facts.task != Task::unknown) base.task = facts.task;
   if (!facts.classes.empty()) base.classes = facts.classes;
   if (facts.unit != OutputUnit::unknown) base.unit = facts.unit;
+  if (facts.cutoff) base.cutoff = facts.cutoff;
+  if (facts.missing_value) base.missing_value = facts.missing_value;
+  if (facts.rounding != 0) base.rounding = facts.rounding;
   if (!facts.reads.empty()) base.reads = facts.reads;
   if (facts.trees.get() != nullptr) base.trees = facts.trees;
   if (facts.features != 0) base.features = facts.features;

@@ -3,6 +3,7 @@
 #include <limpid/detail/data_checks.hpp>
 #include <limpid/detail/tree_shap/engine.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
+#include <limpid/detail/trees/margin_unit.hpp>
 #include <limpid/shap/tree_shap.hpp>
 
 // Checks the caller's arguments, hands the rows to the engine, and labels the results. overview.hpp is the guide.
@@ -41,16 +42,6 @@ LIMPID_DEFERRED
           .is_rescaled = is_rescaled};
 }
 
-/// Returns what the margin before `link` measures, given what the prediction after it does.
-[[nodiscard]] inline OutputUnit margin_unit(const Link& link, OutputUnit prediction) {
-  const bool mixes_units = link.kind == LinkKind::expectiles || link.kind == LinkKind::mean_and_variance;
-  if (mixes_units) return OutputUnit::unknown;
-  if (link == Link{LinkKind::sigmoid}) return OutputUnit::log_odds;
-  if (link == Link{LinkKind::exp} && prediction != OutputUnit::score) return OutputUnit::log_target;
-  if (link == Link{LinkKind::sorted}) return prediction;
-  return OutputUnit::score;
-}
-
 /// Fills in all of a result but its values.
 LIMPID_DEFERRED
 void describe_results(ShapValues& shap, const TreeGame& game, const ModelDescription& model) {
@@ -65,7 +56,7 @@ void describe_results(ShapValues& shap, const TreeGame& game, const ModelDescrip
     link.apply(shap.base_values.data(), shap.outputs());
   } else if (!link.is_identity() && !states_margin_unit) {
     about.scale = Scale::margin;
-    about.meaning.unit = margin_unit(link, model.unit);
+    about.meaning.unit = trees::margin_unit(link, model.unit);
   }
   about.method = game.attribution == Attribution::banzhaf ? "Tree Banzhaf" : "TreeSHAP";
   const auto record = [&](const Setting& setting) { about.settings.push_back(setting); };

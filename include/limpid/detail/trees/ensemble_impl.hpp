@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/detail/data_checks.hpp>
+#include <limpid/detail/trees/margin_unit.hpp>
 #include <limpid/detail/trees/normalise.hpp>
 #include <limpid/detail/trees/predictor.hpp>
 #include <limpid/models/ensemble.hpp>
@@ -20,7 +21,12 @@ inline void mark_features_read(const Tree& tree, List<char>& is_read) {
 LIMPID_ENTRY
 ModelDescription description_of(const TreeEnsemble& model) {
   const bool has_its_link = model.link() == model.parts().link;
+  const OutputMeaning& meaning = model.parts().meaning;
   ModelDescription description{.schema = model.schema(),
+                               .task = meaning.task,
+                               .classes = meaning.classes,
+                               .unit = has_its_link ? meaning.unit : margin_unit(model.parts().link, meaning.unit),
+                               .cutoff = has_its_link ? meaning.cutoff : std::nullopt,
                                .trees = model,
                                .features = model.features(),
                                .outputs = model.outputs(),
