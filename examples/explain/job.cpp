@@ -162,7 +162,11 @@ limpid::Table Job::table() {
 
 limpid::Matrix Job::background() const {
   if (arguments_.background.empty()) {
-    return limpid::read_csv(arguments_.data, columns_, csv_options(arguments_.label)).data;
+    limpid::Matrix rows = limpid::read_csv(arguments_.data, columns_, csv_options(arguments_.label)).data;
+    if (rows.rows() <= 2) {  // The library would take this copy for a baseline that was given on purpose.
+      throw std::invalid_argument("a row or two cannot be compared with themselves; give --background FILE");
+    }
+    return rows;
   }
   // For a model without names, the data's names pick the columns, so that both files agree on their order.
   limpid::CsvOptions options = csv_options("");

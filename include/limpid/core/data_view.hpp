@@ -138,6 +138,9 @@ class DataView {
     return gathered;
   }
 
+  /// Returns whether the two views start at the same value in memory, as two views of one row do.
+  [[nodiscard]] bool starts_with(const DataView& other) const { return data_ == other.data_; }
+
  private:
   /// Spans, and Eigen's blocks and maps, only point at their values.
   template <class Table>

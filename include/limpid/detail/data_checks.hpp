@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limpid/core/data_view.hpp>
 #include <limpid/core/schema.hpp>
+#include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/checks.hpp>
 
 // The checks that a method makes of its tables before the first prediction. `name` says which table it is.
@@ -23,6 +24,37 @@ inline void require_columns(const char* function, const char* name, const DataVi
 inline void require_single_row(const char* function, const DataView& row, Index features) {
   require_columns(function, "row", row, features);
   if (row.rows() != 1) fail(function, "it explains one row at a time, but was given ", row.rows());
+}
+
+/// What a method takes its background for.
+enum class BackgroundUse {
+  typical_rows,  ///< It learns from it what values occur, as LIME, counterfactuals and anchors do.
+  baseline,      ///< It only compares with it, as SHAP does, so that a single row can be a deliberate choice.
+};
+
+/// Refuses a table of a row or two that is its own background: its cases would be compared with themselves, and nothing
+/// would seem to matter. Both tables must have the same columns.
+///
+/// For `typical_rows`, that is so if the background holds every row of the data. A `baseline` may happen to equal a
+/// row that is explained, so it is refused only if the data lies in its very memory, or is a copy of both its rows.
+inline void require_other_background(const char* function, const DataView& data, const DataView& background,
+                                     BackgroundUse use = BackgroundUse::typical_rows) {
+  constexpr Index most_rows = 2;  // With more, a case is compared mostly with others.
+  if (background.rows() > most_rows || data.rows() > background.rows() || data.cols() != background.cols()) return;
+  const bool may_be_chance = use == BackgroundUse::baseline && data.rows() == 1;
+  const auto is_same_row = [&](Index row, Index background_row) {
+    if (may_be_chance && !data.starts_with(background.row(background_row))) return false;
+    for (Index column = 0; column < data.cols(); ++column) {
+      if (!is_same_value(data(row, column), background(background_row, column))) return false;
+    }
+    return true;
+  };
+  for (Index row = 0; row < data.rows(); ++row) {
+    if (!is_same_row(row, 0) && !is_same_row(row, background.rows() - 1)) return;
+  }
+  fail(function, "the background is only the ", background.rows() == 1 ? "row that is" : "two rows that are",
+       " being explained, and a case cannot be compared with itself; give typical rows, such as the training data, as "
+       "`background`");
 }
 
 /// An empty schema fits any number of features.

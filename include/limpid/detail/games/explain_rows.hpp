@@ -54,6 +54,7 @@ LIMPID_DEFERRED
 [[nodiscard]] Explanation explain_rows(const std::shared_ptr<const TableMasker<>>& masker, const DataView& data,
                                        const Estimator& estimator, const Execution& execution) {
   require_columns(masker->function(), "data", data, masker->features());
+  require_other_background(masker->function(), data, masker->background().table, BackgroundUse::baseline);
   RowCollector<> results(masker->function(), data.rows());
   const auto explain = [&](Index row, Execution own) {
     own.first_row += row;

@@ -85,6 +85,7 @@ ShapValues against_background(const ModelRef& model, const DataView& data, const
   require_at_least(function_name, "precision", options.precision, 0);
   const Subject subject = subject_of(model, data, options);
   require_columns(function_name, "background", background, data.cols());
+  require_other_background(function_name, data, background, BackgroundUse::baseline);
   const auto masker = games::make_masker(function_name, subject.model, background, options);
   if (suits_tree_shap(subject, *masker)) return by_tree_shap(subject.model, data, masker->background(), options);
 
