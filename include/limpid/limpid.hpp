@@ -4,6 +4,7 @@
 // In any header, skip what is in the namespace `detail`, and read a declaration under LIMPID_ENTRY or LIMPID_DEFERRED
 // as an ordinary one: the two marks only decide where it is compiled. `Model`, `DataView`, `FeatureKey` and `Players`
 // in core/ say what all methods take and how their results are indexed.
+#include <limpid/core/output_rules.hpp>
 #include <limpid/core/random.hpp>
 #include <limpid/core/ranking.hpp>
 #include <limpid/global/ale.hpp>

@@ -1,0 +1,71 @@
+#pragma once
+#include <cmath>
+#include <limpid/detail/concat.hpp>
+#include <limpid/detail/text/strings.hpp>
+
+// This folder derives all that follows from an `OutputMeaning`. No method has a rule of its own for any of it.
+//
+//   labels.hpp      finds a class by its label, and knows the labels that settle which class is adverse
+//   rules_impl.hpp  defines the public `OutputRules`
+namespace limpid::detail::meaning {
+
+/// Returns the number that a label spells, if it is a finite one.
+[[nodiscard]] inline std::optional<double> label_number(std::string_view label) {
+  std::string_view digits = text::trimmed(label);
+  text::take_prefix(digits, "+");
+  const std::optional<double> number = text::parse_number(digits);
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+/// Returns the position of the one label that `fits`, or nothing if there are none or several.
+template <class Fits>
+[[nodiscard]] std::optional<Index> only_label(const List<std::string>& labels, const Fits& fits) {
+  const auto first = std::find_if(labels.begin(), labels.end(), fits);
+  if (first == labels.end() || std::any_of(first + 1, labels.end(), fits)) return std::nullopt;
+  return first - labels.begin();
+}
+
+/// Returns the position of the class that a person means by `typed`, which is not checked against the number of
+/// classes.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<Index> find_label(const List<std::string>& labels, const std::string& typed) {
+  if (const auto found = only_label(labels, [&](const std::string& label) { return label == typed; })) return found;
+
+  const std::string plain = text::lower_case(text::trimmed(typed));
+  const auto looks_same = [&](const std::string& label) { return text::lower_case(text::trimmed(label)) == plain; };
+  if (const auto found = only_label(labels, looks_same)) return found;
+
+  const std::optional<double> number = label_number(typed);
+  if (!number) return std::nullopt;
+  const auto is_number = [](const std::string& label) { return label_number(label).has_value(); };
+  if (std::none_of(labels.begin(), labels.end(), is_number)) return text::parse_number<Index>(plain);
+  return only_label(labels, [&](const std::string& label) { return label_number(label) == number; });
+}
+
+/// Returns the position of 1 among the labels 0 and 1, or of true among false and true. Such labels say that an event
+/// happened, and by the usual practice of risk models that event is the adverse one.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<Index> event_class(const List<std::string>& labels) {
+  if (labels.size() != 2) return std::nullopt;
+  const auto position_of = [&](double number, std::string_view word) {
+    return only_label(labels, [&](const std::string& label) {
+      return label_number(label) == number || text::lower_case(label) == word;
+    });
+  };
+  return position_of(0, "false") ? position_of(1, "true") : std::nullopt;
+}
+
+/// Returns "'a', 'b' and 'c'" for a message, and cuts a long list short.
+LIMPID_DEFERRED
+[[nodiscard]] std::string listed(const List<std::string>& labels) {
+  constexpr Index most_listed = 12;
+  std::string text;
+  for (Index k = 0; k < std::min(labels.size(), most_listed); ++k) {
+    if (k > 0) text += k + 1 == labels.size() ? " and " : ", ";
+    text += concat("'", labels[k], "'");
+  }
+  if (labels.size() > most_listed) text += concat(" and ", labels.size() - most_listed, " more");
+  return text;
+}
+
+}  // namespace limpid::detail::meaning
