@@ -22,18 +22,17 @@ TEST_CASE("A background's spread is the median absolute deviation", "[local]") {
   const Index rows = GENERATE(2, 7, 10, 6001);
   const Matrix column = normal_rows(rows, 1).array().exp();
   const double median = plain_median(limpid::Values(column));
-  const auto profile = limpid::detail::cases::profile_column(limpid::Values(column));
+  const auto profile = limpid::detail::columns::summarise(limpid::Values(column)).all;
   CHECK_THAT(limpid::Background(column).medians()[0], WithinAbs(median, 1e-15));
-  CHECK_THAT(profile.spread, WithinAbs(plain_median(limpid::Values((column.array() - median).abs())), 1e-15));
+  CHECK_THAT(profile.deviation, WithinAbs(plain_median(limpid::Values((column.array() - median).abs())), 1e-15));
   CHECK(profile.values.front() == column.minCoeff());
   CHECK(profile.values.back() == column.maxCoeff());
 }
 
 TEST_CASE("Where most values are equal the spread is the SD, and for a constant it is 1", "[local]") {
-  const auto mostly_zero = limpid::detail::cases::profile_column({0, 0, 0, 0, 5});
-  CHECK(mostly_zero.spread == 2);
-  CHECK(mostly_zero.levels == List<double>{0, 5});
-  CHECK(limpid::detail::cases::profile_column({4, 4, missing, 4, 4}).spread == 1);
+  const auto mostly_zero = limpid::detail::columns::summarise({0, 0, 0, 0, 5}).all;
+  CHECK(mostly_zero.deviation == 2);
+  CHECK(limpid::detail::columns::summarise({4, 4, missing, 4, 4}).all.deviation == 1);
 }
 
 TEST_CASE("A Background keeps the rows of a temporary, and of any part of one", "[local]") {

@@ -9,9 +9,11 @@ namespace detail::cases {
 LIMPID_ENTRY
 std::shared_ptr<const ProfiledRows> profile_in_place(const DataView& rows) {
   require_rows("Background", "background", rows);
-  List<ColumnProfile> columns(rows.cols());
-  for (Index j = 0; j < rows.cols(); ++j) columns[j] = profile_column(rows.column(j));
-  return std::make_shared<const ProfiledRows>(rows, std::move(columns));
+  List<std::shared_ptr<const columns::Summary>> summaries;
+  for (Index j = 0; j < rows.cols(); ++j) {
+    summaries.push_back(std::make_shared<const columns::Summary>(columns::summarise(rows.column(j))));
+  }
+  return std::make_shared<const ProfiledRows>(rows, std::move(summaries));
 }
 
 LIMPID_ENTRY

@@ -46,11 +46,7 @@ struct Variable {
   }
 };
 
-/// Returns the step that the schema gives a feature, which is 1 for an integer without one, or else 0.
-[[nodiscard]] inline double declared_step(const Feature& feature) {
-  if (feature.step > 0) return feature.step;
-  return feature.kind == Kind::integer ? 1 : 0;
-}
+using columns::declared_step;
 
 /// Returns one player for each variable. It is `Players::grouped`, with the groups that are not one-hot taken apart.
 LIMPID_DEFERRED

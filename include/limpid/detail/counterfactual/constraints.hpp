@@ -38,7 +38,7 @@ class ColumnConstraints {
                   .may_move = !is_derived,
                   .is_categorical = variable.is_categorical,
                   .is_derived = is_derived,
-                  .spread = profile.spread,
+                  .spread = profile.deviation,
                   .median = profile.median};
     for (const Index j : variable.columns) {
       require_valid(j);
@@ -153,7 +153,11 @@ class ColumnConstraints {
   [[nodiscard]] List<double> known_choices(Index j) const {
     if (!by_column_[j].allowed.empty()) return math::sorted(math::finite_values(by_column_[j].allowed));
     const Index labels = subject_.model.schema()[j].labels.size();
-    if (labels == 0) return subject_.background[j].levels;
+    if (labels == 0) {
+      List<double> seen;
+      for (const columns::Level& level : subject_.background.summary(j).levels) seen.push_back(level.value);
+      return seen;
+    }
     List<double> codes(labels);
     std::iota(codes.begin(), codes.end(), 0.0);
     return codes;

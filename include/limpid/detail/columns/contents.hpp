@@ -1,0 +1,143 @@
+#pragma once
+#include <limpid/core/data_view.hpp>
+#include <limpid/core/schema.hpp>
+#include <limpid/detail/columns/summary.hpp>
+#include <memory>
+
+// This folder is the one place that says what a column holds. Every method that invents values or cuts bins asks it.
+//
+// Words
+//   level     A distinct value of a column, or one of the states of a one-hot group.
+//   special   A value that is a state of its own: one that dominates, one that lies apart, or a marker.
+//   marker    A value that the schema or the model declares to stand for "missing". The data alone never proves that.
+//   spread    The finite values that are not special.
+//   share     A part of all the rows. Those of the specials, the spread and NaN add up to 1, but for infinite values.
+//
+// Files
+//   contents.hpp        The verdict, from a summary and what is declared.
+//   summary.hpp         What the data alone says, which a `Background` keeps.
+//   special_values.hpp  The rules behind it.
+//   spread.hpp          The statistics of a spread.
+//   one_hot.hpp         The levels of a one-hot group.
+namespace limpid::detail::columns {
+
+/// What a column holds beside its special values. Any shape can have those, and NaN.
+enum class Shape {
+  continuous,
+  whole_numbers,
+  few_values,  ///< Numbers, of which only the `levels` occur: a flag, a rating, a constant. None counts as dominant.
+  categories,
+  ordered_categories,
+};
+
+/// Returns the step that the schema gives a feature, which is 1 for an integer without one, or else 0.
+[[nodiscard]] inline double declared_step(const Feature& feature) {
+  if (feature.step > 0) return feature.step;
+  return feature.kind == Kind::integer ? 1 : 0;
+}
+
+/// The verdict on one column. It is cheap to copy, and owns what it refers to.
+struct Contents {
+  Shape shape = Shape::continuous;
+  double step = 0;         ///< The declared step; or else 1 if the spread is whole; or else 0.
+  List<Special> specials;  ///< Those that occur, in rising order. Categories have none but markers.
+  Markers markers;         ///< They are known even if no row holds them.
+  std::shared_ptr<const Summary> summary;
+
+  [[nodiscard]] bool is_categorical() const { return shape == Shape::categories || shape == Shape::ordered_categories; }
+
+  /// Returns whether the `levels` are all that the column takes, so that nothing may be invented between them.
+  [[nodiscard]] bool has_only_levels() const { return is_categorical() || shape == Shape::few_values; }
+
+  /// Returns the distinct values that occur, in rising order, the special ones included. They are listed if
+  /// `has_only_levels`, and for whole numbers up to `most_kept_values`.
+  [[nodiscard]] const List<Level>& levels() const { return summary->levels; }
+
+  /// Returns the statistics of the values that are not special. They mean nothing for categories.
+  [[nodiscard]] const Spread& spread() const { return summary->spread(); }
+
+  [[nodiscard]] double nan_share() const { return summary->nan_share; }
+
+  /// Returns whether a value is NaN or a marker.
+  [[nodiscard]] bool is_missing(double value) const { return std::isnan(value) || markers.hold(value); }
+
+  /// Returns the entry of `specials` with this value, or null.
+  [[nodiscard]] const Special* special(double value) const {
+    for (const Special& entry : specials) {
+      if (entry.value == value) return &entry;
+    }
+    return nullptr;
+  }
+
+  /// Returns whether a value is a point on the column's scale: finite, no marker, and not apart from the rest.
+  [[nodiscard]] bool is_on_scale(double value) const {
+    const Special* const entry = special(value);
+    return std::isfinite(value) && !markers.hold(value) && (entry == nullptr || entry->role == Role::dominant);
+  }
+};
+
+/// Gives the verdict from a summary in which every marker that occurs is special.
+LIMPID_DEFERRED
+[[nodiscard]] Contents judge(std::shared_ptr<const Summary> summary, const Feature& feature, const Markers& markers) {
+  Contents contents;
+  contents.markers = markers;
+  const bool has_codes = feature.kind == Kind::categorical;
+  for (Special special : summary->specials) {
+    if (markers.hold(special.value)) special.role = Role::missing;
+    if (!has_codes || special.role == Role::missing) contents.specials.push_back(special);
+  }
+  contents.step = declared_step(feature);
+  if (contents.step == 0 && summary->spread().is_whole) contents.step = 1;
+
+  if (has_codes) {
+    contents.shape = feature.ordered ? Shape::ordered_categories : Shape::categories;
+  } else if (summary->has_few_values) {
+    contents.shape = Shape::few_values;
+  } else if (contents.step > 0 && contents.step == std::trunc(contents.step)) {
+    contents.shape = Shape::whole_numbers;
+  }
+  contents.summary = std::move(summary);
+  return contents;
+}
+
+/// Says what a column holds, at the cost of one sort. `model_marker` is the `missing_value` of the model's description.
+LIMPID_DEFERRED
+[[nodiscard]] Contents contents_of(List<double> column, const Feature& feature,
+                                   std::optional<double> model_marker = {}) {
+  const Markers markers{.of_feature = feature.missing_value, .of_model = model_marker};
+  const bool has_codes = feature.kind == Kind::categorical;
+  return judge(std::make_shared<const Summary>(summarise(std::move(column), markers, has_codes)), feature, markers);
+}
+
+/// Returns whether a column may hold a marker that its summary took for an ordinary value.
+LIMPID_DEFERRED
+[[nodiscard]] bool may_hide_marker(const Summary& summary, std::optional<double> marker) {
+  const List<double>& values = summary.spread().values;
+  if (!marker || values.empty()) return false;
+  const Markers markers{.of_feature = marker};
+  const auto is_marker = [&](const auto& entry) { return markers.hold(entry.value); };
+  if (std::any_of(summary.specials.begin(), summary.specials.end(), is_marker)) return false;
+  if (!summary.levels.empty()) return std::any_of(summary.levels.begin(), summary.levels.end(), is_marker);
+  const bool is_inside = *marker > values.front() && *marker < values.back();
+  return is_inside || markers.hold(values.front()) || markers.hold(values.back());
+}
+
+/// Says what a column of `data` holds, given `summarise(data.column(column))`. It reads the column again only if the
+/// summary missed a marker, or left out the levels of a very large category.
+LIMPID_DEFERRED
+[[nodiscard]] Contents contents_of(const std::shared_ptr<const Summary>& summary, const DataView& data, Index column,
+                                   const Feature& feature, std::optional<double> model_marker) {
+  const Markers markers{.of_feature = feature.missing_value, .of_model = model_marker};
+  if (feature.kind == Kind::categorical && summary->levels.empty()) {
+    return contents_of(data.column(column), feature, model_marker);
+  }
+  if (may_hide_marker(*summary, markers.of_feature) || may_hide_marker(*summary, markers.of_model)) {
+    List<double> values = data.column(column);
+    if (std::any_of(values.begin(), values.end(), [&](double x) { return markers.hold(x); })) {
+      return contents_of(std::move(values), feature, model_marker);
+    }
+  }
+  return judge(summary, feature, markers);
+}
+
+}  // namespace limpid::detail::columns

@@ -1,0 +1,61 @@
+#pragma once
+#include <cassert>
+#include <limpid/detail/math/statistics.hpp>
+
+// The statistics of a list of values that lie on one scale.
+namespace limpid::detail::columns {
+
+/// The most sorted values that a `Spread` keeps: the edges of 4096 equal shares.
+inline constexpr Index most_kept_values = 4097;
+
+/// The statistics of some finite values. All are 0 if there are none, but for `deviation`.
+struct Spread {
+  List<double> values;  ///< In rising order. A long list keeps `most_kept_values` evenly spaced quantiles.
+  double share = 0;     ///< The share of the column's rows that hold one of the values.
+  double mean = 0;
+  double sd = 0;
+  double median = 0;
+  double deviation = 1;   ///< The median absolute deviation; the SD where that is 0; and 1 for a constant.
+  bool is_whole = false;  ///< There are values, and all are whole numbers.
+};
+
+/// Returns the distance from `centre` that has rank `rank`, counted from 0, among those of the sorted values. The
+/// `rank` + 1 nearest values are neighbours in the list, so one pass over such windows replaces a second sort.
+[[nodiscard]] inline double nth_deviation(const List<double>& ordered, double centre, Index rank) {
+  assert(rank >= 0 && rank < ordered.size());
+  double least = infinity;
+  for (Index first = 0; first + rank < ordered.size(); ++first) {
+    least = std::min(least, std::max(centre - ordered[first], ordered[first + rank] - centre));
+  }
+  return least;
+}
+
+[[nodiscard]] inline double median_absolute_deviation(const List<double>& ordered, double median) {
+  return std::midpoint(nth_deviation(ordered, median, (ordered.size() - 1) / 2),
+                       nth_deviation(ordered, median, ordered.size() / 2));
+}
+
+/// Describes sorted finite values, which come from a column of `rows` rows.
+LIMPID_DEFERRED
+[[nodiscard]] Spread spread_of(const List<double>& ordered, Index rows) {
+  Spread spread;
+  if (ordered.empty()) return spread;
+  spread.share = math::ratio(ordered.size(), rows);
+  spread.mean = math::mean(ordered);
+  spread.sd = math::standard_deviation(ordered);
+  spread.median = math::quantile(ordered, 0.5);
+  spread.is_whole = math::are_whole(ordered);
+
+  if (const double deviation = median_absolute_deviation(ordered, spread.median); deviation > 0) {
+    spread.deviation = deviation;
+  } else if (spread.sd > 0) {
+    spread.deviation = spread.sd;
+  }
+
+  spread.values.resize(std::min(ordered.size(), most_kept_values));
+  const Index gaps = std::max<Index>(1, spread.values.size() - 1);
+  for (Index i = 0; i < spread.values.size(); ++i) spread.values[i] = ordered[i * (ordered.size() - 1) / gaps];
+  return spread;
+}
+
+}  // namespace limpid::detail::columns
