@@ -70,7 +70,7 @@ void counterfactual(const Arguments& arguments) {
   refuse_option(arguments.cutoff && !arguments.range.empty(), "--cutoff", "beside --range, which is the target then");
   Job job(arguments);
   refuse_idle_cutoff(arguments, job.model());
-  limpid::CounterfactualOptions options{.cutoff = arguments.cutoff_or_default(),
+  limpid::CounterfactualOptions options{.cutoff = arguments.cutoff,
                                         .target_class = arguments.target_class,
                                         .output = arguments.output,
                                         .max_changes = arguments.max_changes,
@@ -87,7 +87,7 @@ void counterfactual(const Arguments& arguments) {
 void anchor(const Arguments& arguments) {
   Job job(arguments);
   refuse_idle_cutoff(arguments, job.model());
-  const limpid::AnchorOptions options{.cutoff = arguments.cutoff_or_default(),
+  const limpid::AnchorOptions options{.cutoff = arguments.cutoff,
                                       .precision = arguments.precision,
                                       .output = arguments.output,
                                       .seed = arguments.seed_or_default(),

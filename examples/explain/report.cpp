@@ -184,7 +184,7 @@ class ReportMaker {
 
   void add_cases(const List<Index>& rows) {
     const limpid::Background background(arguments_.background.empty() ? sample_ : job_.background());
-    const double cutoff = arguments_.cutoff_or_default();
+    const std::optional<double> cutoff = arguments_.cutoff;
     const std::optional<Index> decided_by = is_classifier_ ? arguments_.output : report_.output;
     const std::uint64_t seed = arguments_.seed_or_default();
     limpid::CounterfactualOptions turning{.cutoff = cutoff,

@@ -44,7 +44,7 @@ TEST_CASE("Default counterfactuals of a black box are near, sparse and cheap", "
   double distance = 0;
   Index changes = 0;
   for (Index row = 0; row < 20; ++row) {
-    const auto answer = counterfactual(black_box(t.forest), t.test.data.row(row), t.train.data);
+    const auto answer = counterfactual(black_box(t.forest), t.test.data.row(row), t.train.data, {.cutoff = 0.5});
     REQUIRE((t.forest.predict(answer.point)(0, 0) > 0.5) != (answer.before[0] > 0.5));
     CHECK(answer.about.model_rows <= 2500);
     distance += answer.distance / 20;
@@ -143,7 +143,8 @@ TEST_CASE("If only an unused feature may change, the search ends and says that i
 
 TEST_CASE("Targets can be a class or a range, and costs steer the choice", "[local]") {
   const Matrix background = uniform_rows(200, 2);
-  const auto classes = [](Row x) { return std::array{3.0, x[0], x[1]}; };
+  const auto classes =
+      limpid::described([](Row x) { return std::array{3.0, x[0], x[1]}; }, {.task = limpid::Task::multiclass});
   CHECK(counterfactual(classes, Vector{{2.5, 1}}, background).output == 1);
   CHECK_THAT(counterfactual(classes, Vector{{2.5, 1}}, background, {.target_class = 2}).point[1], WithinAbs(3, 0.02));
   CHECK(counterfactual(classes, Vector{{2.5, 1}}, background, {.target_class = 0}).status ==
@@ -223,7 +224,7 @@ TEST_CASE("No answer of any search is invalid, breaks a constraint or exceeds it
     REQUIRE(std::max(rows_asked, answer.about.model_rows) <= options.budget);
     if (answer.status != CounterfactualStatus::found) continue;
     ++found;
-    REQUIRE((model.predict(answer.point)(0, 0) - options.cutoff) * (before - options.cutoff) < 0);
+    REQUIRE((model.predict(answer.point)(0, 0) - *options.cutoff) * (before - *options.cutoff) < 0);
     Index changes = 0;
     for (Index j = 0; j < 6; ++j) {
       const limpid::Constraint& rule = options.constraints[j];

@@ -75,6 +75,9 @@ class DataView {
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
 
+  /// Returns whether the values are stored as float, and not as double.
+  [[nodiscard]] bool holds_floats() const { return is_float_; }
+
   /// Returns one value. The position is not checked.
   [[nodiscard]] double operator()(Index row, Index col) const {
     const Index at = row * row_stride_ + col * col_stride_;

@@ -15,15 +15,21 @@ enum class AnchorSearch {
 };
 
 /// The decision to keep is the case's class. With one output, or with `output`, that is 1 above `cutoff` and otherwise
-/// 0. With several outputs and no `output`, it is the largest one.
+/// 0. Of several outputs that are rival classes, it is the largest one. Any other model with several outputs needs
+/// `output`.
 struct AnchorOptions {
-  double cutoff = 0.5;      ///< In the units of the output. It does not apply where the class is the largest output.
+  /// In the units of the output. The default is the model's own, as `OutputRules` derives it; a regression, a ranker
+  /// and a survival model have none. It does not apply together with `range`, or where the class is the largest output.
+  std::optional<double> cutoff{};
+  /// In place of a class, the band that the output must stay within. The case's own output must lie in it.
+  std::optional<Range> range{};
+
   double precision = 0.95;  ///< The share of samples that must keep the class under the rule; at most 0.999.
 
   /// The least chance that a rule which is marked as found has that precision, over all the tests of one call.
   double confidence = 0.95;
 
-  std::optional<Index> output{};  ///< The output that `cutoff` is about, if the model has several.
+  std::optional<Index> output{};  ///< The output that `cutoff` or `range` is about, if the model has several.
   Index budget = 200'000;         ///< The most rows that the model is asked about; at least 200.
   AnchorSearch search = AnchorSearch::automatic;
 
@@ -45,7 +51,7 @@ enum class AnchorStatus {
 struct Anchor {
   AnchorStatus status = AnchorStatus::falls_short;
   List<Condition> conditions{};  ///< All of them must hold. There is at most one for each of `players`.
-  Index predicted_class = 0;     ///< The case's class, as `AnchorOptions` defines it.
+  Index predicted_class = 0;     ///< The case's class, as `AnchorOptions` defines it. It is 1 for a range.
 
   /// The share of that class among background rows that were forced to obey the rule, by redrawing each value that
   /// broke it from the background's values that obey it. It comes from fresh samples, which the search has not seen.
@@ -56,9 +62,11 @@ struct Anchor {
   double coverage = 0;                  ///< The share of the background's rows that obey the rule as they are.
   Index covered_rows = 0;               ///< Their number.
   double observed_precision = missing;  ///< The share of the class among up to 2,000 of them; NaN if none was asked.
-  Index output = 0;                     ///< The output that `cutoff` is about, or else the case's largest.
+  Index output = 0;                     ///< The output of `cutoff` or `range`, or else the case's largest.
   About about{};
-  Players players{};  ///< Each one-hot group, and each feature outside one.
+  Players players{};          ///< Each one-hot group, and each feature outside one.
+  std::string class_label{};  ///< The label of the case's class, such as "bad" or "not spam", if the model has labels.
+  std::optional<Range> range{};  ///< The band that the rule keeps the output within, if one was asked for.
 
   /// Returns the rule in words: "worst area <= 700 and city is Lyon", or "always" if it is empty.
   [[nodiscard]] std::string rule() const {
@@ -87,8 +95,8 @@ Anchor explain_row(const ModelRef& model, const DataView& row, const BackgroundV
 ///
 /// `background` is a `Background` or any table of typical rows, from which the samples come. The search predicts some
 /// tens of thousands of rows, and never more than `options.budget`.
-/// @throws InvalidArgument if the row, the background and the model do not match, or an option is invalid or does not
-/// apply; ModelError if an answer has the wrong shape or is not finite.
+/// @throws InvalidArgument if the row, the background and the model do not match, nothing settles the decision, or an
+/// option is invalid or does not apply; ModelError if an answer has the wrong shape or is not finite.
 template <Model M>
 [[nodiscard]] Anchor anchor(M&& model, DataView row, const BackgroundView& background,
                             const AnchorOptions& options = {}) {

@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <limpid/core/class_key.hpp>
 #include <limpid/core/execution.hpp>
 #include <limpid/core/model.hpp>
 #include <limpid/core/result.hpp>
@@ -23,17 +24,19 @@ enum class CounterfactualSearch {
 };
 
 /// The *target* is what the model's output must reach, and is by default any class but the case's. With one output, or
-/// with `output`, the class is 1 above `cutoff` and otherwise 0. With several outputs and no `output`, it is the
-/// largest one.
+/// with `output`, the class is 1 above `cutoff` and otherwise 0. Of several outputs that are rival classes, it is the
+/// largest one. Any other model with several outputs needs `output`.
 struct CounterfactualOptions {
-  /// In the units of the output. It does not apply together with `range`, or where the class is the largest output.
-  double cutoff = 0.5;
+  /// In the units of the output. The default is the model's own, as `OutputRules` derives it; a regression, a ranker
+  /// and a survival model have none. It does not apply together with `range`, or where the class is the largest output.
+  std::optional<double> cutoff{};
   /// How far past the cutoff, ahead of the other classes or inside the range the output must be, in its own units. This
-  /// is room for safety, and has nothing to do with `Scale::margin`.
+  /// is room for safety, and has nothing to do with `Scale::margin`. The model's own `rounding` is added to it.
   double margin = 0;
-  std::optional<Index> target_class{};  ///< The one class to reach.
-  std::optional<Range> range{};         ///< In place of a class, the values that the output must lie within.
-  std::optional<Index> output{};        ///< The output that `cutoff` or `range` is about, if the model has several.
+  /// The one class to reach, by its label or its position: `"good"` or `1`.
+  std::optional<ClassKey> target_class{};
+  std::optional<Range> range{};   ///< In place of a class, the values that the output must lie within.
+  std::optional<Index> output{};  ///< The output that `cutoff` or `range` is about, if the model has several.
 
   FeatureList fixed{};             ///< The features that keep the case's values: `{"age", 4}`.
   List<Constraint> constraints{};  ///< At most one for each feature.
@@ -53,7 +56,8 @@ struct CounterfactualOptions {
   double near_data = 0;
   /// Only for `greedy`: the features that it may move. By default they are the 8 that move the model most.
   FeatureList candidates{};
-  /// Only for `greedy`, and not with `range`: each background row's class. By default the model's own are used.
+  /// Only for `greedy`, and not with `range`: each background row's class, as the labels of a metric give it. By
+  /// default the model's own are used.
   Values labels{};
 
   std::uint64_t seed = 0;  ///< It decides what the searches `automatic` and `greedy` draw.
@@ -83,20 +87,27 @@ struct Change {
 /// A changed case. Unless its status is `found`, the point is the case itself and there are no changes.
 struct Counterfactual {
   CounterfactualStatus status = CounterfactualStatus::not_found;
-  Vector point{};           ///< The whole changed row, with one value for each column.
-  List<Change> changes{};   ///< The costliest first, and the derived features last.
-  List<double> before{};    ///< The model's outputs for the case.
-  List<double> after{};     ///< Its outputs for the point, from a prediction of its own after all rounding.
-  Index output = 0;         ///< The output that the target is about. Of several classes, it is the new one.
-  bool is_valid = false;    ///< This is true if the status is `found` or `already_met`.
-  Index sparsity = 0;       ///< The number of changes that are not derived.
-  double distance = 0;      ///< Their distance, without `Constraint::cost` and `change_cost`.
-  double plausibility = 0;  ///< The distance to the nearest of up to 4,096 background rows. Less is more typical.
-  List<double> trace{};     ///< For `greedy`, the target's output after each round. It is empty otherwise.
+  Vector point{};          ///< The whole changed row, with one value for each column.
+  List<Change> changes{};  ///< The costliest first, and the derived features last.
+  List<double> before{};   ///< The model's outputs for the case.
+  List<double> after{};    ///< Its outputs for the point, from a prediction of its own after all rounding.
+  Index output = 0;        ///< The output that the target is about. Of several classes, it is the new one.
+  bool is_valid = false;   ///< This is true if the status is `found` or `already_met`.
+  Index sparsity = 0;      ///< The number of changes that are not derived.
+  double distance = 0;     ///< Their distance, without `Constraint::cost` and `change_cost`.
+  /// The distance to the nearest of up to 4,096 background rows, other than the case itself. Less is more typical.
+  double plausibility = 0;
+  List<double> trace{};  ///< For `greedy`, the target's output after each round. It is empty otherwise.
   About about{};
   Players players{};  ///< Each one-hot group, and each feature outside one.
 
+  /// The class that the point reaches or was to reach, as `CounterfactualOptions` defines it. A range has none.
+  std::optional<Index> target_class{};
+  std::string class_label{};      ///< The label of that class, such as "good" or "not spam", if the model has labels.
+  std::string own_class_label{};  ///< The label of the case's class.
+
   /// Returns the answer in words: "The prediction goes from 0.888 to 0.4981 if worst area rises from 830.5 to 948.2."
+  /// If the model has labels, a second sentence names the two classes.
   LIMPID_ENTRY
   [[nodiscard]] std::string sentence() const;
 
@@ -121,7 +132,8 @@ ResultList<Counterfactual> explain_row(const ModelRef& model, const DataView& ro
 /// `background` is a `Background` or any table of typical rows, which gives each feature's scale and range. The search
 /// predicts a few thousand rows, and never more than `options.budget`.
 /// @throws InvalidArgument if the row, the background and the model do not match, the constraints contradict each
-/// other, or an option is invalid or does not apply; ModelError if an output has the wrong shape or is not finite.
+/// other, nothing settles the target, or an option is invalid or does not apply; ModelError if an output has the wrong
+/// shape or is not finite.
 template <Model M>
 [[nodiscard]] Counterfactual counterfactual(M&& model, DataView row, const BackgroundView& background,
                                             const CounterfactualOptions& options = {}) {

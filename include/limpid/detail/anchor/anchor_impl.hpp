@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/detail/anchor/searches.hpp>
+#include <limpid/detail/cases/case_decision.hpp>
 #include <limpid/detail/cases/influence.hpp>
 #include <limpid/detail/cases/wording.hpp>
 #include <limpid/local/anchor.hpp>
@@ -28,10 +29,15 @@ namespace limpid {
 namespace detail::anchor {
 
 LIMPID_DEFERRED
+[[nodiscard]] cases::DecisionRequest request_of(const AnchorOptions& options) {
+  return {.cutoff = options.cutoff, .range = options.range, .output = options.output, .budget = options.budget};
+}
+
+LIMPID_DEFERRED
 void check_options(const AnchorOptions& options) {
   constexpr double highest_precision = 0.999;  // The first look alone takes 20,000 samples there.
   constexpr Index least_budget = 200;          // This leaves a pool of a dozen samples.
-  cases::require_finite_cutoff("anchor", options.cutoff);
+  cases::check_request("anchor", request_of(options));
   if (!(options.precision > 0 && options.precision <= highest_precision)) {
     fail("anchor", "precision is ", options.precision, " but must be above 0 and at most ", highest_precision);
   }
@@ -41,13 +47,14 @@ void check_options(const AnchorOptions& options) {
   require_at_least("anchor", "budget", options.budget, least_budget);
 }
 
-/// Predicts the case, and returns its class.
-LIMPID_DEFERRED
-[[nodiscard]] KeptClass class_to_keep(const cases::ExplainedCase<>& subject, const AnchorOptions& options) {
-  const List<double> outputs = subject.predict(subject.row);
-  const cases::Decision decision("anchor", outputs.size(), options.output, options.cutoff);
-  cases::refuse_unused_cutoff("anchor", decision, options.cutoff != AnchorOptions().cutoff);
-  return {.decision = decision, .own = decision.class_of(outputs.data())};
+/// Returns the class of a case with these outputs.
+[[nodiscard]] inline KeptClass class_to_keep(const cases::Decision& decision, const List<double>& outputs) {
+  const Index own = decision.class_of(outputs.data());
+  if (decision.range && own == 0) {
+    fail("anchor", "the case's output is ", outputs[decision.output], ", outside the `range` from ",
+         decision.range->lower, " to ", decision.range->upper, " that a rule is to keep it within");
+  }
+  return {.decision = decision, .own = own};
 }
 
 /// Returns the variables that a rule may use where the caller names none. Every step of a search tries each of them, so
@@ -104,7 +111,9 @@ Anchor explain_row(const ModelRef& model, const DataView& row, const BackgroundV
   const cases::ExplainedCase<> subject("anchor", model, row, background, options.schema);
   check_options(options);
   List<Index> variables = subject.variables_of(subject.model.columns(options.candidates));
-  const KeptClass kept = class_to_keep(subject, options);
+  const List<double> outputs = subject.predict(subject.row);
+  const cases::CaseDecision<> decided(subject, outputs, request_of(options));
+  const KeptClass kept = class_to_keep(decided.decision(), outputs);
   const Random random(options.seed, "anchor", options.execution.first_row);
   const RuleSampler<> sampler(subject, kept, options.budget, random, options.execution);
   if (variables.empty()) variables = default_variables(sampler, options.search);
@@ -120,7 +129,9 @@ Anchor explain_row(const ModelRef& model, const DataView& row, const BackgroundV
                 .lower_bound = tested.certificate.lower_bound,
                 .samples = tested.certificate.samples,
                 .output = kept.decision.output_for(kept.own),
-                .players = subject.players};
+                .players = subject.players,
+                .class_label = decided.label(kept.own),
+                .range = options.range};
   for (const Clause& clause : tested.rule.clauses) {
     result.conditions.push_back(clause.condition);
     result.conditions.back().text = clause_text(subject, clause);
@@ -130,7 +141,7 @@ Anchor explain_row(const ModelRef& model, const DataView& row, const BackgroundV
   List<Setting> settings{{"search", is_greedy ? "greedy" : "automatic"},
                          {"precision", options.precision},
                          {"confidence", options.confidence}};
-  if (!kept.decision.is_by_largest()) settings.emplace_back("cutoff", options.cutoff);
+  decided.add_settings(settings);
   result.about = subject.model.about("Anchor", settings, options.seed);
   if (options.execution.progress) options.execution.progress(1);
   return result;

@@ -1,59 +1,45 @@
 #pragma once
 #include <algorithm>
 #include <cassert>
-#include <cmath>
-#include <limpid/detail/checks.hpp>
+#include <limpid/core/types.hpp>
 #include <optional>
 
 namespace limpid::detail::cases {
 
-/// How a model's outputs become a class. One output is above a cutoff (class 1) or not (class 0). If there are several
-/// outputs and the caller names none, the class is the largest of them instead.
-class Decision {
- public:
-  Decision(const char* function, Index outputs, std::optional<Index> output, double cutoff)
-      : outputs_(outputs),
-        output_(checked_index(function, "output", output.value_or(0), outputs)),
-        is_by_largest_(outputs > 1 && !output),
-        cutoff_(cutoff) {}
+/// How a model's outputs become a class. One output is above a cutoff or within a range (class 1), or it is not (class
+/// 0). With neither a cutoff nor a range, the class is the largest of the outputs.
+struct Decision {
+  Index outputs = 1;
+  Index output = 0;  ///< The one that the cutoff or the range is about.
+  std::optional<double> cutoff{};
+  std::optional<Range> range{};
 
-  [[nodiscard]] Index classes() const { return is_by_largest_ ? outputs_ : 2; }
-  [[nodiscard]] bool is_by_largest() const { return is_by_largest_; }
+  [[nodiscard]] bool is_by_largest() const { return !cutoff && !range; }
+  [[nodiscard]] Index classes() const { return is_by_largest() ? outputs : 2; }
 
   /// Returns the output that speaks for a class: the class's own, or the one that the cutoff is about.
-  [[nodiscard]] Index output_for(Index of_class) const { return is_by_largest_ ? of_class : output_; }
+  [[nodiscard]] Index output_for(Index of_class) const { return is_by_largest() ? of_class : output; }
 
-  [[nodiscard]] Index class_of(const double* outputs) const {
-    if (is_by_largest_) return std::max_element(outputs, outputs + outputs_) - outputs;
-    return outputs[output_] > cutoff_ ? 1 : 0;
+  [[nodiscard]] Index class_of(const double* answer) const {
+    if (cutoff) return answer[output] > *cutoff ? 1 : 0;
+    if (range) return answer[output] >= range->lower && answer[output] <= range->upper ? 1 : 0;
+    return std::max_element(answer, answer + outputs) - answer;
   }
 
-  /// Returns how far the outputs are inside a class, which is negative outside it.
-  [[nodiscard]] double lead(const double* outputs, Index of_class) const {
+  /// Returns how far an answer is inside a class, which is negative outside it.
+  [[nodiscard]] double lead(const double* answer, Index of_class) const {
     assert(of_class >= 0 && of_class < classes());
-    if (!is_by_largest_) return of_class == 1 ? outputs[output_] - cutoff_ : cutoff_ - outputs[output_];
-    double rival = -infinity;
-    for (Index k = 0; k < outputs_; ++k) {
-      if (k != of_class) rival = std::max(rival, outputs[k]);
+    if (cutoff) return of_class == 1 ? answer[output] - *cutoff : *cutoff - answer[output];
+    if (range) {
+      const double depth = std::min(answer[output] - range->lower, range->upper - answer[output]);
+      return of_class == 1 ? depth : -depth;
     }
-    return outputs[of_class] - rival;
+    double rival = -infinity;
+    for (Index k = 0; k < outputs; ++k) {
+      if (k != of_class) rival = std::max(rival, answer[k]);
+    }
+    return answer[of_class] - rival;
   }
-
- private:
-  Index outputs_;
-  Index output_;
-  bool is_by_largest_;
-  double cutoff_;
 };
-
-inline void require_finite_cutoff(const char* function, double cutoff) {
-  if (!std::isfinite(cutoff)) fail(function, "the cutoff is ", cutoff);
-}
-
-/// Refuses a cutoff that the caller set for a decision which does not look at it.
-inline void refuse_unused_cutoff(const char* function, const Decision& decision, bool is_cutoff_set) {
-  refuse_option(function, is_cutoff_set && decision.is_by_largest(), "cutoff",
-                "where the class is the largest of several outputs; say with `output` which one it is about");
-}
 
 }  // namespace limpid::detail::cases

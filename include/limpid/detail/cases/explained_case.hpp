@@ -20,6 +20,7 @@
 //   explained_case.hpp   The case and its variables.
 //   profiled_rows.hpp    The background and its profiles, which background_impl.hpp makes for the public classes.
 //   decision.hpp         From outputs to a class.
+//   case_decision.hpp    Which decision the caller and the model mean, and what its classes are called.
 //   influence.hpp        Which variables move the model most.
 //   wording.hpp          Values and intervals as text.
 namespace limpid::detail::cases {
@@ -72,6 +73,7 @@ struct ExplainedCase {
       : model(function, erased, case_row, schema), background(Access::inside(typical)), row(case_row.cols()) {
     require_single_row(function, case_row, features());
     require_columns(function, "background", background.rows(), features());
+    require_other_background(function, case_row, background.rows());
     case_row.copy_to(row.data());
     players = players_of_variables(model.schema(), features());
     for (const Group& player : players) {

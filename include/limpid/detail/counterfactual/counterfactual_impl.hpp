@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <limpid/detail/cases/case_decision.hpp>
 #include <limpid/detail/cases/wording.hpp>
 #include <limpid/detail/counterfactual/greedy.hpp>
 #include <limpid/detail/counterfactual/nearest_unlike.hpp>
@@ -34,14 +35,20 @@
 namespace limpid {
 namespace detail::counterfactual {
 
+LIMPID_DEFERRED
+[[nodiscard]] cases::DecisionRequest request_of(const CounterfactualOptions& options) {
+  return {.cutoff = options.cutoff,
+          .range = options.range,
+          .output = options.output,
+          .wanted_class = options.target_class,
+          .budget = options.budget};
+}
+
 /// Refuses the options that the chosen target or search would not look at.
 LIMPID_DEFERRED
 void refuse_unused_options(const char* function, const CounterfactualOptions& options) {
   const CounterfactualOptions defaults;
-  if (options.range) {
-    refuse_option(function, options.cutoff != defaults.cutoff, "cutoff", "beside a `range`; give one of the two");
-    refuse_option(function, !options.labels.empty(), "labels", "beside a `range`, which is not a class");
-  }
+  refuse_option(function, options.range && !options.labels.empty(), "labels", "beside a `range`, which is not a class");
   if (options.search != CounterfactualSearch::automatic) {
     const char* const where = "to this search; it is for CounterfactualSearch::automatic";
     refuse_option(function, options.change_cost != defaults.change_cost, "change_cost", where);
@@ -59,10 +66,8 @@ LIMPID_DEFERRED
 void check_options(const cases::ExplainedCase<>& subject, const CounterfactualOptions& options) {
   constexpr Index least_budget = 3;  // It takes a row for the case, one for a candidate, and one to check the answer.
   const char* const function = subject.function();
-  cases::require_finite_cutoff(function, options.cutoff);
-  if (options.range && (options.target_class || !(options.range->lower <= options.range->upper))) {
-    fail(function, "a range needs lower <= upper, and no target_class beside it");
-  }
+  cases::check_request(function, request_of(options));
+  require_at_least(function, "the model's rounding", subject.model.description().rounding, 0);
   require_at_least(function, "margin", options.margin, 0);
   require_at_least(function, "max_changes", options.max_changes, 0);
   require_at_least(function, "budget", options.budget, least_budget);
@@ -75,30 +80,13 @@ void check_options(const cases::ExplainedCase<>& subject, const CounterfactualOp
   if (!options.labels.empty()) require_one_per_row(function, "labels", options.labels, subject.background.row_count());
 }
 
-/// Returns the target for a case with the outputs `before`, after the checks that need their number.
 LIMPID_DEFERRED
-[[nodiscard]] Target make_target(const char* function, const List<double>& before,
-                                 const CounterfactualOptions& options) {
-  const cases::Decision decision(function, before.size(), options.output, options.cutoff);
-  cases::refuse_unused_cutoff(function, decision, options.cutoff != CounterfactualOptions().cutoff);
-  if (options.target_class) checked_index(function, "target_class", *options.target_class, decision.classes());
-  if (options.range && decision.is_by_largest()) {
-    fail(function, "the model has ", before.size(), " outputs; say with `output` which one the range is about");
-  }
-  return {decision, before.data(), options.target_class, options.range, options.margin};
-}
-
-LIMPID_DEFERRED
-[[nodiscard]] List<Setting> settings_of(const CounterfactualOptions& options, const Target& target) {
+[[nodiscard]] List<Setting> settings_of(const CounterfactualOptions& options, const cases::CaseDecision<>& decided) {
   // The names are in the order of `CounterfactualSearch`.
   constexpr std::array search_names{"automatic", "Wachter", "greedy", "nearest unlike"};
   List<Setting> settings{{"search", search_names.at(static_cast<std::size_t>(options.search))}};
-  if (options.range) {
-    settings.emplace_back("range", concat(options.range->lower, " to ", options.range->upper));
-  } else if (!target.decision().is_by_largest()) {
-    settings.emplace_back("cutoff", options.cutoff);
-  }
-  if (options.target_class) settings.emplace_back("target class", *options.target_class);
+  decided.add_settings(settings);
+  if (const std::optional<Index> wanted = decided.wanted_class()) settings.emplace_back("target class", *wanted);
   if (options.margin > 0) settings.emplace_back("margin", options.margin);
   return settings;
 }
@@ -145,13 +133,16 @@ LIMPID_DEFERRED
 }
 
 /// Returns the distance from a row to the nearest of the background's representatives, which are evenly spaced rows.
+/// The case is no evidence that its own answer is typical, so it does not count, however often the background holds it.
 LIMPID_DEFERRED
 [[nodiscard]] double distance_to_background(const Problem<>& problem, const cases::Point& point) {
   const SearchSpace<>& space = problem.space;
   const Candidate candidate = space.candidate_of(point);
   double least = infinity;
   for (const Index row : problem.subject.background.representatives()) {
-    least = std::min(least, space.distance(candidate, space.background_candidate(row)));
+    const Candidate real = space.background_candidate(row);
+    const double distance = space.distance(candidate, real);
+    if (distance < least && space.count_changes(real) > 0) least = distance;
   }
   return least;
 }
@@ -199,7 +190,11 @@ class AnswerFinder {
                          .derive = options.derive,
                          .max_changes = options.max_changes}),
         before_(subject.predict(subject.row)),
-        target_(make_target(subject.function(), before_, options)) {}
+        decided_(subject, before_, request_of(options)),
+        target_(decided_.decision(), before_.data(), decided_.wanted_class(),
+                {.margin = options.margin,
+                 .rounding = subject.model.description().rounding,
+                 .possible = decided_.rules().valid_cutoffs()}) {}
 
   /// Finds a first answer. Then it rules out the costliest change of the latest answer and searches again. If that
   /// finds nothing, the change is let back in, and the next costliest is ruled out instead.
@@ -240,7 +235,7 @@ class AnswerFinder {
   [[nodiscard]] Index rows_left() const { return options_.budget - subject_.model.rows_used(); }
 
   [[nodiscard]] About about() const {
-    return subject_.model.about("Counterfactual", settings_of(options_, target_), options_.seed);
+    return subject_.model.about("Counterfactual", settings_of(options_, decided_), options_.seed);
   }
 
   /// The end is reported apart, since the search may stop before it has `count` answers.
@@ -258,12 +253,19 @@ class AnswerFinder {
                             .row_limit = subject_.model.rows_used() + rows_left() / answers_wanted - rows_for_check};
     const Random random = Random(options_.seed, "counterfactual", options_.execution.first_row).fork(attempts_++);
     List<double> trace;
-    std::optional<Candidate> found = search(problem, random, trace);
+    std::optional<Candidate> found =
+        is_kept_as_float() ? search_for_floats(problem, random, trace) : search(problem, random, trace);
     if (rows_left() < rows_for_check) found.reset();
 
     Attempt result{.answer = checked_answer(problem, found)};
     result.answer.trace = std::move(trace);
     result.answer.about = about();
+    if (!options_.range) {
+      const Index reached = target_.class_for(result.answer.after.data());
+      result.answer.target_class = reached;
+      result.answer.class_label = decided_.label(reached);
+      result.answer.own_class_label = decided_.label(target_.own_class());
+    }
     if (result.answer.is_valid) {
       result.avoidable = space_.changed_variables(*found);
       std::erase_if(result.avoidable, [&](Index v) { return !space_.domain(v).may_stay; });
@@ -271,12 +273,40 @@ class AnswerFinder {
     return result;
   }
 
+  /// Returns the background's rows whose label is the target's class, or nothing if the caller gives no labels.
+  [[nodiscard]] std::optional<List<Index>> rows_labelled_as_target() const {
+    if (options_.labels.empty()) return std::nullopt;
+    const List<Index> classes = decided_.classes_of(options_.labels);
+    const Index wanted = target_.class_for(before_.data());
+    List<Index> rows = subject_.background.representatives();
+    std::erase_if(rows, [&](Index row) { return classes[row] != wanted; });
+    return rows;
+  }
+
+  [[nodiscard]] bool is_kept_as_float() const { return subject_.model.data().holds_floats(); }
+
+  /// A caller whose case is in float will store the answer in float too, which can take a value back across a
+  /// threshold. That is rare, so only an answer that fails so leads to a second search, which tries every row both
+  /// ways.
+  [[nodiscard]] std::optional<Candidate> search_for_floats(const Problem<>& problem, Random random,
+                                                           List<double>& trace) const {
+    constexpr Index rows_for_both_ways = 2;
+    Problem<> plain = problem;
+    plain.row_limit -= rows_for_both_ways;
+    Problem<> strict = problem;
+    strict.tries_floats = true;
+    std::optional<Candidate> found = search(plain, random, trace);
+    if (!found || space_.count_changes(*found) == 0 || strict.try_candidates({*found})[0].meets_target) return found;
+    trace.clear();
+    return search(strict, random, trace);
+  }
+
   [[nodiscard]] std::optional<Candidate> search(const Problem<>& problem, Random random, List<double>& trace) const {
     if (target_.judge(before_.data()).meets_target && space_.admits(space_.origin())) return space_.origin();
     switch (options_.search) {
       case CounterfactualSearch::wachter: return WachterSearch<>(problem).run();
       case CounterfactualSearch::greedy:
-        return search_greedy(problem, greedy_variables_, options_.labels, random, trace);
+        return search_greedy(problem, greedy_variables_, rows_labelled_as_target(), random, trace);
       case CounterfactualSearch::nearest_unlike: return search_nearest_unlike(problem, options_.max_changes > 0);
       case CounterfactualSearch::automatic: break;
     }
@@ -289,6 +319,7 @@ class AnswerFinder {
   List<Index> greedy_variables_;
   SearchSpace<> space_;
   List<double> before_;
+  cases::CaseDecision<> decided_;
   Target target_;
   Index attempts_ = 0;  // Each attempt draws its own random numbers.
 };

@@ -6,17 +6,14 @@
 // The greedy walk toward the typical row of the target. Its constants are part of its documented definition.
 namespace limpid::detail::counterfactual {
 
-/// Returns background rows of the target: by their `labels`, or without any by the model's predictions, which may take
-/// half of the rows that are left.
+/// Returns background rows of the target: those that are `labelled` so, or else by the model's predictions, which may
+/// take half of the rows that are left.
 LIMPID_DEFERRED
-[[nodiscard]] List<Candidate> rows_of_target(const Problem<>& problem, const List<double>& labels) {
+[[nodiscard]] List<Candidate> rows_of_target(const Problem<>& problem, const std::optional<List<Index>>& labelled) {
   const cases::ProfiledRows& background = problem.subject.background;
   List<Candidate> members;
-  if (!labels.empty()) {
-    const auto wanted = static_cast<double>(problem.target.class_for(problem.before.data()));
-    for (const Index row : background.representatives()) {
-      if (labels[row] == wanted) members.push_back(problem.space.background_candidate(row));
-    }
+  if (labelled) {
+    for (const Index row : *labelled) members.push_back(problem.space.background_candidate(row));
     return members;
   }
   List<Candidate> asked;
@@ -73,18 +70,22 @@ LIMPID_DEFERRED
 }
 
 /// In each round, moves the one of `variables` that brings the largest lead, and appends the output to `trace`. Both
-/// `variables` and `labels` may be empty.
+/// `variables` and `labelled` may be empty.
 LIMPID_DEFERRED
 [[nodiscard]] std::optional<Candidate> search_greedy(const Problem<>& problem, List<Index> variables,
-                                                     const List<double>& labels, Random random, List<double>& trace) {
+                                                     const std::optional<List<Index>>& labelled, Random random,
+                                                     List<double>& trace) {
   constexpr int most_rounds = 25;
   const SearchSpace<>& space = problem.space;
+  // The bounds alone may have moved the case into the target.
+  Candidate current = space.start();
+  if (space.count_changes(current) > 0 && problem.try_candidates({current})[0].meets_target) return current;
+
   if (variables.empty()) variables = default_greedy_variables(problem, random);
-  const List<Candidate> members = rows_of_target(problem, labels);
+  const List<Candidate> members = rows_of_target(problem, labelled);
   if (members.empty()) return std::nullopt;
   const Candidate goal = typical_member(space, members);
 
-  Candidate current = space.start();
   for (int round = 0; round < most_rounds; ++round) {
     MoveCollector<> collector(space, current);
     for (const Index v : variables) collector.propose(v, toward(space.domain(v), current[v], goal[v]));

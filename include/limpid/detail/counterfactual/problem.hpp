@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/counterfactual/search_space.hpp>
 #include <limpid/detail/counterfactual/target.hpp>
+#include <limpid/detail/trees/float32.hpp>
 
 // counterfactual_impl.hpp says how the engine works, and defines its words.
 namespace limpid::detail::counterfactual {
@@ -14,9 +15,13 @@ struct Problem {
   const Target& target;
   const List<double>& before;  ///< The case's outputs.
   const Execution& execution;
-  Index row_limit = 0;  ///< The search ends once the model has predicted this many rows in the whole call.
+  Index row_limit = 0;        ///< The search ends once the model has predicted this many rows in the whole call.
+  bool tries_floats = false;  ///< Each row must also meet the target once its values are rounded to float.
 
-  [[nodiscard]] Index rows_left() const { return std::max<Index>(0, row_limit - subject.model.rows_used()); }
+  /// Returns how many more rows can be tried.
+  [[nodiscard]] Index rows_left() const {
+    return std::max<Index>(0, row_limit - subject.model.rows_used()) / (tries_floats ? 2 : 1);
+  }
 
   [[nodiscard]] List<Verdict> try_candidates(const List<Candidate>& candidates) const {
     return try_rows(candidates.size(), [&](Index i, double* row) { space.write(candidates[i], row); });
@@ -48,6 +53,17 @@ struct Problem {
     const Matrix answers = subject.model.predict_each(affordable, write_and_derive, execution);
     for (Index i = 0; i < affordable; ++i) {
       if (is_allowed[i] != 0) verdicts[i] = target.judge(answers.data() + i * answers.cols());
+    }
+    if (!tries_floats) return verdicts;
+
+    const auto write_floats = [&](Index i, double* row) {
+      write_and_derive(i, row);
+      for (Index j = 0; j < subject.features(); ++j) row[j] = trees::to_float32(row[j]);
+    };
+    const Matrix rounded = subject.model.predict_each(affordable, write_floats, execution);
+    for (Index i = 0; i < affordable; ++i) {
+      const Verdict verdict = target.judge(rounded.data() + i * rounded.cols());
+      if (verdicts[i].meets_target && !verdict.meets_target) verdicts[i] = verdict;
     }
     return verdicts;
   }

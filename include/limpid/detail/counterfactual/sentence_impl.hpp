@@ -32,7 +32,8 @@ std::string Counterfactual::sentence() const {
     if (i > 0) text += is_last ? " and " : ", ";
     text += concat(one.name, ' ', detail::counterfactual::verb_of(one), " from ", one.from_text, " to ", one.to_text);
   }
-  return text + '.';
+  if (class_label == own_class_label) return text + '.';
+  return concat(text, ". The class changes from ", own_class_label, " to ", class_label, '.');
 }
 
 }  // namespace limpid

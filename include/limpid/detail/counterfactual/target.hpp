@@ -19,25 +19,38 @@ struct Verdict {
   [[nodiscard]] bool overshoots() const { return !meets_target && lead > 0; }
 };
 
+/// How far inside its target an answer must lie, in the units of the outputs.
+struct Clearance {
+  double margin = 0;    ///< What the caller asks for.
+  double rounding = 0;  ///< How far the deployed model's own arithmetic may move each output.
+  Range possible{};     ///< No rounding takes an output beyond this, as none takes a probability below 0.
+};
+
 /// What an answer's outputs must reach: a range if there is one, or else the wanted class, or else any but the case's.
 class Target {
  public:
   /// `before` holds the case's outputs.
   Target(const cases::Decision& decision, const double* before, std::optional<Index> wanted_class,
-         std::optional<Range> range, double margin)
+         const Clearance& clearance)
       : decision_(decision),
         own_class_(decision.class_of(before)),
         wanted_class_(wanted_class),
-        range_(range),
-        margin_(margin) {
-    assert(!range || (!wanted_class && !decision.is_by_largest()));
-    if (range) starts_above_range_ = before[output_for(before)] > range->upper - margin;
+        // Two rival outputs can be rounded toward each other.
+        margin_(clearance.margin + (decision.is_by_largest() ? 2 : 1) * clearance.rounding) {
+    if (!decision.range) return;
+    assert(!wanted_class);
+    const auto [lower, upper] = *decision.range;
+    margin_at_lower_ = lower > clearance.possible.lower ? margin_ : clearance.margin;
+    margin_at_upper_ = upper < clearance.possible.upper ? margin_ : clearance.margin;
+    starts_above_range_ = before[decision.output] > upper - margin_at_upper_;
   }
 
-  [[nodiscard]] const cases::Decision& decision() const { return decision_; }
+  [[nodiscard]] Index own_class() const { return own_class_; }
 
   /// Returns the width of the range, which is infinite for a class.
-  [[nodiscard]] double width() const { return range_ ? range_->upper - range_->lower : infinity; }
+  [[nodiscard]] double width() const {
+    return decision_.range ? decision_.range->upper - decision_.range->lower : infinity;
+  }
 
   /// Returns the class to aim at from these outputs: the wanted one, or the largest that is not the case's.
   [[nodiscard]] Index class_for(const double* outputs) const {
@@ -56,16 +69,16 @@ class Target {
   [[nodiscard]] Verdict judge(const double* outputs) const {
     const Index aimed_class = class_for(outputs);
     const double value = outputs[decision_.output_for(aimed_class)];
-    if (range_) return judge_range(value);
+    if (decision_.range) return judge_range(value, *decision_.range);
     // A class must be reached strictly, so that the answer holds whichever side a tie is given to.
     const double lead = decision_.lead(outputs, aimed_class) - margin_;
     return {.lead = lead, .meets_target = lead > 0, .output = value};
   }
 
  private:
-  [[nodiscard]] Verdict judge_range(double value) const {
-    const double above_lower = value - range_->lower - margin_;
-    const double below_upper = range_->upper - value - margin_;
+  [[nodiscard]] Verdict judge_range(double value, const Range& range) const {
+    const double above_lower = value - range.lower - margin_at_lower_;
+    const double below_upper = range.upper - value - margin_at_upper_;
     const bool is_upper_edge_near = starts_above_range_ || above_lower == infinity;
     return {.lead = std::min(is_upper_edge_near ? below_upper : above_lower, largest_lead),
             .meets_target = above_lower >= 0 && below_upper >= 0,
@@ -75,8 +88,9 @@ class Target {
   cases::Decision decision_;
   Index own_class_;
   std::optional<Index> wanted_class_;
-  std::optional<Range> range_;
-  double margin_;
+  double margin_;  // It includes the rounding.
+  double margin_at_lower_ = 0;
+  double margin_at_upper_ = 0;
   bool starts_above_range_ = false;
 };
 

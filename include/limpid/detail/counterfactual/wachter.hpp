@@ -27,6 +27,8 @@ class WachterSearch {
   }
 
   [[nodiscard]] std::optional<Candidate> run() && {
+    // A start that meets the target cannot be bettered: it has only the changes that the bounds demand.
+    if (verdict_.meets_target) return current_;
     while (problem_.rows_left() > 0) {
       const List<Move> moves = compass_moves();
       const List<Verdict> verdicts = problem_.try_moves(current_, moves);
@@ -71,26 +73,30 @@ class WachterSearch {
     return std::move(collector).take();
   }
 
-  /// Of this round's moves that meet the target, keeps the one that leaves its variable nearest to the case, in place
-  /// of any earlier round's. The objective shuns a move that lands far past the target, but that is an answer too.
+  /// Keeps the nearest candidate that meets the target, of all that any round has tried. The objective shuns a move
+  /// that lands far past the target, but that is an answer too.
   void remember_fallback(const List<Move>& moves, const List<Verdict>& verdicts) {
-    const auto nearness = [&](Index i) {
-      return verdicts[i].meets_target ? -space_.domain(moves[i].variable).distance_from_origin(moves[i].value)
-                                      : -infinity;
-    };
-    const std::optional<Index> best = best_verdict(verdicts, nearness);
-    if (!best || !verdicts[*best].meets_target) return;
-    fallback_ = current_;
-    (*fallback_)[moves[*best].variable] = moves[*best].value;
+    const double distance_now = space_.weighted_distance(space_.origin(), current_);
+    for (Index i = 0; i < moves.size(); ++i) {
+      if (!verdicts[i].meets_target) continue;
+      const double distance = distance_now - weighted_distance_saved(moves[i]);
+      if (fallback_ && distance >= fallback_distance_) continue;
+      fallback_ = current_;
+      (*fallback_)[moves[i].variable] = moves[i].value;
+      fallback_distance_ = distance;
+    }
+  }
+
+  [[nodiscard]] double weighted_distance_saved(const Move& move) const {
+    const Domain& domain = space_.domain(move.variable);
+    return domain.weight *
+           (domain.distance_from_origin(current_[move.variable]) - domain.distance_from_origin(move.value));
   }
 
   /// Returns by how much a move lowers the objective. In this file a gain means that, and not added lead.
   [[nodiscard]] double gain(const Move& move, const Verdict& after) const {
-    const Domain& domain = space_.domain(move.variable);
     const double error_saved = math::square(verdict_.lead - aim_) - math::square(after.lead - aim_);
-    const double distance_saved =
-        domain.distance_from_origin(current_[move.variable]) - domain.distance_from_origin(move.value);
-    return lambda_ * error_saved + domain.weight * distance_saved;
+    return lambda_ * error_saved + weighted_distance_saved(move);
   }
 
   /// Returns the move with the most gain, after raising lambda until there is one. It returns nothing at a minimum that
@@ -111,6 +117,7 @@ class WachterSearch {
   Candidate current_;
   Verdict verdict_;  // That of `current_`.
   std::optional<Candidate> fallback_;
+  double fallback_distance_ = 0;
   double aim_ = 0;  // The lead to aim at.
   double lambda_ = 0;
   int raises_ = 0;

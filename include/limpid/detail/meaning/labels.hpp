@@ -25,6 +25,14 @@ template <class Fits>
   return first - labels.begin();
 }
 
+/// Returns the position that a text such as "2" stands for. Where any label is a number, such a text means a label.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<Index> typed_position(const List<std::string>& labels, const std::string& typed) {
+  const auto is_number = [](const std::string& label) { return label_number(label).has_value(); };
+  if (std::any_of(labels.begin(), labels.end(), is_number)) return std::nullopt;
+  return text::parse_number<Index>(text::trimmed(typed));
+}
+
 /// Returns the position of the class that a person means by `typed`, which is not checked against the number of
 /// classes.
 LIMPID_DEFERRED
@@ -35,10 +43,9 @@ LIMPID_DEFERRED
   const auto looks_same = [&](const std::string& label) { return text::lower_case(text::trimmed(label)) == plain; };
   if (const auto found = only_label(labels, looks_same)) return found;
 
+  if (const std::optional<Index> position = typed_position(labels, typed)) return position;
   const std::optional<double> number = label_number(typed);
   if (!number) return std::nullopt;
-  const auto is_number = [](const std::string& label) { return label_number(label).has_value(); };
-  if (std::none_of(labels.begin(), labels.end(), is_number)) return text::parse_number<Index>(plain);
   return only_label(labels, [&](const std::string& label) { return label_number(label) == number; });
 }
 

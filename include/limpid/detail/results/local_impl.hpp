@@ -21,7 +21,7 @@ LIMPID_DEFERRED
   if (result.status != CounterfactualStatus::found) return result.sentence();
   return concat(result.sentence(), " Distance ", text::rounded(result.distance, 3), " from the case and ",
                 text::rounded(result.plausibility, 3),
-                " from the nearest background row, in median absolute deviations.");
+                " from the nearest other background row, in median absolute deviations.");
 }
 
 /// Returns one end of a change. Only a number is a number in CSV; a category is its label.
@@ -29,29 +29,25 @@ LIMPID_DEFERRED
   return change.is_number ? Cell(value, shown) : Cell(shown);
 }
 
-/// Returns the label of the class that an anchor keeps, or "". With a cutoff on one of several outputs, its classes 0
-/// and 1 are "below" and "above", which have no labels.
-[[nodiscard]] inline std::string anchor_class_label(const Anchor& result) {
-  const List<std::string>& classes = result.about.meaning.classes;
-  const List<Setting>& settings = result.about.settings;
-  const bool has_cutoff =
-      std::any_of(settings.begin(), settings.end(), [](const Setting& setting) { return setting.name == "cutoff"; });
-  const bool is_one_of_several = has_cutoff && result.about.outputs > 1;
-  const bool has_label = !is_one_of_several && classes.size() > 1 && result.predicted_class < classes.size();
-  return has_label ? classes[result.predicted_class] : "";
+/// Returns what an anchor keeps: "class 1 (bad)", or "the output from 2 to 5".
+LIMPID_DEFERRED
+[[nodiscard]] std::string anchor_subject(const Anchor& result) {
+  if (!result.range) return with_note(concat("class ", result.predicted_class), result.class_label);
+  if (result.range->lower == -infinity) return concat("the output at or below ", result.range->upper);
+  if (result.range->upper == infinity) return concat("the output at or above ", result.range->lower);
+  return concat("the output from ", result.range->lower, " to ", result.range->upper);
 }
 
 [[nodiscard]] inline const char* anchor_verdict(AnchorStatus status) {
   if (status == AnchorStatus::found) return "This rule keeps";
   if (status == AnchorStatus::trivial) return "No condition is needed to keep";
-  return "This rule FALLS SHORT of the precision asked for";
+  return "This rule FALLS SHORT of the precision asked for to keep";
 }
 
 LIMPID_DEFERRED
 [[nodiscard]] std::string anchor_summary(const Anchor& result) {
   constexpr int digits = 3;
-  std::string summary = concat(anchor_verdict(result.status), ' ',
-                               with_note(concat("class ", result.predicted_class), anchor_class_label(result)));
+  std::string summary = concat(anchor_verdict(result.status), ' ', anchor_subject(result));
   summary += concat(": precision ", text::rounded(result.precision, digits), " (at least ",
                     text::rounded(result.lower_bound, digits), ") on ", result.samples, " fresh samples.");
   summary += concat(" It covers ", text::rounded(100 * result.coverage, digits), "% of the background (",
@@ -121,6 +117,10 @@ void ResultTraits<Counterfactual>::write_json(JsonWriter& json, const Counterfac
   });
   json.member("before", result.before);
   json.member("after", result.after);
+  if (result.target_class) json.member("class", *result.target_class);
+  if (!result.class_label.empty()) {
+    json.member("class_label", result.class_label).member("own_class_label", result.own_class_label);
+  }
   json.member("is_valid", result.is_valid);
   json.member("sparsity", result.sparsity);
   json.member("distance", result.distance);
@@ -147,7 +147,11 @@ void ResultTraits<Anchor>::write_json(JsonWriter& json, const Anchor& result) {
     json.member("text", condition.text).close('}');
   });
   json.member("class", result.predicted_class);
-  if (const std::string label = anchor_class_label(result); !label.empty()) json.member("class_label", label);
+  if (!result.class_label.empty()) json.member("class_label", result.class_label);
+  if (result.range) {
+    json.key("range").open('{');
+    json.member("lower", closed_end(result.range->lower)).member("upper", closed_end(result.range->upper)).close('}');
+  }
   json.member("precision", result.precision);
   json.member("lower_bound", result.lower_bound);
   json.member("samples", result.samples);
