@@ -101,7 +101,7 @@ TEST_CASE("A table's faults are named with their place", "[io]") {
   CHECK_THROWS_WITH(parse_table(head + "1,2,\"Oslo\n"), says("line 2 opens a quote"));
   CHECK_THROWS_WITH(parse_table(head + "1,2,Troms\xF8\n"), says("line 2 is not UTF-8"));
   CHECK_THROWS_WITH(parse_table(std::string("\xFF\xFEn\0e\0", 6)), says("not UTF-8"));
-  CHECK_THROWS_WITH(parse_table(head + "1,2,Zu\xCC\x88rich\n"), says("normalise the file to NFC"));
+  CHECK_THROWS_WITH(parse_table(head + "1,2,Zu\xCC\x88rich\n"), says("is not one of the model's"));
   CHECK_THROWS_WITH(parse_table(head), says("no rows"));
   CHECK_THROWS_WITH(parse_table(""), says("empty"));
   CHECK_THROWS_WITH(parse_table("y\n1\n", {}, {.label = "y"}), says("no column that could be a feature"));

@@ -57,7 +57,10 @@ struct Group {
 struct NamedValue {
   template <class Number>
     requires std::is_arithmetic_v<Number>
-  NamedValue(std::string_view feature, Number value) : name(feature), number(static_cast<double>(value)) {}
+  NamedValue(std::string_view feature, Number value) : name(feature), number(static_cast<double>(value)) {
+    // A label may be an integer that is too long for a double.
+    if constexpr (std::is_integral_v<Number>) label = detail::concat(+value);
+  }
   NamedValue(std::string_view feature, std::string_view value) : name(feature), label(value), is_label(true) {}
 
   std::string name;
@@ -73,7 +76,8 @@ class Schema {
   Schema() = default;
 
   /// @throws InvalidArgument if a feature's name or label repeats, bounds are reversed, a step is negative, a feature
-  /// has labels but is not categorical, a group is empty or has an unknown column, or a feature is in two groups.
+  /// has labels but is not categorical, a group is empty or has an unknown column, or a feature is in two groups. Also
+  /// if `ordered`, `missing_value` or `dropped_level` does not fit the feature or the group that has it.
   LIMPID_ENTRY
   explicit Schema(List<Feature> features, List<Group> groups = {});
 
@@ -114,12 +118,13 @@ class Schema {
   LIMPID_ENTRY
   [[nodiscard]] Index find(std::string_view feature_name, Index count) const;
 
-  /// Returns the position of `label` among the feature's labels, or -1.
+  /// Returns the position of `label`, in this exact spelling, among the feature's labels, or -1.
   LIMPID_ENTRY
   [[nodiscard]] Index find_label(Index feature, std::string_view label) const;
 
-  /// Returns the number that stands for `label` in the data.
-  /// @throws InvalidArgument if the label is unseen, unless the feature takes that as missing.
+  /// Returns the number that stands for `label` in the data. An exact spelling wins. Otherwise letter case, stray
+  /// spaces, the form of accents and a date's time of midnight do not count, and "1.0" is "1".
+  /// @throws InvalidArgument if it could be several labels, or is unseen and the feature does not take that as missing.
   LIMPID_ENTRY
   [[nodiscard]] double code(Index feature, std::string_view label) const;
 
@@ -135,11 +140,7 @@ class Schema {
   [[nodiscard]] Vector row(const List<NamedValue>& values) const;
 
   /// Returns the label of a category that was a number in training: "3" for 3.0.
-  [[nodiscard]] static std::string number_label(double number) {
-    constexpr double fits_64_bits = 1e18;
-    const bool is_whole = std::abs(number) < fits_64_bits && number == std::trunc(number);
-    return is_whole ? detail::concat(static_cast<long long>(number)) : detail::concat(number);
-  }
+  [[nodiscard]] static std::string number_label(double number) { return detail::number_text(number); }
 
   bool operator==(const Schema& other) const { return features() == other.features() && groups() == other.groups(); }
 
@@ -147,8 +148,9 @@ class Schema {
   struct Contents {
     List<Feature> features;
     List<Group> groups;
-    List<Index> names;         // The features that have a name, in the order of their names.
-    List<List<Index>> labels;  // Each feature's codes, in the order of their labels.
+    List<Index> names;                               // The features that have a name, in the order of their names.
+    List<List<Index>> labels;                        // Each feature's codes, in the order of their labels.
+    List<List<std::pair<std::string, Index>>> keys;  // Each feature's loosely spelled labels, sorted, with their codes.
   };
 
   // These are not local to their functions, whose first call would take a lock that a forked child could inherit.

@@ -1,6 +1,7 @@
 #pragma once
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <initializer_list>
 #include <limpid/detail/config.hpp>
 #include <string>
@@ -57,6 +58,13 @@ LIMPID_COLD [[nodiscard]] inline std::string joined(std::initializer_list<TextPa
 template <class... Parts>
 [[nodiscard]] std::string concat(const Parts&... parts) {
   return joined({TextPart(parts)...});
+}
+
+/// Returns a whole number with all its digits, and any other as `concat` does.
+[[nodiscard]] inline std::string number_text(double number) {
+  constexpr double fits_64_bits = 1e18;
+  const bool is_whole = std::abs(number) < fits_64_bits && number == std::trunc(number);
+  return is_whole ? concat(static_cast<long long>(number)) : concat(number);
 }
 
 }  // namespace limpid::detail

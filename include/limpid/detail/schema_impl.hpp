@@ -4,6 +4,7 @@
 #include <limpid/core/schema.hpp>
 #include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/checks.hpp>
+#include <limpid/detail/text/label_key.hpp>
 
 namespace limpid {
 namespace detail {
@@ -35,6 +36,52 @@ inline void check_feature(const Feature& feature, const std::string& name) {
   if (!feature.labels.empty() && feature.kind != Kind::categorical) {
     fail("Schema", "feature '", name, "' has labels, so its kind must be Kind::categorical");
   }
+  if (feature.ordered && feature.kind != Kind::categorical) {
+    fail("Schema", "feature '", name, "' is `ordered`, so its kind must be Kind::categorical; numbers have an order");
+  }
+  if (!feature.missing_value) return;
+  if (std::isnan(*feature.missing_value)) {
+    fail("Schema", "the `missing_value` of feature '", name, "' is NaN, which is always missing; leave it out");
+  }
+  if (is_code(*feature.missing_value, feature.labels.size())) {
+    fail("Schema", "the `missing_value` of feature '", name, "' is ", *feature.missing_value,
+         ", which is the code of its label '", feature.labels[static_cast<Index>(*feature.missing_value)], "'");
+  }
+}
+
+LIMPID_DEFERRED
+void check_dropped_level(const Schema& schema, const Group& group) {
+  if (group.dropped_level.empty()) return;
+  if (!group.one_hot) fail("Schema", "group '", group.name, "' has a `dropped_level`, so it must be `one_hot`");
+  for (const Index j : group.features) {
+    if (schema.name(j) == group.dropped_level) {
+      fail("Schema", "the `dropped_level` '", group.dropped_level, "' of group '", group.name,
+           "' is one of its columns");
+    }
+  }
+}
+
+/// Returns each label's key with its code, in the order of the keys.
+LIMPID_DEFERRED
+[[nodiscard]] List<std::pair<std::string, Index>> sorted_keys(const List<std::string>& labels) {
+  List<std::pair<std::string, Index>> keys;
+  for (Index code = 0; code < labels.size(); ++code) keys.emplace_back(text::label_key(labels[code]), code);
+  std::sort(keys.begin(), keys.end());
+  return keys;
+}
+
+/// Returns the label that a number stands for. It refuses a double that could be any of several long integers.
+LIMPID_DEFERRED
+[[nodiscard]] std::string label_of_number(const NamedValue& value, const Feature& feature) {
+  if (!value.label.empty()) return value.label;
+  if (std::abs(value.number) < text::inexact_from) return number_text(value.number);
+  const auto rounds_to_it = [&](const std::string& label) { return text::parse_number(label) == value.number; };
+  if (std::count_if(feature.labels.begin(), feature.labels.end(), rounds_to_it) > 1) {
+    fail("Schema", "as a double, ", value.number, " could be any of several labels of feature '", value.name,
+         "'; give it as an integer or as text");
+  }
+  const auto found = std::find_if(feature.labels.begin(), feature.labels.end(), rounds_to_it);
+  return found != feature.labels.end() ? *found : number_text(value.number);
 }
 
 LIMPID_DEFERRED
@@ -48,6 +95,7 @@ void check_groups(const Schema& schema) {
       }
       if (++memberships[j] > 1) fail("Schema", "feature '", schema.name(j), "' is in more than one group");
     }
+    check_dropped_level(schema, group);
   }
 }
 
@@ -66,6 +114,7 @@ Schema::Schema(List<Feature> features, List<Group> groups) {
     const Feature& feature = made->features[j];
     detail::check_feature(feature, name(j));
     made->labels.push_back(detail::order_of_distinct({feature.labels.begin(), feature.labels.end()}, "label"));
+    made->keys.push_back(detail::sorted_keys(feature.labels));
     if (feature.name.empty()) continue;
     named_features.push_back(j);
     given_names.emplace_back(feature.name);
@@ -123,6 +172,17 @@ Index Schema::find_label(Index feature, std::string_view label) const {
 LIMPID_ENTRY
 double Schema::code(Index feature, std::string_view label) const {
   if (const Index found = find_label(feature, label); found >= 0) return static_cast<double>(found);
+  if (feature >= 0 && feature < size()) {
+    const auto& keys = contents().keys[feature];
+    const std::string key = detail::text::label_key(label);
+    const auto first = std::partition_point(keys.begin(), keys.end(), [&](const auto& k) { return k.first < key; });
+    const auto end = std::partition_point(first, keys.end(), [&](const auto& k) { return k.first == key; });
+    if (end - first == 1) return static_cast<double>(first->second);
+    if (end - first > 1) {
+      detail::fail("Schema", "'", label, "' could be any of several labels of feature '", name(feature),
+                   "'; spell it as in training");
+    }
+  }
   if ((*this)[feature].unseen == UnseenLabel::as_missing) return missing;
   detail::fail("Schema", "'", label, "' is not a label of feature '", name(feature), "'");
 }
@@ -148,7 +208,7 @@ Vector Schema::row(const List<NamedValue>& values) const {
       row[j] = code(j, value.label);
     } else {
       const bool is_plain = features()[j].labels.empty() || std::isnan(value.number);
-      row[j] = is_plain ? value.number : code(j, number_label(value.number));
+      row[j] = is_plain ? value.number : code(j, detail::label_of_number(value, features()[j]));
     }
   }
   for (Index j = 0; j < size(); ++j) {

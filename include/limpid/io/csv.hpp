@@ -6,6 +6,7 @@
 #include <limpid/core/model.hpp>
 #include <limpid/core/schema.hpp>
 #include <memory>
+#include <optional>
 #include <string>
 
 // Reads tables as spreadsheets, R and pandas save them. The separator, the line ending, the decimal mark and any titles
@@ -24,8 +25,8 @@ LIMPID_ENTRY
 namespace limpid {
 
 struct CsvOptions {
-  /// The name of the column of true outcomes, to be read into `Table::labels`. Each must be a finite number, or true or
-  /// false. By default there is none.
+  /// The name of the column of true outcomes, to be read into `Table::labels`. Numbers stay as they are, true
+  /// and yes are 1, false and no are 0, and words become positions in `Table::classes`. By default there is none.
   std::string label{};
 
   /// '.' or ','. By default the numbers in the first 1,000 rows decide, and one that stays ambiguous is an error.
@@ -38,6 +39,25 @@ struct CsvOptions {
   /// Lets a table that lacks the schema's names match as it would for a model without names: by position. Use it where
   /// the names came from another table and not from the model, such as for a background that may have no header.
   bool names_optional = false;
+
+  std::string weight{};  ///< The name of the column for `Table::weights`. Each must be finite, and 0 or more.
+  std::string offset{};  ///< The name of the column for `Table::offsets`. Each must be finite.
+  std::string query{};   ///< The name of the column for `Table::queries`. It may hold numbers or words.
+
+  /// The words of the label column, in the order of the model's outputs. By default they are the model's own classes,
+  /// or else the column's distinct words in sorted order.
+  List<std::string> classes{};
+
+  /// Without a model or a schema, the names of columns that hold categories although they have numbers.
+  List<std::string> categorical{};
+
+  /// Whether the table has a header. By default the first line decides, and one that could be either is an error.
+  /// Without a header, the columns match by position.
+  std::optional<bool> has_header{};
+
+  /// Where a model takes unseen labels as missing, a column in which it knows no label at all is still an error, since
+  /// that is nearly always a column of codes or of something else. Set this if all its labels really are new.
+  bool allow_all_unseen = false;
 };
 
 /// A table's rows, as a model takes them.
@@ -47,6 +67,13 @@ struct Table {
   Matrix data{};
   Vector labels{};  ///< One true outcome for each row, not a category's label. Empty without `CsvOptions::label`.
   Schema schema{};  ///< The schema that was given, with the table's column names if it had no names.
+
+  /// The words that `labels` are positions in. It is empty if the labels are the table's own numbers.
+  List<std::string> classes{};
+  Vector weights{};  ///< One for each row. Empty without `CsvOptions::weight`.
+  Vector offsets{};  ///< One for each row. Empty without `CsvOptions::offset`.
+  /// The query of each row, numbered from 0 in the order in which they first appear. Empty without `CsvOptions::query`.
+  Vector queries{};
 };
 
 /// Returns the whole table at `path`, with the columns of `schema` in its order.
@@ -54,26 +81,16 @@ struct Table {
 /// | The schema has | The features are |
 /// | --- | --- |
 /// | names | the columns of those names, in any order and any letter case. Other columns are ignored. |
-/// | features without names | the columns f0, f1, ...; failing that, all but an index and the label, by position |
-/// | no features | all columns but an index and the label |
+/// | features without names | the columns f0, f1, ...; failing that, all but an index and those in `options`, in order
+/// | | no features | all columns but an index and those in `options`. Those of words are categories. |
 ///
 /// @throws FileError if the file cannot be read, has no rows, lacks a column, or has a cell that does not fit its
 /// feature. The message names the line and the column. Also throws Cancelled if `options.execution` says so.
 LIMPID_ENTRY
 [[nodiscard]] Table read_csv(const std::filesystem::path& path, const Schema& schema, const CsvOptions& options = {});
 
-/// Returns the whole table as `model` takes it, which may be any model that describes its schema or its number of
-/// features. The model is not called.
-///
-///     const limpid::Table test = limpid::read_csv("test.csv", model, {.label = "defaulted"});
-///
-/// @throws InvalidArgument if the model describes neither, and FileError as above.
-template <Model M>
-[[nodiscard]] Table read_csv(const std::filesystem::path& path, M&& model, const CsvOptions& options = {}) {
-  return read_csv(path, detail::csv::described_columns("read_csv", ModelRef(model)), options);
-}
-
-/// Returns the whole of a table of numbers, whose header names the features.
+/// Returns the whole of a table whose header names the features. A column of words becomes a categorical feature, with
+/// its distinct words as the labels, in sorted order. A stray word among numbers is an error.
 /// @throws FileError as above.
 LIMPID_DEFERRED
 [[nodiscard]] Table read_csv(const std::filesystem::path& path, const CsvOptions& options = {}) {
@@ -89,8 +106,11 @@ template <Model M>
 
 /// Reads a table as `read_csv` does, but block by block, so that memory does not depend on its length:
 ///
-///     limpid::CsvReader reader("applicants.csv", limpid::columns_of(model));
+///     limpid::CsvReader reader("applicants.csv", model);
 ///     for (limpid::Table block; reader.read(block, 10'000);) use(block.data);
+///
+/// No result depends on the size of the blocks. To find classes or categories that were not given, it reads a file
+/// twice, and holds a pipe in memory.
 class CsvReader {
  public:
   /// Opens the file and finds its columns.
@@ -101,6 +121,17 @@ class CsvReader {
   /// Does the same for a stream, which must outlive the reader, and is read ahead by some megabytes.
   LIMPID_ENTRY
   CsvReader(std::istream& in, const Schema& schema, const CsvOptions& options = {});
+
+  /// These two take the columns and the classes from a model, as `read_csv` does.
+  template <Model M>
+  CsvReader(const std::filesystem::path& path, M&& model, const CsvOptions& options = {}) {
+    open(path, take_columns(ModelRef(model)), options);
+  }
+
+  template <Model M>
+  CsvReader(std::istream& in, M&& model, const CsvOptions& options = {}) {
+    open(in, take_columns(ModelRef(model)), options);
+  }
 
   CsvReader(CsvReader&&) noexcept = default;
   CsvReader& operator=(CsvReader&&) noexcept = default;
@@ -116,6 +147,9 @@ class CsvReader {
   [[nodiscard]] const Schema& schema() const& { return schema_; }
   [[nodiscard]] Schema schema() const&& { return schema_; }
 
+  /// Returns the `Table::classes` that every block gets.
+  [[nodiscard]] List<std::string> classes() const { return classes_; }
+
   /// Returns how far the reader has come in the input, which may be some megabytes past the last block.
   LIMPID_ENTRY
   [[nodiscard]] std::size_t bytes_read() const;
@@ -126,9 +160,34 @@ class CsvReader {
   [[nodiscard]] Index first_all_missing_line() const;
 
  private:
+  LIMPID_DEFERRED
+  ModelDescription take_columns(const ModelRef& model) {
+    schema_ = detail::csv::described_columns("read_csv", model);
+    return model.description();
+  }
+
+  LIMPID_ENTRY
+  void open(const std::filesystem::path& path, const ModelDescription& model, const CsvOptions& options);
+  LIMPID_ENTRY
+  void open(std::istream& in, const ModelDescription& model, const CsvOptions& options);
+
   std::shared_ptr<detail::csv::TableReader<>> inside_;
   Schema schema_;
+  List<std::string> classes_;
 };
+
+/// Returns the whole table as `model` takes it, which may be any model that describes its schema or its number of
+/// features. The model is not called. A label column of words is read as positions in the model's classes.
+///
+///     const limpid::Table test = limpid::read_csv("test.csv", model, {.label = "defaulted"});
+///
+/// @throws InvalidArgument if the model describes neither, and FileError as above.
+template <Model M>
+[[nodiscard]] Table read_csv(const std::filesystem::path& path, M&& model, const CsvOptions& options = {}) {
+  Table table;
+  CsvReader(path, model, options).read(table, std::numeric_limits<Index>::max());
+  return table;
+}
 
 }  // namespace limpid
 

@@ -1,64 +1,102 @@
 #pragma once
 #include <limpid/core/schema.hpp>
 #include <limpid/detail/csv/numbers.hpp>
-#include <limpid/detail/json/utf8.hpp>
+#include <limpid/detail/csv/splitter.hpp>
+#include <limpid/detail/text/label_key.hpp>
 #include <limpid/detail/text/name_index.hpp>
 
 namespace limpid::detail::csv {
+
+/// Finds the label that a cell spells, as it is or else by its key.
+LIMPID_DEFERRED
+class LabelIndex {
+ public:
+  LabelIndex(const List<std::string>& labels, const Decimals& decimals) : decimals_(decimals) {
+    for (Index code = 0; code < labels.size(); ++code) {
+      exact_.add(labels[code], code);
+      loose_.add(key_of(labels[code], {.mark = '.'}), code);
+      if (text::is_long_integer(labels[code])) has_long_integers_ = true;
+    }
+  }
+
+  /// Returns the label's position, or `text::absent`. It complains if the cell could be several.
+  [[nodiscard]] Index find(std::string_view cell) const {
+    const std::string_view bare = text::trimmed(cell);
+    for (const std::string_view spelling : {cell, bare}) {
+      if (const Index code = exact_.find(std::string(spelling)); code >= 0) return code;
+    }
+    if (bare.empty()) return text::absent;
+    if (has_long_integers_ && is_rounded(bare)) {
+      files::malformed(files::in_quotes(cell), " has lost digits that tell the labels apart; write all of them");
+    }
+    const Index code = loose_.find(key_of(bare, decimals_));
+    if (code == text::ambiguous) {
+      files::malformed(files::in_quotes(cell), " could be any of several labels; spell it as in training");
+    }
+    return code;
+  }
+
+ private:
+  /// Returns the key, for which a number may be written in the table's own way.
+  static std::string key_of(std::string_view text, const Decimals& decimals) {
+    const double number = parse_cell(text, decimals).value_or(missing);
+    return std::abs(number) < text::inexact_from ? number_text(number) : text::label_key(text);
+  }
+
+  /// Spreadsheets and data frames write a long integer with an exponent or a fraction once it has become a double.
+  [[nodiscard]] bool is_rounded(std::string_view cell) const {
+    const double number = parse_cell(cell, decimals_).value_or(missing);
+    return std::isfinite(number) && std::abs(number) >= text::inexact_from &&
+           cell.find_first_of(".,eE") != std::string_view::npos;
+  }
+
+  Decimals decimals_;
+  bool has_long_integers_ = false;
+  text::Positions exact_;  // The codes by their labels,
+  text::Positions loose_;  // and by their keys.
+};
+
+/// Returns the first few labels for a message, as `"a", "b" and 7 more`.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string some_of(const List<std::string>& labels) {
+  constexpr Index most_listed = 8;  // More would bury the message.
+  std::string listed;
+  for (Index i = 0; i < std::min(labels.size(), most_listed); ++i) {
+    listed += concat(i > 0 ? ", " : "", files::in_quotes(labels[i]));
+  }
+  if (labels.size() > most_listed) listed += concat(" and ", labels.size() - most_listed, " more");
+  return listed;
+}
 
 /// Turns the cells of one feature into its values: numbers, or the codes of its labels.
 LIMPID_DEFERRED
 class CellReader {
  public:
-  /// The feature must outlive the reader.
-  CellReader(const Feature& feature, const Decimals& decimals) : feature_(&feature), decimals_(decimals) {
-    for (Index code = 0; code < feature.labels.size(); ++code) {
-      const std::string& label = feature.labels[code];
-      exact_.add(label, code);
-      loose_.add(loose_label(label, {.mark = '.'}), code);
-      if (has_split_accent(label)) labels_split_accents_ = true;
-    }
-  }
+  /// The feature must outlive the reader. `is_from_data` says that the table itself gave the feature its kind.
+  CellReader(const Feature& feature, const Decimals& decimals, bool is_from_data)
+      : feature_(&feature), decimals_(decimals), labels_(feature.labels, decimals), is_from_data_(is_from_data) {}
 
   [[nodiscard]] double read(std::string_view cell) const {
-    if (!feature_->labels.empty()) return read_label(cell);
-    if (const std::optional<double> number = parse_cell(cell, decimals_)) return *number;
-    if (feature_->unseen != UnseenLabel::as_missing) refuse_number(cell);
-    return missing;
+    if (const std::optional<double> value = recognise(cell)) return *value;
+    if (feature_->unseen == UnseenLabel::as_missing) return missing;
+    if (feature_->labels.empty()) refuse_number(cell);
+    refuse_label(cell);
   }
+
+  /// Returns the cell's value, which may be `missing`, or nothing for a text that the feature does not know. A label
+  /// wins over a word for missing, since NA may be Namibia.
+  [[nodiscard]] std::optional<double> recognise(std::string_view cell) const {
+    if (feature_->labels.empty()) return parse_cell(cell, decimals_);
+    if (needs_quoted_empty_ && cell.empty() && !is_quoted_empty(cell)) return missing;
+    if (const Index code = labels_.find(cell); code >= 0) return static_cast<double>(code);
+    if (is_missing_cell(cell)) return missing;
+    return std::nullopt;
+  }
+
+  /// From now on the empty label is only "", and a cell with nothing in it is missing, as databases write the two.
+  void require_quoted_empty() { needs_quoted_empty_ = true; }
 
  private:
-  /// Returns whether an accent is a character of its own, after its letter. The common ones, U+0300 to U+033F, all
-  /// begin with this byte.
-  static bool has_split_accent(std::string_view label) { return text::contains(label, '\xCC'); }
-
-  /// Returns what survives a spreadsheet or a typist: a number's value, or else the text without case and outer spaces.
-  static std::string loose_label(std::string_view label, const Decimals& decimals) {
-    const std::optional<double> number = parse_cell(label, decimals);
-    if (number && !std::isnan(*number)) return Schema::number_label(*number);
-    return text::lower_case(text::trimmed(label));
-  }
-
-  /// A label wins over a word for missing, since NA may be Namibia.
-  [[nodiscard]] double read_label(std::string_view cell) const {
-    const std::string_view bare = text::trimmed(cell);
-    if (bare.empty()) return missing;
-    for (const std::string_view spelling : {cell, bare}) {
-      if (const Index code = exact_.find(std::string(spelling)); code >= 0) return static_cast<double>(code);
-    }
-
-    const std::string loose = loose_label(cell, decimals_);
-    const Index code = loose_.find(loose);
-    if (code >= 0) return static_cast<double>(code);
-    if (code == text::ambiguous) {
-      files::malformed(files::in_quotes(cell), " could be any of several labels; spell it as in training");
-    }
-    // A label with its accents written the other way looks the same, so it must not pass for an unseen one.
-    if (has_split_accent(cell) != labels_split_accents_ && !json::is_ascii(cell)) refuse_accents(cell);
-    if (!is_missing_word(loose) && feature_->unseen != UnseenLabel::as_missing) refuse_label(cell);
-    return missing;
-  }
-
   LIMPID_COLD [[noreturn]] void refuse_number(std::string_view cell) const {
     const std::string shown = files::in_quotes(cell);
     if (feature_->kind == Kind::categorical) {
@@ -69,26 +107,20 @@ class CellReader {
     if (proven_mark(cell) != no_mark) {
       files::malformed(shown, " does not have the decimal mark '", decimals_.mark, "' of the other numbers");
     }
-    files::malformed(shown, " is not a number");
-  }
-
-  LIMPID_COLD [[noreturn]] void refuse_accents(std::string_view cell) const {
-    files::malformed(files::in_quotes(cell),
-                     " is not a label of the model, but only one of them writes accents as separate characters; "
-                     "normalise the file to ",
-                     labels_split_accents_ ? "NFD" : "NFC");
+    files::malformed(shown, " is not a number",
+                     is_from_data_ ? "; if the column holds categories, name it in the option `categorical`" : "");
   }
 
   LIMPID_COLD [[noreturn]] void refuse_label(std::string_view cell) const {
     files::malformed(files::in_quotes(cell), " is not one of the model's ", feature_->labels.size(),
-                     " labels for this feature, such as ", files::in_quotes(feature_->labels[0]));
+                     " labels for this feature: ", some_of(feature_->labels));
   }
 
   const Feature* feature_;
   Decimals decimals_;
-  bool labels_split_accents_ = false;
-  text::Positions exact_;  // The codes by their labels,
-  text::Positions loose_;  // and by their loose labels.
+  LabelIndex<> labels_;
+  bool is_from_data_;
+  bool needs_quoted_empty_ = false;
 };
 
 }  // namespace limpid::detail::csv

@@ -18,14 +18,57 @@ Schema described_columns(const char* function, const ModelRef& model) {
   return Schema(List<Feature>(description.features));
 }
 
+/// Returns whether the classes are 0, 1, 2, ..., for which the caller may have words.
 LIMPID_DEFERRED
-[[nodiscard]] std::shared_ptr<TableReader<>> open_table(const Input& input, const Schema& schema,
-                                                        const CsvOptions& options) {
-  const Settings settings{.label = options.label,
-                          .decimal_mark = options.decimal_mark,
-                          .execution = options.execution,
-                          .names_optional = options.names_optional};
-  return std::make_shared<TableReader<>>(input, schema, settings);
+[[nodiscard]] bool are_positions(const List<std::string>& classes) {
+  for (Index i = 0; i < classes.size(); ++i) {
+    if (text::parse_number(classes[i]) != static_cast<double>(i)) return false;
+  }
+  return true;
+}
+
+/// Joins what the model says about its outcomes with the option `classes`.
+LIMPID_DEFERRED
+[[nodiscard]] Outcomes expected_outcomes(const ModelDescription& model, const List<std::string>& stated) {
+  const Task task = model.task;
+  if (task == Task::regression || task == Task::ranking || task == Task::survival) {
+    refuse_option("read_csv", !stated.empty(), "classes", "to a model without classes");
+    return {.are_quantities = true};
+  }
+  // A multilabel model's classes name its outputs, and a label column answers one of them with yes or no.
+  if (task == Task::multilabel) return {.classes = stated, .class_count = 2};
+
+  Index count = model.classes.size();
+  const bool classifies = task == Task::binary || task == Task::multiclass || task == Task::classification;
+  if (count == 0 && classifies && model.outputs > 0) count = std::max<Index>(model.outputs, 2);
+  if (stated.empty()) return {.classes = model.classes, .class_count = count};
+  if (count > 0 && stated.size() != count) {
+    fail("read_csv", "the option `classes` has ", stated.size(), " classes but the model has ", count);
+  }
+  if (stated != model.classes && !are_positions(model.classes)) {
+    fail("read_csv", "the option `classes` differs from the model's own: ", some_of(model.classes));
+  }
+  return {.classes = stated, .class_count = count};
+}
+
+LIMPID_DEFERRED
+[[nodiscard]] Settings settings_for(const Schema& schema, const ModelDescription& model, const CsvOptions& options) {
+  refuse_option("read_csv", !options.categorical.empty() && !schema.empty(), "categorical",
+                "with a model or a schema, which says itself what its features hold");
+  refuse_option("read_csv", !options.classes.empty() && options.label.empty(), "classes", "without `label`");
+  if (std::ssize(std::set(options.classes.begin(), options.classes.end())) != options.classes.size()) {
+    fail("read_csv", "a class repeats in the option `classes`: ", some_of(options.classes));
+  }
+  Settings settings;
+  settings.side_names = {options.label, options.weight, options.offset, options.query};
+  if (!options.label.empty()) settings.outcomes = expected_outcomes(model, options.classes);
+  settings.decimal_mark = options.decimal_mark;
+  settings.execution = options.execution;
+  settings.names_optional = options.names_optional;
+  settings.categorical = options.categorical;
+  settings.has_header = options.has_header;
+  settings.allow_all_unseen = options.allow_all_unseen;
+  return settings;
 }
 
 }  // namespace detail::csv
@@ -38,30 +81,49 @@ Table read_csv(const std::filesystem::path& path, const Schema& schema, const Cs
 }
 
 LIMPID_ENTRY
-CsvReader::CsvReader(const std::filesystem::path& path, const Schema& schema, const CsvOptions& options) {
+void CsvReader::open(const std::filesystem::path& path, const ModelDescription& model, const CsvOptions& options) {
+  const detail::csv::Settings settings = detail::csv::settings_for(schema_, model, options);
   const std::string name = path.string();
   detail::files::reading("read_csv", name, [&] {
     const auto file = std::make_shared<std::ifstream>();
     detail::files::open_input(*file, path);
     const detail::csv::Input input{
         .name = name, .stream = file.get(), .file = file, .bytes = detail::files::known_size(path).value_or(0)};
-    inside_ = detail::csv::open_table(input, schema, options);
+    inside_ = std::make_shared<detail::csv::TableReader<>>(input, schema_, settings);
   });
   schema_ = inside_->schema();
+  classes_ = inside_->classes();
 }
 
 LIMPID_ENTRY
-CsvReader::CsvReader(std::istream& in, const Schema& schema, const CsvOptions& options) {
+void CsvReader::open(std::istream& in, const ModelDescription& model, const CsvOptions& options) {
+  const detail::csv::Settings settings = detail::csv::settings_for(schema_, model, options);
   const detail::csv::Input input{.name = "the table", .stream = &in};
-  detail::files::reading("read_csv", input.name, [&] { inside_ = detail::csv::open_table(input, schema, options); });
+  detail::files::reading("read_csv", input.name,
+                         [&] { inside_ = std::make_shared<detail::csv::TableReader<>>(input, schema_, settings); });
   schema_ = inside_->schema();
+  classes_ = inside_->classes();
+}
+
+LIMPID_ENTRY
+CsvReader::CsvReader(const std::filesystem::path& path, const Schema& schema, const CsvOptions& options)
+    : schema_(schema) {
+  open(path, {}, options);
+}
+
+LIMPID_ENTRY
+CsvReader::CsvReader(std::istream& in, const Schema& schema, const CsvOptions& options) : schema_(schema) {
+  open(in, {}, options);
 }
 
 LIMPID_ENTRY
 bool CsvReader::read(Table& block, Index rows) {
   detail::require_at_least("CsvReader", "rows", rows, 1);
-  detail::files::reading("read_csv", inside_->name(), [&] { inside_->read(block.data, block.labels, rows); });
+  const detail::csv::Block parts{.data = &block.data,
+                                 .sides = {&block.labels, &block.weights, &block.offsets, &block.queries}};
+  detail::files::reading("read_csv", inside_->name(), [&] { inside_->read(parts, rows); });
   block.schema = schema_;
+  block.classes = classes_;
   return block.data.rows() > 0;
 }
 

@@ -17,16 +17,10 @@ LIMPID_DEFERRED
   return filled;
 }
 
-/// Returns how many cells are neither a number, with either decimal mark, nor a missing value.
 LIMPID_DEFERRED
 [[nodiscard]] Index count_words(const Cells& cells) {
-  constexpr std::size_t longest_number = 1000;  // Under a wrong separator a whole line is one cell, not worth parsing.
   Index words = 0;
-  for (const std::string& cell : cells) {
-    const bool is_number =
-        cell.size() <= longest_number && (parse_cell(cell, {.mark = '.'}) || parse_cell(cell, {.mark = ','}));
-    if (!is_number) ++words;
-  }
+  for (const std::string& cell : cells) words += is_word(cell) ? 1 : 0;
   return words;
 }
 
@@ -49,8 +43,9 @@ class Head {
   [[nodiscard]] const Cells& cells(Index record) const { return cells_[record]; }
   [[nodiscard]] Index line(Index record) const { return records_[record].line; }
 
-  /// Returns the number of cells in a record that is far enough down to be no title.
-  [[nodiscard]] Index width() const { return cells_[size() * 3 / 4].size(); }
+  /// Returns the cells of a record that is far enough down to be no title.
+  [[nodiscard]] const Cells& body() const { return cells_[size() * 3 / 4]; }
+  [[nodiscard]] Index width() const { return body().size(); }
 
   /// Returns how many of the names the record has among its cells, counting no further than its number of cells.
   LIMPID_COLD [[nodiscard]] Index count_names(Index record, const List<std::string>& names) const {
@@ -113,7 +108,9 @@ class Head {
     if (filled == 0) return words_follow(record);
     if (count_words(row) == 0) return false;
     const bool is_short = row.size() < width() - 1;  // A header over R's row names is short by one.
-    const bool stands_alone = filled == 1 && (width() > 2 || words_follow(record));
+    // In a narrow table a lone word may also be the header over a column of words, which may have an index beside it.
+    const bool may_head_words = width() == 1 ? count_words(body()) > 0 : !is_filled(row[0]);
+    const bool stands_alone = filled == 1 && (width() > 2 || (words_follow(record) && !may_head_words));
     return is_short || stands_alone;
   }
 

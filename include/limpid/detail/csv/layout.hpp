@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/core/schema.hpp>
-#include <limpid/detail/csv/head.hpp>
+#include <limpid/detail/csv/first_row.hpp>
+#include <limpid/detail/csv/settings.hpp>
 
 // Finds a table's separator, its header, and the column of each feature.
 namespace limpid::detail::csv {
@@ -11,7 +12,7 @@ struct Layout {
   Cells header{};                 ///< One name for each cell of a row. All are empty if the table has no header.
   Index least_cells = 0;          ///< A row needs only this many, since it may leave out unused columns at the right.
   List<Index> columns{};          ///< The column of each feature.
-  Index label_column = -1;        ///< It is negative if there is none.
+  Sides<Index> sides{-1, -1, -1, -1};  ///< The side columns. Each is negative if there is none.
 
   /// How well the separator explains the head. The best one wins even if it has a problem, since that problem is the
   /// one worth reporting.
@@ -23,10 +24,10 @@ struct Layout {
 LIMPID_DEFERRED
 class LayoutFinder {
  public:
-  /// With an empty schema, every column but an index and the label is a feature. `label` is empty if there is none.
+  /// With an empty schema, every column but an index and the side columns is a feature.
   LIMPID_COLD [[nodiscard]] static Layout find(const List<Record>& records, char separator, const Schema& schema,
-                                               const std::string& label) {
-    LayoutFinder finder(records, separator, label);
+                                               const Settings& settings) {
+    LayoutFinder finder(records, separator, settings);
     if (schema.has_names()) {
       finder.find_by_names(schema.names(schema.size()));
     } else {
@@ -36,8 +37,8 @@ class LayoutFinder {
   }
 
  private:
-  LayoutFinder(const List<Record>& records, char separator, const std::string& label)
-      : head_(records, separator), label_(label), layout_{.separator = separator} {}
+  LayoutFinder(const List<Record>& records, char separator, const Settings& settings)
+      : head_(records, separator), settings_(settings), layout_{.separator = separator} {}
 
   /// The header is the first record that names the most features.
   LIMPID_COLD void find_by_names(const List<std::string>& names) {
@@ -60,11 +61,29 @@ class LayoutFinder {
   /// `features` is 0 if any number will do.
   LIMPID_COLD void find_by_position(Index features) {
     const Index first = head_.count_titles();
-    start_table(first, head_.looks_like_header(first));
+    const FirstRecord verdict = judge_first(first);
+    start_table(first, verdict == FirstRecord::header);
     // Rows of the right width count most. Since a wrong separator gives such rows too, of one cell each, having several
     // columns comes next.
     layout_.score = (rows_fit_below(first) ? 2 : 0) + (head_.width() > 1 ? 1 : 0);
     if (layout_.problem.empty() && !match_invented_names(features, first)) take_columns_in_order(features);
+    // Below a lone word, words with spaces between them are one column, such as of cities.
+    const bool is_phrase = first > 0 && count_words(head_.body()) == head_.width();
+    if (layout_.separator == ' ' && is_phrase) layout_.score = 0;
+    if (layout_.problem.empty() && verdict == FirstRecord::unclear) {
+      layout_.problem = concat("line ", head_.line(first),
+                               " could be a header of numbers or the first row; put a header of words such as f0, "
+                               "f1, ... above the rows, or set the option `has_header`");
+    }
+  }
+
+  LIMPID_COLD [[nodiscard]] FirstRecord judge_first(Index first) const {
+    if (settings_.has_header) return *settings_.has_header ? FirstRecord::header : FirstRecord::row;
+    if (head_.looks_like_header(first)) return FirstRecord::header;
+    for (const std::string& name : settings_.side_names) {
+      if (!name.empty() && head_.count_names(first, {name}) > 0) return FirstRecord::header;
+    }
+    return NumbersOnTop<>(head_, first).verdict();
   }
 
   /// Lets the table start at record `first`, and sets all that follows from its header.
@@ -74,7 +93,7 @@ class LayoutFinder {
     has_names_ = count_filled(layout_.header) > 0;
     layout_.least_cells = layout_.header.size();
     while (layout_.least_cells > 1 && is_unused(layout_.least_cells - 1)) --layout_.least_cells;
-    if (!label_.empty()) find_label_column();
+    for (std::size_t side = 0; side < side_count; ++side) find_side_column(side);
   }
 
   /// Returns the header's cells, shifted to stand above the cells of the rows.
@@ -87,11 +106,13 @@ class LayoutFinder {
     return names;
   }
 
-  LIMPID_COLD void find_label_column() {
-    layout_.label_column = text::NameIndex(layout_.header).find(label_);
-    if (layout_.label_column >= 0) return;
-    const char* const how_many = layout_.label_column == text::absent ? "no" : "more than one";
-    layout_.problem = concat("it has ", how_many, " label column ", files::in_quotes(label_));
+  LIMPID_COLD void find_side_column(std::size_t side) {
+    const std::string& name = settings_.side_names[side];
+    if (name.empty()) return;
+    layout_.sides[side] = text::NameIndex(layout_.header).find(name);
+    if (layout_.sides[side] >= 0) return;
+    const char* const how_many = layout_.sides[side] == text::absent ? "no " : "more than one ";
+    layout_.problem = concat("it has ", how_many, side_words[side], " column ", files::in_quotes(name));
   }
 
   [[nodiscard]] bool rows_fit_below(Index record) const {
@@ -158,7 +179,8 @@ class LayoutFinder {
     columns.clear();
     for (Index column = 0; column < layout_.header.size(); ++column) {
       const bool is_index = layout_.header[column].starts_with("Unnamed: ");  // pandas has saved its index twice.
-      if (column == layout_.label_column || is_index) continue;
+      const bool is_side = std::count(layout_.sides.begin(), layout_.sides.end(), column) > 0;
+      if (is_side || is_index) continue;
       if (needs_all || !is_unused(column)) columns.push_back(column);
     }
     if (columns.empty()) {
@@ -174,7 +196,7 @@ class LayoutFinder {
   }
 
   Head<> head_;
-  const std::string& label_;
+  const Settings& settings_;
   Layout layout_;
   bool has_names_ = false;  // Whether the header names any column.
 };
@@ -191,7 +213,7 @@ LIMPID_DEFERRED
 
 /// Tries each separator, and returns the layout with the best score, which may have a problem. Nothing is consumed.
 LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] Layout find_layout(RecordReader<>& reader, const Schema& schema, const std::string& label) {
+LIMPID_COLD [[nodiscard]] Layout find_layout(RecordReader<>& reader, const Schema& schema, const Settings& settings) {
   constexpr Index head_records = 200;  // This bounds the titles above a header, and the cost of each try.
   Layout best{.problem = "it is empty"};
   // The first wins a tie, so that the commas of "1,5;2,5" are decimal marks.
@@ -199,7 +221,7 @@ LIMPID_COLD [[nodiscard]] Layout find_layout(RecordReader<>& reader, const Schem
     const List<Record> records = reader.peek(separator, head_records);
     if (!could_separate(records, separator)) continue;
     for (const Record& record : records) require_utf8(record);
-    Layout layout = LayoutFinder<>::find(records, separator, schema, label);
+    Layout layout = LayoutFinder<>::find(records, separator, schema, settings);
     if (layout.score > best.score) best = std::move(layout);
   }
   return best;

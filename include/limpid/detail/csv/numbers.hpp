@@ -25,6 +25,11 @@ struct Decimals {
   return text::is_one_of(word, {"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "\\n", "?"});
 }
 
+LIMPID_DEFERRED
+[[nodiscard]] bool is_missing_cell(std::string_view cell) {
+  return is_missing_word(text::lower_case(text::trimmed(cell)));
+}
+
 /// Returns the digits at the front of `rest`, and takes them off.
 inline std::string_view take_digits(std::string_view& rest) {
   const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789"));
@@ -117,6 +122,14 @@ LIMPID_DEFERRED
   if (word == "true") return 1;
   if (word == "false") return 0;
   return std::nullopt;
+}
+
+/// Returns whether the cell is neither a number, with either decimal mark, nor a missing value.
+LIMPID_DEFERRED
+[[nodiscard]] bool is_word(std::string_view cell) {
+  constexpr std::size_t longest_number = 1000;  // Under a wrong separator a whole line is one cell, not worth parsing.
+  if (cell.size() > longest_number) return true;
+  return !parse_cell(cell, {.mark = '.'}) && !parse_cell(cell, {.mark = ','});
 }
 
 /// Reads a record of exactly as many plain numbers or empty cells as `numbers` holds, or returns false. Most records

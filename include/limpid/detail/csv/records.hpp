@@ -56,6 +56,27 @@ class RecordReader {
     }
   }
 
+  /// Gives `visit` the coming records until it returns false, and consumes none. An input that can be rewound is read
+  /// twice. Any other is held in memory, and then the visits end once `most_held` bytes have been passed.
+  template <class Visit>
+  void preview(char separator, std::size_t most_held, const Visit& visit) {
+    constexpr Index records_at_once = 64;  // Most previews end within the first few.
+    const std::optional<std::streampos> place = has_more_ ? place_to_return_to() : std::nullopt;
+    RecordReader ahead(*this);
+    ahead.keeps_consumed_ = !place;
+    for (bool goes_on = true; goes_on && ahead.next_.offset < most_held;) {
+      const List<Record> records = ahead.take(separator, records_at_once);
+      goes_on = !records.empty() && std::all_of(records.begin(), records.end(), visit);
+    }
+    if (place) {
+      in_.clear();
+      if (!in_.seekg(*place)) files::malformed("cannot read it a second time");
+    } else {
+      window_ = std::move(ahead.window_);
+      has_more_ = ahead.has_more_;
+    }
+  }
+
   [[nodiscard]] std::size_t bytes_consumed() const { return bytes_before_window_ + next_.offset; }
 
  private:
@@ -73,9 +94,22 @@ class RecordReader {
 
   /// Drops what has been consumed and reads on. A record that outgrows the window doubles it.
   void refill() {
-    window_.erase(0, next_.offset);
-    bytes_before_window_ += std::exchange(next_.offset, 0);
+    if (!keeps_consumed_) {
+      window_.erase(0, next_.offset);
+      bytes_before_window_ += std::exchange(next_.offset, 0);
+    }
     has_more_ = files::read_more(in_, window_, std::max(window_bytes, window_.size()));
+  }
+
+  /// Returns the input's position if it can be set too. The buffers that decompress say no by throwing.
+  [[nodiscard]] std::optional<std::streampos> place_to_return_to() const {
+    try {
+      const std::streampos place = in_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
+      if (place == std::streampos(-1) || in_.rdbuf()->pubseekpos(place, std::ios::in) != place) return std::nullopt;
+      return place;
+    } catch (const std::exception&) {
+      return std::nullopt;
+    }
   }
 
   [[nodiscard]] bool holds_lines(Index lines) const {
@@ -117,6 +151,7 @@ class RecordReader {
   Position next_;
   char newline_ = '\n';
   bool has_more_ = true;  // Whether the input goes on past the window.
+  bool keeps_consumed_ = false;
 };
 
 }  // namespace limpid::detail::csv

@@ -1,36 +1,51 @@
 #pragma once
-#include <limpid/detail/csv/cell_reader.hpp>
 #include <limpid/detail/csv/layout.hpp>
+#include <limpid/detail/csv/side_readers.hpp>
 #include <span>
 
 namespace limpid::detail::csv {
+
+/// Where rows go: their features, row after row, and one number in each side column, or null for one that is absent.
+struct Destination {
+  double* values = nullptr;
+  Sides<double*> sides{};
+
+  void advance(Index rows, Index features) {
+    values += rows * features;
+    for (double*& side : sides) {
+      if (side != nullptr) side += rows;
+    }
+  }
+};
 
 /// Turns rows into numbers. It never changes, so any number of threads may use it at once.
 LIMPID_DEFERRED
 class RowParser {
  public:
-  /// The layout and the schema must outlive the parser.
-  LIMPID_COLD RowParser(const Layout& layout, const Schema& schema, const Decimals& decimals)
-      : layout_(layout), decimals_(decimals), may_be_plain_(decimals.point_is_safe() && layout.separator != ' ') {
+  /// The layout must outlive the parser. There is one cell reader for each feature of the schema.
+  LIMPID_COLD RowParser(const Layout& layout, const Schema& schema, List<CellReader<>> cell_readers,
+                        const List<std::string>& classes, const Decimals& decimals)
+      : layout_(layout),
+        decimals_(decimals),
+        cell_readers_(std::move(cell_readers)),
+        outcomes_(classes, decimals),
+        may_be_plain_(decimals.point_is_safe() && layout.separator != ' ' && !outcomes_.has_words()) {
     assert(schema.size() == layout.columns.size());
-    for (Index j = 0; j < schema.size(); ++j) {
-      schema.require_known_labels(j);
-      if (!schema[j].labels.empty()) may_be_plain_ = false;
-      cell_readers_.emplace_back(schema[j], decimals);
+    for (const Feature& feature : schema.features()) {
+      if (!feature.labels.empty()) may_be_plain_ = false;
     }
   }
 
-  /// Writes the features of each row to `values`, row after row, and its label to `labels`, which is null if the layout
-  /// has no label column.
-  void parse(std::span<const Record> rows, double* values, double* labels) const {
-    assert((labels != nullptr) == (layout_.label_column >= 0));
+  [[nodiscard]] const OutcomeReader<>& outcomes() const { return outcomes_; }
+
+  /// Writes all but the queries, which are only checked, since their numbers depend on the rows before.
+  void parse(std::span<const Record> rows, Destination to) const {
     CellSplitter<> splitter(layout_.separator);
     List<double> numbers(may_be_plain_ ? layout_.header.size() : 0);
     for (const Record& row : rows) {
-      const bool is_done = may_be_plain_ && parse_plain(row, numbers, values, labels);
-      if (!is_done) parse_any(row, splitter, values, labels);
-      values += features();
-      if (labels != nullptr) ++labels;
+      const bool is_done = may_be_plain_ && parse_plain(row, numbers, to);
+      if (!is_done) parse_any(row, splitter, to);
+      to.advance(1, features());
     }
   }
 
@@ -38,18 +53,33 @@ class RowParser {
   [[nodiscard]] Index features() const { return layout_.columns.size(); }
 
   /// Returns false unless the row is plain and sound. All faults are left for `parse_any` to name.
-  bool parse_plain(const Record& row, List<double>& numbers, double* values, double* label) const {
+  bool parse_plain(const Record& row, List<double>& numbers, const Destination& to) const {
     if (!parse_plain_numbers(row.text, layout_.separator, numbers)) return false;
-    for (Index j = 0; j < features(); ++j) values[j] = numbers[layout_.columns[j]];
-    if (label == nullptr) return true;
-    *label = numbers[layout_.label_column];
-    return std::isfinite(*label);
+    for (Index j = 0; j < features(); ++j) to.values[j] = numbers[layout_.columns[j]];
+    for (std::size_t side = 0; side < side_count; ++side) {
+      if (to.sides[side] == nullptr) continue;
+      *to.sides[side] = numbers[layout_.sides[side]];
+      if (!fits_side(side, *to.sides[side])) return false;
+    }
+    return true;
   }
 
-  void parse_any(const Record& row, CellSplitter<>& splitter, double* values, double* label) const {
+  void parse_empty(const Record& row, const Destination& to) const {
+    for (std::size_t side = 0; side < side_count; ++side) {
+      if (to.sides[side] == nullptr) continue;
+      files::malformed("line ", row.line, " has only separators, and so no ", side_words[side]);
+    }
+    for (Index j = 0; j < features(); ++j) to.values[j] = cell_readers_[j].read(empty_cell());
+  }
+
+  /// A table of one column has blank lines for missing values, so its empty rows were "".
+  [[nodiscard]] std::string_view empty_cell() const {
+    return layout_.header.size() == 1 ? std::string_view(&quoted_empty_mark, 0) : std::string_view("");
+  }
+
+  void parse_any(const Record& row, CellSplitter<>& splitter, const Destination& to) const {
     if (row.text.empty()) {
-      if (label != nullptr) files::malformed("line ", row.line, " has only separators, and so no label");
-      std::fill_n(values, features(), missing);
+      parse_empty(row, to);
       return;
     }
     require_utf8(row);
@@ -62,11 +92,12 @@ class RowParser {
     try {
       for (Index j = 0; j < features(); ++j) {
         column = layout_.columns[j];
-        values[j] = cell_readers_[j].read(cells[column]);
+        to.values[j] = cell_readers_[j].read(cells[column]);
       }
-      if (label != nullptr) {
-        column = layout_.label_column;
-        *label = read_label(cells[column]);
+      for (std::size_t side = 0; side < side_count; ++side) {
+        if (to.sides[side] == nullptr) continue;
+        column = layout_.sides[side];
+        *to.sides[side] = read_side(side, cells[column]);
       }
     } catch (const files::Malformed& complaint) {
       refuse_cell(row, column, complaint);
@@ -81,13 +112,11 @@ class RowParser {
     return cells.size() >= layout_.least_cells;
   }
 
-  [[nodiscard]] double read_label(std::string_view cell) const {
-    const double label = parse_cell(cell, decimals_).value_or(missing);
-    if (!std::isfinite(label)) {
-      files::malformed("the label ", files::in_quotes(cell),
-                       " is not a number; classes count from 0, in the model's order");
-    }
-    return label;
+  [[nodiscard]] double read_side(std::size_t side, std::string_view cell) const {
+    if (side == label_side) return outcomes_.read(cell);
+    if (side != query_side) return read_amount(side, cell, decimals_);
+    if (!is_filled(cell)) files::malformed("the query is missing; every row needs one");
+    return missing;
   }
 
   LIMPID_COLD [[noreturn]] void refuse_cell(const Record& row, Index column, const files::Malformed& complaint) const {
@@ -98,8 +127,9 @@ class RowParser {
 
   const Layout& layout_;
   Decimals decimals_;
-  bool may_be_plain_;  // Whether a plain row means what `from_chars` makes of it.
   List<CellReader<>> cell_readers_;
+  OutcomeReader<> outcomes_;
+  bool may_be_plain_;  // Whether a plain row means what `from_chars` makes of it.
 };
 
 }  // namespace limpid::detail::csv

@@ -1,21 +1,26 @@
 #pragma once
 #include <limpid/core/execution.hpp>
 #include <limpid/detail/arithmetic.hpp>
+#include <limpid/detail/csv/contents.hpp>
 #include <limpid/detail/csv/row_parser.hpp>
 #include <limpid/detail/csv/row_queue.hpp>
 #include <limpid/detail/parallel.hpp>
 #include <memory>
 
-// This engine reads a table in two stages. First it looks at the head, without consuming it, to settle the layout and
-// the decimal mark. Then it streams: one thread cuts the input into rows, and all threads turn them into numbers.
+// This engine reads a table in two stages. First it looks ahead, without consuming anything, to settle the layout, the
+// words and the decimal mark. Then it streams: one thread cuts the input into rows, and all turn them into numbers.
 //
+//   settings.hpp      holds what the caller has asked for
 //   records.hpp       cuts the input into records
 //   splitter.hpp      knows the rules for quotes, and splits a record into cells
 //   head.hpp          tells titles, the header and rows apart
+//   first_row.hpp     tells a header of numbers from a row
 //   layout.hpp        tries each separator, and matches columns to features
 //   row_queue.hpp     decides which records are rows
 //   numbers.hpp       reads a cell as a number
 //   cell_reader.hpp   reads a cell as the value of a feature, which may have labels
+//   side_readers.hpp  reads a cell as an outcome, a weight, an offset or a query
+//   survey.hpp        looks ahead for a column's words, and contents.hpp makes categories and classes of them
 //   row_parser.hpp    reads all cells of a row, and gives complaints their line and column
 //   table_reader.hpp  joins those steps, and csv_impl.hpp puts io/csv.hpp on top
 //
@@ -33,12 +38,10 @@ struct Input {
   std::uint64_t bytes = 0;       ///< Its length, or 0 if that is not known.
 };
 
-/// How to read it. `CsvOptions` documents the members.
-struct Settings {
-  std::string label{};
-  char decimal_mark = no_mark;
-  Execution execution{};
-  bool names_optional = false;
+/// The parts of a `Table` that are filled row by row.
+struct Block {
+  Matrix* data = nullptr;
+  Sides<Vector*> sides{};
 };
 
 /// The workings of a `CsvReader`. Its parts refer to each other, so it cannot be copied. It throws complaints.
@@ -50,21 +53,30 @@ class TableReader {
         execution_(settings.execution),
         stated_mark_(checked_mark(settings.decimal_mark)),
         records_(*input.stream),
-        layout_(usable_layout(schema, settings.label, settings.names_optional)),
+        layout_(usable_layout(schema, settings)),
         rows_(records_, layout_),
-        schema_(with_column_names(schema)),
-        parser_(layout_, schema_, {.mark = decimal_mark(), .separator = layout_.separator}) {}
+        contents_(find_contents(survey(), layout_, schema, settings)),
+        decimals_{.mark = decimal_mark(), .separator = layout_.separator},
+        parser_(layout_, contents_.schema, cell_readers(schema.empty(), settings), contents_.classes, decimals_) {
+    if (schema.empty() && !settings.has_header && header_reads_as_row(layout_, contents_.schema)) {
+      files::malformed(
+          "its first line could be a header or a row, since its words occur again below; set the option "
+          "`has_header`");
+    }
+  }
 
   TableReader(const TableReader&) = delete;
   TableReader& operator=(const TableReader&) = delete;
 
   [[nodiscard]] const std::string& name() const { return input_.name; }
-  [[nodiscard]] const Schema& schema() const { return schema_; }
+  [[nodiscard]] const Schema& schema() const { return contents_.schema; }
+  [[nodiscard]] List<std::string> classes() const { return parser_.outcomes().words(); }
   [[nodiscard]] std::size_t bytes_read() const { return records_.bytes_consumed(); }
   [[nodiscard]] Index first_all_missing_line() const { return rows_.first_all_missing_line(); }
 
-  /// Replaces `data` and `labels` with the next `limit` rows, or with those that remain.
-  void read(Matrix& data, Vector& labels, Index limit) {
+  /// Replaces the block with the next `limit` rows, or with those that remain.
+  void read(const Block& block, Index limit) {
+    const Matrix& data = *block.data;
     Index count = 0;
     while (count < limit) {
       const std::span<const Record> rows = rows_.take(limit - count);
@@ -72,15 +84,15 @@ class TableReader {
       const Index needed = count + std::ssize(rows);
       // The first rows give the block its columns. It keeps the height that it came with, and doubles when it is full.
       if (count == 0 || data.rows() < needed) {
-        resize(data, labels, std::clamp(std::max(2 * count, data.rows()), needed, limit));
+        resize(block, std::clamp(std::max(2 * count, data.rows()), needed, limit));
       }
-      parse(rows, &data(count, 0), has_labels() ? &labels[count] : nullptr);
+      parse(rows, destination(block, count));
       count = needed;
       report_progress();
     }
     if (count == 0 && !has_read_rows_) files::malformed("it has no rows of data");
     has_read_rows_ = true;
-    resize(data, labels, count);
+    resize(block, count);
     if (count < limit) report_end();
   }
 
@@ -99,63 +111,95 @@ class TableReader {
     return mark;
   }
 
-  LIMPID_COLD [[nodiscard]] Layout usable_layout(const Schema& schema, const std::string& label, bool names_optional) {
-    Layout layout = find_layout(records_, schema, label);
-    if (!layout.problem.empty() && names_optional) {
-      layout = find_layout(records_, Schema(List<Feature>(schema.size())), label);
+  LIMPID_COLD [[nodiscard]] Layout usable_layout(const Schema& schema, const Settings& settings) {
+    Layout layout;
+    const bool tries_names = schema.has_names() && settings.has_header != false;
+    if (tries_names) layout = find_layout(records_, schema, settings);
+    if (!tries_names || (!layout.problem.empty() && settings.names_optional)) {
+      layout = layout_by_position(schema, settings);
     }
     if (!layout.problem.empty()) files::malformed(layout.problem);
     return layout;
   }
 
-  /// Gives a schema without names those of its columns. A name that could mean several columns is left out.
-  LIMPID_COLD [[nodiscard]] Schema with_column_names(const Schema& schema) const {
-    if (schema.has_names()) return schema;
-    List<Feature> features = schema.empty() ? List<Feature>(layout_.columns.size()) : schema.features();
-    const text::NameIndex index(layout_.header);
-    for (Index j = 0; j < features.size(); ++j) {
-      std::string_view column_name = text::trimmed(layout_.header[layout_.columns[j]]);
-      if (index.find(std::string(column_name)) < 0) continue;
-      text::take_prefix(column_name, text::numpy_header_mark);
-      features[j].name = column_name;
-    }
-    return Schema(std::move(features), schema.groups());
+  LIMPID_COLD [[nodiscard]] Layout layout_by_position(const Schema& schema, Settings settings) {
+    const Schema nameless{List<Feature>(schema.size())};
+    Layout layout = find_layout(records_, nameless, settings);
+    if (settings.has_header || !layout.problem.empty() || !header_reads_as_row(layout, schema)) return layout;
+    settings.has_header = false;
+    return find_layout(records_, nameless, settings);
   }
 
-  /// Returns the mark that was stated, or else the first that a cell of a numeric feature proves, or `no_mark`.
+  [[nodiscard]] Survey<> survey() { return {records_, layout_, execution_}; }
+
+  LIMPID_COLD [[nodiscard]] List<CellReader<>> cell_readers(bool are_from_data, const Settings& settings) {
+    List<CellReader<>> readers;
+    for (Index j = 0; j < schema().size(); ++j) {
+      schema().require_known_labels(j);
+      readers.emplace_back(schema()[j], decimals_, are_from_data);
+      const bool has_empty_label = schema().find_label(j, "") >= 0;
+      if (has_empty_label && survey().quotes_empty_text(layout_.columns[j])) readers.back().require_quoted_empty();
+    }
+    if (!settings.allow_all_unseen) survey().require_a_known_label(schema(), readers);
+    return readers;
+  }
+
+  /// Returns the mark that was stated, or else the first that a cell in a column of numbers proves, or `no_mark`.
   [[nodiscard]] char decimal_mark() {
     if (stated_mark_ != no_mark) return stated_mark_;
+    List<Index> numeric;
+    for (Index j = 0; j < schema().size(); ++j) {
+      if (schema()[j].labels.empty()) numeric.push_back(layout_.columns[j]);
+    }
+    for (const std::size_t side : {label_side, weight_side, offset_side}) {
+      const bool holds_classes = side == label_side && !contents_.classes.empty();
+      if (layout_.sides[side] >= 0 && !holds_classes) numeric.push_back(layout_.sides[side]);
+    }
     CellSplitter<> splitter(layout_.separator);
     for (const Record& record : records_.peek(layout_.separator, rows_for_decimal_mark)) {
       const List<std::string_view>& cells = splitter.split(record.text);
-      for (Index j = 0; j < schema_.size(); ++j) {
-        const Index column = layout_.columns[j];
-        if (column >= cells.size() || !schema_[j].labels.empty()) continue;
+      for (const Index column : numeric) {
+        if (column >= cells.size()) continue;
         if (const char mark = proven_mark(cells[column]); mark != no_mark) return mark;
       }
     }
     return no_mark;
   }
 
-  [[nodiscard]] bool has_labels() const { return layout_.label_column >= 0; }
-
-  void resize(Matrix& data, Vector& labels, Index rows) const {
-    data.conservativeResize(rows, schema_.size());
-    labels.conservativeResize(has_labels() ? rows : 0);
+  void resize(const Block& block, Index rows) const {
+    block.data->conservativeResize(rows, schema().size());
+    for (std::size_t side = 0; side < side_count; ++side) {
+      block.sides[side]->conservativeResize(layout_.sides[side] >= 0 ? rows : 0);
+    }
   }
 
-  void parse(std::span<const Record> rows, double* values, double* labels) const {
+  [[nodiscard]] Destination destination(const Block& block, Index first_row) const {
+    Destination to{.values = &(*block.data)(first_row, 0)};
+    for (std::size_t side = 0; side < side_count; ++side) {
+      if (layout_.sides[side] >= 0) to.sides[side] = &(*block.sides[side])[first_row];
+    }
+    return to;
+  }
+
+  void parse(std::span<const Record> rows, const Destination& to) {
     const Index count = std::ssize(rows);
-    const Index features = schema_.size();
+    const Index features = schema().size();
     const Index rows_per_task = 1 + values_per_task / features;
     const auto parse_task = [&](Index task, Index /*worker*/) {
       const Index first = task * rows_per_task;
       const auto size = static_cast<std::size_t>(std::min(rows_per_task, count - first));
-      parser_.parse({rows.data() + first, size}, values + first * features,
-                    labels != nullptr ? labels + first : nullptr);
+      Destination part = to;
+      part.advance(first, features);
+      parser_.parse({rows.data() + first, size}, part);
     };
     parallel_for(ceil_div(count, rows_per_task), without_progress(execution_), parse_task,
                  seconds_per_value * static_cast<double>(count * features));
+    if (to.sides[query_side] != nullptr) number_queries(rows, to.sides[query_side]);
+  }
+
+  void number_queries(std::span<const Record> rows, double* numbers) {
+    CellSplitter<> splitter(layout_.separator);
+    for (const Record& row : rows) *numbers++ = queries_.number_of(splitter.split(row.text)[layout_.sides[query_side]]);
   }
 
   void report_progress() const {
@@ -175,9 +219,11 @@ class TableReader {
   RecordReader<> records_;
   Layout layout_;
   RowQueue<> rows_;
-  Schema schema_;
+  Contents contents_;
+  Decimals decimals_;
   RowParser<> parser_;
 
+  QueryNumbers<> queries_;
   bool has_read_rows_ = false;
   bool has_ended_ = false;
 };

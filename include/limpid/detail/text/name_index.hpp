@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/core/schema.hpp>
-#include <limpid/detail/text/strings.hpp>
+#include <limpid/detail/text/accents.hpp>
 #include <unordered_map>
 
 // Finds a name as it is spelled, or as a tool or a typist may have changed it.
@@ -34,14 +34,14 @@ class Positions {
   std::unordered_map<std::string, Index> positions_;
 };
 
-/// Returns a name without what tools and typists change: letter case, outer spaces, NumPy's mark, and which of space,
-/// "_", "." or a line break parts its words.
+/// Returns a name without what tools and typists change: letter case, the form of accents, outer spaces, NumPy's mark,
+/// and which of space, "_", "." or a line break parts its words.
 LIMPID_DEFERRED
 [[nodiscard]] std::string loose_name(std::string_view name) {
   name = trimmed(name);
   if (take_prefix(name, numpy_header_mark)) name = trimmed(name);
   std::string loose;
-  for (const char c : lower_case(name)) {
+  for (const char c : folded(name)) {
     if (c == '\r') continue;
     const bool parts_words = is_space(c) || c == '_' || c == '.';
     if (!parts_words) {

@@ -11,6 +11,8 @@
 //   strings.hpp     trims, cuts and lowers text, and reads a number from it
 //   numbers.hpp     writes numbers and values for people to read
 //   spellings.hpp   gives the values of an enumeration the words that stand for them in files
+//   accents.hpp     folds letter case and the two ways to write an accent, with the help of accent_table.hpp
+//   label_key.hpp   says when two texts are the same label
 //   name_index.hpp  finds a name as it is spelled, or as a person may have typed it
 namespace limpid::detail::text {
 

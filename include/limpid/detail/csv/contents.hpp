@@ -1,0 +1,105 @@
+#pragma once
+#include <limpid/detail/csv/survey.hpp>
+
+// Settles what a table's columns hold, where the caller has not said so: names, categories and classes.
+namespace limpid::detail::csv {
+
+struct Contents {
+  Schema schema{};
+  List<std::string> classes{};  ///< Those that were given, or else the words of the label column.
+};
+
+/// Returns the features with the names of their columns. A name that could mean several columns is left out.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] List<Feature> with_column_names(List<Feature> features, const Layout& layout) {
+  const text::NameIndex index(layout.header);
+  for (Index j = 0; j < features.size(); ++j) {
+    std::string_view column_name = text::trimmed(layout.header[layout.columns[j]]);
+    if (index.find(std::string(column_name)) < 0) continue;
+    text::take_prefix(column_name, text::numpy_header_mark);
+    features[j].name = column_name;
+  }
+  return features;
+}
+
+/// Returns the columns of the features that the option `categorical` names.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::set<Index> demanded_columns(const List<std::string>& names,
+                                                           const List<Feature>& features, const Layout& layout) {
+  std::set<Index> columns;
+  if (names.empty()) return columns;
+  const text::NameIndex index{Schema(features)};
+  for (const std::string& name : names) {
+    const Index feature = index.find(name);
+    if (feature < 0) files::malformed("it has no single feature ", files::in_quotes(name), " for `categorical`");
+    columns.insert(layout.columns[feature]);
+  }
+  return columns;
+}
+
+/// Returns the classes that a label column's words stand for, or none if it holds numbers.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] List<std::string> classes_in(const Vocabulary<>& vocabulary, Index class_count) {
+  List<std::string> words = vocabulary.labels();
+  const auto is_truth = [](const std::string& word) { return truth_of(word).has_value(); };
+  if (!vocabulary.is_mostly_words()) return {};
+  if (std::all_of(words.begin(), words.end(), is_truth)) {
+    // Yes is 1 even where no row says no.
+    List<std::string> answers{"no", "yes"};
+    for (const std::string& word : words) answers[truth_of(word) == 1 ? 1 : 0] = word;
+    words = answers;
+  }
+  if (class_count > 0 && words.size() != class_count) {
+    files::malformed("the model has ", class_count, " classes without names, but the label column has ", words.size(),
+                     ": ", some_of(words), "; give all of them, in the model's order, in the option `classes`");
+  }
+  return words;
+}
+
+/// `given` is the caller's schema. If it is empty, columns of words become categories.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] Contents find_contents(Survey<> survey, const Layout& layout, const Schema& given,
+                                                 const Settings& settings) {
+  List<Feature> features;
+  if (!given.has_names()) {
+    features = with_column_names(given.empty() ? List<Feature>(layout.columns.size()) : given.features(), layout);
+  }
+  const Outcomes& outcomes = settings.outcomes;
+  const Index label_column = layout.sides[label_side];
+  const bool seeks_classes = label_column >= 0 && outcomes.classes.empty() && !outcomes.are_quantities;
+  List<Index> open = given.empty() ? layout.columns : List<Index>();
+  if (seeks_classes) open.push_back(label_column);
+  const std::set<Index> demanded = demanded_columns(settings.categorical, features, layout);
+  const std::map<Index, Vocabulary<>> found = survey.vocabularies(open, demanded);
+
+  for (Index j = 0; given.empty() && j < features.size(); ++j) {
+    const auto entry = found.find(layout.columns[j]);
+    if (entry == found.end() || !(demanded.contains(entry->first) || entry->second.is_mostly_words())) continue;
+    features[j].kind = Kind::categorical;
+    features[j].labels = entry->second.labels();
+  }
+
+  Contents contents;
+  contents.schema = given.has_names() ? given : Schema(std::move(features), given.groups());
+  contents.classes = outcomes.classes;
+  if (seeks_classes && found.contains(label_column)) {
+    contents.classes = classes_in(found.at(label_column), outcomes.class_count);
+  }
+  return contents;
+}
+
+/// Returns whether what was taken for the header reads as a row: it has a label in each column of categories, of which
+/// there is one at least, and no word in the others.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] bool header_reads_as_row(const Layout& layout, const Schema& schema) {
+  bool has_label = false;
+  for (Index j = 0; j < schema.size(); ++j) {
+    const std::string_view cell = text::trimmed(layout.header[layout.columns[j]]);
+    if (!is_word(cell)) continue;
+    if (schema.find_label(j, cell) < 0) return false;
+    has_label = true;
+  }
+  return has_label;
+}
+
+}  // namespace limpid::detail::csv

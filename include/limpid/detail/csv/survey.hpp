@@ -1,0 +1,219 @@
+#pragma once
+#include <limpid/detail/csv/layout.hpp>
+#include <limpid/detail/csv/side_readers.hpp>
+#include <limpid/detail/parallel.hpp>
+#include <map>
+#include <set>
+
+// Looks ahead in a table for what its head cannot settle. It does so before any row is read, so that no answer depends
+// on the size of a block.
+namespace limpid::detail::csv {
+
+/// Returns whether the cell is a number with a currency or a per cent sign, which is a fault and no category.
+LIMPID_DEFERRED
+[[nodiscard]] bool is_amount_with_sign(std::string_view cell) {
+  text::take_prefix(cell, "-");
+  for (const std::string_view sign : {"%", "$", "\xE2\x82\xAC", "\xC2\xA3", "\xC2\xA5"}) {  // With euro, pound and yen.
+    std::string_view rest = cell;
+    if (rest.ends_with(sign)) {
+      rest.remove_suffix(sign.size());
+    } else if (!text::take_prefix(rest, sign)) {
+      continue;
+    }
+    if (!is_missing_cell(rest) && !is_word(rest)) return true;
+  }
+  return false;
+}
+
+/// The distinct texts of one column.
+LIMPID_DEFERRED
+class Vocabulary {
+ public:
+  void add(std::string_view cell) {
+    cell = text::trimmed(cell);
+    auto entry = counts_.find(cell);
+    if (entry == counts_.end()) {
+      entry = counts_.emplace(cell, 0).first;
+      if (is_word(cell)) has_word_ = true;
+      if (!is_missing_cell(cell)) has_value_ = true;
+    }
+    ++entry->second;
+  }
+
+  [[nodiscard]] bool has_only_numbers() const { return has_value_ && !has_word_; }
+
+  /// Returns whether words outnumber numbers, both as cells and as distinct texts. Otherwise they are faults.
+  [[nodiscard]] bool is_mostly_words() const {
+    Index lead_in_cells = 0;
+    Index lead_in_texts = 0;
+    for (const auto& [cell, count] : counts_) {
+      if (is_missing_cell(cell)) continue;
+      const Index side = is_word(cell) && !is_amount_with_sign(cell) ? 1 : -1;
+      lead_in_cells += side * count;
+      lead_in_texts += side;
+    }
+    return lead_in_cells > 0 && lead_in_texts > 0;
+  }
+
+  /// Returns the texts in the order of their characters, as Python sorts them. Among words, "none" is a level.
+  [[nodiscard]] List<std::string> labels() const {
+    List<std::string> sorted;
+    for (const auto& [cell, count] : counts_) {
+      if (!is_missing_cell(cell) || text::lower_case(cell) == "none") sorted.push_back(cell);
+    }
+    return sorted;
+  }
+
+ private:
+  std::map<std::string, Index, std::less<>> counts_;
+  bool has_word_ = false;
+  bool has_value_ = false;
+};
+
+/// Asks questions about the rows that are still to come. Its arguments must outlive it.
+LIMPID_DEFERRED
+class Survey {
+ public:
+  Survey(RecordReader<>& records, const Layout& layout, const Execution& execution)
+      : records_(records), layout_(layout), execution_(execution) {}
+
+  /// Returns the vocabulary of each of `columns` that may hold words, and of each of `demanded`. A column that begins
+  /// with numbers alone is left out, so a table of numbers is not read twice.
+  LIMPID_COLD [[nodiscard]] std::map<Index, Vocabulary<>> vocabularies(const List<Index>& columns,
+                                                                       const std::set<Index>& demanded) {
+    std::map<Index, Vocabulary<>> found;
+    for (const Index column : without_numeric(columns)) found[column];
+    for (const Index column : demanded) found[column];
+    if (found.empty()) return found;
+    Index rows = 0;
+    visit_rows(std::numeric_limits<std::size_t>::max(), [&](const List<std::string_view>& cells) {
+      for (auto& [column, vocabulary] : found) {
+        if (column < cells.size()) vocabulary.add(cells[column]);
+      }
+      // A column that was empty at first may turn out to hold numbers.
+      if (++rows % telling_rows == 0) {
+        std::erase_if(found, [&](const auto& entry) {
+          return entry.second.has_only_numbers() && !demanded.contains(entry.first);
+        });
+      }
+      return !found.empty();
+    });
+    return found;
+  }
+
+  /// Returns whether any cell of the column is "".
+  LIMPID_COLD [[nodiscard]] bool quotes_empty_text(Index column) {
+    bool does = false;
+    visit_rows(most_held_for_checks, [&](const List<std::string_view>& cells) {
+      does = column < cells.size() && is_quoted_empty(cells[column]);
+      return !does;
+    });
+    return does;
+  }
+
+  /// Complains about a column of which no value is known to its feature, since all of it would read as missing.
+  LIMPID_COLD void require_a_known_label(const Schema& schema, const List<CellReader<>>& readers) {
+    List<Doubt> doubts;
+    for (Index j = 0; j < schema.size(); ++j) {
+      if (schema[j].unseen == UnseenLabel::as_missing) doubts.push_back({.feature = j});
+    }
+    if (doubts.empty()) return;
+    visit_rows(most_held_for_checks, [&](const List<std::string_view>& cells) {
+      for (Doubt& doubt : doubts) {
+        const Index column = layout_.columns[doubt.feature];
+        if (column < cells.size()) doubt.weigh(cells[column], readers[doubt.feature]);
+      }
+      std::erase_if(doubts, [](const Doubt& doubt) { return doubt.is_lifted; });
+      return !doubts.empty();
+    });
+    for (const Doubt& doubt : doubts) {
+      if (doubt.is_grave(schema[doubt.feature])) refuse(doubt, schema);
+    }
+  }
+
+ private:
+  /// A column whose first so many rows have numbers and no word holds numbers.
+  static constexpr Index telling_rows = 200;
+  /// A check that may find nothing in an endless pipe holds no more of it than this.
+  static constexpr std::size_t most_held_for_checks = std::size_t{1} << 26U;
+
+  /// What speaks against a feature's column until a known label turns up.
+  struct Doubt {
+    Index feature = 0;
+    Index cells = 0;      // The cells with an unseen label.
+    std::string first{};  // The first of them.
+    bool has_several = false;
+    bool is_lifted = false;
+
+    void weigh(std::string_view cell, const CellReader<>& reader) {
+      std::optional<double> value;
+      try {
+        value = reader.recognise(cell);
+      } catch (const files::Malformed&) {
+        is_lifted = true;  // The parser will complain about this cell, and give its place.
+        return;
+      }
+      if (value) {
+        is_lifted = !std::isnan(*value);
+        return;
+      }
+      if (cells++ == 0) first = cell;
+      if (cell != first) has_several = true;
+    }
+
+    /// A request of a few rows may well have one new label. A number among words is a code, however short the table.
+    [[nodiscard]] bool is_grave(const Feature& known) const {
+      constexpr Index most_rows_of_a_request = 9;
+      if (cells == 0) return false;
+      const auto is_number = [](const std::string& label) { return text::parse_number(label).has_value(); };
+      const bool looks_like_code = !is_word(first) && std::none_of(known.labels.begin(), known.labels.end(), is_number);
+      return has_several || cells > most_rows_of_a_request || looks_like_code;
+    }
+  };
+
+  LIMPID_COLD [[noreturn]] void refuse(const Doubt& doubt, const Schema& schema) const {
+    const List<std::string>& labels = schema[doubt.feature].labels;
+    files::malformed("no value in the column ", files::in_quotes(schema.name(doubt.feature)), ", such as ",
+                     files::in_quotes(doubt.first), ", is one of the model's ",
+                     labels.empty() ? "codes, and it has no labels" : "labels " + some_of(labels),
+                     ", so all would read as missing; write them as in training, or set `allow_all_unseen` if all "
+                     "are new");
+  }
+
+  [[nodiscard]] List<Index> without_numeric(List<Index> columns) {
+    if (columns.empty()) return columns;
+    List<char> has_number(layout_.header.size(), 0);
+    List<char> has_word(layout_.header.size(), 0);
+    CellSplitter<> splitter(layout_.separator);
+    for (const Record& record : records_.peek(layout_.separator, telling_rows)) {
+      const List<std::string_view>& cells = splitter.split(record.text);
+      for (const Index column : columns) {
+        if (column >= cells.size()) continue;
+        if (is_word(cells[column])) {
+          has_word[column] = 1;
+        } else if (has_number[column] == 0 && !is_missing_cell(cells[column])) {
+          has_number[column] = 1;
+        }
+      }
+    }
+    std::erase_if(columns, [&](Index column) { return has_number[column] != 0 && has_word[column] == 0; });
+    return columns;
+  }
+
+  /// Gives `visit` the cells of each row until it returns false.
+  template <class Visit>
+  void visit_rows(std::size_t most_held, const Visit& visit) {
+    CellSplitter<> splitter(layout_.separator);
+    records_.preview(layout_.separator, most_held, [&](const Record& record) {
+      check_cancel(execution_);
+      require_utf8(record);
+      return visit(splitter.split(record.text));
+    });
+  }
+
+  RecordReader<>& records_;
+  const Layout& layout_;
+  const Execution& execution_;
+};
+
+}  // namespace limpid::detail::csv
