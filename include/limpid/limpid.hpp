@@ -13,6 +13,7 @@
 #include <limpid/global/interaction_strength.hpp>
 #include <limpid/global/pair_ale.hpp>
 #include <limpid/global/partial_dependence.hpp>
+#include <limpid/global/quality.hpp>
 #include <limpid/local/agreement.hpp>
 #include <limpid/local/anchor.hpp>
 #include <limpid/local/counterfactual.hpp>

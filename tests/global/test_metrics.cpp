@@ -19,7 +19,8 @@ TEST_CASE("Metrics give their hand-computed values", "[global]") {
 }
 
 TEST_CASE("A weight of two counts as the row twice", "[global]") {
-  for (const auto& metric : metrics::all) {
+  for (const auto& metric :
+       {metrics::accuracy, metrics::auc, metrics::log_loss, metrics::brier, metrics::mse, metrics::mae, metrics::r2}) {
     CHECK_THAT(metric({1, 1, 0, 0}, Vector{{0.9, 0.4, 0.6, 0.2}}, {1, 2, 1, 1}),
                WithinAbs(metric({1, 1, 1, 0, 0}, Vector{{0.9, 0.4, 0.4, 0.6, 0.2}}), 1e-15));
   }
@@ -38,9 +39,10 @@ TEST_CASE("Metrics of several classes", "[global]") {
 TEST_CASE("A metric that has no meaning is an error, never NaN", "[global]") {
   CHECK_THROWS_WITH(metrics::auc({1, 1}, Vector{{0.1, 0.2}}), says("every label is 1"));
   CHECK_THROWS_WITH(metrics::auc({1, 0}, Vector{{0.1, 0.2}}, {1, 0}), says("every label is 1"));
-  CHECK_THROWS_WITH(metrics::auc({1, 2}, Vector{{0.1, 0.2}}), says("classes count from 0"));
-  CHECK_THROWS_WITH(metrics::accuracy({1, 0}, Vector{{2.5, -1}}), says("2.5 is not a probability"));
-  CHECK_THROWS_WITH(metrics::log_loss({1, -1}, Vector{{0.1, 0.2}}), says("-1 of row 1 is not a class"));
+  CHECK_THROWS_WITH(metrics::auc({1, 2, 3}, Vector{{0.1, 0.2, 0.3}}), says("the model has 2 classes"));
+  CHECK_THROWS_WITH(metrics::accuracy({1, 0}, Vector{{2.5, -1}}), says("no cutoff of its own"));
+  CHECK_THROWS_WITH(metrics::brier({1, 0}, Vector{{2.5, -1}}), says("2.5 is not a probability"));
+  CHECK_THROWS_WITH(metrics::log_loss({1, 0.5}, Vector{{0.1, 0.2}}), says("0.5 of row 1 is not a class"));
   CHECK_THROWS_WITH(metrics::mse({1}, Matrix{{1, 2}}), says("2 outputs"));
 }
 

@@ -1,6 +1,9 @@
 #pragma once
+#include <algorithm>
 #include <limpid/core/types.hpp>
 #include <limpid/detail/checks.hpp>
+#include <string>
+#include <string_view>
 
 namespace limpid {
 
@@ -26,6 +29,57 @@ class Values : public List<double> {
     const auto& values = dense.eval();
     for (Index i = 0; i < values.size(); ++i) push_back(static_cast<double>(values.data()[i]));
   }
+};
+
+/// The true answer for each row, as the user writes it: amounts, classes such as 1, 2, 3 or -1, 1, or words.
+///
+/// Classes are matched to the model's by value or by spelling. Where the model's classes are words, a number is a
+/// position among them. Where it names none, its outputs follow the sorted labels, provided that all of them occur.
+class Labels {
+ public:
+  Labels() = default;
+  Labels(std::initializer_list<double> numbers) : numbers_(numbers) {}
+  Labels(std::initializer_list<std::string_view> words) { number_words(words); }
+
+  /// Takes whatever `Values` takes.
+  template <class Numbers>
+    requires std::convertible_to<const Numbers&, Values>
+  Labels(const Numbers& numbers) : numbers_(numbers) {}
+
+  /// Takes a container of strings.
+  template <class Container>
+    requires std::convertible_to<const typename Container::value_type&, std::string_view>
+  Labels(const Container& words) {
+    number_words(words);
+  }
+
+  /// Takes words as their positions in a list, as a `Table` holds them. With no `words`, they are plain numbers.
+  Labels(Values positions, List<std::string> words) : numbers_(std::move(positions)), words_(std::move(words)) {}
+
+  [[nodiscard]] Index size() const { return numbers_.size(); }
+
+  /// Returns each row's number, or the position of its word in `words()`.
+  [[nodiscard]] const Values& numbers() const& { return numbers_; }
+  [[nodiscard]] Values numbers() const&& { return numbers_; }
+
+  /// Returns the distinct words, or nothing if the labels are numbers.
+  [[nodiscard]] const List<std::string>& words() const& { return words_; }
+  [[nodiscard]] List<std::string> words() const&& { return words_; }
+
+ private:
+  template <class Container>
+  void number_words(const Container& words) {
+    for (const std::string_view word : words) {
+      const auto place = std::lower_bound(words_.begin(), words_.end(), word);
+      if (place == words_.end() || *place != word) words_.emplace(place, word);
+    }
+    for (const std::string_view word : words) {
+      numbers_.push_back(static_cast<double>(std::lower_bound(words_.begin(), words_.end(), word) - words_.begin()));
+    }
+  }
+
+  Values numbers_;
+  List<std::string> words_;
 };
 
 }  // namespace limpid

@@ -2,6 +2,8 @@
 #include <limpid/core/data_view.hpp>
 #include <limpid/core/execution.hpp>
 #include <limpid/core/result.hpp>
+#include <limpid/core/values.hpp>
+#include <optional>
 
 // Correlations between features, which show the ones that can stand in for each other. No model is involved.
 //
@@ -17,7 +19,13 @@ enum class Correlation {
 
 struct CorrelationOptions {
   Correlation kind = Correlation::pearson;
-  Schema schema{};  ///< Names the features. A category's codes are correlated like any other numbers.
+  Schema schema{};   ///< Names the features, and says which are categories and which value marks a missing one.
+  Values weights{};  ///< A row counts as if it were repeated in proportion to its weight.
+  std::optional<double> missing_value{};  ///< A value that is missing in every column, as a model's may be.
+
+  /// Above 0, the result holds at most this many features: those of the strongest pairs. All pairs are still compared,
+  /// but in memory that does not grow with their number. It must not be 1.
+  Index max_features = 0;
   Execution execution{};
 };
 
@@ -29,13 +37,14 @@ struct CorrelatedPair {
 };
 
 struct Correlations {
-  /// One row and one column for each feature. It is symmetric, from -1 to 1, with 1 on the diagonal. A feature that is
-  /// constant on the rows that it shares with another has 0 with it.
+  /// One row and one column for each player. It is symmetric, from -1 to 1, with 1 on the diagonal. A feature that is
+  /// constant on the rows that it shares with another has 0 with it. Three or more unordered categories have no sign:
+  /// they get the correlation ratio with a number and Cramér's V with each other, both less what chance would give.
   Matrix values{};
   Correlation kind = Correlation::pearson;
   Schema schema{};  ///< The one that was given.
   About about{};
-  Players players{};  ///< One for each column, whatever groups the schema has.
+  Players players{};  ///< One for each column that is held, whatever groups the schema has.
 
   /// Returns the correlation of two features, each given by its column number or name.
   /// @throws InvalidArgument if there is no such feature.

@@ -10,8 +10,8 @@
 
 // Permutation importance: how much worse the model does without the information in a feature.
 //
-//     const limpid::Importance result = limpid::permutation_importance(model, X, y, limpid::metrics::auc);
-//     const double drop_in_auc = result["age"].mean;
+//     const limpid::Importance result = limpid::permutation_importance(model, X, y);
+//     const double drop_in_quality = result["age"].mean;
 namespace limpid {
 
 /// How the error after a shuffle is compared with the error before. A score's error is 1 minus the score.
@@ -25,13 +25,19 @@ struct ImportanceOptions {
   Comparison comparison = Comparison::difference;
 
   /// Above 0, each feature is shuffled only among rows in the same one of this many quantile bins of its *relative*:
-  /// the other feature that it is most correlated with. It then scores what it adds to that relative.
+  /// the other feature that it is most correlated with. It then scores what it adds to that relative. A category, a
+  /// level of a one-hot group, a flag's value, a dominant value and a missing one each have a bin of their own.
   Index conditional_bins = 0;
 
-  std::optional<Index> output{};  ///< The only output that the metric receives. By default it receives all of them.
-  Values weights{};               ///< Each row's weight in the metric. By default all rows count alike.
-  std::uint64_t seed = 0;         ///< It decides the shuffles.
-  Schema schema{};                ///< The model's own by default. Each of its groups is shuffled as one.
+  /// The only output that is scored. Of rival classes, its class is scored against the rest. By default all are.
+  std::optional<Index> output{};
+  /// A row counts as if it were repeated in proportion to its weight, in the metric and as a source of shuffled values.
+  Values weights{};
+  Values queries{};                ///< For a ranker, the number of each row's query.
+  Index top = 0;                   ///< NDCG counts only this many leading places of each query; 0 counts them all.
+  std::optional<double> cutoff{};  ///< For `accuracy`, in the output's unit. By default it is the model's own.
+  std::uint64_t seed = 0;          ///< It decides the shuffles.
+  Schema schema{};                 ///< The model's own by default. Each of its groups is shuffled as one.
   Execution execution{};
 };
 
@@ -64,23 +70,33 @@ struct Importance {
 
 namespace detail::importance {
 LIMPID_ENTRY
-Importance permutation_importance(const ModelRef& model, const DataView& data, const Values& labels,
-                                  const Metric& metric, const ImportanceOptions& options);
+Importance permutation_importance(const ModelRef& model, const DataView& data, const Labels& labels,
+                                  const std::optional<Metric>& metric, const ImportanceOptions& options);
 }  // namespace detail::importance
 
 /// Returns how much worse the metric gets when each feature's values are shuffled among the rows (Breiman, 2001).
 ///
 /// It predicts rows * features * repeats rows. For a tree model only the trees that read the feature run again.
 /// @param data One row for each case, preferably of cases that the model was not trained on.
-/// @param labels The true class or value of each row.
+/// @param labels The true class or value of each row, as `Labels` describes.
 /// @param metric One of `metrics`, or your own from `Metric::score` or `Metric::loss`.
 /// @throws InvalidArgument if the data does not fit the model, the labels or weights do not match the rows or do not
-/// suit the metric, an option is out of range, or a ratio is asked of a model that makes no errors.
+/// suit the metric, the metric does not suit the model's task, an option is out of range, or a ratio is asked of a
+/// model that makes no errors.
 /// @throws ModelError if the model's answers have the wrong shape or are not finite.
 template <Model M>
-[[nodiscard]] Importance permutation_importance(M&& model, const DataView& data, const Values& labels,
+[[nodiscard]] Importance permutation_importance(M&& model, const DataView& data, const Labels& labels,
                                                 const Metric& metric, const ImportanceOptions& options = {}) {
   return detail::importance::permutation_importance(ModelRef(model), data, labels, metric, options);
+}
+
+/// Does the same by the metric that suits the model: `auc` for a classifier, `mse` for a regression, `concordance` for
+/// survival and `ndcg` for a ranker. The result's `about` names it.
+/// @throws InvalidArgument also if neither the model nor the labels settle the task, or a ranker has no `queries`.
+template <Model M>
+[[nodiscard]] Importance permutation_importance(M&& model, const DataView& data, const Labels& labels,
+                                                const ImportanceOptions& options = {}) {
+  return detail::importance::permutation_importance(ModelRef(model), data, labels, std::nullopt, options);
 }
 
 }  // namespace limpid

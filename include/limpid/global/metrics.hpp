@@ -1,6 +1,7 @@
 #pragma once
 #include <array>
 #include <functional>
+#include <limpid/core/output_meaning.hpp>
 #include <limpid/core/values.hpp>
 #include <optional>
 #include <string>
@@ -10,31 +11,41 @@
 //     const double quality = limpid::metrics::auc(labels, model.predict(X));
 namespace limpid {
 
+/// What a metric that is called on bare predictions cannot learn from a model.
+struct MetricOptions {
+  OutputMeaning meaning{};  ///< The task, classes, unit and cutoff of the predictions, as far as they are known.
+  Values queries{};         ///< For NDCG, the number of each row's query. A query's rows need not be adjacent.
+  Index top = 0;            ///< NDCG counts only this many leading places of each query; 0 counts them all.
+};
+
 /// The type of the values in `metrics`, below. Use those, and do not make your own: `Metric` is for that.
 struct BuiltinMetric {
-  enum class Formula { accuracy, auc, log_loss, brier, mse, mae, r2 };
+  enum class Formula { accuracy, auc, log_loss, brier, mse, mae, r2, concordance, ndcg, ndcg_linear };
 
   Formula formula;
   const char* name;                  ///< Its name in `metrics`, such as "log_loss".
   bool is_score = false;             ///< A score is 1 at best and falls from there. A loss is 0 at best and rises.
-  bool needs_classes = false;        ///< The labels must be whole numbers from 0.
+  bool needs_classes = false;        ///< The labels must be classes.
   bool needs_varied_labels = false;  ///< The rows of positive weight must have two different labels.
 
-  /// Returns the metric's value.
-  /// @param labels The true class or value of each row.
+  /// Returns the metric's value. To score a model, prefer `quality`, which knows the model's classes and unit.
+  /// @param labels The true class or value of each row. Without `meaning.classes`, labels that are all positions of
+  /// outputs are taken as such, and any others in sorted order.
   /// @param predictions One row for each label, and one column for each of the model's outputs.
   /// @param weights One for each row, at least 0 and of any total. By default all rows count alike.
   /// @throws InvalidArgument if the sizes differ, or the labels or predictions do not suit the metric.
   LIMPID_ENTRY
-  [[nodiscard]] double operator()(const Values& labels, const Matrix& predictions, const Values& weights = {}) const;
+  [[nodiscard]] double operator()(const Labels& labels, const Matrix& predictions, const Values& weights = {},
+                                  const MetricOptions& options = {}) const;
 };
 
-/// For the metrics of classes, labels count from 0. A single output is about class 1, and otherwise there is one output
-/// for each class. `mse`, `mae` and `r2` take a single output.
+/// For the metrics of classes, a single output is about the second of two classes, and otherwise there is one output
+/// for each class. All other metrics take a single output. Log-odds and logarithms are first turned into the
+/// probabilities and amounts that they stand for.
 namespace metrics {
 
-/// The share of rows whose class is predicted: class 1 if a single probability is above 0.5, or else the class with the
-/// largest output. With more than two classes, a single output may be the predicted class itself.
+/// The share of rows whose class is predicted: the second class if a single output is above the cutoff, or else the
+/// class with the largest output. A single output may also be the predicted class itself.
 inline constexpr BuiltinMetric accuracy{
     .formula = BuiltinMetric::Formula::accuracy, .name = "accuracy", .is_score = true, .needs_classes = true};
 
@@ -50,7 +61,7 @@ inline constexpr BuiltinMetric auc{.formula = BuiltinMetric::Formula::auc,
 inline constexpr BuiltinMetric log_loss{
     .formula = BuiltinMetric::Formula::log_loss, .name = "log_loss", .needs_classes = true};
 
-/// The mean squared error of the probability of class 1. For more than two classes it is summed over all of them.
+/// The mean squared error of the probability of the second class. For more than two it is summed over all of them.
 inline constexpr BuiltinMetric brier{.formula = BuiltinMetric::Formula::brier, .name = "brier", .needs_classes = true};
 
 /// The mean squared error.
@@ -63,16 +74,31 @@ inline constexpr BuiltinMetric mae{.formula = BuiltinMetric::Formula::mae, .name
 inline constexpr BuiltinMetric r2{
     .formula = BuiltinMetric::Formula::r2, .name = "r2", .is_score = true, .needs_varied_labels = true};
 
+/// Harrell's concordance: among the pairs of rows of which one is known to have had its event first, the share that the
+/// model puts in that order, with ties as a half. A label is a time, and is negative if the row was censored then.
+/// The unit `score` makes the output a risk, and `target` or `log_target` makes it a time.
+inline constexpr BuiltinMetric concordance{
+    .formula = BuiltinMetric::Formula::concordance, .name = "concordance", .is_score = true};
+
+/// The mean over the queries of the normalised discounted cumulative gain. A row gains 2^label - 1, as in LightGBM and
+/// XGBoost. Tied rows share their places, and a query with no relevant row scores 1.
+inline constexpr BuiltinMetric ndcg{.formula = BuiltinMetric::Formula::ndcg, .name = "ndcg", .is_score = true};
+
+/// The same with the label itself as the gain, as in CatBoost and scikit-learn.
+inline constexpr BuiltinMetric ndcg_linear{
+    .formula = BuiltinMetric::Formula::ndcg_linear, .name = "ndcg_linear", .is_score = true};
+
 /// Every built-in metric, for finding one by its `name`.
-inline constexpr std::array all{accuracy, auc, log_loss, brier, mse, mae, r2};
+inline constexpr std::array all{accuracy, auc, log_loss, brier, mse, mae, r2, concordance, ndcg, ndcg_linear};
 
 }  // namespace metrics
 
 /// What `permutation_importance` measures by: one of `metrics`, or a function of your own from `score` or `loss`.
 class Metric {
  public:
-  /// There is one label, one row of predictions and one weight for each row, and the weights sum to 1. With several
-  /// threads the function is called from all of them at once.
+  /// There is one label, one row of predictions and one weight for each row, and the weights sum to 1. Numbers arrive
+  /// as they were given, and words as positions among the classes. Rows of weight 0 are left out. With several threads
+  /// the function is called from all of them at once.
   using Function =
       std::function<double(const List<double>& labels, const Matrix& predictions, const List<double>& weights)>;
 
@@ -90,6 +116,9 @@ class Metric {
 
   [[nodiscard]] const std::string& name() const& { return name_; }
   [[nodiscard]] std::string name() const&& { return name_; }
+
+  /// Returns the entry of `metrics` that this is, or nothing for a function of your own.
+  [[nodiscard]] std::optional<BuiltinMetric> builtin() const { return builtin_; }
 
   /// Returns how far one of the metric's values is from perfect: a loss itself, or 1 minus a score.
   [[nodiscard]] double error(double value) const { return is_score_ ? 1 - value : value; }

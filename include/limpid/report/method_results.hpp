@@ -4,6 +4,7 @@
 #include <limpid/global/importance.hpp>
 #include <limpid/global/interaction_strength.hpp>
 #include <limpid/global/partial_dependence.hpp>
+#include <limpid/global/quality.hpp>
 #include <limpid/local/agreement.hpp>
 #include <limpid/local/anchor.hpp>
 #include <limpid/local/counterfactual.hpp>
@@ -24,6 +25,16 @@ struct ResultTraits<Importance> {
   static Presentation present(const Importance& result);
   LIMPID_ENTRY
   static void write_json(JsonWriter& json, const Importance& result);
+};
+
+/// The table lists the metrics. JSON has `metrics`, an object with a key for each, and `cutoff`, which may be null.
+template <>
+struct ResultTraits<Quality> {
+  static constexpr std::string_view type = "quality";
+  LIMPID_ENTRY
+  static Presentation present(const Quality& result);
+  LIMPID_ENTRY
+  static void write_json(JsonWriter& json, const Quality& result);
 };
 
 /// The table lists every pair, the strongest first. JSON has `features` and `values[feature][feature]`.

@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/core/ranking.hpp>
+#include <limpid/detail/meaning/labels.hpp>
 #include <limpid/detail/results/global.hpp>
 #include <limpid/report/method_results.hpp>
 
@@ -28,6 +29,15 @@ LIMPID_DEFERRED
 void add_line(Sheet& sheet, List<Cell> leading, Row numbers) {
   for (const double number : numbers) leading.emplace_back(number);
   sheet.rows.push_back(std::move(leading));
+}
+
+/// Returns the title of a result that scores a model. It names the scored output only by its class; JSON has its
+/// number.
+LIMPID_DEFERRED
+[[nodiscard]] std::string scores_caption(const About& about) {
+  About printed = about;
+  std::erase_if(printed.settings, [](const Setting& setting) { return setting.name == "output"; });
+  return caption(printed, explained_output(about, std::nullopt));
 }
 
 /// What partial dependence and ALE have in common.
@@ -113,10 +123,7 @@ Presentation ResultTraits<Importance>::present(const Importance& result) {
   for (const Index j : largest(result.mean, result.mean.size())) {
     sheet.rows.push_back({result.players[j].name, result.mean[j], result.sd[j]});
   }
-  // The title names the scored output only by its class. JSON has its number.
-  About printed = result.about;
-  std::erase_if(printed.settings, [](const Setting& setting) { return setting.name == "output"; });
-  return {.title = caption(printed, explained_output(result.about, std::nullopt)),
+  return {.title = scores_caption(result.about),
           .summary = detail::concat("Without a shuffle the metric is ", format_number(result.baseline), '.'),
           .sheet = std::move(sheet)};
 }
@@ -130,11 +137,40 @@ void ResultTraits<Importance>::write_json(JsonWriter& json, const Importance& re
 }
 
 LIMPID_ENTRY
+Presentation ResultTraits<Quality>::present(const Quality& result) {
+  using namespace detail::results;
+  Sheet sheet{.header = {"metric", "value"}};
+  for (const auto& [name, value] : result.metrics) sheet.rows.push_back({name, value});
+  List<std::string> notes;
+  const OutputMeaning& meaning = result.about.meaning;
+  if (!meaning.classes.empty() && meaning.task != Task::multilabel) {
+    notes.push_back(printable("The classes are " + detail::meaning::listed(meaning.classes) + '.'));
+  }
+  if (result.cutoff) notes.push_back("Accuracy is at the cutoff " + format_number(*result.cutoff) + '.');
+  if (!result.metrics.empty() && result.metrics.back().first == metrics::ndcg_linear.name) {
+    notes.emplace_back("The gain is 2^label - 1 for ndcg, and the label for ndcg_linear.");
+  }
+  std::string summary;
+  for (const std::string& note : notes) summary += summary.empty() ? note : ' ' + note;
+  std::string title = scores_caption(result.about);
+  return {.title = std::move(title), .summary = std::move(summary), .sheet = std::move(sheet)};
+}
+
+LIMPID_ENTRY
+void ResultTraits<Quality>::write_json(JsonWriter& json, const Quality& result) {
+  json.key("metrics").open('{');
+  for (const auto& [name, value] : result.metrics) json.member(name, value);
+  json.close('}');
+  json.member("cutoff", result.cutoff.value_or(missing));
+}
+
+LIMPID_ENTRY
 Presentation ResultTraits<Correlations>::present(const Correlations& result) {
   constexpr double below_any_size = -1;
+  const auto name_of = [&](Index column) { return result.players[result.players.holding(column)].name; };
   Sheet sheet{.header = {"feature", "with", "correlation"}};
   for (const CorrelatedPair& pair : result.pairs_above(below_any_size)) {
-    sheet.rows.push_back({result.players[pair.first].name, result.players[pair.second].name, pair.correlation});
+    sheet.rows.push_back({name_of(pair.first), name_of(pair.second), pair.correlation});
   }
   return {.title = detail::results::correlation_name(result),
           .sheet = std::move(sheet),

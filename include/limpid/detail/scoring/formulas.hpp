@@ -6,21 +6,18 @@
 #include <limpid/detail/math/statistics.hpp>
 #include <numeric>
 
-// The built-in metrics, one function each. global/metrics.hpp defines what they measure.
-//
-// Permutation importance scores the same labels against many sets of predictions. So metrics_impl.hpp checks the labels
-// and weights once and picks the formula, and a formula checks only what depends on the predictions.
+// The metrics of classes and of amounts, one function each. scorer.hpp has matched their labels to the outputs, so a
+// formula checks only what depends on the predictions.
 namespace limpid::detail::scoring {
 
 /// What a formula scores. There is at least one row, each has a label, predictions and a weight, and the weights sum
-/// to 1. For a metric of classes, the labels are whole numbers from 0.
+/// to 1. For a metric of classes, each label is the position of a class that the outputs cover.
 struct ScoredRows {
   const List<double>& labels;
   const Matrix& predictions;
   const List<double>& weights;
 
   [[nodiscard]] Index outputs() const { return predictions.cols(); }
-  [[nodiscard]] double largest_label() const { return *std::max_element(labels.begin(), labels.end()); }
   [[nodiscard]] Row all_predictions() const { return {predictions.data(), predictions.data() + predictions.size()}; }
 
   /// Returns the weighted mean of `loss(label, outputs)`, where `outputs` points at that row's predictions.
@@ -35,53 +32,29 @@ struct ScoredRows {
   }
 };
 
-/// A single output serves two classes, and otherwise every class needs its own.
-LIMPID_DEFERRED
-void require_output_per_class(const char* metric, const ScoredRows& rows) {
-  const Index classes = std::max<Index>(2, rows.outputs());
-  if (const double label = rows.largest_label(); label >= static_cast<double>(classes)) {
-    fail(metric, "there is a label ", label, " but the model has ", rows.outputs(),
-         " outputs; classes count from 0, in the model's order");
-  }
-}
-
 LIMPID_DEFERRED
 void require_probabilities(const char* metric, const ScoredRows& rows) {
-  constexpr double rounding = 1e-9;  // A sum or mean of probabilities may leave [0, 1] by a little.
+  constexpr double rounding = 1e-6;  // A sum of probabilities in float32 may leave [0, 1] by a little.
   for (const double prediction : rows.all_predictions()) {
     if (!(prediction >= -rounding && prediction <= 1 + rounding)) {
-      fail(metric, "the prediction ", prediction, " is not a probability; for raw scores use auc");
+      fail(metric, "the prediction ", prediction, " is not a probability; describe the model's unit, or use auc");
     }
   }
 }
 
+/// With a `cutoff`, the last output decides between two classes. Without one, a single output is the class itself, and
+/// of several the largest wins.
 LIMPID_DEFERRED
-void require_one_output(const char* metric, const ScoredRows& rows) {
-  if (rows.outputs() != 1) {
-    fail(metric, "the model has ", rows.outputs(), " outputs; choose one with the option `output`");
-  }
-}
-
-/// Returns whether the model answers with the class itself, which only a third class tells apart from a probability.
-LIMPID_DEFERRED
-[[nodiscard]] bool predicts_class_numbers(const ScoredRows& rows) {
-  if (rows.outputs() != 1 || rows.largest_label() <= 1) return false;
-  const Row predictions = rows.all_predictions();
-  return std::all_of(predictions.begin(), predictions.end(), [](double x) { return x == std::trunc(x); });
-}
-
-LIMPID_DEFERRED
-[[nodiscard]] double accuracy(const ScoredRows& rows) {
+[[nodiscard]] double accuracy(const ScoredRows& rows, std::optional<double> cutoff) {
   const auto share_right = [&](const auto& class_of) {
     return rows.mean_of([&](double label, const double* p) { return static_cast<double>(class_of(p) == label); });
   };
-  if (predicts_class_numbers(rows)) return share_right([](const double* p) { return *p; });
-  require_output_per_class("accuracy", rows);
-  if (const Index outputs = rows.outputs(); outputs > 1) {
-    return share_right([&](const double* p) { return static_cast<double>(std::max_element(p, p + outputs) - p); });
+  const Index outputs = rows.outputs();
+  if (cutoff) {
+    return share_right([&, above = *cutoff](const double* p) { return static_cast<double>(p[outputs - 1] > above); });
   }
-  require_probabilities("accuracy", rows);
-  return share_right([](const double* p) { return static_cast<double>(*p > 0.5); });
+  if (outputs == 1) return share_right([](const double* p) { return *p; });
+  return share_right([&](const double* p) { return static_cast<double>(std::max_element(p, p + outputs) - p); });
 }
 
 /// Returns the chance that, by this output, a row of the class `positive` outscores one outside it, with ties as a
@@ -120,7 +93,6 @@ LIMPID_DEFERRED
 
 LIMPID_DEFERRED
 [[nodiscard]] double auc(const ScoredRows& rows) {
-  require_output_per_class("auc", rows);
   if (rows.outputs() == 1) return auc_of_class(rows, /*output=*/0, /*positive=*/1);
   List<double> per_class;
   for (Index k = 0; k < rows.outputs(); ++k) per_class.push_back(auc_of_class(rows, k, static_cast<double>(k)));
@@ -129,7 +101,6 @@ LIMPID_DEFERRED
 
 LIMPID_DEFERRED
 [[nodiscard]] double log_loss(const ScoredRows& rows) {
-  require_output_per_class("log_loss", rows);
   require_probabilities("log_loss", rows);
   const auto probability_of = [outputs = rows.outputs()](double label, const double* p) {
     if (outputs > 1) return p[static_cast<Index>(label)];
@@ -142,7 +113,6 @@ LIMPID_DEFERRED
 
 LIMPID_DEFERRED
 [[nodiscard]] double brier(const ScoredRows& rows) {
-  require_output_per_class("brier", rows);
   require_probabilities("brier", rows);
   return rows.mean_of([outputs = rows.outputs()](double label, const double* p) {
     if (outputs <= 2) return math::square(p[outputs - 1] - label);
@@ -157,19 +127,16 @@ LIMPID_DEFERRED
 
 LIMPID_DEFERRED
 [[nodiscard]] double mse(const ScoredRows& rows) {
-  require_one_output("mse", rows);
   return rows.mean_of([](double label, const double* p) { return math::square(*p - label); });
 }
 
 LIMPID_DEFERRED
 [[nodiscard]] double mae(const ScoredRows& rows) {
-  require_one_output("mae", rows);
   return rows.mean_of([](double label, const double* p) { return std::abs(*p - label); });
 }
 
 LIMPID_DEFERRED
 [[nodiscard]] double r2(const ScoredRows& rows) {
-  require_one_output("r2", rows);
   const double centre = std::inner_product(rows.labels.begin(), rows.labels.end(), rows.weights.begin(), 0.0);
   const double variance = rows.mean_of([&](double label, const double* /*p*/) { return math::square(label - centre); });
   return 1 - mse(rows) / variance;

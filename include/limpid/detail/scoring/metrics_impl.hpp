@@ -1,72 +1,43 @@
 #pragma once
-#include <limpid/detail/arithmetic.hpp>
-#include <limpid/detail/data_checks.hpp>
-#include <limpid/detail/scoring/formulas.hpp>
+#include <limpid/detail/call/descriptions.hpp>
+#include <limpid/detail/scoring/scorer.hpp>
 #include <limpid/global/metrics.hpp>
 
-// Checks a metric's arguments, and hands them to its function in formulas.hpp.
-namespace limpid::detail::scoring {
-
-LIMPID_DEFERRED
-void require_classes(const char* metric, const List<double>& labels) {
-  for (Index row = 0; row < labels.size(); ++row) {
-    if (!is_code(labels[row])) {
-      fail(metric, "the label ", labels[row], " of row ", row,
-           " is not a class; number the classes from 0, or use mse");
-    }
-  }
-}
-
-/// Rows of weight 0 do not count.
-LIMPID_DEFERRED
-void require_varied_labels(const char* metric, const List<double>& labels, const List<double>& weights) {
-  double first = missing;
-  for (Index row = 0; row < labels.size(); ++row) {
-    if (weights[row] <= 0) continue;
-    if (std::isnan(first)) first = labels[row];
-    if (labels[row] != first) return;
-  }
-  fail(metric, "every label is ", first, ", and it needs at least two different ones");
-}
-
-LIMPID_DEFERRED
-void check_labels(const BuiltinMetric& metric, const List<double>& labels, const List<double>& weights) {
-  if (metric.needs_classes) require_classes(metric.name, labels);
-  if (metric.needs_varied_labels) require_varied_labels(metric.name, labels, weights);
-}
-
-LIMPID_DEFERRED
-[[nodiscard]] double value_of(const BuiltinMetric& metric, const ScoredRows& rows) {
-  using Formula = BuiltinMetric::Formula;
-  switch (metric.formula) {
-    case Formula::accuracy: return accuracy(rows);
-    case Formula::auc: return auc(rows);
-    case Formula::log_loss: return log_loss(rows);
-    case Formula::brier: return brier(rows);
-    case Formula::mse: return mse(rows);
-    case Formula::mae: return mae(rows);
-    case Formula::r2: return r2(rows);
-  }
-  fail(metric.name, "it has no formula");
-}
-
-}  // namespace limpid::detail::scoring
-
+// Metrics that are called on bare predictions. subject.hpp says how the engine works.
 namespace limpid {
 
 LIMPID_ENTRY
-double BuiltinMetric::operator()(const Values& labels, const Matrix& predictions, const Values& weights) const {
+double BuiltinMetric::operator()(const Labels& labels, const Matrix& predictions, const Values& weights,
+                                 const MetricOptions& options) const {
+  using namespace detail::scoring;
   detail::require_rows(name, "matrix of predictions", predictions);
-  detail::require_one_per_row(name, "labels", labels, predictions.rows());
-  const List<double> shares = detail::weight_shares(name, weights, labels.size());
-  detail::scoring::check_labels(*this, labels, shares);
-  return detail::scoring::value_of(*this, {.labels = labels, .predictions = predictions, .weights = shares});
+  const CountedRows<> rows(name, predictions.rows(), labels, weights, options.queries);
+  Matrix fewer;
+  if (rows.numbers.size() < predictions.rows()) fewer = DataView(predictions).gather(rows.numbers);
+  const Matrix& counted = fewer.size() > 0 ? fewer : predictions;
+  if (counted.hasNaN()) detail::fail(name, "the predictions hold nan");
+  detail::call::require_classes_fit(name, {.task = options.meaning.task, .classes = options.meaning.classes},
+                                    counted.cols());
+
+  const Subject<> subject({.function = name,
+                           .meaning = options.meaning,
+                           .outputs = counted.cols(),
+                           .top = options.top,
+                           .is_bare = true,
+                           .predictions = [&]() -> const Matrix& { return counted; }},
+                          rows, *this);
+  refuse_idle_options(subject.request(), rows, {*this});
+  return Scorer<>(subject, *this)(counted);
 }
 
 LIMPID_ENTRY
 void Metric::check_labels(const List<double>& labels, const List<double>& weights) const {
   detail::require_one_per_row("Metric", "weights", weights, labels.size());
-  if (builtin_) detail::scoring::check_labels(*builtin_, labels, weights);
+  if (!builtin_) return;
+  const detail::scoring::CountedRows<> rows(builtin_->name, labels.size(), labels, weights, {});
+  if (builtin_->needs_classes) detail::scoring::require_whole_labels(builtin_->name, rows);
+  const std::string obstacle = detail::scoring::obstacle_in_labels(*builtin_, rows);
+  if (!obstacle.empty()) detail::fail(builtin_->name, obstacle);
 }
 
 LIMPID_ENTRY
@@ -76,8 +47,7 @@ double Metric::operator()(const List<double>& labels, const Matrix& predictions,
     detail::fail("Metric", "there are ", labels.size(), " labels and ", weights.size(), " weights for ",
                  predictions.rows(), " rows");
   }
-  const detail::scoring::ScoredRows rows{.labels = labels, .predictions = predictions, .weights = weights};
-  const double value = builtin_ ? detail::scoring::value_of(*builtin_, rows) : function_(labels, predictions, weights);
+  const double value = builtin_ ? (*builtin_)(labels, predictions, weights) : function_(labels, predictions, weights);
   if (!std::isfinite(value)) detail::fail("Metric", name_, " came out as ", value);
   return value;
 }

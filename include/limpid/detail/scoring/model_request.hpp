@@ -1,0 +1,48 @@
+#pragma once
+#include <limpid/detail/call/model_calls.hpp>
+#include <limpid/detail/scoring/scorer.hpp>
+
+// What `quality` and `permutation_importance` share: both score a model, by options of the same names.
+namespace limpid::detail::scoring {
+
+/// Predicts a model's data when that is first needed. The calls must outlive it.
+LIMPID_DEFERRED
+class Predictions {
+ public:
+  Predictions(const call::ModelCalls<>& calls, Execution execution) : calls_(calls), execution_(std::move(execution)) {}
+
+  [[nodiscard]] const Matrix& all() {
+    if (values_.size() == 0) values_ = calls_.predict_all(calls_.data(), execution_);
+    return values_;
+  }
+
+ private:
+  const call::ModelCalls<>& calls_;
+  Execution execution_;
+  Matrix values_;
+};
+
+/// Returns what the model and the options state. The predictions must outlive it.
+template <class Options>
+[[nodiscard]] Request request_for(const call::ModelCalls<>& calls, const Options& options, Predictions<>& predictions) {
+  const Index outputs = calls.outputs();
+  return {.function = calls.function(),
+          .meaning = calls.description().meaning(),
+          .scale = calls.description().scale,
+          .outputs = outputs,
+          .output = options.output,
+          .cutoff = options.cutoff,
+          .top = options.top,
+          .predictions = [&predictions]() -> const Matrix& { return predictions.all(); }};
+}
+
+/// Adds the settings that shaped a score, where they are not the usual ones.
+template <class Options>
+void add_settings(List<Setting>& settings, const Options& options, const CountedRows<>& rows) {
+  if (!options.weights.empty()) settings.emplace_back("weighted", "yes");
+  if (!rows.queries.empty()) settings.emplace_back("queries", math::distinct(math::sorted(rows.queries)).size());
+  if (options.top > 0) settings.emplace_back("top", options.top);
+  if (options.output) settings.emplace_back("output", *options.output);
+}
+
+}  // namespace limpid::detail::scoring
