@@ -43,7 +43,9 @@ TEST_CASE("Every saved model agrees with the library that trained it, or is refu
                         (says("counters (CTR)") || says("gblinear holds no trees")) && says("lambda"));
       continue;
     }
-    const limpid::TreeEnsemble model = limpid::load_model(file, {.rounds = limpid::Rounds::all()});
+    const bool holds_codes = folder.path().filename().string().ends_with("-codes");
+    const limpid::TreeEnsemble model =
+        limpid::load_model(file, {.rounds = limpid::Rounds::all(), .codes = holds_codes});
     const Matrix rows = limpid::read_csv(folder.path() / "rows.csv", model).data;
     check_against_library(model, rows, expected, expected["tolerance"]);
     if (expected.contains("best")) {

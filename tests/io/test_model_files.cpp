@@ -92,7 +92,7 @@ TEST_CASE("LightGBM's label lists are paired with columns only where that is cer
   };
   CHECK(schema("0:1 [0:9]", R"(pandas_categorical:[["z", "y"]])").code(0, "y") == 1);
   CHECK(schema("0:1 none", "[categorical_feature: 0,1]\npandas_categorical:[[30, 10], [\"k\"]]").code(0, "10") == 1);
-  const limpid::Schema unsure = schema("0:1 [0:1]", "pandas_categorical:[[30, 10], [5, 6]]");
+  const limpid::Schema unsure = schema("0:1 [0:2]", "pandas_categorical:[[30, 10, 20]]");
   CHECK(unsure[0].labels.empty());
   CHECK_THROWS_WITH(unsure.row({{"a", 30}, {"b", 5}}), says("does not tell whether feature 'a'"));
 }
@@ -130,7 +130,7 @@ TEST_CASE("Other formats are named, with the way out", "[io]") {
   CHECK_THROWS_WITH(load_model_from_memory("binf...."), says("binf") && says("save_model"));
   CHECK_THROWS_WITH(load_model_from_memory(R"([{"nodeid":0}])"), says("XGBoost dump"));
   CHECK_THROWS_WITH(load_model_from_memory(R"({"tree_info":[]})"), says("LightGBM dump"));
-  CHECK_THROWS_WITH(load_model_from_memory(R"({"format":"limpid-model","version":2})"), says("newer limpid"));
+  CHECK_THROWS_WITH(load_model_from_memory(R"({"format":"limpid-model","version":3})"), says("newer limpid"));
   CHECK_THROWS_WITH(load_model_from_memory(xgboost_stump("0", "reg:novel")), says("\"reg:novel\" is unknown"));
   CHECK_THROWS_WITH(load_model_from_memory("a,b\n1,2\n"), says("not a model"));
   CHECK_THROWS_WITH(load_model_from_memory(""), says("empty"));

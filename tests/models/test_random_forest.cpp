@@ -48,8 +48,8 @@ TEST_CASE("An unlimited tree fits its rows, and the limits hold", "[models]") {
 TEST_CASE("Several classes give one probability each", "[models]") {
   const Matrix data = normal_rows(600, 2);
   const Vector y = (data.col(0).array() > 0).cast<double>() + (data.col(0).array() > 1).cast<double>();
-  const Matrix p =
-      fit_random_forest(data, y, {.trees = 30, .features_per_split = 2}).predict(Matrix{{-1, 0}, {0.5, 0}, {2, 0}});
+  const Matrix p = fit_random_forest(data, y, {.trees = 30, .task = limpid::Task::multiclass, .features_per_split = 2})
+                       .predict(Matrix{{-1, 0}, {0.5, 0}, {2, 0}});
   CHECK(gap(p, Matrix::Identity(3, 3)) < 1e-12);
   CHECK(fit_random_forest(data, y, {.trees = 1, .task = limpid::Task::regression}).outputs() == 1);
 }
@@ -65,16 +65,50 @@ TEST_CASE("The task decides the forest's outputs", "[models]") {
   }
   CHECK(same(fitted({0, 0, 1, 1}, Task::multiclass), Matrix{{1, 0}, {1, 0}, {0, 1}, {0, 1}}));
   for (const Task task : {Task::classification, Task::multiclass}) {
-    CHECK(same(fitted({0, 0, 2, 2}, task), Matrix{{1, 0, 0}, {1, 0, 0}, {0, 0, 1}, {0, 0, 1}}));
+    CHECK(same(fitted({7, 7, -1, 2}, task), Matrix{{0, 0, 1}, {0, 0, 1}, {1, 0, 0}, {0, 1, 0}}));
   }
-  CHECK(same(fitted({0, 0, 2, 2}, Task::automatic), Matrix{{0}, {0}, {2}, {2}}));
+  CHECK(same(fitted({2, 2, 1, 1}, Task::classification), Matrix{{1}, {1}, {0}, {0}}));
+  CHECK(same(fitted({0, 0, 2, 2}, Task::regression), Matrix{{0}, {0}, {2}, {2}}));
 
-  CHECK_THROWS_WITH(fitted({0, 1, 2, 1}, Task::binary), says("the label 2 is neither 0 nor 1"));
-  CHECK_THROWS_WITH(fitted({0, 1, -1, 1}, Task::multiclass), says("the label -1 is not a class"));
+  CHECK_THROWS_WITH(fitted({0, 1, 2, 1}, Task::binary), says("3 classes, and Task::binary takes two"));
+  CHECK_THROWS_WITH(fitted({3, 3, 3, 3}, Task::multiclass), says("the number of classes is 1"));
   CHECK_THROWS_WITH(fitted({0, 0, 1, 1}, Task::multilabel), says("cannot train for Task::multilabel"));
   CHECK_THROWS_WITH(fitted({0, 0, 1, 1}, Task::ranking), says("cannot train for Task::ranking"));
   CHECK_THROWS_WITH(fitted({0, 0, 1, 1}, Task::survival), says("cannot train for Task::survival"));
   CHECK_THROWS_WITH(fitted({0, 0, 1, 1}, Task::anomaly), says("cannot train for Task::anomaly"));
+}
+
+TEST_CASE("A forest needs its task unless the labels can have only one", "[models]") {
+  using limpid::Task;
+  const Matrix data = normal_rows(200, 1);
+  const auto meaning_for = [&](const auto& label_of_row) {
+    const Vector labels = Vector::NullaryExpr(200, [&](Index row) { return static_cast<double>(label_of_row(row)); });
+    return fit_random_forest(data, labels, {.trees = 1}).meaning();
+  };
+  const limpid::OutputMeaning amounts{.task = Task::regression, .unit = limpid::OutputUnit::target};
+  CHECK(meaning_for([](Index row) { return row % 2; }) ==
+        limpid::OutputMeaning{Task::binary, {"0", "1"}, limpid::OutputUnit::probability});
+  CHECK(meaning_for([](Index row) { return static_cast<double>(row % 5) / 4; }) == amounts);
+  CHECK(meaning_for([](Index row) { return row * row; }) == amounts);
+  for (const Index count : {3, 11, 26, 100}) {
+    CHECK_THROWS_WITH(meaning_for([&](Index row) { return row % count; }), says("set `task`"));
+  }
+  CHECK_THROWS_WITH(meaning_for([](Index row) { return 1 + row % 2; }), says("set `task`"));
+  CHECK_THROWS_WITH(meaning_for([](Index row) { return 10 * (row % 30); }), says("set `task`"));
+}
+
+TEST_CASE("A forest's classes have the caller's own labels", "[models]") {
+  using limpid::Task;
+  const Matrix data{{1}, {2}, {3}};
+  CHECK(fit_random_forest(data, {30, 10, 20}, {.task = Task::classification}).meaning().classes ==
+        List<std::string>{"10", "20", "30"});
+  const limpid::ForestOptions named{.trees = 1, .bootstrap = false, .classes = {"red", "green", "blue"}};
+  const auto forest = fit_random_forest(data, {2, 0, 2}, named);
+  CHECK(forest.meaning().classes == named.classes);
+  CHECK(same(forest.predict(data), Matrix{{0, 0, 1}, {1, 0, 0}, {0, 0, 1}}));
+  CHECK_THROWS_WITH(fit_random_forest(data, {1, 2, 3}, named), says("3 is not a position"));
+  CHECK_THROWS_WITH(fit_random_forest(data, {0, 1, 1}, {.task = Task::regression, .classes = {"no", "yes"}}),
+                    says("classes"));
 }
 
 TEST_CASE("Splits learn where missing values and categories belong", "[models]") {

@@ -88,6 +88,11 @@ struct ModelDescription {
   /// How far the deployed model's own arithmetic, such as float32 sums, may take its answers from those that limpid
   /// sees, in their unit. A counterfactual clears its cutoff by this much.
   double rounding = 0;
+  /// A further such distance, as a share of the answer's own size. A link such as exp turns the first kind into this.
+  double relative_rounding = 0;
+
+  /// Returns how far the deployed model's answer may be from one of about this size.
+  [[nodiscard]] double rounding_near(double answer) const { return rounding + relative_rounding * std::abs(answer); }
 
   /// Returns the task, the classes and the unit, as a result's `about` holds them.
   [[nodiscard]] OutputMeaning meaning() const { return {task, classes, unit, cutoff}; }

@@ -1,6 +1,7 @@
 #pragma once
-#include <limpid/core/types.hpp>
+#include <limpid/core/output_meaning.hpp>
 #include <optional>
+#include <string>
 
 // The options of `load_model`, which io/model_file.hpp declares.
 namespace limpid {
@@ -40,6 +41,19 @@ struct LoadOptions {
   /// A value such as -999 that marked missing ones in training, and is to count as missing beside NaN. By default it is
   /// what the file records, which only limpid's own and those of XGBoost's scikit-learn wrapper up to 1.7 do.
   std::optional<double> missing_value{};
+
+  // The following state what a file cannot. Loading fails if the file contradicts one, or if it does not apply.
+
+  /// The task of a model whose file leaves it open, as that of a custom objective does.
+  Task task = Task::unknown;
+
+  /// The labels of the classes in the order of the outputs, where the file has none or only numbers them from 0. Of two
+  /// classes, a single output is about the second.
+  List<std::string> classes{};
+
+  /// Whether the categorical columns that the file has no labels for hold, in tables, the codes that the model was
+  /// trained on. Without this or labels from a schema, a table is refused if its numbers could as well be labels.
+  bool codes = false;
 };
 
 }  // namespace limpid

@@ -10,8 +10,9 @@
 // Reads the files of tree models, and writes limpid's own. docs/model-files.md has each library's rules.
 namespace limpid {
 
-/// Returns the model in the file at `path`. It predicts what its library does, link included, and its schema has the
-/// names, kinds and labels that the file records. The format is recognised by content, not by extension:
+/// Returns the model in the file at `path`. It predicts what its library does, link included, its schema has the
+/// names, kinds and labels that the file records, and its `meaning()` has the task, the classes and the unit. The
+/// format is recognised by content, not by extension:
 ///
 /// | Library | Save the model with |
 /// | --- | --- |
@@ -22,7 +23,7 @@ namespace limpid {
 /// | limpid | `save_model` |
 ///
 /// @throws FileError, with the cause and the way out, if the file cannot be read, has another format, is damaged, lacks
-/// the rounds that `options` asks for, or holds a model that cannot be evaluated exactly.
+/// the rounds that `options` asks for, contradicts `options`, or holds a model that cannot be evaluated exactly.
 LIMPID_ENTRY
 [[nodiscard]] TreeEnsemble load_model(const std::filesystem::path& path, const LoadOptions& options = {});
 

@@ -51,6 +51,10 @@ class TreeEnsemble {
   /// Returns whether any tree has linear models in its leaves. The methods' fast paths do not apply to such a model.
   [[nodiscard]] bool has_linear_leaves() const { return inside_->has_linear_leaves; }
 
+  /// Returns what the outputs of `predict` mean. After `margin()`, the unit and the cutoff are those of the margin.
+  LIMPID_ENTRY
+  [[nodiscard]] OutputMeaning meaning() const;
+
   // A temporary model returns copies of the following, since references to them would dangle.
 
   /// Returns the trees, in the order in which they are added up.
@@ -69,7 +73,7 @@ class TreeEnsemble {
   [[nodiscard]] const EnsembleParts& parts() const& { return inside_->parts; }
   [[nodiscard]] EnsembleParts parts() const&& { return inside_->parts; }
 
-  /// Returns, for each feature, 1 if some split or linear leaf looks at it and otherwise 0.
+  /// Returns, for each feature, 1 if some split or linear leaf looks at it or it is the offset, and otherwise 0.
   [[nodiscard]] const List<char>& is_read() const& { return inside_->is_read; }
   [[nodiscard]] List<char> is_read() const&& { return inside_->is_read; }
 
@@ -80,6 +84,8 @@ class TreeEnsemble {
     EnsembleParts parts;
     List<char> is_read;
     bool has_linear_leaves = false;
+    double margin_rounding = 0;
+    std::optional<double> missing_value;
     std::shared_ptr<const detail::trees::Predictor<>> predictor;  // It refers to `parts`.
   };
 
@@ -92,8 +98,9 @@ LIMPID_ENTRY
 [[nodiscard]] ModelDescription description_of(const TreeEnsemble& model);
 }  // namespace detail::trees
 
-/// A tree ensemble tells the methods about itself in the same way as any other type: its schema, its sizes, the
-/// features that it reads, its scale, its trees, and its boosting rounds if they are not all those of its file.
+/// A tree ensemble tells the methods about itself in the same way as any other type: its schema, its meaning, its
+/// sizes, the features that it reads, its scale, its trees, its marker for missing values, its library's rounding, and
+/// its boosting rounds if they are not all those of its file.
 template <std::same_as<TreeEnsemble> Trees>
 struct ModelTraits<Trees> {
   static ModelDescription describe(const Trees& model) { return detail::trees::description_of(model); }

@@ -17,6 +17,13 @@ struct RoundsUsed {
   bool operator==(const RoundsUsed&) const = default;
 };
 
+/// What an *offset* does: a term of the margin that comes with each row. `with_offset` says more.
+enum class Offset {
+  adds,           ///< The model has none, and one would be added to its margin.
+  replaces_base,  ///< The model has none, and one would take the place of its base.
+  last_column,    ///< The last feature is one, and is added to the margin of every output.
+};
+
 /// All that a `TreeEnsemble` is made of. Its margin is `base + (the sum of the trees) / divisor`, and its prediction is
 /// the link of the margin. This model of two features answers -1 where the first is at most 0.5, and otherwise 1:
 ///
@@ -34,6 +41,9 @@ struct EnsembleParts {
   std::string source{};     ///< The library that trained the model. It is only reported.
   RoundsUsed rounds{};      ///< These too are only reported: `trees` holds just the rounds in use.
   OutputMeaning meaning{};  ///< What the predictions mean, after the link.
+  Offset offset = Offset::adds;
+  /// Whether the library that deploys the model adds its trees in float32. That only sets its description's `rounding`.
+  bool sums_in_float32 = false;
 
   /// Returns the margin of an output to which the trees together add `sum`.
   [[nodiscard]] double margin(double sum, Index output) const { return base[output] + sum / divisor; }

@@ -8,17 +8,17 @@ namespace limpid {
 struct ForestOptions {
   Index trees = 100;  ///< How many trees to grow and average.
 
-  /// What the labels are, and so what the forest predicts. Classes are numbered from 0.
+  /// What the labels are, and so what the forest predicts. Its classes are the labels that occur, in rising order.
   ///
   /// | Task | Labels | Outputs |
   /// | --- | --- | --- |
   /// | `regression` | any numbers | one, in the labels' units |
-  /// | `binary` | 0 and 1 | one, the probability of class 1 |
-  /// | `multiclass` | classes | a probability for each class up to the largest label, and at least two |
-  /// | `classification` | classes | as `binary` if no label is above 1, and otherwise as `multiclass` |
+  /// | `binary` | two whole numbers | one, the probability of the larger |
+  /// | `multiclass` | whole numbers | a probability for each class |
+  /// | `classification` | whole numbers | as `binary` for two classes, and otherwise as `multiclass` |
   ///
-  /// The default is classification if the labels are 0 and 1, or exactly 0 to K - 1 for K up to 20, and otherwise
-  /// regression. Any other task is refused.
+  /// Any other task is refused. It may be left out for the labels 0 and 1, which are classes, and for labels that
+  /// plainly are none: fractions, or more than 20 whole numbers with gaps between them, of which some occur only once.
   Task task = Task::automatic;
 
   /// How many features a split chooses from, drawn anew each time. 0 takes the square root of their number for classes,
@@ -30,6 +30,8 @@ struct ForestOptions {
   std::uint64_t seed = 0;   ///< The same seed gives the same forest on any number of threads.
   Schema schema{};          ///< This becomes the model's schema. Its categorical features are split by sets of codes.
   Execution execution{};
+  /// Names for the classes, such as a `Table` has for a column of words. The labels are then positions in this list.
+  List<std::string> classes{};
 };
 
 /// Fits a random forest (Breiman, 2001) to `data`, which has a row for each of the `labels`. The forest predicts the
@@ -39,7 +41,7 @@ struct ForestOptions {
 ///     const limpid::TreeEnsemble forest = limpid::fit_random_forest(X, y, {.trees = 300, .seed = 1});
 ///
 /// @throws InvalidArgument for empty data or more than 2^30 rows; for labels that are not finite, or do not fit the
-/// rows or the task; for a categorical feature that holds anything but codes; or for a bad option.
+/// rows or the task, or need a task; for a categorical feature that holds anything but codes; or for a bad option.
 /// @throws Cancelled if `options.execution` says so.
 LIMPID_ENTRY
 [[nodiscard]] TreeEnsemble fit_random_forest(DataView data, const Values& labels, const ForestOptions& options = {});

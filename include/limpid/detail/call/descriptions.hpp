@@ -22,6 +22,7 @@ LIMPID_DEFERRED
   if (facts.cutoff) base.cutoff = facts.cutoff;
   if (facts.missing_value) base.missing_value = facts.missing_value;
   if (facts.rounding != 0) base.rounding = facts.rounding;
+  if (facts.relative_rounding != 0) base.relative_rounding = facts.relative_rounding;
   if (!facts.reads.empty()) base.reads = facts.reads;
   if (facts.trees.get() != nullptr) base.trees = facts.trees;
   if (facts.features != 0) base.features = facts.features;

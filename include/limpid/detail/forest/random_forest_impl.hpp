@@ -45,7 +45,7 @@ TreeEnsemble fit_random_forest(DataView data, const Values& labels, const Forest
   forest::check_arguments(data, labels, options);
 
   forest::TrainingSet set;
-  set.targets = forest::targets_of(labels, options.task);
+  set.targets = forest::targets_of(labels, options.task, options.classes);
   set.columns = forest::sorted_columns(data, options.schema, detail::stage(options.execution, 0, sorting_share));
   const forest::GrowthLimits limits = forest::growth_limits(options, set);
 
@@ -59,7 +59,8 @@ TreeEnsemble fit_random_forest(DataView data, const Values& labels, const Forest
                        .base = List<double>(set.targets.outputs, 0.0),
                        .divisor = static_cast<double>(options.trees),
                        .schema = options.schema,
-                       .source = "limpid random forest"});
+                       .source = "limpid random forest",
+                       .meaning = std::move(set.targets.meaning)});
 }
 
 }  // namespace limpid

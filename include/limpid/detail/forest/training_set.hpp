@@ -26,6 +26,7 @@ struct Targets {
   List<double> amounts{};
   Index outputs = 1;
   bool are_classes = false;
+  OutputMeaning meaning{};
 };
 
 struct TrainingSet {
@@ -51,57 +52,95 @@ struct TrainingSet {
   return nullptr;
 }
 
-/// Returns whether labels without a task are taken for classes: only 0 and 1, or each of 0 to K - 1 for a small K.
+/// The labels that occur, in rising order.
+struct DistinctLabels {
+  List<double> values{};
+  bool are_whole = true;
+  bool has_lone_value = false;  ///< Whether one of them stands in just one row.
+
+  [[nodiscard]] bool are_zero_and_one() const { return are_whole && values.front() >= 0 && values.back() <= 1; }
+};
+
 LIMPID_DEFERRED
-[[nodiscard]] bool look_like_classes(const List<double>& labels) {
-  constexpr Index most_classes = 20;  // More whole numbers than this are likelier to be counts.
-  List<char> is_seen(most_classes);
-  Index classes = 0;
-  for (const double label : labels) {
-    if (!is_code(label, most_classes)) return false;
-    is_seen[static_cast<Index>(label)] = 1;
-    classes = std::max(classes, static_cast<Index>(label) + 1);
+[[nodiscard]] DistinctLabels distinct_labels(const List<double>& labels) {
+  const auto order = math::in_order(labels);
+  DistinctLabels distinct;
+  for (Index first = 0, last = 0; first < order.size(); first = last) {
+    const double value = order[first].value;
+    while (last < order.size() && order[last].value == value) ++last;
+    distinct.values.push_back(value);
+    if (value != std::trunc(value)) distinct.are_whole = false;
+    if (last == first + 1) distinct.has_lone_value = true;
   }
-  return classes <= 2 || std::count(is_seen.begin(), is_seen.end(), 1) == classes;
+  return distinct;
 }
 
-/// Returns the number of classes up to the largest label, and at least 2.
-/// @throws InvalidArgument for a label that is not a class of the task.
+/// Returns the only task that the labels can have. Whole numbers may be classes as well as amounts, unless they are
+/// many and so scattered that they leave gaps and some occur only once.
 LIMPID_DEFERRED
-[[nodiscard]] Index count_classes(const List<double>& labels, Task task) {
-  Index classes = 2;
-  for (const double label : labels) {
-    if (!is_code(label, trees::max_outputs)) {
-      fail(function_name, "the label ", label, " is not a class; number the classes from 0, or use Task::regression");
-    }
-    if (task == Task::binary && label > 1) {
-      fail(function_name, "the label ", label, " is neither 0 nor 1, as Task::binary needs; use Task::multiclass");
-    }
-    classes = std::max(classes, static_cast<Index>(label) + 1);
-  }
-  return classes;
+[[nodiscard]] Task only_task(const DistinctLabels& labels) {
+  constexpr Index few = 20;  // Up to this many, rare and oddly numbered classes are still usual.
+  if (labels.are_zero_and_one()) return Task::binary;
+  const List<double>& values = labels.values;
+  const bool has_gaps = values.back() - values.front() >= static_cast<double>(values.size());
+  if (!labels.are_whole || (values.size() > few && has_gaps && labels.has_lone_value)) return Task::regression;
+  fail(function_name, "the labels are ", values.size(), " whole numbers from ", values.front(), " to ", values.back(),
+       ", which may be classes or amounts; set `task` to Task::classification or Task::regression");
 }
 
-/// Reads the labels as `ForestOptions::task` says.
+/// Returns the label of each class. Where the classes have names, those are their positions.
 LIMPID_DEFERRED
-[[nodiscard]] Targets targets_of(const List<double>& labels, Task task) {
+[[nodiscard]] List<double> class_values(const DistinctLabels& labels, Index names) {
+  for (const double label : labels.values) {
+    if (label != std::trunc(label)) {
+      fail(function_name, "the label ", label, " is not a class; give whole numbers, or use Task::regression");
+    }
+    if (names > 0 && !is_code(label, names)) {
+      fail(function_name, "the label ", label, " is not a position among the ", names, " `classes`");
+    }
+  }
+  if (names == 0 && !labels.are_zero_and_one()) return labels.values;
+  List<double> positions(names > 0 ? names : 2);
+  for (Index k = 0; k < positions.size(); ++k) positions[k] = static_cast<double>(k);
+  return positions;
+}
+
+/// Reads the labels as `ForestOptions::task` and `classes` say.
+LIMPID_DEFERRED
+[[nodiscard]] Targets targets_of(const List<double>& labels, Task task, const List<std::string>& names) {
   if (const char* const name = unsupported_name(task)) {
     fail(function_name, "it cannot train for Task::", name,
          "; its tasks are regression, binary, multiclass and classification");
   }
-  if (task == Task::automatic) task = look_like_classes(labels) ? Task::classification : Task::regression;
+  const DistinctLabels distinct = distinct_labels(labels);
+  if (task == Task::automatic) task = names.empty() ? only_task(distinct) : Task::classification;
 
-  // One output serves a regression, and also two classes, since the mean of 0s and 1s is the share of class 1.
   Targets targets{.channels = List<std::int32_t>(labels.size()), .amounts = labels};
-  if (task == Task::regression) return targets;
-  targets.are_classes = true;
-  const Index classes = count_classes(labels, task);
-  if (classes == 2 && task != Task::multiclass) return targets;
+  if (task == Task::regression) {
+    refuse_option(function_name, !names.empty(), "classes", "to Task::regression");
+    targets.meaning = {.task = Task::regression, .unit = OutputUnit::target};
+    return targets;
+  }
 
-  targets.outputs = classes;
+  const List<double> classes = class_values(distinct, names.size());
+  if (classes.size() < 2 || classes.size() > trees::max_outputs) {
+    fail(function_name, "the number of classes is ", classes.size(), ", and must be from 2 to ", trees::max_outputs);
+  }
+  if (task == Task::binary && classes.size() > 2) {
+    fail(function_name, "there are ", classes.size(), " classes, and Task::binary takes two; use Task::multiclass");
+  }
+  // One output serves two classes, since the mean of 0s and 1s is the share of the second.
+  const bool is_binary = classes.size() == 2 && task != Task::multiclass;
+  targets.are_classes = true;
+  targets.outputs = is_binary ? 1 : classes.size();
+  targets.meaning = {
+      .task = is_binary ? Task::binary : Task::multiclass, .classes = names, .unit = OutputUnit::probability};
+  for (Index k = names.size(); k < classes.size(); ++k)
+    targets.meaning.classes.push_back(Schema::number_label(classes[k]));
   for (Index row = 0; row < labels.size(); ++row) {
-    targets.channels[row] = static_cast<std::int32_t>(labels[row]);
-    targets.amounts[row] = 1;
+    const auto position = std::lower_bound(classes.begin(), classes.end(), labels[row]) - classes.begin();
+    targets.channels[row] = is_binary ? 0 : static_cast<std::int32_t>(position);
+    targets.amounts[row] = is_binary ? static_cast<double>(position) : 1;
   }
   return targets;
 }

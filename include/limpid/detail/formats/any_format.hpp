@@ -16,10 +16,11 @@
 // alike. Faults are thrown as complaints (files/complaints.hpp). docs/model-files.md lists each library's rules.
 //
 //   loading.hpp            what the readers share
-//   xgboost.hpp            XGBoost's JSON and UBJSON, with xgboost_tree.hpp and xgboost_schema.hpp
-//   lightgbm.hpp           LightGBM's text, with lightgbm_text.hpp, lightgbm_tree.hpp and lightgbm_schema.hpp
-//   catboost.hpp           CatBoost's JSON
-//   own_format.hpp         limpid's own JSON, which own_format_writer.hpp writes
+//   objective.hpp          what an objective's name says, and what the caller's options add
+//   xgboost.hpp            XGBoost's JSON and UBJSON, with xgboost_tree.hpp, _schema.hpp and _objective.hpp
+//   lightgbm.hpp           LightGBM's text, with lightgbm_text.hpp, _tree.hpp, _schema.hpp and _labels.hpp
+//   catboost.hpp           CatBoost's JSON, with catboost_info.hpp
+//   own_format.hpp         limpid's own JSON, with own_meaning.hpp; own_format_writer.hpp writes it
 //   other_files.hpp        names the files that users bring by mistake
 //   schema_json.hpp        reads a schema's JSON, and typed_schema.hpp a schema file that a person typed
 //   *_impl.hpp             define the functions of io/model_file.hpp and io/schema_file.hpp
@@ -29,7 +30,8 @@
 namespace limpid::detail::formats {
 
 LIMPID_DEFERRED
-[[nodiscard]] EnsembleParts read_any_format(std::string_view bytes, const LoadOptions& options) {
+[[nodiscard]] EnsembleParts read_by_content(std::string_view bytes, const LoadOptions& options) {
+  if (is_old_xgboost_binary(bytes)) refuse_other_file(bytes);  // It starts with a float, and so with any byte.
   std::string_view start = bytes;
   text::take_prefix(start, text::byte_order_mark);
   while (!start.empty() && text::is_space(start.front())) start.remove_prefix(1);
@@ -53,6 +55,13 @@ LIMPID_DEFERRED
     files::malformed("it is a LightGBM dump; save the model with booster.save_model(\"model.txt\")");
   }
   refuse_other_file(start);
+}
+
+LIMPID_DEFERRED
+[[nodiscard]] EnsembleParts read_any_format(std::string_view bytes, const LoadOptions& options) {
+  EnsembleParts parts = read_by_content(bytes, options);
+  state_facts(parts, options);
+  return parts;
 }
 
 }  // namespace limpid::detail::formats

@@ -1,5 +1,5 @@
 #pragma once
-#include <limpid/detail/formats/loading.hpp>
+#include <limpid/detail/formats/catboost_info.hpp>
 #include <limpid/detail/json/document.hpp>
 
 namespace limpid::detail::formats {
@@ -16,21 +16,18 @@ class CatboostReader {
     parts.schema = reader.read_features(root["features_info"]);
     parts.features = parts.schema.size();
 
-    const List<json::Document>& scale_and_bias = root["scale_and_bias"].items();
-    if (scale_and_bias.size() != 2) files::malformed("scale_and_bias should hold a scale and a list");
-    parts.base = scale_and_bias[1].numbers();
-    if (parts.base.empty()) files::malformed("scale_and_bias holds no bias");
-    reader.outputs_ = parts.base.size();
-
     const bool is_symmetric = root.has("oblivious_trees");
     const List<json::Document>& trees = root[is_symmetric ? "oblivious_trees" : "trees"].items();
+    const Scaling scaling = read_scaling(root);
+    const bool has_each_bias = scaling.biases.size() > 1 || trees.empty();
+    reader.outputs_ = has_each_bias ? scaling.biases.size() : outputs_of(trees[0], is_symmetric);
+    parts.base = has_each_bias ? scaling.biases : List<double>(reader.outputs_, scaling.biases[0]);
     parts.rounds = choose_rounds(options.rounds, trees.size());
     if (parts.rounds.first > 0) parts.base = List<double>(reader.outputs_);  // The bias belongs to the first round.
-    parts.trees = read_trees(parts.rounds.first, parts.rounds.last, [&](Index t) {
-      return reader.read_tree(trees[t], is_symmetric, scale_and_bias[0].number());
-    });
+    parts.trees = read_trees(parts.rounds.first, parts.rounds.last,
+                             [&](Index t) { return reader.read_tree(trees[t], is_symmetric, scaling.scale); });
 
-    parts.link.kind = link_of(root["model_info"]["params"]["loss_function"]["type"].text());
+    if (const json::Document* const info = root.find("model_info")) CatboostInfo<>::read(*info, parts, options);
     set_missing_value(parts.routing, options.missing_value.value_or(missing), Inputs::as_float32);
     return parts;
   }
@@ -39,57 +36,69 @@ class CatboostReader {
   /// The nodes of a deeper symmetric tree could not be numbered in 32 bits.
   static constexpr Index max_symmetric_depth = 30;
 
-  LIMPID_COLD [[nodiscard]] static LinkKind link_of(std::string_view loss) {
-    using text::is_one_of;
-    const bool is_binary = is_one_of(loss, {"Logloss", "CrossEntropy", "Focal"});
-    const bool is_several_binary = is_one_of(loss, {"MultiLogloss", "MultiCrossEntropy", "MultiClassOneVsAll"});
-    if (is_binary || is_several_binary) return LinkKind::sigmoid;
-    if (loss == "MultiClass") return LinkKind::softmax;
-    if (is_one_of(loss, {"Poisson", "Tweedie"})) return LinkKind::exp;
-    if (loss == "RMSEWithUncertainty") return LinkKind::mean_and_variance;
+  /// The margin is the scale times the sum of the trees, plus a bias. A single bias holds for every output.
+  struct Scaling {
+    double scale = 1;
+    List<double> biases{0.0};
+  };
 
-    const bool is_regression =
-        is_one_of(loss, {"RMSE", "MultiRMSE", "MultiRMSEWithMissingValues", "MAE", "MAPE", "Huber", "Lq", "LogCosh",
-                         "Quantile", "MultiQuantile", "LogLinQuantile", "Expectile"});
-    const bool is_survival = is_one_of(loss, {"Cox", "SurvivalAft"});
-    const bool is_ranking = is_one_of(
-        loss, {"PairLogit", "PairLogitPairwise", "YetiRank", "YetiRankPairwise", "LambdaMart", "StochasticFilter",
-               "StochasticRank", "QueryRMSE", "QuerySoftMax", "QueryCrossEntropy", "GroupQuantile"});
-    if (!is_regression && !is_survival && !is_ranking) refuse_objective("CatBoost", loss);
-    return LinkKind::identity;
+  /// Older files have the bias as a bare number, and the oldest have neither it nor a scale.
+  LIMPID_COLD [[nodiscard]] static Scaling read_scaling(const json::Document& root) {
+    const json::Document* const saved = root.find("scale_and_bias");
+    if (saved == nullptr) return {};
+    if (saved->holds_only_numbers()) {
+      const List<double> pair = saved->numbers(2);
+      return {.scale = pair[0], .biases = {pair[1]}};
+    }
+    if (saved->items().size() != 2) files::malformed("scale_and_bias should hold a scale and a list");
+    Scaling scaling{.scale = saved->items()[0].number()};
+    if (List<double> biases = saved->items()[1].numbers(); !biases.empty()) scaling.biases = std::move(biases);
+    return scaling;
+  }
+
+  /// Returns how many values a leaf of this tree has.
+  LIMPID_COLD [[nodiscard]] static Index outputs_of(const json::Document& tree, bool is_symmetric) {
+    if (is_symmetric) {
+      const Index depth = std::min(tree.items_or_none("splits").size(), max_symmetric_depth);
+      return std::max<Index>(1, tree["leaf_values"].numbers().size() >> depth);
+    }
+    const json::Document* leaf = &tree;
+    while (leaf->has("split")) leaf = &(*leaf)["left"];
+    const json::Document& value = (*leaf)["value"];
+    return value.type() == json::Document::Type::list ? std::max<Index>(1, value.numbers().size()) : 1;
   }
 
   /// The file lists the features by kind, each with its column. Those that are not floats keep their columns, but no
-  /// tree that can be read uses them, so any text may stand there.
+  /// tree that can be read uses them, so any text may stand there. The same holds for a column that
+  /// `drop_unused_features` took out of the list, whose name is lost.
   LIMPID_COLD [[nodiscard]] Schema read_features(const json::Document& info) {
-    constexpr std::array other_kinds{"categorical_features", "text_features", "embedding_features"};
+    List<Feature> features;
     const List<json::Document>& floats = info.items_or_none("float_features");
-    Index count = floats.size();
-    for (const char* const kind : other_kinds) count += info.items_or_none(kind).size();
-
-    List<Feature> features(count);
-    splits_ = List<Node>(floats.size());
     for (Index i = 0; i < floats.size(); ++i) {
-      splits_[i].feature = name_column(floats[i], features);
-      splits_[i].missing_left = floats[i].text_or("nan_value_treatment", "AsIs") != "AsTrue";
+      const std::int32_t column = name_column(floats[i], features);
+      features[column].unseen = UnseenLabel::error;
+      const Index index = floats[i].integer_or("feature_index", static_cast<std::int32_t>(i));
+      if (index < 0 || index > column) files::malformed("feature_index ", index, " does not fit column ", column);
+      while (splits_.size() <= index) splits_.emplace_back();
+      splits_[index] = {.feature = column,
+                        .missing_left = floats[i].text_or("nan_value_treatment", "AsIs") != "AsTrue"};
     }
-    for (const char* const kind : other_kinds) {
+    for (const char* const kind : {"categorical_features", "text_features", "embedding_features"}) {
       for (const json::Document& saved : info.items_or_none(kind)) {
-        Feature& feature = features[name_column(saved, features)];
-        feature.kind = Kind::categorical;
-        feature.unseen = UnseenLabel::as_missing;
+        const std::int32_t column = name_column(saved, features);
+        features[column].kind = Kind::categorical;
       }
     }
     drop_invented_names(features, "");
     return Schema(std::move(features));
   }
 
-  /// Gives the saved feature's name to its column, and returns the column.
+  /// Gives the saved feature's name to its column, which it adds if need be, and returns the column.
   static std::int32_t name_column(const json::Document& saved, List<Feature>& features) {
     const std::int32_t column = saved["flat_feature_index"].integer();
-    if (column < 0 || column >= features.size()) {
-      files::malformed("flat_feature_index ", column, " is not among its ", features.size(), " features");
-    }
+    if (column < 0 || column >= trees::max_features)
+      files::malformed("flat_feature_index ", column, " is out of range");
+    while (features.size() <= column) features.push_back({.unseen = UnseenLabel::as_missing});
     features[column].name = saved.text_or("feature_id", "");
     return column;
   }
@@ -108,8 +117,8 @@ class CatboostReader {
     const std::string& type = saved["split_type"].text();
     if (type != "FloatFeature") refuse_split(type);
     const Index index = saved["float_feature_index"].integer();
-    if (index < 0 || index >= splits_.size()) {
-      files::malformed("float_feature_index ", index, " is not among its ", splits_.size(), " float features");
+    if (index < 0 || index >= splits_.size() || splits_[index].is_leaf()) {
+      files::malformed("float_feature_index ", index, " is not one of its float features");
     }
     Node node = splits_[index];
     node.threshold = trees::float32_at_most(trees::to_float32(saved["border"].number()));

@@ -2,13 +2,14 @@
 #include <limpid/detail/formats/lightgbm_schema.hpp>
 #include <limpid/detail/formats/lightgbm_text.hpp>
 #include <limpid/detail/formats/lightgbm_tree.hpp>
-#include <limpid/detail/formats/loading.hpp>
+#include <limpid/detail/formats/objective.hpp>
 #include <limpid/detail/trees/normalise.hpp>
 
 namespace limpid::detail::formats {
 
-/// Reads LightGBM's text, of versions 3 and 4. Each round has one tree for each output. There is no base score, since
-/// the first round's leaves include it.
+/// Reads LightGBM's text, of versions 2 to 4. Each round has one tree for each output. There is no base score, since
+/// the first round's leaves include it. The file never has the labels of the classes, which the scikit-learn wrapper
+/// numbers in sorted order.
 LIMPID_DEFERRED
 class LightgbmReader {
  public:
@@ -19,7 +20,7 @@ class LightgbmReader {
     parts.features = saved.header.integer("max_feature_idx") + 1;
     const Index outputs = checked_outputs(saved);
     parts.base = List<double>(outputs);
-    parts.link = link_of(saved.header.words("objective"));
+    set_objective(parts, objective_of(saved.header.words("objective")), options);
 
     parts.rounds = choose_rounds(options.rounds, saved.trees.size() / outputs);
     const bool is_forest = saved.header.has("average_output");
@@ -27,7 +28,7 @@ class LightgbmReader {
     parts.trees = read_trees(parts.rounds.first * outputs, parts.rounds.last * outputs,
                              [&](Index t) { return LightgbmTree<>::read(saved.trees[t], t % outputs); });
 
-    parts.schema = LightgbmSchema<>::read(saved, parts.features);
+    parts.schema = LightgbmSchema<>::read(saved, parts);
     parts.routing.categories = CategoryRule::truncate;
     set_missing_value(parts.routing, options.missing_value.value_or(missing), Inputs::as_double);
     return parts;
@@ -37,7 +38,9 @@ class LightgbmReader {
   /// Returns the number of outputs, after checking that no tree has been lost.
   [[nodiscard]] static Index checked_outputs(const LightgbmText<>& saved) {
     const Index count = saved.trees.size();
-    const Index outputs = saved.header.integer("num_tree_per_iteration");
+    const char* const key = "num_tree_per_iteration";
+    const Index outputs =
+        saved.header.integer(saved.header.has(key) || !saved.header.has("num_class") ? key : "num_class");
     if (outputs < 1 || outputs > trees::max_outputs || count % outputs != 0) {
       files::malformed("its ", count, " trees do not form rounds of ", outputs);
     }
@@ -49,23 +52,32 @@ class LightgbmReader {
   }
 
   /// The words are the objective's name and its settings, as in "binary sigmoid:1". A custom objective may have none.
-  LIMPID_COLD [[nodiscard]] static Link link_of(const List<std::string_view>& words) {
-    if (words.empty()) return {};
+  /// Version 2 has other names for the cross entropies.
+  LIMPID_COLD [[nodiscard]] static Objective objective_of(const List<std::string_view>& words) {
+    using text::is_one_of;
+    if (words.empty() || words.front() == "custom") return {};
     const std::string_view name = words.front();
     const std::string_view setting = words.back();
-    if (text::is_one_of(name, {"binary", "multiclassova"})) {
-      return {.kind = LinkKind::sigmoid, .scale = sigmoid_slope(name, setting)};
+    if (is_one_of(name, {"binary", "multiclassova"})) {
+      Objective found = name == "binary" ? logistic : one_versus_all;
+      found.link.scale = sigmoid_slope(name, setting);
+      return found;
     }
-    if (name == "multiclass") return {.kind = LinkKind::softmax};
-    if (name == "cross_entropy") return {.kind = LinkKind::sigmoid};
-    if (name == "cross_entropy_lambda") return {.kind = LinkKind::softplus};
-    if (text::is_one_of(name, {"poisson", "gamma", "tweedie"})) return {.kind = LinkKind::exp};
-    if (text::is_one_of(name, {"regression", "regression_l1", "fair", "quantile", "mape"})) {
-      const bool was_fitted_to_roots = setting == "sqrt";
-      return {.kind = was_fitted_to_roots ? LinkKind::signed_square : LinkKind::identity};
+    if (name == "multiclass") return multinomial;
+    if (is_one_of(name, {"cross_entropy", "xentropy"})) return cross_entropy;
+    if (is_one_of(name, {"cross_entropy_lambda", "xentlambda"})) {
+      // It predicts the intensity of an event, whose probability depends on the row's weight.
+      return {{LinkKind::softplus}, Task::binary, OutputUnit::score, /*is_open=*/true};
     }
-    if (!text::is_one_of(name, {"huber", "lambdarank", "rank_xendcg", "custom"})) refuse_objective("LightGBM", name);
-    return {};
+    if (is_one_of(name, {"poisson", "gamma", "tweedie"})) return log_link_regression;
+    if (is_one_of(name, {"lambdarank", "rank_xendcg"})) return ranker;
+    if (name == "huber") return plain_regression;
+    if (!is_one_of(name, {"regression", "regression_l1", "fair", "quantile", "mape"}))
+      refuse_objective("LightGBM", name);
+    Objective found = plain_regression;
+    const bool was_fitted_to_roots = setting == "sqrt";
+    if (was_fitted_to_roots) found.link.kind = LinkKind::signed_square;
+    return found;
   }
 
   [[nodiscard]] static double sigmoid_slope(std::string_view objective, std::string_view setting) {

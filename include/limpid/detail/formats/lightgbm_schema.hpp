@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/formats/lightgbm_labels.hpp>
 #include <limpid/detail/formats/lightgbm_text.hpp>
 #include <limpid/detail/formats/loading.hpp>
 #include <limpid/detail/json/parse.hpp>
@@ -8,17 +9,15 @@ namespace limpid::detail::formats {
 /// Reads the names, kinds and labels of LightGBM's features.
 ///
 /// A feature's *range* is what `feature_infos` says of its values in training: "[least:most]" for numbers, the codes
-/// with ":" between for categories, and "none" for a constant. pandas saves a *list* of labels for each of its
-/// categorical columns, in their order, but the file does not say which columns those were.
+/// with ":" between for categories, and "none" for a constant. lightgbm_labels.hpp says what a *list* is.
 LIMPID_DEFERRED
 class LightgbmSchema {
  public:
-  LIMPID_COLD [[nodiscard]] static Schema read(const LightgbmText<>& saved, Index features) {
-    LightgbmSchema reader(saved, features);
+  /// `parts` has the trees already.
+  LIMPID_COLD [[nodiscard]] static Schema read(const LightgbmText<>& saved, const EnsembleParts& parts) {
+    LightgbmSchema reader(saved, parts.features);
     reader.read_lists();
-    // The lists are paired with columns only where their number and lengths fit. Nothing is guessed.
-    const bool is_paired = reader.pair_lists(reader.declared_categorical()) || reader.pair_lists(reader.categorical());
-    if (!is_paired) reader.mark_unknown_labels();
+    if (!reader.lists_.empty()) reader.pair_lists(reader.column_codes(parts.trees));
     return Schema(std::move(reader.features_));
   }
 
@@ -43,7 +42,12 @@ class LightgbmSchema {
   LIMPID_COLD void read_lists() {
     const std::optional<std::string_view> line = saved_.tail_line("pandas_categorical:");
     if (!line) {
-      if (has_lost_its_end()) files::malformed("it is cut off after the trees, where the category labels are kept");
+      if (!has_lost_its_end()) return;
+      // Before version 3 the parameters may be absent, and then a whole file cannot be told from one that is cut off.
+      if (saved_.tail_line("parameters:") || saved_.header.find("version").value_or("v2") != "v2") {
+        files::malformed("it is cut off after the trees, where the category labels are kept");
+      }
+      for (const Index j : categorical()) features_[j].labels_unknown = true;
       return;
     }
     const json::Document document = json::parse_json(*line);
@@ -69,59 +73,76 @@ class LightgbmSchema {
     return columns;
   }
 
-  /// Returns the columns that the parameters call categorical, in rising order. They include the constant ones.
-  LIMPID_COLD [[nodiscard]] List<Index> declared_categorical() const {
-    std::string_view rest = saved_.tail_line("[categorical_feature: ").value_or("");
-    rest = text::take_until(rest, ']');
-    List<Index> mentions(features_.size());
-    while (!rest.empty()) {
-      const std::optional<std::int32_t> column = text::parse_number<std::int32_t>(text::take_until(rest, ','));
-      if (column && *column >= 0 && *column < features_.size()) ++mentions[*column];
+  /// Codes are whole numbers from 0, or the -1 by which pandas marks a missing value.
+  LIMPID_COLD [[nodiscard]] static ColumnCodes codes_in(std::string_view range) {
+    ColumnCodes codes;
+    if (range.starts_with('[')) range = range.substr(1, range.size() - 2);
+    while (!range.empty() && range != constant) {
+      const std::optional<std::int32_t> code = text::parse_number<std::int32_t>(text::take_until(range, ':'));
+      if (!code || *code < -1) return {.could_be_codes = false};
+      codes.count = std::max(codes.count, Index{*code} + 1);
     }
-    List<Index> columns;
-    for (Index j = 0; j < features_.size(); ++j) {
-      for (Index mention = 0; mention < mentions[j]; ++mention) columns.push_back(j);
+    return codes;
+  }
+
+  /// A threshold between two codes lies halfway, or beside 0, or beyond all numbers to part them from missing ones.
+  [[nodiscard]] static bool could_part_codes(double threshold) {
+    constexpr double slack = 1e-6;  // LightGBM moves a threshold up by one bit, and old files keep fewer digits.
+    return !(std::abs(2 * threshold - std::round(2 * threshold)) > slack);
+  }
+
+  LIMPID_COLD [[nodiscard]] List<ColumnCodes> column_codes(const List<Tree>& trees) const {
+    List<ColumnCodes> columns(features_.size());
+    for (Index j = 0; j < columns.size(); ++j) columns[j] = codes_in(ranges_[j]);
+    for (const Index j : categorical()) columns[j].is_categorical = true;
+
+    // The parameters also name the categorical columns that are constant.
+    std::string_view declared = saved_.tail_line("[categorical_feature: ").value_or("");
+    for (declared = text::take_until(declared, ']'); !declared.empty();) {
+      const std::optional<std::int32_t> j = text::parse_number<std::int32_t>(text::take_until(declared, ','));
+      if (j && *j >= 0 && *j < columns.size()) columns[*j].is_categorical = true;
+    }
+    for (const Tree& tree : trees) {
+      for (const Node& node : tree.nodes) {
+        const bool is_split = !node.is_leaf() && node.feature < columns.size();
+        if (is_split && !could_part_codes(node.threshold)) columns[node.feature].could_be_codes = false;
+      }
     }
     return columns;
   }
 
-  /// Returns whether every value that a feature took in training can be a position among `count` labels, or the -1 by
-  /// which pandas marks a missing one.
-  LIMPID_COLD [[nodiscard]] static bool could_be_codes(std::string_view range, Index count) {
-    if (range.starts_with('[')) range = range.substr(1, range.size() - 2);
-    while (!range.empty() && range != constant) {
-      const std::optional<std::int32_t> code = text::parse_number<std::int32_t>(text::take_until(range, ':'));
-      if (!code || *code < -1 || *code >= count) return false;
-    }
-    return true;
-  }
-
-  /// Gives the lists to these columns, in order, if they all fit, and returns whether they did.
-  LIMPID_COLD [[nodiscard]] bool pair_lists(const List<Index>& columns) {
-    if (columns.size() != lists_.size()) return false;
-    for (Index i = 0; i < columns.size(); ++i) {
-      if (!could_be_codes(ranges_[columns[i]], lists_[i].size())) return false;
-    }
-    for (Index i = 0; i < columns.size(); ++i) {
-      Feature& feature = features_[columns[i]];
-      feature.kind = Kind::categorical;
-      feature.labels = std::move(lists_[i]);
-      feature.unseen = UnseenLabel::as_missing;
-    }
-    return true;
-  }
-
-  /// A table's cell that holds a word as its label is refused anyway, but one that holds a number would pass for a
-  /// code. So this marks every column that could be the owner of a list of numbers.
-  LIMPID_COLD void mark_unknown_labels() {
-    Index longest = 0;
+  /// Gives each list to its owner where there is only one. Elsewhere a word in a table is refused anyway, but a number
+  /// would pass for a code, so every column that could own a list of numbers is marked.
+  LIMPID_COLD void pair_lists(const List<ColumnCodes>& columns) {
+    List<ListShape> shapes;
+    Index longest_of_numbers = 0;
     for (const List<std::string>& list : lists_) {
-      if (!list.empty() && text::parse_number(list[0])) longest = std::max(longest, list.size());
+      const auto is_number = [](const std::string& label) { return text::parse_number(label).has_value(); };
+      shapes.push_back({.size = list.size(), .has_numbers = std::any_of(list.begin(), list.end(), is_number)});
+      if (shapes.back().has_numbers) longest_of_numbers = std::max(longest_of_numbers, list.size());
     }
-    if (longest == 0) return;
-    for (Index j = 0; j < features_.size(); ++j) {
-      features_[j].labels_unknown = ranges_[j] != constant && could_be_codes(ranges_[j], longest);
+
+    const List<List<Index>> owners = LabelPairing<>::owners(shapes, columns);
+    for (Index j = 0; owners.empty() && j < columns.size(); ++j) {
+      const bool fits = columns[j].could_be_codes && columns[j].count <= longest_of_numbers;
+      features_[j].labels_unknown = fits && ranges_[j] != constant;
     }
+    for (Index i = 0; i < owners.size(); ++i) {
+      for (const Index j : owners[i]) {
+        if (owners[i].size() == 1) {
+          give_labels(features_[j], std::move(lists_[i]), columns[j]);
+        } else if (shapes[i].has_numbers && ranges_[j] != constant) {
+          features_[j].labels_unknown = true;
+        }
+      }
+    }
+  }
+
+  static void give_labels(Feature& feature, List<std::string> labels, const ColumnCodes& column) {
+    feature.kind = Kind::categorical;
+    feature.labels = std::move(labels);
+    feature.unseen = UnseenLabel::as_missing;
+    feature.ordered = !column.is_categorical;
   }
 
   const LightgbmText<>& saved_;

@@ -74,6 +74,9 @@ struct LightgbmText {
   explicit LightgbmText(std::string_view rest) {
     for (;;) {
       if (rest.empty()) files::malformed("it is cut off: there is no \"end of trees\" line");
+      // Up to 2.1 no line ends the trees, and the tail begins with its own first heading.
+      if (rest.starts_with("feature importances:") || rest.starts_with("feature_importances:")) break;
+      if (rest.starts_with("pandas_categorical:")) break;
       const std::string_view line = text::trimmed(text::take_until(rest, '\n'));
       if (line == "end of trees") break;
       if (line.starts_with("Tree=")) trees.emplace_back();

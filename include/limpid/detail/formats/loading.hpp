@@ -52,7 +52,7 @@ void set_missing_value(Routing& routing, double value, Inputs inputs) {
 LIMPID_DEFERRED
 LIMPID_COLD void drop_invented_names(List<Feature>& features, std::string_view prefix) {
   for (Index j = 0; j < features.size(); ++j) {
-    if (features[j].name != concat(prefix, j)) return;
+    if (!features[j].name.empty() && features[j].name != concat(prefix, j)) return;
   }
   for (Feature& feature : features) feature.name.clear();
 }

@@ -25,8 +25,6 @@ void save_model(const TreeEnsemble& model, const std::filesystem::path& path) {
 }
 
 LIMPID_ENTRY
-std::string save_model_to_memory(const TreeEnsemble& model) {
-  return detail::formats::write_own_format(model.parts(), model.link());
-}
+std::string save_model_to_memory(const TreeEnsemble& model) { return detail::formats::write_own_format(model); }
 
 }  // namespace limpid

@@ -12,6 +12,19 @@ namespace limpid::detail::formats {
   return false;
 }
 
+/// Before 1.0 this format had no signature. But soon after the start comes the booster's name, and before that its
+/// length as eight little-endian bytes, which neither text nor UBJSON can hold.
+[[nodiscard]] inline bool is_old_xgboost_binary(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  constexpr std::size_t header_bytes = 256;
+  if (starts_with_any(bytes, {"binf", "CONFIG-offset:"})) return true;
+  for (const std::string_view name :
+       {"\6\0\0\0\0\0\0\0gbtree"sv, "\4\0\0\0\0\0\0\0dart"sv, "\10\0\0\0\0\0\0\0gblinear"sv}) {
+    if (text::contains(bytes.substr(0, header_bytes), name)) return true;
+  }
+  return false;
+}
+
 /// Returns the complaint about a file that is in none of the formats that limpid reads.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] const char* other_file_complaint(std::string_view bytes) {
@@ -25,9 +38,9 @@ LIMPID_COLD [[nodiscard]] const char* other_file_complaint(std::string_view byte
   if (bytes.starts_with("CBM1")) {
     return "it is in CatBoost's binary .cbm format; save it with model.save_model(\"model.json\", format=\"json\")";
   }
-  if (starts_with_any(bytes, {"binf", "CONFIG-offset:"})) {
-    return "it is in XGBoost's old binary format (binf); load it in XGBoost and save it with "
-           "booster.save_model(\"model.json\")";
+  if (is_old_xgboost_binary(bytes)) {
+    return "it is in XGBoost's old binary format (binf), which XGBoost itself reads only up to 3.0; run `pip install "
+           "\"xgboost<3.1\"`, and then xgboost.Booster(model_file=path).save_model(\"model.json\")";
   }
 
   const bool is_text_dump = starts_with_any(bytes, {"booster[", "0:[", "0:leaf"});

@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/detail/formats/loading.hpp>
+#include <limpid/detail/formats/own_meaning.hpp>
 #include <limpid/detail/formats/schema_json.hpp>
 
 // Reads limpid's own model format, which docs/model-files.md specifies and export_sklearn.py writes too. Every later
@@ -7,12 +8,13 @@
 namespace limpid::detail::formats {
 
 inline constexpr std::string_view own_format_name = "limpid-model";
-inline constexpr int own_format_version = 1;
+inline constexpr int own_format_version = 2;
 
 inline constexpr text::Spellings<LinkKind, 11> link_names{{"identity", "sigmoid", "softmax", "exp", "negative_exp",
                                                            "softplus", "signed_square", "step", "sorted", "expectiles",
                                                            "mean_and_variance"}};
 inline constexpr text::Spellings<CategoryRule, 3> category_rule_names{{"exact", "truncate", "truncate_float32"}};
+inline constexpr text::Spellings<Offset, 3> offset_names{{"adds", "replaces_base", "last_column"}};
 
 /// Folds scikit-learn's test, `float(x) <= threshold`, whose threshold is a double and may lie between two floats.
 [[nodiscard]] inline double fold_float32_input(double threshold) {
@@ -96,8 +98,9 @@ LIMPID_COLD void keep_own_rounds(EnsembleParts& parts, const Rounds& range) {
 
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] EnsembleParts read_own_format(const json::Document& root, const LoadOptions& options) {
-  if (const int version = root["version"].integer(); version != own_format_version) {
-    files::malformed("it has format version ", version, ", and this release reads version ", own_format_version,
+  const int version = root["version"].integer();
+  if (version < 1 || version > own_format_version) {
+    files::malformed("it has format version ", version, ", and this release reads versions 1 to ", own_format_version,
                      "; use a newer limpid");
   }
   EnsembleParts parts;
@@ -108,6 +111,9 @@ LIMPID_COLD [[nodiscard]] EnsembleParts read_own_format(const json::Document& ro
   parts.link.scale = root.number_or("link_scale", 1);
   parts.routing.categories = value_named(category_rule_names, "category rule", root.text_or("categories", "exact"));
   parts.source = root.text_or("source", "");
+  const bool is_old_xgboost = version == 1 && parts.source.starts_with("XGBoost");
+  parts.offset = value_named(offset_names, "offset", root.text_or("offset", is_old_xgboost ? "replaces_base" : "adds"));
+  parts.sums_in_float32 = root.flag_or("sums_in_float32", is_old_xgboost);
 
   if (const json::Document* const saved = root.find("missing")) {
     const List<double> range = saved->numbers(2);
@@ -125,6 +131,8 @@ LIMPID_COLD [[nodiscard]] EnsembleParts read_own_format(const json::Document& ro
   const List<json::Document>& trees = root["trees"].items();
   parts.trees = read_trees(0, trees.size(), [&](Index t) { return read_own_tree(trees[t], inputs); });
   if (options.rounds.choice == Rounds::Choice::range) keep_own_rounds(parts, options.rounds);
+  if (version == 1) set_objective(parts, implied_objective(parts), options);
+  if (const json::Document* const saved = root.find("meaning")) parts.meaning = read_meaning(*saved);
   return parts;
 }
 

@@ -4,6 +4,7 @@
 #include <limpid/detail/formats/own_format.hpp>
 #include <limpid/detail/json/utf8.hpp>
 #include <limpid/io/json_writer.hpp>
+#include <limpid/models/ensemble.hpp>
 
 // Writes limpid's own model format, with a line for the schema and one for each tree. An optional key is left out where
 // it has its default.
@@ -27,6 +28,8 @@ void write_feature(JsonWriter& json, const Feature& feature) {
   if (feature.lower != -infinity) json.member("lower", feature.lower);
   if (feature.upper != infinity) json.member("upper", feature.upper);
   if (feature.step != 0) json.member("step", feature.step);
+  if (feature.ordered) json.member("ordered", true);
+  if (feature.missing_value) json.member("missing_value", *feature.missing_value);
   json.close('}');
 }
 
@@ -36,7 +39,9 @@ void write_schema(JsonWriter& json, const Schema& schema) {
   json.key("features").list(schema.features(), [&](const Feature& feature) { write_feature(json, feature); });
   json.key("groups").list(schema.groups(), [&](const Group& group) {
     json.open('{').member("name", saveable(group.name));
-    json.member("features", group.features).member("one_hot", group.one_hot).close('}');
+    json.member("features", group.features).member("one_hot", group.one_hot);
+    if (!group.dropped_level.empty()) json.member("dropped_level", saveable(group.dropped_level));
+    json.close('}');
   });
   json.close('}');
 }
@@ -73,19 +78,34 @@ void write_tree(JsonWriter& json, const Tree& tree) {
   json.close('}');
 }
 
-/// `link` is saved in place of the parts' own, which a model may have set aside.
 LIMPID_DEFERRED
-[[nodiscard]] std::string write_own_format(const EnsembleParts& parts, const Link& link) {
+void write_meaning(JsonWriter& json, const OutputMeaning& saved) {
+  json.open('{').member("task", meaning::task_names(saved.task)).member("unit", meaning::unit_names(saved.unit));
+  if (!saved.classes.empty()) {
+    json.key("classes").list(saved.classes, [&](const std::string& label) { json.value(saveable(label)); });
+  }
+  if (saved.cutoff) json.member("cutoff", *saved.cutoff);
+  json.close('}');
+}
+
+/// A model that has set its link aside is saved without it, and with the meaning of its margin.
+LIMPID_DEFERRED
+[[nodiscard]] std::string write_own_format(const TreeEnsemble& model) {
+  const EnsembleParts& parts = model.parts();
+  const Link& link = model.link();
   std::string text;
   JsonWriter json(text);
   json.open('{').member("format", own_format_name).member("version", own_format_version);
   json.member("source", saveable(parts.source));
+  write_meaning(json.key("meaning"), model.meaning());
   json.member("features", parts.features).member("base", parts.base).member("divisor", parts.divisor);
   json.member("link", link_names(link.kind)).member("link_scale", link.scale);
   json.member("categories", category_rule_names(parts.routing.categories));
   if (parts.routing.has_sentinel()) {
     json.member("missing", std::array{parts.routing.missing_from, parts.routing.missing_to});
   }
+  if (parts.offset != Offset::adds) json.member("offset", offset_names(parts.offset));
+  if (parts.sums_in_float32) json.member("sums_in_float32", true);
   json.member("rounds", std::array{parts.rounds.first, parts.rounds.last, parts.rounds.saved});
   write_schema(json.new_line().key("schema"), parts.schema);
   json.new_line().key("trees").list(parts.trees, [&](const Tree& tree) { write_tree(json, tree); });

@@ -41,6 +41,10 @@ LIMPID_COLD void update_feature(const json::Document& saved, Feature& feature) {
   feature.lower = saved.number_or("lower", feature.lower);
   feature.upper = saved.number_or("upper", feature.upper);
   feature.step = saved.number_or("step", feature.step);
+  feature.ordered = saved.flag_or("ordered", feature.ordered);
+  if (feature.ordered && !saved.has("kind")) feature.kind = Kind::categorical;
+  if (feature.kind != Kind::categorical && !saved.has("ordered")) feature.ordered = false;
+  if (const json::Document* const marker = saved.find("missing_value")) feature.missing_value = marker->number();
 }
 
 /// Reads the schema inside a model's file, whose groups give their features by number.
@@ -59,6 +63,7 @@ LIMPID_COLD [[nodiscard]] Schema read_schema(const json::Document& saved) {
     for (const Index member : saved_groups[g]["features"].integers()) groups[g].features.push_back(member);
     groups[g].name = saved_groups[g].text_or("name", "");
     groups[g].one_hot = saved_groups[g].flag_or("one_hot", false);
+    groups[g].dropped_level = saved_groups[g].text_or("dropped_level", "");
   }
   return Schema(std::move(features), std::move(groups));
 }

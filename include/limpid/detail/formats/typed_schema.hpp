@@ -65,15 +65,20 @@ class TypedSchema {
 
   /// Checks an entry of "features", and returns the feature that it is about.
   [[nodiscard]] Index feature_of(const json::Document& entry) const {
-    check_keys(entry, {"name", "kind", "labels", "unseen", "lower", "upper", "step", "fixed", "direction", "cost",
-                       "allowed", "may_fill_missing"});
+    check_keys(entry, {"name", "kind", "labels", "unseen", "lower", "upper", "step", "ordered", "missing_value",
+                       "fixed", "direction", "cost", "allowed", "may_fill_missing"});
     return feature_named(name_of(entry));
   }
 
   [[nodiscard]] Group read_group(const json::Document& entry) const {
     const bool is_plain_list = entry.type() == json::Document::Type::list;
-    if (!is_plain_list) check_keys(entry, {"name", "features", "one_hot"});
-    Group group{.name = name_of(entry), .one_hot = entry.flag_or("one_hot", false)};
+    if (!is_plain_list) check_keys(entry, {"name", "features", "one_hot", "dropped_level"});
+    Group group{.name = name_of(entry)};
+    if (const json::Document* const level = entry.find("dropped_level")) {
+      const bool is_number = level->type() == json::Document::Type::number;
+      group.dropped_level = is_number ? Schema::number_label(level->number()) : level->text();
+    }
+    group.one_hot = entry.flag_or("one_hot", entry.has("dropped_level"));
     const json::Document& members = is_plain_list ? entry : entry["features"];
     for (const std::string& name : members.labels()) group.features.push_back(feature_named(name));
     return group;

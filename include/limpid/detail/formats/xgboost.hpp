@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/formats/loading.hpp>
+#include <limpid/detail/formats/xgboost_objective.hpp>
 #include <limpid/detail/formats/xgboost_schema.hpp>
 #include <limpid/detail/formats/xgboost_tree.hpp>
 #include <limpid/detail/json/parse.hpp>
@@ -26,6 +27,9 @@ class XgboostReader {
     const List<std::int32_t> version = root["version"].integers(3);
     version_ = {.series = version[0], .release = version[1]};
     parts_.source = concat("XGBoost ", version[0], '.', version[1], '.', version[2]);
+    parts_.offset = Offset::replaces_base;
+    parts_.sums_in_float32 = true;
+    if (const json::Document* const wrapper = attribute("scikit_learn")) wrapper_ = json::parse_json(wrapper->text());
   }
 
   LIMPID_COLD void read_parts(const LoadOptions& options) {
@@ -37,12 +41,14 @@ class XgboostReader {
       files::malformed("it has ", outputs, " outputs, above the limit of ", trees::max_outputs);
     }
     parts_.base = base_scores(sizes["base_score"].text(), outputs);
-    parts_.link.kind = link_of(learner_["objective"]["name"].text());
+    set_objective(parts_, objective(sizes), options);
+    read_classes();
     take_base_to_margin();
     read_rounds(model, options.rounds);
-    parts_.schema = XgboostSchema<>::read(learner_, model, parts_.features, version_);
+    parts_.schema = XgboostSchema<>::read(learner_, model, parts_, version_);
     parts_.routing.categories = CategoryRule::truncate_float32;
-    set_missing_value(parts_.routing, options.missing_value.value_or(wrapper_missing_value()), Inputs::as_float32);
+    const double marker = options.missing_value.value_or(wrapper_.number_or("missing", missing));
+    set_missing_value(parts_.routing, marker, Inputs::as_float32);
   }
 
   LIMPID_COLD [[nodiscard]] const json::Document& find_model() const {
@@ -61,12 +67,6 @@ class XgboostReader {
     return attributes != nullptr ? attributes->find(name) : nullptr;
   }
 
-  /// Up to 1.7 the scikit-learn wrapper saves its settings, as JSON inside a string.
-  LIMPID_COLD [[nodiscard]] double wrapper_missing_value() const {
-    const json::Document* const wrapper = attribute("scikit_learn");
-    return wrapper != nullptr ? json::parse_json(wrapper->text()).number_or("missing", missing) : missing;
-  }
-
   /// The text is a number or a list of them. A single one holds for every output.
   LIMPID_COLD [[nodiscard]] static List<double> base_scores(const std::string& text, Index outputs) {
     const List<double> saved = json::parse_json(text.starts_with('[') ? text : concat('[', text, ']')).numbers();
@@ -78,26 +78,36 @@ class XgboostReader {
     return scores;
   }
 
-  LIMPID_COLD [[nodiscard]] LinkKind link_of(std::string_view objective) const {
-    using text::is_one_of;
-    if (is_one_of(objective, {"binary:logistic", "reg:logistic"})) return LinkKind::sigmoid;
-    if (is_one_of(objective, {"count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft"})) {
-      return LinkKind::exp;
+  /// The wrapper knows better than the objective's name whether the labels were classes.
+  LIMPID_COLD [[nodiscard]] Objective objective(const json::Document& sizes) const {
+    Objective found = xgboost_objective(learner_["objective"]["name"].text(), parts_.base.size(), version_);
+    const std::string_view estimator = wrapper_.text_or("_estimator_type", "");
+    if (found.link.kind == LinkKind::sigmoid && estimator == "classifier") return logistic;
+    if (found.link.kind == LinkKind::sigmoid && estimator == "regressor") {
+      found.task = Task::regression;
+      found.is_open = true;
     }
-    if (is_one_of(objective, {"multi:softprob", "multi:softmax"})) return LinkKind::softmax;
-    if (objective == "binary:hinge") return LinkKind::step;
+    const bool is_default_objective = found.is_open && found.link.is_identity();
+    if (!is_default_objective || estimator == "regressor") return found;
+    const bool is_custom =
+        estimator == "classifier" || sizes.integer_or("num_class", 0) > 1 || kept_default_base(sizes);
+    return is_custom ? Objective{} : found;
+  }
 
-    const bool has_several_outputs = parts_.base.size() > 1;
-    if (objective == "reg:quantileerror") {
-      return has_several_outputs && version_.is_at_least(3, 4) ? LinkKind::sorted : LinkKind::identity;
-    }
-    if (objective == "reg:expectileerror") return has_several_outputs ? LinkKind::expectiles : LinkKind::identity;
+  /// From 2.0 XGBoost estimates the base score unless the caller gives one, or the objective is the caller's own.
+  [[nodiscard]] bool kept_default_base(const json::Document& sizes) const {
+    constexpr double default_base = 0.5;
+    return version_.is_at_least(2, 0) && sizes.flag_or("boost_from_average", false) &&
+           std::count(parts_.base.begin(), parts_.base.end(), default_base) == parts_.base.size();
+  }
 
-    const bool is_regression = is_one_of(objective, {"reg:squarederror", "reg:linear", "reg:squaredlogerror",
-                                                     "reg:absoluteerror", "reg:pseudohubererror"});
-    const bool is_score = is_one_of(objective, {"binary:logitraw", "rank:pairwise", "rank:ndcg", "rank:map"});
-    if (!is_regression && !is_score) refuse_objective("XGBoost", objective);
-    return LinkKind::identity;
+  /// XGBoost is trained on the positions of the classes. Only its wrapper up to 1.7 saves their labels.
+  LIMPID_COLD void read_classes() {
+    const Task task = parts_.meaning.task;
+    if (task != Task::binary && task != Task::multiclass) return;
+    const Index count = std::max<Index>(2, parts_.base.size());
+    if (const json::Document* const saved = wrapper_.find("classes_")) parts_.meaning.classes = saved->labels();
+    if (parts_.meaning.classes.size() != count) parts_.meaning.classes = numbered_classes(count);
   }
 
   /// Under these three links the file's base score is a prediction. Under the others it is a margin already.
@@ -178,6 +188,7 @@ class XgboostReader {
 
   const json::Document& learner_;
   const json::Document& booster_;
+  json::Document wrapper_;  // What the scikit-learn wrapper saved, which up to 1.7 is all its settings, or null.
   XgboostVersion version_;
   EnsembleParts parts_;
 };

@@ -2,6 +2,7 @@
 #include <limpid/detail/formats/loading.hpp>
 #include <limpid/detail/json/document.hpp>
 #include <limpid/detail/json/utf8.hpp>
+#include <limpid/detail/trees/normalise.hpp>
 
 // Reads the names, kinds and labels of XGBoost's features. A file may lack any of the three.
 namespace limpid::detail::formats {
@@ -20,9 +21,10 @@ struct XgboostVersion {
 LIMPID_DEFERRED
 class XgboostSchema {
  public:
-  /// `model` is the part of `learner` that holds the trees.
+  /// `model` is the part of `learner` that holds the trees, which `parts` has already.
   LIMPID_COLD [[nodiscard]] static Schema read(const json::Document& learner, const json::Document& model,
-                                               Index feature_count, XgboostVersion version) {
+                                               const EnsembleParts& parts, XgboostVersion version) {
+    const Index feature_count = parts.features;
     const List<std::string> names = per_feature(learner, "feature_names", feature_count);
     const List<std::string> types = per_feature(learner, "feature_types", feature_count);
     const List<json::Document> none;
@@ -38,10 +40,34 @@ class XgboostSchema {
       if (!feature.labels.empty()) feature.kind = Kind::categorical;
     }
     drop_invented_names(features, "f");
+    // From 3.1 a file has the labels of a data frame, so a nameless one without any was trained on an array of codes.
+    const bool holds_codes = model.has("cats") && encodings.empty() && names.empty();
+    mark_unknown_labels(features, parts, holds_codes);
     return Schema(std::move(features));
   }
 
  private:
+  /// A table's 4, 6 and 8 may be the codes 4, 6 and 8, or labels whose codes were 0, 1 and 2. That does not matter in a
+  /// column that no tree reads, where any text may stand.
+  LIMPID_COLD static void mark_unknown_labels(List<Feature>& features, const EnsembleParts& parts, bool holds_codes) {
+    if (parts.features < 1 || parts.features > trees::max_features) return;  // `TreeEnsemble` refuses such a model.
+    List<char> is_read(std::max(parts.features, features.size()));
+    for (const Tree& tree : parts.trees) {
+      for (const Node& node : tree.nodes) {
+        if (node.is_leaf() || node.feature >= parts.features) continue;
+        is_read[node.feature] = 1;
+        if (node.category_set < 0) continue;
+        while (features.size() < parts.features) features.emplace_back();
+        features[node.feature].kind = Kind::categorical;
+      }
+    }
+    for (Index j = 0; j < features.size(); ++j) {
+      if (features[j].kind != Kind::categorical || !features[j].labels.empty() || holds_codes) continue;
+      features[j].labels_unknown = is_read[j] != 0;
+      if (is_read[j] == 0) features[j].unseen = UnseenLabel::as_missing;
+    }
+  }
+
   /// Returns a text for each feature, or none at all.
   LIMPID_COLD [[nodiscard]] static List<std::string> per_feature(const json::Document& learner, std::string_view key,
                                                                  Index feature_count) {

@@ -27,6 +27,17 @@ class DocumentBuilder {
     }
   }
 
+  /// A double would change a long whole number, which may be a label. It becomes a text, which passes for a number too.
+  template <std::integral Integer>
+  void add_integer(Integer value) {
+    const auto number = static_cast<double>(value);
+    if (std::abs(number) < text::least_inexact_integer) {
+      add_number(number);
+    } else {
+      add_text(std::to_string(value));
+    }
+  }
+
   void open_object() { open(Document::Type::object); }
 
   /// The list starts with these numbers, and keeps any room that they have reserved.

@@ -30,6 +30,9 @@ class Document {
 
   [[nodiscard]] Type type() const { return type_; }
 
+  /// Returns whether this is a list of one or more numbers and nothing else.
+  [[nodiscard]] bool holds_only_numbers() const { return !numbers_.empty(); }
+
   /// Returns the key under which its object holds this value, or "" for an item of a list.
   [[nodiscard]] const std::string& key() const { return key_; }
 

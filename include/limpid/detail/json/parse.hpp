@@ -15,8 +15,8 @@ class SkeletonEvents {
   SkeletonEvents(DocumentBuilder<>& builder, List<LiftedList>& lifted) : builder_(builder), lifted_(lifted) {}
 
   bool boolean(bool value) { return number(value ? 1 : 0); }
-  bool number_integer(std::int64_t value) { return number(static_cast<double>(value)); }
-  bool number_unsigned(std::uint64_t value) { return number(static_cast<double>(value)); }
+  bool number_integer(std::int64_t value) { return integer(value); }
+  bool number_unsigned(std::uint64_t value) { return integer(value); }
   bool number_float(double value, const std::string& /*spelling*/) { return number(value); }
   bool binary(nlohmann::json::binary_t& /*bytes*/) { return false; }  // Text has no such value.
 
@@ -64,6 +64,12 @@ class SkeletonEvents {
  private:
   bool number(double value) {
     builder_.add_number(value);
+    return true;
+  }
+
+  template <class Integer>
+  bool integer(Integer value) {
+    builder_.add_integer(value);
     return true;
   }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <cmath>
 #include <limpid/detail/text/strings.hpp>
 
 // Lifts the lists of numbers out of JSON text, since `std::from_chars` reads them several times faster than a JSON
@@ -47,6 +48,11 @@ LIMPID_DEFERRED
     skip_space();
     double value = 0;
     const auto [next, error] = std::from_chars(at, end, value);
+    // The parser keeps every digit of a long whole number.
+    const bool is_long = std::abs(value) >= text::least_inexact_integer;
+    if (is_long && std::string_view(at, next).find_first_not_of("-0123456789") == std::string_view::npos) {
+      return std::nullopt;
+    }
     at = next;
     skip_space();
     if (error != std::errc() || at == end) return std::nullopt;

@@ -41,6 +41,7 @@ class UbjsonReader {
       case 'Z': return builder_.add_null();
       case 'C': return builder_.add_text(take_bytes(1));
       case 'S': return builder_.add_text(take_string());
+      case 'L': return builder_.add_integer(take_integer(marker));
       case '[':
       case '{': return read_container(marker == '{');
       default: return builder_.add_number(take_number(marker));

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limpid/core/about.hpp>
 #include <limpid/detail/arithmetic.hpp>
+#include <limpid/detail/meaning/spellings.hpp>
 #include <limpid/detail/text/numbers.hpp>
 #include <limpid/detail/text/spellings.hpp>
 #include <limpid/io/json_writer.hpp>
@@ -11,11 +12,8 @@ namespace limpid::detail::results {
 
 inline constexpr text::Spellings<Scale, 3> scale_names{{"prediction", "margin", "logit"}};
 
-inline constexpr text::Spellings<Task, 9> task_names{{"unknown", "regression", "classification", "binary", "multiclass",
-                                                      "multilabel", "ranking", "survival", "anomaly"}};
-
-inline constexpr text::Spellings<OutputUnit, 6> unit_names{
-    {"unknown", "target", "log_target", "probability", "log_odds", "score"}};
+using meaning::task_names;
+using meaning::unit_names;
 
 /// Returns the text with spaces for its control characters, so that a name cannot break a line or steer a terminal.
 [[nodiscard]] inline std::string printable(std::string text) {

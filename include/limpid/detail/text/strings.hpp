@@ -19,6 +19,9 @@ namespace limpid::detail::text {
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 inline constexpr std::string_view no_break_space = "\xC2\xA0";
 
+/// From here on, a double may stand for more than one whole number.
+inline constexpr double least_inexact_integer = 0x1p53;
+
 [[nodiscard]] inline bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
 [[nodiscard]] inline bool contains(std::string_view text, char c) { return text.find(c) != std::string_view::npos; }

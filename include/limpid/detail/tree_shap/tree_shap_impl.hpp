@@ -3,7 +3,7 @@
 #include <limpid/detail/data_checks.hpp>
 #include <limpid/detail/tree_shap/engine.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
-#include <limpid/detail/trees/margin_unit.hpp>
+#include <limpid/detail/trees/margin_meaning.hpp>
 #include <limpid/shap/tree_shap.hpp>
 
 // Checks the caller's arguments, hands the rows to the engine, and labels the results. overview.hpp is the guide.

@@ -1,8 +1,12 @@
 #pragma once
+#include <array>
+#include <charconv>
 #include <limpid/detail/data_checks.hpp>
-#include <limpid/detail/trees/margin_unit.hpp>
+#include <limpid/detail/trees/float32.hpp>
+#include <limpid/detail/trees/margin_meaning.hpp>
 #include <limpid/detail/trees/normalise.hpp>
 #include <limpid/detail/trees/predictor.hpp>
+#include <limpid/detail/trees/rounding.hpp>
 #include <limpid/models/ensemble.hpp>
 
 namespace limpid {
@@ -18,19 +22,46 @@ inline void mark_features_read(const Tree& tree, List<char>& is_read) {
   }
 }
 
+/// Returns the one number beside NaN that the model takes as missing, if there is one.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<double> missing_value_of(const EnsembleParts& parts) {
+  const Routing& routing = parts.routing;
+  if (routing.missing_from == routing.missing_to) return routing.missing_from;
+  if (routing.has_sentinel()) {
+    // The range is all that rounds to one float. Its shortest spelling gives the number as a person would write it.
+    const float marker = to_float32(routing.missing_to);
+    if (to_float32(routing.missing_from) != marker) return std::nullopt;
+    std::array<char, 32> digits{};
+    const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), marker).ptr;
+    double spelled = 0;
+    std::from_chars(digits.data(), end, spelled);
+    return routing.is_missing(spelled) ? spelled : routing.missing_to;
+  }
+  for (const Tree& tree : parts.trees) {
+    for (const Node& node : tree.nodes) {
+      if (node.zero_is_missing) return 0.0;
+    }
+  }
+  return std::nullopt;
+}
+
 LIMPID_ENTRY
 ModelDescription description_of(const TreeEnsemble& model) {
-  const bool has_its_link = model.link() == model.parts().link;
-  const OutputMeaning& meaning = model.parts().meaning;
+  const auto& inside = Access::inside(model);
+  const OutputMeaning meaning = model.meaning();
+  const Rounding rounding = rounding_after(model.link(), model.outputs(), inside.margin_rounding);
   ModelDescription description{.schema = model.schema(),
                                .task = meaning.task,
                                .classes = meaning.classes,
-                               .unit = has_its_link ? meaning.unit : margin_unit(model.parts().link, meaning.unit),
-                               .cutoff = has_its_link ? meaning.cutoff : std::nullopt,
+                               .unit = meaning.unit,
+                               .cutoff = meaning.cutoff,
                                .trees = model,
                                .features = model.features(),
                                .outputs = model.outputs(),
-                               .scale = has_its_link ? Scale::prediction : Scale::margin};
+                               .scale = model.link() == model.parts().link ? Scale::prediction : Scale::margin,
+                               .missing_value = inside.missing_value,
+                               .rounding = rounding.absolute,
+                               .relative_rounding = rounding.relative};
   for (Index feature = 0; feature < model.features(); ++feature) {
     if (model.is_read()[feature] != 0) description.reads.emplace_back(feature);
   }
@@ -53,8 +84,16 @@ TreeEnsemble::TreeEnsemble(EnsembleParts parts) : link_(parts.link) {
     detail::trees::mark_features_read(tree, made->is_read);
     if (!tree.linear_leaves.empty()) made->has_linear_leaves = true;
   }
+  if (made->parts.offset == Offset::last_column) made->is_read.back() = 1;
+  made->margin_rounding = detail::trees::margin_rounding(made->parts);
+  made->missing_value = detail::trees::missing_value_of(made->parts);
   made->predictor = std::make_shared<const detail::trees::Predictor<>>(made->parts);
   inside_ = made;
+}
+
+LIMPID_ENTRY
+OutputMeaning TreeEnsemble::meaning() const {
+  return link_ == parts().link ? parts().meaning : detail::trees::margin_meaning(parts().link, parts().meaning);
 }
 
 LIMPID_ENTRY

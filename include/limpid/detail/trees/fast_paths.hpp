@@ -21,6 +21,7 @@ enum class FastPath {
   const TreeEnsemble* const trees = model.trees.get();
   if (trees == nullptr) return "the model does not describe any trees";
   if (trees->has_linear_leaves()) return "the model has linear leaves";
+  if (trees->parts().offset == Offset::last_column) return "the model has an offset";
   if (path == FastPath::sums && !trees->link().is_identity()) return "the model has a link";
   const auto lacks_covers = [](const Tree& tree) { return tree.covers.empty(); };
   if (path == FastPath::covers && std::any_of(trees->trees().begin(), trees->trees().end(), lacks_covers)) {

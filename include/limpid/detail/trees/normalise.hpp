@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/call/descriptions.hpp>
 #include <limpid/detail/data_checks.hpp>
 #include <limpid/models/parts.hpp>
 
@@ -197,10 +198,23 @@ void check_all_but_trees(const EnsembleParts& parts) {
   require_schema_fits(function, parts.schema, parts.features);
 }
 
+LIMPID_DEFERRED
+void check_meaning(const OutputMeaning& meaning, Index outputs) {
+  const char* const function = "TreeEnsemble";
+  const Task task = call::task_with_classes(meaning.task, meaning.classes.size());
+  call::require_classes_fit(function, {.task = task, .classes = meaning.classes}, outputs);
+  List<std::string> classes = meaning.classes;
+  std::sort(classes.begin(), classes.end());
+  const auto repeated = std::adjacent_find(classes.begin(), classes.end());
+  if (repeated != classes.end()) fail(function, "the class '", *repeated, "' repeats");
+  if (meaning.cutoff && !std::isfinite(*meaning.cutoff)) fail(function, "the cutoff is ", *meaning.cutoff);
+}
+
 /// @throws InvalidArgument for parts that cannot be brought into the form described above.
 LIMPID_DEFERRED
 void normalise(EnsembleParts& parts) {
   check_all_but_trees(parts);
+  check_meaning(parts.meaning, parts.base.size());
   for (Index t = 0; t < parts.trees.size(); ++t) TreeNormaliser<>(parts.trees[t], t, parts).normalise();
 }
 

@@ -16,6 +16,8 @@
 //
 //   normalise.hpp        checks a model's parts, and numbers each tree's nodes breadth first
 //   float32.hpp          lets loaders fold a comparison in float into a threshold
+//   margin_meaning.hpp   says what the margins before a link mean
+//   rounding.hpp         bounds the error of a library that sums in float
 //   byte_test.hpp        is a split as a question about one byte
 //   row_coder.hpp        turns rows into those bytes, and splits into those questions
 //   tree_tops.hpp        takes a block through the top of a tree
@@ -83,6 +85,7 @@ class Predictor {
       for (Index i = 0; i < count; ++i) add_leaf(parts_.routing, row, walks[i], out + walks[i].tree->output, 1);
     }
     for (Index k = 0; k < outputs(); ++k) out[k] = parts_.margin(out[k], k);
+    add_offsets(row, out);
   }
 
   // These are the three steps for one block, for callers that keep part of the work.
@@ -152,6 +155,14 @@ class Predictor {
       add_tree(t, rows, workspace.codes.data(), sums + parts_.trees[t].output * block_rows, simd);
     }
     write_margins(sums, rows.rows(), out);
+    add_offsets(rows, out);
+  }
+
+  void add_offsets(const DataView& rows, double* out) const {
+    if (parts_.offset != Offset::last_column) return;
+    for (Index row = 0; row < rows.rows(); ++row) {
+      for (Index k = 0; k < outputs(); ++k) out[row * outputs() + k] += rows(row, parts_.features - 1);
+    }
   }
 
   /// Adds the values of the rows' leaves, four rows at a time. Past `rows`, the leaves are valid and the sums unused.

@@ -1,0 +1,99 @@
+#pragma once
+#include <algorithm>
+#include <cmath>
+#include <limpid/models/parts.hpp>
+
+// Bounds how far a library that adds its trees in float32 can be from limpid, which adds them in double.
+namespace limpid::detail::trees {
+
+/// One rounding to float32 changes a number by at most this share of it.
+inline constexpr double float32_roundoff = 0x1p-24;
+
+/// Returns the most by which rounding to float32 changes a number of at most this size: half the gap between floats.
+[[nodiscard]] inline double float32_error(double size) {
+  return size > 0 ? std::ldexp(float32_roundoff, std::ilogb(size)) : 0;
+}
+
+/// Follows a sum in float32 whose terms are known only by their ranges.
+class Float32Sum {
+ public:
+  /// The start may be the logarithm of a float, which is itself good to one gap between floats.
+  explicit Float32Sum(double start) : start_(start), error_(2 * float32_error(std::abs(start))) {}
+
+  void add(double least, double most) {
+    least_ += least;
+    most_ += most;
+    const double term = std::max(std::abs(least), std::abs(most));
+    // An addition never errs by more than its term. The term itself is rounded if its tree has a weight.
+    error_ += std::min(term, float32_error(size())) + float32_error(term);
+  }
+
+  /// Some predictors add the start first and others last, so one more rounding is counted.
+  [[nodiscard]] double error() const { return error_ + float32_error(size()); }
+
+ private:
+  /// Returns how large the sum can be so far, with or without its start.
+  [[nodiscard]] double size() const {
+    return std::max({std::abs(least_), std::abs(most_), std::abs(start_ + least_), std::abs(start_ + most_)}) + error_;
+  }
+
+  double start_;
+  double error_;
+  double least_ = 0;
+  double most_ = 0;
+};
+
+/// Returns the bound for every margin of a model whose parts are normalised. An offset's own size is not known, and is
+/// not counted.
+LIMPID_DEFERRED
+[[nodiscard]] double margin_rounding(const EnsembleParts& parts) {
+  if (!parts.sums_in_float32) return 0;
+  List<Float32Sum> sums;
+  for (const double base : parts.base) sums.emplace_back(base);
+  for (const Tree& tree : parts.trees) {
+    for (Index k = 0; k < tree.width; ++k) {
+      double least = infinity;
+      double most = -infinity;
+      for (Index n = 0; n < tree.nodes.size(); ++n) {
+        if (!tree.nodes[n].is_leaf()) continue;
+        least = std::min(least, tree.values[n * tree.width + k]);
+        most = std::max(most, tree.values[n * tree.width + k]);
+      }
+      sums[tree.output + k].add(least / parts.divisor, most / parts.divisor);
+    }
+  }
+  double largest = 0;
+  for (const Float32Sum& sum : sums) largest = std::max(largest, sum.error());
+  return largest;
+}
+
+/// A prediction p may be off by `absolute + relative * |p|`.
+struct Rounding {
+  double absolute = 0;
+  double relative = 0;
+};
+
+/// Carries an error of the margins through the link, which is evaluated in float32 too.
+[[nodiscard]] inline Rounding rounding_after(const Link& link, Index outputs, double margin_error) {
+  if (margin_error == 0) return {};
+  constexpr double own =
+      4 * float32_roundoff;  // An exponential errs by two roundoffs, and a sum and a quotient by one.
+  const double error = margin_error * std::abs(link.scale);
+  const auto count = static_cast<double>(outputs);
+  switch (link.kind) {
+    case LinkKind::identity:
+    case LinkKind::sorted: return {.absolute = error};
+    case LinkKind::sigmoid: return {.absolute = error / 4, .relative = own};  // Its slope is at most 1/4.
+    case LinkKind::softmax: return {.absolute = error / 2 + own, .relative = own + count * float32_roundoff};
+    case LinkKind::exp:
+    case LinkKind::negative_exp: return {.relative = std::expm1(error) + own};
+    case LinkKind::softplus: return {.absolute = error + own, .relative = own};
+    case LinkKind::expectiles: return {.absolute = count * (error + own), .relative = count * own};
+    case LinkKind::signed_square: return {.absolute = error * (1 + error), .relative = error + own};
+    case LinkKind::mean_and_variance: return {.absolute = error, .relative = std::expm1(2 * error) + own};
+    case LinkKind::step: break;  // It gives exactly 0 or 1, so only its margin can be cleared.
+  }
+  return {};
+}
+
+}  // namespace limpid::detail::trees
