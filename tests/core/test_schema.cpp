@@ -30,3 +30,22 @@ TEST_CASE("The parts of a temporary schema outlive it", "[core]") {
   const limpid::Feature& second = limpid::Schema::named({"a", "b"})[1];
   CHECK(second.name == "b");
 }
+
+TEST_CASE("A schema refuses an order, a marker or a dropped level that does not fit", "[core]") {
+  const auto with = [](const limpid::Feature& feature) { return limpid::Schema(List<limpid::Feature>{feature}); };
+  const auto category = limpid::Kind::categorical;
+  CHECK_THROWS_WITH(with({.name = "a", .ordered = true}), says("`ordered`"));
+  CHECK_THROWS_WITH(with({.name = "a", .missing_value = missing}), says("NaN"));
+  CHECK_THROWS_WITH(with({.kind = category, .labels = {"x", "y"}, .missing_value = 1}), says("label 'y'"));
+  CHECK_NOTHROW(with({.kind = category, .labels = {"x", "y"}, .ordered = true, .missing_value = -1}));
+  CHECK_NOTHROW(with({.lower = 0, .missing_value = -999}));
+
+  const List<limpid::Feature> colours{{"red"}, {"blue"}};
+  const auto grouped = [&](bool one_hot, const std::string& dropped) {
+    const limpid::Group group{"colour", {0, 1}, one_hot, dropped};
+    return limpid::Schema(colours, {group});
+  };
+  CHECK_THROWS_WITH(grouped(false, "green"), says("`one_hot`"));
+  CHECK_THROWS_WITH(grouped(true, "red"), says("one of its columns"));
+  CHECK_NOTHROW(grouped(true, "green"));
+}

@@ -17,13 +17,15 @@ namespace limpid {
 ///
 ///     limpid::write_file("shap.json", limpid::to_json(shap));
 ///
-/// A file that is replaced keeps its permissions. A device or a pipe is written directly. The folder must exist.
+/// The result is that of a shell's `>`: links are followed, and a file keeps its owner, its permissions and its other
+/// names. A device or a pipe is written directly, and /dev/stdout or /dev/fd/N goes on after what it already holds. The
+/// folder must exist.
 /// @throws FileError if the file cannot be written. An existing one then stays as it was.
 LIMPID_ENTRY
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-/// Does what `write_file` does for output that comes in pieces. It writes beside `path`, and takes its place only on
-/// `commit`. Without that call, as when an exception ends the run, nothing changes and nothing is left behind.
+/// Does what `write_file` does for output that comes in pieces. The file changes only on `commit`. Without that
+/// call, as when an exception or a signal ends the run, nothing changes and nothing is left behind.
 ///
 ///     limpid::OutputFile file("scores.csv");
 ///     for (const double score : scores) file.stream() << score << '\n';

@@ -8,7 +8,9 @@
 //   complaints.hpp    carries a fault from where it is found to the caller, as a FileError
 //   reading.hpp       opens a file and reads its bytes
 //   system_error.hpp  gives the reason why the system refused a file
-//   replacement.hpp   writes a file beside its target, and then puts it in the target's place
+//   output_paths.hpp  finds where a path leads, and descriptor.hpp wraps the system calls for writing
+//   replacement.hpp   collects a file's bytes, and then puts them in the target's place
+//   plain_replacement.hpp  does so on systems without POSIX
 //   file_impl.hpp     defines the functions of io/file.hpp, and names_impl.hpp those of io/names.hpp
 //
 // A *complaint* is a `Malformed` exception. Its text is a clause about the file, such as "it is empty". Code on the way
