@@ -3,6 +3,7 @@
 #include <limpid/core/execution.hpp>
 #include <limpid/core/model.hpp>
 #include <limpid/core/result.hpp>
+#include <limpid/core/values.hpp>
 #include <string>
 
 // Interaction strength: how much of the model is more than a sum of single effects.
@@ -20,23 +21,25 @@ struct StrengthOptions {
   Index strongest = 5;
 
   std::uint64_t seed = 0;  ///< It decides the sample.
+  Values weights{};        ///< Each row's weight in the means; alike by default. A row of weight 0 is as if absent.
   Schema schema{};         ///< The model's own by default. It gives the features' names.
   Execution execution{};
 };
 
 /// Friedman's H, squared. These are shares of variance: 0 for an additive model, and above 1 only where features are
-/// correlated. Each matrix has one row for each feature or each of `pairs`, and one column for each output.
+/// correlated. Each matrix has one row for each feature or each of `pairs`, and one column for each output. A one-hot
+/// group counts as one feature, which answers to its own name and to each of its columns.
 struct InteractionStrength {
   List<std::string> names{};  ///< Each feature's name.
 
   /// For each feature, the share of the prediction's variance that comes from its acting with any others.
   Matrix of_features{};
 
-  List<FeaturePair> pairs{};  ///< The column numbers of the pairs that were measured.
+  List<FeaturePair> pairs{};  ///< The column numbers of the pairs that were measured; a group's lowest.
   Matrix of_pairs{};    ///< For each pair, the share of its joint effect's variance that the two single effects miss.
   Matrix pair_sizes{};  ///< For each pair, the standard deviation of what they miss, in the output's units.
   About about{};
-  Players players{};  ///< One for each column, whatever groups the schema has.
+  Players players{};  ///< One for each one-hot group, and one for each other column.
 
   /// Returns an entry of `of_features`, by the feature's column number or name.
   /// @throws InvalidArgument if there is no such feature or output.

@@ -16,11 +16,12 @@ Surface pair_ale(const ModelRef& model, const DataView& data, const PairKey& fea
 /// Returns the second-order accumulated local effect of two features (Apley and Zhu, 2020), which is 0 everywhere if
 /// their effects only add. The surface's grids are the edges that `ale` gives each feature.
 ///
-/// Rows that lack either value are left out, and a cell of the grid without rows borrows from the nearest one that has
-/// some. It predicts each row four times.
+/// Rows with NaN in either feature are left out, but a declared marker is one more point at the end of its grid, shown
+/// as NaN. A cell of the grid without rows borrows from the nearest one that has some. It predicts each row four times.
 /// @param data The rows that set the bins and are moved across them, one for each case.
 /// @param features Two different features, by column number or name: `{2, 5}` or `{"age", "income"}`.
-/// @throws InvalidArgument if the data does not fit the model, there is no such pair, or `bins` is below 1.
+/// @throws InvalidArgument if the data does not fit the model, there is no such pair, the weights do not match the
+/// rows, or `bins` is below 1.
 /// @throws ModelError if the model's answers have the wrong shape or are not finite.
 template <Model M>
 [[nodiscard]] Surface pair_ale(M&& model, const DataView& data, const PairKey& features,

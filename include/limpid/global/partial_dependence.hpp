@@ -16,7 +16,7 @@ struct DependenceOptions {
   Grid grid{};
   Index curves = 500;    ///< The most ICE curves to keep, from evenly spaced rows. The average is over all rows.
   bool centred = false;  ///< Shifts the average and every curve to be 0 at the grid's first point.
-  Values weights{};      ///< Each row's weight in the average. By default all rows count alike.
+  Values weights{};      ///< Each row's weight in the average; alike by default. A row of weight 0 is as if absent.
   Schema schema{};       ///< The model's own by default. It gives the features' names and kinds.
   Execution execution{};
 };
@@ -25,12 +25,15 @@ struct PairDependenceOptions {
   // Braces that set any member of a grid also reset its `points` to 100, so repeat it: `{.points = 20, .lower = 0}`.
   Grid first_grid{.points = 20};
   Grid second_grid{.points = 20};
-  Values weights{};  ///< Each row's weight in the average. By default all rows count alike.
+  Values weights{};  ///< Each row's weight in the average; alike by default. A row of weight 0 is as if absent.
   Schema schema{};   ///< The model's own by default. It gives the features' names and kinds.
   Execution execution{};
 };
 
 /// One feature's curves. Their heights are in the units of the model's outputs.
+///
+/// A one-hot group counts as one categorical feature: `feature` is its lowest column, `description` has its name and
+/// the labels of its levels, a dropped one last, and `grid` holds positions among those.
 struct PartialDependence {
   Index feature = 0;       ///< Its column number.
   Feature description{};   ///< What the schema says about it. It always has a name.
@@ -39,10 +42,12 @@ struct PartialDependence {
   List<Matrix> ice{};      ///< For each output, one row for each kept curve and one column for each grid point.
   List<Index> ice_rows{};  ///< For each kept curve, its row of the data.
   About about{};
-  Players players{};  ///< The feature alone.
+  Players players{};     ///< The feature alone.
+  List<double> apart{};  ///< The points of the grid, such as -999, that lie off the scale of the others.
 
   /// Returns how many of the kept ICE curves, as the feature grows, somewhere go against `direction` by more than
-  /// `tolerance`, in the units of the output. The missing point does not count, and `Direction::any` gives 0.
+  /// `tolerance`, in the units of the output. The missing point and those `apart` do not count, and `Direction::any`
+  /// gives 0.
   /// @throws InvalidArgument if `output` is out of range.
   LIMPID_ENTRY
   [[nodiscard]] Index monotone_breaks(Direction direction, Index output = 0, double tolerance = 1e-12) const;
@@ -66,7 +71,7 @@ Surface pair_dependence(const ModelRef& model, const DataView& data, const PairK
 /// It predicts rows * grid points rows. For a tree model only the trees with a split between two neighbouring points
 /// run again, and without a link or weights the average costs one pass over the rows, whatever the grid.
 /// @param data The rows to average over, one for each case.
-/// @param feature A column number or a name.
+/// @param feature A column number or a name. A one-hot group answers to its own name and to each of its columns.
 /// @throws InvalidArgument if the data does not fit the model, there is no such feature, the weights do not match the
 /// rows, or an option is out of range.
 /// @throws ModelError if the model's answers have the wrong shape or are not finite.
@@ -77,7 +82,8 @@ template <Model M>
 }
 
 /// Does the same for every feature, and returns one entry for each column: `all[2]` or `all["age"]`. A tree model
-/// without a link shares its pass over the rows among them.
+/// without a link shares its pass over the rows among them. Every column of a one-hot group has the group's curve, and
+/// only the lowest keeps ICE curves.
 template <Model M>
 [[nodiscard]] ResultList<PartialDependence> partial_dependence_of_all(M&& model, const DataView& data,
                                                                       const DependenceOptions& options = {}) {

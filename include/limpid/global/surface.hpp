@@ -5,7 +5,8 @@
 namespace limpid {
 
 /// The effect of two features together, from `pair_dependence` or `pair_ale`. The first gives mean predictions, and the
-/// second only what the two add to their single effects.
+/// second only what the two add to their single effects. A one-hot group counts as one categorical feature, as in
+/// `PartialDependence`.
 struct Surface {
   FeaturePair features{};      ///< Their column numbers, in the order in which they were given.
   Feature first{};             ///< What the schema says about the first one. It always has a name.

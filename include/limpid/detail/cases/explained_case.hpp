@@ -49,21 +49,7 @@ struct Variable {
 
 using columns::declared_step;
 
-/// Returns one player for each variable. It is `Players::grouped`, with the groups that are not one-hot taken apart.
-LIMPID_DEFERRED
-[[nodiscard]] Players players_of_variables(const Schema& schema, Index features) {
-  Players grouped = Players::grouped(schema, features);
-  if (schema.groups().empty()) return grouped;
-  List<Group> players;
-  for (const Group& player : grouped) {
-    if (player.one_hot) {
-      players.push_back(player);
-    } else {
-      for (const Index j : player.features) players.push_back({.features = {j}});
-    }
-  }
-  return {std::move(players), schema};
-}
+using columns::players_of_variables;
 
 /// The row to explain, with its model and background, checked against each other. Both must outlive it.
 LIMPID_DEFERRED

@@ -100,13 +100,29 @@ LIMPID_DEFERRED
   return contents;
 }
 
+/// The verdict, and the column's finite values in rising order, for a method that needs their exact quantiles.
+struct SortedColumn {
+  Contents contents;
+  List<double> ordered;
+};
+
 /// Says what a column holds, at the cost of one sort. `model_marker` is the `missing_value` of the model's description.
+LIMPID_DEFERRED
+[[nodiscard]] SortedColumn sort_and_judge(List<double> column, const Feature& feature,
+                                          std::optional<double> model_marker) {
+  const Markers markers{.of_feature = feature.missing_value, .of_model = model_marker};
+  const bool has_codes = feature.kind == Kind::categorical;
+  SortedValues sorted = sort_column(std::move(column));
+  Contents contents =
+      judge(std::make_shared<const Summary>(summarise_sorted(sorted, markers, has_codes)), feature, markers);
+  return {.contents = std::move(contents), .ordered = std::move(sorted.ordered)};
+}
+
+/// Does the same, and returns only the verdict.
 LIMPID_DEFERRED
 [[nodiscard]] Contents contents_of(List<double> column, const Feature& feature,
                                    std::optional<double> model_marker = {}) {
-  const Markers markers{.of_feature = feature.missing_value, .of_model = model_marker};
-  const bool has_codes = feature.kind == Kind::categorical;
-  return judge(std::make_shared<const Summary>(summarise(std::move(column), markers, has_codes)), feature, markers);
+  return sort_and_judge(std::move(column), feature, model_marker).contents;
 }
 
 /// Returns whether a column may hold a marker that its summary took for an ordinary value.

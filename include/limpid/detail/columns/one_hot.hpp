@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/core/data_view.hpp>
-#include <limpid/core/schema.hpp>
+#include <limpid/core/players.hpp>
 #include <limpid/detail/math/statistics.hpp>
 
 // The levels of a one-hot group, the dropped one included.
@@ -60,6 +60,22 @@ struct OneHot {
     if (holds && group.one_hot) return &group;
   }
   return nullptr;
+}
+
+/// Returns one player for each one-hot group, and one for each other column.
+LIMPID_DEFERRED
+[[nodiscard]] Players players_of_variables(const Schema& schema, Index features) {
+  Players grouped = Players::grouped(schema, features);
+  if (schema.groups().empty()) return grouped;
+  List<Group> players;
+  for (const Group& player : grouped) {
+    if (player.one_hot) {
+      players.push_back(player);
+    } else {
+      for (const Index j : player.features) players.push_back({.features = {j}});
+    }
+  }
+  return {std::move(players), schema};
 }
 
 /// Returns whether the data writes a column of the group that is not set as NaN, and never as 0.

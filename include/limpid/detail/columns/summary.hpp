@@ -85,16 +85,40 @@ void find_specials(List<Run> runs, const Markers& markers, Index rows, Summary& 
   math::sort_by(summary.specials, [](const Special& special) { return special.value; });
 }
 
-/// Summarises a column, at the cost of one sort. With `lists_every_level`, `levels` is filled however many they are.
+/// Takes the special values out of a sorted list.
 LIMPID_DEFERRED
-[[nodiscard]] Summary summarise(List<double> column, const Markers& markers = {}, bool lists_every_level = false) {
-  const Index rows = column.size();
+[[nodiscard]] List<double> without_specials(List<double> ordered, const List<Special>& specials) {
+  for (const Special& special : specials) {
+    const auto [first, last] = std::equal_range(ordered.begin(), ordered.end(), special.value);
+    ordered.erase(first, last);
+  }
+  return ordered;
+}
+
+/// A column after its one sort.
+struct SortedValues {
+  Index rows = 0;
+  Index nans = 0;
+  List<double> ordered;  ///< The finite values.
+};
+
+LIMPID_DEFERRED
+[[nodiscard]] SortedValues sort_column(List<double> column) {
+  SortedValues sorted;
+  sorted.rows = column.size();
+  sorted.nans = std::count_if(column.begin(), column.end(), [](double x) { return std::isnan(x); });
+  sorted.ordered = math::sorted(math::finite_values(std::move(column)));
+  return sorted;
+}
+
+/// With `lists_every_level`, `levels` is filled however many they are.
+LIMPID_DEFERRED
+[[nodiscard]] Summary summarise_sorted(const SortedValues& column, const Markers& markers, bool lists_every_level) {
+  const Index rows = column.rows;
+  const List<double>& ordered = column.ordered;
   Summary summary;
   if (rows == 0) return summary;
-  const Index nans = std::count_if(column.begin(), column.end(), [](double x) { return std::isnan(x); });
-  summary.nan_share = math::ratio(nans, rows);
-
-  List<double> ordered = math::sorted(math::finite_values(std::move(column)));
+  summary.nan_share = math::ratio(column.nans, rows);
   summary.all = spread_of(ordered, rows);
   List<Run> runs = runs_of(ordered);
   const bool is_listable = summary.all.is_whole && runs.size() <= most_kept_values;
@@ -105,12 +129,14 @@ LIMPID_DEFERRED
   find_specials(std::move(runs), markers, rows, summary);
   if (!lists_every_level && !is_listable && !summary.has_few_values) summary.levels.clear();
 
-  for (const Special& special : summary.specials) {
-    const auto [first, last] = std::equal_range(ordered.begin(), ordered.end(), special.value);
-    ordered.erase(first, last);
-  }
-  if (!summary.specials.empty()) summary.rest = spread_of(ordered, rows);
+  if (!summary.specials.empty()) summary.rest = spread_of(without_specials(ordered, summary.specials), rows);
   return summary;
+}
+
+/// Summarises a column without knowing what is declared about it, at the cost of one sort.
+LIMPID_DEFERRED
+[[nodiscard]] Summary summarise(List<double> column) {
+  return summarise_sorted(sort_column(std::move(column)), {}, /*lists_every_level=*/false);
 }
 
 }  // namespace limpid::detail::columns

@@ -1,6 +1,7 @@
 #pragma once
 #include <cassert>
 #include <limpid/core/ranking.hpp>
+#include <limpid/detail/effects/variable.hpp>
 #include <limpid/detail/math/column_scales.hpp>
 #include <limpid/detail/math/ranker.hpp>
 #include <limpid/detail/math/statistics.hpp>
@@ -15,20 +16,23 @@ struct LevelProfiles {
   List<List<double>> means;  ///< For each level, every other feature's standardised mean, and 0 for the feature itself.
 };
 
-/// `levels` are the feature's distinct finite values, rising.
+/// `codes` has the variable's value in each row, and `levels` are the distinct finite ones, rising.
 LIMPID_DEFERRED
-[[nodiscard]] LevelProfiles profile_levels(const DataView& data, Index feature, const List<double>& levels) {
+[[nodiscard]] LevelProfiles profile_levels(const DataView& data, const Variable<>& variable, const List<double>& codes,
+                                           const List<double>& levels) {
   const math::ColumnScales<> scales(data);
-  LevelProfiles profiles{.rows = List<double>(levels.size(), 0.0),
-                         .means = List<List<double>>(levels.size(), List<double>(data.cols(), 0.0))};
+  LevelProfiles profiles;
+  profiles.rows.assign(levels.size(), 0.0);
+  profiles.means.assign(levels.size(), List<double>(data.cols(), 0.0));
   for (Index row = 0; row < data.rows(); ++row) {
-    if (!std::isfinite(data(row, feature))) continue;
-    const Index level = math::count_below(levels, data(row, feature));
+    if (!std::isfinite(codes[row])) continue;
+    const Index level = math::count_below(levels, codes[row]);
     const double rows_so_far = ++profiles.rows[level];
     List<double>& means = profiles.means[level];
-    for (Index j = 0; j < data.cols(); ++j) {
-      if (j != feature) means[j] += (scales.standardised(j, data(row, j)) - means[j]) / rows_so_far;
-    }
+    for (Index j = 0; j < data.cols(); ++j) means[j] += (scales.standardised(j, data(row, j)) - means[j]) / rows_so_far;
+  }
+  for (List<double>& means : profiles.means) {
+    for (const Index j : variable.all_columns()) means[j] = 0;
   }
   return profiles;
 }
@@ -36,10 +40,10 @@ LIMPID_DEFERRED
 /// Orders a feature's levels so that neighbours hold similar rows: along the first principal component of their
 /// profiles, which power iteration finds. Moving a row to a neighbour then strays least from the data.
 LIMPID_DEFERRED
-[[nodiscard]] List<double> order_levels(const DataView& data, Index feature, const List<double>& levels) {
+[[nodiscard]] List<double> order_levels(const DataView& data, const LevelProfiles& profiles,
+                                        const List<double>& levels) {
   constexpr int power_steps = 50;      // More would matter only where two components are about equally good.
   constexpr double negligible = 1e-9;  // A shorter component is rounding error: the levels' rows do not differ.
-  const LevelProfiles profiles = profile_levels(data, feature, levels);
   const auto dot = [](const List<double>& a, const List<double>& b) {
     return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
   };
@@ -62,43 +66,91 @@ LIMPID_DEFERRED
   return ordered;
 }
 
-/// Returns the edges for a numeric feature with these sorted values. They are all the distinct values if those make no
-/// more than `bins` bins, and otherwise quantiles, without any that would leave a bin empty or split a tie.
+/// Returns the quantiles of a sorted spread, moved down to values that the column can hold. They are all its distinct
+/// values if those make no more than `bins` bins.
 LIMPID_DEFERRED
-[[nodiscard]] List<double> numeric_edges(const List<double>& ordered, Index bins) {
-  if (ordered.empty()) return {};
-  const Index most_edges = std::min(bins, ordered.size()) + 1;
-  if (List<double> all = math::few_distinct(ordered, /*limit=*/most_edges + 1); !all.empty()) return all;
+[[nodiscard]] List<double> edges_of_spread(const List<double>& spread, const columns::Contents& contents, Index bins) {
+  if (spread.empty()) return {};
+  const Index most_edges = std::min(bins, spread.size()) + 1;
+  if (List<double> all = math::few_distinct(spread, /*limit=*/most_edges + 1); !all.empty()) return all;
 
-  const bool are_whole = math::are_whole(ordered);
-  List<double> edges{ordered[0]};
-  for (const double quantile : math::quantile_edges(ordered, bins)) {
-    const double edge = are_whole ? std::floor(quantile) : quantile;
-    if (math::count_up_to(ordered, edge) > math::count_up_to(ordered, edges.back())) edges.push_back(edge);
+  const bool keeps_to_data = contents.has_only_levels() || (contents.step > 0 && contents.step != 1);
+  List<double> edges = math::quantile_edges(spread, bins);
+  for (double& edge : edges) {
+    if (contents.spread().is_whole) edge = std::floor(edge);
+    if (keeps_to_data || contents.is_missing(edge)) edge = spread[math::count_up_to(spread, edge) - 1];
   }
   return edges;
 }
 
-/// The edges of one feature, and each row's place among them. A row belongs to the bin (lower, upper], and one on the
+/// Returns the edges for a numeric feature, without any that would leave a bin empty or split a tie. A special value
+/// and the values next to it are edges, so that no row is interpolated between it and the spread.
+LIMPID_DEFERRED
+[[nodiscard]] List<double> numeric_edges(List<double> ordered, const columns::Contents& contents, Index bins) {
+  std::erase_if(ordered, [&](double value) { return contents.markers.hold(value); });
+  List<double> candidates =
+      contents.specials.empty()
+          ? edges_of_spread(ordered, contents, bins)
+          : edges_of_spread(columns::without_specials(ordered, contents.specials), contents, bins);
+  for (const columns::Special& special : contents.specials) {
+    if (special.role == columns::Role::missing) continue;
+    candidates.push_back(special.value);
+    candidates.push_back(ordered[std::max<Index>(0, math::count_below(ordered, special.value) - 1)]);
+    candidates.push_back(ordered[std::min(ordered.size() - 1, math::count_up_to(ordered, special.value))]);
+  }
+  List<double> edges;
+  for (const double edge : math::sorted(std::move(candidates))) {
+    if (edges.empty() || math::count_up_to(ordered, edge) > math::count_up_to(ordered, edges.back())) {
+      edges.push_back(edge);
+    }
+  }
+  return edges;
+}
+
+/// The edges of one variable, and each row's place among them. A row belongs to the bin (lower, upper], and one on the
 /// first edge to the first bin. The edges of a categorical feature are its levels, so each of its rows lies on one.
 LIMPID_DEFERRED
 class AleAxis {
  public:
-  AleAxis(const DataView& data, Index column, const Feature& feature, Index most_bins)
-      : is_categorical_(feature.kind == Kind::categorical), positions_(data.column(column)) {
-    const List<double> ordered = math::sorted(math::finite_values(positions_));
-    if (is_categorical_) {
-      const List<double> levels = math::distinct(ordered);
-      edges_ = order_levels(data, column, levels);
+  /// `model` must outlive it.
+  AleAxis(const call::ModelCalls<>& model, Index column, Index most_bins)
+      : variable_(model, column), positions_(variable_.values()) {
+    columns::SortedColumn sorted = variable_.survey(positions_);
+    contents_ = std::move(sorted.contents);
+    set_missing_rows_aside(model.description());
+    if (contents_.is_categorical()) {
+      List<double> levels = math::distinct(std::move(sorted.ordered));
+      std::erase_if(levels, [&](double level) { return contents_.is_missing(level); });
+      edges_ = levels;
+      if (contents_.shape != columns::Shape::ordered_categories) {
+        edges_ = order_levels(model.data(), profile_levels(model.data(), variable_, positions_, levels), levels);
+      }
       place_on_levels(levels);
     } else {
-      edges_ = numeric_edges(ordered, most_bins);
+      edges_ = numeric_edges(std::move(sorted.ordered), contents_, most_bins);
       place_between_edges();
     }
   }
 
-  [[nodiscard]] bool is_categorical() const { return is_categorical_; }
+  /// Makes "missing" one more edge after the others, on which the rows of `missing_rows()` lie.
+  void add_missing_edge() {
+    for (const Index row : missing_rows_) positions_[row] = static_cast<double>(edges_.size());
+    edges_.push_back(missing);
+  }
+
+  [[nodiscard]] const Variable<>& variable() const { return variable_; }
+  [[nodiscard]] const columns::Contents& contents() const { return contents_; }
+  [[nodiscard]] bool is_categorical() const { return contents_.is_categorical(); }
   [[nodiscard]] const List<double>& edges() const { return edges_; }
+
+  /// Returns the rows without a value that the model is known to take.
+  [[nodiscard]] const List<Index>& missing_rows() const { return missing_rows_; }
+
+  /// Returns what one of the variable's columns holds at an edge.
+  [[nodiscard]] double cell(Index edge, Index column) const {
+    return variable_.cell(std::isnan(edges_[edge]) ? missing_as_written(contents_) : edges_[edge], column);
+  }
+
   [[nodiscard]] Index bins() const { return std::max<Index>(0, edges_.size() - 1); }
 
   /// Returns whether the row has a place on the axis.
@@ -116,6 +168,16 @@ class AleAxis {
   [[nodiscard]] double part(Index row) const { return positions_[row] - static_cast<double>(bin(row)); }
 
  private:
+  /// Turns markers into NaN, which has no place. A callable may be unable to answer NaN, unless it declares a marker.
+  void set_missing_rows_aside(const ModelDescription& model) {
+    const bool takes_nan = model.trees.get() != nullptr || model.missing_value.has_value();
+    for (Index row = 0; row < positions_.size(); ++row) {
+      if (!contents_.is_missing(positions_[row])) continue;
+      if (takes_nan || !std::isnan(positions_[row])) missing_rows_.push_back(row);
+      positions_[row] = missing;
+    }
+  }
+
   /// Replaces each value by the position of its level's edge. `levels` are the edges in rising order.
   void place_on_levels(const List<double>& levels) {
     List<double> position_of_level(levels.size());
@@ -146,7 +208,9 @@ class AleAxis {
     return lower + std::clamp(share, least_relative_step * lower, 1.0);
   }
 
-  bool is_categorical_;
+  Variable<> variable_;
+  columns::Contents contents_;
+  List<Index> missing_rows_;
   List<double> edges_;
   List<double> positions_;  // Each row's place, where edge i is at i. It is NaN for a row that has none.
 };

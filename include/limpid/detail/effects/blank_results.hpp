@@ -1,7 +1,7 @@
 #pragma once
 #include <algorithm>
-#include <limpid/detail/keys.hpp>
-#include <limpid/global/surface.hpp>
+#include <limpid/core/types.hpp>
+#include <limpid/detail/config.hpp>
 
 // What the methods start their results from.
 namespace limpid::detail::effects {
@@ -12,15 +12,6 @@ LIMPID_DEFERRED
   Matrix zeros(rows, cols);
   std::fill_n(zeros.data(), zeros.size(), 0.0);
   return zeros;
-}
-
-/// Returns a surface that says which features it is about, and has no grids or values yet.
-LIMPID_DEFERRED
-[[nodiscard]] Surface blank_surface(const Schema& schema, FeaturePair pair) {
-  return {.features = pair,
-          .first = named_feature(schema, pair.first),
-          .second = named_feature(schema, pair.second),
-          .players = Players::single(schema, {pair.first, pair.second})};
 }
 
 }  // namespace limpid::detail::effects

@@ -1,5 +1,4 @@
 #pragma once
-#include <array>
 #include <cassert>
 #include <limpid/detail/effects/grid_points.hpp>
 #include <limpid/detail/effects/mean_margins.hpp>
@@ -53,10 +52,19 @@ LIMPID_DEFERRED
   return sums.total();
 }
 
-/// Fills `result.average` from all the rows of the model's data, and `result.ice` from those that `kept` lists.
+/// A result in the making.
+struct Sweep {
+  PartialDependence result;
+  GridPoints points;
+  List<Index> columns;  ///< Those of the variable.
+  List<double> cells;   ///< What they hold, point after point.
+};
+
+/// Fills the result's `average` from all the rows of the model's data, and its `ice` from those that `kept` lists.
 LIMPID_DEFERRED
-void predict_curves(const call::ModelCalls<>& model, const List<double>& weights, const List<Index>& kept,
-                    PartialDependence& result, const Execution& execution) {
+void predict_curves(const call::ModelCalls<>& model, const List<double>& weights, const List<Index>& kept, Sweep& sweep,
+                    const Execution& execution) {
+  PartialDependence& result = sweep.result;
   assert(std::is_sorted(kept.begin(), kept.end()));
   result.ice.assign(model.outputs(), Matrix(kept.size(), result.grid.size()));
   const auto keep_curves = [&](Index point, Index first_row, const Matrix& answers) {
@@ -65,43 +73,44 @@ void predict_curves(const call::ModelCalls<>& model, const List<double>& weights
       for (Index k = 0; k < answers.cols(); ++k) result.ice[k](curve, point) = answers(kept[curve] - first_row, k);
     }
   };
-  result.average = mean_predictions(model, {&result.feature, 1}, result.grid, weights, execution, keep_curves);
+  result.average = mean_predictions(model, sweep.columns, sweep.cells, weights, execution, keep_curves);
 }
 
-/// Fills each result's `ice` by predicting only the rows of the kept curves, which are the same in all results.
+/// Fills each result's `ice` by predicting only the `kept` rows.
 LIMPID_DEFERRED
-void predict_kept_curves(const ModelRef& model, const call::ModelCalls<>& calls, List<PartialDependence>& results,
-                         const Execution& execution) {
-  const Index curves = results[0].ice_rows.size();
-  if (curves == 0) {
-    for (PartialDependence& result : results) result.ice.assign(calls.outputs(), Matrix(0, result.grid.size()));
+void predict_kept_curves(const ModelRef& model, const call::ModelCalls<>& calls, const List<Index>& kept,
+                         const List<Sweep*>& sweeps, const Execution& execution) {
+  if (kept.empty()) {
+    for (Sweep* const sweep : sweeps) sweep->result.ice.assign(calls.outputs(), Matrix(0, sweep->result.grid.size()));
     return;
   }
-  const Matrix rows = calls.data().gather(results[0].ice_rows);
+  const Matrix rows = calls.data().gather(kept);
   const call::ModelCalls<> on_kept_rows(calls.function(), model, rows, calls.schema());
-  const List<double> no_weights(curves, 0.0);  // The average over these rows is not wanted.
-  const List<Index> every_row = first_indices(curves);
-  for (Index i = 0; i < results.size(); ++i) {
-    predict_curves(on_kept_rows, no_weights, every_row, results[i], nth_stage(execution, i, results.size()));
+  const List<double> no_weights(kept.size(), 0.0);  // The average over these rows is not wanted.
+  const List<Index> every_row = first_indices(kept.size());
+  for (Index i = 0; i < sweeps.size(); ++i) {
+    predict_curves(on_kept_rows, no_weights, every_row, *sweeps[i], nth_stage(execution, i, sweeps.size()));
   }
 }
 
 /// Fills each result's `average` from counts, with one pass over the rows for every `most_wanted_features` features.
+/// Each must be about a single column.
 LIMPID_DEFERRED
-void count_averages(const TreeEnsemble& ensemble, const DataView& data, List<PartialDependence>& results,
+void count_averages(const TreeEnsemble& ensemble, const DataView& data, const List<Sweep*>& sweeps,
                     const Execution& execution) {
-  const Index passes = ceil_div(results.size(), most_wanted_features);
+  const Index passes = ceil_div(sweeps.size(), most_wanted_features);
   for (Index pass = 0; pass < passes; ++pass) {
     const Index first = pass * most_wanted_features;
-    const Index end = std::min(results.size(), first + most_wanted_features);
+    const Index end = std::min(sweeps.size(), first + most_wanted_features);
     List<Index> features;
     List<List<double>> grids;
     for (Index i = first; i < end; ++i) {
-      features.push_back(results[i].feature);
-      grids.push_back(results[i].grid);
+      assert(sweeps[i]->columns.size() == 1);
+      features.push_back(sweeps[i]->columns[0]);
+      grids.push_back(sweeps[i]->cells);
     }
     List<Matrix> averages = mean_margins(ensemble, data, features, grids, nth_stage(execution, pass, passes));
-    for (Index i = first; i < end; ++i) results[i].average = std::move(averages[i - first]);
+    for (Index i = first; i < end; ++i) sweeps[i]->result.average = std::move(averages[i - first]);
   }
 }
 
@@ -118,50 +127,81 @@ void centre_curves(PartialDependence& result) {
   }
 }
 
-/// Returns the partial dependence on each of one or more different features. `calls` must be made from `model`.
+/// Returns a result that has its grid, and no curves yet.
+LIMPID_DEFERRED
+[[nodiscard]] Sweep plan_sweep(const call::ModelCalls<>& calls, const FeatureKey& key, const Grid& grid) {
+  const Variable<> variable(calls, column_of_variable(calls.function(), key, calls.schema(), calls.features()));
+  check_grid_of_group(calls.function(), grid, variable, key);
+  Sweep sweep;
+  sweep.points = grid_points(variable, grid);
+  sweep.columns = variable.all_columns();
+  for (const double point : sweep.points.given) variable.append_cells(point, sweep.cells);
+  sweep.result.feature = variable.column();
+  sweep.result.description = variable.description();
+  sweep.result.grid = sweep.points.shown;
+  sweep.result.apart = sweep.points.apart;
+  sweep.result.players = Players({variable.player()}, calls.schema());
+  return sweep;
+}
+
+/// Fills the average and the ICE curves of every result, each in the cheaper of the two ways.
+LIMPID_DEFERRED
+void run_sweeps(const ModelRef& model, const call::ModelCalls<>& calls, const CountedRows<>& rows, List<Sweep>& sweeps,
+                const DependenceOptions& options, const Execution& execution) {
+  constexpr double curves_share = 0.3;  // Of the reported progress of what is counted.
+  const DataView& data = calls.data();
+  const List<Index> kept = math::spread_rows(data.rows(), options.curves);
+
+  // Counts cannot weigh rows or follow several columns, and they save nothing if every row is predicted anyway.
+  const TreeEnsemble* const ensemble = trees::trees_for(trees::FastPath::sums, calls.description());
+  const bool can_count = ensemble != nullptr && options.weights.empty() && data.rows() > options.curves;
+  List<Sweep*> counted;
+  List<Sweep*> predicted;
+  for (Sweep& sweep : sweeps) {
+    for (const Index row : kept) sweep.result.ice_rows.push_back(rows.origin(row));
+    (can_count && sweep.columns.size() == 1 ? counted : predicted).push_back(&sweep);
+  }
+
+  const double counted_share = math::ratio(counted.size(), sweeps.size());
+  if (can_count && !counted.empty()) {
+    const Execution counting = stage(execution, 0, counted_share);
+    predict_kept_curves(model, calls, kept, counted, stage(counting, 0, curves_share));
+    count_averages(*ensemble, data, counted, stage(counting, curves_share, 1));
+  }
+  const Execution predicting = stage(execution, counted_share, 1);
+  for (Index i = 0; i < predicted.size(); ++i) {
+    predict_curves(calls, rows.shares(), kept, *predicted[i], nth_stage(predicting, i, predicted.size()));
+  }
+}
+
+/// Returns the partial dependence on each of one or more different variables. `calls` must be made from `model` and
+/// `rows`.
 LIMPID_DEFERRED
 [[nodiscard]] ResultList<PartialDependence> dependences(const ModelRef& model, const call::ModelCalls<>& calls,
-                                                        const List<Index>& features, const DependenceOptions& options) {
-  // The grids take the first share of the reported progress, and the kept curves the second share of the rest.
-  constexpr double grids_share = 0.05;
-  constexpr double curves_share = 0.3;
-  const DataView& data = calls.data();
+                                                        const CountedRows<>& rows, const List<FeatureKey>& keys,
+                                                        const DependenceOptions& options) {
+  constexpr double grids_share = 0.05;  // Of the reported progress.
+  const Index row_count = calls.data().rows();
   check_grid(calls.function(), options.grid);
   require_at_least(calls.function(), "curves", options.curves, 0);
-  const List<double> weights = weight_shares(calls.function(), options.weights, data.rows());
 
-  ResultList<PartialDependence> results;
-  results.resize(features.size());
-  parallel_for(features.size(), stage(options.execution, 0, grids_share), [&](Index i, Index /*worker*/) {
-    const Index feature = features[i];
-    results[i] = {.feature = feature,
-                  .description = named_feature(calls.schema(), feature),
-                  .grid = grid_points(data, feature, calls.schema()[feature], options.grid),
-                  .ice_rows = math::spread_rows(data.rows(), options.curves),
-                  .players = Players::single(calls.schema(), {feature})};
-  });
-
-  // Counts cannot weigh rows, and they save nothing if every row is predicted for its curve anyway.
-  const TreeEnsemble* const ensemble = trees::trees_for(trees::FastPath::sums, calls.description());
-  const Execution working = stage(options.execution, grids_share, 1);
-  if (ensemble != nullptr && options.weights.empty() && data.rows() > options.curves) {
-    predict_kept_curves(model, calls, results, stage(working, 0, curves_share));
-    count_averages(*ensemble, data, results, stage(working, curves_share, 1));
-  } else {
-    for (Index i = 0; i < results.size(); ++i) {
-      predict_curves(calls, weights, results[i].ice_rows, results[i], nth_stage(working, i, results.size()));
-    }
-  }
+  List<Sweep> sweeps(keys.size());
+  parallel_for(keys.size(), stage(options.execution, 0, grids_share),
+               [&](Index i, Index /*worker*/) { sweeps[i] = plan_sweep(calls, keys[i], options.grid); });
+  run_sweeps(model, calls, rows, sweeps, options, stage(options.execution, grids_share, 1));
 
   // Both ways report the rows that predicting everything takes.
   const char* const method = options.centred ? "Centred partial dependence" : "Partial dependence";
-  results.players = Players::single(calls.schema(), features);
-  results.about = calls.about(method, {{"rows", data.rows()}});
+  ResultList<PartialDependence> results;
+  results.about = calls.about(method, {{"rows", row_count}});
   results.about.model_rows = 0;
-  for (PartialDependence& result : results) {
+  for (Sweep& sweep : sweeps) {
+    PartialDependence& result = results.emplace_back(std::move(sweep.result));
     if (options.centred) centre_curves(result);
-    result.about = calls.about(method, {{"rows", data.rows()}, {"grid points", result.grid.size()}});
-    result.about.model_rows = data.rows() * result.grid.size();
+    List<Setting> settings{{"rows", row_count}, {"grid points", result.grid.size()}};
+    if (sweep.points.levels_left_out > 0) settings.push_back({"rarer levels left out", sweep.points.levels_left_out});
+    result.about = calls.about(method, settings);
+    result.about.model_rows = row_count * result.grid.size();
     results.about.model_rows += result.about.model_rows;
   }
   return results;
@@ -170,41 +210,89 @@ LIMPID_DEFERRED
 LIMPID_ENTRY
 PartialDependence partial_dependence(const ModelRef& model, const DataView& data, const FeatureKey& feature,
                                      const DependenceOptions& options) {
-  const call::ModelCalls<> calls("partial_dependence", model, data, options.schema);
-  return dependences(model, calls, {calls.column(feature)}, options)[0];
+  const char* const function = "partial_dependence";
+  const CountedRows<> rows(function, data, options.weights);
+  const call::ModelCalls<> calls(function, model, rows.data(), options.schema);
+  ResultList<PartialDependence> results = dependences(model, calls, rows, {feature}, options);
+  return std::move(results.front());
+}
+
+/// Returns the result for a further column of a one-hot group. With ICE curves, a wide group's would fill the memory.
+LIMPID_DEFERRED
+[[nodiscard]] PartialDependence without_curves(const PartialDependence& of_group) {
+  PartialDependence result;
+  result.feature = of_group.feature;
+  result.description = of_group.description;
+  result.grid = of_group.grid;
+  result.average = of_group.average;
+  result.ice.assign(of_group.ice.size(), Matrix(0, of_group.grid.size()));
+  result.about = of_group.about;
+  result.players = of_group.players;
+  return result;
 }
 
 LIMPID_ENTRY
 ResultList<PartialDependence> partial_dependence_of_all(const ModelRef& model, const DataView& data,
                                                         const DependenceOptions& options) {
-  const call::ModelCalls<> calls("partial_dependence_of_all", model, data, options.schema);
-  return dependences(model, calls, first_indices(calls.features()), options);
+  const char* const function = "partial_dependence_of_all";
+  const CountedRows<> rows(function, data, options.weights);
+  const call::ModelCalls<> calls(function, model, rows.data(), options.schema);
+  const Players players = columns::players_of_variables(calls.schema(), calls.features());
+  List<FeatureKey> keys;
+  for (const Group& player : players) keys.emplace_back(player.features[0]);
+  ResultList<PartialDependence> of_players = dependences(model, calls, rows, keys, options);
+
+  ResultList<PartialDependence> results;
+  results.about = of_players.about;
+  results.players = players;
+  results.resize(calls.features());
+  for (Index p = 0; p < players.size(); ++p) {
+    const Index lowest = of_players[p].feature;
+    for (const Index column : players[p].features) {
+      if (column != lowest) results[column] = without_curves(of_players[p]);
+    }
+    results[lowest] = std::move(of_players[p]);
+  }
+  return results;
 }
 
 LIMPID_ENTRY
 Surface pair_dependence(const ModelRef& model, const DataView& data, const PairKey& features,
                         const PairDependenceOptions& options) {
   const char* const function = "pair_dependence";
-  const call::ModelCalls<> calls(function, model, data, options.schema);
-  const FeaturePair pair = calls.pair(features);
+  const CountedRows<> rows(function, data, options.weights);
+  const call::ModelCalls<> calls(function, model, rows.data(), options.schema);
+  const FeaturePair pair = columns_of_pair(calls, features);
+  const Variable<> first(calls, pair.first);
+  const Variable<> second(calls, pair.second);
   const PairDependenceOptions by_default;
   check_grid(function, options.first_grid, by_default.first_grid);
   check_grid(function, options.second_grid, by_default.second_grid);
-  const List<double> weights = weight_shares(function, options.weights, data.rows());
+  check_grid_of_group(function, options.first_grid, first, features.first);
+  check_grid_of_group(function, options.second_grid, second, features.second);
 
-  Surface surface = blank_surface(calls.schema(), pair);
-  surface.first_grid = grid_points(data, pair.first, surface.first, options.first_grid);
-  surface.second_grid = grid_points(data, pair.second, surface.second, options.second_grid);
+  const GridPoints first_points = grid_points(first, options.first_grid);
+  const GridPoints second_points = grid_points(second, options.second_grid);
+  Surface surface = blank_surface(calls.schema(), first, second);
+  surface.first_grid = first_points.shown;
+  surface.second_grid = second_points.shown;
   List<double> points;  // They come in the order of the surface's cells.
-  for (const double first : surface.first_grid) {
-    for (const double second : surface.second_grid) points.insert(points.end(), {first, second});
+  for (const double first_value : first_points.given) {
+    for (const double second_value : second_points.given) {
+      first.append_cells(first_value, points);
+      second.append_cells(second_value, points);
+    }
   }
-  const Matrix means = mean_predictions(calls, std::array{pair.first, pair.second}, points, weights, options.execution);
+  const List<Index> changed = joined(first.all_columns(), second.all_columns());
+  const Matrix means = mean_predictions(calls, changed, points, rows.shares(), options.execution);
   for (Index k = 0; k < means.cols(); ++k) {
     Matrix& values = surface.values.emplace_back(surface.first_grid.size(), surface.second_grid.size());
     for (Index cell = 0; cell < values.size(); ++cell) values.data()[cell] = means(cell, k);
   }
-  surface.about = calls.about("Partial dependence", {{"rows", data.rows()}});
+  List<Setting> settings{{"rows", rows.data().rows()}};
+  const Index left_out = first_points.levels_left_out + second_points.levels_left_out;
+  if (left_out > 0) settings.push_back({"rarer levels left out", left_out});
+  surface.about = calls.about("Partial dependence", settings);
   return surface;
 }
 
@@ -217,7 +305,10 @@ Index PartialDependence::monotone_breaks(Direction direction, Index output, doub
   const Matrix& curves = ice[detail::checked_index("monotone_breaks", "output", output, ice.size())];
   if (direction == Direction::any) return 0;
   const double sign = direction == Direction::rising ? 1 : -1;
-  const List<detail::math::Keyed> rising_points = detail::math::in_order(grid);
+  List<detail::math::Keyed> rising_points = detail::math::in_order(grid);
+  std::erase_if(rising_points, [&](const detail::math::Keyed& point) {
+    return std::find(apart.begin(), apart.end(), point.value) != apart.end();
+  });
   const auto has_break = [&](Index curve) {
     double highest = -infinity;
     for (const detail::math::Keyed& point : rising_points) {

@@ -13,12 +13,15 @@
 // Partial dependence has a second way, for a model that is a plain sum of trees: it counts the rows that reach each
 // leaf, and predicts only those whose ICE curves are kept.
 //
+// A *variable* is what changes as one: a feature, or a one-hot group. What it holds is decided in detail/columns.
+//
 // An *edge* is the border of a bin in the files of ALE, and the step from a split to a child in leaf_counts.hpp.
 //
 // Whether either use of trees applies is decided by `trees::trees_for` alone.
 //
 //   variations.hpp       Blocks and stripes: runs variations on any number of threads.
-//   blank_results.hpp    Zeroed matrices, and the part of a `Surface` that both of its methods share.
+//   blank_results.hpp    Zeroed matrices.
+//   variable.hpp         A feature or a one-hot group, and the rows that count.
 //
 //   dependence_impl.hpp  Partial dependence and ICE, of one feature, of all, and of a pair.
 //   grid_points.hpp      Chooses the values of a grid.

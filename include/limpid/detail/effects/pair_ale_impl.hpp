@@ -1,5 +1,4 @@
 #pragma once
-#include <array>
 #include <cassert>
 #include <limpid/detail/effects/ale_axis.hpp>
 #include <limpid/detail/effects/blank_results.hpp>
@@ -11,30 +10,44 @@
 // are added up along both axes, and what either feature would explain alone is then taken out.
 namespace limpid::detail::effects {
 
+/// Returns the axis of one of the two variables. Being missing is a point on it where the column writes that as a
+/// marker, as a sparse table does with most of its cells, or where it is all that varies.
+LIMPID_DEFERRED
+[[nodiscard]] AleAxis<> axis_in_pair(const call::ModelCalls<>& model, Index column, Index bins) {
+  AleAxis<> axis(model, column, bins);
+  const List<columns::Special>& specials = axis.contents().specials;
+  const bool has_marker = std::any_of(specials.begin(), specials.end(), [](const columns::Special& special) {
+    return special.role == columns::Role::missing;
+  });
+  if (!axis.missing_rows().empty() && (has_marker || axis.edges().size() == 1)) axis.add_missing_edge();
+  return axis;
+}
+
 /// Bin i of the first feature and bin j of the second make cell i * (the second's bins) + j. A surface has one row for
 /// each edge of the first and one column for each edge of the second.
 LIMPID_DEFERRED
 class PairAle {
  public:
-  /// `model` must outlive it.
-  PairAle(const call::ModelCalls<>& model, FeaturePair pair, Index bins)
+  /// `model` and `rows` must outlive it.
+  PairAle(const call::ModelCalls<>& model, const CountedRows<>& rows, FeaturePair pair, Index bins)
       : model_(model),
-        features_{pair.first, pair.second},
-        first_(model.data(), pair.first, model.schema()[pair.first], bins),
-        second_(model.data(), pair.second, model.schema()[pair.second], bins),
+        rows_(rows),
+        first_(axis_in_pair(model, pair.first, bins)),
+        second_(axis_in_pair(model, pair.second, bins)),
         cell_rows_(first_.bins() * second_.bins(), 0.0) {
     if (cell_rows_.empty()) return;
     for (Index row = 0; row < model.data().rows(); ++row) {
-      if (has(row)) ++cell_rows_[cell_of(row)];
+      if (has(row)) cell_rows_[cell_of(row)] += rows.weight(row);
     }
   }
 
-  /// Fills the surface's grids and values.
-  void fill(Surface& surface, const Execution& execution) const {
+  /// Returns the surface, without its `about`.
+  [[nodiscard]] Surface measure(const Execution& execution) const {
+    Surface surface = blank_surface(model_.schema(), first_.variable(), second_.variable());
     surface.first_grid = first_.edges();
     surface.second_grid = second_.edges();
     surface.values.assign(model_.outputs(), zero_matrix(first_.edges().size(), second_.edges().size()));
-    if (math::sum(cell_rows_) == 0) return;
+    if (math::sum(cell_rows_) == 0) return surface;
 
     const Matrix differences = second_differences(execution);
     const List<Index> sources = nearest_filled_cells();
@@ -50,6 +63,7 @@ class PairAle {
       remove_main_effects(heights);
       remove_mean(heights);
     }
+    return surface;
   }
 
  private:
@@ -61,17 +75,22 @@ class PairAle {
     const Variations<> variations(model_, model_.data());
     StripeSums<> sums(variations, cell_rows_.size(), model_.outputs());
 
+    const List<Index> changed = joined(first_.variable().all_columns(), second_.variable().all_columns());
+    List<char> is_of_first(model_.features(), 0);
+    for (const Index column : first_.variable().all_columns()) is_of_first[column] = 1;
+
     // A side is 0 for a bin's lower edge and 1 for its upper one.
     const auto add_corner = [&](VariedBlock<>& block, Index stripe, Index first_side, Index second_side) {
-      const Matrix& answers = block.with(features_, [&](Index row, Index feature) {
-        if (feature == features_[0]) return first_.edges()[first_.bin(row) + first_side];
-        return second_.edges()[second_.bin(row) + second_side];
+      const Matrix& answers = block.with(changed, [&](Index row, Index column) {
+        if (is_of_first[column] != 0) return first_.cell(first_.bin(row) + first_side, column);
+        return second_.cell(second_.bin(row) + second_side, column);
       });
       const double sign = first_side == second_side ? 1 : -1;
       for (Index r = 0; r < block.rows(); ++r) {
         if (!has(block.first() + r)) continue;
         double* const cell = sums.row(stripe, cell_of(block.first() + r));
-        for (Index k = 0; k < answers.cols(); ++k) cell[k] += sign * answers(r, k);
+        const double factor = sign * rows_.weight(block.first() + r);
+        for (Index k = 0; k < answers.cols(); ++k) cell[k] += factor * answers(r, k);
       }
     };
     const auto visit = [&](VariedBlock<>& block, Index stripe, Index /*first*/, Index /*last*/) {
@@ -114,15 +133,15 @@ class PairAle {
    public:
     explicit MainEffect(Index bins) : changes_(bins, 0.0), rows_(bins, 0.0) {}
 
-    void add_row(Index bin, double change) {
-      changes_[bin] += change;
-      ++rows_[bin];
+    void add_row(Index bin, double weight, double change) {
+      changes_[bin] += weight * change;
+      rows_[bin] += weight;
     }
 
     [[nodiscard]] List<double> at_edges() const {
       List<double> effects(changes_.size() + 1, 0.0);
       for (Index bin = 0; bin < changes_.size(); ++bin) {
-        effects[bin + 1] = effects[bin] + changes_[bin] / std::max(1.0, rows_[bin]);
+        effects[bin + 1] = effects[bin] + (rows_[bin] > 0 ? changes_[bin] / rows_[bin] : 0);
       }
       return effects;
     }
@@ -142,8 +161,8 @@ class PairAle {
       const Index j = second_.bin(row);
       const auto step_down = [&](Index column) { return heights(i + 1, column) - heights(i, column); };
       const auto step_across = [&](Index line) { return heights(line, j + 1) - heights(line, j); };
-      of_first.add_row(i, std::lerp(step_down(j), step_down(j + 1), second_.part(row)));
-      of_second.add_row(j, std::lerp(step_across(i), step_across(i + 1), first_.part(row)));
+      of_first.add_row(i, rows_.weight(row), std::lerp(step_down(j), step_down(j + 1), second_.part(row)));
+      of_second.add_row(j, rows_.weight(row), std::lerp(step_across(i), step_across(i + 1), first_.part(row)));
     }
     const List<double> first_effects = of_first.at_edges();
     const List<double> second_effects = of_second.at_edges();
@@ -162,29 +181,30 @@ class PairAle {
       const auto on_line = [&](Index line) {
         return std::lerp(heights(line, j), heights(line, j + 1), second_.part(row));
       };
-      total += std::lerp(on_line(i), on_line(i + 1), first_.part(row));
+      total += rows_.weight(row) * std::lerp(on_line(i), on_line(i + 1), first_.part(row));
     }
     const double mean = total / math::sum(cell_rows_);
     for (Index i = 0; i < heights.size(); ++i) heights.data()[i] -= mean;
   }
 
   const call::ModelCalls<>& model_;
-  std::array<Index, 2> features_;
+  const CountedRows<>& rows_;
   AleAxis<> first_;
   AleAxis<> second_;
-  List<double> cell_rows_;  // How many rows lie in each cell.
+  List<double> cell_rows_;  // The weight of the rows that lie in each cell.
 };
 
 LIMPID_ENTRY
 Surface pair_ale(const ModelRef& model, const DataView& data, const PairKey& features, const AleOptions& options) {
-  const call::ModelCalls<> calls("pair_ale", model, data, options.schema);
-  const FeaturePair pair = calls.pair(features);
-  require_at_least("pair_ale", "bins", options.bins, 1);
+  const char* const function = "pair_ale";
+  const CountedRows<> rows(function, data, options.weights);
+  const call::ModelCalls<> calls(function, model, rows.data(), options.schema);
+  const FeaturePair pair = columns_of_pair(calls, features);
+  require_at_least(function, "bins", options.bins, 1);
 
-  Surface surface = blank_surface(calls.schema(), pair);
-  PairAle<>(calls, pair, options.bins).fill(surface, options.execution);
+  Surface surface = PairAle<>(calls, rows, pair, options.bins).measure(options.execution);
   surface.about =
-      calls.about("Second-order accumulated local effects", {{"rows", data.rows()}, {"bins", options.bins}});
+      calls.about("Second-order accumulated local effects", {{"rows", rows.data().rows()}, {"bins", options.bins}});
   return surface;
 }
 

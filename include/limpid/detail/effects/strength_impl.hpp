@@ -1,9 +1,9 @@
 #pragma once
-#include <array>
 #include <cassert>
 #include <limpid/core/random.hpp>
 #include <limpid/core/ranking.hpp>
 #include <limpid/detail/effects/blank_results.hpp>
+#include <limpid/detail/effects/variable.hpp>
 #include <limpid/detail/effects/variations.hpp>
 #include <limpid/detail/math/statistics.hpp>
 #include <limpid/global/interaction_strength.hpp>
@@ -22,13 +22,12 @@ struct Dependences {
 /// Predicts every row of the sample with every row's values of `features`. The means over the rows that take the values
 /// give one dependence, and those over the rows that give them the other. It runs on the calling thread.
 LIMPID_DEFERRED
-[[nodiscard]] Dependences cross_rows(const call::ModelCalls<>& model, const Matrix& sample,
+[[nodiscard]] Dependences cross_rows(const call::ModelCalls<>& model, const Matrix& sample, const List<double>& shares,
                                      std::span<const Index> features) {
   // Values that come in order differ little from one to the next, which spares a tree model most of the work.
   const List<Index> givers = largest(DataView(sample).column(features[0]), sample.rows());
   Dependences means{.on_features = zero_matrix(sample.rows(), model.outputs()),
                     .on_the_rest = zero_matrix(sample.rows(), model.outputs())};
-  const double share = math::ratio(1, sample.rows());
   List<double> values;
   const auto visit = [&](VariedBlock<>& block, Index /*stripe*/, Index first, Index last) {
     for (Index i = first; i < last; ++i) {
@@ -38,8 +37,8 @@ LIMPID_DEFERRED
       const Matrix& answers = block.with_constants(features, values);
       for (Index r = 0; r < answers.rows(); ++r) {
         for (Index k = 0; k < answers.cols(); ++k) {
-          means.on_features(giver, k) += share * answers(r, k);
-          means.on_the_rest(block.first() + r, k) += share * answers(r, k);
+          means.on_features(giver, k) += shares[block.first() + r] * answers(r, k);
+          means.on_the_rest(block.first() + r, k) += shares[giver] * answers(r, k);
         }
       }
     }
@@ -48,25 +47,32 @@ LIMPID_DEFERRED
   return means;
 }
 
-/// Returns the variance over the rows of one output of `whole`, after the `parts` are subtracted from it.
+/// Returns the weighted variance over the rows of one output of `whole`, after the `parts` are subtracted from it.
 LIMPID_DEFERRED
-[[nodiscard]] double variance_beyond(const Matrix& whole, std::initializer_list<const Matrix*> parts, Index output) {
+[[nodiscard]] double variance_beyond(const Matrix& whole, std::initializer_list<const Matrix*> parts,
+                                     const List<double>& shares, Index output) {
   List<double> rest = DataView(whole).column(output);
   for (const Matrix* part : parts) {
     assert(part->rows() == whole.rows());
     for (Index row = 0; row < rest.size(); ++row) rest[row] -= (*part)(row, output);
   }
-  return math::square(math::standard_deviation(rest));
+  const double origin = rest[0];  // About one of its values, a constant has a variance of exactly 0.
+  double mean = 0;
+  for (Index row = 0; row < rest.size(); ++row) mean += shares[row] * (rest[row] - origin);
+  double variance = 0;
+  for (Index row = 0; row < rest.size(); ++row) variance += shares[row] * math::square(rest[row] - origin - mean);
+  return variance;
 }
 
 /// Measures the features and then the pairs, on one sample.
 LIMPID_DEFERRED
 class StrengthMeter {
  public:
-  /// `model` and `sample` must outlive it.
-  StrengthMeter(const call::ModelCalls<>& model, const Matrix& sample)
+  /// `model` and `sample` must outlive it. `shares` are the weights of the sample's rows, which sum to 1.
+  StrengthMeter(const call::ModelCalls<>& model, const Matrix& sample, List<double> shares)
       : model_(model),
         sample_(sample),
+        shares_(std::move(shares)),
         predictions_(model.predict_all(sample)),
         noise_(outputs(), 0.0),
         own_effects_(sample.cols()) {
@@ -80,12 +86,12 @@ class StrengthMeter {
 
   /// Fills `result.of_features`.
   void measure_features(InteractionStrength& result, const Execution& execution) {
-    result.of_features.resize(sample_.cols(), outputs());
-    parallel_for(sample_.cols(), execution, [&](Index feature, Index /*worker*/) {
-      const Dependences parts = cross_rows(model_, sample_, {&feature, 1});
+    result.of_features.resize(result.players.size(), outputs());
+    parallel_for(result.players.size(), execution, [&](Index feature, Index /*worker*/) {
+      const Dependences parts = cross_rows(model_, sample_, shares_, result.players[feature].features);
       own_effects_[feature] = parts.on_features;
       for (Index k = 0; k < outputs(); ++k) {
-        const double left = variance_beyond(predictions_, {&parts.on_features, &parts.on_the_rest}, k);
+        const double left = variance_beyond(predictions_, {&parts.on_features, &parts.on_the_rest}, shares_, k);
         result.of_features(feature, k) = share_of(predictions_, left, k);
       }
     });
@@ -96,10 +102,12 @@ class StrengthMeter {
     result.of_pairs.resize(result.pairs.size(), outputs());
     result.pair_sizes.resize(result.pairs.size(), outputs());
     parallel_for(result.pairs.size(), execution, [&](Index p, Index /*worker*/) {
-      const FeaturePair pair = result.pairs[p];
-      const Matrix joint = cross_rows(model_, sample_, std::array{pair.first, pair.second}).on_features;
+      const Index first = result.players.holding(result.pairs[p].first);
+      const Index second = result.players.holding(result.pairs[p].second);
+      const List<Index> changed = joined(result.players[first].features, result.players[second].features);
+      const Matrix joint = cross_rows(model_, sample_, shares_, changed).on_features;
       for (Index k = 0; k < outputs(); ++k) {
-        const double left = variance_beyond(joint, {&own_effects_[pair.first], &own_effects_[pair.second]}, k);
+        const double left = variance_beyond(joint, {&own_effects_[first], &own_effects_[second]}, shares_, k);
         result.of_pairs(p, k) = share_of(joint, left, k);
         result.pair_sizes(p, k) = std::sqrt(left);
       }
@@ -111,12 +119,13 @@ class StrengthMeter {
 
   /// Returns `variance` as a share of the variance of one output of `whole`, or 0 if either is only noise.
   [[nodiscard]] double share_of(const Matrix& whole, double variance, Index output) const {
-    const double total = variance_beyond(whole, {}, output);
+    const double total = variance_beyond(whole, {}, shares_, output);
     return variance > noise_[output] && total > noise_[output] ? variance / total : 0;
   }
 
   const call::ModelCalls<>& model_;
   const Matrix& sample_;
+  List<double> shares_;
   Matrix predictions_;
   List<double> noise_;        // For each output, the variance that rounding alone can leave.
   List<Matrix> own_effects_;  // For each feature j, F(j).
@@ -124,12 +133,17 @@ class StrengthMeter {
 
 /// Returns every pair among the `count` features whose strengths, summed over the outputs, are the largest.
 LIMPID_DEFERRED
-[[nodiscard]] List<FeaturePair> pairs_among_strongest(const Matrix& of_features, Index count) {
+[[nodiscard]] List<FeaturePair> pairs_among_strongest(const InteractionStrength& result, Index count) {
+  const Matrix& of_features = result.of_features;
   List<double> strengths(of_features.rows(), 0.0);
   for (Index feature = 0; feature < of_features.rows(); ++feature) {
     for (Index k = 0; k < of_features.cols(); ++k) strengths[feature] += of_features(feature, k);
   }
-  const List<Index> strongest = largest(strengths, count);
+  List<Index> strongest;  // Their lowest columns.
+  for (const Index position : largest(strengths, count)) {
+    const List<Index>& members = result.players[position].features;
+    strongest.push_back(*std::min_element(members.begin(), members.end()));
+  }
   List<FeaturePair> pairs;
   for (Index i = 0; i < strongest.size(); ++i) {
     for (Index j = i + 1; j < strongest.size(); ++j) {
@@ -142,23 +156,36 @@ LIMPID_DEFERRED
 LIMPID_ENTRY
 InteractionStrength interaction_strength(const ModelRef& model, const DataView& data, const StrengthOptions& options) {
   const char* const function = "interaction_strength";
-  const call::ModelCalls<> calls(function, model, data, options.schema);
+  const CountedRows<> rows(function, data, options.weights);
+  const call::ModelCalls<> calls(function, model, rows.data(), options.schema);
   require_at_least(function, "sample", options.sample, 2);
   require_at_least(function, "strongest", options.strongest, 0);
   refuse_option(function, !options.pairs.empty() && options.strongest != StrengthOptions().strongest, "strongest",
                 "where `pairs` lists the pairs; leave one of the two out");
-  InteractionStrength result{.names = calls.schema().names(data.cols()),
-                             .players = Players::single(calls.schema(), first_indices(data.cols()))};
-  for (const PairKey& pair : options.pairs) result.pairs.push_back(calls.pair(pair));
+  InteractionStrength result;
+  result.players = columns::players_of_variables(calls.schema(), data.cols());
+  result.names = result.players.names();
+  for (const PairKey& pair : options.pairs) result.pairs.push_back(columns_of_pair(calls, pair));
 
-  const Matrix sample = data.gather(Random(options.seed, "interaction strength").choose(data.rows(), options.sample));
+  const List<Index> drawn = Random(options.seed, "interaction strength").choose(rows.data().rows(), options.sample);
+  const Matrix sample = rows.data().gather(drawn);
+  List<double> weights;
+  for (const Index row : drawn) weights.push_back(rows.weight(row));
   constexpr double features_share = 0.7;  // The rest of the reported progress stands for the pairs.
-  StrengthMeter<> meter(calls, sample);
+  StrengthMeter<> meter(calls, sample, weight_shares(function, weights, weights.size()));
   meter.measure_features(result, stage(options.execution, 0, features_share));
-  if (options.pairs.empty()) result.pairs = pairs_among_strongest(result.of_features, options.strongest);
+  if (options.pairs.empty()) result.pairs = pairs_among_strongest(result, options.strongest);
   meter.measure_pairs(result, stage(options.execution, features_share, 1));
   result.about = calls.about("Friedman's H squared", {{"sample", sample.rows()}}, options.seed);
   return result;
+}
+
+/// Returns the position of the player that a key names. Unlike `Players::position`, it takes any column of a group.
+LIMPID_DEFERRED
+[[nodiscard]] Index position_of_variable(const Players& players, const FeatureKey& key) {
+  const Schema schema = players.schema();
+  const Index held_by = players.holding(key.is_name() ? schema.find(key.name(), schema.size()) : Index{key});
+  return held_by >= 0 ? held_by : players.position(key);
 }
 
 /// Returns the entry of `values`, which is one of the result's matrices of pairs, for a pair in either order.
@@ -167,10 +194,12 @@ LIMPID_DEFERRED
                                    Index output) {
   const char* const function = "InteractionStrength";
   checked_index(function, "output", output, values.cols());
-  const Index a = result.players.position(key.first);
-  const Index b = result.players.position(key.second);
+  const Index a = position_of_variable(result.players, key.first);
+  const Index b = position_of_variable(result.players, key.second);
   for (Index p = 0; p < result.pairs.size(); ++p) {
-    if (result.pairs[p] == FeaturePair{a, b} || result.pairs[p] == FeaturePair{b, a}) return values(p, output);
+    const FeaturePair held{result.players.holding(result.pairs[p].first),
+                           result.players.holding(result.pairs[p].second)};
+    if (held == FeaturePair{a, b} || held == FeaturePair{b, a}) return values(p, output);
   }
   fail(function, "the pair of '", result.players[a].name, "' and '", result.players[b].name,
        "' was not measured; list it in the option `pairs`");
@@ -183,7 +212,7 @@ namespace limpid {
 LIMPID_ENTRY
 double InteractionStrength::of_feature(const FeatureKey& feature, Index output) const {
   detail::checked_index("InteractionStrength", "output", output, of_features.cols());
-  return of_features(players.position(feature), output);
+  return of_features(detail::effects::position_of_variable(players, feature), output);
 }
 
 LIMPID_ENTRY

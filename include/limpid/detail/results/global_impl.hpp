@@ -47,14 +47,17 @@ struct Curve {
   const Matrix& values;  ///< It has one row per point of the grid, and one column per output.
   std::string_view value_name;
   const About& about;
+  const List<double>& apart;
+  Row missing_values{};  ///< The values for a missing feature, if they are not among those of the grid.
 };
 
 [[nodiscard]] inline Curve curve_of(const PartialDependence& result) {
-  return {result.description, result.grid, result.average, "average", result.about};
+  return {result.description, result.grid, result.average, "average", result.about, result.apart};
 }
 
 [[nodiscard]] inline Curve curve_of(const AleCurve& result) {
-  return {result.description, result.edges, result.effects, "effect", result.about};
+  return {result.description, result.edges, result.effects,       "effect",
+          result.about,       result.apart, result.missing_effect};
 }
 
 LIMPID_DEFERRED
@@ -63,6 +66,7 @@ LIMPID_DEFERRED
   for (Index point = 0; point < curve.grid.size(); ++point) {
     add_line(sheet, {value_cell(curve.feature, curve.grid[point])}, row_of(curve.values, point));
   }
+  if (!curve.missing_values.empty()) add_line(sheet, {value_cell(curve.feature, missing)}, curve.missing_values);
   return sheet;
 }
 
@@ -83,6 +87,13 @@ LIMPID_DEFERRED
   return sheet;
 }
 
+/// Writes the label of each point under `key`, if the feature has labels.
+LIMPID_DEFERRED
+void write_labels(JsonWriter& json, const char* key, const Feature& feature, Row grid) {
+  if (feature.labels.empty()) return;
+  json.key(key).list(grid, [&](double code) { json.value(text::value_text(feature, code)); });
+}
+
 /// A missing point at the end goes under a key of its own, so that the grid holds only numbers.
 LIMPID_DEFERRED
 void write_curve(JsonWriter& json, const Curve& curve) {
@@ -90,13 +101,13 @@ void write_curve(JsonWriter& json, const Curve& curve) {
   const Index points = has_missing_point ? curve.grid.size() - 1 : curve.grid.size();
   const Row grid(curve.grid.data(), static_cast<std::size_t>(points));
   json.member("feature", curve.feature.name).member("grid", grid);
-  if (!curve.feature.labels.empty()) {
-    json.key("labels").list(grid, [&](double code) { json.value(text::value_text(curve.feature, code)); });
-  }
+  write_labels(json, "labels", curve.feature, grid);
+  if (!curve.apart.empty()) json.member("apart", curve.apart);
   json.key("values").counted_list(curve.values.cols(), [&](Index output) {
     json.counted_list(points, [&](Index point) { json.value(curve.values(point, output)); });
   });
   if (has_missing_point) json.member("missing", row_of(curve.values, points));
+  if (!curve.missing_values.empty()) json.member("missing", curve.missing_values);
 }
 
 LIMPID_DEFERRED
@@ -110,6 +121,16 @@ LIMPID_DEFERRED
     }
   }
   return sheet;
+}
+
+/// Returns the pairs as positions among the players, which differ from their columns after a one-hot group.
+LIMPID_DEFERRED
+[[nodiscard]] List<FeaturePair> positions_of_pairs(const InteractionStrength& result) {
+  List<FeaturePair> pairs;
+  for (const FeaturePair& pair : result.pairs) {
+    pairs.push_back({.first = result.players.holding(pair.first), .second = result.players.holding(pair.second)});
+  }
+  return pairs;
 }
 
 }  // namespace limpid::detail::results
@@ -205,7 +226,9 @@ LIMPID_ENTRY
 Presentation ResultTraits<AleCurve>::present(const AleCurve& result) {
   Presentation presentation{.title = detail::results::caption(result.about),
                             .sheet = detail::results::curve_sheet(detail::results::curve_of(result))};
-  if (result.is_constant) {
+  if (!result.missing_effect.empty()) {
+    presentation.summary = detail::concat(result.missing_rows, " rows have no value.");
+  } else if (result.is_constant && (result.missing_rows == 0 || result.edges.empty())) {
     presentation.summary = "The feature is constant, so it has no effect to find.";
   } else if (result.missing_rows > 0) {
     presentation.summary = detail::concat(result.missing_rows, " rows without a value are left out.");
@@ -243,6 +266,8 @@ LIMPID_ENTRY
 void ResultTraits<Surface>::write_json(JsonWriter& json, const Surface& result) {
   json.key("features").open('[').value(result.first.name).value(result.second.name).close(']');
   json.member("first_grid", result.first_grid).member("second_grid", result.second_grid);
+  detail::results::write_labels(json, "first_labels", result.first, result.first_grid);
+  detail::results::write_labels(json, "second_labels", result.second, result.second_grid);
   detail::results::write_matrices(json.key("values"), result.values);
 }
 
@@ -251,8 +276,9 @@ Presentation ResultTraits<InteractionStrength>::present(const InteractionStrengt
   using namespace detail::results;
   const Players& players = result.players;
   Sheet sheet = sheet_by_output({"feature", "with"}, "H squared", result.of_features.cols(), result.about);
-  for (const Index p : largest(column_of(result.of_pairs, 0), result.pairs.size())) {
-    const FeaturePair pair = result.pairs[p];
+  const List<FeaturePair> pairs = positions_of_pairs(result);
+  for (const Index p : largest(column_of(result.of_pairs, 0), pairs.size())) {
+    const FeaturePair pair = pairs[p];
     add_line(sheet, {players[pair.first].name, players[pair.second].name}, row_of(result.of_pairs, p));
   }
   for (const Index j : largest(column_of(result.of_features, 0), players.size())) {
@@ -264,7 +290,7 @@ Presentation ResultTraits<InteractionStrength>::present(const InteractionStrengt
 LIMPID_ENTRY
 void ResultTraits<InteractionStrength>::write_json(JsonWriter& json, const InteractionStrength& result) {
   json.member("features", result.players.names());
-  detail::results::write_pairs(json.key("pairs"), result.pairs);
+  detail::results::write_pairs(json.key("pairs"), detail::results::positions_of_pairs(result));
   detail::results::write_matrix(json.key("of_features"), result.of_features);
   detail::results::write_matrix(json.key("of_pairs"), result.of_pairs);
   detail::results::write_matrix(json.key("pair_sizes"), result.pair_sizes);

@@ -1,5 +1,6 @@
 #pragma once
 #include <cassert>
+#include <limpid/detail/columns/contents.hpp>
 #include <limpid/detail/math/statistics.hpp>
 #include <limpid/detail/results/shap.hpp>
 #include <limpid/detail/svg/naming.hpp>
@@ -20,6 +21,17 @@ LIMPID_DEFERRED
 [[nodiscard]] std::string rank_colour(double share) {
   constexpr Rgb light_grey = grey_of(200);  // A white middle would hide the dots.
   return diverging(2 * share - 1, light_grey);
+}
+
+/// Makes the values missing that say nothing about high or low: a category's codes, markers, and codes such as -999. A
+/// 0 that lies apart from the amounts beside it still is the lowest of them.
+LIMPID_DEFERRED
+LIMPID_COLD void hide_unordered_values(List<double>& values, const Feature& feature) {
+  const columns::Contents contents = columns::contents_of(values, feature);
+  for (double& value : values) {
+    const bool is_code_apart = value != 0 && std::isfinite(value) && !contents.is_on_scale(value);
+    if (contents.shape == columns::Shape::categories || contents.is_missing(value) || is_code_apart) value = missing;
+  }
 }
 
 /// Returns how far each dot lies below the middle of its row. Dots in the same few pixels stack outward, on alternating
@@ -51,18 +63,22 @@ LIMPID_COLD void draw_swarm(Canvas<>& canvas, const RowChart<>& chart, Index row
   constexpr Index shades = 9;
   constexpr double diameter = 4;
   const List<double> offsets = stack_offsets(chart, swarm.contributions);
-  const List<double> ranks = math::ranks(swarm.values);
-  const Index ranked = std::count_if(ranks.begin(), ranks.end(), [](double rank) { return !std::isnan(rank); });
-  const auto last_rank = static_cast<double>(std::max<Index>(1, ranked - 1));
+  // Ranks among the distinct values give a flag both end colours, however rare one of its values is.
+  List<double> levels = swarm.values;
+  std::erase_if(levels, [](double value) { return std::isnan(value); });
+  levels = math::distinct(math::sorted(std::move(levels)));
+  const auto share_of = [&](double value) {
+    return levels.size() == 1 ? 0.5 : math::ratio(math::count_below(levels, value), levels.size() - 1);
+  };
 
   std::string grey_dots;
   List<std::string> shaded_dots(shades);
   for (Index i = 0; i < offsets.size(); ++i) {
     const std::string dot = dot_at(chart.x(swarm.contributions[i]), chart.y(row) + offsets[i]);
-    if (std::isnan(ranks[i])) {
+    if (std::isnan(swarm.values[i])) {
       grey_dots += dot;
     } else {
-      shaded_dots[std::lround(ranks[i] / last_rank * (shades - 1))] += dot;
+      shaded_dots[std::lround(share_of(swarm.values[i]) * (shades - 1))] += dot;
     }
   }
   canvas.dots(grey_dots, {.colour = grey, .thickness = diameter, .opacity = 0.8});
@@ -86,15 +102,15 @@ LIMPID_COLD [[nodiscard]] std::string beeswarm_plot(const ShapValues& shap, cons
   const List<Index> rows = math::spread_rows(shap.rows(), most_rows);
 
   const auto swarm_of = [&](Index position) {
-    const List<Index>& columns = players[position].features;
-    const bool has_order = columns.size() == 1 && schema[columns[0]].kind != Kind::categorical;
+    const List<Index>& members = players[position].features;
     Swarm swarm;
     for (const Index row : rows) {
       const double contribution = shap.of_player(row, position, options.output);
       if (!std::isfinite(contribution)) continue;
       swarm.contributions.push_back(contribution);
-      swarm.values.push_back(has_order ? data(row, columns[0]) : missing);
+      swarm.values.push_back(members.size() == 1 ? data(row, members[0]) : missing);
     }
+    hide_unordered_values(swarm.values, schema[members[0]]);
     return swarm;
   };
   List<std::string> names;

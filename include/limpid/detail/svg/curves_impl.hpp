@@ -1,5 +1,7 @@
 #pragma once
 #include <limpid/core/random.hpp>
+#include <limpid/detail/columns/contents.hpp>
+#include <limpid/detail/columns/one_hot.hpp>
 #include <limpid/detail/results/shap.hpp>
 #include <limpid/detail/svg/naming.hpp>
 #include <limpid/detail/svg/opening.hpp>
@@ -40,7 +42,7 @@ LIMPID_COLD [[nodiscard]] std::string partial_dependence_plot(const PartialDepen
 
   Canvas<> canvas = open_canvas(options, "The effect of " + feature.name, {method_note(result.about, options.output)});
   if (!curves.empty()) canvas.legend({{orange, "average"}, {faint_blue, concat(curves.size(), " single rows")}});
-  const XyChart<> chart(canvas, {feature, grid}, extent.padded(usual_padding),
+  const XyChart<> chart(canvas, {feature, grid, result.apart}, extent.padded(usual_padding),
                         numbered_quantity(result.about, options.output, result.ice.size()));
   for (const List<double>& curve : curves) {
     chart.draw_curve(canvas, grid, curve, {.colour = blue, .thickness = 0.8, .opacity = 0.3});
@@ -82,12 +84,32 @@ LIMPID_COLD [[nodiscard]] double mean_gap(const Curve& dependence, const Curve& 
   return mean;
 }
 
+/// Keeps only the levels of `effect` that `dependence` has too, which may be just a category's most frequent ones.
+/// Returns how far `dependence` lies above it there, on average.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] double keep_shared_levels(const Curve& dependence, Curve& effect) {
+  const List<math::Keyed> codes = math::in_order(dependence.grid);
+  List<Index> shared;
+  List<double> gaps;
+  for (Index edge = 0; edge < effect.grid.size(); ++edge) {
+    const auto found = std::lower_bound(codes.begin(), codes.end(), effect.grid[edge],
+                                        [](const math::Keyed& code, double value) { return code.value < value; });
+    if (found == codes.end() || found->value != effect.grid[edge]) continue;
+    shared.push_back(edge);
+    gaps.push_back(dependence.values[found->position] - effect.values[edge]);
+  }
+  if (shared.empty()) return 0;
+  effect.keep_only(shared);
+  return math::mean(gaps);
+}
+
 /// Marks the edges of the bins along the chart's bottom. They crowd where the data does.
 LIMPID_DEFERRED
 LIMPID_COLD void draw_edge_marks(Canvas<>& canvas, const XyChart<>& chart, const List<double>& edges) {
   constexpr Index most_marks = 200;
   constexpr double height = 6;
   for (const Index i : math::spread_rows(edges.size(), most_marks)) {
+    if (chart.across().stands_apart(edges[i])) continue;
     const double x = chart.x(edges[i]);
     canvas.line(x, chart.bottom() - height, x, chart.bottom(), {.colour = blue});
   }
@@ -105,16 +127,23 @@ LIMPID_COLD [[nodiscard]] std::string ale_plot(const AleCurve& result, const Par
 
   Curve effect{.grid = result.edges, .values = DataView(result.effects).column(output)};
   Curve centred;
+  List<double> apart = result.apart;
   if (dependence != nullptr) {
     if (dependence->feature != result.feature || dependence->average.cols() != outputs) {
       fail(function, "the two curves are of different features or models");
     }
     centred = {.grid = dependence->grid, .values = DataView(dependence->average).column(output)};
-    const double shift = result.is_constant ? 0 : mean_gap(centred, effect, result.counts);
+    const bool has_levels = result.description.kind == Kind::categorical || result.counts.empty();
+    const double shift = has_levels ? keep_shared_levels(centred, effect) : mean_gap(centred, effect, result.counts);
+    for (const double point : dependence->apart) apart.push_back(point);
     for (double& value : centred.values) value -= shift;
     centred.keep_only(meaningful_points(centred.grid, dependence->description, feature));
   }
   effect.keep_only(meaningful_points(effect.grid, result.description, feature));
+  if (!result.missing_effect.empty()) {
+    effect.grid.push_back(missing);
+    effect.values.push_back(result.missing_effect[output]);
+  }
   List<double> both_grids = effect.grid;
   for (const double point : centred.grid) both_grids.push_back(point);
 
@@ -124,7 +153,8 @@ LIMPID_COLD [[nodiscard]] std::string ale_plot(const AleCurve& result, const Par
   if (dependence != nullptr) {
     canvas.legend({{blue, "accumulated local effect"}, {orange, "centred partial dependence"}});
   }
-  const XyChart<> chart(canvas, {feature, both_grids}, Extent().add(effect.values).add(centred.values).padded(padding),
+  const XyChart<> chart(canvas, {feature, both_grids, apart},
+                        Extent().add(effect.values).add(centred.values).padded(padding),
                         "change in the " + numbered_quantity(result.about, output, outputs));
   // A category's orange dots are the larger ones, so that they show behind the blue.
   const bool is_categorical = chart.across().is_categorical();
@@ -151,6 +181,40 @@ LIMPID_COLD void draw_scatter(Canvas<>& canvas, const XyChart<>& chart, const Li
   canvas.dots(dots, {.colour = blue, .thickness = values.size() > most_large_dots ? 3.5 : 5.0, .opacity = 0.7});
 }
 
+/// What a player's contributions are drawn against.
+struct PlayerValues {
+  Feature feature;
+  List<double> values;  ///< One for each row, with NaN for a marker too.
+  List<double> apart;
+};
+
+/// A one-hot group becomes a category of its levels.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] PlayerValues values_of_player(const Group& player, const Schema& schema,
+                                                        const DataView& rows) {
+  PlayerValues found;
+  if (player.one_hot) {
+    const columns::OneHot coding = columns::one_hot_levels(player, schema, rows);
+    found.feature.kind = Kind::categorical;
+    for (const columns::OneHotLevel& level : coding.levels) found.feature.labels.push_back(level.name);
+    for (Index row = 0; row < rows.rows(); ++row) {
+      const Index level = coding.level_in(rows, row);
+      found.values.push_back(level < 0 ? missing : static_cast<double>(level));
+    }
+  } else {
+    found.feature = schema[player.features[0]];
+    found.values = rows.column(player.features[0]);
+    const columns::Contents contents = columns::contents_of(found.values, found.feature);
+    std::replace_if(
+        found.values.begin(), found.values.end(), [&](double x) { return contents.is_missing(x); }, missing);
+    for (const columns::Special& special : contents.specials) {
+      if (special.role == columns::Role::apart) found.apart.push_back(special.value);
+    }
+  }
+  found.feature.name = player.name;
+  return found;
+}
+
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string shap_dependence_plot(const ShapValues& shap, const DataView& data,
                                                            const FeatureKey& key, const PlotOptions& options) {
@@ -162,19 +226,14 @@ LIMPID_COLD [[nodiscard]] std::string shap_dependence_plot(const ShapValues& sha
   const Players players = shown_players(function, shap.players, options.schema);
   const Index position = players.position(key);
   const Group& player = players[position];
-  if (player.features.size() != 1) {
+  if (player.features.size() != 1 && !player.one_hot) {
     fail(function, "'", player.name, "' is a group, which has no single value to plot against");
   }
-  const Index column = player.features[0];
-  Feature feature = players.schema()[column];
-  feature.name = player.name;
-
-  List<double> values;
+  const List<Index> rows = math::spread_rows(data.rows(), most_rows);
+  const PlayerValues across = values_of_player(player, players.schema(), data.gather(rows));
+  const List<double>& values = across.values;
   List<double> contributions;
-  for (const Index row : math::spread_rows(data.rows(), most_rows)) {
-    values.push_back(data(row, column));
-    contributions.push_back(shap.of_player(row, position, options.output));
-  }
+  for (const Index row : rows) contributions.push_back(shap.of_player(row, position, options.output));
   List<double> in_order = math::sorted(math::finite_values(values));
   if (std::any_of(values.begin(), values.end(), [](double x) { return std::isnan(x); })) in_order.push_back(missing);
 
@@ -182,7 +241,8 @@ LIMPID_COLD [[nodiscard]] std::string shap_dependence_plot(const ShapValues& sha
       concat(results::error_summary(shap), " Dots: ", values.size(), " of ", data.rows(), " rows.");
   Canvas<> canvas = open_canvas(options, concat("What ", player.name, " contributes"),
                                 {method_note(shap.about, options.output), summary});
-  const XyChart<> chart(canvas, {feature, in_order}, Extent().add(contributions).padded(usual_padding),
+  const XyChart<> chart(canvas, {across.feature, in_order, across.apart},
+                        Extent().add(contributions).padded(usual_padding),
                         "contribution to the " + quantity(shap.about, options.output));
   draw_scatter(canvas, chart, values, contributions);
   return canvas.finish();
@@ -215,7 +275,9 @@ LIMPID_COLD [[nodiscard]] std::string histogram_plot(const Values& predictions, 
       open_canvas(options, "The model's predictions", {concat(predictions.size(), " rows in ", bins, " equal bins.")});
   if (has_classes) canvas.legend({{blue, "label 0"}, {orange, "label 1"}});
   const Extent heights{.low = 0, .high = std::max(least_height, (1 + usual_padding) * Extent().add(totals).high)};
-  const XyChart<> chart(canvas, {Feature{.name = "prediction"}, {range.low, range.high}}, heights, "rows");
+  const XyChart<> chart(canvas,
+                        {Feature{.name = "prediction"}, {range.low, std::midpoint(range.low, range.high), range.high}},
+                        heights, "rows");
   const auto edge = [&](Index bin) { return chart.x(std::lerp(range.low, range.high, math::ratio(bin, bins))); };
   for (Index bin = 0; bin < bins; ++bin) {
     const double left = edge(bin) + half_gap;

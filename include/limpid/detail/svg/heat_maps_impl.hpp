@@ -16,6 +16,7 @@ LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] List<Index> cell_points(const List<double>& grid, const Feature& own, const Feature& shown) {
   const List<Index> all = meaningful_points(grid, own, shown);
   List<Index> points = math::spread_rows(all.size(), most_cells_a_side);
+  if (!points.empty()) points.back() = all.size() - 1;  // The end, or the missing point, is never thinned out.
   for (Index& point : points) point = all[point];
   return points;
 }

@@ -39,6 +39,14 @@ LIMPID_COLD [[nodiscard]] Feature shown_feature(const char* function, const Feat
                                                 const Players& players, const Schema& given) {
   if (given.empty()) return own;
   require_schema_covers(function, given, players);
+  if (const Index held_by = players.holding(column); held_by >= 0 && players[held_by].one_hot) {
+    Feature group = own;  // Its levels are called after its columns.
+    const List<Index>& members = players[held_by].features;
+    for (Index level = 0; level < members.size(); ++level) {
+      if (!given[members[level]].name.empty()) group.labels[level] = given[members[level]].name;
+    }
+    return group;
+  }
   Feature shown = given[column];
   if (shown.name.empty()) shown.name = own.name;
   return shown;

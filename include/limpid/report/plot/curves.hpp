@@ -8,7 +8,8 @@
 #include <optional>
 
 // Plots along one feature's values, and along the predictions. Categories stand side by side as dots, and missing
-// values at the far right. `PlotOptions` says what all plots return and throw.
+// values at the far right. A value that lies apart from the rest, such as -999, has a slot beside the scale.
+// `PlotOptions` says what all plots return and throw.
 namespace limpid::plot {
 
 /// Draws the average curve over at most 60 of the ICE curves. If only the `schema` option makes the feature a category,
@@ -18,7 +19,8 @@ LIMPID_ENTRY
 [[nodiscard]] std::string partial_dependence(const PartialDependence& result, const PlotOptions& options = {});
 
 /// Draws the accumulated local effect, with a mark at each bin's edge. A `dependence` is drawn beside it, centred over
-/// the same rows, so where the two part, the partial dependence has left the data.
+/// the same rows, so where the two part, the partial dependence has left the data. Of a category, only the levels that
+/// it has are then drawn.
 /// Options: `output`, `schema`.
 /// @throws InvalidArgument if the two curves are of different features, or have different numbers of outputs.
 LIMPID_ENTRY
@@ -28,8 +30,8 @@ LIMPID_ENTRY
 /// Draws one feature's SHAP values against its own values. `feature` is its name, or its column number in `data`.
 /// `data` is all the rows that were explained, of which at most 2,000 evenly spaced ones are drawn.
 /// Options: `output`, `schema`.
-/// @throws InvalidArgument if the feature was not explained on its own, or `data` is not of the shape that was
-/// explained.
+/// @throws InvalidArgument if the feature was explained in a group that is not one-hot, or `data` is not of the shape
+/// that was explained.
 LIMPID_ENTRY
 [[nodiscard]] std::string shap_dependence(const ShapValues& shap, DataView data, const FeatureKey& feature,
                                           const PlotOptions& options = {});
