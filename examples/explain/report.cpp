@@ -133,14 +133,16 @@ class ReportMaker {
 
   /// Adds the curves of the features with the largest contributions.
   void add_effects() {
+    constexpr Index most_levels = 50;  // A chart can show no more, and each costs a prediction of every row.
     const limpid::Schema& schema = job_.schema();
     const limpid::Execution execution = without_progress();
     const List<double> sizes = limpid::mean_absolute(*report_.shap, report_.output);
     for (const Index player : limpid::largest(sizes, features_with_effects)) {
       const Index feature = report_.shap->players[player].features[0];
       limpid::ValidationReport::Effect& effect = report_.effects.emplace_back();
-      effect.dependence = limpid::partial_dependence(model_, sample_, feature,
-                                                     {.curves = ice_curves, .schema = schema, .execution = execution});
+      effect.dependence = limpid::partial_dependence(
+          model_, sample_, feature,
+          {.grid = {.levels = most_levels}, .curves = ice_curves, .schema = schema, .execution = execution});
       effect.ale = limpid::ale(model_, sample_, feature, {.schema = schema, .execution = execution});
     }
   }
