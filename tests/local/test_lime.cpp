@@ -13,7 +13,10 @@ TEST_CASE("LIME gives the lime package's figures on the reference forest", "[loc
       std::pair("around_case", LimeSampling::low_variance), std::pair("around_case", LimeSampling::around_case),
       std::pair("around_mean", LimeSampling::around_mean), std::pair("quartiles", LimeSampling::quartiles));
   const nlohmann::json& expected = t.expected["lime_20_seeds"][setting.first];
-  const limpid::Background background(t.train.data);
+  // The package takes every column for continuous. Untying the rows that hold exactly 0 makes them so for us too.
+  Matrix untied = t.train.data;
+  for (Index row = 0; row < untied.rows(); ++row) untied.row(row).array() += 1e-12 * static_cast<double>(row);
+  const limpid::Background background(untied);
   const auto explain = [&](Index top, std::uint64_t seed) {
     return lime(t.forest, t.test.data.row(3), background, {.top = top, .sampling = setting.second, .seed = seed});
   };
@@ -91,14 +94,15 @@ TEST_CASE("Categories, one-hot groups and missing values are states", "[local]")
   List<limpid::Feature> features(6);
   features[0] = {"city", limpid::Kind::categorical, {"Oslo", "Lyon"}};
   const auto model = [](Row x) {
-    return x[1] + x[2] + x[3] == 1 ? 2 * x[0] + 3 * x[2] + (std::isnan(x[4]) ? 5 : 0) + x[5] : missing;
+    const double last = std::isnan(x[5]) ? -4 : x[5];
+    return x[1] + x[2] + x[3] == 1 ? 2 * x[0] + 3 * x[2] + (std::isnan(x[4]) ? 5 : 0) + last : missing;
   };
   const auto result = lime(model, Vector{{1, 0, 1, 0, missing, 0}}, background,
                            {.schema = limpid::Schema(features, {{"shape", {1, 2, 3}, true}})});
-  CHECK(gap(result.slopes, {2, 0, 3, 0, 5, result.slopes[5]}) < 1e-9);
-  CHECK(gap(result.contributions, {1, 0, 2, 0, 5, result.contributions[5]}) < 1e-9);
-  CHECK(result.states == List<std::string>{"city is Lyon", "", "shape is f2", "", "f4 is missing", ""});
-  CHECK_THAT(result.slopes_per_unit[5], WithinAbs(1, 1e-9));
+  CHECK(gap(result.slopes, {2, 3, 5, result.slopes[3]}) < 1e-9);
+  CHECK(gap(result.contributions, {1, 2, 5, result.contributions[3]}) < 1e-9);
+  CHECK(result.states == List<std::string>{"city is Lyon", "shape is f2", "f4 is missing", ""});
+  CHECK_THAT(result.slope_per_unit(5), WithinAbs(1, 1e-9));
 }
 
 TEST_CASE("A quartile's effect is labelled, with edges that can be told apart", "[local]") {
@@ -147,6 +151,52 @@ TEST_CASE("Agreement compares ranks, leaders and signs", "[local]") {
   CHECK(result.top_overlap == 0.5);
   CHECK(result.sign_agreement == 0.5);
   CHECK_THROWS_WITH(limpid::agreement({1}, {1, 2}), says("1 and 2 values"));
+}
+
+TEST_CASE("Features that both explanations give 0 are no agreement", "[local]") {
+  const limpid::Agreement apart = limpid::agreement({0, 0, 0, 5, 0}, {0, 0, 0, 0, 5}, 4);
+  CHECK(apart.top_overlap == 0);
+  CHECK(apart.sign_agreement == 0);
+  CHECK(limpid::agreement({0, 2, 1}, {0, 3, 0}).top_overlap == 0.5);
+  CHECK(limpid::agreement({0, 0}, {0, 0}).top_overlap == 1);
+  CHECK(limpid::agreement({0, 0}, {0, 1}).sign_agreement == 0);
+}
+
+TEST_CASE("LIME explains the predicted class among rivals, and otherwise asks for the output", "[local]") {
+  const Matrix background = normal_rows(50, 1);
+  const auto chances = [](Row x) {
+    const double p = 1 / (1 + std::exp(-x[0]));
+    return std::array{1 - p, p};
+  };
+  const auto rivals = limpid::described(chances, {.classes = {"bad", "good"}});
+  for (const Index predicted : {0, 1}) {
+    const Vector row{{predicted == 1 ? 2.0 : -2.0}};
+    const limpid::LimeResult result = lime(rivals, row, background, {.samples = 100});
+    CHECK(result.output == predicted);
+    CHECK(result.about.meaning.class_of(result.output, 2) == (predicted == 1 ? "good" : "bad"));
+    CHECK(result.contributions[0] > 0);
+    CHECK(lime(chances, row, background, {.samples = 100}).output == predicted);
+  }
+  CHECK(lime(limpid::Game(1, chances), {.samples = 100}).output == 1);
+
+  const auto labels = limpid::described(chances, {.task = limpid::Task::multilabel});
+  CHECK_THROWS_WITH(lime(labels, Vector{{2}}, background), says("`output`"));
+  CHECK(lime(labels, Vector{{2}}, background, {.samples = 100, .output = 0}).slopes[0] < 0);
+  CHECK_THROWS_WITH(lime([](Row x) { return std::array{x[0], x[0]}; }, Vector{{2}}, background), says("`output`"));
+}
+
+TEST_CASE("A row or two are not their own background, but a baseline row is one", "[local]") {
+  const Matrix two{{1, 2}, {3, 5}};
+  const auto model = [](Row x) { return x[0] + 10 * x[1]; };
+  CHECK_THROWS_WITH(lime(model, two.row(0), two), says("`background`"));
+  CHECK_THROWS_WITH(lime(model, two.row(0), two.row(0)), says("`background`"));
+  CHECK(gap(lime(model, two.row(0), two.row(1), {.samples = 100}).contributions, {-2, -30}) < 1e-9);
+}
+
+TEST_CASE("Samples that all get the same answer explain nothing", "[local]") {
+  const auto result = lime([](Row x) { return x[0] > 100; }, Vector{{0}}, normal_rows(50, 1), {.samples = 100});
+  CHECK(result.is_flat);
+  CHECK(result.r2 == 0);
 }
 
 TEST_CASE("Samples obey a schema's bounds and steps, and the chosen output is explained", "[local]") {

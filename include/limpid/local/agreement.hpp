@@ -36,12 +36,13 @@ LIMPID_ENTRY
 [[nodiscard]] Stability stability(const std::function<List<double>(std::uint64_t seed)>& explain, Index runs, Index top,
                                   const Schema& schema = {});
 
-/// How alike two explanations of one case are. An explanation's *leaders* are its `top` largest absolute values.
+/// How alike two explanations of one case are. An explanation's *leaders* are its `top` largest absolute values, but
+/// for those that are 0.
 struct Agreement {
   double rank_correlation = 0;  ///< Spearman's correlation of all the absolute values, from -1 to 1.
-  double top_overlap = 0;       ///< The share of one's leaders that are among the other's.
+  double top_overlap = 0;       ///< The leaders that both have, as a share of the longer list of leaders.
   double sign_agreement = 0;    ///< The share of the first one's leaders that have the same sign in both.
-  Index top = 0;                ///< The number of leaders, which is at most the number of features.
+  Index top = 0;                ///< The most leaders that either can have, which is at most the number of features.
   About about{};
   Players players{};  ///< The features that were compared.
 };

@@ -125,7 +125,8 @@ struct ResultTraits<ShapInteractions> {
   static RowLayout by_row(const ShapInteractions& result, const RowOptions& options);
 };
 
-/// The table lists the selected features. JSON has `features`, and the result's other members under their own names.
+/// The table lists the selected features, and below a group that is not one-hot its columns.
+/// JSON has `features`, and the result's other members under their own names.
 template <>
 struct ResultTraits<LimeResult> {
   static constexpr std::string_view type = "lime";

@@ -25,6 +25,14 @@ LIMPID_DEFERRED
   return math::ranks(values);
 }
 
+/// Returns the `top` largest absolute values. A 0 never leads, since only its position would set it before another 0.
+LIMPID_DEFERRED
+[[nodiscard]] List<Index> leaders_of(const List<double>& values, Index top) {
+  List<Index> leaders = largest_by_size(values, top);
+  while (!leaders.empty() && values[leaders.back()] == 0) leaders.pop_back();
+  return leaders;
+}
+
 }  // namespace detail::agreement
 
 LIMPID_ENTRY
@@ -46,9 +54,7 @@ Stability stability(const std::function<List<double>(std::uint64_t seed)>& expla
       times_selected.assign(values.size(), 0);
     }
     detail::require_one_per_row(function, "values", values, values_by_feature.size());
-    for (const Index j : largest_by_size(values, top)) {
-      if (values[j] != 0) ++times_selected[j];
-    }
+    for (const Index j : detail::agreement::leaders_of(values, top)) ++times_selected[j];
     for (Index j = 0; j < values.size(); ++j) values_by_feature[j].push_back(values[j]);
   }
 
@@ -73,20 +79,26 @@ Agreement agreement(const Values& first, const Values& second, Index top, const 
   // This can throw, and g++ 12 would then destroy the result's `about` twice if it stood inside the braces below.
   const Players players = detail::agreement::players_of_values(function, schema, first.size());
 
-  const List<Index> leaders = largest_by_size(first, top);
-  const List<Index> other_leaders = largest_by_size(second, top);
+  const List<Index> leaders = detail::agreement::leaders_of(first, top);
+  const List<Index> other_leaders = detail::agreement::leaders_of(second, top);
   Index shared = 0;
   Index same_signs = 0;
   for (const Index j : leaders) {
     if (std::find(other_leaders.begin(), other_leaders.end(), j) != other_leaders.end()) ++shared;
     if ((first[j] <=> 0) == (second[j] <=> 0)) ++same_signs;
   }
+  // Two explanations in which nothing matters agree. If only the first is like that, they do not.
+  const Index most_leaders = std::max(leaders.size(), other_leaders.size());
+  const auto share = [&](Index part, Index whole) {
+    return most_leaders == 0 ? 1 : detail::math::ratio(part, std::max<Index>(1, whole));
+  };
+  const Index places = std::min(top, first.size());
   return {.rank_correlation = detail::math::correlation(detail::agreement::ranks_by_size(first),
                                                         detail::agreement::ranks_by_size(second)),
-          .top_overlap = detail::math::ratio(shared, leaders.size()),
-          .sign_agreement = detail::math::ratio(same_signs, leaders.size()),
-          .top = leaders.size(),
-          .about = {.method = "Agreement", .settings = {{"top", leaders.size()}}},
+          .top_overlap = share(shared, most_leaders),
+          .sign_agreement = share(same_signs, leaders.size()),
+          .top = places,
+          .about = {.method = "Agreement", .settings = {{"top", places}}},
           .players = players};
 }
 

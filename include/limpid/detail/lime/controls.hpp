@@ -1,7 +1,8 @@
 #pragma once
 #include <array>
 #include <cassert>
-#include <limpid/detail/lime/neighbourhood.hpp>
+#include <limpid/core/ranking.hpp>
+#include <limpid/detail/lime/term_products.hpp>
 #include <limpid/detail/math/lattice.hpp>
 
 namespace limpid::detail::lime {
@@ -9,12 +10,15 @@ namespace limpid::detail::lime {
 /// Further columns of the regression, which soak up the model's curvature. Under the normal distribution each has mean
 /// 0 and no linear part, so they take noise out of the slopes and leave their expected values as they are.
 ///
-/// The strongest regressors each get a hinge at every octile, and the very strongest also a product for each pair.
+/// The strongest terms each get a hinge at every octile, and the very strongest also a product for each pair.
 LIMPID_DEFERRED
 class Controls {
  public:
-  explicit Controls(const Neighbourhood& samples)
-      : normal_sd_(samples.normal_sd), curved_(strongest(samples)), paired_(std::min(most_paired, curved_.size())) {
+  /// `terms` are those of the regression.
+  Controls(const Neighbourhood& samples, const List<Index>& terms)
+      : normal_sd_(samples.normal_sd),
+        curved_(strongest(samples, terms)),
+        paired_(std::min(most_paired, curved_.size())) {
     assert(curved_.size() <= most_curved);
     for (std::size_t k = 0; k < octiles.size(); ++k) {
       knots_[k] = {
@@ -24,7 +28,7 @@ class Controls {
 
   [[nodiscard]] Index size() const { return curved_.size() * std::ssize(octiles) + paired_ * (paired_ - 1) / 2; }
 
-  /// Writes the `size()` controls of one sample, given its offsets.
+  /// Writes the `size()` controls of one sample, given its offsets in those terms.
   void write(const double* offsets, double* out) const {
     std::array<double, most_curved> squashed{};
     for (Index c = 0; c < curved_.size(); ++c) {
@@ -58,26 +62,27 @@ class Controls {
     double above = 0;    // The chance of a larger value.
   };
 
-  /// Returns the normal regressors that vary most with the prediction, as many as there are samples to spare for.
-  [[nodiscard]] static List<Index> strongest(const Neighbourhood& samples) {
-    if (samples.normal_regressors.empty()) return {};
-    const Index regressors = samples.regressors();
+  /// Returns the normal terms that vary most with the prediction, as many as there are samples to spare for.
+  [[nodiscard]] static List<Index> strongest(const Neighbourhood& samples, const List<Index>& terms) {
     const double centre = math::mean(samples.changes);
-    List<double> covariances(regressors, 0.0);
-    for (Index n = 0; n < samples.samples(); ++n) {
-      const double change = samples.changes[n] - centre;
-      for (Index r = 0; r < regressors; ++r) covariances[r] += change * samples.offsets(n, r);
-    }
+    List<double> changes = samples.changes;
+    for (double& change : changes) change -= centre;
+    List<Index> normal;
     List<double> strengths;
-    for (const Index r : samples.normal_regressors) strengths.push_back(covariances[r]);
-    const Index spare_samples = samples.samples() - 2 * regressors;
+    for (Index position = 0; position < terms.size(); ++position) {
+      const Term& term = samples.terms[terms[position]];
+      if (!term.is_normal) continue;
+      normal.push_back(position);
+      strengths.push_back(dot(term, changes));
+    }
+    const Index spare_samples = samples.samples() - 2 * terms.size();
     List<Index> chosen = largest_by_size(strengths, std::min(most_curved, spare_samples / spare_samples_per_curved));
-    for (Index& position : chosen) position = samples.normal_regressors[position];
+    for (Index& position : chosen) position = normal[position];
     return chosen;
   }
 
   double normal_sd_;
-  List<Index> curved_;  // The regressors that have hinges, strongest first.
+  List<Index> curved_;  // The positions of the terms with hinges, strongest first.
   Index paired_;        // So many of them have products too.
   std::array<Knot, octiles.size()> knots_{};
 };

@@ -1,14 +1,38 @@
 #pragma once
 #include <limpid/detail/cases/explained_case.hpp>
 #include <limpid/detail/cases/wording.hpp>
+#include <limpid/detail/columns/contents.hpp>
+#include <limpid/detail/columns/one_hot.hpp>
 
-// Decides what each variable of a table becomes in the regression, and gathers what is needed to draw its values.
+// Decides how each variable of a table is varied, from what detail/columns says that it holds and where the case lies.
 namespace limpid::detail::lime {
 
-enum class RegressorKind {
-  number,    ///< Its offset is its distance from the case, in SDs.
+enum class Treatment {
+  spread,    ///< A number that is drawn around the case. Each special value of its column is an exit.
+  levels,    ///< A number that only takes values of the background: the case has one of few, or a dominant one.
+  state,     ///< The case's category, its level of a one-hot group, or a value that is not on the column's scale.
   quartile,  ///< A number that counts only as a state: it is in the case's quartile or not.
-  level,     ///< A state without a number: the case's category, its level of a one-hot group, or a value not finite.
+};
+
+/// Values of the background that a sample can take, each as often as the background does.
+struct Choices {
+  List<double> values{};
+  List<double> running_shares{};  ///< The share of the background that holds each value or one before it.
+
+  [[nodiscard]] bool empty() const { return values.empty(); }
+  [[nodiscard]] double share() const { return empty() ? 0 : running_shares.back(); }
+  [[nodiscard]] double share_of(Index i) const { return running_shares[i] - (i > 0 ? running_shares[i - 1] : 0); }
+
+  void add(const columns::Level& level) {
+    if (level.share <= 0) return;
+    running_shares.push_back(share() + level.share);
+    values.push_back(level.value);
+  }
+
+  /// `uniform` lies between 0 and 1.
+  [[nodiscard]] double pick(double uniform) const {
+    return values[std::min(values.size() - 1, math::count_below(running_shares, uniform * share()))];
+  }
 };
 
 /// A normal distribution that was fitted to the values of one quartile, and is cut off at their extremes.
@@ -19,22 +43,71 @@ struct QuartileShape {
   double sd = 0;
 };
 
+/// The values that may be invented for a number.
+struct Grid {
+  double step = 0;  ///< They are multiples of this, unless it is 0.
+  Range range{};
+
+  [[nodiscard]] bool is_free() const { return step == 0 && range.lower == -infinity && range.upper == infinity; }
+
+  [[nodiscard]] double nearest(double value) const {
+    if (step > 0) value = std::round(value / step) * step;
+    return std::clamp(value, range.lower, range.upper);
+  }
+};
+
 struct Regressor {
   const cases::Variable* variable = nullptr;
-  Index column = 0;  ///< The variable's column in the case, which is also its position in the result.
-  RegressorKind kind = RegressorKind::number;
-  double step = 0;             ///< A number is rounded to a multiple of this, unless it is 0.
-  bool is_restricted = false;  ///< The schema gives it a step or a bound, so its draws are not normal.
-
-  // The rest is for states.
+  Index column = 0;  ///< The column that stands for the variable in the case.
+  Treatment treatment = Treatment::state;
+  columns::Contents contents{};  ///< A one-hot group has none.
+  Grid grid{};
+  double sd = 0;  ///< The unit of a number's offsets.
   std::string state{};
-  List<Index> rows_inside{};     ///< The background rows in the case's quartile. A level needs none.
-  List<Index> rows_outside{};    ///< The background rows that are not in the state.
-  double share = 0;              ///< The share of the background that is in the state.
+
+  /// The ways in which a sample can leave the case's value, spread or state. A state has one. For `levels`, the first
+  /// has all the other values on the scale.
+  List<Choices> exits{};
+
+  Choices inside{};              ///< The values in the case's quartile.
   List<QuartileShape> shapes{};  ///< It is empty where a quartile's values must be real ones of the background.
 
-  [[nodiscard]] bool is_state() const { return kind != RegressorKind::number; }
+  /// The values of a one-hot group's exit are its levels. Below 0, -1 - value is a background row without a level.
+  columns::OneHot coding{};
+
+  [[nodiscard]] bool is_state() const { return treatment == Treatment::state || treatment == Treatment::quartile; }
+
+  [[nodiscard]] double leaving_share() const {
+    double share = 0;
+    for (const Choices& exit : exits) share += exit.share();
+    return share;
+  }
+
+  /// Returns how many terms it can have in the regression.
+  [[nodiscard]] Index most_terms() const {
+    if (treatment == Treatment::spread) return 1 + exits.size();
+    const bool has_jump = treatment == Treatment::levels && exits[0].values.size() > 1;
+    return exits.size() + (has_jump ? 1 : 0);
+  }
 };
+
+/// Returns every value of a column with its share, NaN included. A long spread is there as its quantiles.
+LIMPID_DEFERRED
+[[nodiscard]] List<columns::Level> all_values(const columns::Contents& contents) {
+  List<columns::Level> levels;
+  if (contents.has_only_levels()) {
+    levels = contents.levels();
+  } else {
+    const columns::Spread& spread = contents.spread();
+    for (const double value : spread.values) {
+      if (levels.empty() || levels.back().value != value) levels.push_back({.value = value});
+      levels.back().share += spread.share / static_cast<double>(spread.values.size());
+    }
+    for (const columns::Special& special : contents.specials) levels.push_back({special.value, special.share});
+  }
+  if (contents.nan_share() > 0) levels.push_back({.value = missing, .share = contents.nan_share()});
+  return levels;
+}
 
 /// Returns the shape of each quartile of a sorted column. Ties can leave fewer than four.
 LIMPID_DEFERRED
@@ -54,66 +127,212 @@ LIMPID_DEFERRED
   return shapes;
 }
 
-/// Names the case's quartile, and sorts the background's `rows` by whether they lie in it.
+/// Makes the regressor of one column.
 LIMPID_DEFERRED
-void describe_quartile(const cases::ExplainedCase<>& subject, const List<Index>& rows, Regressor& regressor) {
-  const Index j = regressor.column;
-  const Range bin = subject.quartile(j);
-  regressor.state = cases::interval_text(regressor.variable->name, bin.lower, bin.upper, subject.row[j]);
-  if (!regressor.is_restricted && !subject.background[j].is_whole) {
-    regressor.shapes = quartile_shapes(subject.background[j].values);
+class ColumnPlanner {
+ public:
+  ColumnPlanner(const cases::ExplainedCase<>& subject, const cases::Variable& variable)
+      : subject_(subject),
+        feature_(subject.model.schema()[variable.first_column()]),
+        own_(subject.row[variable.first_column()]),
+        contents_(
+            subject.background.contents(variable.first_column(), feature_, subject.model.description().missing_value)),
+        declared_{.step = columns::declared_step(feature_), .range = {feature_.lower, feature_.upper}} {
+    regressor_.variable = &variable;
+    regressor_.column = variable.first_column();
+    regressor_.contents = contents_;
   }
-  for (const Index row : rows) {
-    const double x = subject.background.rows()(row, j);
-    if (x > bin.lower && x <= bin.upper) {
-      regressor.rows_inside.push_back(row);
-    } else {
-      regressor.rows_outside.push_back(row);
+
+  [[nodiscard]] Regressor plan(bool uses_quartiles) && {
+    const bool is_number = contents_.shape != columns::Shape::categories && contents_.is_on_scale(own_) && !is_apart();
+    const bool is_in_spread =
+        is_number && !contents_.has_only_levels() && contents_.special(own_) == nullptr && contents_.spread().sd > 0;
+    if (is_in_spread) {
+      regressor_.grid = spread_grid();
+      if (uses_quartiles) {
+        plan_quartile();
+      } else {
+        plan_spread();
+      }
+    } else if (!is_number || uses_quartiles || !plan_levels()) {
+      plan_state();
     }
+    return std::move(regressor_);
   }
-}
 
-/// Names the case's level, and lists those of the background's `rows` that have another.
-LIMPID_DEFERRED
-void describe_level(const cases::ExplainedCase<>& subject, const List<Index>& rows, Regressor& regressor) {
-  regressor.state = cases::own_value_text(subject, *regressor.variable);
-  for (const Index row : rows) {
-    if (!subject.shares_value(*regressor.variable, row)) regressor.rows_outside.push_back(row);
+ private:
+  /// Returns whether the case has a value such as -999 that the background lacks, and would set apart if it had it.
+  [[nodiscard]] bool is_apart() const {
+    const List<double>& values = subject_.background[regressor_.column].values;
+    if (values.empty() || (own_ >= values.front() && own_ <= values.back())) return false;
+    List<double> with_case = values;
+    with_case.push_back(own_);
+    return !columns::contents_of(std::move(with_case), feature_).is_on_scale(own_);
   }
-}
 
+  /// Whole numbers, and a spread beside special values, are known to be possible only as far as they have been seen:
+  /// beyond that lie a thirteenth month, a negative count, or the other side of a 0 that means "none".
+  [[nodiscard]] Grid spread_grid() const {
+    constexpr Index fewest_telling_rows =
+        3;  // A row or two are a scale that someone typed, and may be whole by chance.
+    const bool is_whole = contents_.shape == columns::Shape::whole_numbers && own_ == std::trunc(own_) &&
+                          subject_.background.row_count() >= fewest_telling_rows;
+    Grid grid = declared_;
+    if (is_whole) grid.step = contents_.step;
+    if (is_whole || !contents_.specials.empty()) {
+      const List<double>& values = contents_.spread().values;
+      grid.range = {declared_.nearest(std::min(own_, values.front())),
+                    declared_.nearest(std::max(own_, values.back()))};
+    }
+    return grid;
+  }
+
+  void add_exit(const columns::Level& level) {
+    if (level.share > 0) regressor_.exits.emplace_back().add(level);
+  }
+
+  /// Returns the column's values, with those on its scale moved within the schema's bounds and onto its steps.
+  [[nodiscard]] List<columns::Level> allowed_values() const {
+    List<columns::Level> levels = all_values(contents_);
+    for (columns::Level& level : levels) {
+      if (!contents_.is_on_scale(level.value)) continue;
+      constexpr double rounding = 1e-6;  // In steps. A value that only a float's rounding takes off them stays.
+      const double nearest = declared_.nearest(level.value);
+      if (std::abs(nearest - level.value) > rounding * declared_.step) level.value = nearest;
+    }
+    return levels;
+  }
+
+  void plan_spread() {
+    regressor_.treatment = Treatment::spread;
+    regressor_.sd = contents_.spread().sd;
+    for (const columns::Special& special : contents_.specials) {
+      const bool is_dominant = special.role == columns::Role::dominant;
+      add_exit({.value = is_dominant ? declared_.nearest(special.value) : special.value, .share = special.share});
+    }
+    add_exit({.value = missing, .share = contents_.nan_share()});
+  }
+
+  /// Returns false, and changes nothing, if the values on the scale have no SD by which to measure a slope.
+  [[nodiscard]] bool plan_levels() {
+    const List<columns::Level> levels = allowed_values();
+    Choices on_scale;
+    Choices others;
+    for (const columns::Level& level : levels) {
+      if (!contents_.is_on_scale(level.value)) continue;
+      on_scale.add(level);
+      if (level.value != own_) others.add(level);
+    }
+    const double sd = standard_deviation(on_scale);
+    if (others.empty() || sd == 0) return false;
+    regressor_.treatment = Treatment::levels;
+    regressor_.sd = sd;
+    regressor_.exits.push_back(std::move(others));
+    for (const columns::Level& level : levels) {
+      if (!contents_.is_on_scale(level.value)) add_exit(level);
+    }
+    return true;
+  }
+
+  [[nodiscard]] static double standard_deviation(const Choices& choices) {
+    // Distances are taken from the first value, so that equal values give exactly 0.
+    const auto distance = [&](Index i) { return choices.values[i] - choices.values[0]; };
+    const auto weight = [&](Index i) { return choices.share_of(i) / choices.share(); };
+    double mean = 0;
+    for (Index i = 0; i < choices.values.size(); ++i) mean += weight(i) * distance(i);
+    double variance = 0;
+    for (Index i = 0; i < choices.values.size(); ++i) variance += weight(i) * math::square(distance(i) - mean);
+    return std::sqrt(variance);
+  }
+
+  void plan_state() {
+    const bool is_missing = contents_.is_missing(own_);
+    const cases::Variable& variable = *regressor_.variable;
+    regressor_.state = is_missing ? concat(variable.name, " is missing") : cases::own_value_text(subject_, variable);
+    Choices others;
+    for (const columns::Level& level : allowed_values()) {
+      const bool is_same = is_missing ? contents_.is_missing(level.value) : level.value == own_;
+      if (!is_same) others.add(level);
+    }
+    if (!others.empty()) regressor_.exits.push_back(std::move(others));
+  }
+
+  void plan_quartile() {
+    const List<double>& ordered = contents_.spread().values;
+    const List<double> edges{-infinity, math::quantile(ordered, 0.25), math::quantile(ordered, 0.5),
+                             math::quantile(ordered, 0.75), infinity};
+    const Index upper = math::count_below(edges, own_);
+    const auto is_in_bin = [&](double x) { return x > edges[upper - 1] && x <= edges[upper]; };
+    regressor_.treatment = Treatment::quartile;
+    regressor_.state = cases::interval_text(regressor_.variable->name, edges[upper - 1], edges[upper], own_);
+    for (const columns::Special& special : contents_.specials) {
+      if (is_in_bin(special.value)) regressor_.state += concat(", not ", text::rounded(special.value));
+    }
+    if (regressor_.grid.step == 0 && declared_.is_free()) regressor_.shapes = quartile_shapes(ordered);
+
+    Choices outside;
+    for (const columns::Level& level : allowed_values()) {
+      const bool is_inside = is_in_bin(level.value) && contents_.special(level.value) == nullptr;
+      (is_inside ? regressor_.inside : outside).add(level);
+    }
+    if (!outside.empty()) regressor_.exits.push_back(std::move(outside));
+  }
+
+  const cases::ExplainedCase<>& subject_;
+  const Feature& feature_;
+  double own_;
+  columns::Contents contents_;
+  Grid declared_;  // It holds what the schema says.
+  Regressor regressor_;
+};
+
+/// Makes the regressor of a one-hot group, which is the state of being at the case's level.
 LIMPID_DEFERRED
-[[nodiscard]] Regressor regressor_of(const cases::ExplainedCase<>& subject, const cases::Variable& variable,
-                                     bool uses_quartiles) {
-  const Index j = variable.column_in(subject.row);
-  const Feature& feature = subject.model.schema()[j];
-  Regressor regressor{.variable = &variable, .column = j, .step = cases::declared_step(feature)};
-  regressor.is_restricted = regressor.step > 0 || feature.lower > -infinity || feature.upper < infinity;
-  const bool is_number = !variable.is_categorical && std::isfinite(subject.row[j]);
-  if (is_number && !uses_quartiles) return regressor;
-
-  const List<Index> rows = subject.background.representatives();
-  if (is_number) {
-    regressor.kind = RegressorKind::quartile;
-    describe_quartile(subject, rows, regressor);
+[[nodiscard]] Regressor plan_one_hot(const cases::ExplainedCase<>& subject, const cases::Variable& variable,
+                                     const Group& group) {
+  const DataView& rows = subject.background.rows();
+  Regressor regressor;
+  regressor.variable = &variable;
+  regressor.column = variable.column_in(subject.row);
+  regressor.coding = columns::one_hot_levels(group, subject.model.schema(), rows);
+  const List<columns::OneHotLevel>& levels = regressor.coding.levels;
+  const Index own = regressor.coding.level_of([&](Index j) { return subject.row[j]; });
+  if (own < 0) {
+    regressor.state = cases::own_value_text(subject, variable);
   } else {
-    regressor.kind = RegressorKind::level;
-    describe_level(subject, rows, regressor);
+    regressor.state =
+        concat(variable.name, " is ", own < levels.size() ? levels[own].name : columns::nameless_dropped_level);
   }
-  regressor.share = 1 - math::ratio(regressor.rows_outside.size(), rows.size());
+
+  Choices others;
+  double share_without_level = 1;
+  for (Index level = 0; level < levels.size(); ++level) {
+    if (level != own) others.add({.value = static_cast<double>(level), .share = levels[level].share});
+    share_without_level -= levels[level].share;
+  }
+  const bool has_such_rows = share_without_level > math::ratio(1, 2 * rows.rows());
+  if (own >= 0 && has_such_rows) {
+    Index row = 0;
+    while (regressor.coding.level_in(rows, row) >= 0) ++row;
+    others.add({.value = static_cast<double>(-1 - row), .share = share_without_level});
+  }
+  if (!others.empty()) regressor.exits.push_back(std::move(others));
   return regressor;
 }
 
-/// Returns a regressor for each variable that the background can vary. The others keep the case's value in every
-/// sample.
+/// Returns a regressor for each variable that the model may read and the background can vary. The others keep the
+/// case's value in every sample.
 LIMPID_DEFERRED
 [[nodiscard]] List<Regressor> list_regressors(const cases::ExplainedCase<>& subject, bool uses_quartiles) {
+  const List<char> may_read = subject.model.may_read();
   List<Regressor> regressors;
-  for (const cases::Variable& variable : subject.variables) {
-    Regressor regressor = regressor_of(subject, variable, uses_quartiles);
-    const bool can_vary =
-        regressor.is_state() ? !regressor.rows_outside.empty() : subject.background[regressor.column].sd > 0;
-    if (can_vary) regressors.push_back(std::move(regressor));
+  for (Index v = 0; v < subject.variables.size(); ++v) {
+    const cases::Variable& variable = subject.variables[v];
+    const auto is_read = [&](Index j) { return may_read[j] != 0; };
+    if (std::none_of(variable.columns.begin(), variable.columns.end(), is_read)) continue;
+    Regressor regressor = variable.is_one_hot ? plan_one_hot(subject, variable, subject.players[v])
+                                              : ColumnPlanner<>(subject, variable).plan(uses_quartiles);
+    if (regressor.most_terms() > 0) regressors.push_back(std::move(regressor));
   }
   return regressors;
 }

@@ -1,154 +1,125 @@
 #pragma once
-#include <limpid/detail/lime/controls.hpp>
-#include <limpid/detail/lime/neighbourhood.hpp>
-#include <limpid/detail/math/least_squares.hpp>
+#include <limpid/detail/lime/direct_solver.hpp>
+#include <limpid/detail/lime/iterative_solver.hpp>
 
-// The weighted ridge regression, which is the same for tables and for games.
+// Selects players, fits their terms and measures the fit, which is the same for tables and for games.
 namespace limpid::detail::lime {
 
 struct FitSettings {
-  Index top = 0;                ///< The most regressors to use; 0 for all.
-  bool selects_forward = true;  ///< It adds them one at a time. Otherwise it keeps the largest slopes of a full fit.
+  Index top = 0;                ///< The most players to use; 0 for all.
+  bool selects_forward = true;  ///< It adds them one at a time. Otherwise it keeps the largest of a full fit.
   double ridge = 0;
 };
 
 /// A fitted linear model of the samples' changes.
 struct Surrogate {
-  List<double> slopes{};   ///< One for each regressor, and 0 for those that were not selected.
-  List<Index> selected{};  ///< The regressors that it uses, largest absolute slope first.
-  double intercept = 0;    ///< Its value at the case, less the case's prediction.
-  double r2 = 1;
+  List<double> coefficients{};  ///< One for each term, and 0 for those of the players that were not selected.
+  List<char> is_selected{};     ///< One for each player.
+  Index terms = 0;              ///< How many terms it uses.
+  double intercept = 0;         ///< Its value at the case, less the case's prediction.
+  double r2 = 0;
   double effective_samples = 0;
+  bool is_flat = false;
+  bool has_settled = true;
 };
 
-/// Fits a surrogate from the cross products of the regression's columns, which are in this order: the intercept, the
-/// regressors, the controls, and the changes as the target.
 LIMPID_DEFERRED
 class SurrogateFitter {
  public:
-  SurrogateFitter(const Neighbourhood& samples, const FitSettings& settings)
-      : samples_(samples), settings_(settings), regressors_(samples.regressors()), controls_(samples) {
+  SurrogateFitter(const Neighbourhood& samples, Index players, const FitSettings& settings)
+      : samples_(samples), settings_(settings), regression_(samples, settings.ridge), terms_per_player_(players, 0) {
     assert(samples.changes.size() == samples.samples());
-    // The weights are kept relative to the heaviest, so that a narrow kernel cannot make them all underflow. The ridge
-    // grows by the same factor, up to one that leaves room below a double's limit of about e^709.
-    constexpr double largest_log_factor = 600;
-    const double heaviest = *std::max_element(samples.log_weights.begin(), samples.log_weights.end());
-    for (const double log_weight : samples.log_weights) weights_.push_back(std::exp(log_weight - heaviest));
-    ridge_ = settings.ridge * std::exp(std::min(-heaviest, largest_log_factor));
+    for (const Term& term : samples.terms) ++terms_per_player_[term.player];
+    for (const Index terms : terms_per_player_) surrogate_.is_selected.push_back(terms > 0 ? 1 : 0);
   }
 
-  [[nodiscard]] Surrogate fit() const {
-    const math::RidgeProblem problem{cross_products(), target_column(), ridge_};
-    const List<Index> chosen = choose_regressors(problem);
-    Surrogate surrogate{.slopes = slopes(problem, chosen)};
-    for (const Index r : largest_by_size(surrogate.slopes, regressors_)) {
-      if (std::find(chosen.begin(), chosen.end(), r) != chosen.end()) surrogate.selected.push_back(r);
+  [[nodiscard]] Surrogate fit() && {
+    if (samples_.terms.size() > most_direct_terms) {
+      fit_wide();
+    } else {
+      fit_directly();
     }
-    measure_fidelity(surrogate);
-    return surrogate;
+    surrogate_.terms = selected_terms().size();
+    measure_fidelity();
+    return std::move(surrogate_);
   }
 
  private:
-  static constexpr Index intercept_column = 0;
-  [[nodiscard]] static Index regressor_column(Index regressor) { return 1 + regressor; }
-  [[nodiscard]] Index first_control_column() const { return 1 + regressors_; }
-  [[nodiscard]] Index target_column() const { return first_control_column() + controls_.size(); }
+  [[nodiscard]] List<Index> selected_terms() const { return regression_.terms_of(surrogate_.is_selected); }
 
-  /// Writes one sample's row of the regression, times the square root of its weight.
-  void write_row(Index sample, double* row) const {
-    const double* const offsets = samples_.offsets.row(sample);
-    const Index target = target_column();
-    row[intercept_column] = 1;
-    std::copy_n(offsets, regressors_, row + regressor_column(0));
-    controls_.write(offsets, row + first_control_column());
-    row[target] = samples_.changes[sample];
-    if (const double root = std::sqrt(weights_[sample]); root != 1) {
-      std::transform(row, row + target + 1, row, [root](double x) { return x * root; });
+  [[nodiscard]] bool has_too_many() const {
+    const List<char>& is_selected = surrogate_.is_selected;
+    return settings_.top > 0 && std::count(is_selected.begin(), is_selected.end(), 1) > settings_.top;
+  }
+
+  /// Keeps the `top` players that are largest in the present fit, and the next ones while all have at most
+  /// `most_terms`.
+  void keep_largest(Index most_terms) {
+    List<double> sizes(terms_per_player_.size(), -infinity);
+    for (const Index t : selected_terms()) {
+      const Term& term = samples_.terms[t];
+      sizes[term.player] = std::max(sizes[term.player], term.size(surrogate_.coefficients[t]));
+    }
+    Index players = 0;
+    Index terms = 0;
+    for (const Index player : largest(sizes, sizes.size())) {
+      ++players;
+      terms += terms_per_player_[player];
+      if (players > settings_.top && terms > most_terms) surrogate_.is_selected[player] = 0;
     }
   }
 
-  [[nodiscard]] math::CrossProducts cross_products() const {
-    constexpr Index block_rows = 128;  // The rows are made a block at a time, so that they are used from the cache.
-    const Index columns = target_column() + 1;
-    math::CrossProducts gram(columns, columns, math::Cells::upper_triangle);
-    math::PaddedTable block(block_rows, columns);
-    for (Index first = 0; first < samples_.samples(); first += block_rows) {
-      const Index count = std::min(block_rows, samples_.samples() - first);
-      for (Index i = 0; i < count; ++i) write_row(first + i, block.row(i));
-      gram.add(block, block, count);
+  void fit_directly() {
+    const DirectSolver<> solver(regression_, selected_terms());
+    if (has_too_many() && settings_.selects_forward) {
+      surrogate_.is_selected = solver.select_forward(surrogate_.is_selected, settings_.top);
+    } else if (has_too_many()) {
+      surrogate_.coefficients = solver.solve(surrogate_.is_selected);
+      keep_largest(0);
     }
-    return gram;
+    surrogate_.coefficients = solver.solve(surrogate_.is_selected);
   }
 
-  /// Returns the columns of the intercept, the controls and these regressors.
-  [[nodiscard]] List<Index> columns_with(const List<Index>& regressors) const {
-    List<Index> columns{intercept_column};
-    for (Index control = first_control_column(); control < target_column(); ++control) columns.push_back(control);
-    for (const Index r : regressors) columns.push_back(regressor_column(r));
-    return columns;
+  void fit_iteratively() {
+    IterativeSolver<> solver(regression_, selected_terms());
+    if (!solver.solve()) surrogate_.has_settled = false;
+    surrogate_.coefficients = solver.coefficients();
   }
 
-  /// Returns a slope for every regressor, which is 0 for those that are not chosen.
-  [[nodiscard]] List<double> slopes(const math::RidgeProblem& problem, const List<Index>& chosen) const {
-    const List<double> coefficients = problem.solve(columns_with(chosen));
-    return {coefficients.begin() + regressor_column(0), coefficients.begin() + first_control_column()};
-  }
-
-  [[nodiscard]] List<Index> choose_regressors(const math::RidgeProblem& problem) const {
-    List<Index> all = first_indices(regressors_);
-    if (settings_.top == 0 || settings_.top >= regressors_) return all;
-    if (settings_.selects_forward) return select_forward(problem, std::move(all));
-    return largest_by_size(slopes(problem, all), settings_.top);
-  }
-
-  /// Takes the regressor that lowers the squared error most, until there are enough.
-  [[nodiscard]] List<Index> select_forward(const math::RidgeProblem& problem, List<Index> left) const {
-    math::ForwardSelection<> selection(problem);
-    for (const Index column : columns_with({})) selection.add(column);
-    const auto gains_less = [&](Index a, Index b) {
-      return selection.gain(regressor_column(a)) < selection.gain(regressor_column(b));
-    };
-    List<Index> chosen;
-    while (chosen.size() < settings_.top) {
-      const auto best = std::max_element(left.begin(), left.end(), gains_less);
-      selection.add(regressor_column(*best));
-      chosen.push_back(*best);
-      left.erase(best);
+  /// A selection starts from a fit of all the terms, whose largest players go on to the direct solver.
+  void fit_wide() {
+    fit_iteratively();
+    if (!has_too_many()) return;
+    constexpr Index candidates_per_place = 8;  // The terms are unrelated, so ranks change little from fit to fit.
+    keep_largest(settings_.selects_forward ? std::min(most_direct_terms, candidates_per_place * settings_.top) : 0);
+    if (selected_terms().size() > most_direct_terms) {
+      fit_iteratively();
+    } else {
+      fit_directly();
     }
-    return chosen;
   }
 
-  /// Fills in the intercept, R squared and the effective samples. They leave the controls out, since the caller only
-  /// ever sees the linear part.
-  void measure_fidelity(Surrogate& surrogate) const {
-    List<double> residuals = samples_.changes;
-    for (Index n = 0; n < residuals.size(); ++n) {
-      for (const Index r : surrogate.selected) residuals[n] -= surrogate.slopes[r] * samples_.offsets(n, r);
+  /// Fills in the intercept, R squared and the effective samples. They leave the controls out, since the caller never
+  /// sees those.
+  void measure_fidelity() {
+    List<double> changes = samples_.changes;
+    List<double> residuals = changes;
+    for (const Index t : selected_terms()) add_multiple(samples_.terms[t], -surrogate_.coefficients[t], residuals);
+    surrogate_.intercept = regression_.mean(residuals);
+    // Where nothing varied, or only samples without weight did, nothing has been explained and R squared stays 0.
+    surrogate_.is_flat = std::adjacent_find(changes.begin(), changes.end(), std::not_equal_to()) == changes.end();
+    if (const double squares = regression_.centre(changes); !surrogate_.is_flat && squares > 0) {
+      surrogate_.r2 = 1 - regression_.centre(residuals) / squares;
     }
-    const double total_weight = math::sum(weights_);
-    const auto weighted_mean = [&](const List<double>& values) {
-      return std::inner_product(values.begin(), values.end(), weights_.begin(), 0.0) / total_weight;
-    };
-    const auto weighted_variance = [&](List<double> values) {
-      const double centre = weighted_mean(values);
-      for (double& value : values) value = math::square(value - centre);
-      return weighted_mean(values);
-    };
-    surrogate.intercept = weighted_mean(residuals);
-    // A constant model keeps the R squared of 1. One that varies only where the weights vanish gets 0.
-    if (math::standard_deviation(samples_.changes) > 0) {
-      const double variance = weighted_variance(samples_.changes);
-      surrogate.r2 = variance > 0 ? 1 - weighted_variance(residuals) / variance : 0;
-    }
-    surrogate.effective_samples = total_weight / weighted_mean(weights_);  // Kish's (sum of w)^2 / (sum of w^2).
+    // This is Kish's (sum of w)^2 / (sum of w^2).
+    surrogate_.effective_samples = regression_.total_weight / regression_.mean(regression_.weights);
   }
 
   const Neighbourhood& samples_;
   FitSettings settings_;
-  Index regressors_;
-  Controls<> controls_;
-  List<double> weights_;
-  double ridge_ = 0;
+  Regression regression_;
+  List<Index> terms_per_player_;
+  Surrogate surrogate_;
 };
 
 }  // namespace limpid::detail::lime

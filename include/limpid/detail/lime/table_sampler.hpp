@@ -2,7 +2,7 @@
 #include <limpid/core/random.hpp>
 #include <limpid/detail/lime/neighbourhood.hpp>
 #include <limpid/detail/lime/regressors.hpp>
-#include <limpid/detail/math/lattice.hpp>
+#include <limpid/detail/lime/strata.hpp>
 
 namespace limpid::detail::lime {
 
@@ -14,160 +14,271 @@ struct SamplingStyle {
   bool uses_quartiles = false;      ///< Numbers count as states.
 };
 
+/// What the samples hold in one variable, where that is not the case's value.
+struct Draws {
+  DenseValues offsets{};    ///< A spread's distances from the case, in SDs.
+  SparseValues replaced{};  ///< The values that were taken from the background. They win over the offsets.
+  Index first_term = 0;     ///< The regressor's terms follow each other, and this one has its slope.
+  Index terms = 0;
+};
+
 /// Draws the samples around a table's row, and turns them into rows for the model.
 LIMPID_DEFERRED
 class TableSampler {
  public:
-  TableSampler(const cases::ExplainedCase<>& subject, SamplingStyle style, double kernel_width)
+  /// `regressors` and `players` must outlive it.
+  TableSampler(const cases::ExplainedCase<>& subject, const List<Regressor>& regressors, const Players& players,
+               SamplingStyle style, double kernel_width, Index count, Random random)
       : subject_(subject),
+        regressors_(regressors),
         style_(style),
         width_(kernel_width),
-        regressors_(list_regressors(subject, style.uses_quartiles)) {
+        random_(random),
+        samples_(count),
+        strata_(count, coordinates(), style.is_even, random_) {
     // Normal draws times a normal kernel are a narrower normal distribution, which needs no weights.
-    if (style.is_even) normal_sd_ = 1 / std::sqrt(1 + 1 / math::square(width_));
-    for (const Regressor& regressor : regressors_) chances_to_stay_.push_back(chance_to_stay(regressor));
-  }
-
-  [[nodiscard]] const List<Regressor>& regressors() const { return regressors_; }
-
-  /// Draws `count` samples, and remembers them for `make_rows`.
-  [[nodiscard]] Neighbourhood draw(Index count, Random random) {
-    Neighbourhood samples(count, regressors_.size());
-    values_.resize(count * regressors_.size());
-    if (style_.is_even) {
-      draw_evenly(samples, random);
-    } else {
-      draw_independently(samples, random);
+    if (style.is_even) samples_.normal_sd = 1 / std::sqrt(1 + 1 / math::square(width_));
+    for (const Regressor& regressor : regressors) {
+      const Index first_term = samples_.terms.size();
+      Draws& draws = draws_.emplace_back(draw(regressor));
+      draws.first_term = first_term;
+      draws.terms = samples_.terms.size() - first_term;
+      for (Index t = first_term; t < samples_.terms.size(); ++t) {
+        samples_.terms[t].player = players.holding(regressor.column);
+      }
     }
-    return samples;
   }
+
+  [[nodiscard]] Neighbourhood& samples() { return samples_; }
+  [[nodiscard]] const Draws& draws(Index regressor) const { return draws_[regressor]; }
 
   /// Fills a batch with the rows of the samples from `first` on.
   void make_rows(Index first, Matrix& batch) const {
-    assert((first + batch.rows()) * regressors_.size() <= values_.size());
     const Index features = subject_.features();
-    const DataView& background = subject_.background.rows();
-    const double* next_value = values_.data() + first * regressors_.size();
-    for (Index i = 0; i < batch.rows(); ++i) {
-      double* const row = batch.data() + i * features;
-      std::copy_n(subject_.row.data(), features, row);
-      for (const Regressor& regressor : regressors_) {
-        const double value = *next_value++;
-        if (regressor.kind != RegressorKind::level) {
-          row[regressor.column] = value;
-        } else if (value != own_level) {
-          for (const Index j : regressor.variable->columns) row[j] = background(static_cast<Index>(value), j);
-        }
-      }
+    for (Index i = 0; i < batch.rows(); ++i) std::copy_n(subject_.row.data(), features, batch.data() + i * features);
+    for (Index r = 0; r < regressors_.size(); ++r) {
+      const Regressor& regressor = regressors_[r];
+      if (!draws_[r].offsets.empty()) write_numbers(regressor, draws_[r].offsets.data() + first, batch);
+      draws_[r].replaced.visit(first, batch.rows(), [&](Index i, double value) {
+        write_value(regressor, value, batch.data() + i * features);
+      });
     }
   }
 
  private:
-  struct Draw {
-    double value;  // The number itself. For a level, it is the background row to copy from, or `own_level`.
-    double offset;
-  };
+  void write_numbers(const Regressor& regressor, const double* offsets, Matrix& batch) const {
+    const double own = subject_.row[regressor.column];
+    const bool is_free = regressor.grid.is_free();
+    double* cell = batch.data() + regressor.column;
+    for (Index i = 0; i < batch.rows(); ++i) {
+      const double value = own + regressor.sd * offsets[i];
+      cell[i * batch.cols()] = is_free ? value : regressor.grid.nearest(value);
+    }
+  }
 
-  static constexpr double own_level = -1;
+  void write_value(const Regressor& regressor, double value, double* row) const {
+    if (!regressor.variable->is_one_hot) {
+      row[regressor.column] = value;
+    } else if (const auto level = static_cast<Index>(value); level >= 0) {
+      regressor.coding.write(level, row);
+    } else {
+      for (const Index j : regressor.variable->columns) row[j] = subject_.background.rows()(-1 - level, j);
+    }
+  }
 
-  /// Returns the chance that a sample is in the case's state.
-  [[nodiscard]] double chance_to_stay(const Regressor& regressor) const {
+  [[nodiscard]] Index count() const { return samples_.samples(); }
+
+  [[nodiscard]] Index coordinates() const {
+    Index total = 0;
+    for (const Regressor& regressor : regressors_) {
+      if (regressor.treatment == Treatment::spread && style_.is_even) ++total;
+      if (!regressor.exits.empty()) ++total;
+    }
+    return total;
+  }
+
+  /// Leaving a state is a distance of 1. However narrow the kernel, it leaves such samples enough weight to be felt.
+  [[nodiscard]] double log_weight_of_leaving() const {
+    constexpr double least_weight = 0.1;
+    return std::max(log_kernel(left_state, width_), std::log(least_weight));
+  }
+
+  /// Returns the chance that a sample takes an exit, for each share of the background that the exit has.
+  [[nodiscard]] double chance_per_share(const Regressor& regressor) const {
     // From the background, a state is as frequent as it is there. A rare one still needs samples to show its effect.
-    constexpr double least_chance = 0.05;
-    if (!style_.is_local) return std::max(regressor.share, least_chance);
+    constexpr double most_leaving = 0.95;
+    if (!style_.is_local) return std::min(1.0, most_leaving / regressor.leaving_share());
     // Around the case, half of the samples keep its state, and the others draw from the background.
-    const double chance = (1 + regressor.share) / 2;
-    if (!style_.is_even) return chance;
+    constexpr double redrawn = 0.5;
+    if (!style_.is_even) return redrawn;
     // Even samples have no weights, so leaving the state becomes rarer by the weight that it would have had.
-    const double weight_outside = std::exp(-0.5 / math::square(width_));
-    return chance / (chance + (1 - chance) * weight_outside);
+    const double weight = std::exp(log_weight_of_leaving());
+    return redrawn * weight / (1 - redrawn * regressor.leaving_share() * (1 - weight));
   }
 
-  /// Gives each regressor every one of `count` equally likely strata once, in the order that a lattice sets.
-  void draw_evenly(Neighbourhood& samples, Random& random) {
-    const Index count = samples.samples();
-    const math::Lattice<> lattice(count, regressors_.size(), random);
-    const List<double> normal_scores = math::normal_scores(count);
-    for (Index n = 0; n < count; ++n) {
-      for (Index r = 0; r < regressors_.size(); ++r) {
-        const Index stratum = lattice.stratum(n, r);
-        const Draw drawn = regressors_[r].is_state() ? draw_state(r, math::ratio(2 * stratum + 1, 2 * count), random)
-                                                     : draw_number(r, normal_scores[stratum], random);
-        record(drawn, n, r, samples);
+  /// Returns the first stratum of each exit, and then that of the samples that stay.
+  [[nodiscard]] List<Index> exit_starts(const Regressor& regressor) const {
+    // However rare a value is, this many samples take it, so that no effect goes unmeasured.
+    constexpr Index telling_samples = 50;
+    const Index exits = regressor.exits.size();
+    const Index fewest = std::clamp<Index>(count() / (2 * (exits + 1)), 1, telling_samples);
+    const double samples_per_share = chance_per_share(regressor) * static_cast<double>(count());
+    List<Index> starts{0};
+    for (Index e = 0; e < exits; ++e) {
+      const Index room = count() - starts.back() - fewest * (exits - e);
+      const Index wanted = std::llround(samples_per_share * regressor.exits[e].share());
+      starts.push_back(starts.back() + std::clamp(wanted, fewest, room));
+    }
+    return starts;
+  }
+
+  /// Sends samples through the exits. It notes their values in `draws`, and returns them again for each exit.
+  [[nodiscard]] List<SparseValues> draw_exits(const Regressor& regressor, Draws& draws) {
+    List<SparseValues> taken(regressor.exits.size());
+    if (taken.empty()) return taken;
+    const List<Index> starts = exit_starts(regressor);
+    const Index* const strata = strata_.next();
+    const double log_weight = style_.is_even ? 0 : log_weight_of_leaving();
+    for (Index n = 0; n < count(); ++n) {
+      if (strata[n] >= starts.back()) {
+        if (regressor.inside.empty()) continue;
+        draws.replaced.add(n, redraw_within_quartile(regressor, regressor.inside.pick(random_.uniform())));
+        continue;
       }
+      Index e = 0;
+      while (strata[n] >= starts[e + 1]) ++e;
+      const double uniform = math::ratio(2 * (strata[n] - starts[e]) + 1, 2 * (starts[e + 1] - starts[e]));
+      const double value = regressor.exits[e].pick(uniform);
+      taken[e].add(n, value);
+      draws.replaced.add(n, redraw_within_quartile(regressor, value));
+      samples_.log_weights[n] += log_weight;
     }
-    samples.normal_sd = normal_sd_;
-    for (Index r = 0; r < regressors_.size(); ++r) {
-      if (!regressors_[r].is_state() && !regressors_[r].is_restricted) samples.normal_regressors.push_back(r);
-    }
-  }
-
-  /// Draws as the textbook does: every value on its own, and then a weight for each sample.
-  void draw_independently(Neighbourhood& samples, Random& random) {
-    for (Index n = 0; n < samples.samples(); ++n) {
-      for (Index r = 0; r < regressors_.size(); ++r) {
-        const Draw drawn = regressors_[r].is_state() ? draw_state(r, random.uniform(), random)
-                                                     : draw_number(r, random.normal(), random);
-        record(drawn, n, r, samples);
-        samples.log_weights[n] += log_kernel(drawn.offset, width_);
-      }
-    }
-  }
-
-  void record(const Draw& drawn, Index sample, Index r, Neighbourhood& samples) {
-    values_[sample * regressors_.size() + r] = drawn.value;
-    samples.offsets.row(sample)[r] = drawn.offset;
-  }
-
-  /// `uniform` lies between 0 and 1, and decides whether the sample stays in the case's state.
-  [[nodiscard]] Draw draw_state(Index r, double uniform, Random& random) const {
-    const Regressor& regressor = regressors_[r];
-    const bool is_level = regressor.kind == RegressorKind::level;
-    const bool stays = uniform < chances_to_stay_[r];
-    const double offset = stays ? 0 : left_state;
-    const List<Index>& rows = stays ? regressor.rows_inside : regressor.rows_outside;
-    if (rows.empty()) return {.value = is_level ? own_level : subject_.row[regressor.column], .offset = offset};
-    const Index row = rows[random.below(rows.size())];
-    if (is_level) return {.value = static_cast<double>(row), .offset = offset};
-    const double real_value = subject_.background.rows()(row, regressor.column);
-    return {.value = redraw_within_quartile(regressor.shapes, real_value, random), .offset = offset};
+    return taken;
   }
 
   /// Returns a value from the shape of the quartile that holds `value`, as the lime package does.
-  [[nodiscard]] static double redraw_within_quartile(const List<QuartileShape>& shapes, double value, Random& random) {
-    for (const QuartileShape& shape : shapes) {
+  [[nodiscard]] double redraw_within_quartile(const Regressor& regressor, double value) {
+    for (const QuartileShape& shape : regressor.shapes) {
       const bool holds_value = value >= shape.lowest && value <= shape.highest;
-      if (!holds_value || shape.sd == 0) continue;
+      if (!holds_value || shape.sd == 0 || regressor.contents.special(value) != nullptr) continue;
       do {
-        value = shape.mean + shape.sd * random.normal();
+        value = shape.mean + shape.sd * random_.normal();
       } while (value < shape.lowest || value > shape.highest);
     }
     return value;
   }
 
-  /// `normal` is a draw from the standard normal distribution.
-  [[nodiscard]] Draw draw_number(Index r, double normal, Random& random) const {
-    const Regressor& regressor = regressors_[r];
-    const cases::ColumnProfile& profile = subject_.background[regressor.column];
-    const double own = subject_.row[regressor.column];
-    const double centre = style_.is_local ? own : profile.mean;
-    double value = style_.draws_from_columns ? profile.values[random.below(profile.values.size())]
-                                             : centre + normal_sd_ * profile.sd * normal;
-    if (regressor.is_restricted) {
-      const Feature& feature = subject_.model.schema()[regressor.column];
-      if (regressor.step > 0) value = std::round(value / regressor.step) * regressor.step;
-      value = std::clamp(value, feature.lower, feature.upper);
+  /// Draws a variable, and adds its terms to the samples.
+  [[nodiscard]] Draws draw(const Regressor& regressor) {
+    Draws draws;
+    List<SparseValues> taken = draw_exits(regressor, draws);
+    Index first_plain_exit = 0;
+    if (regressor.treatment == Treatment::spread) {
+      add_spread_term(regressor, draws);
+    } else if (regressor.treatment == Treatment::levels) {
+      add_level_terms(regressor, taken);
+      first_plain_exit = 1;
     }
-    return {.value = value, .offset = (value - own) / profile.sd};
+    for (Index e = first_plain_exit; e < taken.size(); ++e) {
+      Term& term = samples_.terms.emplace_back();
+      term.sparse = std::move(taken[e]);
+      term.sparse.values.assign(term.sparse.size(), left_state);
+      term.reference = left_state * regressor.exits[e].share();
+      term.is_slope = regressor.is_state();
+    }
+    return draws;
+  }
+
+  /// Returns a spread's offsets before they are put on its grid.
+  [[nodiscard]] DenseValues draw_raw_offsets(const Regressor& regressor) {
+    if (style_.is_even) return strata_.next_normal(samples_.normal_sd);
+    const columns::Spread& spread = regressor.contents.spread();
+    const double own = subject_.row[regressor.column];
+    const double centre = style_.is_local ? 0 : (spread.mean - own) / regressor.sd;
+    List<double> offsets(count());
+    for (double& offset : offsets) {
+      offset = style_.draws_from_columns ? (spread.values[random_.below(spread.values.size())] - own) / regressor.sd
+                                         : centre + random_.normal();
+    }
+    return dense(std::move(offsets));
+  }
+
+  /// Returns the offsets of the values that the column can hold.
+  [[nodiscard]] DenseValues on_grid(const Regressor& regressor, const DenseValues& raw) const {
+    // Draws that are much narrower than a step would all be rounded back to the case. At half a step, a third move.
+    constexpr double least_sd_in_steps = 0.5;
+    const double least_unit = least_sd_in_steps * regressor.grid.step / samples_.normal_sd;
+    const double unit = style_.is_local ? std::max(regressor.sd, least_unit) : regressor.sd;
+    const double own = subject_.row[regressor.column];
+    List<double> offsets(count());
+    for (Index n = 0; n < count(); ++n) {
+      const double value = regressor.grid.nearest(own + unit * raw.data()[n]);
+      const bool is_special = regressor.contents.special(value) != nullptr || regressor.contents.is_missing(value);
+      offsets[n] = is_special ? 0 : (value - own) / regressor.sd;
+    }
+    return dense(std::move(offsets));
+  }
+
+  /// The term is 0 in the samples that took an exit, so that the slope is that within the spread.
+  void add_spread_term(const Regressor& regressor, Draws& draws) {
+    draws.offsets = draw_raw_offsets(regressor);
+    if (!regressor.grid.is_free()) draws.offsets = on_grid(regressor, draws.offsets);
+    const double* const offsets = draws.offsets.data();
+    const double to_median = (regressor.contents.spread().median - subject_.row[regressor.column]) / regressor.sd;
+
+    Term& term = samples_.terms.emplace_back();
+    term.dense = draws.offsets;
+    for (const Index n : draws.replaced.samples) term.sparse.add(n, -offsets[n]);
+    term.reference = (1 - regressor.leaving_share()) * to_median;
+    term.is_normal = style_.is_even && regressor.grid.is_free() && regressor.exits.empty();
+    if (style_.is_even) return;
+
+    List<double> distances(count());
+    term.write(0, count(), distances.data(), 1);
+    const double step_in_sds = regressor.grid.step / regressor.sd;
+    const double width = std::max(width_, step_in_sds / 2);  // The neighbouring steps must keep some weight.
+    for (Index n = 0; n < count(); ++n) samples_.log_weights[n] += log_kernel(distances[n], width);
+  }
+
+  /// Adds the slope over the levels, and a jump for what the case's own value does beyond it. The jump's term is
+  /// "has left the case's value" less its regression on the offset, so that it does not alter the slope.
+  void add_level_terms(const Regressor& regressor, List<SparseValues>& taken) {
+    const Choices& others = regressor.exits[0];
+    const double own = subject_.row[regressor.column];
+    Term slope{.sparse = std::move(taken[0])};
+    List<double>& offsets = slope.sparse.values;
+    for (double& value : offsets) value = (value - own) / regressor.sd;
+    for (Index i = 0; i < others.values.size(); ++i) {
+      slope.reference += others.share_of(i) * (others.values[i] - own) / regressor.sd;
+    }
+
+    const bool are_alike = std::adjacent_find(offsets.begin(), offsets.end(), std::not_equal_to()) == offsets.end();
+    if (are_alike) {
+      samples_.terms.push_back(std::move(slope));
+      return;
+    }
+    Index on_scale = count();
+    for (Index e = 1; e < taken.size(); ++e) on_scale -= taken[e].size();
+    const double staying = 1 - math::ratio(offsets.size(), on_scale);
+    const double mean = math::mean(offsets);
+    const double variance = math::square(math::standard_deviation(offsets));
+    const double along_slope = left_state * mean * staying / (variance + staying * mean * mean);
+
+    Term jump{.sparse = slope.sparse, .is_slope = false};
+    for (double& value : jump.sparse.values) value = left_state - along_slope * value;
+    jump.reference = left_state * others.share() - along_slope * slope.reference;
+    samples_.terms.push_back(std::move(slope));
+    samples_.terms.push_back(std::move(jump));
   }
 
   const cases::ExplainedCase<>& subject_;
+  const List<Regressor>& regressors_;
   SamplingStyle style_;
   double width_;
-  double normal_sd_ = 1;  // The SD of a number's draws, in SDs of the background.
-  List<Regressor> regressors_;
-  List<double> chances_to_stay_;  // One for each regressor. Only those of states are used.
-  List<double> values_;           // Each `Draw::value`, sample after sample.
+  Random random_;
+  Neighbourhood samples_;
+  Strata<> strata_;
+  List<Draws> draws_;  // There is one for each regressor.
 };
 
 }  // namespace limpid::detail::lime

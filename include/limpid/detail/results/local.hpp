@@ -9,6 +9,10 @@ namespace limpid::detail::results {
 /// Returns sentences on how well the surrogate fits.
 LIMPID_DEFERRED
 [[nodiscard]] std::string fidelity(const LimeResult& result) {
+  if (result.is_flat) {
+    return concat("The model gives ", text::rounded(result.intercept),
+                  " for every sample, so they show nothing of what matters to it.");
+  }
   return concat("Weighted R² ", text::rounded(result.r2, 3), " on ", text::rounded(result.effective_samples, 1),
                 " effective samples. The model gives ", text::rounded(result.prediction), " and the surrogate ",
                 text::rounded(result.intercept), '.',

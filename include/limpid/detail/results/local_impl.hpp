@@ -16,6 +16,23 @@ inline constexpr text::Spellings<ConditionKind, 3> condition_kind_names{{"interv
   return result.states[feature].empty() ? result.names[feature] : result.states[feature];
 }
 
+/// Most features have no jump, and people then see an empty cell.
+[[nodiscard]] inline Cell jump_cell(double jump) { return jump == 0 ? Cell(0.0, "") : signed_cell(jump); }
+
+LIMPID_DEFERRED
+void write_lime_member(JsonWriter& json, const LimeEntry& member) {
+  json.open('{');
+  json.member("column", member.column);
+  json.member("name", member.name);
+  json.member("slope", member.slope);
+  json.member("slope_per_unit", member.slope_per_unit);
+  json.member("state", member.state);
+  json.member("contribution", member.contribution);
+  json.member("jump", member.jump);
+  json.member("reference", member.reference);
+  json.close('}');
+}
+
 LIMPID_DEFERRED
 [[nodiscard]] std::string counterfactual_summary(const Counterfactual& result) {
   if (result.status != CounterfactualStatus::found) return result.sentence();
@@ -68,10 +85,16 @@ namespace limpid {
 LIMPID_ENTRY
 Presentation ResultTraits<LimeResult>::present(const LimeResult& result) {
   using namespace detail::results;
-  Sheet sheet{.header = {"feature", "per SD, or of the state", "per unit", "contribution"}};
+  Sheet sheet{.header = {"feature", "per SD, or of the state", "per unit", "contribution", "of it a jump", "against"}};
   for (const Index j : result.selected) {
     sheet.rows.push_back({lime_label(result, j), signed_cell(result.slopes[j]), result.slopes_per_unit[j],
-                          signed_cell(result.contributions[j])});
+                          signed_cell(result.contributions[j]), jump_cell(result.jumps[j]), result.references[j]});
+    for (const LimeEntry& member : result.members) {
+      if (result.players.holding(member.column) != j || result.states[j] != result.names[j]) continue;
+      sheet.rows.push_back({detail::concat(result.names[j], ": ", member.state.empty() ? member.name : member.state),
+                            signed_cell(member.slope), member.slope_per_unit, signed_cell(member.contribution),
+                            jump_cell(member.jump), member.reference});
+    }
   }
   return {.title = caption(result.about), .summary = fidelity(result), .sheet = std::move(sheet)};
 }
@@ -89,6 +112,13 @@ void ResultTraits<LimeResult>::write_json(JsonWriter& json, const LimeResult& re
   json.member("r2", result.r2);
   json.member("effective_samples", result.effective_samples);
   json.member("is_collapsed", result.is_collapsed);
+  json.member("is_flat", result.is_flat);
+  json.member("output", result.output);
+  json.member("jumps", result.jumps);
+  json.member("references", result.references);
+  json.key("members").open('[');
+  for (const LimeEntry& member : result.members) detail::results::write_lime_member(json, member);
+  json.close(']');
 }
 
 LIMPID_ENTRY

@@ -129,15 +129,18 @@ LIMPID_COLD [[nodiscard]] std::string lime_plot(const LimeResult& result, const 
   check_options(function, options, {.top = true, .schema = true, .only_output = result.output});
   const Players players = shown_players(function, result.players, options.schema);
   List<Bar> bars;
-  for (const Index j : result.selected) {
-    if (bars.size() == options.top) break;
-    const double slope = result.slopes[j];
-    bars.push_back({.name = slope_name(result, j, players),
-                    .to = slope,
-                    .label = text::with_sign(slope, bar_label_digits),
-                    .colour = colour_of_sign(slope)});
+  const auto add_bar = [&](const std::string& name, double effect) {
+    const std::string label = text::with_sign(effect, bar_label_digits);
+    bars.push_back({.name = name, .to = effect, .label = label, .colour = colour_of_sign(effect)});
+  };
+  const Index shown = std::min(options.top, result.selected.size());
+  for (Index rank = 0; rank < shown; ++rank) {
+    const Index j = result.selected[rank];
+    // The slope alone would hide a feature that acts through a jump, such as by not being 0.
+    if (std::abs(result.jumps[j]) > std::abs(result.slopes[j])) add_bar(players[j].name + " (jump)", result.jumps[j]);
+    add_bar(slope_name(result, j, players), result.slopes[j]);
   }
-  const std::string summary = results::fidelity(result) + left_out(bars.size(), result.selected.size());
+  const std::string summary = results::fidelity(result) + left_out(shown, result.selected.size());
   Canvas<> canvas =
       open_canvas(options, "The model's slopes near this case", {method_note(result.about, result.output), summary});
   const std::string what = has_meaning(result.about) ? quantity(result.about, result.output) : "output";
