@@ -95,6 +95,14 @@ TEST_CASE("Sorted order is no guess at classes that the table lacks, or that the
   CHECK_THROWS_WITH(table_of("x\n1\n", {.classes = {"a", "b"}}), says("does not apply"));
 }
 
+TEST_CASE("A second spelling of a word is no new class", "[io]") {
+  const Words cells{"bad", "good", "Good", "good"};
+  CHECK(same(outcomes_of(cells, {.task = limpid::Task::binary, .outputs = 1}).labels, Vector{{0, 1, 1, 1}}));
+  CHECK_THROWS_WITH(outcomes_of(cells), says("differ only in spelling"));
+  CHECK(same(outcomes_of({"\u00E9t\u00E9", "e\u0301te\u0301", "avril"}).labels, Vector{{1, 1, 0}}));
+  CHECK(table_of("genes\nAa\nAA\naa\n").schema[0].labels == Words{"AA", "Aa", "aa"});
+}
+
 TEST_CASE("True and yes mean the same for any two classes that answer a question", "[io]") {
   CHECK(same(outcomes_of({"Yes", "yes"}).labels, Vector{{1, 1}}));
   CHECK(same(outcomes_of({"TRUE", "FALSE"}).labels, Vector{{1, 0}}));

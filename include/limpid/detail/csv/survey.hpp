@@ -55,13 +55,25 @@ class Vocabulary {
     return lead_in_cells > 0 && lead_in_texts > 0;
   }
 
-  /// Returns the texts in the order of their characters, as Python sorts them. Among words, "none" is a level.
-  [[nodiscard]] List<std::string> labels() const {
-    List<std::string> sorted;
+  /// Returns the texts in the order of their characters, as Python sorts them. Among words, "none" is a level. Of texts
+  /// to which `key_of` gives the same key, only the most frequent is listed.
+  template <class KeyOf>
+  [[nodiscard]] List<std::string> labels(const KeyOf& key_of) const {
+    std::map<std::string, std::pair<Index, std::string_view>> commonest;
     for (const auto& [cell, count] : counts_) {
-      if (!is_missing_cell(cell) || text::lower_case(cell) == "none") sorted.push_back(cell);
+      if (is_missing_cell(cell) && text::lower_case(cell) != "none") continue;
+      auto& best = commonest[key_of(cell)];
+      if (count > best.first) best = {count, cell};
     }
+    List<std::string> sorted;
+    for (const auto& [key, best] : commonest) sorted.emplace_back(best.second);
+    std::sort(sorted.begin(), sorted.end());
     return sorted;
+  }
+
+  /// Letter case tells labels apart here, as in the genotypes Aa and AA. The form of an accent does not.
+  [[nodiscard]] List<std::string> labels() const {
+    return labels([](std::string_view cell) { return text::decomposed(cell); });
   }
 
  private:

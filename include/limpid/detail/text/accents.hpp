@@ -59,9 +59,9 @@ void append_parts(std::string& text, unsigned code) {
   return length;
 }
 
-/// Returns the text in lower case and with each accent as a character of its own, for comparing.
+/// Returns the text with each accent as a character of its own.
 LIMPID_DEFERRED
-[[nodiscard]] std::string folded(std::string_view text) {
+[[nodiscard]] std::string decomposed(std::string_view text) {
   std::string parts;
   while (!text.empty()) {
     const std::size_t length = bytes_to_decode(text);
@@ -74,7 +74,11 @@ LIMPID_DEFERRED
     }
     text.remove_prefix(length);
   }
-  return lower_case(parts);
+  return parts;
 }
+
+/// Returns the same in lower case, for comparing.
+LIMPID_DEFERRED
+[[nodiscard]] std::string folded(std::string_view text) { return lower_case(decomposed(text)); }
 
 }  // namespace limpid::detail::text
