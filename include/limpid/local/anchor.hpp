@@ -50,8 +50,10 @@ enum class AnchorStatus {
 /// A rule that the case obeys, with how well it keeps the case's class and how many rows it covers.
 struct Anchor {
   AnchorStatus status = AnchorStatus::falls_short;
-  List<Condition> conditions{};  ///< All of them must hold. There is at most one for each of `players`.
-  Index predicted_class = 0;     ///< The case's class, as `AnchorOptions` defines it. It is 1 for a range.
+  /// All of them must hold. There is at most one for each of `players`, except that the dropped level of a one-hot
+  /// group takes one for each of its columns, all with the same text.
+  List<Condition> conditions{};
+  Index predicted_class = 0;  ///< The case's class, as `AnchorOptions` defines it. It is 1 for a range.
 
   /// The share of that class among background rows that were forced to obey the rule, by redrawing each value that
   /// broke it from the background's values that obey it. It comes from fresh samples, which the search has not seen.
@@ -72,11 +74,13 @@ struct Anchor {
   [[nodiscard]] std::string rule() const {
     if (conditions.empty()) return "always";
     std::string text = conditions[0].text;
-    for (Index i = 1; i < conditions.size(); ++i) text.append(" and ").append(conditions[i].text);
+    for (Index i = 1; i < conditions.size(); ++i) {
+      if (conditions[i].text != conditions[i - 1].text) text.append(" and ").append(conditions[i].text);
+    }
     return text;
   }
 
-  /// Returns the condition on a feature or a one-hot group, or nothing if the rule leaves it free.
+  /// Returns the condition on a feature, or the first on a one-hot group, or nothing if the rule leaves it free.
   /// @throws InvalidArgument if there is no such feature.
   LIMPID_ENTRY
   [[nodiscard]] std::optional<Condition> condition(const FeatureKey& feature) const;

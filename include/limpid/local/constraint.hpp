@@ -29,12 +29,12 @@ struct Constraint {
   std::optional<double> upper{};
 
   /// A changed value is a multiple of this, and 0 allows any value. The default is the schema's step, or else 1 if the
-  /// case and the background hold only whole numbers.
+  /// case and the background hold only whole numbers. Without it, a column of few values keeps to those values.
   std::optional<double> step{};
 
   List<double> allowed{};         ///< The only values or category codes that it may change to. Empty allows all.
   double cost = 1;                ///< The search multiplies the feature's distance by this.
-  bool may_fill_missing = false;  ///< A missing value may get a value. Otherwise it stays missing.
+  bool may_fill_missing = false;  ///< A missing value or a declared marker may get a value. Otherwise it stays.
 };
 
 }  // namespace limpid

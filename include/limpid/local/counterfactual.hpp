@@ -12,8 +12,10 @@
 // The entry points are `counterfactual` and `counterfactuals`, at the end. An *answer* is a changed case.
 //
 // *Distance* is the sum of the absolute changes, each divided by its feature's median absolute deviation in the
-// background, or by its standard deviation where that is 0. A changed category or one-hot group counts 1. A missing
-// value that gets one counts 1 plus the new value's distance from the median.
+// background, or by its standard deviation where that is 0 or one value dominates the column. A changed category or
+// one-hot group counts 1, and an ordered category 1 for each grade. Markers and codes such as -999
+// are no part of that scale: a change from one, or from a missing value, counts 1 plus the new
+// value's distance from the median.
 namespace limpid {
 
 enum class CounterfactualSearch {
@@ -73,10 +75,10 @@ enum class CounterfactualStatus {
 
 /// How one feature or one-hot group differs between the case and the answer.
 struct Change {
-  Index feature = 0;        ///< Its column. For a one-hot group, this is the column that is now set.
-  std::string name{};       ///< The name of the feature or the group.
-  double from = 0;          ///< The case's value in that column.
-  double to = 0;            ///< The answer's value.
+  Index feature = 0;   ///< Its column. Of a one-hot group, the one now set, or for the dropped level the one unset.
+  std::string name{};  ///< The name of the feature or the group.
+  double from = 0;     ///< The case's value in that column.
+  double to = 0;       ///< The answer's value.
   std::string from_text{};  ///< The case's value as a label, "missing" or a rounded number.
   std::string to_text{};    ///< The same for the answer. A number that the search chose is written exactly.
   bool is_number = true;    ///< This is false for a category, and for a value that was missing.

@@ -1,8 +1,8 @@
 #pragma once
+#include <limpid/detail/anchor/conditions.hpp>
 #include <limpid/detail/anchor/searches.hpp>
 #include <limpid/detail/cases/case_decision.hpp>
 #include <limpid/detail/cases/influence.hpp>
-#include <limpid/detail/cases/wording.hpp>
 #include <limpid/local/anchor.hpp>
 
 // How the default search for an anchor works (searches.hpp)
@@ -11,10 +11,11 @@
 //      (candidates.hpp), a race finds the one with the most gain for its price (race.hpp), and the rule takes it.
 //   3. Every clause that the rule can do without is dropped, and every cut is widened as far as it can be (grower.hpp).
 //   4. Fresh samples test the rule (certifier.hpp). If it fails, the search goes back to 2 and allows fewer misses.
-//   5. This file checks the options, runs a search, and describes its rule.
+//   5. This file checks the options, runs a search, and describes its rule (conditions.hpp).
 //
 // Words, beside those of detail/cases/explained_case.hpp
 //   clause     A condition on one variable, which the case meets. A rule is a list of them (rule.hpp).
+//   axis       One variable with the clauses that suit what it holds (axis.hpp).
 //   cut        One end of a clause's interval. It is tighter the nearer it lies to the case.
 //   sample     A background row that is forced to obey a rule: each value that breaks it is redrawn from the
 //              background's values that obey it. A sample is known by its number.
@@ -71,22 +72,6 @@ LIMPID_DEFERRED
   return variables;
 }
 
-/// Returns a clause in words. A lower cut right below the case's value would round to that value and seem to exclude
-/// it, so it is written with ">=".
-LIMPID_DEFERRED
-[[nodiscard]] std::string clause_text(const cases::ExplainedCase<>& subject, const Clause& clause) {
-  const cases::Variable& variable = subject.variables[clause.variable];
-  const Condition& condition = clause.condition;
-  const double own = subject.row[condition.feature];
-  if (!clause.is_interval()) return cases::own_value_text(subject, variable);
-  if (condition.lower != just_below(own)) {
-    return cases::interval_text(variable.name, condition.lower, condition.upper, own);
-  }
-  if (condition.upper == own) return cases::own_value_text(subject, variable);
-  if (condition.upper == infinity) return concat(variable.name, " >= ", own);
-  return concat(variable.name, " >= ", own, " and <= ", condition.upper);
-}
-
 [[nodiscard]] inline AnchorStatus status_of(const TestedRule& tested) {
   if (!tested.certificate.is_granted) return AnchorStatus::falls_short;
   return tested.rule.clauses.empty() ? AnchorStatus::trivial : AnchorStatus::found;
@@ -133,8 +118,7 @@ Anchor explain_row(const ModelRef& model, const DataView& row, const BackgroundV
                 .class_label = decided.label(kept.own),
                 .range = options.range};
   for (const Clause& clause : tested.rule.clauses) {
-    result.conditions.push_back(clause.condition);
-    result.conditions.back().text = clause_text(subject, clause);
+    add_conditions(subject, sampler.axis(clause.variable).holding(), clause, result.conditions);
   }
   measure_real_rows(sampler, tested.rule, result);
 

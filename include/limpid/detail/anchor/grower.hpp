@@ -52,7 +52,7 @@ class RuleGrower {
     has_pinned_ = true;
     if (!pool_.can_afford(2 * pool_.size())) return false;  // It takes one pool, and loosening needs some more.
     Rule pinned;
-    for (const Index v : variables_) pinned.clauses.push_back(tightest_clause(sampler_.subject(), v));
+    for (const Index v : variables_) pinned.clauses.push_back(sampler_.axis(v).tightest_clause());
     return pool_.try_replacing(std::move(pinned), allowed_misses_);
   }
 
@@ -77,7 +77,7 @@ class RuleGrower {
   void widen(Index v, Side side) {
     const Clause start = *rule().find(v);
     if (!start.is_interval() || std::isinf(start.cut(side))) return;
-    List<double> cuts = list_cuts(sampler_.subject(), start.condition.feature, side, Grain::fine);
+    List<double> cuts = sampler_.axis(v).cuts(side, Grain::fine);
     std::erase_if(cuts, [&](double cut) { return !is_tighter(side, start.cut(side), cut); });
     cuts.insert(cuts.begin(), side == Side::upper ? infinity : -infinity);
 

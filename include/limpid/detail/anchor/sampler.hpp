@@ -1,8 +1,7 @@
 #pragma once
 #include <limpid/core/random.hpp>
-#include <limpid/detail/anchor/rule.hpp>
+#include <limpid/detail/anchor/axis.hpp>
 #include <limpid/detail/cases/decision.hpp>
-#include <limpid/detail/cases/explained_case.hpp>
 
 // Makes the samples of a rule, and asks the model about them.
 namespace limpid::detail::anchor {
@@ -54,9 +53,12 @@ class RuleSampler {
         representatives_(subject.background.representatives()),
         random_(random) {
     random_.shuffle(representatives_);
+    for (cases::Holding& holding : cases::holdings_of(subject))
+      axes_.emplace_back(subject, axes_.size(), std::move(holding));
   }
 
   [[nodiscard]] const cases::ExplainedCase<>& subject() const { return subject_; }
+  [[nodiscard]] const Axis<>& axis(Index v) const { return axes_[v]; }
   [[nodiscard]] const List<Index>& representatives() const { return representatives_; }
   [[nodiscard]] Index rows_left() const { return budget_ - subject_.model.rows_used(); }
 
@@ -121,7 +123,7 @@ class RuleSampler {
 
   [[nodiscard]] Redraw redraw_for(const Clause& clause) const {
     if (!clause.is_interval()) return {.clause = &clause};
-    const List<double>& values = subject_.background[clause.condition.feature].values;
+    const List<double>& values = axes_[clause.variable].values();
     return {.clause = &clause,
             .values = {std::upper_bound(values.begin(), values.end(), clause.condition.lower),
                        std::upper_bound(values.begin(), values.end(), clause.condition.upper)}};
@@ -169,6 +171,7 @@ class RuleSampler {
   const Execution& execution_;
   List<Index> representatives_;  // They are in random order.
   Random random_;
+  List<Axis<>> axes_;  // There is one for each variable.
 };
 
 }  // namespace limpid::detail::anchor

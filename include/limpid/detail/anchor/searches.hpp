@@ -39,16 +39,7 @@ LIMPID_DEFERRED
   return {.rule = grower.rule(), .certificate = certificate};
 }
 
-/// Returns the clause that keeps a variable in the case's quartile, or at its category or missing value.
-LIMPID_DEFERRED
-[[nodiscard]] Clause quartile_clause(const cases::ExplainedCase<>& subject, Index v) {
-  Clause clause = open_clause(subject, v);
-  if (!clause.is_interval()) return clause;
-  const Range quartile = subject.quartile(clause.condition.feature);
-  return clause.with_cut(Side::lower, quartile.lower).with_cut(Side::upper, quartile.upper);
-}
-
-/// The textbook's search: it adds the quartile that gives the most hits, until the rule is precise or long enough.
+/// The textbook's search: it adds the bin that gives the most hits, until the rule is precise or long enough.
 LIMPID_DEFERRED
 [[nodiscard]] TestedRule search_greedy(const RuleSampler<>& sampler, List<Index> variables, const Demand& demand) {
   constexpr Index most_clauses = 4;
@@ -62,7 +53,7 @@ LIMPID_DEFERRED
     Rule best;
     Index best_hits = -1;
     for (const Index v : variables) {
-      Rule longer = rule.with(quartile_clause(sampler.subject(), v));
+      Rule longer = rule.with(sampler.axis(v).bin_clause());
       if (const Index found = count_hits(sampler.run(longer, 0, samples)); found > best_hits) {
         best = std::move(longer);
         best_hits = found;

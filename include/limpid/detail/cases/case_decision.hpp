@@ -28,7 +28,10 @@ inline void check_request(const char* function, const DecisionRequest& request) 
 /// Returns whether the request leaves anything to the model's meaning that its outputs could settle.
 [[nodiscard]] inline bool leans_on_meaning(const DecisionRequest& request, const OutputRules& stated) {
   if (request.range) return false;
-  if (stated.outputs() > 1 && !request.output) return !stated.classifies();
+  if (stated.outputs() > 1 && !request.output) {
+    if (stated.are_rivals()) return false;
+    if (!stated.classifies()) return true;
+  }
   if (!request.cutoff) return !stated.default_cutoff();
   return stated.classifies() && (*request.cutoff < 0 || *request.cutoff > 1);
 }
@@ -84,14 +87,6 @@ class CaseDecision {
     if (labels_.empty() || decision_.range) return "";
     const std::optional<Index> position = model_class(of_class);
     return position ? labels_[*position] : concat("not ", labels_[decision_.output]);
-  }
-
-  /// Returns the decision's class for each of the caller's labels.
-  [[nodiscard]] List<Index> classes_of(const List<double>& labels) const {
-    List<Index> classes;
-    for (const double label : labels)
-      classes.push_back(is_code(label, decision_.classes()) ? static_cast<Index>(label) : -1);
-    return classes;
   }
 
   /// Appends the cutoff or the range, for a result's `about`.

@@ -19,6 +19,7 @@
 // Files
 //   explained_case.hpp   The case and its variables.
 //   profiled_rows.hpp    The background and its profiles, which background_impl.hpp makes for the public classes.
+//   holding.hpp          What each variable holds: levels, special values and markers.
 //   decision.hpp         From outputs to a class.
 //   case_decision.hpp    Which decision the caller and the model mean, and what its classes are called.
 //   influence.hpp        Which variables move the model most.

@@ -1,5 +1,6 @@
 #pragma once
-#include <limpid/detail/cases/explained_case.hpp>
+#include <limpid/detail/cases/holding.hpp>
+#include <limpid/detail/counterfactual/column_scale.hpp>
 #include <limpid/detail/counterfactual/domain.hpp>
 #include <limpid/local/constraint.hpp>
 
@@ -30,33 +31,38 @@ class ColumnConstraints {
     for (const Index j : subject.model.columns(fixed)) by_column_[j].fixed = true;
   }
 
-  /// Returns the domain of a variable whose value in the case is `origin`.
+  /// Returns the domain of a variable whose value in the case is `origin`. The holding must outlive it.
   /// @throws InvalidArgument if a constraint on it is invalid, does not apply, or leaves it no value.
-  [[nodiscard]] Domain domain_of(const cases::Variable& variable, double origin, bool is_derived) const {
-    const cases::ColumnProfile& profile = subject_.background[variable.first_column()];
+  [[nodiscard]] Domain domain_of(const cases::Variable& variable, const cases::Holding& holding, double origin,
+                                 bool is_derived) const {
+    const columns::Contents& contents = holding.contents;
+    const ColumnScale scale = scale_of(holding);
+    const bool is_missing = holding.is_missing_in(variable, subject_.row);
     Domain domain{.origin = origin,
                   .may_move = !is_derived,
-                  .is_categorical = variable.is_categorical,
+                  .is_categorical = variable.is_one_hot || contents.shape == columns::Shape::categories,
                   .is_derived = is_derived,
-                  .spread = profile.deviation,
-                  .median = profile.median};
+                  .spread = scale.spread,
+                  .median = scale.median};
+    const bool has_markers = contents.markers.of_feature || contents.markers.of_model;
+    if (!variable.is_one_hot && (has_markers || !contents.specials.empty())) domain.holding = &holding;
     for (const Index j : variable.columns) {
       require_valid(j);
       refuse_unused_members(j, variable, is_derived);
       const Constraint& constraint = by_column_[j];
-      const double own = subject_.row[j];
-      if (constraint.fixed || (std::isnan(own) && !constraint.may_fill_missing)) domain.may_move = false;
-      if (!is_derived && breaks_bounds(j, own)) domain.may_stay = false;
+      if (constraint.fixed || (is_missing && !constraint.may_fill_missing)) domain.may_move = false;
+      if (!is_derived && !is_missing && breaks_bounds(j, subject_.row[j])) domain.may_stay = false;
       if (constraint.cost != 1) domain.weight = constraint.cost;
     }
 
     const Index first = variable.first_column();
-    if (variable.is_one_hot) {
-      list_levels(variable, domain);
+    const Range permitted = is_missing ? stated_bounds(first) : in_direction(first, stated_bounds(first));
+    if (holding.coding) {
+      list_levels(*holding.coding, domain);
     } else if (variable.is_categorical || !by_column_[first].allowed.empty()) {
-      list_choices(first, domain);
+      take_choices(known_choices(first, contents), permitted, domain);
     } else {
-      bound_numbers(first, domain);
+      bound_numbers(first, holding, scale, permitted, domain);
     }
     if (!domain.may_stay && !domain.may_move) {
       fail(subject_.function(), "'", variable.name,
@@ -129,44 +135,54 @@ class ColumnConstraints {
   }
 
   /// Lists the levels of a one-hot group that may be set: each must allow a 1, and every other column a 0.
-  void list_levels(const cases::Variable& variable, Domain& domain) const {
+  void list_levels(const columns::OneHot& coding, Domain& domain) const {
     const auto must_be_set = [&](Index j) { return stated_bounds(j).lower > 0; };
-    const Index required = std::count_if(variable.columns.begin(), variable.columns.end(), must_be_set);
-    for (Index level = 0; level < variable.columns.size(); ++level) {
-      const Index j = variable.columns[level];
+    const Index required = std::count_if(coding.columns.begin(), coding.columns.end(), must_be_set);
+    for (Index level = 0; level < coding.columns.size(); ++level) {
+      const Index j = coding.columns[level];
       const Index others_required = must_be_set(j) ? required - 1 : required;
       if (stated_bounds(j).upper >= 1 && others_required == 0) domain.choices.push_back(static_cast<double>(level));
     }
+    if (coding.has_dropped_level() && required == 0)
+      domain.choices.push_back(static_cast<double>(coding.columns.size()));
     if (domain.choices.empty()) domain.may_move = false;
   }
 
   /// Returns `bounds` without the values that lie against the constraint's direction.
   [[nodiscard]] Range in_direction(Index j, Range bounds) const {
     const double own = subject_.row[j];
-    if (std::isnan(own)) return bounds;
     if (by_column_[j].direction == Direction::rising) bounds.lower = std::max(bounds.lower, own);
     if (by_column_[j].direction == Direction::falling) bounds.upper = std::min(bounds.upper, own);
     return bounds;
   }
 
+  /// Returns the background's levels that are on the scale.
+  [[nodiscard]] static List<double> seen_levels(const columns::Contents& contents) {
+    List<double> seen;
+    for (const columns::Level& level : contents.levels()) {
+      if (contents.is_on_scale(level.value)) seen.push_back(level.value);
+    }
+    return seen;
+  }
+
   /// Returns the caller's allowed values, or else the schema's codes, or else those that the background holds.
-  [[nodiscard]] List<double> known_choices(Index j) const {
+  [[nodiscard]] List<double> known_choices(Index j, const columns::Contents& contents) const {
     if (!by_column_[j].allowed.empty()) return math::sorted(math::finite_values(by_column_[j].allowed));
     const Index labels = subject_.model.schema()[j].labels.size();
-    if (labels == 0) {
-      List<double> seen;
-      for (const columns::Level& level : subject_.background.summary(j).levels) seen.push_back(level.value);
-      return seen;
-    }
+    if (labels == 0) return seen_levels(contents);
     List<double> codes(labels);
     std::iota(codes.begin(), codes.end(), 0.0);
+    std::erase_if(codes, [&](double code) { return contents.is_missing(code); });
     return codes;
   }
 
-  void list_choices(Index j, Domain& domain) const {
-    const Range bounds = in_direction(j, stated_bounds(j));
-    domain.choices = known_choices(j);
-    std::erase_if(domain.choices, [&](double x) { return x < bounds.lower || x > bounds.upper; });
+  [[nodiscard]] static List<double> within(List<double> values, const Range& bounds) {
+    std::erase_if(values, [&](double x) { return x < bounds.lower || x > bounds.upper; });
+    return values;
+  }
+
+  static void take_choices(List<double> choices, const Range& permitted, Domain& domain) {
+    domain.choices = within(std::move(choices), permitted);
     if (domain.choices.empty()) {
       domain.may_move = false;
     } else {
@@ -175,32 +191,62 @@ class ColumnConstraints {
     }
   }
 
-  /// Returns the stated bounds, with the background's extremes in place of those that are not stated.
-  [[nodiscard]] Range usual_bounds(Index j) const {
-    const List<double>& values = subject_.background[j].values;
-    const Range seen = values.empty() ? Range{infinity, -infinity} : Range{values.front(), values.back()};
-    const Range stated = stated_bounds(j);
-    return {.lower = stated.lower > -infinity ? stated.lower : std::min(seen.lower, stated.upper),
-            .upper = stated.upper < infinity ? stated.upper : std::max(seen.upper, stated.lower)};
+  /// Returns the permitted bounds, with the ends of the background's scale in place of those that are not stated. A
+  /// bound that reaches out to a value such as -999 is there to admit that value, and opens nothing on the way to it.
+  [[nodiscard]] Range usual_bounds(Index j, const columns::Contents& contents, const Range& seen,
+                                   const Range& permitted) const {
+    Range stated = stated_bounds(j);
+    for (const columns::Special& special : contents.specials) {
+      if (special.value < seen.lower && special.value >= stated.lower) stated.lower = -infinity;
+      if (special.value > seen.upper && special.value <= stated.upper) stated.upper = infinity;
+    }
+    const Range usual{.lower = stated.lower > -infinity ? stated.lower : std::min(seen.lower, stated.upper),
+                      .upper = stated.upper < infinity ? stated.upper : std::max(seen.upper, stated.lower)};
+    return {.lower = std::max(usual.lower, permitted.lower), .upper = std::min(usual.upper, permitted.upper)};
   }
 
   /// Returns the constraint's step, or else the schema's, or else 1 for a column that looks like a count.
-  [[nodiscard]] double step_of(Index j, const Range& bounds) const {
+  [[nodiscard]] double step_of(Index j, const columns::Contents& contents, const Range& bounds) const {
     if (by_column_[j].step) return *by_column_[j].step;
-    if (const double declared = cases::declared_step(subject_.model.schema()[j]); declared > 0) return declared;
+    if (const double declared = columns::declared_step(subject_.model.schema()[j]); declared > 0) return declared;
     const double own = subject_.row[j];
-    const bool has_fraction = std::isfinite(own) && own != std::round(own);
+    const bool has_fraction = contents.is_on_scale(own) && own != std::round(own);
     const bool bounds_hold_whole_number = std::ceil(bounds.lower) <= bounds.upper;
-    return subject_.background[j].is_whole && !has_fraction && bounds_hold_whole_number ? 1 : 0;
+    return !has_fraction && bounds_hold_whole_number ? contents.step : 0;
   }
 
-  void bound_numbers(Index j, Domain& domain) const {
-    const Range bounds = in_direction(j, usual_bounds(j));
-    domain.step = step_of(j, bounds);
+  /// Returns the only values that a column of few values may change to, or nothing if it may take others. It may if the
+  /// caller gives a step, if the bounds hold none of its values, and if they reach beyond a constant or a gapless
+  /// count.
+  [[nodiscard]] List<double> few_choices(Index j, const columns::Contents& contents, const Domain& domain) const {
+    if (contents.shape != columns::Shape::few_values || by_column_[j].step) return {};
+    const List<double> levels = seen_levels(contents);
+    if (levels.empty()) return {};
+    const double span = levels.back() - levels.front();
+    const bool is_gapless = span < (static_cast<double>(levels.size()) - 0.5) * domain.step || levels.size() == 1;
+    if (is_gapless && (domain.lower < levels.front() || domain.upper > levels.back())) return {};
+    return within(levels, {domain.lower, domain.upper});
+  }
+
+  void bound_numbers(Index j, const cases::Holding& holding, const ColumnScale& scale, const Range& permitted,
+                     Domain& domain) const {
+    const columns::Contents& contents = holding.contents;
+    const Range bounds = usual_bounds(j, contents, scale.seen, permitted);
+    domain.step = step_of(j, contents, bounds);
     domain.lower = domain.step > 0 ? on_step(bounds.lower, domain.step, Rounding::up) : bounds.lower;
     domain.upper = domain.step > 0 ? on_step(bounds.upper, domain.step, Rounding::down) : bounds.upper;
+    const auto is_off_step = [&](double x) {
+      return domain.step > 0 && on_step(x, domain.step, Rounding::nearest) != x;
+    };
+    for (const columns::Special& amount : holding.amounts) domain.specials.push_back(amount.value);
+    domain.specials = within(domain.specials, permitted);
+    std::erase_if(domain.specials, is_off_step);
+
     const bool has_room = domain.lower <= domain.upper && std::isfinite(domain.upper - domain.lower);
-    if (!has_room) domain.may_move = false;
+    if (!has_room) return take_choices(domain.specials, permitted, domain);
+    List<double> few = few_choices(j, contents, domain);
+    std::erase_if(few, is_off_step);
+    if (!few.empty()) take_choices(std::move(few), permitted, domain);
   }
 
   const cases::ExplainedCase<>& subject_;

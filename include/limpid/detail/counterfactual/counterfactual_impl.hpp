@@ -1,8 +1,8 @@
 #pragma once
 #include <array>
 #include <limpid/detail/cases/case_decision.hpp>
-#include <limpid/detail/cases/wording.hpp>
 #include <limpid/detail/counterfactual/greedy.hpp>
+#include <limpid/detail/counterfactual/labelled_rows.hpp>
 #include <limpid/detail/counterfactual/nearest_unlike.hpp>
 #include <limpid/detail/counterfactual/scan_search.hpp>
 #include <limpid/detail/counterfactual/wachter.hpp>
@@ -10,7 +10,7 @@
 
 // How a counterfactual is found
 //   1. The constraints, the schema and the background become a domain for each variable (constraints.hpp, domain.hpp,
-//      steps.hpp). Together the domains are the search space (search_space.hpp).
+//      column_scale.hpp, steps.hpp). Together the domains are the search space (search_space.hpp).
 //   2. The case is predicted, which settles the target (target.hpp).
 //   3. A search gets the space, the target and a share of the budget as a `Problem` (problem.hpp), and returns a
 //      candidate or nothing. The default is in scan_search.hpp, with proposals.hpp, thresholds.hpp and knapsack.hpp.
@@ -22,6 +22,7 @@
 //   candidate  A changed case, with one number for each variable. The origin is the case itself in that form.
 //   move       A new value for one variable of a candidate.
 //   domain     The values that one variable may take.
+//   scale      A column's values but for missing ones and codes such as -999. Distances are measured along it.
 //   spread     The change of a variable that counts as a distance of 1.
 //   verdict    What the target makes of a candidate's outputs.
 //   near edge  The border of the target that the case must cross, moved into the target by the `margin`.
@@ -98,20 +99,24 @@ LIMPID_DEFERRED
   const Schema& schema = subject.model.schema();
   const cases::Variable& variable = subject.variables[v];
   const Domain& domain = problem.space.domain(v);
-  const Index j = variable.column_in(point);
-  const int digits = std::max(cases::usual_digits, text::digits_to_tell(subject.row[j], point[j]));
+  const cases::Holding& holding = problem.space.holding(v);
+  // A dropped level has no column of its own, so the one that is no longer set stands for the change.
+  const bool is_unset = holding.coding && point[variable.column_in(point)] != 1;
+  const Index j = variable.column_in(is_unset ? subject.row : point);
+  const int digits = std::max(text::value_digits, text::digits_to_tell(subject.row[j], point[j]));
   // A number that was rounded for show might fall back across the threshold that it has just passed.
   const bool must_be_exact = !variable.is_categorical && !domain.is_derived;
-  return {
-      .feature = j,
-      .name = variable.name,
-      .from = subject.row[j],
-      .to = point[j],
-      .from_text = cases::value_text(schema, variable, subject.row, digits),
-      .to_text = must_be_exact ? Schema::number_label(point[j]) : cases::value_text(schema, variable, point, digits),
-      .is_number = !variable.is_categorical && !std::isnan(subject.row[j] - point[j]),
-      .is_derived = domain.is_derived,
-      .distance = domain.distance_from_origin(value)};
+  return {.feature = j,
+          .name = variable.name,
+          .from = subject.row[j],
+          .to = point[j],
+          .from_text = cases::held_text(schema, variable, holding, subject.row, digits),
+          .to_text = must_be_exact ? Schema::number_label(point[j])
+                                   : cases::held_text(schema, variable, holding, point, digits),
+          .is_number = !variable.is_categorical && !holding.is_missing_in(variable, subject.row) &&
+                       !holding.is_missing_in(variable, point),
+          .is_derived = domain.is_derived,
+          .distance = domain.distance_from_origin(value)};
 }
 
 /// Returns the candidate's changes, and then those of the derived features in its `point`.
@@ -276,11 +281,7 @@ class AnswerFinder {
   /// Returns the background's rows whose label is the target's class, or nothing if the caller gives no labels.
   [[nodiscard]] std::optional<List<Index>> rows_labelled_as_target() const {
     if (options_.labels.empty()) return std::nullopt;
-    const List<Index> classes = decided_.classes_of(options_.labels);
-    const Index wanted = target_.class_for(before_.data());
-    List<Index> rows = subject_.background.representatives();
-    std::erase_if(rows, [&](Index row) { return classes[row] != wanted; });
-    return rows;
+    return rows_labelled(subject_, decided_, options_.labels, target_.class_for(before_.data()));
   }
 
   [[nodiscard]] bool is_kept_as_float() const { return subject_.model.data().holds_floats(); }

@@ -36,16 +36,20 @@ LIMPID_DEFERRED
   return *std::max_element(ordered.begin(), ordered.end(), [&](double a, double b) { return times(a) < times(b); });
 }
 
-/// Returns each variable's median or commonest category among `members`. It is missing where they have no finite value.
+/// Returns each variable's median or commonest category among `members`. It is missing where they have only missing
+/// values and codes.
 LIMPID_DEFERRED
 [[nodiscard]] Candidate typical_member(const SearchSpace<>& space, const List<Candidate>& members) {
   Candidate typical(space.size(), missing);
   for (Index v = 0; v < space.size(); ++v) {
     List<double> values;
-    for (const Candidate& member : members) values.push_back(member[v]);
-    values = math::sorted(math::finite_values(std::move(values)));
+    const Domain& domain = space.domain(v);
+    for (const Candidate& member : members) {
+      if (domain.is_on_scale(member[v])) values.push_back(member[v]);
+    }
     if (values.empty()) continue;
-    typical[v] = space.domain(v).is_categorical ? commonest(values) : math::quantile(values, 0.5);
+    values = math::sorted(std::move(values));
+    typical[v] = domain.is_categorical ? commonest(values) : math::quantile(values, 0.5);
   }
   return typical;
 }
@@ -65,8 +69,17 @@ LIMPID_DEFERRED
 [[nodiscard]] inline double toward(const Domain& domain, double from, double goal) {
   constexpr double share_of_way = 0.25;
   const double way = goal - from;
-  if (!domain.choices.empty() || !std::isfinite(way) || std::abs(way) < domain.step) return goal;
-  return from + std::copysign(std::max(share_of_way * std::abs(way), domain.step), way);
+  const bool lies_apart = domain.is_special(goal) && domain.clamped(goal) != goal;
+  const bool has_way = !domain.is_categorical && domain.is_on_scale(from) && domain.is_on_scale(goal) && !lies_apart;
+  if (!has_way || std::abs(way) < domain.step) return goal;
+  if (const List<double>& choices = domain.choices; !choices.empty()) {
+    const double quarter = domain.nearest(from + share_of_way * way);
+    if (quarter != from || domain.nearest(goal) == from) return quarter;
+    const Index neighbour = way > 0 ? math::count_up_to(choices, from) : math::count_below(choices, from) - 1;
+    return choices[std::clamp<Index>(neighbour, 0, choices.size() - 1)];
+  }
+  const double next = from + std::copysign(std::max(share_of_way * std::abs(way), domain.step), way);
+  return domain.is_special(from) ? domain.clamped(next) : next;
 }
 
 /// In each round, moves the one of `variables` that brings the largest lead, and appends the output to `trace`. Both

@@ -41,6 +41,7 @@ class Proposals {
     if (!domain.may_move) return {};
 
     List<double> values = raw_values(v, count, reach);
+    values.insert(values.end(), domain.specials.begin(), domain.specials.end());
     for (double& value : values) value = tidy(v, value);
     std::erase_if(values, [&](double x) { return !domain.is_changed(x) || domain.distance_from_origin(x) > reach; });
     values = math::distinct(math::sorted(values));
@@ -54,29 +55,25 @@ class Proposals {
   /// Returns the nearest value that is permitted, and has no more digits than a person would write.
   [[nodiscard]] double tidy(Index v, double value) const {
     const Domain& domain = space_.domain(v);
-    const bool needs_rounding = domain.choices.empty() && domain.is_changed(value);
-    return domain.nearest(needs_rounding ? on_step(value, grain(domain), Rounding::nearest) : value);
+    const bool needs_rounding = domain.choices.empty() && domain.is_changed(value) && !domain.is_special(value);
+    return domain.nearest(needs_rounding ? on_step(value, domain.grain(), Rounding::nearest) : value);
   }
 
   /// Returns a value from anywhere in the variable's domain.
   [[nodiscard]] double random_value(Index v) {
     const Domain& domain = space_.domain(v);
     if (!domain.may_move) return domain.origin;
+    if (!domain.specials.empty() && random_.below(2) == 0)
+      return domain.specials[random_.below(domain.specials.size())];
     if (!domain.choices.empty()) return domain.choices[random_.below(domain.choices.size())];
     return tidy(v, std::lerp(domain.lower, domain.upper, random_.uniform()));
   }
 
  private:
-  /// Returns what values are rounded to: the step, or else the fourth significant digit of the spread.
-  [[nodiscard]] static double grain(const Domain& domain) {
-    constexpr int digits_after_first = 3;
-    if (domain.step > 0) return domain.step;
-    return std::pow(10, std::floor(std::log10(domain.spread)) - digits_after_first);
-  }
-
   [[nodiscard]] List<double> raw_values(Index v, Index count, double reach) {
     const Domain& domain = space_.domain(v);
-    if (domain.is_categorical) return domain.choices;
+    const bool has_few_choices = !domain.choices.empty() && domain.choices.size() <= columns::most_few_values;
+    if (domain.is_categorical || has_few_choices) return domain.choices;
     if (!reads_trees()) return spread_out(v, count, reach);
     if (!domain.choices.empty()) return domain.choices;
     return past_thresholds(v);
@@ -85,8 +82,8 @@ class Proposals {
   /// Returns the nearest value on the far side of each threshold, and one on the near side of them all.
   [[nodiscard]] List<double> past_thresholds(Index v) const {
     const Domain& domain = space_.domain(v);
-    const double from = domain.finite_or_median(domain.origin);
-    const double step = grain(domain);
+    const double from = domain.on_scale_or_median(domain.origin);
+    const double step = domain.grain();
     const List<double>& thresholds = thresholds_[subject_.variables[v].first_column()];
     List<double> values{domain.nearest(from)};
     for (const double threshold : math::distinct(math::sorted(math::finite_values(thresholds)))) {
@@ -96,10 +93,10 @@ class Proposals {
   }
 
   /// Returns values across the whole reach, for a model that says nothing about where it changes. Half of them follow
-  /// the background's quantiles and half are evenly spaced. A random shift gives each scan other values.
+  /// the quantiles of the column's spread and half are evenly spaced. A random shift gives each scan other values.
   [[nodiscard]] List<double> spread_out(Index v, Index count, double reach) {
     const Domain& domain = space_.domain(v);
-    const double from = domain.finite_or_median(domain.origin);
+    const double from = domain.on_scale_or_median(domain.origin);
     const double lower = std::clamp(from - reach * domain.spread, domain.lower, domain.upper);
     const double upper = std::clamp(from + reach * domain.spread, domain.lower, domain.upper);
     List<double> values;
@@ -107,7 +104,7 @@ class Proposals {
     if (reach == infinity || lower == domain.lower) values.push_back(lower);
     if (reach == infinity || upper == domain.upper) values.push_back(upper);
 
-    const List<double>& known = subject_.background[subject_.variables[v].first_column()].values;
+    const List<double>& known = space_.holding(v).contents.spread().values;
     const Index first_known = math::count_below(known, lower);
     const Index known_inside = math::count_below(known, upper) - first_known;
     const double shift = random_.uniform();
@@ -119,7 +116,7 @@ class Proposals {
         values.push_back(std::lerp(lower, upper, share));
       }
     }
-    if (domain.is_changed(base_[v])) add_neighbours(from, base_[v], shift, values);
+    if (domain.is_changed(base_[v]) && domain.is_on_scale(base_[v])) add_neighbours(from, base_[v], shift, values);
     return values;
   }
 

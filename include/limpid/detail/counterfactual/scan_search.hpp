@@ -279,10 +279,10 @@ class ScanSearch {
     const Domain& domain = space_.domain(v);
     double too_little = domain.least_change();
     if (try_cheaper_value(v, too_little, reached) || domain.is_categorical) return;
-    if (!std::isfinite(too_little)) too_little = domain.nearest(domain.median);
+    if (!domain.is_on_scale(too_little)) too_little = domain.nearest(domain.median);
     for (int done = 0; done < (reached.meets_target ? effort_.halvings : halvings_while_overshooting); ++done) {
       const double enough = reached.candidate[v];
-      const double middle = proposals_.tidy(v, std::midpoint(too_little, enough));
+      const double middle = proposals_.tidy(v, std::midpoint(domain.clamped(too_little), enough));
       if (middle == too_little || middle == enough) break;
       if (!try_cheaper_value(v, middle, reached)) too_little = middle;
     }

@@ -5,10 +5,8 @@
 namespace limpid::detail::counterfactual {
 
 /// A changed case as a search sees it, with one number for each variable. That is a feature's value, or for a one-hot
-/// group the position of the column that is set, which is `no_level` if none is.
+/// group its level, as `columns::OneHot::level_of` gives it.
 using Candidate = List<double>;
-
-inline constexpr double no_level = -1;
 
 /// One variable's new value.
 struct Move {
@@ -32,6 +30,7 @@ class SearchSpace {
  public:
   SearchSpace(const cases::ExplainedCase<>& subject, const Restrictions& restrictions)
       : subject_(subject),
+        holdings_(cases::holdings_of(subject)),
         constraints_(subject, restrictions.constraints, restrictions.fixed),
         derived_columns_(subject.model.columns(restrictions.derived)),
         derive_(restrictions.derive),
@@ -40,13 +39,18 @@ class SearchSpace {
     const List<Index> derived = derived_variables();
     for (Index v = 0; v < size(); ++v) {
       const bool is_derived = std::find(derived.begin(), derived.end(), v) != derived.end();
-      domains_.push_back(constraints_.domain_of(subject.variables[v], origin_[v], is_derived));
+      domains_.push_back(constraints_.domain_of(subject.variables[v], holdings_[v], origin_[v], is_derived));
     }
   }
+
+  // The domains point into the holdings.
+  SearchSpace(const SearchSpace&) = delete;
+  SearchSpace& operator=(const SearchSpace&) = delete;
 
   /// Returns the number of variables.
   [[nodiscard]] Index size() const { return subject_.variables.size(); }
   [[nodiscard]] const Domain& domain(Index v) const { return domains_[v]; }
+  [[nodiscard]] const cases::Holding& holding(Index v) const { return holdings_[v]; }
   [[nodiscard]] const Candidate& origin() const { return origin_; }
   [[nodiscard]] Index max_changes() const { return max_changes_; }
   [[nodiscard]] List<Index> derived_variables() const { return subject_.variables_of(derived_columns_); }
@@ -94,10 +98,8 @@ class SearchSpace {
     const cases::Variable& variable = subject_.variables[move.variable];
     if (!domains_[move.variable].is_changed(move.value)) {
       for (const Index j : variable.columns) row[j] = subject_.row[j];
-    } else if (variable.is_one_hot) {
-      for (Index level = 0; level < variable.columns.size(); ++level) {
-        row[variable.columns[level]] = static_cast<double>(level) == move.value ? 1 : 0;
-      }
+    } else if (const auto& coding = holdings_[move.variable].coding) {
+      coding->write(static_cast<Index>(move.value), row);
     } else {
       row[variable.first_column()] = move.value;
     }
@@ -147,21 +149,15 @@ class SearchSpace {
   [[nodiscard]] Candidate read_candidate(const Value& value) const {
     Candidate candidate(size());
     for (Index v = 0; v < size(); ++v) {
-      const cases::Variable& variable = subject_.variables[v];
-      candidate[v] = variable.is_one_hot ? read_level(variable, value) : value(variable.first_column());
+      const auto& coding = holdings_[v].coding;
+      candidate[v] =
+          coding ? static_cast<double>(coding->level_of(value)) : value(subject_.variables[v].first_column());
     }
     return candidate;
   }
 
-  template <class Value>
-  [[nodiscard]] static double read_level(const cases::Variable& variable, const Value& value) {
-    for (Index level = 0; level < variable.columns.size(); ++level) {
-      if (value(variable.columns[level]) == 1) return static_cast<double>(level);
-    }
-    return no_level;
-  }
-
   const cases::ExplainedCase<>& subject_;
+  List<cases::Holding> holdings_;
   ColumnConstraints<> constraints_;
   List<Index> derived_columns_;
   const std::function<void(std::span<double>)>& derive_;

@@ -55,15 +55,17 @@ class WachterSearch {
   /// A move must lower the objective by more than this distance, so that rounding cannot keep the search going.
   static constexpr double least_gain = 1e-6;
 
-  /// Returns, for every variable, the move back to the case, and then those to its choices or up and down by each size.
+  /// Returns, for every variable, the move back to the case, and then those to its special values, and to its choices
+  /// or up and down by each size.
   [[nodiscard]] List<Move> compass_moves() const {
     MoveCollector<> collector(space_, current_);
     for (Index v = 0; v < space_.size(); ++v) {
       const Domain& domain = space_.domain(v);
       collector.propose(v, domain.origin);
+      for (const double special : domain.specials) collector.propose(v, special);
       for (const double choice : domain.choices) collector.propose(v, choice);
       if (!domain.choices.empty()) continue;
-      const double from = domain.finite_or_median(current_[v]);
+      const double from = domain.on_scale_or_median(current_[v]);
       for (int size = smallest_size; size <= largest_size; ++size) {
         const double length = domain.spread * std::pow(size_ratio, size);
         collector.propose(v, from - length);

@@ -162,7 +162,10 @@ LIMPID_ENTRY
 Presentation ResultTraits<Anchor>::present(const Anchor& result) {
   using namespace detail::results;
   Sheet sheet{.header = {"condition"}};
-  for (const Condition& condition : result.conditions) sheet.rows.push_back({condition.text});
+  for (Index i = 0; i < result.conditions.size(); ++i) {
+    const std::string& text = result.conditions[i].text;
+    if (i == 0 || text != result.conditions[i - 1].text) sheet.rows.push_back({text});
+  }
   return {.title = caption(result.about, result.output), .summary = anchor_summary(result), .sheet = std::move(sheet)};
 }
 
@@ -174,6 +177,7 @@ void ResultTraits<Anchor>::write_json(JsonWriter& json, const Anchor& result) {
   json.key("conditions").list(result.conditions, [&](const Condition& condition) {
     json.open('{').member("feature", condition.feature).member("kind", condition_kind_names(condition.kind));
     json.member("lower", closed_end(condition.lower)).member("upper", closed_end(condition.upper));
+    if (!condition.missing_values.empty()) json.member("missing_values", condition.missing_values);
     json.member("text", condition.text).close('}');
   });
   json.member("class", result.predicted_class);
