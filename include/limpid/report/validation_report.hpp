@@ -44,7 +44,13 @@ struct ValidationReport {
   List<Setting> facts{};    ///< A table under the title, about the model and the data.
   List<Setting> quality{};  ///< A table of metrics, by name.
   Values predictions{};     ///< One number for each row, for a histogram.
-  Values labels{};          ///< The true outcomes of those rows. If all are 0 or 1, the histogram shows the classes.
+  /// The true outcomes of those rows. If all are 0 or 1, the histogram shows the rows with a 1 as those that have the
+  /// class of `output`. It shows none for a model whose `meaning` has another task than to classify.
+  Values labels{};
+
+  /// What the model's outputs mean. The page then states its task and classes, and the histogram names its unit.
+  OutputMeaning meaning{};
+  Index outputs = 1;  ///< How many outputs the model has, which tells the class that `output` is about.
 
   std::optional<Importance> importance{};
   std::optional<Correlations> correlations{};

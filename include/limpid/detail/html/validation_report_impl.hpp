@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/core/output_rules.hpp>
 #include <limpid/detail/html/page.hpp>
 #include <limpid/detail/results/global.hpp>
 #include <limpid/detail/svg/opening.hpp>
@@ -14,11 +15,47 @@ namespace limpid::detail::html {
 
 inline constexpr const char* report_function = "ValidationReport";
 
+/// Returns what the report's output is, such as "probability of benign".
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string shown_quantity(const ValidationReport& report) {
+  const About about{.meaning = report.meaning, .outputs = report.outputs};
+  return svg::numbered_quantity(about, report.output, report.outputs);
+}
+
+/// Returns the table under the title: the caller's facts, and then what the model's outputs mean.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string facts_table(const ValidationReport& report) {
+  constexpr Index most_classes = 20;  // More would push the results off the first screen.
+  const OutputMeaning& meaning = report.meaning;
+  List<Setting> facts = report.facts;
+  if (meaning.task != Task::unknown) facts.emplace_back("Task", std::string(results::task_names(meaning.task)));
+  std::string classes;
+  for (Index k = 0; k < std::min(meaning.classes.size(), most_classes); ++k) {
+    classes += concat(k > 0 ? ", " : "", meaning.classes[k]);
+  }
+  if (meaning.classes.size() > most_classes) classes += concat(" and ", meaning.classes.size() - most_classes, " more");
+  if (!classes.empty()) facts.emplace_back("Classes", classes);
+  if (!results::says_nothing(meaning) || report.outputs > 1) facts.emplace_back("Shown", shown_quantity(report));
+  return table(facts);
+}
+
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string predictions_histogram(const ValidationReport& report) {
+  const OutputRules rules(report.meaning, report.outputs, report_function);
+  plot::HistogramNames names{.quantity = shown_quantity(report)};
+  if (const std::string own = report.meaning.class_of(report.output, report.outputs); !own.empty()) {
+    const bool has_one_rival = report.meaning.classes.size() == 2 && report.meaning.task != Task::multilabel;
+    const std::string& rival = report.meaning.classes[own == report.meaning.classes.back() ? 0 : 1];
+    names.label_0 = has_one_rival ? "is " + rival : "is not " + own;
+    names.label_1 = "is " + own;
+  }
+  const bool may_have_classes = rules.classifies() || report.meaning.task == Task::unknown;
+  return plot::histogram(report.predictions, may_have_classes ? report.labels : Values(), {}, names);
+}
+
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string quality_part(const ValidationReport& report) {
-  std::string markup = table(report.quality);
-  if (!report.predictions.empty()) markup += plot::histogram(report.predictions, report.labels);
-  return markup;
+  return table(report.quality) + (report.predictions.empty() ? "" : predictions_histogram(report));
 }
 
 LIMPID_DEFERRED
@@ -94,7 +131,7 @@ LIMPID_COLD [[nodiscard]] std::string cases_part(const ValidationReport& report)
 
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string report_page(const ValidationReport& report) {
-  return page(report.title, table(report.facts),
+  return page(report.title, facts_table(report),
               {{.title = "Quality", .markup = quality_part(report)},
                {.title = "Importance", .markup = importance_part(report)},
                {.title = "Correlated features", .markup = correlation_part(report)},

@@ -250,7 +250,7 @@ LIMPID_COLD [[nodiscard]] std::string shap_dependence_plot(const ShapValues& sha
 
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string histogram_plot(const Values& predictions, const Values& labels,
-                                                     const PlotOptions& options) {
+                                                     const PlotOptions& options, const plot::HistogramNames& names) {
   constexpr Index bins = 40;
   constexpr double least_height = 5;  // In rows. A shorter axis would get ticks at fractions of a row.
   constexpr double half_gap = 0.5;
@@ -273,11 +273,11 @@ LIMPID_COLD [[nodiscard]] std::string histogram_plot(const Values& predictions, 
 
   Canvas<> canvas =
       open_canvas(options, "The model's predictions", {concat(predictions.size(), " rows in ", bins, " equal bins.")});
-  if (has_classes) canvas.legend({{blue, "label 0"}, {orange, "label 1"}});
+  if (has_classes) canvas.legend({{blue, names.label_0}, {orange, names.label_1}});
   const Extent heights{.low = 0, .high = std::max(least_height, (1 + usual_padding) * Extent().add(totals).high)};
-  const XyChart<> chart(canvas,
-                        {Feature{.name = "prediction"}, {range.low, std::midpoint(range.low, range.high), range.high}},
-                        heights, "rows");
+  const XyChart<> chart(
+      canvas, {Feature{.name = names.quantity}, {range.low, std::midpoint(range.low, range.high), range.high}}, heights,
+      "rows");
   const auto edge = [&](Index bin) { return chart.x(std::lerp(range.low, range.high, math::ratio(bin, bins))); };
   for (Index bin = 0; bin < bins; ++bin) {
     const double left = edge(bin) + half_gap;
@@ -309,8 +309,9 @@ std::string shap_dependence(const ShapValues& shap, DataView data, const Feature
 }
 
 LIMPID_ENTRY
-std::string histogram(const Values& predictions, const Values& labels, const PlotOptions& options) {
-  return detail::svg::histogram_plot(predictions, labels, options);
+std::string histogram(const Values& predictions, const Values& labels, const PlotOptions& options,
+                      const HistogramNames& names) {
+  return detail::svg::histogram_plot(predictions, labels, options, names);
 }
 
 }  // namespace limpid::plot

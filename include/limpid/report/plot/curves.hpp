@@ -36,12 +36,19 @@ LIMPID_ENTRY
 [[nodiscard]] std::string shap_dependence(const ShapValues& shap, DataView data, const FeatureKey& feature,
                                           const PlotOptions& options = {});
 
+/// What a histogram calls its numbers, and the rows of each label.
+struct HistogramNames {
+  std::string quantity = "prediction";
+  std::string label_0 = "label 0";
+  std::string label_1 = "label 1";
+};
+
 /// Draws one output's `predictions` in 40 equal bins, without those that are not finite. If all `labels` are 0 or 1,
 /// the two classes are stacked; other labels are not shown. It takes no option but the title.
 /// @throws InvalidArgument if there are labels, but not one finite one for each prediction.
 LIMPID_ENTRY
 [[nodiscard]] std::string histogram(const Values& predictions, const Values& labels = {},
-                                    const PlotOptions& options = {});
+                                    const PlotOptions& options = {}, const HistogramNames& names = {});
 
 }  // namespace limpid::plot
 
