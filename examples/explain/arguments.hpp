@@ -1,4 +1,5 @@
 #pragma once
+#include <cctype>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -24,6 +25,15 @@ struct Arguments {
   std::string format = "text";
   std::string out;
   std::string label;
+  std::string weight;
+  std::string offset;
+  std::string query;
+  std::string task;
+  std::string unit;
+  std::vector<std::string> classes;
+  bool codes = false;
+  std::optional<bool> has_header;
+  bool allow_all_unseen = false;
 
   std::string method;
   std::string scale;
@@ -40,14 +50,13 @@ struct Arguments {
   std::ptrdiff_t samples = 5000;
   std::optional<double> cutoff;
   std::vector<std::string> fixed;
-  std::optional<std::ptrdiff_t> target_class;
+  std::optional<std::string> class_name;
   std::vector<double> range;
   std::ptrdiff_t max_changes = 0;
   double precision = 0.95;
-  std::string adverse = "higher";
+  std::string adverse;
 
   [[nodiscard]] std::uint64_t seed_or_default() const { return seed.value_or(0); }
-  [[nodiscard]] double cutoff_or_default() const { return cutoff.value_or(0.5); }
 };
 
 /// A command line that is wrong in a way that its parser cannot see. The program then exits with status 2.
@@ -62,9 +71,15 @@ inline void refuse_option(bool is_given, const std::string& option, const std::s
   if (is_given) throw UsageError(option + " does not apply " + where);
 }
 
+inline std::string lower_case(std::string word) {
+  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return word;
+}
+
 // The commands.
 void predict(const Arguments& arguments);
 void shap(const Arguments& arguments);
+void quality(const Arguments& arguments);
 void importance(const Arguments& arguments);
 void effects(const Arguments& arguments);
 void lime(const Arguments& arguments);

@@ -1,11 +1,9 @@
 // The commands that give one result for each row.
-#include <limpid/io/names.hpp>
 #include <limpid/local/anchor.hpp>
 #include <limpid/local/counterfactual.hpp>
 #include <limpid/local/lime.hpp>
 #include <limpid/local/reasons.hpp>
 
-#include "defaults.hpp"
 #include "shap_method.hpp"
 #include "threads.hpp"
 
@@ -41,7 +39,7 @@ void write_cases(Job& job, const ExplainBlock& explain_block) {
 /// Writes `method(row, background, options)` for every row, with the row's own execution in the options.
 template <class Options, class Method>
 void write_cases_against_background(Job& job, const Options& options, const Method& method) {
-  const limpid::Background background(job.background());
+  const limpid::BackgroundView background(job.typical_rows());
   write_cases(job, [&](const Rows& rows) {
     return explain_each(rows, [&](Index i, const limpid::Execution& execution) {
       Options own = options;
@@ -51,33 +49,61 @@ void write_cases_against_background(Job& job, const Options& options, const Meth
   });
 }
 
+std::optional<limpid::Range> chosen_range(const Arguments& arguments) {
+  if (arguments.range.empty()) return std::nullopt;
+  return limpid::Range{.lower = arguments.range[0], .upper = arguments.range[1]};
+}
+
+/// Returns the direction that --adverse gives, or nothing if it names a class. A class may well be called "higher".
+std::optional<limpid::Direction> adverse_direction(const std::string& word, const List<std::string>& classes) {
+  if (word.empty()) return limpid::Direction::any;
+  if (std::find(classes.begin(), classes.end(), word) != classes.end()) return std::nullopt;
+  if (lower_case(word) == "higher") return limpid::Direction::rising;
+  if (lower_case(word) == "lower") return limpid::Direction::falling;
+  return std::nullopt;
+}
+
+limpid::Adverse chosen_adverse(const Arguments& arguments, const limpid::OutputRules& rules) {
+  const std::optional<limpid::Direction> direction = adverse_direction(arguments.adverse, rules.meaning().classes);
+  refuse_option(!direction && arguments.class_name, "--class", "beside an --adverse that names a class");
+  if (!direction) return rules.adverse(arguments.adverse, arguments.output);
+  if (!arguments.class_name) return rules.adverse(std::nullopt, arguments.output, *direction);
+
+  // The direction is then about that class, and not about the output, which may be the other class's.
+  limpid::Adverse adverse = rules.adverse(*arguments.class_name);
+  if (direction == limpid::Direction::falling) {
+    const bool rises = adverse.direction == limpid::Direction::rising;
+    adverse.direction = rises ? limpid::Direction::falling : limpid::Direction::rising;
+  }
+  return adverse;
+}
+
 }  // namespace
 
 void lime(const Arguments& arguments) {
-  Job job(arguments);
+  Job job(arguments, Work::explains_cases);
   const limpid::LimeOptions options{.samples = arguments.samples,
                                     .top = arguments.top.value_or(0),
+                                    .output = chosen_output(arguments, rules_of(job.model())),
                                     .seed = arguments.seed_or_default(),
                                     .schema = job.schema()};
-  const auto method = [&](const DataView& row, const limpid::Background& background, limpid::LimeOptions& own) {
-    own.output = arguments.output ? *arguments.output : leading_output(job.model(), row);
+  write_cases_against_background(job, options, [&](const DataView& row, const auto& background, const auto& own) {
     return limpid::lime(job.model(), row, background, own);
-  };
-  write_cases_against_background(job, options, method);
+  });
 }
 
 void counterfactual(const Arguments& arguments) {
-  refuse_option(arguments.cutoff && !arguments.range.empty(), "--cutoff", "beside --range, which is the target then");
-  Job job(arguments);
-  refuse_idle_cutoff(arguments, job.model());
+  Job job(arguments, Work::explains_cases);
   limpid::CounterfactualOptions options{.cutoff = arguments.cutoff,
-                                        .target_class = arguments.target_class,
+                                        .range = chosen_range(arguments),
                                         .output = arguments.output,
                                         .max_changes = arguments.max_changes,
                                         .seed = arguments.seed_or_default(),
                                         .schema = job.schema()};
-  if (!arguments.range.empty()) options.range = {.lower = arguments.range[0], .upper = arguments.range[1]};
-  for (const std::string& name : arguments.fixed) options.fixed.emplace_back(limpid::match_feature(job.schema(), name));
+  if (arguments.class_name) options.target_class = *arguments.class_name;
+  for (const std::string& name : arguments.fixed) {
+    for (const Index column : job.columns_named(name)) options.fixed.emplace_back(column);
+  }
   options.constraints = job.constraints();
   write_cases_against_background(job, options, [&](const DataView& row, const auto& background, const auto& own) {
     return limpid::counterfactual(job.model(), row, background, own);
@@ -85,11 +111,11 @@ void counterfactual(const Arguments& arguments) {
 }
 
 void anchor(const Arguments& arguments) {
-  Job job(arguments);
-  refuse_idle_cutoff(arguments, job.model());
+  Job job(arguments, Work::explains_cases);
   const limpid::AnchorOptions options{.cutoff = arguments.cutoff,
+                                      .range = chosen_range(arguments),
                                       .precision = arguments.precision,
-                                      .output = arguments.output,
+                                      .output = chosen_output(arguments, rules_of(job.model())),
                                       .seed = arguments.seed_or_default(),
                                       .schema = job.schema()};
   write_cases_against_background(job, options, [&](const DataView& row, const auto& background, const auto& own) {
@@ -99,14 +125,10 @@ void anchor(const Arguments& arguments) {
 
 void reasons(const Arguments& arguments) {
   refuse_idle_shap_options(arguments);
-  Job job(arguments);
-  if (job.model().outputs() > 1 && !arguments.output) {
-    throw std::invalid_argument("the model has several outputs; say with --output which one is adverse");
-  }
+  Job job(arguments, Work::explains_cases);
+  const limpid::Adverse adverse = chosen_adverse(arguments, rules_of(job.model()));
   const ShapMethod method(job, arguments);
-  limpid::ReasonOptions options{
-      .adverse = arguments.adverse == "higher" ? limpid::Direction::rising : limpid::Direction::falling,
-      .output = arguments.output.value_or(0)};
+  limpid::ReasonOptions options{.adverse = adverse.direction, .output = adverse.output};
   if (arguments.top) options.top = *arguments.top;
   write_cases(job, [&](const Rows& rows) {
     const limpid::ShapValues shap = method.values(rows);

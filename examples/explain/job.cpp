@@ -1,28 +1,24 @@
 #include "job.hpp"
 
-#include <cctype>
+#include <sys/stat.h>
+
 #include <cerrno>
 #include <filesystem>
-#include <limpid/io/model_file.hpp>
+#include <limpid/io/names.hpp>
 #include <limpid/io/schema_file.hpp>
+#include <limpid/models/offset.hpp>
+#include <set>
 #include <system_error>
+
+#include "weights.hpp"
 
 namespace explain {
 namespace {
 
-limpid::Rounds parse_rounds(std::string word) {
-  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  if (word == "all") return limpid::Rounds::all();
-  if (word == "best") return limpid::Rounds::best();
-  if (const auto count = parse_whole_number<Index>(word)) return limpid::Rounds::first(*count);
-  throw std::invalid_argument("--rounds must be all, best or a number, not " + word);
-}
+constexpr Index no_limit = std::numeric_limits<Index>::max();
 
-limpid::TreeEnsemble open_model(const Arguments& arguments) {
-  limpid::LoadOptions options{.missing_value = arguments.missing_value};
-  if (!arguments.rounds.empty()) options.rounds = parse_rounds(arguments.rounds);
-  return limpid::load_model(arguments.model, options);
-}
+/// The columns that a table holds beside its features, and that the commands use.
+constexpr std::array side_columns{&limpid::Table::labels, &limpid::Table::weights, &limpid::Table::queries};
 
 limpid::Schema model_columns(const Arguments& arguments, const limpid::TreeEnsemble& model) {
   const limpid::Schema own = limpid::columns_of(model);
@@ -36,6 +32,14 @@ void check_out_is_no_input(const Arguments& arguments) {
       throw std::invalid_argument("--out would replace the input file " + input);
     }
   }
+}
+
+/// Unlike `std::filesystem::equivalent`, it knows a pipe under two names.
+bool are_one_file(const std::string& first, const std::string& second) {
+  struct stat one{};
+  struct stat other{};
+  const bool are_known = stat(first.c_str(), &one) == 0 && stat(second.c_str(), &other) == 0 && one.st_ino != 0;
+  return are_known ? one.st_dev == other.st_dev && one.st_ino == other.st_ino : first == second;
 }
 
 /// Returns how many rows make a block, if each takes `values_per_row` numbers of memory.
@@ -59,57 +63,140 @@ double share_of_file(const std::string& path, double bytes) {
   return no_size ? 0 : bytes / size;
 }
 
-/// Rows gathered from several blocks.
-struct Gathered {
-  void add(const Rows& rows) {
-    const Index known = values.size();
-    values.resize(known + rows.data.rows() * rows.data.cols());
-    rows.data.copy_to(&values[known]);
-    labels.insert(labels.end(), rows.labels.begin(), rows.labels.end());
+/// Reads the next rows, with any offsets as their last column. Returns false if none remain.
+bool read_rows(limpid::CsvReader& reader, limpid::Table& block, Index rows) {
+  if (!reader.read(block, rows)) return false;
+  if (block.offsets.size() > 0) {
+    block.data.conservativeResize(Eigen::NoChange, block.data.cols() + 1);
+    block.data.rightCols<1>() = block.offsets;
   }
+  return true;
+}
 
-  List<double> values;
-  List<double> labels;
-};
+/// Appends `count` rows of `from`, starting at `first`.
+void append_rows(limpid::Table& to, const limpid::Table& from, Index first, Index count) {
+  to.data.conservativeResize(to.data.rows() + count, from.data.cols());
+  to.data.bottomRows(count) = from.data.middleRows(first, count);
+  to.classes = from.classes;
+  for (const auto column : side_columns) {
+    if ((from.*column).size() == 0) continue;
+    (to.*column).conservativeResize(to.data.rows());
+    (to.*column).tail(count) = (from.*column).segment(first, count);
+  }
+}
+
+/// Returns the distinct labels in rising order, or nothing if they are not all whole numbers.
+List<std::string> numbered_classes(const limpid::Values& labels) {
+  List<std::string> classes;
+  for (const double label : std::set(labels.begin(), labels.end())) {
+    if (label != std::floor(label)) return {};
+    classes.push_back(limpid::Schema::number_label(label));
+  }
+  return classes;
+}
 
 }  // namespace
 
-Job::Job(const Arguments& arguments)
+/// The rows that a range of --rows has within one block.
+struct Job::Part {
+  const limpid::Table* block;
+  Index first;  ///< The position of its first row in the block.
+  Index range;  ///< The position of the range in `ranges_`.
+  Rows rows;
+};
+
+Job::Job(const Arguments& arguments, Work work)
     : arguments_(arguments),
       ranges_(parse_rows(arguments.rows)),
       model_(open_model(arguments)),
       columns_(model_columns(arguments, model_)),
-      reader_(arguments.data, columns_, csv_options(arguments.label)) {
+      reader_(open_data(work)),
+      schema_(reader_.schema()) {
   check_out_is_no_input(arguments);
   if (!arguments.out.empty()) file_.emplace(arguments.out);
+  if (!arguments.offset.empty()) add_offset();
+  if (!arguments.label.empty()) name_classes(work);
 }
 
-limpid::CsvOptions Job::csv_options(const std::string& label) const {
-  return {.label = label,
-          .decimal_mark = arguments_.decimal_mark.empty() ? '\0' : arguments_.decimal_mark[0],
-          .execution = {.threads = arguments_.threads}};
+/// Returns the options that the data and the background share.
+limpid::CsvOptions Job::csv_options() const {
+  return {.decimal_mark = arguments_.decimal_mark.empty() ? '\0' : arguments_.decimal_mark[0],
+          .execution = {.threads = arguments_.threads},
+          .weight = arguments_.weight,
+          .offset = arguments_.offset,
+          .allow_all_unseen = arguments_.allow_all_unseen};
+}
+
+limpid::CsvReader Job::open_data(Work work) const {
+  limpid::CsvOptions options = csv_options();
+  options.label = arguments_.label;
+  options.query = arguments_.query;
+  options.has_header = arguments_.has_header;
+  // Cases need no weights of their own. Only where columns match by position must theirs be known, to be left out.
+  const bool has_other_background =
+      !arguments_.background.empty() && !are_one_file(arguments_.background, arguments_.data);
+  if (work != Work::sums_up_rows && has_other_background && columns_.has_names()) options.weight.clear();
+  return {arguments_.data, limpid::described(model_, {.schema = columns_}), options};
+}
+
+void Job::add_offset() {
+  const bool is_a_feature_too = schema_.find(arguments_.offset, model_.features()) >= 0;
+  model_ = limpid::with_offset(model_, is_a_feature_too ? arguments_.offset + " as offset" : arguments_.offset);
+  List<limpid::Feature> features = schema_.features();
+  features.push_back(model_.schema().features().back());
+  schema_ = limpid::Schema(std::move(features), schema_.groups());
+}
+
+/// Where a classifier's file has no labels and the column of --label has one for each class, the results use those.
+/// They follow the outputs in sorted order, as `limpid::Labels` says.
+void Job::name_classes(Work work) {
+  const limpid::OutputRules rules = rules_of(model_);
+  limpid::OutputMeaning meaning = rules.meaning();
+  if (!rules.classifies() || meaning.task == limpid::Task::multilabel || !meaning.classes.empty()) return;
+  meaning.classes = reader_.classes();
+  if (meaning.classes.empty() && work != Work::streams_rows) meaning.classes = numbered_classes(all_rows().labels);
+  if (meaning.classes.size() == std::max<Index>(2, model_.outputs())) restate(meaning);
+}
+
+List<Index> Job::columns_named(const std::string& name) const {
+  for (const limpid::Group& group : schema_.groups()) {
+    if (group.name == name && schema_.find(name, schema_.size()) < 0) return group.features;
+  }
+  return {limpid::match_feature(schema_, name)};
 }
 
 limpid::Execution Job::execution() {
   return {.threads = arguments_.threads, .progress = [this](double done) { bar_.show(done); }};
 }
 
+const limpid::Table& Job::all_rows() {
+  if (!all_rows_) read_rows(reader_, all_rows_.emplace(), no_limit);
+  return *all_rows_;
+}
+
 /// Visits the parts of the ranges in the order of the file, and reads no further than the last of them.
-void Job::scan(Index block_rows, const RangeVisitor& visit) {
-  constexpr RowRange all_rows{.first = 0, .count = std::numeric_limits<Index>::max()};
-  const List<RowRange> ranges = ranges_.empty() ? List<RowRange>{all_rows} : ranges_;
+void Job::scan(Index block_rows, const PartVisitor& visit) {
+  const List<RowRange> ranges = ranges_.empty() ? List<RowRange>{{.first = 0, .count = no_limit}} : ranges_;
   Index end = 0;
   for (const RowRange& range : ranges) end = std::max(end, range.end());
 
   limpid::Table block;
   Index block_first = 0;
+  const auto next_block = [&](Index rows) {
+    if (!all_rows_) return read_rows(reader_, block, rows);
+    block = {};
+    append_rows(block, *all_rows_, block_first, std::min(rows, all_rows_->data.rows() - block_first));
+    return block.data.rows() > 0;
+  };
   double done = 0;
-  while (block_first < end && reader_.read(block, std::min(block_rows, end - block_first))) {
+  while (block_first < end && next_block(std::min(block_rows, end - block_first))) {
     const Index block_end = block_first + block.data.rows();
     // The job is over at the last chosen row or at the end of the file, whichever comes first.
     const double share_of_rows = static_cast<double>(block_end) / static_cast<double>(end);
-    const double share_of_bytes = share_of_file(arguments_.data, static_cast<double>(reader_.bytes_read()));
-    const double done_before = std::exchange(done, std::min(1.0, std::max(share_of_rows, share_of_bytes)));
+    const double share_of_data = all_rows_
+                                     ? static_cast<double>(block_end) / static_cast<double>(all_rows_->data.rows())
+                                     : share_of_file(arguments_.data, static_cast<double>(reader_.bytes_read()));
+    const double done_before = std::exchange(done, std::min(1.0, std::max(share_of_rows, share_of_data)));
 
     for (Index r = 0; r < ranges.size(); ++r) {
       const Index first = std::max(block_first, ranges[r].first);
@@ -118,26 +205,19 @@ void Job::scan(Index block_rows, const RangeVisitor& visit) {
       Rows rows{.data = DataView(block.data).slice(first - block_first, count),
                 .execution = execution().stage(done_before, done)};
       rows.execution.first_row = first;
-      if (block.labels.size() > 0) rows.labels = {&block.labels[first - block_first], static_cast<std::size_t>(count)};
-      visit(rows, r);
+      visit({.block = &block, .first = first - block_first, .range = r, .rows = std::move(rows)});
     }
     block_first = block_end;
   }
   if (!ranges_.empty() && block_first < end) throw row_beyond_data(arguments_, end - 1, block_first);
 }
 
-/// Reads all the ranges into memory, and then visits each as one block.
-void Job::gather_then_visit(Index block_rows, const std::function<void(const Rows&)>& visit) {
-  List<Gathered> gathered(ranges_.size());
-  scan(block_rows, [&](const Rows& rows, Index range) { gathered[range].add(rows); });
-  const auto share = [&](Index ranges) { return static_cast<double>(ranges) / static_cast<double>(ranges_.size()); };
-  for (Index r = 0; r < ranges_.size(); ++r) {
-    Rows rows{.data = DataView(gathered[r].values, ranges_[r].count, model_.features()),
-              .labels = gathered[r].labels,
-              .execution = execution().stage(share(r), share(r + 1))};
-    rows.execution.first_row = ranges_[r].first;
-    visit(rows);
-  }
+/// Returns the rows of each range.
+List<limpid::Table> Job::gather_ranges(Index block_rows) {
+  List<limpid::Table> tables(ranges_.size());
+  scan(block_rows,
+       [&](const Part& part) { append_rows(tables[part.range], *part.block, part.first, part.rows.data.rows()); });
+  return tables;
 }
 
 void Job::for_each_block(Index values_per_row, const std::function<void(const Rows&)>& visit) {
@@ -146,37 +226,58 @@ void Job::for_each_block(Index values_per_row, const std::function<void(const Ro
   for (const RowRange& range : ranges_) chosen += range.count;
   // Rows out of order cannot be streamed. Few rows need not be, and then a wrong --rows fails before any output.
   if (ranges_.empty() || (chosen > block_rows && are_in_file_order(ranges_))) {
-    scan(block_rows, [&](const Rows& rows, Index /*range*/) { visit(rows); });
-  } else {
-    gather_then_visit(block_rows, visit);
+    scan(block_rows, [&](const Part& part) { visit(part.rows); });
+    return;
+  }
+  const List<limpid::Table> tables = gather_ranges(block_rows);
+  const auto share = [&](Index ranges) { return static_cast<double>(ranges) / static_cast<double>(ranges_.size()); };
+  for (Index r = 0; r < ranges_.size(); ++r) {
+    Rows rows{.data = tables[r].data, .execution = execution().stage(share(r), share(r + 1))};
+    rows.execution.first_row = ranges_[r].first;
+    visit(rows);
   }
 }
 
-limpid::Table Job::table() {
-  Gathered all;
-  for_each_block(0, [&](const Rows& rows) { all.add(rows); });
-  return {.data = limpid::Matrix::Map(all.values.data(), all.values.size() / model_.features(), model_.features()),
-          .labels = limpid::Vector::Map(all.labels.data(), all.labels.size()),
-          .schema = schema()};
-}
-
-limpid::Matrix Job::background() const {
-  if (arguments_.background.empty()) {
-    limpid::Matrix rows = limpid::read_csv(arguments_.data, columns_, csv_options(arguments_.label)).data;
-    if (rows.rows() <= 2) {  // The library would take this copy for a baseline that was given on purpose.
-      throw std::invalid_argument("a row or two cannot be compared with themselves; give --background FILE");
+const limpid::Table& Job::table() {
+  if (ranges_.empty()) return all_rows();
+  if (!chosen_rows_) {
+    limpid::Table& joined = chosen_rows_.emplace();
+    for (const limpid::Table& range : gather_ranges(rows_per_block(model_.features()))) {
+      append_rows(joined, range, 0, range.data.rows());
     }
-    return rows;
   }
-  // For a model without names, the data's names pick the columns, so that both files agree on their order.
-  limpid::CsvOptions options = csv_options("");
-  options.names_optional = !columns_.has_names();
-  return limpid::read_csv(arguments_.background, schema(), options).data;
+  return *chosen_rows_;
+}
+
+const limpid::Table& Job::background() {
+  if (arguments_.background.empty() || are_one_file(arguments_.background, arguments_.data)) {
+    // The library sees copies of the cases, and would take this for a baseline that was given on purpose.
+    constexpr Index too_few_rows = 2;
+    if (all_rows().data.rows() <= too_few_rows) {
+      throw std::invalid_argument("a row or two cannot be compared with themselves; give typical rows as --background");
+    }
+    return all_rows();
+  }
+  if (!background_) {
+    // For a model without names, the data's names pick the columns, so that both files agree on their order.
+    limpid::CsvOptions options = csv_options();
+    options.names_optional = !columns_.has_names();
+    limpid::CsvReader reader(arguments_.background, reader_.schema(), options);
+    read_rows(reader, background_.emplace(), no_limit);
+  }
+  return *background_;
+}
+
+DataView Job::typical_rows() {
+  const limpid::Table& rows = background();
+  return repeated_by_weight(rows.data, rows.weights);
 }
 
 List<limpid::Constraint> Job::constraints() const {
-  if (arguments_.schema.empty()) return {};
-  return limpid::load_constraints(arguments_.schema, columns_);
+  List<limpid::Constraint> constraints;
+  if (!arguments_.schema.empty()) constraints = limpid::load_constraints(arguments_.schema, columns_);
+  if (!arguments_.offset.empty()) constraints.push_back({.feature = model_.features() - 1, .fixed = true});
+  return constraints;
 }
 
 limpid::ResultFormat Job::format() const {

@@ -2,10 +2,10 @@
 #include <functional>
 #include <limpid/io/csv.hpp>
 #include <limpid/io/file.hpp>
-#include <limpid/models/ensemble.hpp>
 #include <limpid/report/result_writer.hpp>
 
 #include "arguments.hpp"
+#include "model_file.hpp"
 #include "progress_bar.hpp"
 #include "row_selection.hpp"
 
@@ -18,21 +18,35 @@ using limpid::List;
 /// A block of consecutive rows of the data file.
 struct Rows {
   DataView data{};
-  std::span<const double> labels{};  ///< This is empty without --label.
-  limpid::Execution execution{};     ///< It has their first row's number, and their part of the progress bar.
+  limpid::Execution execution{};  ///< It has their first row's number, and their part of the progress bar.
+};
+
+/// What a command does with the data.
+enum class Work {
+  streams_rows,    ///< It answers for each row, and needs no memory for the others.
+  explains_cases,  ///< It answers for each row, and may hold them all.
+  sums_up_rows,    ///< It gives one answer for all rows, in which their weights count.
 };
 
 /// What every command has: the model, the chosen rows, and a place to write.
 class Job {
  public:
   /// Opens the files. The arguments must outlive the job.
-  explicit Job(const Arguments& arguments);
+  Job(const Arguments& arguments, Work work);
 
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
+
+  /// Returns the model. With --offset, it and every table from the job have the offset as their last column.
   [[nodiscard]] const limpid::TreeEnsemble& model() const { return model_; }
 
+  /// Gives the model a meaning that its file left open, so that every result from then on states it.
+  void restate(const limpid::OutputMeaning& meaning) { model_ = with_meaning(model_, meaning); }
+
   /// Returns the model's schema with the changes of --schema, and with the data's column names if the model has none.
-  [[nodiscard]] const limpid::Schema& schema() const { return reader_.schema(); }
+  [[nodiscard]] const limpid::Schema& schema() const { return schema_; }
+
+  /// Returns the column of the feature that a person meant by `name`, or those of the group of that name.
+  [[nodiscard]] List<Index> columns_named(const std::string& name) const;
 
   /// Returns the execution for a single call that makes up the whole job.
   [[nodiscard]] limpid::Execution execution();
@@ -41,12 +55,16 @@ class Job {
   void for_each_block(Index values_per_row, const std::function<void(const Rows&)>& visit);
 
   /// Returns the chosen rows, all at once.
-  [[nodiscard]] limpid::Table table();
+  [[nodiscard]] const limpid::Table& table();
 
-  /// Returns all rows of --background, or else of --data.
-  [[nodiscard]] limpid::Matrix background() const;
+  /// Returns all rows of --background, or else of --data. Call it before `for_each_block`: each file is read once,
+  /// since it may be a pipe.
+  [[nodiscard]] const limpid::Table& background();
 
-  /// Returns the constraints of --schema.
+  /// Returns the rows of the background, repeated in proportion to any weights. The job must outlive the view.
+  [[nodiscard]] DataView typical_rows();
+
+  /// Returns the constraints of --schema, and one that fixes any offset.
   [[nodiscard]] List<limpid::Constraint> constraints() const;
 
   [[nodiscard]] limpid::ResultFormat format() const;
@@ -62,19 +80,27 @@ class Job {
   void finish();
 
  private:
-  /// Receives some rows of the range at this position in `ranges_`.
-  using RangeVisitor = std::function<void(const Rows&, Index range)>;
+  struct Part;
+  using PartVisitor = std::function<void(const Part&)>;
 
-  [[nodiscard]] limpid::CsvOptions csv_options(const std::string& label) const;
-  void scan(Index block_rows, const RangeVisitor& visit);
-  void gather_then_visit(Index block_rows, const std::function<void(const Rows&)>& visit);
+  [[nodiscard]] limpid::CsvOptions csv_options() const;
+  [[nodiscard]] limpid::CsvReader open_data(Work work) const;
+  void name_classes(Work work);
+  void add_offset();
+  const limpid::Table& all_rows();
+  void scan(Index block_rows, const PartVisitor& visit);
+  [[nodiscard]] List<limpid::Table> gather_ranges(Index block_rows);
   void write_selection(limpid::JsonWriter& json) const;
 
   const Arguments& arguments_;
   List<RowRange> ranges_;  // Without --rows this is empty, which stands for all rows.
   limpid::TreeEnsemble model_;
-  limpid::Schema columns_;  // This is `schema()` without the data's names.
+  limpid::Schema columns_;  // This is `schema_` without the data's names and the offset.
   limpid::CsvReader reader_;
+  limpid::Schema schema_;
+  std::optional<limpid::Table> all_rows_;  // Once it is set, the reader is at its end, and all rows come from here.
+  std::optional<limpid::Table> chosen_rows_;
+  std::optional<limpid::Table> background_;
   std::optional<limpid::OutputFile> file_;
   ProgressBar bar_;
 };

@@ -4,8 +4,11 @@
 // model, the data and the output, and hands out the chosen rows in blocks. Only limpid's public API is used.
 #include <CLI/CLI.hpp>
 #include <iostream>
+#include <limpid/global/metrics.hpp>
 
 #include "arguments.hpp"
+#include "messages.hpp"
+#include "model_file.hpp"
 
 namespace {
 
@@ -18,6 +21,44 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, std::string&
   return command.add_option(name, value, help)->transform(CLI::IsMember(choices, CLI::ignore_case));
 }
 
+template <class Value>
+std::vector<std::string> words_of(const std::map<std::string, Value>& choices) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& [word, value] : choices) words.push_back(word);
+  return words;
+}
+
+std::vector<std::string> metric_names() {
+  std::vector<std::string> names;
+  names.reserve(limpid::metrics::all.size());
+  for (const auto& metric : limpid::metrics::all) names.emplace_back(metric.name);
+  return names;
+}
+
+/// Adds the options that state what the model's file cannot.
+void add_model_facts(CLI::App& command, Arguments& a) {
+  command.add_option("--rounds", a.rounds, "all, best, or the number of boosting rounds to use");
+  command.add_option("--missing", a.missing_value, "A value such as -999 that meant missing in training");
+  add_choice(command, "--task", a.task, "What the model was trained to do", words_of(explain::task_words()));
+  add_choice(command, "--unit", a.unit, "What its outputs measure", words_of(explain::unit_words()));
+  command.add_option("--classes", a.classes, "The labels of its classes, in order, such as bad,good")->delimiter(',');
+  command.add_flag("--codes", a.codes, "Categorical columns that it has no labels for hold its codes");
+}
+
+/// Adds the options that say how to read the data.
+void add_table_facts(CLI::App& command, Arguments& a) {
+  command.add_option("--label", a.label, "The column of true labels, as numbers or words");
+  command.add_option("--weight", a.weight, "The column of row weights");
+  command.add_option("--offset", a.offset, "The column that is a term of the margin, such as the log of an exposure");
+  command.add_option("--query", a.query, "The column that groups a ranker's rows");
+  add_choice(command, "--decimal", a.decimal_mark, "The decimal mark, where the file leaves it open", {".", ","});
+  CLI::Option* const header = command.add_flag_callback(
+      "--header", [&a] { a.has_header = true; }, "The data's first line is a header, though it looks like a row");
+  command.add_flag_callback("--no-header", [&a] { a.has_header = false; }, "It is a row")->excludes(header);
+  command.add_flag("--allow-all-unseen", a.allow_all_unseen, "Accept a column in which the model knows no label");
+}
+
 /// Adds a command with the options that apply to every command. Any other is an error unless it is added too.
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help, void (*run)(const Arguments&),
                       Arguments& a) {
@@ -26,10 +67,8 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   command.add_option("--data", a.data, "A CSV file, whose columns are matched to the model by name")->required();
   command.add_option("--schema", a.schema, "A JSON file of kinds, labels, groups and constraints");
   command.add_option("--rows", a.rows, "The rows to use, counted from 0, such as 3,10-19");
-  command.add_option("--rounds", a.rounds, "all, best, or the number of boosting rounds to use");
-  command.add_option("--missing", a.missing_value, "A value such as -999 that meant missing in training");
-  add_choice(command, "--decimal", a.decimal_mark, "The decimal mark, where the file leaves it open", {".", ","});
-  command.add_option("--label", a.label, "The column of true labels");
+  add_model_facts(command, a);
+  add_table_facts(command, a);
   command.add_option("--threads", a.threads, "0, the default, uses every core")->check(CLI::Range(0, most_threads));
   command.add_option("--out", a.out,
                      "Write here instead of to standard output; a failed run leaves the file as it was");
@@ -50,8 +89,30 @@ void add_top(CLI::App& command, Arguments& a, const std::string& help) {
   command.add_option("--top", a.top, help)->check(CLI::PositiveNumber);
 }
 
-void add_output(CLI::App& command, Arguments& a) {
-  command.add_option("--output", a.output, "Which of several outputs, from 0");
+CLI::Option* add_output(CLI::App& command, Arguments& a) {
+  return command.add_option("--output", a.output, "Which of several outputs, from 0");
+}
+
+void add_output_or_class(CLI::App& command, Arguments& a) {
+  CLI::Option* const output = add_output(command, a);
+  command.add_option("--class", a.class_name, "The same, by the label of its class")->excludes(output);
+}
+
+void add_cutoff(CLI::App& command, Arguments& a) {
+  command.add_option("--cutoff", a.cutoff, "The decision's threshold, in the output's unit; a classifier has its own");
+}
+
+void add_range(CLI::App& command, Arguments& a, const std::string& help) {
+  command.add_option("--range", a.range, help)->delimiter(',')->expected(2);
+}
+
+/// Adds the options of the commands that score the model.
+void add_scoring_options(CLI::App& command, Arguments& a) {
+  command.get_option("--label")->required();
+  add_cutoff(command, a);
+  add_top(command, a, "How many leading places of each query NDCG counts (all)");
+  add_output_or_class(command, a);
+  add_format(command, a);
 }
 
 void add_shap_options(CLI::App& command, Arguments& a) {
@@ -72,21 +133,20 @@ void add_case_options(CLI::App& command, Arguments& a) {
   add_format(command, a);
   add_background(command, a);
   add_seed(command, a);
-  add_output(command, a);
 }
 
 void add_model_commands(CLI::App& app, Arguments& a) {
+  add_scoring_options(add_command(app, "quality", "Every metric that suits the model's task", explain::quality, a), a);
+
   CLI::App& importance = add_command(app, "importance", "How much worse the model does when each feature is shuffled",
                                      explain::importance, a);
-  importance.get_option("--label")->required();
-  add_choice(importance, "--metric", a.metric, "auc for classes and mse otherwise by default",
-             {"accuracy", "auc", "log_loss", "brier", "mse", "mae", "r2"});
+  add_scoring_options(importance, a);
+  add_choice(importance, "--metric", a.metric, "By default auc, mse, concordance or ndcg, as the task says",
+             metric_names());
   importance.add_option("--repeats", a.repeats, "Shuffles per feature (10)");
   importance.add_option("--conditional", a.conditional_bins,
                         "Shuffle within this many bins of the most correlated feature");
-  add_output(importance, a);
   add_seed(importance, a);
-  add_format(importance, a);
 
   CLI::App& effects = add_command(app, "effects", "How the prediction follows one feature", explain::effects, a);
   effects.add_option("--feature", a.feature, "Its name")->required();
@@ -98,8 +158,8 @@ void add_model_commands(CLI::App& app, Arguments& a) {
   CLI::App& report =
       add_command(app, "report", "One HTML page for a model's validator; --rows chooses its cases", explain::report, a);
   report.get_option("--out")->required();
-  report.add_option("--cutoff", a.cutoff, "The decision's threshold (0.5; none for a regression)");
-  add_output(report, a);
+  add_cutoff(report, a);
+  add_output_or_class(report, a);
   add_background(report, a);
   add_seed(report, a);
 }
@@ -117,28 +177,31 @@ void add_row_commands(CLI::App& app, Arguments& a) {
   CLI::App& lime = add_command(app, "lime", "The model's slopes near each row", explain::lime, a);
   lime.add_option("--samples", a.samples, "Per row (5000)");
   add_top(lime, a, "How many features the surrogate may use (all)");
+  add_output_or_class(lime, a);
   add_case_options(lime, a);
 
   CLI::App& change =
       add_command(app, "counterfactual", "A small change that turns each row's decision", explain::counterfactual, a);
-  change.add_option("--cutoff", a.cutoff, "The decision's threshold (0.5)");
+  add_cutoff(change, a);
   change.add_option("--fixed", a.fixed, "Features that must not change, such as A,B")->delimiter(',');
-  change.add_option("--class", a.target_class, "The class to reach; any other one by default");
-  change.add_option("--range", a.range, "LOW,HIGH for a regression to reach")->delimiter(',')->expected(2);
+  change.add_option("--class", a.class_name, "The label of the class to reach; any other one by default");
+  add_range(change, a, "LOW,HIGH for the output to reach, in place of a class");
   change.add_option("--max-changes", a.max_changes, "The most features that may change");
+  add_output(change, a);
   add_case_options(change, a);
 
   CLI::App& anchor = add_command(app, "anchor", "A rule that keeps each row's decision", explain::anchor, a);
-  anchor.add_option("--cutoff", a.cutoff, "The decision's threshold (0.5)");
+  add_cutoff(anchor, a);
+  add_range(anchor, a, "LOW,HIGH for the output to stay within, in place of a class");
   anchor.add_option("--precision", a.precision, "That the rule must have (0.95)");
+  add_output_or_class(anchor, a);
   add_case_options(anchor, a);
 
   CLI::App& reasons = add_command(app, "reasons", "The main adverse reasons for each row", explain::reasons, a);
   add_top(reasons, a, "The most reasons (4)");
-  add_choice(reasons, "--adverse", a.adverse, "Which way of the output is bad for the case (higher)",
-             {"higher", "lower"});
+  reasons.add_option("--adverse", a.adverse, "The label of the class that is bad for a case, or higher or lower");
   add_shap_options(reasons, a);
-  add_output(reasons, a);
+  add_output_or_class(reasons, a);
 }
 
 constexpr int failure_status = 1;
@@ -163,6 +226,10 @@ int main(int argc, char** argv) try {
 } catch (const explain::UsageError& error) {
   std::cerr << "explain: " << error.what() << '\n';
   return usage_status;
+} catch (const limpid::Error& error) {
+  const std::string message = explain::in_command_line_words(error.what());
+  std::cerr << "explain: " << message << '\n';
+  return message.find(" does not apply ") == std::string::npos ? failure_status : usage_status;
 } catch (const std::bad_alloc&) {
   std::cerr << "explain: out of memory; choose fewer rows with --rows\n";
   return failure_status;

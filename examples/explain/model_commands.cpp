@@ -2,9 +2,8 @@
 #include <limpid/global/ale.hpp>
 #include <limpid/global/importance.hpp>
 #include <limpid/global/partial_dependence.hpp>
-#include <limpid/io/names.hpp>
+#include <limpid/global/quality.hpp>
 
-#include "defaults.hpp"
 #include "job.hpp"
 
 namespace explain {
@@ -20,43 +19,71 @@ void write_result(Job& job, const R& result) {
   job.finish();
 }
 
-limpid::Metric chosen_metric(const Job& job, const limpid::Values& labels) {
-  const Arguments& arguments = job.arguments();
+std::optional<limpid::Metric> named_metric(const std::string& name) {
   for (const auto& metric : limpid::metrics::all) {
-    if (arguments.metric == metric.name) return metric;
+    if (name == metric.name) return metric;
   }
-  const Index scored_outputs = arguments.output ? 1 : job.model().outputs();
-  return are_classes(labels, scored_outputs) ? limpid::metrics::auc : limpid::metrics::mse;
+  return std::nullopt;
+}
+
+/// Any column of a one-hot group gives the curve over its levels.
+Index curve_column(const Job& job, const std::string& name) {
+  const List<Index> columns = job.columns_named(name);
+  for (const limpid::Group& group : job.schema().groups()) {
+    if (columns.size() > 1 && group.features == columns && !group.one_hot) {
+      throw std::invalid_argument("the group " + name +
+                                  " is not one-hot, so it has no curve; name one of its features");
+    }
+  }
+  return columns[0];
 }
 
 }  // namespace
 
+void quality(const Arguments& arguments) {
+  Job job(arguments, Work::sums_up_rows);
+  const limpid::Table& table = job.table();
+  const limpid::QualityOptions options{.cutoff = arguments.cutoff,
+                                       .output = chosen_output(arguments, rules_of(job.model())),
+                                       .weights = table.weights,
+                                       .queries = table.queries,
+                                       .top = arguments.top.value_or(0),
+                                       .execution = job.execution()};
+  write_result(job, limpid::quality(job.model(), table.data, {table.labels, table.classes}, options));
+}
+
 void importance(const Arguments& arguments) {
-  Job job(arguments);
-  const limpid::Table table = job.table();
-  const limpid::Metric metric = chosen_metric(job, table.labels);
+  Job job(arguments, Work::sums_up_rows);
+  const limpid::Table& table = job.table();
+  const limpid::Labels labels(table.labels, table.classes);
   const limpid::ImportanceOptions options{.repeats = arguments.repeats,
                                           .conditional_bins = arguments.conditional_bins,
-                                          .output = arguments.output,
+                                          .output = chosen_output(arguments, rules_of(job.model())),
+                                          .weights = table.weights,
+                                          .queries = table.queries,
+                                          .top = arguments.top.value_or(0),
+                                          .cutoff = arguments.cutoff,
                                           .seed = arguments.seed_or_default(),
                                           .schema = job.schema(),
                                           .execution = job.execution()};
-  write_result(job, limpid::permutation_importance(job.model(), table.data, table.labels, metric, options));
+  const std::optional<limpid::Metric> metric = named_metric(arguments.metric);
+  write_result(job, metric ? limpid::permutation_importance(job.model(), table.data, labels, *metric, options)
+                           : limpid::permutation_importance(job.model(), table.data, labels, options));
 }
 
 void effects(const Arguments& arguments) {
-  Job job(arguments);
-  const Index feature = limpid::match_feature(job.schema(), arguments.feature);
-  const limpid::Matrix data = job.table().data;
+  Job job(arguments, Work::sums_up_rows);
+  const Index feature = curve_column(job, arguments.feature);
+  const limpid::Table& table = job.table();
   const limpid::TreeEnsemble model = arguments.scale == "margin" ? job.model().margin() : job.model();
   if (arguments.method == "ale") {
-    limpid::AleOptions options{.schema = job.schema(), .execution = job.execution()};
+    limpid::AleOptions options{.weights = table.weights, .schema = job.schema(), .execution = job.execution()};
     if (arguments.points) options.bins = *arguments.points;
-    write_result(job, limpid::ale(model, data, feature, options));
+    write_result(job, limpid::ale(model, table.data, feature, options));
   } else {
-    limpid::DependenceOptions options{.schema = job.schema(), .execution = job.execution()};
+    limpid::DependenceOptions options{.weights = table.weights, .schema = job.schema(), .execution = job.execution()};
     if (arguments.points) options.grid.points = *arguments.points;
-    write_result(job, limpid::partial_dependence(model, data, feature, options));
+    write_result(job, limpid::partial_dependence(model, table.data, feature, options));
   }
 }
 

@@ -80,10 +80,11 @@ struct limpid::ResultTraits<explain::Predictions> {
 };
 
 void explain::predict(const Arguments& arguments) {
-  Job job(arguments);
+  Job job(arguments, Work::streams_rows);
   const limpid::TreeEnsemble& model = job.model();
   limpid::ResultWriter writer = job.writer();
   Predictions block{.model_settings = limpid::described(model).description().settings};
+  block.about = {.method = "Prediction", .meaning = rules_of(model).meaning(), .outputs = model.outputs()};
   job.for_each_block(2 * model.outputs(), [&](const Rows& rows) {
     block.raw = model.margin().predict(rows.data, rows.execution);
     block.prediction = block.raw;

@@ -6,7 +6,7 @@ namespace explain {
 void shap(const Arguments& arguments) {
   refuse_idle_shap_options(arguments);
   refuse_option(arguments.top && arguments.format != "text", "--top", "to JSON and CSV, which have every feature");
-  Job job(arguments);
+  Job job(arguments, Work::streams_rows);
   const ShapMethod method(job, arguments);
   limpid::ResultWriter writer = job.writer({.top = arguments.top});
   const Index features = job.model().features();

@@ -5,32 +5,39 @@
 #include <limpid/shap/kernel.hpp>
 #include <limpid/shap/permutation.hpp>
 
+#include "weights.hpp"
+
 namespace explain {
 namespace {
 
 bool is_tree_method(const Arguments& arguments) { return arguments.method.empty() || arguments.method == "tree"; }
 
-limpid::Matrix shap_background(const Job& job, const Arguments& arguments) {
-  limpid::Matrix rows = job.background();
-  if (arguments.sample > 0) {
+WeightedRows shap_background(Job& job, const Arguments& arguments) {
+  const limpid::Table& table = job.background();
+  const DataView rows = table.data;
+  const bool has_weights = table.weights.size() > 0;
+  if (arguments.sample > 0 && arguments.sample < rows.rows()) {
     limpid::Random random(arguments.seed_or_default(), "background sample");
-    return DataView(rows).gather(random.choose(rows.rows(), arguments.sample));
+    return {.rows = rows.gather(has_weights ? random_rows_by_weight(table.weights, arguments.sample, random)
+                                            : random.choose(rows.rows(), arguments.sample))};
   }
   // Without --background the data stands in, which costs the square of its rows.
   constexpr Index most_rows_unasked = 2000;
-  if (arguments.background.empty() && rows.rows() > most_rows_unasked) {
+  if (arguments.background.empty() && arguments.sample == 0 && rows.rows() > most_rows_unasked) {
     throw std::invalid_argument("--method " + arguments.method + " would use all " + std::to_string(rows.rows()) +
                                 " rows of the data as its background; give --background FILE or --sample N");
   }
-  return rows;
+  return {.rows = rows, .weights = table.weights};
 }
 
-limpid::TreeShap tree_explainer(const Job& job, const Arguments& arguments) {
-  const limpid::TreeShapOptions options{
+limpid::TreeShap tree_explainer(Job& job, const Arguments& arguments) {
+  limpid::TreeShapOptions options{
       .scale = arguments.scale == "prediction" ? limpid::Scale::prediction : limpid::Scale::margin,
       .schema = job.schema()};
   if (arguments.background.empty() && arguments.sample == 0) return limpid::TreeShap(job.model(), options);
-  return limpid::TreeShap(job.model(), shap_background(job, arguments), options);
+  const WeightedRows background = shap_background(job, arguments);
+  options.weights = background.weights;
+  return limpid::TreeShap(job.model(), background.rows, options);
 }
 
 }  // namespace
@@ -44,7 +51,7 @@ void refuse_idle_shap_options(const Arguments& arguments) {
   if (arguments.interactions && is_estimate) throw UsageError("--interactions needs --method tree or exact");
 }
 
-ShapMethod::ShapMethod(const Job& job, const Arguments& arguments)
+ShapMethod::ShapMethod(Job& job, const Arguments& arguments)
     : job_(job), arguments_(arguments), model_(arguments.scale == "prediction" ? job.model() : job.model().margin()) {
   if (is_tree_method(arguments)) {
     explainer_ = tree_explainer(job, arguments);
@@ -55,25 +62,29 @@ ShapMethod::ShapMethod(const Job& job, const Arguments& arguments)
 
 limpid::ShapValues ShapMethod::values(const Rows& rows) const {
   if (explainer_) return explainer_->explain(rows.data, {.execution = rows.execution});
-  const Index coalitions = arguments_.coalitions;
   const std::uint64_t seed = arguments_.seed_or_default();
-  const limpid::Schema& schema = job_.schema();
+  const auto completed = [&](auto options) {
+    options.masking.weights = background_.weights;
+    options.schema = job_.schema();
+    options.execution = rows.execution;
+    return options;
+  };
   if (arguments_.method == "kernel") {
-    return limpid::kernel_shap(model_, rows.data, background_,
-                               {.coalitions = coalitions, .seed = seed, .schema = schema, .execution = rows.execution});
+    const limpid::KernelShapOptions options{.coalitions = arguments_.coalitions, .seed = seed};
+    return limpid::kernel_shap(model_, rows.data, background_.rows, completed(options));
   }
   if (arguments_.method == "permutation") {
-    return limpid::permutation_shap(
-        model_, rows.data, background_,
-        {.coalitions = coalitions, .seed = seed, .schema = schema, .execution = rows.execution});
+    const limpid::PermutationShapOptions options{.coalitions = arguments_.coalitions, .seed = seed};
+    return limpid::permutation_shap(model_, rows.data, background_.rows, completed(options));
   }
-  return limpid::exact_shap(model_, rows.data, background_, {.schema = schema, .execution = rows.execution});
+  return limpid::exact_shap(model_, rows.data, background_.rows, completed(limpid::ExactShapOptions{}));
 }
 
 limpid::ShapInteractions ShapMethod::interactions(const Rows& rows) const {
   if (explainer_) return explainer_->interactions(rows.data, {.execution = rows.execution});
-  return limpid::exact_interactions(model_, rows.data, background_,
-                                    {.schema = job_.schema(), .execution = rows.execution});
+  return limpid::exact_interactions(
+      model_, rows.data, background_.rows,
+      {.masking = {.weights = background_.weights}, .schema = job_.schema(), .execution = rows.execution});
 }
 
 }  // namespace explain

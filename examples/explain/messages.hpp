@@ -1,0 +1,65 @@
+#pragma once
+#include <array>
+#include <string>
+#include <string_view>
+
+// The library's errors name its functions and options. The program's users know only its command line.
+namespace explain {
+
+inline void replace_all(std::string& text, std::string_view old_words, std::string_view new_words) {
+  for (auto at = text.find(old_words); at != std::string::npos; at = text.find(old_words, at + new_words.size())) {
+    text.replace(at, old_words.size(), new_words);
+  }
+}
+
+/// Returns a message of the library without its function's name, and with the program's options for the library's.
+inline std::string in_command_line_words(std::string message) {
+  struct Rewording {
+    std::string_view from;
+    std::string_view to;
+  };
+  // They apply in this order, so a phrase comes before the option that it holds.
+  constexpr auto rewordings = std::to_array<Rewording>({
+      {"the option `", "`"},
+      {"describe the model with Task::", "give --task "},
+      {"describe the model with its `", "give `"},
+      {"describe it with its `", "give `"},
+      {"describe its `unit` as OutputUnit::", "give --unit "},
+      {"as OutputUnit::", "--unit "},
+      {"name a metric", "--metric"},
+      {"give them as `queries`", "name their column with --query"},
+      {"give one as `", "give `"},
+      {"set `has_header`", "give --header or --no-header"},
+      {"set `", "give `"},
+      {"in a schema", "in a --schema file"},
+      {"`adverse_class`", "--adverse CLASS"},
+      {"`adverse`", "--adverse"},
+      {"`allow_all_unseen`", "--allow-all-unseen"},
+      {"`background`", "--background"},
+      {"`classes`", "--classes"},
+      {"`coalitions`", "--coalitions"},
+      {"`codes`", "--codes"},
+      {"`conditional_bins`", "--conditional"},
+      {"`cutoff`", "--cutoff"},
+      {"`fixed`", "--fixed"},
+      {"`has_header`", "--header or --no-header"},
+      {"`label`", "--label"},
+      {"`max_changes`", "--max-changes"},
+      {"`missing_value`", "--missing"},
+      {"`output`", "--output"},
+      {"`queries`", "--query"},
+      {"`range`", "--range"},
+      {"`samples`", "--samples"},
+      {"`target_class`", "--class"},
+      {"`task`", "--task"},
+      {"`top`", "--top"},
+      {"`weights`", "--weight"},
+  });
+  if (const std::size_t end = message.find(": "); message.starts_with("limpid::") && end != std::string::npos) {
+    message.erase(0, end + 2);
+  }
+  for (const Rewording& rewording : rewordings) replace_all(message, rewording.from, rewording.to);
+  return message;
+}
+
+}  // namespace explain
