@@ -94,6 +94,9 @@ TEST_CASE("LightGBM's label lists are paired with columns only where that is cer
   CHECK(schema("0:1 none", "[categorical_feature: 0,1]\npandas_categorical:[[30, 10], [\"k\"]]").code(0, "10") == 1);
   const limpid::Schema unsure = schema("0:1 [0:2]", "pandas_categorical:[[30, 10, 20]]");
   CHECK(unsure[0].labels.empty());
+  CHECK(schema("0:1:2 [0:2]", "pandas_categorical:[[30, 10, 20]]")[0].labels.size() == 3);
+  CHECK(schema("0:1 [0:1]", "pandas_categorical:[[30, 10], [5, 6]]")[1].ordered);
+  CHECK(schema("[0:2] [0:1]", "pandas_categorical:[[1, 2, 3]]")[0].labels_unknown);
   CHECK_THROWS_WITH(unsure.row({{"a", 30}, {"b", 5}}), says("does not tell whether feature 'a'"));
 }
 
@@ -111,10 +114,12 @@ TEST_CASE("Random models and their schemas survive a file", "[io]") {
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     limpid::EnsembleParts parts = random_ensemble(seed, {.features = 3, .outputs = 2}).parts();
     parts.link = {static_cast<limpid::LinkKind>(seed % 11), 0.1};
-    parts.schema = limpid::Schema({{.name = "\"NaN\"\n", .kind = limpid::Kind::integer, .lower = -1, .step = 2},
-                                   {},
-                                   {"c", limpid::Kind::categorical, {"é", "1"}}},
-                                  {{"g", {0, 1}, true}});
+    parts.schema =
+        limpid::Schema({{.name = "\"NaN\"\n", .kind = limpid::Kind::integer, .lower = -1, .step = 2},
+                        {.missing_value = -999},
+                        {.name = "c", .kind = limpid::Kind::categorical, .labels = {"é", "1", ""}, .ordered = true}},
+                       {{"g", {0, 1}, true, "other"}});
+    parts.meaning = {limpid::Task::multilabel, {"7", "é"}, limpid::OutputUnit::score, 0.1};
     if (!parts.trees[0].nodes[0].is_leaf() && parts.trees[0].nodes[0].category_set < 0) {
       parts.trees[0].nodes[0].threshold = -limpid::infinity;
     }
@@ -128,6 +133,8 @@ TEST_CASE("Other formats are named, with the way out", "[io]") {
   CHECK_THROWS_WITH(load_model_from_memory("\x80\x04\x95"), says("pickle") && says("export_sklearn.py"));
   CHECK_THROWS_WITH(load_model_from_memory("CBM1...."), says(".cbm") && says("format=\"json\""));
   CHECK_THROWS_WITH(load_model_from_memory("binf...."), says("binf") && says("save_model"));
+  const std::string before_1_0 = "{" + std::string(150, '\0') + "\6" + std::string(7, '\0') + "gbtree";
+  CHECK_THROWS_WITH(load_model_from_memory(before_1_0), says("old binary format") && says("xgboost<3.1"));
   CHECK_THROWS_WITH(load_model_from_memory(R"([{"nodeid":0}])"), says("XGBoost dump"));
   CHECK_THROWS_WITH(load_model_from_memory(R"({"tree_info":[]})"), says("LightGBM dump"));
   CHECK_THROWS_WITH(load_model_from_memory(R"({"format":"limpid-model","version":3})"), says("newer limpid"));

@@ -25,6 +25,16 @@ TEST_CASE("A schema file changes what it mentions, by name or in lists", "[io]")
     "groups": [{"name": "colour", "features": ["red", "blue"], "one_hot": false}]})") == expected);
 }
 
+TEST_CASE("A schema file gives orders, markers and dropped levels", "[io]") {
+  const limpid::Schema schema = typed_schema(R"({"features": {"age": {"missing_value": -999},
+    "housing": {"labels": ["poor", "good"], "ordered": true}, "net_income": {"labels": [9007199254740993]}},
+    "groups": {"colour": {"features": ["red", "blue"], "dropped_level": "green"}}})");
+  CHECK(schema[0].missing_value == -999);
+  CHECK(schema[1].labels[0] == "9007199254740993");
+  CHECK(schema[2].ordered);
+  CHECK(schema.groups()[0] == limpid::Group{"colour", {3, 4}, true, "green"});
+}
+
 TEST_CASE("A schema file gives constraints, with labels as codes", "[io]") {
   const TemporaryFolder folder;
   const std::string file = folder.add("schema.json", R"({"features": {

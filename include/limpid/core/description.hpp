@@ -91,9 +91,6 @@ struct ModelDescription {
   /// A further such distance, as a share of the answer's own size. A link such as exp turns the first kind into this.
   double relative_rounding = 0;
 
-  /// Returns how far the deployed model's answer may be from one of about this size.
-  [[nodiscard]] double rounding_near(double answer) const { return rounding + relative_rounding * std::abs(answer); }
-
   /// Returns the task, the classes and the unit, as a result's `about` holds them.
   [[nodiscard]] OutputMeaning meaning() const { return {task, classes, unit, cutoff}; }
 };

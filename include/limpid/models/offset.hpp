@@ -15,8 +15,8 @@ namespace limpid {
 ///
 ///     const limpid::TreeEnsemble claims = limpid::with_offset(limpid::load_model("model.json"), "log_exposure");
 ///
-/// The column is called `name`, is added to every output, and is explained like any other. A row whose offset is NaN
-/// has no prediction, and gets NaN.
+/// The column is called `name`, is added to every output, and is explained like any other, though `TreeShap` then needs
+/// a background. A row whose offset is NaN has no prediction, and gets NaN.
 /// @throws InvalidArgument if the model has an offset already or a feature with that name, or if its link is softmax,
 /// on which a term that all outputs share has no effect.
 LIMPID_ENTRY

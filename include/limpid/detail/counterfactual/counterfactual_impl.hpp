@@ -199,6 +199,7 @@ class AnswerFinder {
         target_(decided_.decision(), before_.data(), decided_.wanted_class(),
                 {.margin = options.margin,
                  .rounding = subject.model.description().rounding,
+                 .relative_rounding = subject.model.description().relative_rounding,
                  .possible = decided_.rules().valid_cutoffs()}) {}
 
   /// Finds a first answer. Then it rules out the costliest change of the latest answer and searches again. If that

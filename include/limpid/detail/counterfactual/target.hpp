@@ -21,9 +21,14 @@ struct Verdict {
 
 /// How far inside its target an answer must lie, in the units of the outputs.
 struct Clearance {
-  double margin = 0;    ///< What the caller asks for.
-  double rounding = 0;  ///< How far the deployed model's own arithmetic may move each output.
-  Range possible{};     ///< No rounding takes an output beyond this, as none takes a probability below 0.
+  double margin = 0;             ///< What the caller asks for.
+  double rounding = 0;           ///< How far the deployed model's own arithmetic may move each output.
+  double relative_rounding = 0;  ///< It may also move each by this share of its size.
+  Range possible{};              ///< No rounding takes an output beyond this, as none takes a probability below 0.
+
+  [[nodiscard]] double rounding_near(double output) const {
+    return rounding + (std::isfinite(output) ? relative_rounding * std::abs(output) : 0);
+  }
 };
 
 /// What an answer's outputs must reach: a range if there is one, or else the wanted class, or else any but the case's.
@@ -35,13 +40,16 @@ class Target {
       : decision_(decision),
         own_class_(decision.class_of(before)),
         wanted_class_(wanted_class),
-        // Two rival outputs can be rounded toward each other.
-        margin_(clearance.margin + (decision.is_by_largest() ? 2 : 1) * clearance.rounding) {
+        // Two rival outputs can be rounded toward each other, and are probabilities if a link adds a relative part.
+        margin_(decision.is_by_largest() ? clearance.margin + 2 * clearance.rounding_near(1)
+                                         : clearance.margin + clearance.rounding_near(decision.cutoff.value_or(0))) {
     if (!decision.range) return;
     assert(!wanted_class);
     const auto [lower, upper] = *decision.range;
-    margin_at_lower_ = lower > clearance.possible.lower ? margin_ : clearance.margin;
-    margin_at_upper_ = upper < clearance.possible.upper ? margin_ : clearance.margin;
+    margin_at_lower_ =
+        lower > clearance.possible.lower ? clearance.margin + clearance.rounding_near(lower) : clearance.margin;
+    margin_at_upper_ =
+        upper < clearance.possible.upper ? clearance.margin + clearance.rounding_near(upper) : clearance.margin;
     starts_above_range_ = before[decision.output] > upper - margin_at_upper_;
   }
 

@@ -68,6 +68,7 @@ LIMPID_DEFERRED
   settings.categorical = options.categorical;
   settings.has_header = options.has_header;
   settings.allow_all_unseen = options.allow_all_unseen;
+  settings.trees = model.trees.get();
   return settings;
 }
 

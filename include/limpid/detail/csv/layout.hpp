@@ -12,6 +12,8 @@ struct Layout {
   Cells header{};                 ///< One name for each cell of a row. All are empty if the table has no header.
   Index least_cells = 0;          ///< A row needs only this many, since it may leave out unused columns at the right.
   List<Index> columns{};          ///< The column of each feature.
+  /// The features that the table lacks and may lack. They are read as missing, whatever `columns` has for them.
+  List<Index> left_out{};
   Sides<Index> sides{-1, -1, -1, -1};  ///< The side columns. Each is negative if there is none.
 
   /// How well the separator explains the head. The best one wins even if it has a problem, since that problem is the
@@ -29,7 +31,7 @@ class LayoutFinder {
                                                const Settings& settings) {
     LayoutFinder finder(records, separator, settings);
     if (schema.has_names()) {
-      finder.find_by_names(schema.names(schema.size()));
+      finder.find_by_names(schema);
     } else {
       finder.find_by_position(schema.size());
     }
@@ -39,6 +41,21 @@ class LayoutFinder {
  private:
   LayoutFinder(const List<Record>& records, char separator, const Settings& settings)
       : head_(records, separator), settings_(settings), layout_{.separator = separator} {}
+
+  /// A nameless feature that takes any text is the gap left by a column that the model dropped, with its name.
+  LIMPID_COLD void find_by_names(const Schema& schema) {
+    List<std::string> names;
+    for (Index j = 0; j < schema.size(); ++j) {
+      if (schema[j] == Feature{.unseen = UnseenLabel::as_missing}) {
+        layout_.left_out.push_back(j);
+      } else {
+        names.push_back(schema.name(j));
+      }
+    }
+    find_by_names(names);
+    const Index any_column = layout_.columns.front();
+    for (const Index j : layout_.left_out) layout_.columns.insert(layout_.columns.begin() + j, any_column);
+  }
 
   /// The header is the first record that names the most features.
   LIMPID_COLD void find_by_names(const List<std::string>& names) {

@@ -45,6 +45,7 @@ class RowParser {
     for (const Record& row : rows) {
       const bool is_done = may_be_plain_ && parse_plain(row, numbers, to);
       if (!is_done) parse_any(row, splitter, to);
+      for (const Index j : layout_.left_out) to.values[j] = missing;
       to.advance(1, features());
     }
   }

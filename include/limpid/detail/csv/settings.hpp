@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <limpid/core/description.hpp>
 #include <limpid/core/execution.hpp>
 #include <limpid/detail/csv/numbers.hpp>
 
@@ -35,6 +36,7 @@ struct Settings {
   List<std::string> categorical{};
   std::optional<bool> has_header{};
   bool allow_all_unseen = false;
+  const TreeEnsemble* trees = nullptr;  ///< The model's, if it has any. They are needed only while the table is opened.
 };
 
 }  // namespace limpid::detail::csv

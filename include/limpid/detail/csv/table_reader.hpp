@@ -4,6 +4,7 @@
 #include <limpid/detail/csv/contents.hpp>
 #include <limpid/detail/csv/row_parser.hpp>
 #include <limpid/detail/csv/row_queue.hpp>
+#include <limpid/detail/csv/scale_check.hpp>
 #include <limpid/detail/parallel.hpp>
 #include <memory>
 
@@ -15,6 +16,7 @@
 //   splitter.hpp      knows the rules for quotes, and splits a record into cells
 //   head.hpp          tells titles, the header and rows apart
 //   first_row.hpp     tells a header of numbers from a row
+//   scale_check.hpp   notices raw columns for a model that was fitted to scaled ones
 //   layout.hpp        tries each separator, and matches columns to features
 //   row_queue.hpp     decides which records are rows
 //   numbers.hpp       reads a cell as a number
@@ -58,6 +60,7 @@ class TableReader {
         contents_(find_contents(survey(), layout_, schema, settings)),
         decimals_{.mark = decimal_mark(), .separator = layout_.separator},
         parser_(layout_, contents_.schema, cell_readers(schema.empty(), settings), contents_.classes, decimals_) {
+    scale_check_ = ScaleCheck<>(settings.trees);
     if (schema.empty() && !settings.has_header && header_reads_as_row(layout_, contents_.schema)) {
       files::malformed(
           "its first line could be a header or a row, since its words occur again below; set the option "
@@ -91,8 +94,9 @@ class TableReader {
       report_progress();
     }
     if (count == 0 && !has_read_rows_) files::malformed("it has no rows of data");
-    has_read_rows_ = true;
     resize(block, count);
+    if (!has_read_rows_) scale_check_.check(data, schema());
+    has_read_rows_ = true;
     if (count < limit) report_end();
   }
 
@@ -224,6 +228,7 @@ class TableReader {
   RowParser<> parser_;
 
   QueryNumbers<> queries_;
+  ScaleCheck<> scale_check_;
   bool has_read_rows_ = false;
   bool has_ended_ = false;
 };

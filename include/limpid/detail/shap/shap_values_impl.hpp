@@ -46,9 +46,10 @@ LIMPID_DEFERRED
 /// Returns whether TreeSHAP gives exactly the values that enumerating the masker's games would.
 LIMPID_DEFERRED
 [[nodiscard]] bool suits_tree_shap(const Subject& subject, const games::TableMasker<>& masker) {
-  const TreeEnsemble* const ensemble = trees::trees_for(trees::FastPath::splits, subject.model.description());
+  const TreeEnsemble* const ensemble = trees::trees_for(trees::FastPath::terms, subject.model.description());
   // A link that only multiplies the margin by a constant multiplies the Shapley values by the same.
-  const bool is_sum_of_leaves = ensemble != nullptr && ensemble->link().kind == LinkKind::identity;
+  const bool is_sum_of_leaves = ensemble != nullptr && ensemble->link().kind == LinkKind::identity &&
+                                (ensemble->link().is_identity() || ensemble->parts().offset != Offset::last_column);
   return is_sum_of_leaves && subject.scale == Scale::prediction && masker.everyone_plays();
 }
 

@@ -28,6 +28,7 @@ class Engine {
     if (is_repeated && !last->plans.empty()) {
       double progress = 0;
       for (const auto& plan : last->plans) run(*plan, batch, progress);
+      game_.add_offset_values(data, values);
       return;
     }
     const PlanRequest request{.game = game_, .kernels = kernels_, .workload = workload};
@@ -35,6 +36,7 @@ class Engine {
     made->workload = workload;
     made->plans = plan_and_run(request, batch, is_repeated ? most_kept_bytes : 0);
     latest.store(std::move(made));
+    game_.add_offset_values(data, values);
   }
 
   /// Writes the values of a batch and those of its pairs. It keeps no plan, since the next call may want other pairs.
@@ -45,6 +47,7 @@ class Engine {
                                                       : path_dependent_kernels</*WithPairs=*/true>();
     const PlanRequest request{.game = game_, .kernels = kernels, .workload = workload, .pairs = &pairs};
     plan_and_run(request, {.data = data, .results = results, .execution = execution}, /*most_kept_bytes=*/0);
+    game_.add_offset_values(data, results.values);
   }
 
   /// Writes the values of one row. It allocates only until the plan is made, and when more threads than ever before
@@ -57,6 +60,7 @@ class Engine {
     });
     const typename Pool<PlanScratch>::Loan scratch(row_scratch_);
     plan.add(row, {.values = values}, 0, scratch.item());
+    game_.add_offset_values(row, values);
   }
 
  private:

@@ -24,8 +24,10 @@ struct TreeGame {
   List<double> base_margins{};        ///< The worth of the empty coalition, for each output.
   List<double> background_columns{};  ///< The background's values, column after column.
   List<double> background_weights{};  ///< They sum to 1. The path-dependent game has none.
+  double mean_offset = 0;             ///< Its mean over the background, for a model that has one.
 
   [[nodiscard]] bool is_interventional() const { return !background_weights.empty(); }
+  [[nodiscard]] bool has_offset() const { return model.parts().offset == Offset::last_column; }
   [[nodiscard]] const Routing& routing() const { return model.parts().routing; }
   [[nodiscard]] Index background_rows() const { return background_weights.size(); }
 
@@ -61,6 +63,19 @@ struct TreeGame {
     base_margins.resize(outputs);
     for (Index row = 0; row < rows.rows(); ++row) {
       for (Index k = 0; k < outputs; ++k) base_margins[k] += background_weights[row] * margins[row * outputs + k];
+      if (has_offset()) mean_offset += background_weights[row] * rows(row, model.features() - 1);
+    }
+  }
+
+  /// An offset is a term of its own, so its player gets its distance from the mean, in every output and in no pair.
+  void add_offset_values(const DataView& rows, double* values) const {
+    if (!has_offset()) return;
+    const Index column = model.features() - 1;
+    const Index player = players.holding(column);
+    for (Index row = 0; row < rows.rows(); ++row) {
+      for (Index k = 0; k < model.outputs(); ++k) {
+        values[(row * model.outputs() + k) * players.size() + player] += rows(row, column) - mean_offset;
+      }
     }
   }
 

@@ -13,7 +13,7 @@ namespace detail::tree_shap {
 /// Returns the model's trees, or says why `path` does not apply to them and what does.
 LIMPID_DEFERRED
 [[nodiscard]] const TreeEnsemble& require_trees(trees::FastPath path, const ModelDescription& model) {
-  if (const char* const obstacle = trees::obstacle_to(trees::FastPath::splits, model)) {
+  if (const char* const obstacle = trees::obstacle_to(trees::FastPath::terms, model)) {
     fail("TreeShap", obstacle, ", so TreeSHAP cannot explain it; use kernel_shap, or exact_shap for few features");
   }
   if (const char* const obstacle = trees::obstacle_to(path, model)) {
@@ -34,6 +34,9 @@ LIMPID_DEFERRED
     fail(function,
          "Scale::prediction needs Shapley values and a link that is smooth and keeps the outputs in place; use "
          "Scale::margin, or kernel_shap");
+  }
+  if (is_rescaled && trees.parts().offset == Offset::last_column) {
+    fail(function, "Scale::prediction does not apply to a model with an offset; use Scale::margin, or shap_values");
   }
   require_schema_fits(function, options.schema, trees.features());
   return {.model = trees,
@@ -101,7 +104,7 @@ LIMPID_ENTRY
 void TreeShap::use_background(const ModelRef& model, const DataView& background, const TreeShapOptions& options) {
   using namespace detail::tree_shap;
   const char* const function = "TreeShap";
-  TreeGame game = start_game(detail::trees::FastPath::splits, model.description(), options);
+  TreeGame game = start_game(detail::trees::FastPath::terms, model.description(), options);
   detail::require_columns(function, "background", background, game.model.features());
   List<double> weights = detail::weight_shares(function, options.weights, background.rows());
   detail::call::require_trees_agree(function, detail::Access::inside(model), background);

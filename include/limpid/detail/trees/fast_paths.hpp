@@ -7,8 +7,10 @@ namespace limpid::detail::trees {
 
 /// What a fast path relies on.
 enum class FastPath {
+  /// The margin is a sum of constant leaves, and perhaps of an offset. TreeSHAP against a background needs this.
+  terms,
   /// The answer changes only where a row crosses a split, and the margin is a sum of constant leaves. Reusing trees'
-  /// values between variations, proposing values past thresholds, and TreeSHAP against a background need this.
+  /// values between variations, and proposing values past thresholds, need this.
   splits,
   /// The prediction itself is that sum, with no link after it. Partial dependence from counts needs this.
   sums,
@@ -21,7 +23,8 @@ enum class FastPath {
   const TreeEnsemble* const trees = model.trees.get();
   if (trees == nullptr) return "the model does not describe any trees";
   if (trees->has_linear_leaves()) return "the model has linear leaves";
-  if (trees->parts().offset == Offset::last_column) return "the model has an offset";
+  if (path == FastPath::terms) return nullptr;
+  if (trees->parts().offset == Offset::last_column) return "the model's offset has no covers";
   if (path == FastPath::sums && !trees->link().is_identity()) return "the model has a link";
   const auto lacks_covers = [](const Tree& tree) { return tree.covers.empty(); };
   if (path == FastPath::covers && std::any_of(trees->trees().begin(), trees->trees().end(), lacks_covers)) {
