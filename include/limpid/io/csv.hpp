@@ -125,12 +125,12 @@ class CsvReader {
   /// These two take the columns and the classes from a model, as `read_csv` does.
   template <Model M>
   CsvReader(const std::filesystem::path& path, M&& model, const CsvOptions& options = {}) {
-    open(path, take_columns(ModelRef(model)), options);
+    open(path, with_columns(ModelRef(model)), options);
   }
 
   template <Model M>
   CsvReader(std::istream& in, M&& model, const CsvOptions& options = {}) {
-    open(in, take_columns(ModelRef(model)), options);
+    open(in, with_columns(ModelRef(model)), options);
   }
 
   CsvReader(CsvReader&&) noexcept = default;
@@ -160,10 +160,12 @@ class CsvReader {
   [[nodiscard]] Index first_all_missing_line() const;
 
  private:
+  /// Returns the model's description, with a schema even if it only counts its features.
   LIMPID_DEFERRED
-  ModelDescription take_columns(const ModelRef& model) {
-    schema_ = detail::csv::described_columns("read_csv", model);
-    return model.description();
+  static ModelDescription with_columns(const ModelRef& model) {
+    ModelDescription description = model.description();
+    description.schema = detail::csv::described_columns("read_csv", model);
+    return description;
   }
 
   LIMPID_ENTRY

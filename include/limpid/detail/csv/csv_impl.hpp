@@ -52,8 +52,8 @@ LIMPID_DEFERRED
 }
 
 LIMPID_DEFERRED
-[[nodiscard]] Settings settings_for(const Schema& schema, const ModelDescription& model, const CsvOptions& options) {
-  refuse_option("read_csv", !options.categorical.empty() && !schema.empty(), "categorical",
+[[nodiscard]] Settings settings_for(const ModelDescription& model, const CsvOptions& options) {
+  refuse_option("read_csv", !options.categorical.empty() && !model.schema.empty(), "categorical",
                 "with a model or a schema, which says itself what its features hold");
   refuse_option("read_csv", !options.classes.empty() && options.label.empty(), "classes", "without `label`");
   if (std::ssize(std::set(options.classes.begin(), options.classes.end())) != options.classes.size()) {
@@ -83,14 +83,14 @@ Table read_csv(const std::filesystem::path& path, const Schema& schema, const Cs
 
 LIMPID_ENTRY
 void CsvReader::open(const std::filesystem::path& path, const ModelDescription& model, const CsvOptions& options) {
-  const detail::csv::Settings settings = detail::csv::settings_for(schema_, model, options);
+  const detail::csv::Settings settings = detail::csv::settings_for(model, options);
   const std::string name = path.string();
   detail::files::reading("read_csv", name, [&] {
     const auto file = std::make_shared<std::ifstream>();
     detail::files::open_input(*file, path);
     const detail::csv::Input input{
         .name = name, .stream = file.get(), .file = file, .bytes = detail::files::known_size(path).value_or(0)};
-    inside_ = std::make_shared<detail::csv::TableReader<>>(input, schema_, settings);
+    inside_ = std::make_shared<detail::csv::TableReader<>>(input, model.schema, settings);
   });
   schema_ = inside_->schema();
   classes_ = inside_->classes();
@@ -98,23 +98,23 @@ void CsvReader::open(const std::filesystem::path& path, const ModelDescription& 
 
 LIMPID_ENTRY
 void CsvReader::open(std::istream& in, const ModelDescription& model, const CsvOptions& options) {
-  const detail::csv::Settings settings = detail::csv::settings_for(schema_, model, options);
+  const detail::csv::Settings settings = detail::csv::settings_for(model, options);
   const detail::csv::Input input{.name = "the table", .stream = &in};
-  detail::files::reading("read_csv", input.name,
-                         [&] { inside_ = std::make_shared<detail::csv::TableReader<>>(input, schema_, settings); });
+  detail::files::reading("read_csv", input.name, [&] {
+    inside_ = std::make_shared<detail::csv::TableReader<>>(input, model.schema, settings);
+  });
   schema_ = inside_->schema();
   classes_ = inside_->classes();
 }
 
 LIMPID_ENTRY
-CsvReader::CsvReader(const std::filesystem::path& path, const Schema& schema, const CsvOptions& options)
-    : schema_(schema) {
-  open(path, {}, options);
+CsvReader::CsvReader(const std::filesystem::path& path, const Schema& schema, const CsvOptions& options) {
+  open(path, {.schema = schema}, options);
 }
 
 LIMPID_ENTRY
-CsvReader::CsvReader(std::istream& in, const Schema& schema, const CsvOptions& options) : schema_(schema) {
-  open(in, {}, options);
+CsvReader::CsvReader(std::istream& in, const Schema& schema, const CsvOptions& options) {
+  open(in, {.schema = schema}, options);
 }
 
 LIMPID_ENTRY

@@ -75,7 +75,7 @@ class RowParser {
 
   /// A table of one column has blank lines for missing values, so its empty rows were "".
   [[nodiscard]] std::string_view empty_cell() const {
-    return layout_.header.size() == 1 ? std::string_view(&quoted_empty_mark, 0) : std::string_view("");
+    return layout_.header.size() == 1 ? quoted_empty : std::string_view("");
   }
 
   void parse_any(const Record& row, CellSplitter<>& splitter, const Destination& to) const {

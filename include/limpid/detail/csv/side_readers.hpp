@@ -29,7 +29,7 @@ class OutcomeReader {
     if (classes.size() == 2) {
       const std::optional<double> first = truth_of(classes[0]);
       const std::optional<double> second = truth_of(classes[1]);
-      if (first && second && *first != *second) true_position_ = *second;
+      if (first && second && *first != *second) true_position_ = second;
     }
   }
 

@@ -39,6 +39,7 @@ inline constexpr std::size_t unclosed = std::string_view::npos;
 
 /// The cell "" points here, so that it can be told from a cell with nothing in it.
 inline constexpr char quoted_empty_mark = '"';
+inline constexpr std::string_view quoted_empty = std::string_view(&quoted_empty_mark, 1).substr(0, 0);
 
 [[nodiscard]] inline bool is_quoted_empty(std::string_view cell) { return cell.data() == &quoted_empty_mark; }
 
@@ -70,7 +71,7 @@ class CellSplitter {
     if (quoted > 0 && text::trimmed(cell.substr(quoted)).empty()) {
       const std::size_t start = cell.find('"') + 1;
       cell = unescape(cell.substr(start, quoted - 1 - start), rest.size());
-      if (cell.empty()) cell = std::string_view(&quoted_empty_mark, 0);
+      if (cell.empty()) cell = quoted_empty;
     }
     cells_.push_back(cell);
     return end;

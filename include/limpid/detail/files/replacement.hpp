@@ -16,7 +16,7 @@ namespace limpid::detail::files {
 LIMPID_DEFERRED
 class Replacement {
  public:
-  explicit Replacement(const std::filesystem::path& path) : path_(path) {
+  explicit Replacement(std::filesystem::path path) : path_(std::move(path)) {
     reporting([&] { open(); });
   }
 
