@@ -144,6 +144,17 @@ TEST_CASE("Few values keep a linear model's slope, and a narrow kernel still mov
   CHECK(gap(result.slopes_per_unit, {3, -2}) < 1e-9);
 }
 
+TEST_CASE("What takes the place of a missing value does not blur the other slopes", "[local]") {
+  Matrix background = normal_rows(300, 2);
+  background.col(1) = 1000 + 100 * background.col(1).array();
+  const double mean = background.col(1).tail(270).mean();
+  background.col(1).head(30).setConstant(missing);
+  const auto model = [](Row x) { return x[0] + (std::isnan(x[1]) ? 0 : x[1]); };
+  const limpid::LimeResult result = limpid::lime(model, Vector{{0, missing}}, background, {.samples = 200});
+  CHECK_THAT(result.slopes_per_unit[0], WithinAbs(1, 1e-9));
+  CHECK_THAT(result.slopes[1], WithinAbs(-mean, 1e-8));
+}
+
 TEST_CASE("The marker that a model declares is a missing value", "[local]") {
   Matrix background = normal_rows(300, 1);
   background.topRows(30).setZero();

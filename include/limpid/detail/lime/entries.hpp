@@ -28,8 +28,6 @@ LIMPID_DEFERRED
                                  const Surrogate& surrogate) {
   LimeEntry entry;
   entry.column = regressor.column;
-  entry.slope = surrogate.coefficients[draws.first_term];
-  entry.slope_per_unit = regressor.is_state() ? missing : entry.slope / regressor.sd;
   entry.state = regressor.state;
   entry.reference = reference_text(regressor);
   for (Index t = draws.first_term; t < draws.first_term + draws.terms; ++t) {
@@ -38,6 +36,10 @@ LIMPID_DEFERRED
     entry.contribution += effect;
     if (!term.is_slope) entry.jump += effect;
   }
+  // A state's slope is the mean effect over its exits.
+  entry.slope =
+      regressor.is_state() ? entry.contribution / regressor.leaving_share() : surrogate.coefficients[draws.first_term];
+  entry.slope_per_unit = regressor.is_state() ? missing : entry.slope / regressor.sd;
   return entry;
 }
 

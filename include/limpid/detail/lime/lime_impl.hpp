@@ -5,10 +5,11 @@
 #include <limpid/detail/games/coalition_calls.hpp>
 #include <limpid/detail/lime/entries.hpp>
 #include <limpid/detail/lime/game_sampler.hpp>
+#include <limpid/detail/lime/planning.hpp>
 #include <limpid/local/lime.hpp>
 
 // How LIME works
-//   1. Each variable that can vary becomes a regressor, by what its column holds (regressors.hpp).
+//   1. Each variable that can vary becomes a regressor, by what its column holds (planning.hpp).
 //   2. A sampler draws the samples, and puts their terms and weights into a `Neighbourhood` (table_sampler.hpp). In a
 //      game, each active player is one term (game_sampler.hpp).
 //   3. The model predicts the samples.

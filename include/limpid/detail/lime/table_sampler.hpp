@@ -1,7 +1,7 @@
 #pragma once
 #include <limpid/core/random.hpp>
 #include <limpid/detail/lime/neighbourhood.hpp>
-#include <limpid/detail/lime/regressors.hpp>
+#include <limpid/detail/lime/regressor.hpp>
 #include <limpid/detail/lime/strata.hpp>
 
 namespace limpid::detail::lime {
@@ -18,7 +18,7 @@ struct SamplingStyle {
 struct Draws {
   DenseValues offsets{};    ///< A spread's distances from the case, in SDs.
   SparseValues replaced{};  ///< The values that were taken from the background. They win over the offsets.
-  Index first_term = 0;     ///< The regressor's terms follow each other, and this one has its slope.
+  Index first_term = 0;     ///< The regressor's terms follow each other, and this one has a number's slope.
   Index terms = 0;
 };
 
@@ -178,6 +178,8 @@ class TableSampler {
     } else if (regressor.treatment == Treatment::levels) {
       add_level_terms(regressor, taken);
       first_plain_exit = 1;
+    } else if (regressor.leaves_along_scale) {
+      add_term_among_others(regressor, taken[0]);
     }
     for (Index e = first_plain_exit; e < taken.size(); ++e) {
       Term& term = samples_.terms.emplace_back();
@@ -240,6 +242,14 @@ class TableSampler {
     for (Index n = 0; n < count(); ++n) samples_.log_weights[n] += log_kernel(distances[n], width);
   }
 
+  /// Adds a term for which of the other values a sample has that left a state. Its mean is 0, so it is no part of the
+  /// state's effect, and only takes noise out of the fit.
+  void add_term_among_others(const Regressor& regressor, const SparseValues& taken) {
+    const double mean = regressor.exits[0].mean_from(0);
+    Term& term = samples_.terms.emplace_back(Term{.sparse = taken, .is_slope = false});
+    for (double& value : term.sparse.values) value = (value - mean) / regressor.sd;
+  }
+
   /// Adds the slope over the levels, and a jump for what the case's own value does beyond it. The jump's term is
   /// "has left the case's value" less its regression on the offset, so that it does not alter the slope.
   void add_level_terms(const Regressor& regressor, List<SparseValues>& taken) {
@@ -248,9 +258,7 @@ class TableSampler {
     Term slope{.sparse = std::move(taken[0])};
     List<double>& offsets = slope.sparse.values;
     for (double& value : offsets) value = (value - own) / regressor.sd;
-    for (Index i = 0; i < others.values.size(); ++i) {
-      slope.reference += others.share_of(i) * (others.values[i] - own) / regressor.sd;
-    }
+    slope.reference = others.share() * others.mean_from(own) / regressor.sd;
 
     const bool are_alike = std::adjacent_find(offsets.begin(), offsets.end(), std::not_equal_to()) == offsets.end();
     if (are_alike) {

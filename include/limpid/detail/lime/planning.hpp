@@ -1,95 +1,9 @@
 #pragma once
-#include <limpid/detail/cases/explained_case.hpp>
 #include <limpid/detail/cases/wording.hpp>
-#include <limpid/detail/columns/contents.hpp>
-#include <limpid/detail/columns/one_hot.hpp>
+#include <limpid/detail/lime/regressor.hpp>
 
 // Decides how each variable of a table is varied, from what detail/columns says that it holds and where the case lies.
 namespace limpid::detail::lime {
-
-enum class Treatment {
-  spread,    ///< A number that is drawn around the case. Each special value of its column is an exit.
-  levels,    ///< A number that only takes values of the background: the case has one of few, or a dominant one.
-  state,     ///< The case's category, its level of a one-hot group, or a value that is not on the column's scale.
-  quartile,  ///< A number that counts only as a state: it is in the case's quartile or not.
-};
-
-/// Values of the background that a sample can take, each as often as the background does.
-struct Choices {
-  List<double> values{};
-  List<double> running_shares{};  ///< The share of the background that holds each value or one before it.
-
-  [[nodiscard]] bool empty() const { return values.empty(); }
-  [[nodiscard]] double share() const { return empty() ? 0 : running_shares.back(); }
-  [[nodiscard]] double share_of(Index i) const { return running_shares[i] - (i > 0 ? running_shares[i - 1] : 0); }
-
-  void add(const columns::Level& level) {
-    if (level.share <= 0) return;
-    running_shares.push_back(share() + level.share);
-    values.push_back(level.value);
-  }
-
-  /// `uniform` lies between 0 and 1.
-  [[nodiscard]] double pick(double uniform) const {
-    return values[std::min(values.size() - 1, math::count_below(running_shares, uniform * share()))];
-  }
-};
-
-/// A normal distribution that was fitted to the values of one quartile, and is cut off at their extremes.
-struct QuartileShape {
-  double lowest = 0;
-  double highest = 0;
-  double mean = 0;
-  double sd = 0;
-};
-
-/// The values that may be invented for a number.
-struct Grid {
-  double step = 0;  ///< They are multiples of this, unless it is 0.
-  Range range{};
-
-  [[nodiscard]] bool is_free() const { return step == 0 && range.lower == -infinity && range.upper == infinity; }
-
-  [[nodiscard]] double nearest(double value) const {
-    if (step > 0) value = std::round(value / step) * step;
-    return std::clamp(value, range.lower, range.upper);
-  }
-};
-
-struct Regressor {
-  const cases::Variable* variable = nullptr;
-  Index column = 0;  ///< The column that stands for the variable in the case.
-  Treatment treatment = Treatment::state;
-  columns::Contents contents{};  ///< A one-hot group has none.
-  Grid grid{};
-  double sd = 0;  ///< The unit of a number's offsets.
-  std::string state{};
-
-  /// The ways in which a sample can leave the case's value, spread or state. A state has one. For `levels`, the first
-  /// has all the other values on the scale.
-  List<Choices> exits{};
-
-  Choices inside{};              ///< The values in the case's quartile.
-  List<QuartileShape> shapes{};  ///< It is empty where a quartile's values must be real ones of the background.
-
-  /// The values of a one-hot group's exit are its levels. Below 0, -1 - value is a background row without a level.
-  columns::OneHot coding{};
-
-  [[nodiscard]] bool is_state() const { return treatment == Treatment::state || treatment == Treatment::quartile; }
-
-  [[nodiscard]] double leaving_share() const {
-    double share = 0;
-    for (const Choices& exit : exits) share += exit.share();
-    return share;
-  }
-
-  /// Returns how many terms it can have in the regression.
-  [[nodiscard]] Index most_terms() const {
-    if (treatment == Treatment::spread) return 1 + exits.size();
-    const bool has_jump = treatment == Treatment::levels && exits[0].values.size() > 1;
-    return exits.size() + (has_jump ? 1 : 0);
-  }
-};
 
 /// Returns every value of a column with its share, NaN included. A long spread is there as its quantiles.
 LIMPID_DEFERRED
@@ -223,26 +137,15 @@ class ColumnPlanner {
       on_scale.add(level);
       if (level.value != own_) others.add(level);
     }
-    const double sd = standard_deviation(on_scale);
-    if (others.empty() || sd == 0) return false;
+    if (others.empty() || on_scale.sd() == 0) return false;
     regressor_.treatment = Treatment::levels;
-    regressor_.sd = sd;
+    regressor_.sd = on_scale.sd();
+    regressor_.leaves_along_scale = others.values.size() > 1;
     regressor_.exits.push_back(std::move(others));
     for (const columns::Level& level : levels) {
       if (!contents_.is_on_scale(level.value)) add_exit(level);
     }
     return true;
-  }
-
-  [[nodiscard]] static double standard_deviation(const Choices& choices) {
-    // Distances are taken from the first value, so that equal values give exactly 0.
-    const auto distance = [&](Index i) { return choices.values[i] - choices.values[0]; };
-    const auto weight = [&](Index i) { return choices.share_of(i) / choices.share(); };
-    double mean = 0;
-    for (Index i = 0; i < choices.values.size(); ++i) mean += weight(i) * distance(i);
-    double variance = 0;
-    for (Index i = 0; i < choices.values.size(); ++i) variance += weight(i) * math::square(distance(i) - mean);
-    return std::sqrt(variance);
   }
 
   void plan_state() {
@@ -252,9 +155,17 @@ class ColumnPlanner {
     Choices others;
     for (const columns::Level& level : allowed_values()) {
       const bool is_same = is_missing ? contents_.is_missing(level.value) : level.value == own_;
-      if (!is_same) others.add(level);
+      if (is_same) continue;
+      if (contents_.is_on_scale(level.value)) {
+        others.add(level);
+      } else {
+        add_exit(level);
+      }
     }
-    if (!others.empty()) regressor_.exits.push_back(std::move(others));
+    if (others.empty()) return;
+    regressor_.sd = others.sd();
+    regressor_.leaves_along_scale = contents_.shape != columns::Shape::categories && regressor_.sd > 0;
+    regressor_.exits.insert(regressor_.exits.begin(), std::move(others));
   }
 
   void plan_quartile() {
