@@ -155,6 +155,16 @@ TEST_CASE("What takes the place of a missing value does not blur the other slope
   CHECK_THAT(result.slopes[1], WithinAbs(-mean, 1e-8));
 }
 
+TEST_CASE("Curvature in whole numbers and beside missing values is no noise in the other slopes", "[local]") {
+  Matrix background = normal_rows(300, 30);
+  background.col(0) = (10 * background.col(0)).array().round();
+  background.col(1).head(30).setConstant(missing);
+  const auto model = [](Row x) { return std::abs(x[0] - 2) / 10 + (std::isnan(x[1]) ? 0 : std::abs(x[1] - 0.3)); };
+  const limpid::LimeResult result = limpid::lime(model, Vector::Zero(30).eval(), background);
+  // Plain regression would leave each a standard error of about 0.8 / sqrt(5000) = 0.011.
+  CHECK(as_row(result.slopes).rightCols(28).cwiseAbs().maxCoeff() < 0.005);
+}
+
 TEST_CASE("The marker that a model declares is a missing value", "[local]") {
   Matrix background = normal_rows(300, 1);
   background.topRows(30).setZero();

@@ -67,7 +67,7 @@ class DirectSolver {
   void complete_row(Index sample, double* row) const {
     const Index target = target_column();
     row[intercept_column] = 1;
-    controls_.write(row + term_column(0), row + first_control_column());
+    controls_.write(sample, row + first_control_column());
     row[target] = samples_.changes[sample];
     if (const double root = std::sqrt(regression_.weights[sample]); root != 1) {
       std::transform(row, row + target + 1, row, [root](double x) { return x * root; });

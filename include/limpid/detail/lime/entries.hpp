@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/lime/surrogate.hpp>
 #include <limpid/detail/lime/table_sampler.hpp>
+#include <limpid/detail/text/numbers.hpp>
 #include <limpid/local/lime.hpp>
 
 // Turns the coefficients of a table's terms into the entries of a result.

@@ -48,9 +48,11 @@ struct Term {
   Index player = 0;  ///< The position in the result that it belongs to.
   DenseValues dense{};
   SparseValues sparse{};
-  double reference = 0;    ///< Its offset at the reference of the contributions.
-  bool is_slope = true;    ///< Its coefficient is reported as a slope. Otherwise it makes a jump.
-  bool is_normal = false;  ///< It is exactly normal, with mean 0 and the SD `normal_sd`, so it can have controls.
+  double reference = 0;  ///< Its offset at the reference of the contributions.
+  bool is_slope = true;  ///< Its coefficient is reported as a slope. Otherwise it makes a jump.
+
+  /// It is a spread that was drawn evenly, and its sparse part only cancels the dense one. Only such have controls.
+  bool is_even_spread = false;
 
   /// Returns how large a coefficient looks in the result.
   [[nodiscard]] double size(double coefficient) const {

@@ -232,7 +232,7 @@ class TableSampler {
     term.dense = draws.offsets;
     for (const Index n : draws.replaced.samples) term.sparse.add(n, -offsets[n]);
     term.reference = (1 - regressor.leaving_share()) * to_median;
-    term.is_normal = style_.is_even && regressor.grid.is_free() && regressor.exits.empty();
+    term.is_even_spread = style_.is_even;
     if (style_.is_even) return;
 
     List<double> distances(count());
