@@ -1,4 +1,5 @@
 #include <limpid/local/reasons.hpp>
+#include <limpid/shap/kernel.hpp>
 
 #include "support/numbers.hpp"
 
@@ -72,9 +73,9 @@ TEST_CASE("Codes take the names of features and groups, and reasons are looked u
   CHECK(found.output == 1);
   CHECK_THROWS_WITH(limpid::reasons(shap, 0, data, {.near_tie = -1}), says("near_tie is -1"));
   CHECK_THROWS_WITH(found.reason("height"), says("no feature named 'height'"));
-  CHECK_THROWS_WITH(limpid::reasons(shap, 0, data, {.codes = {{"X", "", {"height"}}}}),
+  CHECK_THROWS_WITH(limpid::reasons(shap, 0, data, {.codes = {{"X", "", {"height"}}}, .output = 1}),
                     says("no feature named 'height'"));
-  CHECK_THROWS_WITH(limpid::reasons(shap, 0, data, {.codes = {{"A", "", {"debt"}}, {"B", "", {1}}}}),
+  CHECK_THROWS_WITH(limpid::reasons(shap, 0, data, {.codes = {{"A", "", {"debt"}}, {"B", "", {1}}}, .output = 1}),
                     says("two codes"));
 }
 
@@ -84,4 +85,60 @@ TEST_CASE("A code can name a player that no schema knows", "[local]") {
   const Matrix data = Matrix::Zero(1, 3);
   CHECK(texts_of(limpid::reasons(shap, 0, data, {.codes = {{"S", "Too large", {"size"}}}})) ==
         List<std::string>{"colour", "Too large"});
+}
+
+TEST_CASE("The adverse class is named where the labels do not settle it", "[local]") {
+  const Matrix data = Matrix::Zero(1, 2);
+  const auto explained = [](const List<std::string>& classes, const Matrix& values) {
+    limpid::ShapValues shap{.values = values,
+                            .base_values = List<double>(values.cols() / 2, 0.5),
+                            .players = limpid::Players::grouped({}, 2)};
+    shap.about.meaning.classes = classes;
+    return shap;
+  };
+  // In both, f0 makes the first class more likely and f1 the second.
+  const Matrix values = GENERATE(Matrix{{-0.2, 0.1}}, Matrix{{0.2, -0.1, -0.2, 0.1}});
+  const limpid::ShapValues words = explained({"bad", "good"}, values);
+  CHECK_THROWS_WITH(limpid::reasons(words, 0, data), says("`adverse_class`"));
+  const limpid::Reasons bad = limpid::reasons(words, 0, data, {.adverse_class = "bad"});
+  CHECK(texts_of(bad) == List<std::string>{"f0"});
+  CHECK(bad.adverse_class == "bad");
+  CHECK(texts_of(limpid::reasons(words, 0, data, {.adverse_class = "good"})) == List<std::string>{"f1"});
+
+  const limpid::Reasons event = limpid::reasons(explained({"0", "1"}, values), 0, data);
+  CHECK(texts_of(event) == List<std::string>{"f1"});
+  CHECK(event.adverse_class == "1");
+}
+
+TEST_CASE("A contribution within its sampling error is no reason", "[local]") {
+  const limpid::ShapValues shap{.values = Matrix{{1, 0.9, 0.3, -1}},
+                                .standard_errors = Matrix::Constant(1, 4, 0.1),
+                                .base_values = {0},
+                                .players = limpid::Players::grouped({}, 4)};
+  const limpid::Reasons found = limpid::reasons(shap, 0, Matrix::Zero(1, 4).eval());
+  CHECK(texts_of(found) == List<std::string>{"f0~", "f1"});
+  CHECK(found.undecided == 1);
+}
+
+TEST_CASE("Sampled SHAP gives no reason that the model ignores", "[local]") {
+  // Five features are found and enumerated. Fifteen are too many for that, and the others' values are noise.
+  const auto [read, estimator] =
+      GENERATE(std::pair<Index, limpid::KernelEstimator>(5, limpid::KernelEstimator::corrected),
+               std::pair<Index, limpid::KernelEstimator>(15, limpid::KernelEstimator::regression));
+  const auto risk = [count = read](Row x) {
+    return 1 / (1 + std::exp(-std::accumulate(x.begin(), x.begin() + count, 0.0)));
+  };
+  limpid::Random random(1, "applicants");
+  // Most features speak for the applicants, which leaves room in their lists.
+  const Matrix rows = Matrix::NullaryExpr(30, 30, [&] { return 0.5 * random.normal() - 0.5; });
+  const limpid::ShapValues shap = limpid::kernel_shap(risk, rows, Vector::Zero(30).eval(), {.estimator = estimator});
+  Index listed = 0;
+  for (Index row = 0; row < rows.rows(); ++row) {
+    for (const limpid::Reason& reason : limpid::reasons(shap, row, rows).reasons) {
+      CHECK(reason.features[0] < read);
+      CHECK(rows(row, reason.features[0]) > 0);
+      ++listed;
+    }
+  }
+  CHECK(listed >= 15);
 }

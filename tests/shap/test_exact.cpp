@@ -173,8 +173,10 @@ TEST_CASE("An image's segments are players", "[shap]") {
   const auto second_value = [](Row x) { return x[1] + 10 * x[7]; };
   const limpid::Values image{1, 2, 3, 4, 5, 6, 7, 8};  // 2 x 2 pixels of 2 channels.
   const auto halves = limpid::Segments::grid(2, 2, 1, 2);
-  CHECK(same(exact_shap(limpid::image_game(second_value, image, halves, {.fill = {0}})).values, Matrix{{2, 80}}));
-  CHECK(same(exact_shap(limpid::image_game(second_value, image, halves)).values, Matrix{{2 - 5, 80 - 50}}));
+  CHECK(same(exact_shap(limpid::image_game(second_value, image, halves, {.channels_first = false, .fill = {0}})).values,
+             Matrix{{2, 80}}));
+  CHECK(same(exact_shap(limpid::image_game(second_value, image, halves, {.channels_first = false})).values,
+             Matrix{{2 - 5, 80 - 50}}));
   CHECK(same(
       exact_shap(limpid::image_game(second_value, image, {2, 2, {9, 4, 9, 9}}, {.channels_first = true, .fill = {0}}))
           .values,

@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/core/data_view.hpp>
+#include <limpid/core/output_rules.hpp>
 #include <limpid/core/result.hpp>
 #include <limpid/shap/values.hpp>
 
@@ -20,12 +21,15 @@ struct ReasonCode {
   std::string missing_text{};
 };
 
+/// What is adverse follows from `adverse_class`, or else from `output` and `adverse`. Without them it is class 1 of the
+/// classes 0 and 1, true of false and true, and the rise of a single output that has no classes.
 struct ReasonOptions {
-  Index top = 4;                          ///< The most reasons to list.
-  Direction adverse = Direction::rising;  ///< The way of the output that is bad for the case: `rising` for a risk.
-  List<ReasonCode> codes{};               ///< A feature without a code goes by its name.
-  double near_tie = 0.05;                 ///< A reason nearly ties if the next is smaller by at most this share.
-  Index output = 0;                       ///< The output of the SHAP values to rank.
+  Index top = 4;                            ///< The most reasons to list.
+  Direction adverse = Direction::any;       ///< The way of the output that is bad for the case: `rising` for a risk.
+  List<ReasonCode> codes{};                 ///< A feature without a code goes by its name.
+  double near_tie = 0.05;                   ///< A reason nearly ties if the next is smaller by at most this share.
+  std::optional<Index> output{};            ///< The output of the SHAP values to rank.
+  std::optional<ClassKey> adverse_class{};  ///< The class that is bad for the case, by its label: `"bad"`.
 };
 
 /// One characteristic that counted against the case.
@@ -35,7 +39,7 @@ struct Reason {
   List<Index> features{};    ///< The columns whose contributions were added.
   double contribution = 0;   ///< Their sum, with the sign and in the units of the SHAP values.
   bool is_missing = false;   ///< Its most adverse feature or group has no value in the row.
-  bool nearly_ties = false;  ///< The next reason, listed or not, is within `near_tie` of it.
+  bool nearly_ties = false;  ///< The next reason, listed or not, is within `near_tie` or the sampling error of it.
 };
 
 struct Reasons {
@@ -45,6 +49,11 @@ struct Reasons {
   Index output = 0;   ///< The output that was ranked.
   About about{};      ///< That of the SHAP values, with the adverse direction as a further setting.
   Players players{};  ///< Those of the SHAP values.
+  /// The label of the class that the reasons lead toward. It is empty if the model has no such label.
+  std::string adverse_class{};
+  /// How many characteristics seem adverse and had room in the list, but lie too near 0 for the error of sampled SHAP
+  /// values. More coalitions can settle them.
+  Index undecided = 0;
 
   /// Returns the listed reason that a feature or group is a part of, or nothing if it is in none.
   /// @throws InvalidArgument if there is no such feature.
@@ -58,9 +67,12 @@ struct Reasons {
 ///     const limpid::ShapValues shap = limpid::TreeShap(model, accepted).explain(X);
 ///     for (const limpid::Reason& reason : limpid::reasons(shap, 3, X).reasons) std::cout << reason.text << '\n';
 ///
+/// Of sampled values, a contribution counts only beyond four standard errors, so that a feature which the model ignores
+/// is not named.
+///
 /// This ranks contributions. Whether that meets a law's demands is for the caller to establish.
-/// @throws InvalidArgument if the data does not match the values, the row or output is out of range, `adverse` is
-/// `Direction::any`, `top` is below 1, or the codes name an unknown feature, share one, or split a group.
+/// @throws InvalidArgument if the data does not match the values, the row or output is out of range, nothing
+/// settles what is adverse, `top` is below 1, or the codes name an unknown feature, share one, or split a group.
 LIMPID_ENTRY
 [[nodiscard]] Reasons reasons(const ShapValues& shap, Index row, const DataView& data,
                               const ReasonOptions& options = {});

@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/core/values.hpp>
 #include <limpid/shap/game.hpp>
+#include <optional>
 
 // Explains a model of images. Hand the result of `image_game`, at the end, to `kernel_shap`, `permutation_shap`,
 // `exact_shap` or `lime`.
@@ -26,7 +27,9 @@ struct Segments {
 };
 
 struct ImageOptions {
-  bool channels_first = false;  ///< Whether the values come plane after plane rather than pixel after pixel.
+  /// Whether the values come plane after plane, as PyTorch has them, or pixel after pixel, as TensorFlow and OpenCV do.
+  /// Their number cannot tell, so an image of several channels needs it.
+  std::optional<bool> channels_first{};
 
   /// What an absent segment shows: one value, one per channel, or a whole image. Each channel's mean by default.
   Values fill{};
@@ -37,6 +40,10 @@ namespace detail::games {
 /// Returns how many values the image has for each pixel.
 LIMPID_ENTRY
 [[nodiscard]] Index count_channels(const char* function, const Values& image, Index pixels);
+
+/// Returns the stated order of the channels, and refuses to do without it where the two orders differ.
+LIMPID_ENTRY
+[[nodiscard]] bool has_channels_first(const char* function, const ImageOptions& options, Index channels, Index pixels);
 
 LIMPID_ENTRY
 [[nodiscard]] Game image_game(ModelRef model, const Values& image, const Segments& segments,
@@ -50,7 +57,8 @@ LIMPID_ENTRY
 ///
 /// `image` holds its values in the order in which `model` takes them as one row; their number tells the channels. The
 /// game owns copies of the model and the image. Pass `std::ref(model)` to refer to a model that will outlive it.
-/// @throws InvalidArgument if the image does not fit the segments or the model, or the fill does not fit the image.
+/// @throws InvalidArgument if the image does not fit the segments or the model, the fill does not fit the image, or
+/// there are several channels and `channels_first` is not given.
 template <Model M>
 [[nodiscard]] Game image_game(M&& model, const Values& image, const Segments& segments,
                               const ImageOptions& options = {}) {

@@ -19,30 +19,43 @@ class PairIndex {
   LIMPID_ENTRY
   PairIndex(const char* function, Index players, List<FeaturePair> chosen);
 
+  /// Holds every pair, of which only the `joined` ones can have a value other than 0. All others share the last number.
+  /// It throws as the constructor does.
+  LIMPID_ENTRY
+  [[nodiscard]] static PairIndex sparse(const char* function, Index players, List<FeaturePair> joined);
+
   /// Returns whether it holds every pair.
-  [[nodiscard]] bool is_complete() const { return is_complete_; }
+  [[nodiscard]] bool is_complete() const { return kind_ != Kind::chosen; }
 
-  /// Returns how many pairs it holds.
-  [[nodiscard]] Index size() const { return is_complete_ ? pairs_among(players_) : chosen_.size(); }
+  /// Returns whether it was made by `sparse`.
+  [[nodiscard]] bool is_sparse() const { return kind_ == Kind::sparse; }
 
-  /// Returns the chosen pairs in the order of their numbers, each once and with its smaller position first. The list is
-  /// empty if the index is complete.
+  /// Returns how many numbers it gives out, which is one for each pair that it holds unless it is sparse.
+  [[nodiscard]] Index size() const {
+    return kind_ == Kind::dense ? pairs_among(players_) : chosen_.size() + (is_sparse() ? 1 : 0);
+  }
+
+  /// Returns the chosen or the joined pairs in the order of their numbers, each once and with its smaller position
+  /// first. The list is empty if the index is complete and not sparse.
   [[nodiscard]] const List<FeaturePair>& chosen() const& { return chosen_; }
   [[nodiscard]] List<FeaturePair> chosen() const&& { return chosen_; }
 
   /// Returns the number of the pair of two different players, given in any order, or -1 if it is not held. A complete
-  /// index counts (0, 1), (0, 2), (1, 2), (0, 3) and so on.
+  /// index that is not sparse counts (0, 1), (0, 2), (1, 2), (0, 3) and so on.
   [[nodiscard]] Index find(Index one, Index other) const {
     const FeaturePair pair{std::min(one, other), std::max(one, other)};
-    if (is_complete_) return pairs_among(pair.second) + pair.first;
+    if (kind_ == Kind::dense) return pairs_among(pair.second) + pair.first;
     const auto at = std::lower_bound(chosen_.begin(), chosen_.end(), pair);
-    return at != chosen_.end() && *at == pair ? at - chosen_.begin() : -1;
+    if (at != chosen_.end() && *at == pair) return at - chosen_.begin();
+    return is_sparse() ? chosen_.size() : -1;
   }
 
  private:
+  enum class Kind { chosen, dense, sparse };
+
   [[nodiscard]] static Index pairs_among(Index players) { return players * (players - 1) / 2; }
 
-  bool is_complete_ = false;
+  Kind kind_ = Kind::chosen;
   Index players_ = 0;
   List<FeaturePair> chosen_;
 };

@@ -42,9 +42,11 @@ LIMPID_ENTRY
 /// Estimates the Shapley values of each row of `data`, with standard errors. An absent feature takes its values from
 /// `background`, which has the same columns and may be a single baseline row.
 ///
-/// The values add up exactly, no feature is dropped, and they are exact if the budget covers every coalition. Otherwise
-/// they are slightly biased: a feature that the model ignores without saying so can get a small value. For each row it
-/// predicts at most coalitions * background rows rows.
+/// The values add up exactly, no feature is dropped, and they are exact if the budget covers every coalition. Where
+/// only a few players interact, it finds them and enumerates their coalitions. Otherwise the values are slightly
+/// biased: a feature that the model ignores without saying so can get a small value, within its error. The errors allow
+/// for what the sample may have missed, and so are 0 only where every coalition is known. For each row it predicts at
+/// most coalitions * background rows rows.
 /// @throws InvalidArgument if there are too few coalitions, a table is empty or does not fit the model, or an option
 /// does not fit them; ModelError if an answer has the wrong shape or is not finite.
 template <Model M>

@@ -7,7 +7,7 @@ namespace limpid {
 /// How absent features get their values. A coalition is worth the weighted mean prediction over the rows of the
 /// background, each with the coalition's features replaced by those of the row that is explained.
 struct Masking {
-  /// One weight for each background row, none negative; equal by default. Rows of weight 0 cost nothing.
+  /// One weight for each background row, none negative; equal by default. Rows of weight 0 are as if absent.
   Values weights{};
 
   /// Above 0, only this many background rows are used, drawn once for the whole call by their weights and the `seed`.

@@ -34,9 +34,10 @@ LIMPID_ENTRY
 /// Estimates the Shapley values of each row of `data`, with standard errors, as mean gains over random orders of the
 /// players. An absent feature takes its values from `background`, which has the same columns and may be a single row.
 ///
-/// The values are unbiased, add up exactly, give an ignored feature exactly 0, and are exact if the budget covers every
-/// coalition. There is no regression, so the players can be very many. For each row it predicts at most
-/// coalitions * background rows rows.
+/// The values add up exactly, give an ignored feature exactly 0, and are exact if the budget covers every coalition.
+/// Where only a few players interact, it finds them and enumerates their coalitions; otherwise the values are plain
+/// means, without bias. The errors allow for what the sample may have missed. There is no regression, so the players
+/// can be very many. For each row it predicts at most coalitions * background rows rows.
 /// @throws InvalidArgument if there are too few coalitions, a table is empty or does not fit the model, or an option
 /// does not fit them; ModelError if an answer has the wrong shape or is not finite.
 template <Model M>

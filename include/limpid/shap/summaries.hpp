@@ -56,7 +56,7 @@ LIMPID_ENTRY
 /// outside every group stay as they are.
 ///
 /// This differs from making a group one player, which a `Schema`'s groups do: for f = abc, {a, b} gets 2/3 as a sum and
-/// 1/2 as a player. Standard errors are dropped, since those of a group's members are not independent.
+/// 1/2 as a player. Standard errors are added up too, which bounds that of a sum however its members' are related.
 /// @throws InvalidArgument also if a group is empty, or a player is in two of them.
 LIMPID_ENTRY
 [[nodiscard]] ShapValues sum_groups(const ShapValues& shap, const GroupList& groups);

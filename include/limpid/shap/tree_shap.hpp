@@ -115,7 +115,7 @@ class TreeShap {
   }
 
   /// Returns the values of every row and the interaction values of pairs of players, on the margin. They take
-  /// rows * outputs * pairs numbers, so choose `pairs` for a wide model.
+  /// rows * outputs * pairs numbers. Among more than 256 players, pairs that no path of a tree joins take none.
   /// @throws InvalidArgument if the explainer is on the prediction scale of a model with a link, or a pair is not two
   /// different players; and otherwise as `explain` does.
   LIMPID_ENTRY

@@ -33,22 +33,28 @@ LIMPID_DEFERRED
   return weight_shares(function, times_drawn, times_drawn.size());
 }
 
+inline void drop_weightless(BackgroundRows& background) {
+  Index kept = 0;
+  for (Index i = 0; i < background.rows.size(); ++i) {
+    if (background.shares[i] > 0) background.rows[kept++] = background.rows[i];
+  }
+  background.rows.resize(kept);
+  std::erase(background.shares, 0.0);
+}
+
 /// Applies the caller's weights and sample. The result views `background`.
 LIMPID_DEFERRED
 [[nodiscard]] BackgroundRows choose_background(const char* function, const DataView& background, const Masking& masking,
                                                std::uint64_t seed) {
   require_rows(function, "background", background);
-  List<double> shares = weight_shares(function, masking.weights, background.rows());
+  const List<double> shares = weight_shares(function, masking.weights, background.rows());
   require_at_least(function, "the background's sample", masking.sample, 0);
-  if (masking.sample > 0 && masking.sample < background.rows()) {
-    shares = sampled_shares(function, shares, masking.sample, seed);
-  }
-  BackgroundRows chosen{.table = background};
+  BackgroundRows chosen{.table = background, .rows = first_indices(background.rows()), .shares = shares};
+  drop_weightless(chosen);  // This comes first, so that such rows cannot change which others are drawn.
   if (masking.sample > 0) chosen.seed = seed;
-  for (Index row = 0; row < shares.size(); ++row) {
-    if (shares[row] == 0) continue;
-    chosen.rows.push_back(row);
-    chosen.shares.push_back(shares[row]);
+  if (masking.sample > 0 && masking.sample < chosen.rows.size()) {
+    chosen.shares = sampled_shares(function, chosen.shares, masking.sample, seed);
+    drop_weightless(chosen);
   }
   return chosen;
 }

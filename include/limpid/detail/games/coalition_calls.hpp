@@ -47,6 +47,9 @@ class CoalitionCalls {
   /// Returns each active player's position among all of the game's.
   [[nodiscard]] const List<Index>& active() const { return active_; }
 
+  /// Returns how many coalitions the game has been asked about.
+  [[nodiscard]] Index coalitions_used() const { return coalitions_used_; }
+
   /// Returns how many worths were too near 0 or 1 for the logit scale.
   [[nodiscard]] Index clipped() const { return clipped_; }
 

@@ -26,6 +26,12 @@ class Enumeration {
     worths_ = calls.worths(Index{1} << players_, write_bits, execution);
   }
 
+  /// Takes worths that are already known, in the order of `worths()`.
+  Enumeration(Index players, Matrix worths)
+      : players_(players), weights_(players_, Attribution::shapley), worths_(std::move(worths)) {
+    assert(worths_.rows() == Index{1} << players_);
+  }
+
   /// Returns a row of outputs for each coalition. Player p is in those whose row number has bit p set.
   [[nodiscard]] const Matrix& worths() const { return worths_; }
 

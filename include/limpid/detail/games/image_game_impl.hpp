@@ -48,12 +48,24 @@ Index count_channels(const char* function, const Values& image, Index pixels) {
 }
 
 LIMPID_ENTRY
+bool has_channels_first(const char* function, const ImageOptions& options, Index channels, Index pixels) {
+  if (!options.channels_first && channels > 1 && pixels > 1) {
+    fail(function, "the image has ", channels,
+         " channels, and nothing tells their order; set `channels_first` to true ",
+         "if its values come plane after plane, or to false if they come pixel after pixel");
+  }
+  return options.channels_first.value_or(false);
+}
+
+LIMPID_ENTRY
 Game image_game(ModelRef model, const Values& image, const Segments& segments, const ImageOptions& options) {
   const char* const function = "image_game";
   const List<Index> segment_of_pixel = segments.players();
-  const ImageLayout layout{.pixels = segment_of_pixel.size(),
-                           .channels = count_channels(function, image, segment_of_pixel.size()),
-                           .channels_first = options.channels_first};
+  const Index pixels = segment_of_pixel.size();
+  const Index channels = count_channels(function, image, pixels);
+  const ImageLayout layout{.pixels = pixels,
+                           .channels = channels,
+                           .channels_first = has_channels_first(function, options, channels, pixels)};
 
   List<Group> columns(*std::max_element(segment_of_pixel.begin(), segment_of_pixel.end()) + 1);
   for (Index segment = 0; segment < columns.size(); ++segment) columns[segment].name = concat("segment ", segment);

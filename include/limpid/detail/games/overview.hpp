@@ -27,6 +27,8 @@
 //   weights.hpp          gives each coalition its weight in a value
 //   enumeration.hpp      finds exact values and pairs from every coalition; exact_impl.hpp is its entry
 //   sampling.hpp         is the frame of detail/kernel_shap and detail/permutation_shap: budgets, and when to enumerate
+//   steps.hpp            notes what single players were seen to do, and sets the least error that a sample can claim
+//   screen.hpp           finds the players that interact, and solves the game exactly if they are few
 //   explain_rows.hpp     runs an estimator on the game of each row of a table
 //
 // Threads never change a result: each row draws from a stream of its own, and every sum has a fixed order.

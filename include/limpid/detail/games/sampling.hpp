@@ -33,6 +33,20 @@ struct SamplingJob {
   double precision;
   std::uint64_t seed;
   const Execution& execution;
+
+  /// Returns how many more coalitions the budget allows.
+  [[nodiscard]] Index left() const { return budget - calls.coalitions_used(); }
+
+  /// Does what `CoalitionCalls::worths` does, and reports the share of the budget that is spent as the progress.
+  LIMPID_DEFERRED
+  [[nodiscard]] Matrix worths(Index count, const CoalitionCalls::Make& make) const {
+    constexpr double predicting_share = 0.9;  // The rest stands for turning the worths into values.
+    assert(count <= left());
+    const double per_coalition = predicting_share / static_cast<double>(budget);
+    const auto used = static_cast<double>(calls.coalitions_used());
+    const double used_after = used + static_cast<double>(count);
+    return calls.worths(count, make, stage(execution, per_coalition * used, per_coalition * used_after));
+  }
 };
 
 /// What sets one sampling method apart from another, for a given number of players.

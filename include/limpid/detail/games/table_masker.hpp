@@ -76,9 +76,14 @@ class TableMasker {
   TableMasker(const char* function, ModelRef model, BackgroundRows background, const Schema& schema)
       : model_(std::move(model)),
         background_(std::move(background)),
-        calls_(function, model_, background_.table, schema),
+        calls_(function, model_, sample_of(background_), schema),
         may_read_(calls_.may_read()) {
     assert(!background_.rows.empty() && background_.rows.size() == background_.shares.size());
+  }
+
+  /// Returns rows on which the model may be compared with its trees. Those of weight 0 must not be among them.
+  [[nodiscard]] static DataView sample_of(const BackgroundRows& background) {
+    return background.rows.size() == background.table.rows() ? background.table : own_copy(background).table;
   }
 
   /// Returns whether every column of the player is either never read, or equal to the row's in the whole background.

@@ -80,6 +80,18 @@ class Posterior {
     return estimate;
   }
 
+  /// Returns the share of the residuals from `first_held_out` on, by their root mean square, that the pairs before each
+  /// did not predict. It is at most 1.
+  [[nodiscard]] double unpredicted_share(const List<double>& residuals, Index first_held_out) const {
+    double missed = 0;
+    double all = 0;
+    for (Index point = 1 + first_held_out; point < points_; ++point) {
+      missed += math::square(table_(point, residual_column()) * table_(point, point));
+      all += math::square(residuals[point - 1]);
+    }
+    return missed < all ? std::sqrt(missed / all) : 1;
+  }
+
   /// Returns every pair's residual less what the process predicts for it, in time linear in the pairs.
   [[nodiscard]] List<double> unexplained(const CoalitionPairs<>& pairs, List<double> residuals) const {
     constexpr Index block_pairs = 256;  // A block's covariances with all the points take 4 MB.
@@ -123,8 +135,7 @@ class Correction {
     // A residual below this share of the odd parts is rounding error: the game has degree two, and the fit is exact.
     constexpr double rounding_share = 1e-11;
     const List<double> linear = regression_.fit(odd_parts, of_everybody);
-    List<double> residuals = odd_parts;
-    for (Index pair = 0; pair < residuals.size(); ++pair) residuals[pair] -= dot(linear, pairs_.signs(pair));
+    List<double> residuals = regression_.residuals(odd_parts, of_everybody);
     const double unit = root_mean_square(residuals);
     if (unit <= rounding_share * root_mean_square(odd_parts)) return regression_.estimate(odd_parts, of_everybody);
     for (double& residual : residuals) residual /= unit;  // The prior then suits a model in any units.
@@ -162,6 +173,14 @@ class Correction {
                                 std::max(rest_inflation * search.residual_variance(), least_rest_variance));
     const Posterior<> posterior(prior, pairs_, residuals, used);
     games::Estimate estimate = posterior.estimate(searched);
+    // A rule that few pairs have met is no smooth residual. The process cannot predict it, does not know whose it is,
+    // and may have none of it among the held-out pairs. The regression's errors rest on no prior, and so they count by
+    // the share that the process fails to predict.
+    const double unpredicted = posterior.unpredicted_share(residuals, searched);
+    const List<double> plain_errors = regression_.estimate(residuals, /*of_everybody=*/0).errors;
+    for (Index j = 0; j < linear.size(); ++j) {
+      estimate.errors[j] = std::max(estimate.errors[j], unpredicted * plain_errors[j]);
+    }
     if (used == residuals.size()) return estimate;
 
     // The further pairs correct the process by a regression on what it misses. The process's own error then counts only

@@ -21,9 +21,10 @@
 //   prior.hpp        makes the residual a Gaussian process, in which each term's coefficient is independent
 //   correction.hpp   conditions that process on the pairs, and adds its expected Shapley values to 2c
 //
+// Between the single players and the other pairs, games/screen.hpp gets its chance to solve the game outright.
 // `Fit::regression` ends after the second step. sampler.hpp runs the steps in rounds, and kernel_impl.hpp connects that
 // to tables and games.
 //
 // The correction's constants shape a prior, so they affect the size of the error but not that the values add up. Judge
-// a change by the errors and the intervals' coverage in tests/shap/test_sampling.cpp and under "Quality" in
-// docs/benchmarks.md.
+// a change by the errors and the intervals' coverage in tests/shap/test_sampling.cpp and test_coverage.cpp, and under
+// "Quality" in docs/benchmarks.md.

@@ -47,6 +47,13 @@ class KernelRegression {
     return coefficients;
   }
 
+  /// Returns what the fit leaves of each odd part.
+  [[nodiscard]] List<double> residuals(List<double> odd_parts, double of_everybody) const {
+    const List<double> coefficients = fit(odd_parts, of_everybody);
+    for (Index pair = 0; pair < odd_parts.size(); ++pair) odd_parts[pair] -= dot(coefficients, pairs_.signs(pair));
+    return odd_parts;
+  }
+
   /// Returns the values 2c with their standard errors.
   [[nodiscard]] games::Estimate estimate(const List<double>& odd_parts, double of_everybody) const {
     const List<double> coefficients = fit(odd_parts, of_everybody);

@@ -1,11 +1,12 @@
 #pragma once
 #include <cassert>
 #include <limpid/core/random.hpp>
-#include <limpid/detail/games/sampling.hpp>
+#include <limpid/detail/games/screen.hpp>
 #include <limpid/detail/math/statistics.hpp>
 
 // Permutation SHAP. A Shapley value is a player's mean *gain* over all orders of the players: how much the worth rises
 // when it joins those before it. This engine averages over random orders, and takes the standard error from the spread.
+// After the first two pairs, games/screen.hpp gets its chance to solve the game outright.
 //
 // Each order is drawn as a *pair* with its reverse, which makes a game of degree two exact. A *prefix* is the first few
 // players of an order, and its complement is a prefix of the reverse. So a pair needs only each prefix's *contrast*,
@@ -18,105 +19,179 @@ namespace limpid::detail::permutation_shap {
 /// Returns how many coalitions a pair of orders takes, not counting the two ends, which all pairs share.
 [[nodiscard]] inline Index coalitions_per_pair(Index players) { return 2 * std::max<Index>(1, players - 1); }
 
-/// Keeps the running mean and variance of each player's gain over the pairs, by Welford's method.
-LIMPID_DEFERRED
-class GainAverages {
- public:
-  explicit GainAverages(const games::SamplingJob& job)
-      : calls_(job.calls),
-        ends_(job.ends),
-        players_(job.calls.players()),
-        random_(job.seed, "permutation shap", job.execution.first_row),
-        means_(ends_.cols() * players_, 0.0),
-        squared_deviations_(means_) {
-    assert(players_ >= 2);
+/// A standard error needs two pairs.
+inline constexpr Index least_pairs = 2;
+
+/// The running mean, spread and range of one player's gains over the pairs, by Welford's method.
+struct Gains {
+  double mean = 0;
+  double squared_deviations = 0;
+  double least = infinity;
+  double greatest = -infinity;
+
+  /// Takes in the gain of pair number `pairs`, counted from 1.
+  void add(double gain, Index pairs) {
+    const double deviation = gain - mean;
+    mean += deviation / static_cast<double>(pairs);
+    squared_deviations += deviation * (gain - mean);
+    least = std::min(least, gain);
+    greatest = std::max(greatest, gain);
   }
 
+  [[nodiscard]] double largest_squared_deviation() const {
+    return math::square(std::max(greatest - mean, mean - least));
+  }
+};
+
+/// Returns the values of one output with their errors, from each player's gains in `pairs` pairs.
+///
+/// The spread alone is too small whenever a rare gain was met less often than it should have been. So each player is
+/// credited with its own largest deviation once more, and with the largest *outlier* of any player twice: a rule that
+/// has shown itself in one player's gains may not have in those of its other players yet.
+LIMPID_DEFERRED
+[[nodiscard]] games::Estimate estimate_from(std::span<const Gains> of_players, Index pairs) {
+  // The largest of some tens of normal gains seldom has a squared deviation above this many variances. Only what is
+  // beyond counts as an outlier. Few gains cannot lie that far out, and there the limit is a quarter of the most.
+  constexpr double usual_variances = 8;
+  constexpr double unseen_outliers = 2;  // With one, a product of eight features is covered only 85% of the time.
+  const auto count = static_cast<double>(pairs);
+  const double usual_share = std::min(usual_variances / count, 0.25);
+  double outlier = 0;
+  for (const Gains& gains : of_players) {
+    outlier = std::max(outlier, gains.largest_squared_deviation() - usual_share * gains.squared_deviations);
+  }
+  games::Estimate estimate;
+  for (const Gains& gains : of_players) {
+    const double squares = gains.squared_deviations + gains.largest_squared_deviation() + unseen_outliers * outlier;
+    estimate.values.push_back(gains.mean);
+    estimate.errors.push_back(std::sqrt(squares / (count * (count - 1))));
+  }
+  return estimate;
+}
+
+/// Draws pairs of orders, and keeps each player's gains.
+LIMPID_DEFERRED
+class OrderSampler {
+ public:
+  /// `job` must outlive it.
+  explicit OrderSampler(const games::SamplingJob& job)
+      : job_(job),
+        players_(job.calls.players()),
+        random_(job.seed, "permutation shap", job.execution.first_row),
+        gains_(job.ends.cols() * players_),
+        steps_(players_, job.ends, [this](Index player) { return side_at(first_places_, player, 0); }) {
+    assert(players_ >= 2);
+  }
+  OrderSampler(const OrderSampler&) = delete;
+  OrderSampler& operator=(const OrderSampler&) = delete;
+
+  /// Returns what the single orders have shown.
+  [[nodiscard]] games::Steps<>& steps() { return steps_; }
+
+  [[nodiscard]] Index pairs() const { return pairs_; }
+
   /// Draws this many more pairs, and asks the game about all their coalitions at once.
-  void add_pairs(Index pairs, const Execution& execution) {
+  void add_pairs(Index pairs) {
     List<List<Index>> places(pairs, first_indices(players_));  // For each pair, every player's place in its order.
     for (List<Index>& of_pair : places) random_.shuffle(of_pair);
 
     // Within a pair, coalition 2i is the prefix that ends at place i, and coalition 2i + 1 is its complement.
     const Index per_pair = coalitions_per_pair(players_);
     const auto make = [&](Index number, std::span<double> coalition) {
-      const List<Index>& of_pair = places[number / per_pair];
-      const Index last_place = number % per_pair / 2;
-      const bool is_prefix = number % 2 == 0;
-      std::transform(of_pair.begin(), of_pair.end(), coalition.begin(),
-                     [=](Index place) { return static_cast<double>((place <= last_place) == is_prefix); });
+      write_side(places[number / per_pair], number % per_pair / 2 + 1, number % 2, coalition);
     };
-    const Matrix worths = calls_.worths(pairs * per_pair, make, execution);
+    const Matrix worths = job_.worths(pairs * per_pair, make);
     for (Index pair = 0; pair < pairs; ++pair) add_gains(places[pair], worths, pair * per_pair);
   }
 
-  /// Returns the estimate of each output. It needs two pairs, since one has no spread.
+  /// Returns the estimate of each output.
   [[nodiscard]] List<games::Estimate> estimates() const {
-    assert(pairs_ >= 2);
-    List<games::Estimate> of_outputs(ends_.cols());
-    for (Index i = 0; i < means_.size(); ++i) {
-      games::Estimate& estimate = of_outputs[i / players_];
-      estimate.values.push_back(means_[i]);
-      estimate.errors.push_back(std::sqrt(squared_deviations_[i] / static_cast<double>(pairs_ * (pairs_ - 1))));
+    // The coalitions of an order are much alike. A pair meets a rare rule about as often as this many independent ones.
+    constexpr Index draws_per_pair = 20;
+    assert(pairs_ >= least_pairs);
+    List<games::Estimate> of_outputs;
+    for (auto first = gains_.begin(); first != gains_.end(); first += players_) {
+      of_outputs.push_back(estimate_from({first, first + players_}, pairs_));
     }
+    const Index draws = pairs_ * std::min(draws_per_pair, coalitions_per_pair(players_));
+    steps_.raise_errors(of_outputs, static_cast<double>(draws));
     return of_outputs;
   }
 
  private:
+  /// Writes the prefix of `size` players (`side` 0), or its complement (`side` 1).
+  template <class Entry>
+  static void write_side(const List<Index>& places, Index size, Index side, std::span<Entry> coalition) {
+    std::transform(places.begin(), places.end(), coalition.begin(),
+                   [=](Index place) { return static_cast<Entry>((place < size) == (side == 0)); });
+  }
+
+  /// Returns that side of the prefix which ends before the player.
+  [[nodiscard]] static games::Members side_at(const List<Index>& places, Index player, Index side) {
+    games::Members coalition(places.size());
+    write_side<char>(places, places[player], side, coalition);
+    return coalition;
+  }
+
   /// Takes in one pair, whose coalitions start at the row `first` of `worths`.
   void add_gains(const List<Index>& places, const Matrix& worths, Index first) {
-    ++pairs_;
-    for (Index output = 0; output < ends_.cols(); ++output) {
-      const double of_everybody = ends_(1, output) - ends_(0, output);
-      const auto contrast = [&](Index prefix_size) {
-        if (prefix_size == 0) return -of_everybody;
-        if (prefix_size == players_) return of_everybody;
-        const Index row = first + 2 * (prefix_size - 1);
-        return worths(row, output) - worths(row + 1, output);
-      };
+    if (++pairs_ == 1) first_places_ = places;
+    const auto worths_of = [&](Index size, Index side) {
+      if (size == 0) return games::worths_at(job_.ends, side);
+      if (size == players_) return games::worths_at(job_.ends, 1 - side);
+      return games::worths_at(worths, first + 2 * (size - 1) + side);
+    };
+    const auto contrast = [&](Index size, Index output) {
+      return worths_of(size, 0).data()[output] - worths_of(size, 1).data()[output];
+    };
+    for (Index player = 0; player < players_; ++player) {
+      const Index place = places[player];
+      for (Index output = 0; output < worths.cols(); ++output) {
+        gains_[output * players_ + player].add((contrast(place + 1, output) - contrast(place, output)) / 2, pairs_);
+      }
+    }
+    for (const Index side : {0, 1}) {
       for (Index player = 0; player < players_; ++player) {
-        const double gain = (contrast(places[player] + 1) - contrast(places[player])) / 2;
-        const Index at = output * players_ + player;
-        const double deviation = gain - means_[at];
-        means_[at] += deviation / static_cast<double>(pairs_);
-        squared_deviations_[at] += deviation * (gain - means_[at]);
+        // As the prefix grows, the player joins it and leaves its complement.
+        const Row without = worths_of(places[player] + side, side);
+        const Row with = worths_of(places[player] + 1 - side, side);
+        steps_.add(player, without, with, [&] { return side_at(places, player, side); });
       }
     }
   }
 
-  games::CoalitionCalls& calls_;
-  const Matrix& ends_;
+  const games::SamplingJob& job_;
   Index players_;
   Random random_;
-  List<double> means_;  // These two hold every player of one output after another.
-  List<double> squared_deviations_;
+  List<Gains> gains_;  // This holds every player of one output after another.
   Index pairs_ = 0;
+  List<Index> first_places_;
+  games::Steps<> steps_;
 };
 
-/// Draws pairs in rounds, until they reach the budget or the precision.
+/// Draws the first pairs, and hands the game to the screen if few players interact in them. Otherwise it draws pairs in
+/// rounds, until they reach the budget or the precision.
 LIMPID_DEFERRED
 [[nodiscard]] List<games::Estimate> sample_orders(const games::SamplingJob& job) {
+  OrderSampler<> orders(job);
+  orders.add_pairs(least_pairs);
+  if (auto solved = games::Screen<>(job, orders.steps(), /*reserve=*/0).solve()) return std::move(*solved);
+
   constexpr Index fewest_pairs_per_round = 16;   // The spread of fewer is too uncertain to stop by.
   constexpr Index coalitions_per_round = 16384;  // Enough to keep threads busy, and few enough to bound the memory.
-  const bool may_stop_early = job.precision > 0;
   const Index per_pair = coalitions_per_pair(job.calls.players());
-  const Index pairs = (job.budget - 2) / per_pair;
   const Index per_round =
-      may_stop_early ? fewest_pairs_per_round : std::max(fewest_pairs_per_round, coalitions_per_round / per_pair);
-
-  GainAverages<> averages(job);
-  for (Index done = 0; done < pairs; done += per_round) {
-    const Index more = std::min(per_round, pairs - done);
-    averages.add_pairs(more, stage(job.execution, math::ratio(done, pairs), math::ratio(done + more, pairs)));
-    if (may_stop_early && games::are_precise(averages.estimates(), job.precision)) break;
+      job.precision > 0 ? fewest_pairs_per_round : std::max(fewest_pairs_per_round, coalitions_per_round / per_pair);
+  while (job.left() >= per_pair) {
+    orders.add_pairs(std::min(per_round - orders.pairs() % per_round, job.left() / per_pair));
+    if (orders.steps().may_stop(orders.estimates(), job.precision)) break;
   }
-  return averages.estimates();
+  return orders.estimates();
 }
 
 LIMPID_DEFERRED
 [[nodiscard]] games::SamplingMethod sampling_method(Index players) {
   constexpr Index default_pairs = 32;  // The error falls with the square root of their number.
-  constexpr Index least_pairs = 2;     // A standard error needs two.
   const auto budget_for = [players](Index pairs) { return 2 + pairs * coalitions_per_pair(players); };
   return {.name = "Permutation SHAP",
           .default_budget = std::max(games::usual_budget, budget_for(default_pairs)),

@@ -16,10 +16,18 @@ inline constexpr Index no_code = -1;
 /// of the row's contributions, which is some thousands of times a double's precision.
 inline constexpr double rounding_allowance = 1e-12;
 
+/// A sampled sum counts as adverse only beyond this many standard errors. Among many rows with many features that the
+/// model ignores, the usual 1.96 would soon be passed by chance; a normal error passes this once in 30,000 times.
+inline constexpr double deciding_errors = 4;
+
+/// Two reasons nearly tie if their difference is within this many of its standard errors.
+inline constexpr double tying_errors = 1.96;
+
 struct Characteristic {
   Index code = no_code;    ///< Its position among the caller's codes.
   List<Index> features{};  ///< The columns of all its players.
   double contribution = 0;
+  double error = 0;        ///< The sum of its players' standard errors, which bounds its own.
   Index worst_player = 0;  ///< The position of its most adverse player, which decides the wording.
 };
 
@@ -63,11 +71,15 @@ LIMPID_DEFERRED
   return code_of_player;
 }
 
-/// Adds up the players' `values` by code, in the order of each characteristic's first player. `sign` turns a
-/// contribution into an adversity.
+[[nodiscard]] inline double sign_of(const Adverse& adverse) { return adverse.direction == Direction::rising ? 1 : -1; }
+
+/// Adds up the players' contributions by code, in the order of each characteristic's first player. The sign of
+/// `adverse` turns a contribution into an adversity.
 LIMPID_DEFERRED
-[[nodiscard]] List<Characteristic> sum_by_code(const Players& players, const List<double>& values, double sign,
+[[nodiscard]] List<Characteristic> sum_by_code(const ShapValues& shap, Index row, const Adverse& adverse,
                                                const List<ReasonCode>& codes, Index columns) {
+  const Players& players = shap.players;
+  const auto adversity = [&](Index p) { return sign_of(adverse) * shap.of_player(row, p, adverse.output); };
   const List<Index> code_of_player = codes_of_players(players, codes, columns);
   List<Characteristic> sums;
   List<Index> position_of_code(codes.size(), -1);
@@ -80,9 +92,10 @@ LIMPID_DEFERRED
       if (code != no_code) position_of_code[code] = position;
     }
     Characteristic& sum = sums[position];
-    sum.contribution += values[p];
+    sum.contribution += shap.of_player(row, p, adverse.output);
+    sum.error += shap.error_of_player(row, p, adverse.output);
     for (const Index column : players[p].features) sum.features.push_back(column);
-    if (sign * values[p] > sign * values[sum.worst_player]) sum.worst_player = p;
+    if (adversity(p) > adversity(sum.worst_player)) sum.worst_player = p;
   }
   return sums;
 }
@@ -106,6 +119,16 @@ LIMPID_DEFERRED
   return reason;
 }
 
+/// Returns the label of the class that gains as the output moves the adverse way, or "" if there is no one such class.
+LIMPID_DEFERRED
+[[nodiscard]] std::string adverse_label(const OutputRules& rules, const Adverse& adverse) {
+  const OutputMeaning meaning = rules.meaning();
+  std::string of_output = meaning.class_of(adverse.output, rules.outputs());
+  if (adverse.direction == Direction::rising) return of_output;
+  const bool has_one_other = meaning.classes.size() == 2 && (rules.outputs() == 1 || rules.are_rivals());
+  return has_one_other ? meaning.classes[meaning.classes[0] == of_output ? 1 : 0] : "";
+}
+
 }  // namespace detail::reasons
 
 LIMPID_ENTRY
@@ -113,32 +136,37 @@ Reasons reasons(const ShapValues& shap, Index row, const DataView& data, const R
   if (data.rows() != shap.rows()) {
     detail::fail("reasons", "the data has ", data.rows(), " rows but the SHAP values have ", shap.rows());
   }
-  if (options.adverse == Direction::any) {
-    detail::fail("reasons", "adverse must be Direction::rising or Direction::falling");
-  }
   detail::require_at_least("reasons", "top", options.top, 1);
   detail::require_at_least("reasons", "near_tie", options.near_tie, 0);
-  const bool is_higher_worse = options.adverse == Direction::rising;
-  const double sign = is_higher_worse ? 1 : -1;
+  namespace engine = detail::reasons;
+  const OutputRules rules(shap.about.meaning, shap.outputs(), "reasons");
+  const Adverse adverse = rules.adverse(options.adverse_class, options.output, options.adverse);
 
-  List<double> values(shap.players.size());
-  double noise = 0;
-  for (Index p = 0; p < values.size(); ++p) {
-    values[p] = shap.of_player(row, p, options.output);
-    noise += detail::reasons::rounding_allowance * std::abs(values[p]);
+  double rounding = 0;
+  for (Index p = 0; p < shap.features(); ++p) {
+    rounding += engine::rounding_allowance * std::abs(shap.of_player(row, p, adverse.output));
   }
-  const auto sums = detail::reasons::sum_by_code(shap.players, values, sign, options.codes, data.cols());
+  const auto sums = engine::sum_by_code(shap, row, adverse, options.codes, data.cols());
   List<double> adversities;
-  for (const auto& sum : sums) adversities.push_back(sign * sum.contribution);
+  for (const auto& sum : sums) adversities.push_back(engine::sign_of(adverse) * sum.contribution);
   List<Index> order = largest(adversities, sums.size());
-  std::erase_if(order, [&](Index i) { return !(adversities[i] > noise); });
+  std::erase_if(order, [&](Index i) { return !(adversities[i] > rounding); });
 
-  Reasons result{.output = options.output, .about = shap.about, .players = shap.players};
-  result.about.settings.emplace_back("adverse", is_higher_worse ? "higher" : "lower");
-  for (Index rank = 0; rank < std::min(options.top, order.size()); ++rank) {
-    Reason reason = detail::reasons::worded(sums[order[rank]], shap.players, options.codes, data.row(row));
-    const bool has_next = rank + 1 < order.size();
-    reason.nearly_ties = has_next && adversities[order[rank + 1]] >= (1 - options.near_tie) * adversities[order[rank]];
+  Reasons result{.output = adverse.output, .about = shap.about, .players = shap.players};
+  result.about.settings.emplace_back("adverse", adverse.direction == Direction::rising ? "higher" : "lower");
+  result.adverse_class = engine::adverse_label(rules, adverse);
+  const auto nearly_tie = [&](Index one, Index next) {
+    const double by_error = engine::tying_errors * std::hypot(sums[one].error, sums[next].error);
+    return adversities[next] >= std::min((1 - options.near_tie) * adversities[one], adversities[one] - by_error);
+  };
+  for (Index rank = 0; rank < order.size() && result.reasons.size() < options.top; ++rank) {
+    const Index i = order[rank];
+    if (!(adversities[i] > engine::deciding_errors * sums[i].error)) {
+      if (rank < options.top) ++result.undecided;
+      continue;
+    }
+    Reason reason = engine::worded(sums[i], shap.players, options.codes, data.row(row));
+    reason.nearly_ties = rank + 1 < order.size() && nearly_tie(i, order[rank + 1]);
     result.reasons.push_back(std::move(reason));
   }
   return result;

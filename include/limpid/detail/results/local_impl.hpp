@@ -202,9 +202,15 @@ Presentation ResultTraits<Reasons>::present(const Reasons& result) {
     sheet.rows.push_back({reason.code, reason.text, signed_cell(reason.contribution),
                           reason.nearly_ties ? "nearly ties with the next" : ""});
   }
-  return {.title = "Reasons from " + caption(result.about, result.output),
-          .summary = result.reasons.empty() ? "No contribution is adverse." : "",
-          .sheet = std::move(sheet)};
+  std::string summary = result.adverse_class.empty() ? "" : "The adverse class is '" + result.adverse_class + "'.";
+  const auto say = [&](const std::string& sentence) { summary += (summary.empty() ? "" : " ") + sentence; };
+  if (result.undecided > 0) {
+    say(detail::concat("The sampling error leaves ", result.undecided, " more undecided; allow more coalitions."));
+  } else if (result.reasons.empty()) {
+    say("No contribution is adverse.");
+  }
+  return {
+      .title = "Reasons from " + caption(result.about, result.output), .summary = summary, .sheet = std::move(sheet)};
 }
 
 LIMPID_ENTRY
@@ -214,6 +220,7 @@ void ResultTraits<Reasons>::write_json(JsonWriter& json, const Reasons& result) 
     json.member("features", reason.features).member("contribution", reason.contribution);
     json.member("is_missing", reason.is_missing).member("nearly_ties", reason.nearly_ties).close('}');
   });
+  json.member("adverse_class", result.adverse_class).member("undecided", result.undecided);
 }
 
 LIMPID_ENTRY

@@ -30,11 +30,17 @@ LIMPID_DEFERRED
   return pairs;
 }
 
+/// Returns those of them that can have a joint effect.
+LIMPID_DEFERRED
+[[nodiscard]] List<FeaturePair> pairs_to_rank(const ShapInteractions& result) {
+  return result.pairs.is_sparse() ? result.pairs.chosen() : held_pairs(result);
+}
+
 /// Returns the `top` strongest pairs of one row.
 LIMPID_DEFERRED
 [[nodiscard]] Sheet pair_sheet(const ShapInteractions& result, Index row, Index output, Index top) {
   const Players& players = result.shap.players;
-  const List<FeaturePair> pairs = held_pairs(result);
+  const List<FeaturePair> pairs = pairs_to_rank(result);
   List<double> effects;
   for (const FeaturePair& pair : pairs) effects.push_back(joint_effect(result, row, pair, output));
   Sheet sheet{.header = {"feature", "with", "joint effect"}};
@@ -165,7 +171,7 @@ LIMPID_ENTRY
 Presentation ResultTraits<ShapInteractions>::present(const ShapInteractions& result) {
   using namespace detail::results;
   const Players& players = result.shap.players;
-  const List<FeaturePair> pairs = held_pairs(result);
+  const List<FeaturePair> pairs = pairs_to_rank(result);
   List<double> sizes(pairs.size(), 0.0);
   for (Index output = 0; output < result.shap.outputs(); ++output) {
     for (Index p = 0; p < pairs.size(); ++p) sizes[p] += mean_joint_effect(result, pairs[p], output);

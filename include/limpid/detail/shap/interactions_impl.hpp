@@ -7,13 +7,20 @@ namespace limpid {
 
 LIMPID_ENTRY
 PairIndex::PairIndex(const char* function, Index players, List<FeaturePair> chosen)
-    : is_complete_(chosen.empty()), players_(players), chosen_(std::move(chosen)) {
+    : kind_(chosen.empty() ? Kind::dense : Kind::chosen), players_(players), chosen_(std::move(chosen)) {
   for (FeaturePair& pair : chosen_) {
     const auto [one, other] = detail::find_pair(function, pair, Schema(), players);
     pair = {.first = std::min(one, other), .second = std::max(one, other)};
   }
   std::sort(chosen_.begin(), chosen_.end());
   chosen_.erase(std::unique(chosen_.begin(), chosen_.end()), chosen_.end());
+}
+
+LIMPID_ENTRY
+PairIndex PairIndex::sparse(const char* function, Index players, List<FeaturePair> joined) {
+  PairIndex index(function, players, std::move(joined));
+  index.kind_ = Kind::sparse;
+  return index;
 }
 
 LIMPID_ENTRY

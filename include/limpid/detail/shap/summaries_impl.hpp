@@ -54,6 +54,21 @@ LIMPID_DEFERRED
   return sums;
 }
 
+/// Adds up a matrix that is laid out like `ShapValues::values`.
+LIMPID_DEFERRED
+[[nodiscard]] Matrix summed_by_player(const Matrix& numbers, const Sums& sums) {
+  const Index players = sums.position_of.size();
+  const Index outputs = players > 0 ? numbers.cols() / players : 0;
+  Matrix summed;
+  summed.setZero(numbers.rows(), outputs * sums.players.size());
+  for (Index line = 0; line < numbers.rows() * outputs; ++line) {  // A line is one output of one row.
+    const double* const parts = numbers.data() + line * players;
+    double* const totals = summed.data() + line * sums.players.size();
+    for (Index p = 0; p < players; ++p) totals[sums.position_of[p]] += parts[p];
+  }
+  return summed;
+}
+
 }  // namespace detail::shap
 
 LIMPID_ENTRY
@@ -102,12 +117,9 @@ ShapValues sum_groups(const ShapValues& shap, const GroupList& groups) {
                     .about = shap.about,
                     .clipped = shap.clipped};
   summed.about.settings.emplace_back("groups", "summed");
-  summed.values.setZero(shap.rows(), shap.outputs() * summed.features());
-  for (Index line = 0; line < shap.rows() * shap.outputs(); ++line) {  // A line is one output of one row.
-    const double* const parts = shap.values.data() + line * shap.features();
-    double* const totals = summed.values.data() + line * summed.features();
-    for (Index p = 0; p < shap.features(); ++p) totals[sums.position_of[p]] += parts[p];
-  }
+  summed.values = detail::shap::summed_by_player(shap.values, sums);
+  if (shap.standard_errors.size() > 0)
+    summed.standard_errors = detail::shap::summed_by_player(shap.standard_errors, sums);
   return summed;
 }
 

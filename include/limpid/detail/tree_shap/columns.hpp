@@ -80,7 +80,8 @@ class SumColumns {
   /// Returns the column of a pair, or `discard_column` if the pair is not wanted or is one player twice.
   std::int32_t of_pair(Index output, Index first, Index second) {
     const Index pair = first == second ? -1 : pairs_->find(first, second);
-    if (pair < 0) return discard_column;
+    const bool is_known_zero = pairs_->is_sparse() && pair == pairs_->size() - 1;
+    if (pair < 0 || is_known_zero) return discard_column;
     return columns_.number(first_value + values_per_row_ + output * pairs_->size() + pair);
   }
 

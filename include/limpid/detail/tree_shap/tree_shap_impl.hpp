@@ -1,7 +1,9 @@
 #pragma once
 #include <limpid/detail/call/model_calls.hpp>
 #include <limpid/detail/data_checks.hpp>
+#include <limpid/detail/games/background_rows.hpp>
 #include <limpid/detail/tree_shap/engine.hpp>
+#include <limpid/detail/tree_shap/joined_pairs.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
 #include <limpid/detail/trees/margin_meaning.hpp>
 #include <limpid/shap/tree_shap.hpp>
@@ -106,9 +108,11 @@ void TreeShap::use_background(const ModelRef& model, const DataView& background,
   const char* const function = "TreeShap";
   TreeGame game = start_game(detail::trees::FastPath::terms, model.description(), options);
   detail::require_columns(function, "background", background, game.model.features());
-  List<double> weights = detail::weight_shares(function, options.weights, background.rows());
-  detail::call::require_trees_agree(function, detail::Access::inside(model), background);
-  game.set_background(background, std::move(weights));
+  detail::games::BackgroundRows used =
+      detail::games::choose_background(function, background, {.weights = options.weights}, /*seed=*/0);
+  if (used.rows.size() < background.rows()) used = detail::games::own_copy(used);  // This drops the rows of weight 0.
+  detail::call::require_trees_agree(function, detail::Access::inside(model), used.table);
+  game.set_background(used.table, std::move(used.shares));
   describe_results(empty_, game, model.description());
   inside_ = std::make_shared<Engine<>>(std::move(game), interventional_kernels</*WithPairs=*/false>());
 }
@@ -165,7 +169,9 @@ ShapInteractions TreeShap::interactions(DataView data, const InteractionOptions&
   for (const PairKey& pair : options.pairs) {
     positions.push_back({empty_.players.position(pair.first), empty_.players.position(pair.second)});
   }
-  ShapInteractions result{.shap = empty_, .pairs = PairIndex(function, players(), std::move(positions))};
+  PairIndex pairs = positions.empty() ? index_of_all_pairs(function, inside_->game())
+                                      : PairIndex(function, players(), std::move(positions));
+  ShapInteractions result{.shap = empty_, .pairs = std::move(pairs)};
   require_fit(function, data);
   result.shap.values.resize(data.rows(), outputs() * players());
   result.pair_values.resize(data.rows(), outputs() * result.pairs.size());

@@ -1,0 +1,131 @@
+#pragma once
+#include <algorithm>
+#include <limits>
+#include <limpid/detail/games/estimate.hpp>
+
+// What a sample has seen single players do, and what it may therefore have missed.
+//
+// A *step* is the change of worth that one player makes by joining a coalition. The first that a player is seen to make
+// is its *own step*, which is all that there is to a player who acts alone, and 0 for one that the model ignores. A
+// player is a *mover* once it has made a different step, which proves that it interacts with others.
+namespace limpid::detail::games {
+
+/// A coalition, as 1 for each active player in it and 0 for the others.
+using Members = List<char>;
+
+[[nodiscard]] inline Row worths_at(const Matrix& worths, Index row) {
+  return {worths.data() + row * worths.cols(), static_cast<std::size_t>(worths.cols())};
+}
+
+/// Proof that a player is a mover: two coalitions, with or without it, at which its steps differ.
+struct Witness {
+  Index player = 0;
+  Members first{};
+  Members second{};
+};
+
+/// Collects the steps of one game.
+LIMPID_DEFERRED
+class Steps {
+ public:
+  /// The most movers for which a table of all their coalitions is kept. It then holds 4,096 coalitions.
+  static constexpr Index most_witnesses = 12;
+
+  /// `first_coalition(player)` returns the coalition at which the player's first step is taken.
+  Steps(Index players, const Matrix& ends, std::function<Members(Index player)> first_coalition)
+      : first_coalition_(std::move(first_coalition)),
+        steps_seen_(players, Seen::none),
+        own_steps_(Matrix::Zero(players, ends.cols())),
+        largest_(ends.cols(), 0.0),
+        magnitudes_(ends.cols()) {
+    for (Index output = 0; output < ends.cols(); ++output) {
+      magnitudes_[output] = std::max(std::abs(ends(0, output)), std::abs(ends(1, output)));
+    }
+  }
+
+  /// Takes in the worths of a coalition without the player and with it. `coalition()` returns either of the two. Every
+  /// player's first step must come before anyone's second.
+  template <class Coalition>
+  void add(Index player, Row without, Row with, const Coalition& coalition) {
+    Seen& seen = steps_seen_[player];
+    bool is_different = false;
+    for (Index output = 0; output < largest_.size(); ++output) {
+      const double step = with.data()[output] - without.data()[output];
+      if (is_rounding(output, step - own_steps_(player, output))) continue;
+      add_size(output, step);
+      is_different = true;
+      if (seen != Seen::none) continue;
+      own_steps_(player, output) = step;
+      magnitudes_[output] += std::abs(step);
+    }
+    if (seen == Seen::none) {
+      seen = Seen::alike;
+    } else if (seen == Seen::alike && is_different) {
+      seen = Seen::different;
+      if (++movers_ > most_witnesses) return;
+      Witness& witness = witnesses_.emplace_back(Witness{.player = player});
+      witness.first = first_coalition_(player);
+      witness.second = coalition();
+    }
+  }
+
+  /// Takes in a change of worth that the own steps do not account for, whoever made it.
+  void add_size(Index output, double change) {
+    if (!is_rounding(output, change)) largest_[output] = std::max(largest_[output], std::abs(change));
+  }
+
+  /// Returns whether a difference is no more than summing a step of each player can leave.
+  [[nodiscard]] bool is_rounding(Index output, double difference) const {
+    constexpr double per_player = 4 * std::numeric_limits<double>::epsilon();
+    constexpr Index in_the_model = 16;  // The model's own sums count for this many players.
+    return std::abs(difference) <=
+           per_player * static_cast<double>(own_steps_.rows() + in_the_model) * magnitudes_[output];
+  }
+
+  /// Returns a row of outputs for each player.
+  [[nodiscard]] const Matrix& own_steps() const { return own_steps_; }
+
+  [[nodiscard]] Index movers() const { return movers_; }
+
+  /// Returns a witness for each of the first `most_witnesses` movers.
+  [[nodiscard]] const List<Witness>& witnesses() const { return witnesses_; }
+
+  /// Returns the least standard error that `draws` independent coalitions can justify.
+  ///
+  /// No spread shows an effect that no draw has met. With 95% confidence, such an effect holds in under 3 / draws of
+  /// the coalitions. A rare rule gives each of its players about 2.5 times that share of its height, and 1.96 errors
+  /// must reach so far. The height is taken to be the largest step that was seen. Where the worth has never changed,
+  /// it is that worth, and at least the range of a probability.
+  [[nodiscard]] double least_error(Index output, double draws) const {
+    constexpr double missed_draws = 4;  // This is 3 * 2.5 / 1.96, rounded up.
+    const double height = largest_[output] > 0 ? largest_[output] : std::max(magnitudes_[output], 1.0);
+    return missed_draws * height / std::max(draws, missed_draws);
+  }
+
+  /// Raises every error to that.
+  void raise_errors(List<Estimate>& estimates, double draws) const {
+    for (Index output = 0; output < estimates.size(); ++output) {
+      for (double& error : estimates[output].errors) error = std::max(error, least_error(output, draws));
+    }
+  }
+
+  /// Returns whether sampling may stop before its budget is spent. It may not while every worth has been the same,
+  /// since nothing then tells how large a missed effect is.
+  [[nodiscard]] bool may_stop(const List<Estimate>& estimates, double precision) const {
+    const bool is_flat = *std::max_element(largest_.begin(), largest_.end()) == 0;
+    return precision > 0 && !is_flat && are_precise(estimates, precision);
+  }
+
+ private:
+  enum class Seen : char { none, alike, different };
+
+  std::function<Members(Index)> first_coalition_;
+  List<Seen> steps_seen_;
+  Matrix own_steps_;
+  Index movers_ = 0;
+  List<Witness> witnesses_;
+  List<double> largest_;     // For each output, the size of the largest step.
+  List<double> magnitudes_;  // For each output, how large the ends and the own steps can make a worth.
+};
+
+}  // namespace limpid::detail::games
