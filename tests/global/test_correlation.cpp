@@ -93,3 +93,72 @@ TEST_CASE("Pearson's correlations use the threads that they are given", "[global
   CHECK(process_after - process_before > thread_after - thread_before);
 }
 #endif
+
+TEST_CASE("A marker is missing in a correlation, whether it is declared or lies far apart", "[global]") {
+  const Index rows = GENERATE(500, 5000);
+  Matrix marked = normal_rows(rows, 2);
+  Matrix gapped = marked;
+  const double marker = GENERATE(-999.0, 0.25);
+  for (Index row = 1; row < rows; row += rows / 4) {
+    marked.row(row).setConstant(marker);
+    gapped.row(row).setConstant(missing);
+  }
+  for (const auto kind : {limpid::Correlation::pearson, limpid::Correlation::spearman}) {
+    const double expected = limpid::correlations(gapped, {.kind = kind})(0, 1);
+    CHECK(limpid::correlations(marked, {.kind = kind, .missing_value = marker})(0, 1) == expected);
+    CHECK((limpid::correlations(marked, {.kind = kind})(0, 1) == expected) == (marker == -999));
+  }
+}
+
+TEST_CASE("Unordered categories are correlated whatever their codes", "[global]") {
+  constexpr Index rows = 600;
+  Matrix data = normal_rows(rows, 5);
+  for (Index row = 0; row < rows; ++row) {
+    data(row, 0) = static_cast<double>(row % 3);
+    data(row, 1) = static_cast<double>((row + 1) % 3);        // The same categories under other codes.
+    data(row, 2) = static_cast<double>(row % 3 == 1);         // Its Pearson correlation with the codes is 0.
+    data(row, 3) = std::floor(static_cast<double>(row) / 2);  // So many levels explain half of anything.
+  }
+  const limpid::Feature category{.kind = limpid::Kind::categorical};
+  const auto found = limpid::correlations(data, {.schema = limpid::Schema({category, category, {}, category, {}})});
+  CHECK_THAT(found(0, 1), WithinAbs(1, 1e-12));
+  CHECK_THAT(found(0, 2), WithinAbs(1, 1e-12));
+  CHECK(found(0, 4) < 0.15);
+  CHECK(found(3, 4) < 0.35);
+
+  // The sums of squares are 16 between the levels and 6 within, so the adjusted R^2 is 1 - (6 / 3) / (22 / 5).
+  const Matrix small{{0, 0}, {0, 2}, {1, 4}, {1, 6}, {2, 2}, {2, 4}};
+  CHECK_THAT(limpid::correlations(small, {.schema = limpid::Schema({category, {}})})(0, 1),
+             WithinAbs(std::sqrt(6.0 / 11), 1e-12));
+}
+
+TEST_CASE("Weights in a correlation count as repeated rows", "[global]") {
+  Matrix data = normal_rows(60, 3);
+  data(4, 2) = missing;
+  List<double> weights;
+  List<Index> repeats;
+  for (Index row = 0; row < 60; ++row) {
+    weights.push_back(static_cast<double>(row % 3));
+    for (Index i = 0; i < row % 3; ++i) repeats.push_back(row);
+  }
+  for (const auto kind : {limpid::Correlation::pearson, limpid::Correlation::spearman}) {
+    CHECK(gap(limpid::correlations(data, {.kind = kind, .weights = weights}).values,
+              limpid::correlations(limpid::DataView(data).gather(repeats), {.kind = kind}).values) < 1e-12);
+  }
+}
+
+TEST_CASE("The strongest pairs of a wide table are found without its matrix", "[global][threads]") {
+  Matrix data = normal_rows(40, 600);
+  data.col(590) = -data.col(3) + 0.01 * data.col(590);
+  data.col(20) = data.col(10) + 0.1 * data.col(20);
+  if (GENERATE(false, true)) data(5, 3) = missing;
+  const auto found = limpid::correlations(data, {.max_features = 4, .execution = {.threads = 2}});
+  const auto pairs = found.pairs_above(0.9);
+  REQUIRE(pairs.size() == 2);
+  CHECK(found.values.rows() == 4);
+  CHECK(pairs[0].first == 3);
+  CHECK(pairs[0].second == 590);
+  CHECK_THAT(found(10, 20), WithinAbs(limpid::correlations(data.middleCols(10, 11))(0, 10), 1e-12));
+  CHECK(found.grouped(0.9).size() == 600);
+  CHECK(found.grouped(0.9).groups()[1].features == List<Index>{10, 20});
+}

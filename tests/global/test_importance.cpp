@@ -124,3 +124,54 @@ TEST_CASE("Shuffles that do not all fit in memory are scored in waves, to the sa
   CHECK(same(permutation_importance(wide, data, data.col(0), metric, {.repeats = 2}).repeats,
              permutation_importance(narrow, data, data.col(0), metric, {.repeats = 2}).repeats));
 }
+
+TEST_CASE("Rows of weight 0 are as if absent, and give no values to the others", "[global]") {
+  const auto first = [](Row x) { return x[0]; };
+  Matrix data = normal_rows(2000, 2);
+  data.bottomRows(1000).setConstant(1000);
+  Vector weights = Vector::Zero(2000);
+  weights.head(1000).setOnes();
+  const Matrix kept = data.topRows(1000);
+  const Index bins = GENERATE(0, 4);
+  const auto weighted =
+      permutation_importance(first, data, data.col(0), {.conditional_bins = bins, .weights = weights});
+  CHECK(same(weighted.repeats, permutation_importance(first, kept, kept.col(0), {.conditional_bins = bins}).repeats));
+  CHECK_THAT(weighted.mean[0], WithinAbs(2, 0.2));
+}
+
+TEST_CASE("Rows give their values in proportion to their weights", "[global]") {
+  // Half the rows hold 1, but they have a tenth of the weight. A shuffle adds twice the weighted variance.
+  const auto first = [](Row x) { return x[0]; };
+  Matrix data = Matrix::Zero(4000, 1);
+  data.topRows(2000).setOnes();
+  const Vector weights = 9 - 8 * data.col(0).array();
+  CHECK_THAT(permutation_importance(first, data, data.col(0), limpid::metrics::mse, {.weights = weights}).mean[0],
+             WithinAbs(2 * 0.1 * 0.9, 0.005));
+}
+
+TEST_CASE("A conditional shuffle keeps apart what a relative's states keep apart", "[global]") {
+  // Column 0 follows from the state of the others, so within their bins a shuffle changes nothing.
+  constexpr Index rows = 1000;
+  const Matrix noise = normal_rows(rows, 1);
+  Matrix data = Matrix::Zero(rows, 3);
+  List<limpid::Feature> features(3);
+  List<limpid::Group> groups;
+  const std::string kind = GENERATE("rare flag", "mostly zero", "categories", "one-hot");
+  for (Index row = 0; row < rows; ++row) {
+    const auto level = static_cast<double>(row % 30);
+    if (kind == "rare flag") data(row, 0) = data(row, 1) = static_cast<double>(row % 50 != 0);
+    if (kind == "mostly zero" && row % 10 == 0) data.row(row) << 1, 0.01 + std::abs(noise(row, 0)), 0;
+    if (kind == "categories") data.row(row) << static_cast<double>(row % 2), level, 0.3 * noise(row, 0) + level / 30;
+    if (kind == "one-hot") {
+      data(row, 0) = static_cast<double>(row % 3);
+      if (row % 3 > 0) data(row, row % 3) = 1;
+    }
+  }
+  if (kind == "categories") features[1].kind = limpid::Kind::categorical;
+  if (kind == "one-hot") groups.push_back({.name = "colour", .features = {1, 2}, .one_hot = true});
+  const auto result = permutation_importance([](Row x) { return x[0]; }, data, data.col(0), limpid::metrics::mse,
+                                             {.conditional_bins = 4, .schema = limpid::Schema(features, groups)});
+  INFO(kind);
+  CHECK(result.relatives[0] == (kind == "one-hot" ? 2 : 1));
+  CHECK(result.mean[0] == 0);
+}

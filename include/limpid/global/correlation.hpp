@@ -44,7 +44,8 @@ struct Correlations {
   Correlation kind = Correlation::pearson;
   Schema schema{};  ///< The one that was given.
   About about{};
-  Players players{};  ///< One for each column that is held, whatever groups the schema has.
+  Players players{};   ///< One for each column that is held, whatever groups the schema has.
+  Index features = 0;  ///< How many columns the data had, which with `max_features` is more than are held.
 
   /// Returns the correlation of two features, each given by its column number or name.
   /// @throws InvalidArgument if there is no such feature.
@@ -63,8 +64,11 @@ struct Correlations {
 
 /// Returns the correlation of every pair of the columns of `data`, which has one row for each case.
 ///
+/// A marker counts as missing, and so does a value other than 0 that lies far apart from the rest of its column, as
+/// -999 does. The result's `about` lists them.
+///
 /// It costs rows * features^2 operations. Spearman's keeps a table of ranks as large as the data.
-/// @throws InvalidArgument if the data is empty, or the schema has another number of features.
+/// @throws InvalidArgument if the data is empty, or the schema or the weights do not fit it.
 LIMPID_ENTRY
 [[nodiscard]] Correlations correlations(const DataView& data, const CorrelationOptions& options = {});
 

@@ -7,12 +7,17 @@
 // How correlations are computed.
 //
 //   pearson.hpp           Pearson's matrix, from products of the standardised table with itself.
-//   spearman.hpp          The same on ranks, and again pair by pair where values are missing.
+//   panels.hpp            The same in parts, for a table whose matrix is too large.
+//   spearman.hpp          Ranks, and the correlation of a pair where values are missing.
+//   categories.hpp        What stands in for a correlation where a column holds unordered categories.
+//   markers.hpp           Turns values such as -999 into gaps.
+//   associations.hpp      Chooses among all these for each pair.
 //   correlation_impl.hpp  The entry point, and what a result can do.
 //
 // The table Z holds each column's standardised values, with 0 for a *gap*: a value that is missing or infinite. Without
 // gaps, Z'Z is all that is needed. With gaps, each pair has its own rows, and so its own count, means and variances.
-// Those come from three more products with the table P, which is 1 where a value is present.
+// Those come from three more products with the table P, which is 1 where a value is present. Weights take the
+// same way, with each row of all three tables multiplied by the root of its weight. Empty weights are equal ones.
 //
 // Z never exists whole. Rows come in *blocks*, columns are cut into *strips*, and the sums between two strips are a
 // *tile*. For a *wave* of blocks, the threads first share out the standardising and then the tiles. Every sum adds up
@@ -46,16 +51,21 @@ struct StandardisedStrip {
   StandardisedStrip(Index columns, bool has_gaps)
       : values(block_rows, columns), squares(block_rows, has_gaps ? columns : 0), present(squares) {}
 
-  void load(const DataView& block, Index first_column, const math::ColumnScales<>& scales) {
-    assert(block.rows() <= block_rows && first_column + values.cols() <= block.cols());
+  /// Loads the block that begins at `first_row`.
+  void load(const DataView& data, const List<double>& weights, Index first_row, Index first_column,
+            const math::ColumnScales<>& scales) {
+    assert(first_column + values.cols() <= data.cols());
+    const DataView block = data.slice(first_row, std::min(block_rows, data.rows() - first_row));
     rows = block.rows();
     for (Index r = 0; r < block.rows(); ++r) {
       for (Index j = 0; j < values.cols(); ++j) {
         values.row(r)[j] = scales.standardised(first_column + j, block(r, first_column + j));
       }
+      const double root = weights.empty() ? 1 : std::sqrt(weights[first_row + r]);
       for (Index j = 0; j < present.cols(); ++j) {
-        squares.row(r)[j] = math::square(values(r, j));
-        present.row(r)[j] = static_cast<double>(std::isfinite(block(r, first_column + j)));
+        squares.row(r)[j] = root * math::square(values(r, j));
+        present.row(r)[j] = std::isfinite(block(r, first_column + j)) ? root : 0;
+        values.row(r)[j] *= root;
       }
     }
   }
@@ -66,13 +76,59 @@ struct StandardisedStrip {
   Index rows = 0;
 };
 
+/// Where a tile lies in relation to the diagonal.
+enum class Side { above, on, below };
+
 /// The sums between the columns i of one strip and j of another, over the rows where both are present.
+LIMPID_DEFERRED
 struct Tile {
+  Tile(Index first_size, Index second_size, Side side, bool with_gaps)
+      : is_below(side == Side::below),
+        has_gaps(with_gaps),
+        products(is_below ? 0 : first_size, second_size,
+                 side == Side::on ? math::Cells::upper_triangle : math::Cells::all),
+        counts(has_gaps ? products : math::CrossProducts(0, second_size)),
+        sums(has_gaps ? first_size : 0, second_size),
+        squares(sums) {}
+
+  /// Adds one block of both strips.
+  void add(const StandardisedStrip<>& a, const StandardisedStrip<>& b) {
+    if (!is_below) products.add(a.values, b.values, a.rows);
+    if (!has_gaps) return;
+    if (!is_below) counts.add(a.present, b.present, a.rows);
+    sums.add(a.values, b.present, a.rows);
+    squares.add(a.squares, b.present, a.rows);
+  }
+
+  bool is_below;
+  bool has_gaps;
   math::CrossProducts products;  ///< Of z_i * z_j. It is symmetric, so tiles below the diagonal leave it empty.
   math::CrossProducts counts;    ///< Of 1, likewise. This and the next two are empty if the table has no gaps.
   math::CrossProducts sums;      ///< Of z_i.
   math::CrossProducts squares;   ///< Of z_i * z_i.
 };
+
+/// Returns the sum of squares about the mean, or 0 if there are no rows or no more than rounding error is left.
+[[nodiscard]] inline double variation(double squares, double sum, double count) {
+  constexpr double rounding_share = 1e-12;
+  const double about_mean = squares - sum * sum / count;
+  return about_mean > rounding_share * squares ? about_mean : 0;
+}
+
+[[nodiscard]] inline double normalised(double covariation, double first_variation, double second_variation) {
+  const double spread = std::sqrt(first_variation * second_variation);
+  return spread > 0 ? std::clamp(covariation / spread, -1.0, 1.0) : 0;
+}
+
+/// Returns the correlation of column `i` of one strip with column `j` of another, from their tile and its mirror image.
+LIMPID_DEFERRED
+[[nodiscard]] double correlation_with_gaps(const Tile<>& ab, const Tile<>& ba, Index i, Index j) {
+  const double count = ab.counts(i, j);
+  const double first_sum = ab.sums(i, j);
+  const double second_sum = ba.sums(j, i);
+  return normalised(ab.products(i, j) - first_sum * second_sum / count, variation(ab.squares(i, j), first_sum, count),
+                    variation(ba.squares(j, i), second_sum, count));
+}
 
 /// All the tiles. Different tiles may be worked on from different threads.
 LIMPID_DEFERRED
@@ -81,27 +137,17 @@ class Tiles {
   Tiles(const Strips& strips, bool has_gaps) : strips_(strips), has_gaps_(has_gaps) {
     for (Index a = 0; a < strips.count(); ++a) {
       for (Index b = 0; b < strips.count(); ++b) {
-        const auto table = [&](bool is_needed, math::Cells cells) {
-          return math::CrossProducts(is_needed ? strips.size(a) : 0, strips.size(b), cells);
-        };
-        const math::Cells if_symmetric = a == b ? math::Cells::upper_triangle : math::Cells::all;
-        tiles_.push_back({.products = table(a <= b, if_symmetric),
-                          .counts = table(has_gaps && a <= b, if_symmetric),
-                          .sums = table(has_gaps, math::Cells::all),
-                          .squares = table(has_gaps, math::Cells::all)});
+        const Side off_diagonal = a < b ? Side::above : Side::below;
+        tiles_.emplace_back(strips.size(a), strips.size(b), a == b ? Side::on : off_diagonal, has_gaps);
       }
     }
   }
 
+  [[nodiscard]] bool has_gaps() const { return has_gaps_; }
+
   /// Adds one block to the tile of the strips `a` and `b`. `block` points at the first of its strips.
   void add(Index a, Index b, const StandardisedStrip<>* block) {
-    Tile& tile = tiles_[a * strips_.count() + b];
-    const Index rows = block[a].rows;
-    if (a <= b) tile.products.add(block[a].values, block[b].values, rows);
-    if (!has_gaps_) return;
-    if (a <= b) tile.counts.add(block[a].present, block[b].present, rows);
-    tile.sums.add(block[a].values, block[b].present, rows);
-    tile.squares.add(block[a].squares, block[b].present, rows);
+    tiles_[a * strips_.count() + b].add(block[a], block[b]);
   }
 
   /// Writes the correlations between the strips `a` and `b` to both sides of the diagonal.
@@ -122,40 +168,23 @@ class Tiles {
  private:
   /// The tiles that the correlations between two strips draw on.
   struct Neighbours {
-    const Tile& ab;
-    const Tile& ba;
-    const Tile& aa;
-    const Tile& bb;
+    const Tile<>& ab;
+    const Tile<>& ba;
+    const Tile<>& aa;
+    const Tile<>& bb;
   };
 
-  [[nodiscard]] const Tile& at(Index a, Index b) const { return tiles_[a * strips_.count() + b]; }
+  [[nodiscard]] const Tile<>& at(Index a, Index b) const { return tiles_[a * strips_.count() + b]; }
 
   /// Returns the correlation of column `i` of the first strip with column `j` of the second.
   [[nodiscard]] double correlation_of(const Neighbours& tiles, Index i, Index j) const {
     if (!has_gaps_) return normalised(tiles.ab.products(i, j), tiles.aa.products(i, i), tiles.bb.products(j, j));
-    const double count = tiles.ab.counts(i, j);
-    const double first_sum = tiles.ab.sums(i, j);
-    const double second_sum = tiles.ba.sums(j, i);
-    return normalised(tiles.ab.products(i, j) - first_sum * second_sum / count,
-                      variation(tiles.ab.squares(i, j), first_sum, count),
-                      variation(tiles.ba.squares(j, i), second_sum, count));
-  }
-
-  /// Returns the sum of squares about the mean, or 0 if there are no rows or no more than rounding error is left.
-  [[nodiscard]] static double variation(double squares, double sum, double count) {
-    constexpr double rounding_share = 1e-12;
-    const double about_mean = squares - sum * sum / count;
-    return about_mean > rounding_share * squares ? about_mean : 0;
-  }
-
-  [[nodiscard]] static double normalised(double covariation, double first_variation, double second_variation) {
-    const double spread = std::sqrt(first_variation * second_variation);
-    return spread > 0 ? std::clamp(covariation / spread, -1.0, 1.0) : 0;
+    return correlation_with_gaps(tiles.ab, tiles.ba, i, j);
   }
 
   Strips strips_;
   bool has_gaps_;
-  List<Tile> tiles_;  // Row after row.
+  List<Tile<>> tiles_;  // Row after row.
 };
 
 /// Returns how many blocks are standardised at once. A single worker takes them singly, and so finds each in its cache.
@@ -168,8 +197,8 @@ class Tiles {
 
 /// Adds all the rows to the tiles, wave after wave.
 LIMPID_DEFERRED
-void add_rows(const DataView& data, const math::ColumnScales<>& scales, const Strips& strips, Index workers,
-              Tiles<>& tiles, const Execution& execution) {
+void add_rows(const DataView& data, const List<double>& weights, const math::ColumnScales<>& scales,
+              const Strips& strips, Index workers, Tiles<>& tiles, const Execution& execution) {
   // These rough costs decide only whether a step is long enough to start threads for.
   constexpr double seconds_per_value = 2e-9;
   constexpr double seconds_per_product = 5e-11;
@@ -178,7 +207,7 @@ void add_rows(const DataView& data, const math::ColumnScales<>& scales, const St
   const Index wave_size = std::min(blocks, blocks_per_wave(data.cols(), workers));
   const Index strip_count = strips.count();
   List<StandardisedStrip<>> wave;  // The strips of one block after another.
-  for (Index i = 0; i < wave_size * strip_count; ++i) wave.emplace_back(strips.size(i % strip_count), scales.has_gaps);
+  for (Index i = 0; i < wave_size * strip_count; ++i) wave.emplace_back(strips.size(i % strip_count), tiles.has_gaps());
 
   const Index waves = ceil_div(blocks, wave_size);
   for (Index w = 0; w < waves; ++w) {
@@ -186,8 +215,7 @@ void add_rows(const DataView& data, const math::ColumnScales<>& scales, const St
     const Index block_count = std::min(wave_size, blocks - first_block);
     const auto standardise = [&](Index task, Index /*worker*/) {
       const Index first_row = (first_block + task / strip_count) * block_rows;
-      const DataView block = data.slice(first_row, std::min(block_rows, data.rows() - first_row));
-      wave[task].load(block, strips.first(task % strip_count), scales);
+      wave[task].load(data, weights, first_row, strips.first(task % strip_count), scales);
     };
     const auto multiply = [&](Index task, Index /*worker*/) {
       for (Index block = 0; block < block_count; ++block) {
@@ -204,12 +232,12 @@ void add_rows(const DataView& data, const math::ColumnScales<>& scales, const St
 
 /// Returns the correlation of every pair of columns, over the rows where both are finite.
 LIMPID_DEFERRED
-[[nodiscard]] Matrix pearson_matrix(const DataView& data, const Execution& execution) {
+[[nodiscard]] Matrix pearson_matrix(const DataView& data, const List<double>& weights, const Execution& execution) {
   const Index workers = worker_count(execution, data.cols());
   const Strips strips(data.cols(), workers);
   const math::ColumnScales<> scales(data);
-  Tiles<> tiles(strips, scales.has_gaps);
-  add_rows(data, scales, strips, workers, tiles, execution);
+  Tiles<> tiles(strips, scales.has_gaps || !weights.empty());
+  add_rows(data, weights, scales, strips, workers, tiles, execution);
 
   Matrix values(data.cols(), data.cols());
   parallel_for(strips.count(), without_progress(execution), [&](Index a, Index /*worker*/) {

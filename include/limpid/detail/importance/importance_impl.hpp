@@ -114,17 +114,20 @@ Importance permutation_importance(const ModelRef& model, const DataView& all_dat
       metric && !builtin ? own_metric(*metric, request, rows) : builtin_metric(builtin, request, rows);
 
   const Players players = Players::grouped(calls.schema(), data.cols());
-  Shuffles<> shuffles{.data = data, .seed = options.seed, .bins = options.conditional_bins};
-  if (options.conditional_bins > 0) {
-    shuffles.relatives = find_relatives(data, players, without_progress(options.execution));
-  }
+  List<double> unequal_weights = correlation::unless_equal(rows.weights);
+  const DescribedTable table{.data = data,
+                             .weights = std::move(unequal_weights),
+                             .schema = calls.schema(),
+                             .missing_value = calls.description().missing_value};
+  const Shuffles<> shuffles(table, players, options.conditional_bins, options.seed,
+                            without_progress(options.execution));
   const Trials trials{.repeats = options.repeats, .players = players.size()};
   const List<double> scores =
       TrialScorer<>(calls, players, shuffles, trials, options.output).run(chosen.score, options.execution);
 
   Importance result = compare_scores(function, scores, trials, chosen.metric, options.comparison);
   result.players = players;
-  result.relatives = shuffles.relatives;
+  result.relatives = shuffles.relatives();
   result.about = calls.about("Permutation importance", settings_of(chosen, options, rows), options.seed);
   result.about.meaning = chosen.meaning;
   return result;

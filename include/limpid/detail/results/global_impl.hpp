@@ -193,7 +193,12 @@ Presentation ResultTraits<Correlations>::present(const Correlations& result) {
   for (const CorrelatedPair& pair : result.pairs_above(below_any_size)) {
     sheet.rows.push_back({name_of(pair.first), name_of(pair.second), pair.correlation});
   }
+  std::string summary;
+  for (const Setting& setting : result.about.settings) {
+    if (setting.name == "taken as missing") summary = "Taken as missing: " + setting.text + '.';
+  }
   return {.title = detail::results::correlation_name(result),
+          .summary = detail::results::printable(summary),
           .sheet = std::move(sheet),
           .rows_shown = detail::results::pairs_printed};
 }

@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/call/model_calls.hpp>
 #include <limpid/detail/scoring/scorer.hpp>
+#include <limpid/models/ensemble.hpp>
 
 // What `quality` and `permutation_importance` share: both score a model, by options of the same names.
 namespace limpid::detail::scoring {
@@ -22,13 +23,19 @@ class Predictions {
   Matrix values_;
 };
 
+[[nodiscard]] inline std::optional<Link> link_set_aside(const ModelDescription& model) {
+  if (model.scale != Scale::margin || model.trees.get() == nullptr) return std::nullopt;
+  const Link link = model.trees.get()->parts().link;
+  return link.kind == LinkKind::sigmoid || link.kind == LinkKind::softmax ? std::optional(link) : std::nullopt;
+}
+
 /// Returns what the model and the options state. The predictions must outlive it.
 template <class Options>
 [[nodiscard]] Request request_for(const call::ModelCalls<>& calls, const Options& options, Predictions<>& predictions) {
   const Index outputs = calls.outputs();
   return {.function = calls.function(),
           .meaning = calls.description().meaning(),
-          .scale = calls.description().scale,
+          .link = link_set_aside(calls.description()),
           .outputs = outputs,
           .output = options.output,
           .cutoff = options.cutoff,

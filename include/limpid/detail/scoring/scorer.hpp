@@ -52,11 +52,16 @@ class Scorer {
       if (std::isnan(value)) refuse("no row is known to have had its event before another");
       return value;
     }
-    const bool needs_only_order = metric_.formula == Formula::accuracy || metric_.formula == Formula::auc;
-    const OutputUnit unit = subject_.unit();
-    if (needs_only_order || (unit != OutputUnit::log_odds && unit != OutputUnit::log_target)) {
-      return formula_of(predictions);
+    const bool needs_only_order =
+        metric_.formula == Formula::accuracy || (metric_.formula == Formula::auc && predictions.cols() == 1);
+    if (needs_only_order) return formula_of(predictions);
+    if (const std::optional<Link>& link = request().link; link && subject_.has_usable_link()) {
+      Matrix probabilities = predictions;
+      link->apply_to_rows(probabilities.data(), probabilities.rows(), probabilities.cols());
+      return formula_of(probabilities);
     }
+    const OutputUnit unit = subject_.unit();
+    if (unit != OutputUnit::log_odds && unit != OutputUnit::log_target) return formula_of(predictions);
     Matrix linked = predictions;
     for (double& value : std::span(linked.data(), linked.data() + linked.size())) {
       value = unit == OutputUnit::log_odds ? math::sigmoid(value) : std::exp(value);

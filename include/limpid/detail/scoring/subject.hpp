@@ -1,9 +1,9 @@
 #pragma once
 #include <functional>
-#include <limpid/core/about.hpp>
 #include <limpid/core/output_rules.hpp>
 #include <limpid/detail/scoring/class_labels.hpp>
 #include <limpid/global/metrics.hpp>
+#include <limpid/models/link.hpp>
 
 // How predictions are scored.
 //
@@ -42,7 +42,7 @@ LIMPID_DEFERRED
 struct Request {
   const char* function = "";
   OutputMeaning meaning{};
-  Scale scale = Scale::prediction;
+  std::optional<Link> link{};  ///< For margins, the link that was set aside, if it gives probabilities.
   Index outputs = 1;
   std::optional<Index> output{};
   std::optional<double> cutoff{};
@@ -83,6 +83,11 @@ class Subject {
 
   /// Returns whether several outputs are scored together.
   [[nodiscard]] bool scores_rivals() const { return request_.outputs > 1 && !request_.output; }
+
+  /// Returns whether the scored margins can be turned into probabilities, which a softmax cannot do for one alone.
+  [[nodiscard]] bool has_usable_link() const {
+    return request_.link && (request_.link->kind == LinkKind::sigmoid || scores_rivals());
+  }
 
   /// Returns whether the labels are shares, as a classifier that was trained on rates has them.
   [[nodiscard]] bool has_soft_labels() const {
@@ -213,9 +218,9 @@ class Subject {
       const bool can_decide = scores_rivals() || request_.cutoff || rules_.default_cutoff();
       return can_decide ? "" : "the model has no cutoff of its own; give one as `cutoff`, or use auc";
     }
-    if (formula == Formula::auc) return "";
+    if (formula == Formula::auc || has_usable_link()) return "";
     const bool is_unsettled = unit() == OutputUnit::unknown && has_read_predictions_;
-    const bool may_be_logits = unit() == OutputUnit::log_odds && rules_.are_rivals() && request_.scale != Scale::margin;
+    const bool may_be_logits = unit() == OutputUnit::log_odds && scores_rivals();
     if (unit() == OutputUnit::score || is_unsettled || may_be_logits) {
       return "the model's outputs are scores, from which no probabilities follow; use auc";
     }
