@@ -111,7 +111,7 @@ TEST_CASE("A classifier's margins score as its probabilities do", "[global]") {
   const Matrix data = awkward_rows(200, 5, 1);
   const limpid::Values y = normal_rows(200, 1).array().abs().min(2).floor() + 1;
   const limpid::ModelDescription facts{.task = Task::multiclass};
-  const auto of_margins = quality(described(model.margins(), facts), data, y);
+  const auto of_margins = quality(described(model.margin(), facts), data, y);
   const auto of_probabilities = quality(described(model, facts), data, y);
   CHECK(of_probabilities.metrics.size() == 4);
   for (const auto& [name, value] : of_probabilities.metrics) CHECK_THAT(of_margins[name], WithinAbs(value, 1e-12));
