@@ -86,10 +86,12 @@ TEST_CASE("The tree path and any number of threads give the plain path's bits", 
   limpid::ImportanceOptions options{.repeats = 12,
                                     .conditional_bins = GENERATE(0, 4),
                                     .schema = limpid::Schema(List<limpid::Feature>(5), {{"g", {1, 4}}})};
-  const Matrix plain = permutation_importance(black_box(model), data, y, limpid::metrics::log_loss, options).repeats;
+  const auto hidden =
+      limpid::described(black_box(model), {.missing_value = limpid::ModelRef(model).description().missing_value});
+  const Matrix plain = permutation_importance(hidden, data, y, limpid::metrics::log_loss, options).repeats;
   options.execution.threads = 3;
   CHECK(same(permutation_importance(model, data, y, limpid::metrics::log_loss, options).repeats, plain));
-  CHECK(same(permutation_importance(black_box(model), data, y, limpid::metrics::log_loss, options).repeats, plain));
+  CHECK(same(permutation_importance(hidden, data, y, limpid::metrics::log_loss, options).repeats, plain));
 }
 
 TEST_CASE("Importance refuses bad arguments before any prediction", "[global]") {

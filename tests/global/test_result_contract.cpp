@@ -3,6 +3,7 @@
 #include <limpid/global/interaction_strength.hpp>
 #include <limpid/global/pair_ale.hpp>
 #include <limpid/global/partial_dependence.hpp>
+#include <limpid/global/quality.hpp>
 
 #include "support/black_box.hpp"
 #include "support/random_trees.hpp"
@@ -44,8 +45,9 @@ TEST_CASE("Every global result says how it was made and what it is about", "[glo
   const limpid::ModelRef model = loan_model();
   const Matrix data = loan_rows();
   const List<std::string> all{"age", "debt", "income"};
-  check_loan_result(limpid::permutation_importance(model, data, data.col(0), limpid::metrics::mse),
-                    "Permutation importance", all);
+  const limpid::Values is_good = data.col(2).array() > 0;
+  check_loan_result(limpid::permutation_importance(model, data, is_good), "Permutation importance", all);
+  CHECK(limpid::quality(model, data, is_good).about.meaning.class_of(0, 1) == "good");
   check_loan_result(limpid::partial_dependence(model, data, "debt"), "Partial dependence", {"debt"});
   check_loan_result(limpid::partial_dependence_of_all(model, data), "Partial dependence", all);
   check_loan_result(limpid::pair_dependence(model, data, {"income", 0}), "Partial dependence", {"income", "age"});

@@ -344,8 +344,14 @@ TEST_CASE("Of several classes, a result names the one that it is about", "[repor
   check_names(limpid::lime(model, safe, data, {.samples = 100, .output = 2}), "high");
   check_names(limpid::reasons(limpid::exact_shap(model, safe, data), 0, safe, {.output = 1}), "middle");
   check_names(limpid::counterfactual(model, safe, data, {.target_class = 1}), "middle");
-  const Vector labels = data.col(0);
-  check_names(limpid::permutation_importance(model, data, labels, limpid::metrics::mse, {.output = 2}), "high");
+  const Vector labels = (data.col(0).array() > 0).cast<double>() * 2;
+  check_names(limpid::permutation_importance(model, data, labels, {.output = 2}), "high");
+  const auto at_cutoff = limpid::quality(model, data, labels, {.cutoff = 0.25, .output = 2});
+  check_names(at_cutoff, "high");
+  CHECK_THAT(printed(at_cutoff), says("Accuracy is at the cutoff 0.25."));
+  CHECK(saved(at_cutoff)["cutoff"] == 0.25);
+  CHECK(saved(at_cutoff)["metrics"]["auc"] == at_cutoff["auc"]);
+  CHECK(saved(limpid::quality(model, data, labels))["cutoff"].is_null());
 
   // With a cutoff on one output, the anchor's class 0 is "below the cutoff", and not the first class.
   const auto below = limpid::anchor(model, safe, data, {.precision = 0.8, .output = 2, .budget = 3000});

@@ -31,13 +31,15 @@ void add_line(Sheet& sheet, List<Cell> leading, Row numbers) {
   sheet.rows.push_back(std::move(leading));
 }
 
-/// Returns the title of a result that scores a model. It names the scored output only by its class; JSON has its
-/// number.
+/// Returns the title of a result that scores a model. It names the scored output by its class, or else by its number.
 LIMPID_DEFERRED
 [[nodiscard]] std::string scores_caption(const About& about) {
   About printed = about;
-  std::erase_if(printed.settings, [](const Setting& setting) { return setting.name == "output"; });
-  return caption(printed, explained_output(about, std::nullopt));
+  const Index output = explained_output(about, std::nullopt);
+  if (!class_label(about, output).empty()) {
+    std::erase_if(printed.settings, [](const Setting& setting) { return setting.name == "output"; });
+  }
+  return caption(printed, output);
 }
 
 /// What partial dependence and ALE have in common.

@@ -121,7 +121,7 @@ class Subject {
       if (obstacle.empty()) suitable.push_back(metric);
       if (chief_obstacle.empty() || metric.formula == Formula::auc) chief_obstacle = std::move(obstacle);
     }
-    if (suitable.empty()) fail(function(), "no metric suits: ", chief_obstacle);
+    if (suitable.empty()) fail(function(), chief_obstacle);
     return suitable;
   }
 
