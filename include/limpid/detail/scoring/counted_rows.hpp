@@ -35,6 +35,14 @@ LIMPID_DEFERRED
   return kept;
 }
 
+/// Returns the distinct values in rising order, without a sort where they are as few as classes usually are.
+LIMPID_DEFERRED
+[[nodiscard]] List<double> distinct_values(const List<double>& values) {
+  constexpr Index few = 64;
+  const List<double> found = math::few_distinct(values, few);
+  return found.empty() ? math::distinct(math::sorted(values)) : found;
+}
+
 /// What is known about each row of positive weight, beside its features.
 LIMPID_DEFERRED
 struct CountedRows {
@@ -44,7 +52,7 @@ struct CountedRows {
         numbers(rows_that_count(weights)),
         labels(only_values(function, "labels", all_labels.numbers(), numbers, total)),
         words(all_labels.words()),
-        distinct_labels(math::distinct(math::sorted(labels))) {
+        distinct_labels(distinct_values(labels)) {
     std::erase(weights, 0.0);
     if (!all_queries.empty()) queries = only_values(function, "queries", all_queries, numbers, total);
     for (const double label : distinct_labels) {

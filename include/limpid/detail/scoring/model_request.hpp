@@ -47,7 +47,7 @@ template <class Options>
 template <class Options>
 void add_settings(List<Setting>& settings, const Options& options, const CountedRows<>& rows) {
   if (!options.weights.empty()) settings.emplace_back("weighted", "yes");
-  if (!rows.queries.empty()) settings.emplace_back("queries", math::distinct(math::sorted(rows.queries)).size());
+  if (!rows.queries.empty()) settings.emplace_back("queries", distinct_values(rows.queries).size());
   if (options.top > 0) settings.emplace_back("top", options.top);
   if (options.output) settings.emplace_back("output", *options.output);
 }
