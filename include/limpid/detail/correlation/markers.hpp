@@ -5,8 +5,8 @@
 // A few rows with -999 would decide a correlation alone, so values that are no point on their column's scale are gaps.
 namespace limpid::detail::correlation {
 
-/// Returns whether a value that lies apart is so plainly a code that its rows may be left out. The end of a thin tail is
-/// not, and neither is 0, since "nothing" beside large amounts is a true value.
+/// Returns whether a value that lies apart is so plainly a code that its rows may be left out. The end of a thin tail
+/// is not, and neither is 0, since "nothing" beside large amounts is a true value.
 [[nodiscard]] inline bool is_plainly_a_code(double value, const List<double>& spread) {
   if (value == 0 || spread.empty()) return false;
   const double distance = std::max(spread.front() - value, value - spread.back());
@@ -21,26 +21,35 @@ LIMPID_DEFERRED
   const columns::Contents contents = columns::contents_of(std::move(column), feature, model_marker);
   List<double> values;
   for (const columns::Special& special : contents.specials) {
-    const bool is_far = special.role == columns::Role::apart && is_plainly_a_code(special.value, contents.spread().values);
+    const bool is_far =
+        special.role == columns::Role::apart && is_plainly_a_code(special.value, contents.spread().values);
     if (is_far || special.role == columns::Role::missing) values.push_back(special.value);
   }
   return values;
 }
 
-/// Returns each column's least and greatest finite values.
+/// A column's least and greatest finite values, and how many rows hold each.
+struct Extremes {
+  columns::Run least{.value = infinity, .count = 0};
+  columns::Run greatest{.value = -infinity, .count = 0};
+
+  void add(double x) {
+    if (x <= least.value) least = {.value = x, .count = x == least.value ? least.count + 1 : 1};
+    if (x >= greatest.value) greatest = {.value = x, .count = x == greatest.value ? greatest.count + 1 : 1};
+  }
+};
+
 LIMPID_DEFERRED
-[[nodiscard]] List<Range> finite_ranges(const DataView& data) {
-  List<Range> ranges(data.cols(), Range{.lower = infinity, .upper = -infinity});
+[[nodiscard]] List<Extremes> extremes_of(const DataView& data) {
+  List<Extremes> extremes(data.cols());
   data.visit([&](const auto& value) {
     for (Index row = 0; row < data.rows(); ++row) {
       for (Index j = 0; j < data.cols(); ++j) {
-        const double x = value(row, j);
-        if (!std::isfinite(x)) continue;
-        ranges[j] = {.lower = std::min(ranges[j].lower, x), .upper = std::max(ranges[j].upper, x)};
+        if (const double x = value(row, j); std::isfinite(x)) extremes[j].add(x);
       }
     }
   });
-  return ranges;
+  return extremes;
 }
 
 /// Returns those values for each column. Sorting a long column costs far more than correlating it, so that is done only
@@ -50,14 +59,16 @@ LIMPID_DEFERRED
                                                 std::optional<double> model_marker, const Execution& execution) {
   constexpr Index sample_size = 1024;
   const List<Index> sampled = math::spread_rows(data.rows(), sample_size);
-  const List<Range> ranges = finite_ranges(data);
+  const List<Extremes> extremes = extremes_of(data);
   List<List<double>> found(data.cols());
   parallel_for(data.cols(), execution, [&](Index j, Index /*worker*/) {
     if (data.rows() > sample_size && !model_marker && !schema[j].missing_value) {
       List<double> sample;
       for (const Index row : sampled) sample.push_back(data(row, j));
-      // Each extreme is added twice, since a value that occurs once passes for an outlier.
-      for (const double extreme : {ranges[j].lower, ranges[j].upper}) sample.insert(sample.end(), 2, extreme);
+      // An extreme that repeats is added twice, since a value that occurs once passes for an outlier.
+      for (const columns::Run& run : {extremes[j].least, extremes[j].greatest}) {
+        sample.insert(sample.end(), run.count > 1 ? 2 : 1, run.value);
+      }
       if (off_scale_values(std::move(sample), schema[j], model_marker).empty()) return;
     }
     found[j] = off_scale_values(data.column(j), schema[j], model_marker);
