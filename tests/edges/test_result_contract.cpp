@@ -65,6 +65,6 @@ TEST_CASE("Every result has its account and its players, names its class, and pr
   check_contract(counterfactuals(model, row, data, 2));
 
   const ShapValues shap = shap_values(model, row, data);
-  check_contract(reasons(shap, 0, row));
+  check_contract(reasons(shap, 0, row, {.adverse_class = "defaulted"}));
   check_prints_and_saves(correlations(data, {.schema = names}));
 }
