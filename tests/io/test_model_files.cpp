@@ -97,6 +97,7 @@ TEST_CASE("LightGBM's label lists are paired with columns only where that is cer
   CHECK(schema("0:1:2 [0:2]", "pandas_categorical:[[30, 10, 20]]")[0].labels.size() == 3);
   CHECK(schema("0:1 [0:1]", "pandas_categorical:[[30, 10], [5, 6]]")[1].ordered);
   CHECK(schema("[0:2] [0:1]", "pandas_categorical:[[1, 2, 3]]")[0].labels_unknown);
+  CHECK(schema("[0:2] [0:1]", "pandas_categorical:[[4, 6, 8]]")[0].labels.size() == 3);
   CHECK_THROWS_WITH(unsure.row({{"a", 30}, {"b", 5}}), says("does not tell whether feature 'a'"));
 }
 

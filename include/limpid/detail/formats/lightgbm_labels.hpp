@@ -22,9 +22,10 @@ struct ColumnCodes {
 
 struct ListShape {
   Index size = 0;
-  /// A table's number would pass for a code or for a label without complaint, where a word in the wrong column stops
-  /// the reader. So lists of numbers are paired with more caution.
   bool has_numbers = false;
+  /// Whether a label is also a code, as in 1, 2, 3. Given to the wrong column, any other list stops the reader of a
+  /// table, which finds no known label there. This one would not, so it is paired with more caution.
+  bool overlaps_codes = false;
 };
 
 LIMPID_DEFERRED
@@ -56,10 +57,10 @@ class LabelPairing {
   [[nodiscard]] bool is_full(Index list, Index column) const { return columns_[column].count == lists_[list].size; }
 
   /// A categorical column often is not full, since LightGBM leaves rare categories out of its range. Another seldom is
-  /// not. For numbers, that is too little to go by.
+  /// not. For labels that overlap the codes, that is too little to go by.
   [[nodiscard]] Doubt doubt_of(Index list, Index column) const {
     if (!columns_[column].could_be_codes || columns_[column].count > lists_[list].size) return impossible;
-    if (lists_[list].has_numbers || is_full(list, column)) return 0;
+    if (lists_[list].overlaps_codes || is_full(list, column)) return 0;
     return columns_[column].is_categorical ? 1 : 2;
   }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/formats/lightgbm_labels.hpp>
 #include <limpid/detail/formats/lightgbm_text.hpp>
 #include <limpid/detail/formats/loading.hpp>
@@ -111,14 +112,23 @@ class LightgbmSchema {
     return columns;
   }
 
+  LIMPID_COLD [[nodiscard]] static ListShape shape_of(const List<std::string>& list) {
+    ListShape shape{.size = list.size()};
+    for (const std::string& label : list) {
+      const std::optional<double> number = text::parse_number(label);
+      if (number) shape.has_numbers = true;
+      if (number && is_code(*number, list.size())) shape.overlaps_codes = true;
+    }
+    return shape;
+  }
+
   /// Gives each list to its owner where there is only one. Elsewhere a word in a table is refused anyway, but a number
   /// would pass for a code, so every column that could own a list of numbers is marked.
   LIMPID_COLD void pair_lists(const List<ColumnCodes>& columns) {
     List<ListShape> shapes;
     Index longest_of_numbers = 0;
     for (const List<std::string>& list : lists_) {
-      const auto is_number = [](const std::string& label) { return text::parse_number(label).has_value(); };
-      shapes.push_back({.size = list.size(), .has_numbers = std::any_of(list.begin(), list.end(), is_number)});
+      shapes.push_back(shape_of(list));
       if (shapes.back().has_numbers) longest_of_numbers = std::max(longest_of_numbers, list.size());
     }
 
