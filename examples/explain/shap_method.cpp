@@ -24,7 +24,8 @@ WeightedRows shap_background(Job& job, const Arguments& arguments) {
   // Without --background the data stands in, which costs the square of its rows.
   constexpr Index most_rows_unasked = 2000;
   if (arguments.background.empty() && arguments.sample == 0 && rows.rows() > most_rows_unasked) {
-    throw std::invalid_argument("--method " + arguments.method + " would use all " + std::to_string(rows.rows()) +
+    const std::string cause = is_tree_method(arguments) ? "--offset" : "--method " + arguments.method;
+    throw std::invalid_argument(cause + " would use all " + std::to_string(rows.rows()) +
                                 " rows of the data as its background; give --background FILE or --sample N");
   }
   return {.rows = rows, .weights = table.weights};
@@ -34,7 +35,9 @@ limpid::TreeShap tree_explainer(Job& job, const Arguments& arguments) {
   limpid::TreeShapOptions options{
       .scale = arguments.scale == "prediction" ? limpid::Scale::prediction : limpid::Scale::margin,
       .schema = job.schema()};
-  if (arguments.background.empty() && arguments.sample == 0) return limpid::TreeShap(job.model(), options);
+  // The trees' covers say nothing of an offset, so with one the data stands in as the background.
+  const bool uses_covers = arguments.background.empty() && arguments.sample == 0 && arguments.offset.empty();
+  if (uses_covers) return limpid::TreeShap(job.model(), options);
   const WeightedRows background = shap_background(job, arguments);
   options.weights = background.weights;
   return limpid::TreeShap(job.model(), background.rows, options);

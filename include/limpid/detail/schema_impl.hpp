@@ -191,8 +191,8 @@ LIMPID_ENTRY
 void Schema::require_known_labels(Index feature) const {
   if ((*this)[feature].labels_unknown) {
     detail::fail("Schema", "the model's file does not tell whether feature '", name(feature),
-                 "' holds plain numbers or labels; give its labels in training order in a schema, or an empty list "
-                 "for plain numbers");
+                 "' holds plain numbers or labels; give its labels in training order in a schema, or load the model "
+                 "with `codes` if the table holds the very numbers that the model saw");
   }
 }
 
