@@ -228,7 +228,7 @@ TEST_CASE("No answer of any search is invalid, breaks a constraint or exceeds it
     Index changes = 0;
     for (Index j = 0; j < 6; ++j) {
       const limpid::Constraint& rule = options.constraints[j];
-      const bool is_marker = row[j] == model.parts().routing.missing_from;
+      const bool is_marker = seed % 8 == 0 && row[j] == model.parts().routing.missing_from;  // Only trees declare it.
       if (is_marker && answer.point[j] == row[j]) continue;
       const double x = is_marker ? missing : row[j];
       const double z = answer.point[j];

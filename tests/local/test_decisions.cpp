@@ -134,6 +134,11 @@ TEST_CASE("An answer clears the cutoff by the model's rounding", "[local]") {
     const double deployed = static_cast<float>(answer.after[0]);
     CHECK(deployed - 1e6 == (start < 0.5 ? 0.5625 : 0.4375));
   }
+  CHECK(counterfactual(model, Vector{{0.49, 0}}, unit_square(), {.cutoff = 1e6 + 0.5}).is_borderline);
+  CHECK_FALSE(counterfactual(model, Vector{{0.4, 0}}, unit_square(), {.cutoff = 1e6 + 0.5}).is_borderline);
+
+  const auto rough = described(first_column, {.relative_rounding = 0.2});
+  CHECK_THAT(counterfactual(rough, Vector{{0.1, 0}}, unit_square(), {.cutoff = 0.4}).point[0], WithinAbs(0.5, 0.002));
   const auto chance = described([](Row x) { return x[0] > 0.5; }, {.unit = OutputUnit::probability, .rounding = 1e-6});
   CHECK(counterfactual(chance, Vector{{0.9, 0}}, unit_square(), {.range = Range{0, 0.1}}).is_valid);
 }

@@ -62,7 +62,7 @@ List<std::string> every_plot(const limpid::ModelRef& model, const Schema& given)
       plot::lime(lime, options),
       plot::lime(binned, options),
       plot::stability(limpid::stability(slopes, 2, 2, model.description().schema), options),
-      plot::counterfactual(limpid::counterfactual(model, rows.row(2), rows), options)};
+      plot::counterfactual(limpid::counterfactual(model, rows.row(2), rows, {.cutoff = 0.5}), options)};
 }
 
 /// A user's own type, which tells the library about itself through the trait alone.

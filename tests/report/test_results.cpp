@@ -356,7 +356,7 @@ TEST_CASE("Of several classes, a result names the one that it is about", "[repor
   // With a cutoff on one output, the anchor's class 0 is "below the cutoff", and not the first class.
   const auto below = limpid::anchor(model, safe, data, {.precision = 0.8, .output = 2, .budget = 3000});
   check_names(below, "high");
-  CHECK_FALSE(saved(below).contains("class_label"));
+  CHECK(saved(below)["class_label"] == "not high");
 }
 
 TEST_CASE("The JSON and CSV writers keep texts as texts and numbers exact", "[report]") {

@@ -107,6 +107,9 @@ struct Counterfactual {
   std::optional<Index> target_class{};
   std::string class_label{};      ///< The label of that class, such as "good" or "not spam", if the model has labels.
   std::string own_class_label{};  ///< The label of the case's class.
+  /// The case itself lies within the model's `rounding` of another class, so the deployed model may not give it the
+  /// class that limpid does. The point has its class in any case.
+  bool is_borderline = false;
 
   /// Returns the answer in words: "The prediction goes from 0.888 to 0.4981 if worst area rises from 830.5 to 948.2."
   /// If the model has labels, a second sentence names the two classes.

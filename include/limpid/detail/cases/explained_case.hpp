@@ -48,8 +48,6 @@ struct Variable {
   }
 };
 
-using columns::declared_step;
-
 using columns::players_of_variables;
 
 /// The row to explain, with its model and background, checked against each other. Both must outlive it.
@@ -96,17 +94,6 @@ struct ExplainedCase {
   [[nodiscard]] bool shares_value(const Variable& variable, Index background_row) const {
     return std::all_of(variable.columns.begin(), variable.columns.end(),
                        [&](Index j) { return is_same_value(row[j], background.rows()(background_row, j)); });
-  }
-
-  /// Returns the edges of the background's quartile that holds the case's value, as lower < x <= upper. The outer
-  /// quartiles reach to infinity.
-  [[nodiscard]] Range quartile(Index column) const {
-    const List<double>& values = background[column].values;
-    if (values.empty()) return {};
-    const List<double> edges{-infinity, math::quantile(values, 0.25), math::quantile(values, 0.5),
-                             math::quantile(values, 0.75), infinity};
-    const Index upper = std::max<Index>(1, math::count_below(edges, row[column]));
-    return {edges[upper - 1], edges[upper]};
   }
 
   call::ModelCalls<> model;

@@ -69,6 +69,7 @@ void check_options(const cases::ExplainedCase<>& subject, const CounterfactualOp
   const char* const function = subject.function();
   cases::check_request(function, request_of(options));
   require_at_least(function, "the model's rounding", subject.model.description().rounding, 0);
+  require_at_least(function, "the model's relative_rounding", subject.model.description().relative_rounding, 0);
   require_at_least(function, "margin", options.margin, 0);
   require_at_least(function, "max_changes", options.max_changes, 0);
   require_at_least(function, "budget", options.budget, least_budget);
@@ -269,6 +270,7 @@ class AnswerFinder {
     if (!options_.range) {
       const Index reached = target_.class_for(result.answer.after.data());
       result.answer.target_class = reached;
+      result.answer.is_borderline = target_.is_borderline(before_.data());
       result.answer.class_label = decided_.label(reached);
       result.answer.own_class_label = decided_.label(target_.own_class());
     }

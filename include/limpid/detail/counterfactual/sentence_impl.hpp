@@ -32,8 +32,11 @@ std::string Counterfactual::sentence() const {
     if (i > 0) text += is_last ? " and " : ", ";
     text += concat(one.name, ' ', detail::counterfactual::verb_of(one), " from ", one.from_text, " to ", one.to_text);
   }
-  if (class_label == own_class_label) return text + '.';
-  return concat(text, ". The class changes from ", own_class_label, " to ", class_label, '.');
+  text += '.';
+  if (class_label != own_class_label)
+    text += concat(" The class changes from ", own_class_label, " to ", class_label, '.');
+  if (is_borderline) text += " The case is so near the border that the model's own rounding may already put it across.";
+  return text;
 }
 
 }  // namespace limpid

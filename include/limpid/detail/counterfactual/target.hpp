@@ -1,4 +1,5 @@
 #pragma once
+#include <cmath>
 #include <limpid/detail/cases/decision.hpp>
 
 namespace limpid::detail::counterfactual {
@@ -26,9 +27,7 @@ struct Clearance {
   double relative_rounding = 0;  ///< It may also move each by this share of its size.
   Range possible{};              ///< No rounding takes an output beyond this, as none takes a probability below 0.
 
-  [[nodiscard]] double rounding_near(double output) const {
-    return rounding + (std::isfinite(output) ? relative_rounding * std::abs(output) : 0);
-  }
+  [[nodiscard]] double rounding_near(double output) const { return rounding + relative_rounding * std::abs(output); }
 };
 
 /// What an answer's outputs must reach: a range if there is one, or else the wanted class, or else any but the case's.
@@ -37,20 +36,19 @@ class Target {
   /// `before` holds the case's outputs.
   Target(const cases::Decision& decision, const double* before, std::optional<Index> wanted_class,
          const Clearance& clearance)
-      : decision_(decision),
-        own_class_(decision.class_of(before)),
-        wanted_class_(wanted_class),
-        // Two rival outputs can be rounded toward each other, and are probabilities if a link adds a relative part.
-        margin_(decision.is_by_largest() ? clearance.margin + 2 * clearance.rounding_near(1)
-                                         : clearance.margin + clearance.rounding_near(decision.cutoff.value_or(0))) {
+      : decision_(decision), own_class_(decision.class_of(before)), wanted_class_(wanted_class), clearance_(clearance) {
     if (!decision.range) return;
     assert(!wanted_class);
     const auto [lower, upper] = *decision.range;
-    margin_at_lower_ =
-        lower > clearance.possible.lower ? clearance.margin + clearance.rounding_near(lower) : clearance.margin;
-    margin_at_upper_ =
-        upper < clearance.possible.upper ? clearance.margin + clearance.rounding_near(upper) : clearance.margin;
+    margin_at_lower_ = clearance.margin + (lower > clearance.possible.lower ? clearance.rounding_near(lower) : 0);
+    margin_at_upper_ = clearance.margin + (upper < clearance.possible.upper ? clearance.rounding_near(upper) : 0);
     starts_above_range_ = before[decision.output] > upper - margin_at_upper_;
+  }
+
+  /// Returns whether the deployed model's rounding could give these outputs another class.
+  [[nodiscard]] bool is_borderline(const double* outputs) const {
+    const Index own = decision_.class_of(outputs);
+    return !decision_.range && decision_.lead(outputs, own) < rounding_of_lead(outputs, own);
   }
 
   [[nodiscard]] Index own_class() const { return own_class_; }
@@ -79,11 +77,19 @@ class Target {
     const double value = outputs[decision_.output_for(aimed_class)];
     if (decision_.range) return judge_range(value, *decision_.range);
     // A class must be reached strictly, so that the answer holds whichever side a tie is given to.
-    const double lead = decision_.lead(outputs, aimed_class) - margin_;
+    const double lead =
+        decision_.lead(outputs, aimed_class) - clearance_.margin - rounding_of_lead(outputs, aimed_class);
     return {.lead = lead, .meets_target = lead > 0, .output = value};
   }
 
  private:
+  /// Returns how much of a class's lead rounding can take away. Two rival outputs can be rounded toward each other.
+  [[nodiscard]] double rounding_of_lead(const double* outputs, Index of_class) const {
+    const double rounding = clearance_.rounding_near(outputs[decision_.output_for(of_class)]);
+    if (!decision_.is_by_largest()) return rounding;
+    return rounding + clearance_.rounding_near(outputs[of_class] - decision_.lead(outputs, of_class));
+  }
+
   [[nodiscard]] Verdict judge_range(double value, const Range& range) const {
     const double above_lower = value - range.lower - margin_at_lower_;
     const double below_upper = range.upper - value - margin_at_upper_;
@@ -96,8 +102,8 @@ class Target {
   cases::Decision decision_;
   Index own_class_;
   std::optional<Index> wanted_class_;
-  double margin_;  // It includes the rounding.
-  double margin_at_lower_ = 0;
+  Clearance clearance_;
+  double margin_at_lower_ = 0;  // The margins at the edges of a range include the rounding.
   double margin_at_upper_ = 0;
   bool starts_above_range_ = false;
 };

@@ -151,6 +151,7 @@ void ResultTraits<Counterfactual>::write_json(JsonWriter& json, const Counterfac
   if (!result.class_label.empty()) {
     json.member("class_label", result.class_label).member("own_class_label", result.own_class_label);
   }
+  json.member("is_borderline", result.is_borderline);
   json.member("is_valid", result.is_valid);
   json.member("sparsity", result.sparsity);
   json.member("distance", result.distance);
