@@ -44,7 +44,7 @@ class Labels {
   /// Takes whatever `Values` takes.
   template <class Numbers>
     requires std::convertible_to<const Numbers&, Values>
-  Labels(const Numbers& numbers) : numbers_(numbers) {}
+  Labels(const Numbers& numbers) : numbers_(numbers) {}  // NOLINT(modernize-pass-by-value): most must be converted.
 
   /// Takes a container of strings.
   template <class Container>
