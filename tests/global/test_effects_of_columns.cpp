@@ -96,7 +96,6 @@ TEST_CASE("Nothing is invented between a marker and the real values", "[global][
   CHECK(curve.apart == List<double>{-999});
   check_follows(dependence.grid, dependence.average, effect);
   check_follows(curve.edges, curve.effects, effect);
-  CHECK(dependence.monotone_breaks(limpid::Direction::rising) == 0);
   CHECK(limpid::pair_ale(model, data, {0, 1}).values[0].isZero(1e-9));
   CHECK(limpid::pair_dependence(model, data, {0, 1}).first_grid.front() == -999);
 }
@@ -130,6 +129,7 @@ TEST_CASE("A marker beside NaN keeps a point of its own, unless the model takes 
   const auto declared =
       limpid::partial_dependence(model, data, 0, {.schema = limpid::Schema({{.missing_value = -999}})});
   CHECK(same(declared.average, Vector{{1, 2, -999, 7}}));
+  CHECK(declared.monotone_breaks(limpid::Direction::rising) == 0);
   CHECK(limpid::partial_dependence(limpid::described(model, {.missing_value = -999}), data, 0).grid.size() == 3);
   CHECK(limpid::ale([](Row x) { return x[0]; }, data, 0).missing_effect.empty());  // It cannot answer NaN.
 }

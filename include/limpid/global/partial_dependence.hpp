@@ -46,7 +46,7 @@ struct PartialDependence {
   List<double> apart{};  ///< The points of the grid, such as -999, that lie off the scale of the others.
 
   /// Returns how many of the kept ICE curves, as the feature grows, somewhere go against `direction` by more than
-  /// `tolerance`, in the units of the output. The missing point and those `apart` do not count, and `Direction::any`
+  /// `tolerance`, in the units of the output. Missing points do not count, and `Direction::any`
   /// gives 0.
   /// @throws InvalidArgument if `output` is out of range.
   LIMPID_ENTRY

@@ -62,6 +62,11 @@ LIMPID_DEFERRED
   return false;
 }
 
+/// Returns whether a value is written as codes for "unknown" are: in nines, or negative where no other value is.
+[[nodiscard]] inline bool looks_like_code(double value, double lowest_other) {
+  return is_all_nines(value) || (value < 0 && lowest_other >= 0);
+}
+
 /// The distinct values as seen from one end of the column.
 struct FromEnd {
   Runs runs;
@@ -104,10 +109,16 @@ LIMPID_DEFERRED
   const bool is_sole_negative = !end.is_top && outer == 1 && end[0].value < 0 && end[1].value >= 0;
   if (is_sole_negative && (is_all_nines(end[0].value) || (end[0].value == -1 && usual_gap != 1))) return true;
 
-  const bool is_far = gap > far_share * end.distance(outer, end.size() - 1);
-  const bool is_heaped = static_cast<double>(outer_rows) >=
-                         static_cast<double>(outstanding_count * outer) * math::quantile(math::sorted(counts), 0.5);
-  return gap > wide_gap * usual_gap && (is_far || is_heaped);
+  if (!(gap > wide_gap * usual_gap)) return false;
+  if (gap > far_share * end.distance(outer, end.size() - 1)) return true;
+
+  // A heap just beyond the others is mostly a ceiling or a floor, such as 100 percent, which is on their scale.
+  const double usual_count = math::quantile(math::sorted(counts), 0.5);
+  const bool is_heaped = math::ratio(outer_rows, outer) >= outstanding_count * usual_count;
+  const double lowest_other = std::min(end[outer].value, end[end.size() - 1].value);
+  const double innermost = end[outer - 1].value;
+  return is_heaped &&
+         (looks_like_code(innermost, lowest_other) || (is_all_nines(end[0].value) && end.distance(0, outer - 1) < gap));
 }
 
 /// Returns how many values at this end lie apart from the others.

@@ -306,9 +306,8 @@ Index PartialDependence::monotone_breaks(Direction direction, Index output, doub
   if (direction == Direction::any) return 0;
   const double sign = direction == Direction::rising ? 1 : -1;
   List<detail::math::Keyed> rising_points = detail::math::in_order(grid);
-  std::erase_if(rising_points, [&](const detail::math::Keyed& point) {
-    return std::find(apart.begin(), apart.end(), point.value) != apart.end();
-  });
+  const detail::columns::Markers markers{.of_feature = description.missing_value};
+  std::erase_if(rising_points, [&](const detail::math::Keyed& point) { return markers.hold(point.value); });
   const auto has_break = [&](Index curve) {
     double highest = -infinity;
     for (const detail::math::Keyed& point : rising_points) {

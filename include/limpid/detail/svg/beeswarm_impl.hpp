@@ -23,13 +23,14 @@ LIMPID_DEFERRED
   return diverging(2 * share - 1, light_grey);
 }
 
-/// Makes the values missing that say nothing about high or low: a category's codes, markers, and codes such as -999. A
-/// 0 that lies apart from the amounts beside it still is the lowest of them.
+/// Makes the values missing that say nothing about high or low: a category's codes, markers, and codes such as -999.
 LIMPID_DEFERRED
 LIMPID_COLD void hide_unordered_values(List<double>& values, const Feature& feature) {
   const columns::Contents contents = columns::contents_of(values, feature);
+  const double lowest = contents.spread().values.empty() ? 0 : contents.spread().values.front();
   for (double& value : values) {
-    const bool is_code_apart = value != 0 && std::isfinite(value) && !contents.is_on_scale(value);
+    const bool is_code_apart =
+        std::isfinite(value) && !contents.is_on_scale(value) && columns::looks_like_code(value, lowest);
     if (contents.shape == columns::Shape::categories || contents.is_missing(value) || is_code_apart) value = missing;
   }
 }
