@@ -90,6 +90,12 @@ TEST_CASE("A kept summary gives the same verdict on a declared marker as the col
   if (marker != 12) CHECK(kept.special(marker)->role == columns::Role::missing);
 }
 
+TEST_CASE("A model that takes 0 as missing leaves a category its first level", "[columns]") {
+  const limpid::Feature city{.kind = limpid::Kind::categorical, .labels = {"Oslo", "Lyon"}};
+  CHECK_FALSE(columns::contents_of({0, 1, 1}, city, 0.0).is_missing(0));
+  CHECK(columns::contents_of({0, 1, -999}, city, -999.0).is_missing(-999));
+}
+
 TEST_CASE("A one-hot group has a dropped level if the schema or a row says so", "[columns]") {
   const auto schema = limpid::Schema::named({"red", "blue"});
   const limpid::Group group{.features = {0, 1}, .one_hot = true};

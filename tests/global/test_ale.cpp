@@ -91,11 +91,11 @@ TEST_CASE("ALE and H of a tree model equal those of the same black box", "[globa
   const auto model = with_link(random_ensemble(4, {.trees = 20, .outputs = 2}), {limpid::LinkKind::sigmoid});
   const Matrix data = awkward_rows(700, 5, 1);
   CHECK(gap(limpid::ale(model, data, 1, {.execution = {.threads = 2}}).effects,
-            limpid::ale(black_box(model), data, 1).effects) < 1e-12);
+            limpid::ale(box_with_marker(model), data, 1).effects) < 1e-12);
   CHECK(gap(limpid::pair_ale(model, data, {1, 3}).values[1],
-            limpid::pair_ale(black_box(model), data, {1, 3}).values[1]) < 1e-12);
+            limpid::pair_ale(box_with_marker(model), data, {1, 3}).values[1]) < 1e-12);
   const auto fast = limpid::interaction_strength(model, data, {.execution = {.threads = 2}});
-  const auto plain = limpid::interaction_strength(black_box(model), data);
+  const auto plain = limpid::interaction_strength(box_with_marker(model), data);
   CHECK(gap(fast.of_features, plain.of_features) < 1e-12);
   CHECK(gap(fast.of_pairs, plain.of_pairs) < 1e-12);
 }

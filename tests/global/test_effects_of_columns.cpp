@@ -214,10 +214,10 @@ TEST_CASE("Trees give groups and markers the curves of the same black box", "[gl
   const limpid::Schema schema(features, colour_schema().groups());
   const auto fast = limpid::partial_dependence_of_all(trees, data, {.curves = 3, .schema = schema});
   for (Index j = 0; j < 4; ++j) {
-    CHECK(gap(fast[j].average, limpid::partial_dependence(black_box(trees), data, j, {.schema = schema}).average) <
-          1e-12);
+    CHECK(gap(fast[j].average,
+              limpid::partial_dependence(box_with_marker(trees), data, j, {.schema = schema}).average) < 1e-12);
     CHECK(gap(limpid::ale(trees, data, j, {.schema = schema}).effects,
-              limpid::ale(black_box(trees), data, j, {.schema = schema}).effects) < 1e-12);
+              limpid::ale(box_with_marker(trees), data, j, {.schema = schema}).effects) < 1e-12);
   }
 }
 

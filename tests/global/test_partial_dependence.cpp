@@ -78,7 +78,7 @@ TEST_CASE("Every tree path equals brute force, on the margin and through a link"
         limpid::partial_dependence_of_all(model, data, {.grid = {.points = 20}, .execution = {.threads = 2}});
     for (Index j = 0; j < 5; ++j) {
       CAPTURE(seed, j);
-      const auto plain = partial_dependence(black_box(model), data, j, {.grid = {.points = 20}});
+      const auto plain = partial_dependence(box_with_marker(model), data, j, {.grid = {.points = 20}});
       const auto alone = partial_dependence(model, data, j, {.grid = {.points = 20}});
       REQUIRE(gap(fast[j].average, plain.average) < 1e-12);
       REQUIRE(gap(alone.average, plain.average) < 1e-12);
@@ -86,7 +86,7 @@ TEST_CASE("Every tree path equals brute force, on the margin and through a link"
       REQUIRE(same(fast[j].ice[1], alone.ice[1]));
     }
     REQUIRE(gap(limpid::pair_dependence(model, data, {2, 0}).values[1],
-                limpid::pair_dependence(black_box(model), data, {2, 0}).values[1]) < 1e-12);
+                limpid::pair_dependence(box_with_marker(model), data, {2, 0}).values[1]) < 1e-12);
   }
 }
 
@@ -95,7 +95,7 @@ TEST_CASE("Counts serve more features than fit in one pass", "[global][simd]") {
   const Matrix data = awkward_rows(40, 300, 1);
   const auto fast = limpid::partial_dependence_of_all(model, data, {.grid = {.points = 5}, .curves = 0});
   for (Index j = 0; j < 300; ++j) {
-    REQUIRE(gap(fast[j].average, partial_dependence(black_box(model), data, j, {.grid = {.points = 5}}).average) <
+    REQUIRE(gap(fast[j].average, partial_dependence(box_with_marker(model), data, j, {.grid = {.points = 5}}).average) <
             1e-12);
   }
 }
@@ -105,11 +105,11 @@ TEST_CASE("Weights and linear leaves keep a tree model off the paths that cannot
   const Matrix data = limpid::read_csv(case_file("lgb-linear/rows.csv"), linear).data;
   for (Index j = 0; j < data.cols(); ++j) {
     REQUIRE(gap(partial_dependence(linear, data, j, {.curves = 0}).average,
-                partial_dependence(black_box(linear), data, j).average) < 1e-12);
+                partial_dependence(box_with_marker(linear), data, j).average) < 1e-12);
   }
   const auto model = random_ensemble(1, {.trees = 10});
   const Matrix rows = awkward_rows(50, 5, 1);
   const limpid::DependenceOptions weighted{.curves = 0, .weights = normal_rows(50, 1).cwiseAbs()};
   CHECK(gap(partial_dependence(model, rows, 0, weighted).average,
-            partial_dependence(black_box(model), rows, 0, weighted).average) < 1e-12);
+            partial_dependence(box_with_marker(model), rows, 0, weighted).average) < 1e-12);
 }

@@ -146,8 +146,8 @@ TEST_CASE("A callable that describes its trees is worked on through them", "[glo
   const limpid::ModelRef model = limpid::described(counting, {.trees = trees});
   const limpid::DependenceOptions options{.grid = {.points = 5}, .curves = 3};
   CHECK(gap(limpid::partial_dependence(model, data, 0, options).average,
-            limpid::partial_dependence(black_box(trees), data, 0, options).average) < 1e-12);
-  CHECK(gap(limpid::ale(model, data, 0).effects, limpid::ale(black_box(trees), data, 0).effects) < 1e-12);
+            limpid::partial_dependence(box_with_marker(trees), data, 0, options).average) < 1e-12);
+  CHECK(gap(limpid::ale(model, data, 0).effects, limpid::ale(box_with_marker(trees), data, 0).effects) < 1e-12);
   CHECK(called_rows < data.rows());  // It is asked only whether it agrees with its trees.
 }
 

@@ -36,6 +36,13 @@ enum class Shape {
   return feature.kind == Kind::integer ? 1 : 0;
 }
 
+/// Returns the markers of a column. A model's marker that is also the code of a level, as 0 is, remains that level.
+[[nodiscard]] inline Markers markers_of(const Feature& feature, std::optional<double> model_marker) {
+  const Index known_codes = std::max<Index>(1, feature.labels.size());
+  const bool is_level = feature.kind == Kind::categorical && is_code(model_marker.value_or(missing), known_codes);
+  return {.of_feature = feature.missing_value, .of_model = is_level ? std::nullopt : model_marker};
+}
+
 /// The verdict on one column. It is cheap to copy, and owns what it refers to.
 struct Contents {
   Shape shape = Shape::continuous;
@@ -110,7 +117,7 @@ struct SortedColumn {
 LIMPID_DEFERRED
 [[nodiscard]] SortedColumn sort_and_judge(List<double> column, const Feature& feature,
                                           std::optional<double> model_marker) {
-  const Markers markers{.of_feature = feature.missing_value, .of_model = model_marker};
+  const Markers markers = markers_of(feature, model_marker);
   const bool has_codes = feature.kind == Kind::categorical;
   SortedValues sorted = sort_column(std::move(column));
   Contents contents =
@@ -143,7 +150,7 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 [[nodiscard]] Contents contents_of(const std::shared_ptr<const Summary>& summary, const DataView& data, Index column,
                                    const Feature& feature, std::optional<double> model_marker) {
-  const Markers markers{.of_feature = feature.missing_value, .of_model = model_marker};
+  const Markers markers = markers_of(feature, model_marker);
   if (feature.kind == Kind::categorical && summary->levels.empty()) {
     return contents_of(data.column(column), feature, model_marker);
   }

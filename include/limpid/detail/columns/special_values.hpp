@@ -24,13 +24,20 @@ inline constexpr Index most_of_a_kind = 3;
 /// numbers seldom differ as much, unless the column has few values anyway.
 inline constexpr Index outstanding_count = 4;
 
-LIMPID_DEFERRED
-[[nodiscard]] List<Run> runs_of(const List<double>& ordered) {
+/// Returns the distinct values of a sorted list. One that occurs once, far from both ends, cannot be special by these
+/// rules, and is left out unless `is_wanted(value)`. That spares a long continuous column nearly all the work.
+template <class IsWanted>
+[[nodiscard]] List<Run> runs_of(const List<double>& ordered, const IsWanted& is_wanted) {
+  constexpr Index kept_at_ends = 32;  // The rules look no further in than this many distinct values.
+  Index tail = ordered.size();        // The last `kept_at_ends` distinct values start here.
+  for (Index kept = 0; kept < kept_at_ends && tail > 0; ++kept) tail = math::count_below(ordered, ordered[tail - 1]);
+
   List<Run> runs;
-  runs.reserve(ordered.size());
-  for (const double value : ordered) {
-    if (runs.empty() || runs.back().value != value) runs.push_back({.value = value, .count = 0});
-    ++runs.back().count;
+  for (Index first = 0, end = 0; first < ordered.size(); first = end) {
+    const double value = ordered[first];
+    while (end < ordered.size() && ordered[end] == value) ++end;
+    const bool is_near_an_end = runs.size() < kept_at_ends || first >= tail;
+    if (end - first > 1 || is_near_an_end || is_wanted(value)) runs.push_back({.value = value, .count = end - first});
   }
   return runs;
 }
@@ -130,16 +137,17 @@ LIMPID_DEFERRED
   return 0;
 }
 
-/// Returns the values that hold so many rows that quantiles would say little about the others.
+/// Returns the values that hold so many rows that quantiles would say little about the others. `unlisted` is the
+/// number of rows whose values `runs_of` left out.
 LIMPID_DEFERRED
-[[nodiscard]] List<Run> dominant_runs(Runs runs) {
+[[nodiscard]] List<Run> dominant_runs(Runs runs, Index unlisted) {
   constexpr Index quartiles = 4;  // A value that fills a quartile can make two of its edges equal.
 
   List<Run> leaders(std::min(std::ssize(runs), most_of_a_kind + 1));
   std::partial_sort_copy(runs.begin(), runs.end(), leaders.begin(), leaders.end(), [](const Run& a, const Run& b) {
     return a.count != b.count ? a.count > b.count : a.value < b.value;
   });
-  Index rows_left = rows_in(runs);
+  Index rows_left = rows_in(runs) + unlisted;
   Index dominant = 0;
   for (Index i = 0; i + 1 < leaders.size(); ++i) {
     const Index count = leaders[i].count;

@@ -56,9 +56,10 @@ struct Summary {
   [[nodiscard]] const Spread& spread() const { return rest ? *rest : all; }
 };
 
-/// Finds the special values among `runs`, and whether the others are few.
+/// Finds the special values among `runs`, and whether the others are few. `unlisted` is the number of rows
+/// whose values `runs_of` left out.
 LIMPID_DEFERRED
-void find_specials(List<Run> runs, const Markers& markers, Index rows, Summary& summary) {
+void find_specials(List<Run> runs, const Markers& markers, Index rows, Index unlisted, Summary& summary) {
   const auto add = [&](const Run& run, Role role) {
     summary.specials.push_back({.value = run.value, .share = math::ratio(run.count, rows), .role = role});
   };
@@ -80,7 +81,7 @@ void find_specials(List<Run> runs, const Markers& markers, Index rows, Summary& 
 
   summary.has_few_values = are_few(inner);
   if (!summary.has_few_values) {
-    for (const Run& run : dominant_runs(inner)) add(run, Role::dominant);
+    for (const Run& run : dominant_runs(inner, unlisted)) add(run, Role::dominant);
   }
   math::sort_by(summary.specials, [](const Special& special) { return special.value; });
 }
@@ -120,13 +121,15 @@ LIMPID_DEFERRED
   if (rows == 0) return summary;
   summary.nan_share = math::ratio(column.nans, rows);
   summary.all = spread_of(ordered, rows);
-  List<Run> runs = runs_of(ordered);
+  const bool wants_all = lists_every_level || summary.all.is_whole;
+  List<Run> runs = runs_of(ordered, [&](double value) { return wants_all || markers.hold(value); });
+  const Index unlisted = ordered.size() - rows_in({runs.data(), runs.data() + runs.size()});
   const bool is_listable = summary.all.is_whole && runs.size() <= most_kept_values;
   const bool may_be_few = runs.size() <= most_few_values + 3 * most_of_a_kind;  // Both ends, and the markers.
   if (lists_every_level || is_listable || may_be_few) {
     for (const Run& run : runs) summary.levels.push_back({.value = run.value, .share = math::ratio(run.count, rows)});
   }
-  find_specials(std::move(runs), markers, rows, summary);
+  find_specials(std::move(runs), markers, rows, unlisted, summary);
   if (!lists_every_level && !is_listable && !summary.has_few_values) summary.levels.clear();
 
   if (!summary.specials.empty()) summary.rest = spread_of(without_specials(ordered, summary.specials), rows);

@@ -14,6 +14,7 @@ class CountedRows {
   /// `weights` has one entry for each row, or none. `all` must outlive it.
   CountedRows(const char* function, const DataView& all, const List<double>& weights) : data_(all) {
     require_rows(function, "data", all);
+    if (weights.empty()) return;
     shares_ = weight_shares(function, weights, all.rows());
     if (std::find(shares_.begin(), shares_.end(), 0.0) != shares_.end()) {
       for (Index row = 0; row < all.rows(); ++row) {
@@ -28,17 +29,19 @@ class CountedRows {
   [[nodiscard]] const DataView& data() const { return data_; }
 
   /// Returns the weights, scaled to sum to 1.
-  [[nodiscard]] const List<double>& shares() const { return shares_; }
+  [[nodiscard]] List<double> shares() const {
+    return shares_.empty() ? List<double>(data_.rows(), math::ratio(1, data_.rows())) : shares_;
+  }
 
   /// Returns a row's weight, scaled so that it is exactly 1 if all are equal.
-  [[nodiscard]] double weight(Index row) const { return shares_[row] / largest_share_; }
+  [[nodiscard]] double weight(Index row) const { return shares_.empty() ? 1 : shares_[row] / largest_share_; }
 
   /// Returns a row's number in the caller's table.
   [[nodiscard]] Index origin(Index row) const { return origins_.empty() ? row : origins_[row]; }
 
  private:
   DataView data_;
-  List<double> shares_;
+  List<double> shares_;  // It is empty if no weights were given.
   List<Index> origins_;  // It is empty if every row counts.
   double largest_share_ = 1;
 };
