@@ -106,7 +106,7 @@ TEST_CASE("A declared marker is shown as missing, and the model gets it as it is
   if (GENERATE(true, false)) {
     description.missing_value = -999;
   } else {
-    description.schema = limpid::Schema({{.missing_value = -999}, {}});
+    description.schema = limpid::Schema(List<limpid::Feature>{{.missing_value = -999}, {}});
   }
   const auto model = limpid::described([](Row x) { return x[0] == -999 ? 500 : x[0]; }, description);
   const auto dependence = limpid::partial_dependence(model, data, 0);
@@ -126,8 +126,8 @@ TEST_CASE("A declared marker is shown as missing, and the model gets it as it is
 TEST_CASE("A marker beside NaN keeps a point of its own, unless the model takes it for the same", "[global][columns]") {
   const Matrix data{{1}, {2}, {-999}, {missing}};
   const auto model = [](Row x) { return std::isnan(x[0]) ? 7 : x[0]; };
-  const auto declared =
-      limpid::partial_dependence(model, data, 0, {.schema = limpid::Schema({{.missing_value = -999}})});
+  const auto declared = limpid::partial_dependence(
+      model, data, 0, {.schema = limpid::Schema(List<limpid::Feature>{{.missing_value = -999}})});
   CHECK(same(declared.average, Vector{{1, 2, -999, 7}}));
   CHECK(declared.monotone_breaks(limpid::Direction::rising) == 0);
   CHECK(limpid::partial_dependence(limpid::described(model, {.missing_value = -999}), data, 0).grid.size() == 3);
