@@ -91,6 +91,7 @@ TEST_CASE("The margin's cutoff parts the same rows as the prediction's", "[io]")
       limpid::load_model_from_memory(replaced(meaning_file("CatBoost words"), R"("model_info":{)",
                                               R"("model_info":{"binclass_probability_threshold":"0.75",)"));
   CHECK(strict.meaning().cutoff == 0.75);
+  CHECK(limpid::TreeShap(strict).explain(normal_rows(1, 3)).about.meaning == strict.margin().meaning());
   CHECK_THAT(strict.margin().meaning().cutoff.value_or(0), WithinAbs(std::log(3), 1e-15));
 
   using enum limpid::LinkKind;
@@ -176,6 +177,11 @@ TEST_CASE("The rounding bounds a sum in float32, and is not far above it", "[io]
   }
   CHECK(worst <= facts_of(model).rounding);
   CHECK(facts_of(model).rounding < 10 * worst);
+
+  // The same sums arise from an offset of 1e6 in place of the base.
+  parts.offset = limpid::Offset::replaces_base;
+  const limpid::ModelDescription offset = facts_of(limpid::with_offset(limpid::TreeEnsemble(parts)));
+  CHECK(worst <= offset.rounding + offset.relative_rounding * exact.minCoeff());
 }
 
 TEST_CASE("An offset is explained like any other column", "[io]") {

@@ -85,6 +85,7 @@ class TreeEnsemble {
     List<char> is_read;
     bool has_linear_leaves = false;
     double margin_rounding = 0;
+    double relative_margin_rounding = 0;
     std::optional<double> missing_value;
     std::shared_ptr<const detail::trees::Predictor<>> predictor;  // It refers to `parts`.
   };

@@ -61,7 +61,7 @@ void describe_results(ShapValues& shap, const TreeGame& game, const ModelDescrip
     link.apply(shap.base_values.data(), shap.outputs());
   } else if (!link.is_identity() && !states_margin_unit) {
     about.scale = Scale::margin;
-    about.meaning.unit = trees::margin_unit(link, model.unit);
+    about.meaning = trees::margin_meaning(link, about.meaning);
   }
   about.method = game.attribution == Attribution::banzhaf ? "Tree Banzhaf" : "TreeSHAP";
   const auto record = [&](const Setting& setting) { about.settings.push_back(setting); };

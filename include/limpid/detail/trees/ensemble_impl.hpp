@@ -49,7 +49,8 @@ LIMPID_ENTRY
 ModelDescription description_of(const TreeEnsemble& model) {
   const auto& inside = Access::inside(model);
   const OutputMeaning meaning = model.meaning();
-  const Rounding rounding = rounding_after(model.link(), model.outputs(), inside.margin_rounding);
+  const Rounding rounding =
+      rounding_after(model.link(), model.outputs(), {inside.margin_rounding, inside.relative_margin_rounding});
   ModelDescription description{.schema = model.schema(),
                                .task = meaning.task,
                                .classes = meaning.classes,
@@ -85,7 +86,9 @@ TreeEnsemble::TreeEnsemble(EnsembleParts parts) : link_(parts.link) {
     if (!tree.linear_leaves.empty()) made->has_linear_leaves = true;
   }
   if (made->parts.offset == Offset::last_column) made->is_read.back() = 1;
-  made->margin_rounding = detail::trees::margin_rounding(made->parts);
+  const detail::trees::Rounding rounding = detail::trees::margin_rounding(made->parts);
+  made->margin_rounding = rounding.absolute;
+  made->relative_margin_rounding = rounding.relative;
   made->missing_value = detail::trees::missing_value_of(made->parts);
   made->predictor = std::make_shared<const detail::trees::Predictor<>>(made->parts);
   inside_ = made;

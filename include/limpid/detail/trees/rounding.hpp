@@ -24,12 +24,16 @@ class Float32Sum {
     least_ += least;
     most_ += most;
     const double term = std::max(std::abs(least), std::abs(most));
+    reach_ += term;
     // An addition never errs by more than its term. The term itself is rounded if its tree has a weight.
     error_ += std::min(term, float32_error(size())) + float32_error(term);
   }
 
   /// Some predictors add the start first and others last, so one more rounding is counted.
   [[nodiscard]] double error() const { return error_ + float32_error(size()); }
+
+  /// Returns the sum of the terms' largest sizes.
+  [[nodiscard]] double reach() const { return reach_; }
 
  private:
   /// Returns how large the sum can be so far, with or without its start.
@@ -41,13 +45,19 @@ class Float32Sum {
   double error_;
   double least_ = 0;
   double most_ = 0;
+  double reach_ = 0;
 };
 
-/// Returns the bound for every margin of a model whose parts are normalised. An offset's own size is not known, and is
-/// not counted.
+/// A number x may be off by `absolute + relative * |x|`.
+struct Rounding {
+  double absolute = 0;
+  double relative = 0;
+};
+
+/// Returns the bound for every margin of a model whose parts are normalised.
 LIMPID_DEFERRED
-[[nodiscard]] double margin_rounding(const EnsembleParts& parts) {
-  if (!parts.sums_in_float32) return 0;
+[[nodiscard]] Rounding margin_rounding(const EnsembleParts& parts) {
+  if (!parts.sums_in_float32) return {};
   List<Float32Sum> sums;
   for (const double base : parts.base) sums.emplace_back(base);
   for (const Tree& tree : parts.trees) {
@@ -62,27 +72,27 @@ LIMPID_DEFERRED
       sums[tree.output + k].add(least / parts.divisor, most / parts.divisor);
     }
   }
-  double largest = 0;
-  for (const Float32Sum& sum : sums) largest = std::max(largest, sum.error());
-  return largest;
+  Rounding bound;
+  // An offset has no known size, but no partial sum is further from the margin than the trees can reach. Each tree, the
+  // base and the offset itself bring one rounding.
+  if (parts.offset == Offset::last_column)
+    bound.relative = static_cast<double>(parts.trees.size() + 2) * float32_roundoff;
+  for (const Float32Sum& sum : sums)
+    bound.absolute = std::max(bound.absolute, sum.error() + bound.relative * sum.reach());
+  return bound;
 }
 
-/// A prediction p may be off by `absolute + relative * |p|`.
-struct Rounding {
-  double absolute = 0;
-  double relative = 0;
-};
-
 /// Carries an error of the margins through the link, which is evaluated in float32 too.
-[[nodiscard]] inline Rounding rounding_after(const Link& link, Index outputs, double margin_error) {
-  if (margin_error == 0) return {};
+[[nodiscard]] inline Rounding rounding_after(const Link& link, Index outputs, const Rounding& margin) {
+  constexpr double largest_exponent = 89;  // Past this margin, an exponential in float32 has overflowed.
+  if (margin.absolute == 0 && margin.relative == 0) return {};
   constexpr double own =
       4 * float32_roundoff;  // An exponential errs by two roundoffs, and a sum and a quotient by one.
-  const double error = margin_error * std::abs(link.scale);
+  const double error = margin.absolute * std::abs(link.scale) + margin.relative * largest_exponent;
   const auto count = static_cast<double>(outputs);
   switch (link.kind) {
     case LinkKind::identity:
-    case LinkKind::sorted: return {.absolute = error};
+    case LinkKind::sorted: return {.absolute = margin.absolute * std::abs(link.scale), .relative = margin.relative};
     case LinkKind::sigmoid: return {.absolute = error / 4, .relative = own};  // Its slope is at most 1/4.
     case LinkKind::softmax: return {.absolute = error / 2 + own, .relative = own + count * float32_roundoff};
     case LinkKind::exp:
