@@ -89,10 +89,12 @@ class Subject {
     return request_.link && (request_.link->kind == LinkKind::sigmoid || scores_rivals());
   }
 
-  /// Returns whether the labels are shares, as a classifier that was trained on rates has them.
+  /// Returns whether the labels are shares, as a classifier that was trained on rates has them. Where the output has no
+  /// stated unit, any fractions are taken to be on its scale.
   [[nodiscard]] bool has_soft_labels() const {
     const List<double>& labels = rows_.distinct_labels;
-    return !math::are_whole(labels) && labels.front() >= 0 && labels.back() <= 1 && !are_named_classes();
+    const bool are_on_scale = unit() == OutputUnit::unknown || (labels.front() >= 0 && labels.back() <= 1);
+    return are_on_scale && !math::are_whole(labels) && !are_named_classes();
   }
 
   /// Returns why the metric has no meaning here, or "" if it has one.
