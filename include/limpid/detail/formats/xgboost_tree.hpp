@@ -37,6 +37,9 @@ class XgboostTree {
     for (double& value : tree.values) value = trees::to_float32(value) * weight;
     if (const json::Document* const covers = saved.find("sum_hessian")) tree.covers = covers->numbers();
     for (double& cover : tree.covers) cover = trees::to_float32(cover);
+    // Rounding in a Cox model's Hessians can leave sums below 0. They weigh no branches, but the tree still predicts.
+    if (std::any_of(tree.covers.begin(), tree.covers.end(), [](double cover) { return cover < 0; }))
+      tree.covers.clear();
     if (saved.has("categories_nodes")) {
       read_category_sets(saved, tree);
       check_split_types(saved, tree);
