@@ -49,8 +49,11 @@ class Trial:
         if self.weighing:
             written["weight"] = test.weights
         written.to_csv(self.data, index=False)
-        # A model that does not classify has no cutoff of its own.
-        self.cutoff = 0.5 if classes is not None else float(self.predictions.mean())
+        self.uses_covers = model.has_covers and test.offsets is None
+        self.against = [] if model.has_covers else ["--sample", 20]
+        # A model that does not classify has no cutoff of its own. This one is within row 0's reach.
+        first_offsets = None if test.offsets is None else np.full_like(test.offsets, test.offsets[0])
+        self.cutoff = 0.5 if classes is not None else float(model.predict(self.table, first_offsets).mean())
         self.deciding = [] if classes is not None else [f"--cutoff={self.cutoff!r}"]
 
     def run(self, command: str, *options: Any) -> str:
@@ -109,10 +112,10 @@ class Trial:
 
     def shap(self) -> None:
         rows = ["--rows", f"0-{SHAP_ROWS - 1}"]
-        ours = self.ask("shap", *rows)
+        ours = self.ask("shap", *rows, *self.against)
         values = np.array(ours["values"])
         self.agree("the sum", values.sum(axis=2) + ours["base_value"], np.array(self.ask("predict", *rows)["raw"]))
-        if self.model.shap:
+        if self.model.shap and self.uses_covers:
             self.agree("values", values[:, :, : self.table.shape[1]], self.model.shap(self.table[:SHAP_ROWS]))
 
     def quality(self) -> None:
@@ -156,8 +159,8 @@ class Trial:
         """The first reason is the feature whose SHAP value pushes furthest towards the adverse class."""
         adverse = "higher" if self.classes is None else self.classes[0]
         sign = -1 if self.classes is not None and len(self.classes) == 2 else 1
-        explained = self.ask("shap", "--rows", f"0-{CASES - 1}")
-        for row, ours in enumerate(self.cases("reasons", "--adverse", adverse)):
+        explained = self.ask("shap", "--rows", f"0-{CASES - 1}", *self.against)
+        for row, ours in enumerate(self.cases("reasons", "--adverse", adverse, *self.against)):
             pushes = sign * np.array(explained["values"][row][0])
             if ours["reasons"]:
                 leader = explained["features"][pushes.argmax()]

@@ -89,6 +89,7 @@ class Trained:
     encode: Callable[[Any], Any] = lambda table: table
     options: list[str] = field(default_factory=list)
     tolerance: float = 1e-9
+    has_covers: bool = True  # Without them, or with an offset, SHAP values are against a background.
 
 
 def outputs(estimator: Any, table: Any, **options: Any) -> Any:
@@ -114,8 +115,11 @@ def as_one_hot(table: Any) -> Any:
 def train_xgboost(sample: Sample, folder: Path) -> Trained:
     missing = MARKER if sample.source.has_marker else np.nan
     settings = {"enable_categorical": True, "n_jobs": 1, "missing": missing}
+    options = [f"--missing={MARKER}"] if sample.source.has_marker else []
     if sample.source.task == "classes":
-        model = xgboost.XGBClassifier(**settings).fit(sample.features, np.unique(sample.labels, return_inverse=True)[1])
+        classes, positions = np.unique(sample.labels, return_inverse=True)  # XGBoost takes only 0, 1, 2, ...
+        options += ["--classes", ",".join(map(str, classes))]
+        model = xgboost.XGBClassifier(**settings).fit(sample.features, positions)
     else:
         objective = {"regression": "reg:squarederror", "counts": "count:poisson", "survival": "survival:cox"}
         model = xgboost.XGBRegressor(objective=objective[sample.source.task], **settings)
@@ -130,8 +134,9 @@ def train_xgboost(sample: Sample, folder: Path) -> Trained:
         folder / "model.json",
         lambda table, offsets: outputs(model, table, base_margin=offsets),
         contributions,
-        options=[f"--missing={MARKER}"] if sample.source.has_marker else [],
+        options=options,
         tolerance=2e-5,  # XGBoost adds up in float32.
+        has_covers="cover=-" not in "".join(model.get_booster().get_dump(with_stats=True)),
     )
 
 

@@ -50,10 +50,12 @@ Index rows_within(Index budget, Index cost, Index most) { return std::min(most, 
 /// Returns the arguments with the next best SHAP method, if path-dependent TreeSHAP cannot explain the model.
 Arguments with_suitable_shap(Arguments arguments, const limpid::TreeEnsemble& model) {
   const auto lacks_covers = [](const limpid::Tree& tree) { return tree.covers.empty(); };
+  const bool has_covers = model.parts().offset != limpid::Offset::last_column &&
+                          std::none_of(model.trees().begin(), model.trees().end(), lacks_covers);
   if (model.has_linear_leaves()) {
     arguments.method = "permutation";
     arguments.sample = fallback_background_rows;
-  } else if (arguments.background.empty() && std::any_of(model.trees().begin(), model.trees().end(), lacks_covers)) {
+  } else if (arguments.background.empty() && !has_covers) {
     arguments.sample = fallback_background_rows;
   }
   return arguments;

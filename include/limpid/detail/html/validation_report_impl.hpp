@@ -79,9 +79,13 @@ LIMPID_COLD [[nodiscard]] std::string correlation_part(const ValidationReport& r
     sheet.rows.push_back({names.name(pairs[i].first), names.name(pairs[i].second), pairs[i].correlation});
   }
   std::string summary = concat(results::correlation_name(correlations), " exceeds ", report.correlation_threshold,
-                               " in size for ", pairs.size(), pairs.size() == 1 ? " pair." : " pairs.");
+                               " in size for ", pairs.size(), pairs.size() == 1 ? " pair" : " pairs");
+  const Index held = correlations.players.size();
+  if (held < names.size()) summary += concat(" among the ", held, " most correlated of ", names.size(), " features");
+  summary += '.';
   if (!pairs.empty()) summary += " Such features share their importance and their contributions.";
-  return paragraph(summary + svg::left_out(sheet.rows.size(), pairs.size())) + table(sheet);
+  return paragraph(summary + svg::left_out(sheet.rows.size(), pairs.size())) + table(sheet) +
+         element("p", results::caption(correlations.about), "method");
 }
 
 LIMPID_DEFERRED
