@@ -42,3 +42,17 @@ inline Outcome explain_tumours(const std::string& command, const std::string& op
 inline std::string against_training_rows() {
   return " --background" + in_shell_quotes(source_file("examples/data/tumours/train.csv"));
 }
+
+inline std::filesystem::path situation_folder(const std::string& name) {
+  return source_file("tests/data/situations") / name;
+}
+
+/// Runs a command on a situation's model, and on its rows unless `data` gives others.
+inline Outcome explain_situation(const std::string& command, const std::string& name, const std::string& options = "",
+                                 const std::string& data = "") {
+  const std::filesystem::path folder = situation_folder(name);
+  const char* const model = std::filesystem::exists(folder / "model.txt") ? "model.txt" : "model.json";
+  return run_program("explain", command + " --model" + in_shell_quotes(folder / model) + "--data" +
+                                    in_shell_quotes(data.empty() ? folder / "rows.csv" : std::filesystem::path(data)) +
+                                    options);
+}
