@@ -24,11 +24,11 @@ struct RuleGame {
 
   double operator()(Row in) const {
     double worth = 0;
-    for (Index p = 0; p < players && slope != 0; ++p) worth += own_slope(p) * in.data()[p];
+    for (Index p = 0; p < players && slope != 0; ++p) worth += own_slope(p) * in[static_cast<std::size_t>(p)];
     for (const AndRule& rule : rules) {
       bool holds = true;
       for (Index i = 0; holds && i < rule.present + rule.absent; ++i)
-        holds = (in.data()[rule.first + i] > 0) == (i < rule.present);
+        holds = (in[static_cast<std::size_t>(rule.first + i)] > 0) == (i < rule.present);
       if (holds) worth += rule.height;
     }
     return worth;

@@ -50,7 +50,8 @@ class Steps {
     Seen& seen = steps_seen_[player];
     bool is_different = false;
     for (Index output = 0; output < largest_.size(); ++output) {
-      const double step = with.data()[output] - without.data()[output];
+      const auto at = static_cast<std::size_t>(output);
+      const double step = with[at] - without[at];
       if (is_rounding(output, step - own_steps_(player, output))) continue;
       add_size(output, step);
       is_different = true;

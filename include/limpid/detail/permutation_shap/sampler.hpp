@@ -142,7 +142,8 @@ class OrderSampler {
       return games::worths_at(worths, first + 2 * (size - 1) + side);
     };
     const auto contrast = [&](Index size, Index output) {
-      return worths_of(size, 0).data()[output] - worths_of(size, 1).data()[output];
+      const auto at = static_cast<std::size_t>(output);
+      return worths_of(size, 0)[at] - worths_of(size, 1)[at];
     };
     for (Index player = 0; player < players_; ++player) {
       const Index place = places[player];
