@@ -53,7 +53,9 @@ class Trial:
         self.against = [] if model.has_covers else ["--sample", 20]
         # A model that does not classify has no cutoff of its own. This one is within row 0's reach.
         first_offsets = None if test.offsets is None else np.full_like(test.offsets, test.offsets[0])
-        self.cutoff = 0.5 if classes is not None else float(model.predict(self.table, first_offsets).mean())
+        reachable = model.predict(self.table, first_offsets)
+        self.is_constant = np.ptp(reachable) == 0  # LightGBM does not split a few dozen rows.
+        self.cutoff = 0.5 if classes is not None else float(reachable.mean())
         self.deciding = [] if classes is not None else [f"--cutoff={self.cutoff!r}"]
 
     def run(self, command: str, *options: Any) -> str:
@@ -143,7 +145,7 @@ class Trial:
 
     def counterfactual(self) -> None:
         results = self.cases("counterfactual", *self.deciding)
-        require(any(ours["status"] == "found" for ours in results), "none was found")
+        require(self.is_constant or any(ours["status"] == "found" for ours in results), "none was found")
         for row, ours in enumerate(results):
             if ours["status"] != "found":
                 continue

@@ -152,10 +152,26 @@ void Job::add_offset() {
 void Job::name_classes(Work work) {
   const limpid::OutputRules rules = rules_of(model_);
   limpid::OutputMeaning meaning = rules.meaning();
-  if (!rules.classifies() || meaning.task == limpid::Task::multilabel || !meaning.classes.empty()) return;
+  if (!rules.classifies() || meaning.task == limpid::Task::multilabel) return;
+  if (!meaning.classes.empty()) {
+    if (arguments_.class_name || !arguments_.adverse.empty()) check_numbered_classes(rules);
+    return;
+  }
   meaning.classes = reader_.classes();
   if (meaning.classes.empty() && work != Work::streams_rows) meaning.classes = numbered_classes(all_rows().labels);
   if (meaning.classes.size() == std::max<Index>(2, model_.outputs())) restate(meaning);
+}
+
+/// Of a table's classes 1, 2, 3 and a model's 0, 1, 2, a typed 2 could mean either.
+void Job::check_numbered_classes(const limpid::OutputRules& rules) {
+  if (!reader_.classes().empty()) return;  // The reader itself checks words.
+  try {
+    for (const std::string& label : numbered_classes(all_rows().labels)) static_cast<void>(rules.find_class(label));
+  } catch (const limpid::InvalidArgument& error) {
+    throw limpid::InvalidArgument(error.what() +
+                                  (", but " + arguments_.label + " holds it; if the labels were encoded " +
+                                   "for training, give them as --classes"));
+  }
 }
 
 List<Index> Job::columns_named(const std::string& name) const {
@@ -276,7 +292,9 @@ DataView Job::typical_rows() {
 List<limpid::Constraint> Job::constraints() const {
   List<limpid::Constraint> constraints;
   if (!arguments_.schema.empty()) constraints = limpid::load_constraints(arguments_.schema, columns_);
-  if (!arguments_.offset.empty()) constraints.push_back({.feature = model_.features() - 1, .fixed = true});
+  if (model_.parts().offset == limpid::Offset::last_column) {
+    constraints.push_back({.feature = model_.features() - 1, .fixed = true});
+  }
   return constraints;
 }
 

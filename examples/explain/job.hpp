@@ -86,6 +86,7 @@ class Job {
   [[nodiscard]] limpid::CsvOptions csv_options() const;
   [[nodiscard]] limpid::CsvReader open_data(Work work) const;
   void name_classes(Work work);
+  void check_numbered_classes(const limpid::OutputRules& rules);
   void add_offset();
   const limpid::Table& all_rows();
   void scan(Index block_rows, const PartVisitor& visit);

@@ -49,7 +49,7 @@ TEST_CASE("explain report scores classes as classes, whatever their labels", "[e
       {{"classes-1-2", "", "1, 2", "probability of class 2"},
        {"classes-1-2-3", "--class 3", "1, 2, 3", "probability of class 3"},
        {"classes-words", "", "bad, good", "probability of good"},
-       {"multilabel", "--output 1", "", "probability 1"}}));
+       {"multilabel", "--output 1", "", "probability (output 1)"}}));
   const std::string page = report_on(situation, "--label y --rows 0 " + options);
   CAPTURE(situation);
   CHECK_THAT(std::stod(report_entry(page, "auc")), WithinAbs(library_figure(situation), 1e-3));
@@ -115,6 +115,7 @@ TEST_CASE("explain takes a class by its own label", "[examples]") {
   CHECK(first_result("lime", "--label y --class 2")["meaning"]["class"] == "2");
   CHECK_THAT(explain_situation("lime", "classes-1-2-3", "--class mid").err, says("--classes"));
   CHECK_THAT(explain_situation("counterfactual", "classes-1-2-3", "--class 3").err, says("--class"));
+  CHECK_THAT(explain_situation("lime", "classes-1-2-3", "--classes 0,1,2 --label y --class 2").err, says("y holds it"));
   CHECK(explain_situation("lime", "classes-words", "--label y --class bad").status == 2);
 }
 

@@ -19,7 +19,8 @@ inline constexpr const char* report_function = "ValidationReport";
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string shown_quantity(const ValidationReport& report) {
   const About about{.meaning = report.meaning, .outputs = report.outputs};
-  return svg::numbered_quantity(about, report.output, report.outputs);
+  const bool needs_number = report.outputs > 1 && report.meaning.class_of(report.output, report.outputs).empty();
+  return results::with_note(svg::quantity(about, report.output), needs_number ? concat("output ", report.output) : "");
 }
 
 /// Returns the table under the title: the caller's facts, and then what the model's outputs mean.
