@@ -118,7 +118,7 @@ class ReportMaker {
                                    .weights = table_.weights,
                                    .queries = table_.queries,
                                    .execution = without_progress()};
-    const limpid::Quality quality = limpid::quality(model_, table_.data, labels, options);
+    limpid::Quality quality = limpid::quality(model_, table_.data, labels, options);
     // Where the labels are no classes, --cutoff is only for the cases.
     if (!arguments_.cutoff || !scores_classes(quality)) return quality;
     options.cutoff = arguments_.cutoff;

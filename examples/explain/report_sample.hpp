@@ -9,7 +9,7 @@ namespace explain {
 
 /// Returns up to `count` evenly spaced rows, in which a row occurs in proportion to its weight if there are weights.
 inline limpid::DataView evenly_spaced(const limpid::Table& table, limpid::Index count) {
-  const limpid::DataView rows = table.data;
+  limpid::DataView rows = table.data;
   count = std::min(rows.rows(), count);
   if (table.weights.size() > 0) return rows.gather(rows_in_proportion(table.weights, count));
   if (count == rows.rows()) return rows;
