@@ -26,6 +26,7 @@ endforeach()
 add_executable(plain_lanes_tests models/test_predictor.cpp shap/test_tree_paths.cpp)
 target_link_libraries(plain_lanes_tests PRIVATE test_main)
 target_compile_definitions(plain_lanes_tests PRIVATE LIMPID_PLAIN_LANES)
+set_target_properties(plain_lanes_tests PROPERTIES UNITY_BUILD ON)
 add_test(NAME plain_lanes COMMAND plain_lanes_tests)
 
 # It replaces operator new, so it is a program of its own.
@@ -60,7 +61,7 @@ file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOUR
 limpid_compile_pages(docs_code limpid_compiled_io ${pages})
 limpid_compile_pages(released_docs_code limpid_headers ${CMAKE_CURRENT_SOURCE_DIR}/released/manual.md)
 
-# Every header compiles alone, and all of them link together. CI builds both targets with both compilers. The public
+# Every header compiles alone, and all of them link together. Only CI builds these two targets. The public
 # headers are compiled as users get them, with their definitions. The others are compiled as the compiled part sees them,
 # and its own build covers the *_impl.hpp.
 file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS RELATIVE ${headers_dir} ${headers_dir}/*.hpp)
@@ -84,8 +85,6 @@ foreach(kind public detail)
 endforeach()
 target_link_libraries(public_headers_alone PRIVATE limpid_header_only_program)
 target_link_libraries(detail_headers_alone PRIVATE limpid_program)
-add_custom_target(headers_alone)
-add_dependencies(headers_alone public_headers_alone detail_headers_alone)
 
 add_test(NAME include_order COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                                     -P ${CMAKE_CURRENT_SOURCE_DIR}/include_order.cmake)

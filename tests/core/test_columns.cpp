@@ -30,7 +30,7 @@ List<double> special_values(const columns::Contents& contents) {
 
 }  // namespace
 
-TEST_CASE("Few values need not be whole, but they must repeat", "[columns]") {
+TEST_CASE("Few values need not be whole, but they must repeat", "[core]") {
   const auto quarters = plain_contents({0.25, 0.75, 0.25, 0.25});
   CHECK(quarters.shape == columns::Shape::few_values);
   CHECK(quarters.levels()[0].share == 0.75);
@@ -42,7 +42,7 @@ TEST_CASE("Few values need not be whole, but they must repeat", "[columns]") {
   CHECK(plain_contents(steps_and_heaps(1.5, 4.25, 5, {{0, 300}})).shape == columns::Shape::continuous);
 }
 
-TEST_CASE("A spread is measured without the dominant value and the marker, however rare it is", "[columns]") {
+TEST_CASE("A spread is measured without the dominant value and the marker, however rare it is", "[core]") {
   const auto gain = plain_contents(steps_and_heaps(100.5, 5100.5, 101, {{0, 99'879}, {-999, 20}}));
   CHECK(special_values(gain) == List<double>{-999, 0});
   CHECK(gain.specials[0].role == columns::Role::apart);
@@ -54,7 +54,7 @@ TEST_CASE("A spread is measured without the dominant value and the marker, howev
   CHECK_THAT(gain.spread().sd, WithinAbs(50 * std::sqrt((101.0 * 101 - 1) / 12), 1e-9));
 }
 
-TEST_CASE("Values that lie apart are found at either end, alone or in a cluster", "[columns]") {
+TEST_CASE("Values that lie apart are found at either end, alone or in a cluster", "[core]") {
   const auto apart = [](const List<double>& values) { return special_values(plain_contents(values)); };
   CHECK(apart(steps_and_heaps(18, 90, 500, {{-1, 3}})) == List<double>{-1});
   CHECK(apart(steps_and_heaps(18, 90, 500, {{-999, 1}, {9999, 2}})) == List<double>{-999, 9999});
@@ -68,7 +68,7 @@ TEST_CASE("Values that lie apart are found at either end, alone or in a cluster"
   CHECK(apart({1, 1, 2, 2, 5, 5, 20, 20}).empty());
 }
 
-TEST_CASE("Ordinary columns have no special values", "[columns]") {
+TEST_CASE("Ordinary columns have no special values", "[core]") {
   const auto seed = GENERATE(1U, 2U, 3U, 4U, 5U);
   const Index rows = GENERATE(30, 300, 10'000);
   const Matrix normal = normal_rows(rows, 1, seed);
@@ -77,7 +77,7 @@ TEST_CASE("Ordinary columns have no special values", "[columns]") {
   CHECK(plain_contents(limpid::Values(Matrix((10 * normal).array().round()))).specials.empty());
 }
 
-TEST_CASE("A kept summary gives the same verdict on a declared marker as the column does", "[columns]") {
+TEST_CASE("A kept summary gives the same verdict on a declared marker as the column does", "[core]") {
   const double marker = GENERATE(-999.0, 0.0, 3.0, 12.0);
   const List<double> values = steps_and_heaps(0.5, 9.5, 50, {{-999, 4}, {0, 100}, {3, 2}});
   const Matrix data = Eigen::Map<const Matrix>(values.data(), values.size(), 1);
@@ -90,13 +90,13 @@ TEST_CASE("A kept summary gives the same verdict on a declared marker as the col
   if (marker != 12) CHECK(kept.special(marker)->role == columns::Role::missing);
 }
 
-TEST_CASE("A model that takes 0 as missing leaves a category its first level", "[columns]") {
+TEST_CASE("A model that takes 0 as missing leaves a category its first level", "[core]") {
   const limpid::Feature city{.kind = limpid::Kind::categorical, .labels = {"Oslo", "Lyon"}};
   CHECK_FALSE(columns::contents_of({0, 1, 1}, city, 0.0).is_missing(0));
   CHECK(columns::contents_of({0, 1, -999}, city, -999.0).is_missing(-999));
 }
 
-TEST_CASE("A one-hot group has a dropped level if the schema or a row says so", "[columns]") {
+TEST_CASE("A one-hot group has a dropped level if the schema or a row says so", "[core]") {
   const auto schema = limpid::Schema::named({"red", "blue"});
   const limpid::Group group{.features = {0, 1}, .one_hot = true};
   const Matrix full{{1, 0}, {0, 1}, {missing, missing}};

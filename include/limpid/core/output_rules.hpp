@@ -16,7 +16,7 @@ struct Adverse {
 
 /// Answers what a method must know about a model's outputs, and refuses where nothing settles the answer.
 ///
-///     const limpid::OutputRules rules(limpid::describe(model).meaning(), limpid::predict(model, X));
+///     const limpid::OutputRules rules(model.meaning(), model.predict(X));
 ///     if (rules.classifies() && !rules.are_rivals()) std::cout << rules.cutoff();
 class OutputRules {
  public:

@@ -137,8 +137,18 @@ LIMPID_DEFERRED
   return 0;
 }
 
-/// Returns the values that hold so many rows that quantiles would say little about the others. `unlisted` is the
-/// number of rows whose values `runs_of` left out.
+/// Returns whether the most frequent value is a floor or a ceiling at which a spread piles up, as amounts do at 0.
+/// Models often treat such a value as a case of its own, even when few rows hold it.
+[[nodiscard]] inline bool is_heap_at_an_end(Runs runs, const Run& commonest, const Run& second, Index rows) {
+  constexpr Index rows_per_heaped_row = 20;  // A heap holds at least 5% of the rows,
+  constexpr Index heap_over_second = 10;     // and far more than rounding puts on any one value of a spread.
+  const bool is_at_an_end = commonest.value == runs.front().value || commonest.value == runs.back().value;
+  return is_at_an_end && rows_per_heaped_row * commonest.count >= rows &&
+         commonest.count >= heap_over_second * second.count;
+}
+
+/// Returns the values that hold so many rows that quantiles would say little about the others, or else a heap at an
+/// end. `unlisted` is the number of rows whose values `runs_of` left out.
 LIMPID_DEFERRED
 [[nodiscard]] List<Run> dominant_runs(Runs runs, Index unlisted) {
   constexpr Index quartiles = 4;  // A value that fills a quartile can make two of its edges equal.
@@ -155,6 +165,10 @@ LIMPID_DEFERRED
     const bool is_majority = i == 0 && 2 * count > rows_left;
     if (is_majority || count >= outstanding_count * leaders[i + 1].count) dominant = i + 1;
     rows_left -= count;
+  }
+  if (dominant == 0 && leaders.size() > 1 &&
+      is_heap_at_an_end(runs, leaders[0], leaders[1], rows_in(runs) + unlisted)) {
+    dominant = 1;
   }
   leaders.resize(dominant);
   return leaders;
