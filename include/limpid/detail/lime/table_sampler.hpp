@@ -246,7 +246,9 @@ class TableSampler {
   /// state's effect, and only takes noise out of the fit.
   void add_term_among_others(const Regressor& regressor, const SparseValues& taken) {
     const double mean = regressor.exits[0].mean_from(0);
-    Term& term = samples_.terms.emplace_back(Term{.sparse = taken, .is_slope = false});
+    Term& term = samples_.terms.emplace_back();
+    term.sparse = taken;
+    term.is_slope = false;
     for (double& value : term.sparse.values) value = (value - mean) / regressor.sd;
   }
 
@@ -272,7 +274,9 @@ class TableSampler {
     const double variance = math::square(math::standard_deviation(offsets));
     const double along_slope = left_state * mean * staying / (variance + staying * mean * mean);
 
-    Term jump{.sparse = slope.sparse, .is_slope = false};
+    Term jump;
+    jump.sparse = slope.sparse;
+    jump.is_slope = false;
     for (double& value : jump.sparse.values) value = left_state - along_slope * value;
     jump.reference = left_state * others.share() - along_slope * slope.reference;
     samples_.terms.push_back(std::move(slope));
