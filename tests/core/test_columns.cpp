@@ -64,7 +64,9 @@ TEST_CASE("Values that lie apart are found at either end, alone or in a cluster"
   CHECK(apart(steps_and_heaps(18, 90, 500, {{700, 1}})).empty());
   CHECK(apart(steps_and_heaps(0, 800, 801, {{-9, 30}, {-8, 20}, {-7, 10}})) == List<double>{-9, -8, -7});
   CHECK(apart(steps_and_heaps(18, 90, 73, {{98, 4}, {99, 9}})) == List<double>{98, 99});
-  CHECK(apart(steps_and_heaps(10, 97, 500, {{100, 40}})).empty());  // A ceiling is on the scale.
+  const auto with_ceiling = plain_contents(steps_and_heaps(10, 97, 500, {{100, 40}}));
+  REQUIRE(special_values(with_ceiling) == List<double>{100});
+  CHECK(with_ceiling.specials[0].role == columns::Role::dominant);  // It is a point on the scale, and not apart.
   CHECK(apart({1, 1, 2, 2, 5, 5, 20, 20}).empty());
 }
 

@@ -1,3 +1,4 @@
+#include <limpid/detail/math/statistics.hpp>
 #include <limpid/global/ale.hpp>
 #include <limpid/global/interaction_strength.hpp>
 #include <limpid/global/pair_ale.hpp>
