@@ -324,7 +324,7 @@ TEST_CASE("Text and JSON name the class and the unit that a model describes", "[
 
   const Vector safe{{-3, 0, 0}};
   const limpid::Anchor kept = limpid::anchor(two_classes(), safe, data, {.precision = 0.8, .budget = 3000});
-  CHECK_THAT(printed(kept), says("class 0 (repaid)"));
+  CHECK_THAT(printed(kept), says("keeps class repaid"));
   CHECK(saved(kept)["class_label"] == "repaid");
 }
 

@@ -34,23 +34,11 @@ struct Holding {
 };
 
 /// Returns the special values that are amounts. An explanation must not advise a code for "unknown" or measure from
-/// one, so values that lie apart are left out where they look like one: the only negative values, and all those at an
-/// end that has one of all nines. 0 is always an amount.
+/// one.
 LIMPID_DEFERRED
 [[nodiscard]] List<columns::Special> special_amounts(const columns::Contents& contents) {
-  const columns::Spread& spread = contents.spread();
-  const auto has_nines_at_same_end = [&](double value) {
-    return std::any_of(contents.specials.begin(), contents.specials.end(), [&](const columns::Special& other) {
-      const bool is_at_same_end = (other.value < spread.median) == (value < spread.median);
-      return other.role == columns::Role::apart && is_at_same_end && columns::is_all_nines(other.value);
-    });
-  };
   List<columns::Special> amounts = contents.specials;
-  std::erase_if(amounts, [&](const columns::Special& special) {
-    if (special.role != columns::Role::apart) return special.role == columns::Role::missing;
-    const bool is_odd_negative = special.value < 0 && !spread.values.empty() && spread.values.front() >= 0;
-    return special.value != 0 && (is_odd_negative || has_nines_at_same_end(special.value));
-  });
+  std::erase_if(amounts, [&](const columns::Special& special) { return contents.means_unknown(special); });
   return amounts;
 }
 

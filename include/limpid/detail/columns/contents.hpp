@@ -81,6 +81,23 @@ struct Contents {
     const Special* const entry = special(value);
     return std::isfinite(value) && !markers.hold(value) && (entry == nullptr || entry->role == Role::dominant);
   }
+
+  /// Returns whether a special value is no amount at all: a marker, or one that lies apart and is plainly a code for
+  /// "unknown". That is one of the only negative values, one at an end that has a value in nines, or one that is
+  /// further from the spread than that is wide. 0 is never a code, since "nothing" beside large amounts is a true
+  /// value.
+  [[nodiscard]] bool means_unknown(const Special& entry) const {
+    if (entry.role != Role::apart) return entry.role == Role::missing;
+    if (entry.value == 0 || spread().values.empty()) return false;
+    const double lowest = spread().values.front();
+    const double highest = spread().values.back();
+    for (const Special& other : specials) {
+      const bool is_at_same_end = (other.value < lowest) == (entry.value < lowest);
+      if (other.role == Role::apart && is_at_same_end && is_all_nines(other.value)) return true;
+    }
+    const double distance = std::max(lowest - entry.value, entry.value - highest);
+    return looks_like_code(entry.value, lowest) || distance > highest - lowest;
+  }
 };
 
 /// Gives the verdict from a summary in which every marker that occurs is special.

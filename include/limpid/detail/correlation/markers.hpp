@@ -5,15 +5,6 @@
 // A few rows with -999 would decide a correlation alone, so values that are no point on their column's scale are gaps.
 namespace limpid::detail::correlation {
 
-/// Returns whether a value that lies apart is so plainly a code that its rows may be left out. The end of a thin tail
-/// is not, and neither is 0, since "nothing" beside large amounts is a true value.
-[[nodiscard]] inline bool is_plainly_a_code(double value, const List<double>& spread) {
-  if (value == 0 || spread.empty()) return false;
-  const double distance = std::max(spread.front() - value, value - spread.back());
-  return columns::is_all_nines(value) || (value == -1 && spread.front() >= 0) ||
-         distance > spread.back() - spread.front();
-}
-
 /// Returns the column's markers that occur, and the undeclared codes that lie far apart from the rest.
 LIMPID_DEFERRED
 [[nodiscard]] List<double> off_scale_values(List<double> column, const Feature& feature,
@@ -21,9 +12,7 @@ LIMPID_DEFERRED
   const columns::Contents contents = columns::contents_of(std::move(column), feature, model_marker);
   List<double> values;
   for (const columns::Special& special : contents.specials) {
-    const bool is_far =
-        special.role == columns::Role::apart && is_plainly_a_code(special.value, contents.spread().values);
-    if (is_far || special.role == columns::Role::missing) values.push_back(special.value);
+    if (contents.means_unknown(special)) values.push_back(special.value);
   }
   return values;
 }

@@ -46,10 +46,11 @@ LIMPID_DEFERRED
   return change.is_number ? Cell(value, shown) : Cell(shown);
 }
 
-/// Returns what an anchor keeps: "class 1 (bad)", or "the output from 2 to 5".
+/// Returns what an anchor keeps: "class bad" by its label or else its position, or "the output from 2 to 5".
 LIMPID_DEFERRED
 [[nodiscard]] std::string anchor_subject(const Anchor& result) {
-  if (!result.range) return with_note(concat("class ", result.predicted_class), result.class_label);
+  if (!result.range && result.class_label.empty()) return concat("class ", result.predicted_class);
+  if (!result.range) return concat("class ", result.class_label);
   if (result.range->lower == -infinity) return concat("the output at or below ", result.range->upper);
   if (result.range->upper == infinity) return concat("the output at or above ", result.range->lower);
   return concat("the output from ", result.range->lower, " to ", result.range->upper);

@@ -27,10 +27,9 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 LIMPID_COLD void hide_unordered_values(List<double>& values, const Feature& feature) {
   const columns::Contents contents = columns::contents_of(values, feature);
-  const double lowest = contents.spread().values.empty() ? 0 : contents.spread().values.front();
   for (double& value : values) {
-    const bool is_code_apart =
-        std::isfinite(value) && !contents.is_on_scale(value) && columns::looks_like_code(value, lowest);
+    const columns::Special* const special = contents.special(value);
+    const bool is_code_apart = special != nullptr && contents.means_unknown(*special);
     if (contents.shape == columns::Shape::categories || contents.is_missing(value) || is_code_apart) value = missing;
   }
 }
