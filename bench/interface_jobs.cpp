@@ -86,9 +86,12 @@ Timing through_interface(const Request& request) {
   const auto by_batch = [&](const Eigen::MatrixXd& rows) -> Eigen::MatrixXd {
     return ((rows * weights.leftCols(d).transpose()).rowwise() + weights.col(d).transpose()).unaryExpr(squash);
   };
-  return time_method(request, request.has("batch") ? ModelRef(by_batch)
-                              : weights.rows() > 1 ? ModelRef(all_outputs)
-                                                   : ModelRef(one_output));
+  const auto timed = [&](const auto& model) {
+    return time_method(request, limpid::described(std::ref(model), {.task = limpid::Task::classification,
+                                                                    .unit = limpid::OutputUnit::probability}));
+  };
+  if (request.has("batch")) return timed(by_batch);
+  return weights.rows() > 1 ? timed(all_outputs) : timed(one_output);
 }
 
 }  // namespace
