@@ -159,7 +159,7 @@ def train_lightgbm(sample: Sample, folder: Path) -> Trained | None:
 
 def train_catboost(sample: Sample, folder: Path) -> Trained:
     # A tenth of the default's trees keeps the run short. Categories are codes, since limpid does not read counters.
-    settings = {"iterations": 100, "thread_count": 1, "verbose": False, "allow_writing_files": False}
+    settings = {"thread_count": 1, "verbose": False, "allow_writing_files": False}
     if sample.source.task == "classes":
         model = catboost.CatBoostClassifier(**settings)
     else:
