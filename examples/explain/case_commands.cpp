@@ -1,4 +1,5 @@
 // The commands that give one result for each row.
+#include <iostream>
 #include <limpid/local/anchor.hpp>
 #include <limpid/local/counterfactual.hpp>
 #include <limpid/local/lime.hpp>
@@ -54,6 +55,14 @@ std::optional<limpid::Range> chosen_range(const Arguments& arguments) {
   return limpid::Range{.lower = arguments.range[0], .upper = arguments.range[1]};
 }
 
+/// A counterfactual has no other option for a position, so --class is one where the model has no labels. The result's
+/// heading then names the class by its place.
+limpid::ClassKey target_class(const std::string& typed, const limpid::TreeEnsemble& model) {
+  const std::optional<Index> number = parse_whole_number<Index>(typed);
+  if (number && model.parts().meaning.classes.empty()) return *number;
+  return typed;
+}
+
 /// Returns the direction that --adverse gives, or nothing if it names a class. A class may well be called "higher".
 std::optional<limpid::Direction> adverse_direction(const std::string& word, const List<std::string>& classes) {
   if (word.empty()) return limpid::Direction::any;
@@ -100,7 +109,7 @@ void counterfactual(const Arguments& arguments) {
                                         .max_changes = arguments.max_changes,
                                         .seed = arguments.seed_or_default(),
                                         .schema = job.schema()};
-  if (arguments.class_name) options.target_class = *arguments.class_name;
+  if (arguments.class_name) options.target_class = target_class(*arguments.class_name, job.model());
   for (const std::string& name : arguments.fixed) {
     for (const Index column : job.columns_named(name)) options.fixed.emplace_back(column);
   }
@@ -127,8 +136,10 @@ void reasons(const Arguments& arguments) {
   refuse_idle_shap_options(arguments);
   Job job(arguments, Work::explains_cases);
   const limpid::Adverse adverse = chosen_adverse(arguments, rules_of(job.model()));
+  if (adverse.is_assumed && job.model().outputs() == 1) job.require_no_other_labels();
   const ShapMethod method(job, arguments);
-  limpid::ReasonOptions options{.adverse = adverse.direction, .output = adverse.output};
+  limpid::ReasonOptions options{.output = arguments.output};
+  if (!adverse.is_assumed) options = {.adverse = adverse.direction, .output = adverse.output};
   if (arguments.top) options.top = *arguments.top;
   write_cases(job, [&](const Rows& rows) {
     const limpid::ShapValues shap = method.values(rows);
@@ -136,6 +147,12 @@ void reasons(const Arguments& arguments) {
       return limpid::reasons(shap, i, rows.data, options);
     });
   });
+  // Unlike text and JSON, CSV has no heading in which to say so.
+  if (adverse.is_assumed && job.format() == limpid::ResultFormat::csv) {
+    const bool rises = adverse.direction == limpid::Direction::rising;
+    std::cerr << "explain: note: a " << (rises ? "higher" : "lower")
+              << " output is only assumed to be adverse; if it is not, give --adverse\n";
+  }
 }
 
 }  // namespace explain

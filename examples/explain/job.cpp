@@ -10,6 +10,7 @@
 #include <set>
 #include <system_error>
 
+#include "outcome_column.hpp"
 #include "weights.hpp"
 
 namespace explain {
@@ -116,6 +117,7 @@ Job::Job(const Arguments& arguments, Work work)
   if (!arguments.out.empty()) file_.emplace(arguments.out);
   if (!arguments.offset.empty()) add_offset();
   if (!arguments.label.empty()) name_classes(work);
+  if (arguments.class_name || parse_whole_number<Index>(arguments.adverse)) require_no_other_labels();
 }
 
 /// Returns the options that the data and the background share.
@@ -153,13 +155,38 @@ void Job::name_classes(Work work) {
   const limpid::OutputRules rules = rules_of(model_);
   limpid::OutputMeaning meaning = rules.meaning();
   if (!rules.classifies() || meaning.task == limpid::Task::multilabel) return;
-  if (!meaning.classes.empty()) {
-    if (arguments_.class_name || !arguments_.adverse.empty()) check_numbered_classes(rules);
-    return;
-  }
+  if (!meaning.classes.empty()) return;
   meaning.classes = reader_.classes();
   if (meaning.classes.empty() && work != Work::streams_rows) meaning.classes = numbered_classes(all_rows().labels);
   if (meaning.classes.size() == std::max<Index>(2, model_.outputs())) restate(meaning);
+}
+
+void Job::require_no_other_labels() {
+  const limpid::OutputRules rules = rules_of(model_);
+  const limpid::OutputMeaning meaning = rules.meaning();
+  if (!rules.classifies() || meaning.task == limpid::Task::multilabel) return;
+  if (!arguments_.label.empty()) {
+    if (!meaning.classes.empty()) check_numbered_classes(rules);
+    return;
+  }
+  const Index classes = std::max<Index>(2, model_.outputs());
+  const auto is_plain = [&](const std::string& label) { return is_position(label, classes); };
+  if (!arguments_.classes.empty() || !std::all_of(meaning.classes.begin(), meaning.classes.end(), is_plain)) return;
+
+  List<limpid::UnusedColumn> columns = reader_.peek_unused(rows_that_show_outcomes);
+  std::erase_if(columns, [&](const limpid::UnusedColumn& column) { return !has_other_labels(column, classes); });
+  if (columns.empty()) return;
+  const DataView rows = all_rows().data;
+  const limpid::Matrix predictions = model_.predict(rows.slice(0, std::min(rows.rows(), rows_that_show_outcomes)));
+  for (const limpid::UnusedColumn& column : columns) {
+    if (!goes_with(column, predictions)) continue;
+    std::string labels;
+    for (const std::string& label : distinct_values(column)) labels += (labels.empty() ? "" : ",") + label;
+    throw std::invalid_argument(
+        "the model's file does not hold the labels of its classes, and the column '" + column.name +
+        "' seems to: " + labels + "; give them in the model's order as --classes, and name the class meant" +
+        (arguments_.class_name ? " with --class" : " with --adverse, or else give --adverse higher or lower"));
+  }
 }
 
 /// Of a table's classes 1, 2, 3 and a model's 0, 1, 2, a typed 2 could mean either.

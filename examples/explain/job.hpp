@@ -42,6 +42,10 @@ class Job {
   /// Gives the model a meaning that its file left open, so that every result from then on states it.
   void restate(const limpid::OutputMeaning& meaning) { model_ = with_meaning(model_, meaning); }
 
+  /// Stops if a class's number cannot be taken at its word, because the table has other labels than the model's file.
+  /// Call it once, before any rows are read. The constructor does so where an option names a class.
+  void require_no_other_labels();
+
   /// Returns the model's schema with the changes of --schema, and with the data's column names if the model has none.
   [[nodiscard]] const limpid::Schema& schema() const { return schema_; }
 

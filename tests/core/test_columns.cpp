@@ -80,7 +80,7 @@ TEST_CASE("Ordinary columns have no special values", "[core]") {
 }
 
 TEST_CASE("A kept summary gives the same verdict on a declared marker as the column does", "[core]") {
-  const double marker = GENERATE(-999.0, 0.0, 3.0, 12.0);
+  const double marker = GENERATE(-999.0, 3.0, 12.0);
   const List<double> values = steps_and_heaps(0.5, 9.5, 50, {{-999, 4}, {0, 100}, {3, 2}});
   const Matrix data = Eigen::Map<const Matrix>(values.data(), values.size(), 1);
   const auto summary = std::make_shared<const columns::Summary>(columns::summarise(values));
@@ -90,6 +90,21 @@ TEST_CASE("A kept summary gives the same verdict on a declared marker as the col
   CHECK(kept.spread().values == fresh.spread().values);
   CHECK(kept.is_missing(marker));
   if (marker != 12) CHECK(kept.special(marker)->role == columns::Role::missing);
+}
+
+TEST_CASE("A model's marker of 0 is an amount and a state of its own, however few rows hold it", "[core]") {
+  const List<double> values = steps_and_heaps(-4.7, 9.5, 200, {{0, GENERATE(1, 5, 400)}});
+  const Matrix data = Eigen::Map<const Matrix>(values.data(), values.size(), 1);
+  const auto summary = std::make_shared<const columns::Summary>(columns::summarise(values));
+  for (const auto& contents :
+       {columns::contents_of(values, {}, 0.0), columns::contents_of(summary, data, 0, {}, 0.0)}) {
+    REQUIRE(contents.specials.size() == 1);
+    CHECK(contents.specials[0].value == 0);
+    CHECK(contents.is_on_scale(0));
+    CHECK_FALSE(contents.is_missing(0));
+  }
+  CHECK(columns::contents_of(values, {.missing_value = 0}, 0.0).is_missing(0));
+  CHECK(columns::contents_of(summary, data, 0, {.missing_value = 0}, {}).is_missing(0));
 }
 
 TEST_CASE("A model that takes 0 as missing leaves a category its first level", "[core]") {

@@ -53,6 +53,9 @@ TEST_CASE("A class is found by its own label", "[core]") {
   CHECK(words.find_class("good") == 1);
   CHECK(words.find_class("0") == 0);
   CHECK_THROWS_WITH(words.find_class("2"), says("no class '2'"));
+  const OutputRules unlabelled({.task = Task::multiclass}, 3);
+  CHECK(unlabelled.find_class(1) == 1);
+  CHECK_THROWS_WITH(unlabelled.find_class("1"), says("no labels"));
 }
 
 TEST_CASE("The adverse class must be named unless the labels settle it", "[core]") {

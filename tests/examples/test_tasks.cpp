@@ -132,6 +132,43 @@ TEST_CASE("explain reasons asks which class is adverse, and gives the worst case
   CHECK(reasons("--label y --adverse good").empty());
 }
 
+TEST_CASE("explain reasons stops where the table shows labels that the model's file lacks", "[examples]") {
+  const std::string situation = GENERATE("classes-words", "classes-1-2");
+  const Outcome outcome = explain_situation("reasons", situation, "--rows 0");
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, says("column 'y'") && says("--classes") && says("--adverse"));
+  CHECK(explain_situation("reasons", situation, "--rows 0 --adverse higher").status == 0);
+}
+
+TEST_CASE("Without labels anywhere, explain reasons says what it assumes, and a number is no label", "[examples]") {
+  // The outcome gives way to two words that have nothing to do with it.
+  const TemporaryFolder folder;
+  std::string rows = "a,b,c,office\n";
+  const std::vector<std::string> lines = situation_lines("classes-words");
+  for (std::size_t row = 1; row < lines.size(); ++row) {
+    rows += lines[row].substr(0, lines[row].rfind(',')) + (row % 2 == 0 ? ",north\n" : ",south\n");
+  }
+  const std::string data = folder.add("rows.csv", rows);
+  const auto reasons = [&](const std::string& options) {
+    return explain_situation("reasons", "classes-words", "--rows 0 " + options, data);
+  };
+  CHECK_THAT(reasons("").out, says("assumed to be adverse: the second class") && says("the option 'adverse'") &&
+                                  says("No contribution leads toward") && !says("No contribution is adverse"));
+  CHECK(reasons("--format json").json()["results"][0]["assumed_adverse"] == "the second class");
+  CHECK_THAT(reasons("--format csv").err, says("assumed"));
+  CHECK_THAT(reasons("--adverse higher").out, says("No contribution is adverse") && !says("assumed"));
+  CHECK_THAT(reasons("--adverse 1").err, says("--classes"));
+
+  const auto of_three = [&](const std::string& command, const std::string& options) {
+    return explain_situation(command, "classes-1-2-3", "--rows 0 " + options, data);
+  };
+  CHECK_THAT(of_three("lime", "--class 1").err, says("--classes") && says("--output"));
+  CHECK_THAT(of_three("counterfactual", "--class 1").out, says("target class: the second class") && !says("class 1"));
+  CHECK_THAT(of_three("counterfactual", "--classes 1,2,3 --class 2").out, says("target class: 2"));
+  CHECK_THAT(of_three("anchor", "").out, says("the first class") && !says("class 0"));
+  CHECK_THAT(explain_situation("counterfactual", "classes-1-2-3", "--class 1").err, says("'y' seems to: 1,2,3"));
+}
+
 TEST_CASE("explain --weight counts a row as if it were repeated", "[examples]") {
   const std::vector<std::string> lines = situation_lines("classes-words");
   std::string weighted = lines[0] + ",w\n";

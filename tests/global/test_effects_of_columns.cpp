@@ -137,9 +137,15 @@ TEST_CASE("A marker beside NaN keeps a point of its own, unless the model takes 
 
 TEST_CASE("A flag whose 0 means missing is not a constant", "[global][columns]") {
   const Matrix data = table_led_by(40, [](Index row) { return row % 4 == 0 ? 1.0 : 0.0; });
-  const auto curve = limpid::ale(limpid::described([](Row x) { return 8 * x[0]; }, {.missing_value = 0}), data, 0);
+  const auto model = limpid::described([](Row x) { return 8 * x[0]; }, {.missing_value = 0});
+  const auto curve =
+      limpid::ale(model, data, 0, {.schema = limpid::Schema(List<limpid::Feature>{{.missing_value = 0}, {}})});
   CHECK_FALSE(curve.is_constant);
   CHECK(curve.missing_effect == List<double>{-8});
+
+  const auto of_sparse_model = limpid::ale(model, data, 0);
+  CHECK(of_sparse_model.missing_rows == 0);
+  CHECK(of_sparse_model.edges == List<double>{0, 1});
 }
 
 TEST_CASE("Few values are never interpolated, however few points are allowed", "[global][columns]") {

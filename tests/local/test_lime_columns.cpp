@@ -165,12 +165,13 @@ TEST_CASE("Curvature in whole numbers and beside missing values is no noise in t
   CHECK(as_row(result.slopes).rightCols(28).cwiseAbs().maxCoeff() < 0.005);
 }
 
-TEST_CASE("The marker that a model declares is a missing value", "[local]") {
+TEST_CASE("The marker that a model declares is a state of its own, and missing unless it is 0", "[local]") {
   Matrix background = normal_rows(300, 1);
-  background.topRows(30).setZero();
-  const auto model = limpid::described([](Row x) { return x[0] == 0 ? 10 : 0; }, {.missing_value = 0});
-  const limpid::LimeResult result = limpid::lime(model, Vector{{0}}, background, {.samples = 200});
-  CHECK(result.states[0] == "f0 is missing");
+  const double marker = GENERATE(0.25, 0.0);
+  background.topRows(30).setConstant(marker);
+  const auto model = limpid::described([&](Row x) { return x[0] == marker ? 10 : 0; }, {.missing_value = marker});
+  const limpid::LimeResult result = limpid::lime(model, Vector{{marker}}, background, {.samples = 200});
+  CHECK((result.states[0] == "f0 is missing") == (marker != 0));
   CHECK_THAT(result.contributions[0], WithinAbs(9, 1e-9));
 }
 

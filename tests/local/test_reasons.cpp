@@ -142,3 +142,17 @@ TEST_CASE("Sampled SHAP gives no reason that the model ignores", "[local]") {
   }
   CHECK(listed >= 15);
 }
+
+TEST_CASE("Reasons say what they only assume to be adverse", "[local]") {
+  limpid::ShapValues shap{.values = Matrix{{-1, -2}}, .base_values = {0}, .players = limpid::Players::grouped({}, 2)};
+  const Matrix data = Matrix::Zero(1, 2);
+  CHECK(limpid::reasons(shap, 0, data).assumed_adverse == "a higher output");
+  shap.about.meaning.task = limpid::Task::binary;
+  CHECK(limpid::reasons(shap, 0, data).assumed_adverse == "the second class");
+  CHECK(limpid::reasons(shap, 0, data, {.adverse = limpid::Direction::rising}).assumed_adverse.empty());
+  CHECK(limpid::reasons(shap, 0, data, {.adverse_class = 0}).reasons.size() == 2);
+  CHECK_THROWS_WITH(limpid::reasons(shap, 0, data, {.adverse_class = "1"}), says("no labels"));
+  shap.about.meaning.classes = {"0", "1"};
+  CHECK(limpid::reasons(shap, 0, data).assumed_adverse == "class 1");
+  CHECK(limpid::reasons(shap, 0, data, {.adverse_class = "1"}).assumed_adverse.empty());
+}

@@ -14,7 +14,8 @@ enum class Scale {
   logit,       ///< log(p / (1 - p)) of the model's answer.
 };
 
-/// One option that shaped a result. It holds a number, or else a text.
+/// One option that shaped a result. It holds a number or a text. If it has both, JSON gets the number and people the
+/// text.
 struct Setting {
   template <class Number>
     requires std::is_arithmetic_v<Number>

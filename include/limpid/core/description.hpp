@@ -83,7 +83,7 @@ struct ModelDescription {
   Scale scale = Scale::prediction;  ///< This is `Scale::margin` for a model whose link has been set aside.
   List<Setting> settings{};         ///< Facts that every result should record, such as the model's version.
 
-  /// A value such as -999 that the model takes as missing in every column.
+  /// A value such as -999 that the model takes as missing in every column. A 0 remains an amount in explanations.
   std::optional<double> missing_value{};
   /// How far the deployed model's own arithmetic, such as float32 sums, may take its answers from those that limpid
   /// sees, in their unit. A counterfactual clears its cutoff by this much.

@@ -12,6 +12,7 @@ namespace limpid {
 struct Adverse {
   Index output = 0;
   Direction direction = Direction::rising;
+  bool is_assumed = false;  ///< The caller gave neither a class nor a direction, so custom chose them.
 };
 
 /// Answers what a method must know about a model's outputs, and refuses where nothing settles the answer.
@@ -70,14 +71,14 @@ class OutputRules {
   [[nodiscard]] Index output(std::optional<Index> asked = {}, Row prediction = {}) const;
 
   /// Returns the position of a class. A text is matched as it is spelled, then in any case, then as a number ("2.0" is
-  /// "2"). Where no label is a number, a text such as "2" is a position.
-  /// @throws InvalidArgument if there is no such class.
+  /// "2"). Where the labels are all words, a text such as "2" is a position.
+  /// @throws InvalidArgument if there is no such class, or a text is given for a model without labels.
   LIMPID_ENTRY
   [[nodiscard]] Index find_class(const ClassKey& key) const;
 
   /// Returns what counts against a case. The caller settles that with the adverse class, or else with the output and
   /// the direction, of which either will do where the other is plain. Without them, class 1 of 0 and 1 is adverse,
-  /// true of false and true, and the rise of a single output without labels.
+  /// true of false and true, and the rise of a single output without labels; the answer then `is_assumed`.
   /// @throws InvalidArgument if nothing settles it, or the arguments contradict each other.
   LIMPID_ENTRY
   [[nodiscard]] Adverse adverse(const std::optional<ClassKey>& adverse_class = {}, std::optional<Index> output = {},

@@ -104,6 +104,12 @@ template <Model M>
   return detail::csv::described_columns("columns_of", ModelRef(model));
 }
 
+/// A column that a reader passes over.
+struct UnusedColumn {
+  std::string name{};
+  List<std::string> cells{};  ///< One for each row. A missing value is "".
+};
+
 /// Reads a table as `read_csv` does, but block by block, so that memory does not depend on its length:
 ///
 ///     limpid::CsvReader reader("applicants.csv", model);
@@ -149,6 +155,11 @@ class CsvReader {
 
   /// Returns the `Table::classes` that every block gets.
   [[nodiscard]] List<std::string> classes() const { return classes_; }
+
+  /// Returns the columns that are neither features nor named by an option, with their cells in the first `rows` rows.
+  /// It consumes nothing, and must come before the first `read`.
+  LIMPID_ENTRY
+  [[nodiscard]] List<UnusedColumn> peek_unused(Index rows);
 
   /// Returns how far the reader has come in the input, which may be some megabytes past the last block.
   LIMPID_ENTRY

@@ -22,7 +22,8 @@ struct ReasonCode {
 };
 
 /// What is adverse follows from `adverse_class`, or else from `output` and `adverse`. Without them it is class 1 of the
-/// classes 0 and 1, true of false and true, and the rise of a single output that has no classes.
+/// classes 0 and 1, true of false and true, and the rise of a single output that has no labels. The result then
+/// says that this is assumed.
 struct ReasonOptions {
   Index top = 4;                            ///< The most reasons to list.
   Direction adverse = Direction::any;       ///< The way of the output that is bad for the case: `rising` for a risk.
@@ -54,6 +55,8 @@ struct Reasons {
   /// How many characteristics seem adverse and had room in the list, but lie too near 0 for the error of sampled SHAP
   /// values. More coalitions can settle them.
   Index undecided = 0;
+  /// What was taken as adverse because the options do not say, such as "the second class". It is empty if they do.
+  std::string assumed_adverse{};
 
   /// Returns the listed reason that a feature or group is a part of, or nothing if it is in none.
   /// @throws InvalidArgument if there is no such feature.

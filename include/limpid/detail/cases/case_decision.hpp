@@ -89,6 +89,12 @@ class CaseDecision {
     return position ? labels_[*position] : concat("not ", labels_[decision_.output]);
   }
 
+  /// Returns a class's label, or else words for its place among a classifier's classes, or else "".
+  [[nodiscard]] std::string in_words(Index of_class) const {
+    const std::optional<Index> position = model_class(of_class);
+    return labels_.empty() && rules_.classifies() && position ? meaning::class_at(*position) : label(of_class);
+  }
+
   /// Appends the cutoff or the range, for a result's `about`.
   void add_settings(List<Setting>& settings) const {
     if (decision_.cutoff) settings.emplace_back("cutoff", *decision_.cutoff);
@@ -128,7 +134,8 @@ class CaseDecision {
   }
 
   [[nodiscard]] std::optional<Index> position_in(const ClassKey& key) const {
-    return key.is_label() ? meaning::typed_position(labels_, key.label()) : key.position();
+    if (!key.is_label()) return key.position();
+    return labels_.empty() ? std::nullopt : meaning::typed_position(labels_, key.label());
   }
 
   /// A position counts the decision's own classes, and a label is one of the model's.

@@ -46,10 +46,7 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 [[nodiscard]] List<Holding> holdings_of(const ExplainedCase<>& subject) {
   const Schema& schema = subject.model.schema();
-  // A model that was trained on a sparse matrix routes 0 as missing. In the user's table it is still an amount.
-  std::optional<double> marker = subject.model.description().missing_value;
-  if (marker == 0.0) marker.reset();
-
+  const std::optional<double> marker = subject.model.description().missing_value;
   List<Holding> holdings(subject.variables.size());
   for (Index v = 0; v < holdings.size(); ++v) {
     const Index first = subject.variables[v].first_column();

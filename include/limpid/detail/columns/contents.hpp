@@ -36,8 +36,14 @@ enum class Shape {
   return feature.kind == Kind::integer ? 1 : 0;
 }
 
-/// Returns the markers of a column. A model's marker that is also the code of a level, as 0 is, remains that level.
+/// Returns the markers of a column. A model's marker that is also the code of a level remains that level.
+///
+/// A model that takes 0 as missing was trained on a sparse matrix, which does not store its zeros. In the user's table
+/// 0 is still an amount, which can be left and reached. The model may jump there, so it counts as a dominant value.
 [[nodiscard]] inline Markers markers_of(const Feature& feature, std::optional<double> model_marker) {
+  if (model_marker == 0.0) {
+    return {.of_feature = feature.missing_value, .sets_zero_aside = feature.kind != Kind::categorical};
+  }
   const Index known_codes = std::max<Index>(1, feature.labels.size());
   const bool is_level = feature.kind == Kind::categorical && is_code(model_marker.value_or(missing), known_codes);
   return {.of_feature = feature.missing_value, .of_model = is_level ? std::nullopt : model_marker};
@@ -171,9 +177,10 @@ LIMPID_DEFERRED
   if (feature.kind == Kind::categorical && summary->levels.empty()) {
     return contents_of(data.column(column), feature, model_marker);
   }
-  if (may_hide_marker(*summary, markers.of_feature) || may_hide_marker(*summary, markers.of_model)) {
+  const bool may_hide_zero = markers.sets_zero_aside && !summary->has_few_values && may_hide_marker(*summary, 0.0);
+  if (may_hide_zero || may_hide_marker(*summary, markers.of_feature) || may_hide_marker(*summary, markers.of_model)) {
     List<double> values = data.column(column);
-    if (std::any_of(values.begin(), values.end(), [&](double x) { return markers.hold(x); })) {
+    if (std::any_of(values.begin(), values.end(), [&](double x) { return markers.single_out(x); })) {
       return contents_of(std::move(values), feature, model_marker);
     }
   }

@@ -30,9 +30,13 @@ struct Special {
 struct Markers {
   std::optional<double> of_feature{};
   std::optional<double> of_model{};
+  bool sets_zero_aside = false;  ///< The model routes 0 as missing, which makes it a state of its own but no marker.
 
   /// A table of floats holds a marker such as -999.9 only after rounding.
   [[nodiscard]] bool hold(double value) const { return matches(of_feature, value) || matches(of_model, value); }
+
+  /// Returns whether a value is special by declaration, however few rows hold it.
+  [[nodiscard]] bool single_out(double value) const { return hold(value) || (sets_zero_aside && value == 0); }
 
  private:
   [[nodiscard]] static bool matches(std::optional<double> marker, double value) {
@@ -81,7 +85,14 @@ void find_specials(List<Run> runs, const Markers& markers, Index rows, Index unl
 
   summary.has_few_values = are_few(inner);
   if (!summary.has_few_values) {
-    for (const Run& run : dominant_runs(inner, unlisted)) add(run, Role::dominant);
+    const List<Run> dominant = dominant_runs(inner, unlisted);
+    for (const Run& run : dominant) add(run, Role::dominant);
+    const auto is_zero = [](const Run& run) { return run.value == 0; };
+    if (markers.sets_zero_aside && std::none_of(dominant.begin(), dominant.end(), is_zero)) {
+      if (const auto zero = std::find_if(inner.begin(), inner.end(), is_zero); zero != inner.end()) {
+        add(*zero, Role::dominant);
+      }
+    }
   }
   math::sort_by(summary.specials, [](const Special& special) { return special.value; });
 }
@@ -122,7 +133,7 @@ LIMPID_DEFERRED
   summary.nan_share = math::ratio(column.nans, rows);
   summary.all = spread_of(ordered, rows);
   const bool wants_all = lists_every_level || summary.all.is_whole;
-  List<Run> runs = runs_of(ordered, [&](double value) { return wants_all || markers.hold(value); });
+  List<Run> runs = runs_of(ordered, [&](double value) { return wants_all || markers.single_out(value); });
   const Index unlisted = ordered.size() - rows_in({runs.data(), runs.data() + runs.size()});
   const bool is_listable = summary.all.is_whole && runs.size() <= most_kept_values;
   const bool may_be_few = runs.size() <= most_few_values + 3 * most_of_a_kind;  // Both ends, and the markers.

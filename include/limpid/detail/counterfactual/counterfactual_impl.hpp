@@ -88,7 +88,10 @@ LIMPID_DEFERRED
   constexpr std::array search_names{"automatic", "Wachter", "greedy", "nearest unlike"};
   List<Setting> settings{{"search", search_names.at(static_cast<std::size_t>(options.search))}};
   decided.add_settings(settings);
-  if (const std::optional<Index> wanted = decided.wanted_class()) settings.emplace_back("target class", *wanted);
+  if (const std::optional<Index> wanted = decided.wanted_class()) {
+    settings.emplace_back("target class", *wanted);
+    settings.back().text = decided.in_words(*wanted);  // People would take the position for a label.
+  }
   if (options.margin > 0) settings.emplace_back("margin", options.margin);
   return settings;
 }

@@ -129,6 +129,17 @@ bool CsvReader::read(Table& block, Index rows) {
 }
 
 LIMPID_ENTRY
+List<UnusedColumn> CsvReader::peek_unused(Index rows) {
+  detail::require_at_least("CsvReader", "rows", rows, 1);
+  if (inside_->has_read_rows()) detail::fail("CsvReader", "peek_unused must come before the first read");
+  List<UnusedColumn> columns;
+  detail::files::reading("read_csv", inside_->name(), [&] {
+    for (auto& [name, cells] : inside_->survey().unused_columns(rows)) columns.push_back({name, std::move(cells)});
+  });
+  return columns;
+}
+
+LIMPID_ENTRY
 std::size_t CsvReader::bytes_read() const { return inside_->bytes_read(); }
 
 LIMPID_ENTRY

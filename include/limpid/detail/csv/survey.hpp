@@ -113,6 +113,28 @@ class Survey {
     return found;
   }
 
+  /// Returns the name and the first cells of each column that is not read. A missing value is "".
+  LIMPID_COLD [[nodiscard]] List<std::pair<std::string, List<std::string>>> unused_columns(Index rows) {
+    List<Index> columns = first_indices(layout_.header.size());
+    std::set<Index> used(layout_.columns.begin(), layout_.columns.end());
+    used.insert(layout_.sides.begin(), layout_.sides.end());
+    std::erase_if(columns, [&](Index column) { return used.contains(column); });
+
+    List<std::pair<std::string, List<std::string>>> found;
+    for (const Index column : columns) found.emplace_back(text::trimmed(layout_.header[column]), List<std::string>());
+    if (found.empty()) return found;
+    visit_rows(most_held_for_checks, [&](const List<std::string_view>& cells) {
+      const bool is_blank_line = cells.size() < 2 && (cells.empty() || text::trimmed(cells[0]).empty());
+      if (is_blank_line) return true;
+      for (Index i = 0; i < columns.size(); ++i) {
+        const std::string_view cell = columns[i] < cells.size() ? text::trimmed(cells[columns[i]]) : "";
+        found[i].second.emplace_back(is_missing_cell(cell) ? "" : cell);
+      }
+      return found[0].second.size() < rows;
+    });
+    return found;
+  }
+
   /// Returns whether any cell of the column is "".
   LIMPID_COLD [[nodiscard]] bool quotes_empty_text(Index column) {
     bool does = false;

@@ -76,6 +76,8 @@ class TableReader {
   [[nodiscard]] List<std::string> classes() const { return parser_.outcomes().words(); }
   [[nodiscard]] std::size_t bytes_read() const { return records_.bytes_consumed(); }
   [[nodiscard]] Index first_all_missing_line() const { return rows_.first_all_missing_line(); }
+  [[nodiscard]] bool has_read_rows() const { return has_read_rows_; }
+  [[nodiscard]] Survey<> survey() { return {records_, layout_, execution_}; }
 
   /// Replaces the block with the next `limit` rows, or with those that remain.
   void read(const Block& block, Index limit) {
@@ -133,8 +135,6 @@ class TableReader {
     settings.has_header = false;
     return find_layout(records_, nameless, settings);
   }
-
-  [[nodiscard]] Survey<> survey() { return {records_, layout_, execution_}; }
 
   LIMPID_COLD [[nodiscard]] List<CellReader<>> cell_readers(bool are_from_data, const Settings& settings) {
     List<CellReader<>> readers;

@@ -62,6 +62,13 @@ LIMPID_DEFERRED
   return position_of(0, "false") ? position_of(1, "true") : std::nullopt;
 }
 
+/// Returns words for a class without a label, which nobody can take for a label as they could "class 1".
+LIMPID_DEFERRED
+[[nodiscard]] std::string class_at(Index position) {
+  if (position < 2) return position == 0 ? "the first class" : "the second class";
+  return concat("the class at position ", position, ", counted from 0");
+}
+
 /// Returns "'a', 'b' and 'c'" for a message, and cuts a long list short.
 LIMPID_DEFERRED
 [[nodiscard]] std::string listed(const List<std::string>& labels) {

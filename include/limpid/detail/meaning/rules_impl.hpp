@@ -130,12 +130,13 @@ Index OutputRules::find_class(const ClassKey& key) const {
   const List<std::string>& labels = meaning_.classes;
   const Index classes = labels.empty() ? std::max<Index>(2, outputs_) : labels.size();
   if (!key.is_label()) return detail::checked_index(function_, "class", key.position(), classes);
+  if (labels.empty()) {
+    // Even "1" is open: it is the second of the classes 0, 1 and 2, but the first of 1, 2 and 3.
+    detail::fail(function_, "the model has no labels for its classes, so '", key.label(), "' could be any of them; ",
+                 "give `classes`, or the class's position as a number");
+  }
   const std::optional<Index> found = detail::meaning::find_label(labels, key.label());
   if (found && *found >= 0 && *found < classes) return *found;
-  if (labels.empty()) {
-    detail::fail(function_, "there is no class '", key.label(), "': the model has no labels for its classes, which go ",
-                 "by their positions from 0 to ", classes - 1);
-  }
   detail::fail(function_, "there is no class '", key.label(), "': the classes are ", detail::meaning::listed(labels));
 }
 
@@ -161,11 +162,13 @@ Adverse OutputRules::adverse(const std::optional<ClassKey>& adverse_class, std::
     }
     return named;
   }
-  if (outputs_ > 1 && output) return {*output, direction == Direction::any ? Direction::rising : direction};
-  if (outputs_ == 1 && direction != Direction::any) return {0, direction};
-  if (outputs_ == 1 && labels.size() < 2) return {};
-  if (const std::optional<Index> event = detail::meaning::event_class(labels); event && has_two_sides) {
-    if (direction == Direction::any) return against(*event);
+  if (direction != Direction::any && (output || outputs_ == 1)) return {output.value_or(0), direction};
+  if (outputs_ > 1 ? output.has_value() : labels.size() < 2) return {.output = output.value_or(0), .is_assumed = true};
+  const std::optional<Index> event = detail::meaning::event_class(labels);
+  if (event && has_two_sides && direction == Direction::any) {
+    Adverse by_custom = against(*event);
+    by_custom.is_assumed = true;
+    return by_custom;
   }
   if (labels.empty() || direction != Direction::any) {
     detail::fail(function_, "the model has several outputs; say with `output` which one is adverse");

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limpid/core/ranking.hpp>
 #include <limpid/detail/keys.hpp>
+#include <limpid/detail/meaning/labels.hpp>
 #include <limpid/local/reasons.hpp>
 
 // Reasons are SHAP values, added up and ranked. A *characteristic* is what can become a reason: all the players under
@@ -129,6 +130,14 @@ LIMPID_DEFERRED
   return has_one_other ? meaning.classes[meaning.classes[0] == of_output ? 1 : 0] : "";
 }
 
+/// Returns what the reasons lead toward, in words, where that `is_assumed`.
+LIMPID_DEFERRED
+[[nodiscard]] std::string assumed_outcome(const OutputRules& rules, const Adverse& adverse) {
+  if (const std::string label = adverse_label(rules, adverse); !label.empty()) return concat("class ", label);
+  if (rules.outputs() > 1) return concat("a higher output ", adverse.output);
+  return rules.meaning().task == Task::binary ? meaning::class_at(1) : "a higher output";
+}
+
 }  // namespace detail::reasons
 
 LIMPID_ENTRY
@@ -155,6 +164,10 @@ Reasons reasons(const ShapValues& shap, Index row, const DataView& data, const R
   Reasons result{.output = adverse.output, .about = shap.about, .players = shap.players};
   result.about.settings.emplace_back("adverse", adverse.direction == Direction::rising ? "higher" : "lower");
   result.adverse_class = engine::adverse_label(rules, adverse);
+  if (adverse.is_assumed) {
+    result.assumed_adverse = engine::assumed_outcome(rules, adverse);
+    result.about.settings.emplace_back("assumed to be adverse", result.assumed_adverse);
+  }
   const auto nearly_tie = [&](Index one, Index next) {
     const double by_error = engine::tying_errors * std::hypot(sums[one].error, sums[next].error);
     return adversities[next] >= std::min((1 - options.near_tie) * adversities[one], adversities[one] - by_error);

@@ -93,7 +93,8 @@ LIMPID_COLD [[nodiscard]] std::string caption(const About& about, std::optional<
   const std::string explained = quantity(about, explained_output(about, output));
   if (explained != scale_names(about.scale)) line += concat("; explains: ", explained);
   for (const Setting& setting : about.settings) {
-    line += concat("; ", setting.name, ": ", setting.number ? text::rounded(*setting.number) : setting.text);
+    const bool shows_number = setting.number && setting.text.empty();
+    line += concat("; ", setting.name, ": ", shows_number ? text::rounded(*setting.number) : setting.text);
   }
   if (about.seed) line += concat("; seed: ", *about.seed);
   if (about.model_rows > 0) line += concat("; model rows: ", about.model_rows);

@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/core/ranking.hpp>
+#include <limpid/detail/meaning/labels.hpp>
 #include <limpid/detail/results/local.hpp>
 #include <limpid/report/method_results.hpp>
 
@@ -46,10 +47,14 @@ LIMPID_DEFERRED
   return change.is_number ? Cell(value, shown) : Cell(shown);
 }
 
-/// Returns what an anchor keeps: "class bad" by its label or else its position, or "the output from 2 to 5".
+/// Returns what an anchor keeps: "class bad", without labels "the second class", or "the output from 2 to 5".
 LIMPID_DEFERRED
 [[nodiscard]] std::string anchor_subject(const Anchor& result) {
-  if (!result.range && result.class_label.empty()) return concat("class ", result.predicted_class);
+  if (!result.range && result.class_label.empty()) {
+    const Task task = result.about.meaning.task;
+    const bool has_unknown_labels = task == Task::binary || task == Task::multiclass || task == Task::classification;
+    return has_unknown_labels ? meaning::class_at(result.predicted_class) : concat("class ", result.predicted_class);
+  }
   if (!result.range) return concat("class ", result.class_label);
   if (result.range->lower == -infinity) return concat("the output at or below ", result.range->upper);
   if (result.range->upper == infinity) return concat("the output at or above ", result.range->lower);
@@ -204,12 +209,18 @@ Presentation ResultTraits<Reasons>::present(const Reasons& result) {
     sheet.rows.push_back({reason.code, reason.text, signed_cell(reason.contribution),
                           reason.nearly_ties ? "nearly ties with the next" : ""});
   }
-  std::string summary = result.adverse_class.empty() ? "" : "The adverse class is '" + result.adverse_class + "'.";
+  const bool is_assumed = !result.assumed_adverse.empty();
+  std::string summary;
+  if (is_assumed) {
+    summary = "It is only assumed that " + result.assumed_adverse + " is adverse; if not, give the option 'adverse'.";
+  } else if (!result.adverse_class.empty()) {
+    summary = "The adverse class is '" + result.adverse_class + "'.";
+  }
   const auto say = [&](const std::string& sentence) { summary += (summary.empty() ? "" : " ") + sentence; };
   if (result.undecided > 0) {
     say(detail::concat("The sampling error leaves ", result.undecided, " more undecided; allow more coalitions."));
   } else if (result.reasons.empty()) {
-    say("No contribution is adverse.");
+    say(is_assumed ? "No contribution leads toward " + result.assumed_adverse + '.' : "No contribution is adverse.");
   }
   return {
       .title = "Reasons from " + caption(result.about, result.output), .summary = summary, .sheet = std::move(sheet)};
@@ -223,6 +234,7 @@ void ResultTraits<Reasons>::write_json(JsonWriter& json, const Reasons& result) 
     json.member("is_missing", reason.is_missing).member("nearly_ties", reason.nearly_ties).close('}');
   });
   json.member("adverse_class", result.adverse_class).member("undecided", result.undecided);
+  json.member("assumed_adverse", result.assumed_adverse);
 }
 
 LIMPID_ENTRY
