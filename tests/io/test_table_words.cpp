@@ -282,3 +282,16 @@ TEST_CASE("Labels that differ stay apart", "[io]") {
 TEST_CASE("A column's name matches with its accents written either way", "[io]") {
   CHECK(same(table_of("b,A\u0302ge\n1,2\n", {}, limpid::Schema::named({"\u00E2ge"})).data, Matrix{{2}}));
 }
+
+TEST_CASE("A reader shows the columns that it passes over, and still gives every row", "[io]") {
+  std::istringstream in("id,a,y,note\n7,1,0,\"x, y\"\n\n8,2,1,NA\n9,3,0,z\n");
+  limpid::CsvReader reader(in, limpid::Schema(List<limpid::Feature>{{.name = "a"}}), {.label = "y"});
+  const List<limpid::UnusedColumn> unused = reader.peek_unused(2);
+  REQUIRE(unused.size() == 2);
+  CHECK(unused[0].name == "id");
+  CHECK(unused[1].cells == List<std::string>{"x, y", ""});
+  limpid::Table block;
+  reader.read(block, 10);
+  CHECK(block.data.rows() == 3);
+  CHECK_THROWS_WITH(reader.peek_unused(2), says("before the first read"));
+}

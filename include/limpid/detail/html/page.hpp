@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/core/about.hpp>
+#include <limpid/detail/results/about.hpp>
 #include <limpid/detail/svg/markup.hpp>
 #include <limpid/detail/text/numbers.hpp>
 #include <limpid/report/sheet.hpp>
@@ -40,7 +41,7 @@ LIMPID_COLD [[nodiscard]] std::string table(const List<Setting>& settings) {
   if (settings.empty()) return "";
   std::string markup = "<table>";
   for (const Setting& setting : settings) {
-    const std::string value = setting.number ? text::rounded(*setting.number) : setting.text;
+    const std::string value = results::shown_value(setting);
     markup += concat("<tr>", element("th", setting.name), element("td", value), "</tr>\n");
   }
   return markup + "</table>\n";

@@ -86,6 +86,12 @@ LIMPID_DEFERRED
   return note.empty() ? name : concat(name, " (", note, ')');
 }
 
+/// Returns a setting's value as people see it.
+LIMPID_DEFERRED
+[[nodiscard]] std::string shown_value(const Setting& setting) {
+  return setting.number && setting.text.empty() ? text::rounded(*setting.number) : setting.text;
+}
+
 /// Returns one line, such as "TreeSHAP (scale: margin; explains: log-odds of defaulted; game: path-dependent)".
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string caption(const About& about, std::optional<Index> output = {}) {
@@ -93,8 +99,7 @@ LIMPID_COLD [[nodiscard]] std::string caption(const About& about, std::optional<
   const std::string explained = quantity(about, explained_output(about, output));
   if (explained != scale_names(about.scale)) line += concat("; explains: ", explained);
   for (const Setting& setting : about.settings) {
-    const bool shows_number = setting.number && setting.text.empty();
-    line += concat("; ", setting.name, ": ", shows_number ? text::rounded(*setting.number) : setting.text);
+    line += concat("; ", setting.name, ": ", shown_value(setting));
   }
   if (about.seed) line += concat("; seed: ", *about.seed);
   if (about.model_rows > 0) line += concat("; model rows: ", about.model_rows);
