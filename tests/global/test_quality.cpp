@@ -183,3 +183,20 @@ TEST_CASE("Rows of weight 0 are never looked at", "[global]") {
   const auto repeated = quality(echo, Matrix{{0.9}, {0.2}, {0.6}, {0.6}}, {2, 1, 1, 1});
   for (const auto& [name, value] : repeated.metrics) CHECK_THAT(weighted[name], WithinAbs(value, 1e-15));
 }
+
+TEST_CASE("A classifier ranks the rows of the class that it scores, whatever its labels", "[global]") {
+  const Matrix rows{{0.9}, {0.2}, {0.3}, {0.6}};
+  const auto ndcg_of = [&](const List<std::string>& classes, const limpid::Labels& labels) {
+    const auto model =
+        limpid::described([](Row x) { return x[0]; }, {.task = limpid::Task::binary, .classes = classes});
+    return limpid::quality(model, rows, labels, {.queries = {1, 1, 2, 2}})["ndcg"];
+  };
+  // The relevant row comes first in one query, and second in the other.
+  const auto expected = Catch::Matchers::WithinAbs((1 + 1 / std::log2(3.0)) / 2, 1e-12);
+  CHECK_THAT(ndcg_of({}, {1, 0, 1, 0}), expected);
+  CHECK_THAT(ndcg_of({}, {1, -1, 1, -1}), expected);
+  CHECK_THAT(ndcg_of({}, {"yes", "no", "yes", "no"}), expected);
+  CHECK_THAT(ndcg_of({"skip", "click"}, {"click", "skip", "click", "skip"}), expected);
+  CHECK_THAT(ndcg_of({"1", "0"}, {0, 1, 1, 0}), Catch::Matchers::WithinAbs(1, 1e-12));
+  CHECK_THROWS_WITH(ndcg_of({"0", "1"}, {1, -1, 1, -1}), says("`classes`"));
+}

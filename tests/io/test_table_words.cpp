@@ -112,6 +112,40 @@ TEST_CASE("True and yes mean the same for any two classes that answer a question
   CHECK_THROWS_WITH(outcomes_of({"true"}, {.classes = {"bad", "good"}}), says("not one of the classes"));
 }
 
+TEST_CASE("Yes and no suit the classes -1 and 1, and are no guess where yes sorts first", "[io]") {
+  CHECK(same(outcomes_of({"yes", "FALSE", "-1"}, {.classes = {"-1", "1"}}).labels, Vector{{1, -1, -1}}));
+  CHECK_THROWS_WITH(outcomes_of({"yes"}, {.classes = {"-1", "0", "1"}}), says("not one of the classes"));
+  CHECK_THROWS_WITH(outcomes_of({"yes"}, {.classes = {"1", "2"}}), !says("`classes`"));
+
+  const limpid::ModelDescription binary{.task = limpid::Task::binary, .outputs = 1};
+  CHECK_THROWS_WITH(outcomes_of({"Yes", "no"}, binary), says("`classes`"));
+  CHECK(same(outcomes_of({"Yes", "no"}, binary, {"Yes", "no"}).labels, Vector{{0, 1}}));
+  CHECK(same(outcomes_of({"Yes", "no", "yes"}, binary).labels, Vector{{1, 0, 1}}));
+}
+
+TEST_CASE("Numbers and words together are classes if the model has that many", "[io]") {
+  const limpid::ModelDescription three{.task = limpid::Task::multiclass, .outputs = 3};
+  const limpid::Table table = outcomes_of({"3+", "1", "2", "1", "3+"}, three);
+  CHECK(table.classes == Words{"1", "2", "3+"});
+  CHECK(same(table.labels, Vector{{2, 0, 1, 0, 2}}));
+  CHECK(outcomes_of({"5%", "10%", "20%", "5%", "10%", "20%"}, three).classes == Words{"10%", "20%", "5%"});
+  CHECK_THROWS_WITH(outcomes_of({"1", "2", "1", "Total"}, three), says("line 5") && says("`classes`"));
+  CHECK_THROWS_WITH(outcomes_of({"1", "2", "3", "x", "x"}, three), says("line 5"));
+}
+
+TEST_CASE("The label is never a feature in a table whose columns pandas has numbered", "[io]") {
+  const limpid::Schema nameless{List<limpid::Feature>(2)};
+  const std::string text = ",0,1,2\n0,7,8,9\n";
+  CHECK(same(table_of(text, {.label = "0"}, nameless).data, Matrix{{8, 9}}));
+  CHECK(same(table_of(text, {.label = "1"}, nameless).data, Matrix{{7, 9}}));
+  CHECK(same(table_of(text, {.label = "2"}, nameless).data, Matrix{{7, 8}}));
+  CHECK(same(table_of(text, {.weight = "0"}, nameless).data, Matrix{{8, 9}}));
+  CHECK(same(table_of("f0,f1,f2\n7,8,9\n", {.label = "f0"}, nameless).data, Matrix{{8, 9}}));
+  CHECK(same(table_of("f0,f1,f2\n7,8,9\n", {}, nameless).data, Matrix{{7, 8}}));
+  CHECK_THROWS_WITH(table_of("id,0,1,2\na,7,8,9\n", {}, nameless), says("the model has 2 features"));
+  CHECK_THROWS_WITH(table_of(text, {}, nameless), says("3 columns but the model has 2 features"));
+}
+
 TEST_CASE("Classes and categories do not depend on the block, in a file or a pipe", "[io]") {
   // The words that sort first come after more rows than the reader's window holds.
   const Index rows = 30'000;

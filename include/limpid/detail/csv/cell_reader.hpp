@@ -56,18 +56,6 @@ class LabelIndex {
   text::Positions loose_;  // and by their keys.
 };
 
-/// Returns the first few labels for a message, as `"a", "b" and 7 more`.
-LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] std::string some_of(const List<std::string>& labels) {
-  constexpr Index most_listed = 8;  // More would bury the message.
-  std::string listed;
-  for (Index i = 0; i < std::min(labels.size(), most_listed); ++i) {
-    listed += concat(i > 0 ? ", " : "", files::in_quotes(labels[i]));
-  }
-  if (labels.size() > most_listed) listed += concat(" and ", labels.size() - most_listed, " more");
-  return listed;
-}
-
 /// Turns the cells of one feature into its values: numbers, or the codes of its labels.
 LIMPID_DEFERRED
 class CellReader {
@@ -113,7 +101,7 @@ class CellReader {
 
   LIMPID_COLD [[noreturn]] void refuse_label(std::string_view cell) const {
     files::malformed(files::in_quotes(cell), " is not one of the model's ", feature_->labels.size(),
-                     " labels for this feature: ", some_of(feature_->labels));
+                     " labels for this feature: ", files::some_of(feature_->labels));
   }
 
   const Feature* feature_;

@@ -40,10 +40,15 @@ LIMPID_COLD [[nodiscard]] std::set<Index> demanded_columns(const List<std::strin
 /// Returns the classes that a label column's words stand for, or none if it holds numbers.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] List<std::string> classes_in(const Vocabulary<>& vocabulary, Index class_count) {
-  if (!vocabulary.is_mostly_words()) return {};
+  if (!vocabulary.is_mostly_words() && !vocabulary.has_mixed_classes(class_count)) return {};
   List<std::string> words = vocabulary.labels();
   const auto is_truth = [](const std::string& word) { return truth_of(word).has_value(); };
   if (std::all_of(words.begin(), words.end(), is_truth)) {
+    if (class_count == 2 && words.size() == 2 && truth_of(words[0]) == 1 && truth_of(words[1]) == 0) {
+      files::malformed("the labels ", files::some_of(words),
+                       " sort with the yes first, so either may be the model's class 1; ",
+                       "give them, in the model's order, in the option `classes`");
+    }
     // Yes is 1 even where no row says no.
     List<std::string> answers{"no", "yes"};
     for (const std::string& word : words) answers[truth_of(word) == 1 ? 1 : 0] = word;
@@ -52,14 +57,14 @@ LIMPID_COLD [[nodiscard]] List<std::string> classes_in(const Vocabulary<>& vocab
     // Only the model's number of classes can tell whether "Good" and "good" are one.
     const List<std::string> merged = vocabulary.labels([](std::string_view cell) { return text::label_key(cell); });
     if (merged.size() < words.size() && class_count == 0) {
-      files::malformed("the label column has classes that differ only in spelling, among ", some_of(words),
+      files::malformed("the label column has classes that differ only in spelling, among ", files::some_of(words),
                        "; spell each in one way, or list them in the option `classes`");
     }
     words = merged;
   }
   if (class_count > 0 && words.size() != class_count) {
     files::malformed("the model has ", class_count, " classes without names, but the label column has ", words.size(),
-                     ": ", some_of(words), "; give all of them, in the model's order, in the option `classes`");
+                     ": ", files::some_of(words), "; give all of them, in the model's order, in the option `classes`");
   }
   return words;
 }

@@ -18,15 +18,6 @@ Schema described_columns(const char* function, const ModelRef& model) {
   return Schema(List<Feature>(description.features));
 }
 
-/// Returns whether the classes are 0, 1, 2, ..., for which the caller may have words.
-LIMPID_DEFERRED
-[[nodiscard]] bool are_positions(const List<std::string>& classes) {
-  for (Index i = 0; i < classes.size(); ++i) {
-    if (text::parse_number(classes[i]) != static_cast<double>(i)) return false;
-  }
-  return true;
-}
-
 /// Joins what the model says about its outcomes with the option `classes`.
 LIMPID_DEFERRED
 [[nodiscard]] Outcomes expected_outcomes(const ModelDescription& model, const List<std::string>& stated) {
@@ -45,8 +36,8 @@ LIMPID_DEFERRED
   if (count > 0 && stated.size() != count) {
     fail("read_csv", "the option `classes` has ", stated.size(), " classes but the model has ", count);
   }
-  if (stated != model.classes && !are_positions(model.classes)) {
-    fail("read_csv", "the option `classes` differs from the model's own: ", some_of(model.classes));
+  if (stated != model.classes && !meaning::are_positions(model.classes)) {
+    fail("read_csv", "the option `classes` differs from the model's own: ", files::some_of(model.classes));
   }
   return {.classes = stated, .class_count = count};
 }
@@ -57,7 +48,7 @@ LIMPID_DEFERRED
                 "with a model or a schema, which says itself what its features hold");
   refuse_option("read_csv", !options.classes.empty() && options.label.empty(), "classes", "without `label`");
   if (std::ssize(std::set(options.classes.begin(), options.classes.end())) != options.classes.size()) {
-    fail("read_csv", "a class repeats in the option `classes`: ", some_of(options.classes));
+    fail("read_csv", "a class repeats in the option `classes`: ", files::some_of(options.classes));
   }
   Settings settings;
   settings.side_names = {options.label, options.weight, options.offset, options.query};

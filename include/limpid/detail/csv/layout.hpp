@@ -147,35 +147,25 @@ class LayoutFinder {
     const text::NameIndex index(layout_.header);
     layout_.columns = List<Index>(names.size());
     List<Index> claims(layout_.header.size());
-    Index absent = 0;
+    List<std::string> absent;
     Index unclear = -1;
     for (Index j = 0; j < names.size(); ++j) {
       const Index column = index.find(names[j]);
       layout_.columns[j] = column;
       if (column == text::absent) {
-        ++absent;
+        absent.push_back(names[j]);
       } else if (column == text::ambiguous || ++claims[column] > 1) {
         unclear = j;
       }
     }
-    if (absent > 0) return absence_of(names, absent);
+    if (!absent.empty()) {
+      const bool lacks_all = absent.size() == names.size();
+      return concat(lacks_all ? "it has no header with the model's features: " : "it has no column for ",
+                    files::some_of(absent));
+    }
     if (unclear < 0) return "";
     return concat("line ", head_.line(header), " does not have exactly one column for the feature ",
                   files::in_quotes(names[unclear]), "; rename the others");
-  }
-
-  LIMPID_COLD [[nodiscard]] std::string absence_of(const List<std::string>& names, Index absent) const {
-    constexpr Index most_listed = 8;  // More would bury the message.
-    std::string problem = "it has no column for ";
-    if (absent == names.size()) problem = "it has no header with the model's features: ";
-    Index listed = 0;
-    for (Index j = 0; j < names.size() && listed < most_listed; ++j) {
-      if (layout_.columns[j] != text::absent) continue;
-      if (listed++ > 0) problem += ", ";
-      problem += files::in_quotes(names[j]);
-    }
-    if (absent > listed) problem += concat(" and ", absent - listed, " more");
-    return problem;
   }
 
   /// Tries the names that XGBoost, LightGBM and pandas make up for nameless columns, and returns whether any fit.
@@ -184,9 +174,23 @@ class LayoutFinder {
     List<std::string> names(features);
     for (const char* const prefix : {"f", "Column_", ""}) {
       for (Index j = 0; j < features; ++j) names[j] = concat(prefix, j);
-      if (match_names(names, header).empty()) return true;
+      if (!match_names(names, header).empty()) continue;
+      const bool takes_label =
+          std::count(layout_.columns.begin(), layout_.columns.end(), layout_.sides[label_side]) > 0;
+      return !takes_label && (*prefix != '\0' || !has_spare_column(concat(features)));
     }
     return false;
+  }
+
+  /// Returns whether a column has this name and is no side column. pandas numbers all the columns of a table, so where
+  /// the numbers run on past the last feature's, any of them may be the one that the model was not given.
+  LIMPID_COLD [[nodiscard]] bool has_spare_column(const std::string& name) const {
+    const Index column = text::NameIndex(layout_.header).find(name);
+    return column >= 0 && !is_side(column);
+  }
+
+  [[nodiscard]] bool is_side(Index column) const {
+    return std::count(layout_.sides.begin(), layout_.sides.end(), column) > 0;
   }
 
   LIMPID_COLD void take_columns_in_order(Index features) {
@@ -196,8 +200,7 @@ class LayoutFinder {
     columns.clear();
     for (Index column = 0; column < layout_.header.size(); ++column) {
       const bool is_index = layout_.header[column].starts_with("Unnamed: ");  // pandas has saved its index twice.
-      const bool is_side = std::count(layout_.sides.begin(), layout_.sides.end(), column) > 0;
-      if (is_side || is_index) continue;
+      if (is_side(column) || is_index) continue;
       if (needs_all || !is_unused(column)) columns.push_back(column);
     }
     if (columns.empty()) {

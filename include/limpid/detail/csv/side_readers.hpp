@@ -2,18 +2,12 @@
 #include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/csv/cell_reader.hpp>
 #include <limpid/detail/csv/settings.hpp>
+#include <limpid/detail/meaning/labels.hpp>
 
 // Reads the cells of the side columns.
 namespace limpid::detail::csv {
 
-/// Returns 1 for true and yes, 0 for false and no, and nothing for any other text.
-LIMPID_DEFERRED
-[[nodiscard]] std::optional<double> truth_of(std::string_view cell) {
-  const std::string word = text::lower_case(text::trimmed(cell));
-  if (word == "true" || word == "yes") return 1;
-  if (word == "false" || word == "no") return 0;
-  return std::nullopt;
-}
+using meaning::truth_of;
 
 /// Turns the cells of the label column into numbers. Where the classes are words, those are positions among them.
 LIMPID_DEFERRED
@@ -43,9 +37,10 @@ class OutcomeReader {
  private:
   [[nodiscard]] double number_of(std::string_view cell) const {
     if (const std::optional<double> truth = truth_of(cell)) {
-      const auto is_flag = [](double number) { return number == 0 || number == 1; };
-      if (!std::all_of(class_numbers_.begin(), class_numbers_.end(), is_flag)) refuse(cell);
-      return *truth;
+      const double no = std::count(class_numbers_.begin(), class_numbers_.end(), -1.0) > 0 ? -1 : 0;
+      const auto is_answer = [&](double number) { return number == no || number == 1; };
+      if (!std::all_of(class_numbers_.begin(), class_numbers_.end(), is_answer)) refuse(cell);
+      return *truth == 1 ? 1 : no;
     }
     const double number = parse_cell(cell, decimals_).value_or(missing);
     if (!std::isfinite(number)) refuse(cell);
@@ -65,9 +60,13 @@ class OutcomeReader {
   LIMPID_COLD [[noreturn]] void refuse(std::string_view cell) const {
     const std::string shown = files::in_quotes(cell);
     if (is_missing_cell(cell)) files::malformed("the label ", shown, " is missing; every row needs one");
-    if (classes_.empty()) files::malformed("the label ", shown, " is not a finite number");
-    files::malformed("the label ", shown, " is not one of the classes ", some_of(classes_),
-                     has_words() ? "" : "; write those numbers, or give their words in the option `classes`");
+    if (classes_.empty()) {
+      files::malformed("the label ", shown, " is not a finite number",
+                       is_word(cell) ? "; if it is a class, list all of them in the option `classes`" : "");
+    }
+    files::malformed(
+        "the label ", shown, " is not one of the classes ", files::some_of(classes_),
+        meaning::are_positions(classes_) ? "; write those numbers, or give their words in the option `classes`" : "");
   }
 
   List<std::string> classes_;

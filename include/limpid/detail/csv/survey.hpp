@@ -55,6 +55,13 @@ class Vocabulary {
     return lead_in_cells > 0 && lead_in_texts > 0;
   }
 
+  /// Returns whether the texts are this many classes although some are numbers, as in 1, 2 and 3+. A word that stands
+  /// only once is more likely a fault.
+  [[nodiscard]] bool has_mixed_classes(Index count) const {
+    const auto is_lone_word = [](const auto& entry) { return entry.second == 1 && is_word(entry.first); };
+    return has_word_ && labels().size() == count && std::none_of(counts_.begin(), counts_.end(), is_lone_word);
+  }
+
   /// Returns the texts in the order of their characters, as Python sorts them. Among words, "none" is a level. Of texts
   /// to which `key_of` gives the same key, only the most frequent is listed.
   template <class KeyOf>
@@ -209,7 +216,7 @@ class Survey {
     const List<std::string>& labels = schema[doubt.feature].labels;
     files::malformed("no value in the column ", files::in_quotes(schema.name(doubt.feature)), ", such as ",
                      files::in_quotes(doubt.first), ", is one of the model's ",
-                     labels.empty() ? "codes, and it has no labels" : "labels " + some_of(labels),
+                     labels.empty() ? "codes, and it has no labels" : "labels " + files::some_of(labels),
                      ", so all would read as missing; write them as in training, or set `allow_all_unseen` if all "
                      "are new");
   }

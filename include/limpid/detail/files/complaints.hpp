@@ -41,6 +41,18 @@ LIMPID_COLD [[nodiscard]] std::string in_quotes(std::string_view text) {
   return json::json_string(shown);
 }
 
+/// Returns the first few texts for a message, as `"a", "b" and 7 more`.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string some_of(const List<std::string>& texts) {
+  constexpr Index most_listed = 8;  // More would bury the message.
+  std::string listed;
+  for (Index i = 0; i < std::min(texts.size(), most_listed); ++i) {
+    listed += concat(i > 0 ? ", " : "", in_quotes(texts[i]));
+  }
+  if (texts.size() > most_listed) listed += concat(" and ", texts.size() - most_listed, " more");
+  return listed;
+}
+
 /// Throws the exception that is being handled again. A complaint becomes a `FileError` about `source`, and so does an
 /// `InvalidArgument`, with which a `Schema` or a `TreeEnsemble` refuses what the file holds.
 LIMPID_DEFERRED

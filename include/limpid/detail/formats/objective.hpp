@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/detail/formats/loading.hpp>
+#include <limpid/detail/meaning/labels.hpp>
 #include <limpid/detail/meaning/spellings.hpp>
 
 // What a model was trained to do, by its file, and what the caller's options add to that.
@@ -99,9 +100,8 @@ LIMPID_COLD void state_classes(EnsembleParts& parts, const List<std::string>& st
     files::malformed("classes are given, but the model's task is ", meaning::task_names(parts.meaning.task));
   }
   const List<std::string>& saved = parts.meaning.classes;
-  if (saved != stated && saved != numbered_classes(saved.size())) {
-    const List<std::string_view> own(saved.begin(), saved.end());
-    files::malformed("classes are given, but the file has its own: ", files::in_quotes(text::listed(own)));
+  if (saved != stated && !meaning::are_positions(saved)) {
+    files::malformed("classes are given, but the file has its own: ", files::some_of(saved));
   }
   parts.meaning.classes = stated;
 }

@@ -17,6 +17,24 @@ namespace limpid::detail::meaning {
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
+/// Returns 1 for true and yes, 0 for false and no, and nothing for any other text.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<double> truth_of(std::string_view label) {
+  const std::string word = text::lower_case(text::trimmed(label));
+  if (word == "true" || word == "yes") return 1;
+  if (word == "false" || word == "no") return 0;
+  return std::nullopt;
+}
+
+/// Returns whether the classes are 0, 1, 2, ..., for which the caller may have labels of their own.
+LIMPID_DEFERRED
+[[nodiscard]] bool are_positions(const List<std::string>& classes) {
+  for (Index k = 0; k < classes.size(); ++k) {
+    if (label_number(classes[k]) != static_cast<double>(k)) return false;
+  }
+  return true;
+}
+
 /// Returns the position of the one label that `fits`, or nothing if there are none or several.
 template <class Fits>
 [[nodiscard]] std::optional<Index> only_label(const List<std::string>& labels, const Fits& fits) {

@@ -36,14 +36,15 @@ LIMPID_DEFERRED
   for (const std::string& label : label_texts(rows)) {
     const std::optional<Index> position = meaning::find_label(classes, label);
     if (!position || *position < 0 || *position >= classes.size()) {
-      fail(function, "the label '", label, "' is none of the model's classes ", meaning::listed(classes));
+      fail(function, "the label '", label, "' is none of the model's classes ", meaning::listed(classes),
+           meaning::are_positions(classes) ? "; if those stand for other labels, describe it with its `classes`" : "");
     }
     matched.positions.push_back(*position);
   }
   return matched;
 }
 
-/// Returns the numbers that the distinct labels are or spell, or nothing if one of them is a true word.
+/// Returns the numbers that the distinct labels are or spell, or nothing if one of them spells none.
 LIMPID_DEFERRED
 [[nodiscard]] List<double> label_numbers(const CountedRows<>& rows) {
   if (!rows.has_words()) return rows.distinct_labels;
@@ -85,9 +86,9 @@ LIMPID_DEFERRED
                                             bool counts_from_zero) {
   if (rows.distinct_labels.size() == count) return match_sorted(function, rows);
   const List<double> numbers = label_numbers(rows);
-  const bool are_positions = std::all_of(numbers.begin(), numbers.end(), [&](double x) { return is_code(x, count); });
+  const bool are_codes = std::all_of(numbers.begin(), numbers.end(), [&](double x) { return is_code(x, count); });
   const bool has_zero = std::find(numbers.begin(), numbers.end(), 0.0) != numbers.end();
-  if (numbers.empty() || !are_positions || !(has_zero || counts_from_zero)) {
+  if (numbers.empty() || !are_codes || !(has_zero || counts_from_zero)) {
     const char* const way_out = rows.distinct_labels.size() > count
                                     ? "; these are not its labels"
                                     : " and names none, so it is not known which these are; describe it with its "
@@ -106,10 +107,9 @@ LIMPID_DEFERRED
 [[nodiscard]] List<Index> match_yes_or_no(const char* function, const CountedRows<>& rows) {
   List<Index> positions;
   for (const std::string& label : label_texts(rows)) {
-    const std::string word = text::lower_case(label);
-    const std::optional<double> number = meaning::label_number(label);
-    const bool is_yes = number == 1.0 || word == "true" || word == "yes";
-    const bool is_no = number == 0.0 || number == -1.0 || word == "false" || word == "no";
+    const double answer = meaning::truth_of(label).value_or(meaning::label_number(label).value_or(missing));
+    const bool is_yes = answer == 1;
+    const bool is_no = answer == 0 || answer == -1;
     if (!(is_yes || is_no) || rows.distinct_labels.size() > 2) {
       fail(function, "each output of the model is a question of its own, so the labels must be 1 for yes and 0 for ",
            "no, but they are ", meaning::listed(label_texts(rows)));

@@ -93,7 +93,7 @@ class Scorer {
   }
 
   void prepare_queries() {
-    List<double> gains = labels_;
+    List<double> gains = subject_.ranks_by_class() ? by_row(rows(), class_positions()) : labels_;
     if (metric_.formula == Formula::ndcg) {
       for (double& gain : gains) gain = std::exp2(gain) - 1;
     }

@@ -53,7 +53,7 @@ struct Request {
   std::function<const Matrix&()> predictions{};
 };
 
-/// The rows must outlive it.
+/// Settles the task, and which metrics suit it. The rows must outlive it.
 LIMPID_DEFERRED
 class Subject {
  public:
@@ -97,6 +97,16 @@ class Subject {
     return are_on_scale && !math::are_whole(labels) && !are_named_classes();
   }
 
+  /// Returns whether a classifier's labels are no grades that rise with its output: words, -1 and 1, or two numbers of
+  /// which the lower is scored. In a ranking, a row is then relevant if it has the class that is scored.
+  [[nodiscard]] bool ranks_by_class() const {
+    if (!rules_.classifies()) return false;
+    if (rows_.has_words() || rows_.distinct_labels.front() < 0) return true;
+    const List<std::string>& classes = request_.meaning.classes;
+    return request_.outputs == 1 && classes.size() == 2 &&
+           meaning::label_number(classes[0]) > meaning::label_number(classes[1]);
+  }
+
   /// Returns why the metric has no meaning here, or "" if it has one.
   [[nodiscard]] std::string obstacle_to(const BuiltinMetric& metric) const {
     const Family family = family_of(metric);
@@ -127,7 +137,7 @@ class Subject {
     return suitable;
   }
 
-  /// Returns the first that suits, but for `accuracy`, which sees nothing where a class is rare.
+  /// Returns the first metric that suits. `accuracy` is the last resort, since it sees nothing where a class is rare.
   [[nodiscard]] BuiltinMetric default_metric() const {
     const List<BuiltinMetric> suitable = suitable_metrics();
     return suitable[suitable[0].formula == Formula::accuracy && suitable.size() > 1 ? 1 : 0];
@@ -262,6 +272,7 @@ class Subject {
     if (rows_.queries.empty()) {
       return "a ranker is scored within each query, so the query of each row is needed; give them as `queries`";
     }
+    if (ranks_by_class()) return "";
     if (rows_.has_words() || rows_.distinct_labels.front() < 0) return "a relevance must be a number from 0";
     if (formula == Formula::ndcg && rows_.distinct_labels.back() > highest_exponent) {
       return concat("a label above ", highest_exponent, " is no exponent for a gain; use ndcg_linear");
