@@ -146,6 +146,15 @@ TEST_CASE("The label is never a feature in a table whose columns pandas has numb
   CHECK_THROWS_WITH(table_of(text, {}, nameless), says("3 columns but the model has 2 features"));
 }
 
+TEST_CASE("The numbers of the columns that pandas kept are not taken for a row of counts", "[io]") {
+  const std::string counts = "2,8,3,5,1\n5,12,3,7,2\n4,1,6,8,6\n";
+  CHECK_THROWS_WITH(table_of("1,2,3,4,5\n" + counts), says("`has_header`"));
+  CHECK(table_of("1,2,3,4,5\n" + counts, {.has_header = true}).data.rows() == 3);
+  CHECK(table_of("1,2,3,4,6\n" + counts).data.rows() == 4);
+  CHECK(table_of("1,2,3,4,5\n" + counts + "2,4,5,7,9\n").data.rows() == 5);
+  CHECK_THROWS_WITH(table_of("0,1,2,4,5,6,8,9\n" + times_over("2,8,3,5,1,8,13,0\n", 3)), says("`has_header`"));
+}
+
 TEST_CASE("Classes and categories do not depend on the block, in a file or a pipe", "[io]") {
   // The words that sort first come after more rows than the reader's window holds.
   const Index rows = 30'000;

@@ -23,12 +23,15 @@ class NumbersOnTop {
 
   [[nodiscard]] FirstRecord verdict() const {
     if (!is_monotonic()) return FirstRecord::row;
-    const bool is_series = is_evenly_spaced() && all([](const Column& c) { return is_whole(c.top); });
+    const bool are_whole = all([](const Column& c) { return is_whole(c.top); });
+    const bool is_series = are_whole && is_evenly_spaced();
     if (is_series && all([](const Column& c) { return is_year(c.top); })) {
       if (rows_below_ > 0 && all([](const Column& c) { return c.years == 0; })) return FirstRecord::header;
       if (columns_.size() >= telling_count && !has_row_in_step_) return FirstRecord::unclear;
     }
     if (rows_below_ < telling_count || has_row_in_step_) return FirstRecord::row;
+    const bool is_beyond_chance = columns_.size() >= (is_series ? shortest_rare_series : shortest_rare_run);
+    if (are_whole && is_beyond_chance && !has_row_in_order_) return FirstRecord::unclear;
     const bool is_long = columns_.size() >= telling_count;
     const bool tops_fractions = is_series && is_long && all([](const Column& c) { return c.fractions > c.wholes; });
     const bool stands_apart = (is_series || is_long) && all([](const Column& c) { return c.top_is_far_out(); });
@@ -38,6 +41,10 @@ class NumbersOnTop {
  private:
   /// Fewer rows or columns than this show a pattern by chance too often.
   static constexpr Index telling_count = 3;
+  /// So many whole numbers are hardly ever evenly spaced by chance, as the column numbers 1, 2, 3, ... are.
+  static constexpr Index shortest_rare_series = 5;
+  /// So many are in order in one row of 20,000, as the numbers of some chosen columns are.
+  static constexpr Index shortest_rare_run = 8;
 
   struct Column {
     Index position = 0;
@@ -88,18 +95,25 @@ class NumbersOnTop {
   }
 
   void add_below(const Cells& cells) {
-    bool is_in_step = true;  // Whether the row is the top one, shifted.
+    bool is_in_step = true;   // Whether the row is the top one, shifted.
+    bool is_in_order = true;  // Whether it rises or falls as the top one does.
     double shift = missing;
+    double previous = missing;
+    Index filled = 0;
     for (Column& column : columns_) {
       const double number = column.position < cells.size() ? number_in(cells[column.position]) : missing;
       if (&column == &columns_.front()) shift = number - column.top;
       if (number - column.top != shift) is_in_step = false;
       if (!std::isfinite(number)) continue;
+      if ((number - previous) * step(1) <= 0) is_in_order = false;
+      previous = number;
+      ++filled;
       column.least = std::min(column.least, number);
       column.most = std::max(column.most, number);
       if (is_year(number)) ++column.years;
       ++(is_whole(number) ? column.wholes : column.fractions);
     }
+    if (is_in_order && filled == columns_.size()) has_row_in_order_ = true;
     // A row like the first shows that data can look so, unless it is of another size altogether.
     if (is_in_step && std::abs(shift) < std::abs(columns_.front().top) / 2) has_row_in_step_ = true;
   }
@@ -107,6 +121,7 @@ class NumbersOnTop {
   Index rows_below_;
   List<Column> columns_;
   bool has_row_in_step_ = false;
+  bool has_row_in_order_ = false;
 };
 
 }  // namespace limpid::detail::csv
