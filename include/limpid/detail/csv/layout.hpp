@@ -209,9 +209,11 @@ class LayoutFinder {
     }
     layout_.least_cells = std::max(layout_.least_cells, columns.back() + 1);
     if (features > 0 && columns.size() != features) {
-      layout_.problem = concat(
-          "it has ", columns.size(), " columns but the model has ", features,
-          " features, and no names to choose them by; keep just the features in their order, or call them f0, f1, ...");
+      const bool may_hold_label = columns.size() == features + 1 && layout_.sides[label_side] < 0;
+      layout_.problem = concat("it has ", columns.size(), " columns but the model has ", features,
+                               " features, and no names to choose them by; ",
+                               may_hold_label ? "name the label's column in the option `label`, " : "",
+                               "keep just the features in their order, or call them f0, f1, ...");
     }
   }
 
