@@ -141,6 +141,8 @@ TEST_CASE("The label is never a feature in a table whose columns pandas has numb
   CHECK(same(table_of(text, {.label = "2"}, nameless).data, Matrix{{7, 8}}));
   CHECK(same(table_of(text, {.weight = "0"}, nameless).data, Matrix{{8, 9}}));
   CHECK(same(table_of("f0,f1,f2\n7,8,9\n", {.label = "f0"}, nameless).data, Matrix{{8, 9}}));
+  CHECK(same(table_of("Title,,\n,,\n0,1,2\n7,8,9\n", {.label = "0"}, nameless).data, Matrix{{8, 9}}));
+  CHECK(same(table_of("Title,,\n,,\n0,1,2\n7,8,9\n").data, Matrix{{7, 8, 9}}));
   CHECK(same(table_of("f0,f1,f2\n7,8,9\n", {}, nameless).data, Matrix{{7, 8}}));
   CHECK_THROWS_WITH(table_of("id,0,1,2\na,7,8,9\n", {}, nameless), says("the model has 2 features"));
   CHECK_THROWS_WITH(table_of(text, {}, nameless), says("3 columns but the model has 2 features") && says("`label`"));

@@ -114,10 +114,11 @@ class Head {
     return is_short || stands_alone;
   }
 
-  /// Returns whether the next record that is not empty has words.
+  /// Returns whether the next record that is not empty has words. Below a title, pandas' column numbers count as words.
   [[nodiscard]] bool words_follow(Index record) const {
     for (Index later = record + 1; later < size(); ++later) {
-      if (count_filled(cells_[later]) > 0) return count_words(cells_[later]) > 0;
+      if (count_filled(cells_[later]) == 0) continue;
+      return count_words(cells_[later]) > 0 || (record > 0 && is_numbering(cells_[later]));
     }
     return false;
   }
