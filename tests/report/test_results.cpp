@@ -326,6 +326,9 @@ TEST_CASE("Text and JSON name the class and the unit that a model describes", "[
   const limpid::Anchor kept = limpid::anchor(two_classes(), safe, data, {.precision = 0.8, .budget = 3000});
   CHECK_THAT(printed(kept), says("keeps class repaid"));
   CHECK(saved(kept)["class_label"] == "repaid");
+  const auto amount = limpid::described([](limpid::Row x) { return x[0]; }, {.task = limpid::Task::regression});
+  const limpid::Anchor low = limpid::anchor(amount, safe, data, {.cutoff = 2, .precision = 0.8, .budget = 3000});
+  CHECK_THAT(printed(low), says("the output at or below 2"));
 }
 
 TEST_CASE("Of several classes, a result names the one that it is about", "[report]") {

@@ -53,7 +53,13 @@ LIMPID_DEFERRED
   if (!result.range && result.class_label.empty()) {
     const Task task = result.about.meaning.task;
     const bool has_unknown_labels = task == Task::binary || task == Task::multiclass || task == Task::classification;
-    return has_unknown_labels ? meaning::class_at(result.predicted_class) : concat("class ", result.predicted_class);
+    if (has_unknown_labels) return meaning::class_at(result.predicted_class);
+    const bool is_amount = task == Task::regression || task == Task::ranking || task == Task::survival;
+    for (const Setting& setting : result.about.settings) {
+      if (!is_amount || setting.name != "cutoff" || !setting.number) continue;
+      return concat("the output ", result.predicted_class == 1 ? "above " : "at or below ", *setting.number);
+    }
+    return concat("class ", result.predicted_class);
   }
   if (!result.range) return concat("class ", result.class_label);
   if (result.range->lower == -infinity) return concat("the output at or below ", result.range->upper);
