@@ -109,6 +109,30 @@ TEST_CASE("They hold it where too many players interact to enumerate, or the bud
   }
 }
 
+TEST_CASE("They hold it on a small budget for a rule ten times as tall as any other step", "[shap][slow]") {
+  const Sampler sampler = GENERATE(Sampler::corrected, Sampler::regression, Sampler::permutation);
+  const List<AndRule> tall{{0, 4, 3, 10}, {0, 3, 4, 10}, {0, 4, 4, 10}, {0, 3, 3, 10}, {0, 5, 2, 10}, {0, 12, 0, 10}};
+  for (const AndRule& rule : tall) {
+    CAPTURE(sampler, rule.present, rule.absent);
+    check_coverage(sampler, {30, {rule}, 1}, /*seeds=*/60, /*coalitions=*/512);
+  }
+  check_coverage(sampler, {100, {tall[0]}, 1}, /*seeds=*/20, /*coalitions=*/512);
+}
+
+TEST_CASE("A small budget traces the rules on top of an additive game, for each output", "[shap]") {
+  const Sampler sampler = GENERATE(Sampler::corrected, Sampler::permutation);
+  const RuleGame first{30, {{0, 4, 3, 10}}, 1};
+  const RuleGame second{30, {{8, 3, 4, -3}}};
+  const limpid::Game game(30, [&](Row in) { return std::array{first(in), second(in)}; });
+  Matrix exact(1, 60);
+  exact << first.values(), second.values();
+  Index solved = 0;
+  for (Index seed = 0; seed < 100; ++seed)
+    solved += gap(sampled(sampler, game, seed, 512).values, exact) < 1e-12 ? 1 : 0;
+  // In the other runs a rule is not met in time, or so early that the game is sampled. No sampler alone is ever exact.
+  CHECK(solved >= 10);
+}
+
 TEST_CASE("A rule among many players gets its exact values, and the others exactly 0", "[shap]") {
   const Sampler sampler = GENERATE(Sampler::corrected, Sampler::permutation);
   // The second rule shows only beside the empty coalition, and in next to no random one.
@@ -156,7 +180,8 @@ TEST_CASE("A precision is not reached by having seen nothing", "[shap]") {
 
 TEST_CASE("No budget is overspent, wherever it runs out", "[shap]") {
   const Sampler sampler = GENERATE(Sampler::regression, Sampler::permutation);
-  for (const RuleGame& rules : {RuleGame{14, {{0, 1, 4}}}, RuleGame{14, {{0, 2, 0}, {2, 2, 3}}}}) {
+  for (const RuleGame& rules :
+       {RuleGame{14, {{0, 1, 4}}}, RuleGame{14, {{0, 2, 0}, {2, 2, 3}}}, RuleGame{14, {{0, 2, 3}, {5, 3, 3}}, 1}}) {
     const limpid::Game game(14, rules);
     for (Index coalitions = 56; coalitions < 400; coalitions += 7) {
       const limpid::ShapValues shap = sampled(sampler, game, coalitions, coalitions);

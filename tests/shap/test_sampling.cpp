@@ -75,8 +75,8 @@ TEST_CASE("The regression and the permutations have honest intervals too", "[sha
   CHECK(regression.coverage >= 0.9);
   CHECK(regression.coverage < 0.99);
   CHECK(orders.coverage >= 0.9);
-  // The least error of some 35 pairs of orders is about twice the true one here, and must not grow further.
-  CHECK(std::sqrt(orders.variance / orders.error) < 2.5);
+  CHECK(orders.coverage < 0.99);
+  CHECK(std::sqrt(orders.variance / orders.error) < 1.5);
 }
 
 TEST_CASE("Pairs beyond the process's limit still lower the error", "[shap][slow]") {

@@ -28,6 +28,8 @@
 //   enumeration.hpp      finds exact values and pairs from every coalition; exact_impl.hpp is its entry
 //   sampling.hpp         is the frame of detail/kernel_shap and detail/permutation_shap: budgets, and when to enumerate
 //   steps.hpp            notes what single players were seen to do, and sets the least error that a sample can claim
+//   probes.hpp           tests with random coalitions whether those steps explain the game
+//   rule_search.hpp      finds rules on top of an additive game, where the budget is too small for the screen
 //   screen.hpp           finds the players that interact, and solves the game exactly if they are few
 //   explain_rows.hpp     runs an estimator on the game of each row of a table
 //

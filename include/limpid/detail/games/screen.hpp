@@ -1,17 +1,14 @@
 #pragma once
-#include <limpid/core/random.hpp>
-#include <limpid/detail/games/sampling.hpp>
-#include <limpid/detail/games/steps.hpp>
+#include <limpid/detail/games/probes.hpp>
 #include <optional>
 
 // Solves a game in which few of many players interact, such as a rule, a linear model with a rule on top, or any model
 // that ignores most of its columns. Sampling is at its worst there: it meets a rule only now and then, and blames
-// whoever happens to be present. steps.hpp says what own steps and movers are.
+// whoever happens to be present. steps.hpp and probes.hpp define the words.
 //
-// A coalition's *surplus* is its worth less its members' own steps. Coalitions that agree on the movers share a *cell*,
-// and if nobody else interacts, they share their surplus. Random coalitions, the *probes*, put that to the test. Two
-// that share a cell but not a surplus lead to one more mover, by bisecting the players in which they differ. In the end
-// the cells are the table of a small game. A mover gets its exact value in that, and every player its own step.
+// Coalitions that agree on the movers share a *cell*, and if nobody else interacts, they share their surplus. Two
+// probes that share a cell but not a surplus lead to one more mover, by bisecting the players in which they differ. In
+// the end the cells are the table of a small game. A mover gets its exact value in that, and every player its own step.
 namespace limpid::detail::games {
 
 LIMPID_DEFERRED
@@ -22,7 +19,7 @@ class Screen {
       : job_(job),
         steps_(steps),
         reserve_(reserve),
-        random_(job.seed, "shap screen", job.execution.first_row),
+        probes_(job, steps, Probes<>::Sizes::mixed),
         is_mover_(job.calls.players(), 0),
         missed_(job.ends.cols(), 0.0) {
     // The table may take somewhat over half of what there is, since the probes fill many of its cells on their way.
@@ -33,29 +30,6 @@ class Screen {
     }
   }
 
-  /// Returns the estimate of each output, or nothing if too many players interact. Where the steps show that already,
-  /// as they do for most models, it asks the game nothing.
-  [[nodiscard]] std::optional<List<Estimate>> solve() {
-    if (!is_promising() || !start()) return std::nullopt;
-    const Index last_probe = spare() / 2;  // The other half is for bisections and the table, or for sampling.
-    do {
-      if (!search(std::min(next_probes(), last_probe - probes_))) return std::nullopt;
-      const bool is_done = probes_ == last_probe || is_precise();
-      if (is_done && !fill_table()) return std::nullopt;
-    } while (probes_ < last_probe && !is_precise());
-    while (job_.left() > 0 && !is_precise()) check(std::min(next_probes(), job_.left()));
-    return estimates();
-  }
-
- private:
-  struct Observation {
-    Members coalition{};     ///< It is empty in a cell that nothing has fallen into.
-    List<double> surplus{};  ///< It has an entry for each output.
-  };
-
-  [[nodiscard]] Index players() const { return job_.calls.players(); }
-  [[nodiscard]] Index spare() const { return job_.left() - reserve_; }
-
   /// Every coalition of a search that gives up is lost to the sampler. So with no movers to go by, there must be room
   /// for the table of any rule of a usual length.
   [[nodiscard]] bool is_promising() const {
@@ -63,19 +37,28 @@ class Screen {
     return steps_.movers() <= most_movers_ && (steps_.movers() > 0 || most_movers_ >= usual_rule);
   }
 
-  /// Batches start small, so that little is lost on giving up, and grow to keep threads busy.
-  [[nodiscard]] Index next_probes() const {
-    constexpr Index fewest = 16;
-    constexpr Index most = 1024;
-    return std::clamp(probes_ / 4, fewest, most);
+  /// Returns the estimate of each output, or nothing if too many players interact. Where the steps show that already,
+  /// as they do for most models, it asks the game nothing.
+  [[nodiscard]] std::optional<List<Estimate>> solve() {
+    if (!is_promising() || !start()) return std::nullopt;
+    const Index last_probe = spare() / 2;  // The other half is for bisections and the table, or for sampling.
+    do {
+      if (!search(std::min(probes_.next_batch(), last_probe - probes_.drawn()))) return std::nullopt;
+      const bool is_done = probes_.drawn() == last_probe || is_precise();
+      if (is_done && !fill_table()) return std::nullopt;
+    } while (probes_.drawn() < last_probe && !is_precise());
+    while (job_.left() > 0 && !is_precise()) check(std::min(probes_.next_batch(), job_.left()));
+    return estimates();
   }
+
+ private:
+  [[nodiscard]] Index players() const { return job_.calls.players(); }
+  [[nodiscard]] Index spare() const { return job_.left() - reserve_; }
 
   /// Seats the known movers, and takes in the two ends and both sides of each witnessed step.
   [[nodiscard]] bool start() {
     for (const Witness& witness : steps_.witnesses()) add_mover(witness.player);
-    for (const Index end : {0, 1}) {
-      pending_.push_back(observation(Members(players(), static_cast<char>(end)), worths_at(job_.ends, end)));
-    }
+    for (const Index end : {0, 1}) pending_.push_back(probes_.at_end(end));
     // The ends go first, so that they stand for their cells and the values add up to them exactly.
     if (!settle()) return false;
     List<Members> sides;
@@ -100,65 +83,16 @@ class Screen {
     return coalition;
   }
 
-  /// Most probes hold each player by the toss of a coin, which best finds the rarest rules: those with as many
-  /// negations as not. The others are of any size, as the coalitions behind a Shapley value are.
-  [[nodiscard]] List<Members> draw_probes(Index count) {
-    constexpr Index of_any_size_every = 3;
-    constexpr unsigned bits_per_player = 16;  // Four players share a draw, which could cost more than a cheap model.
-    List<Members> probes(count, Members(players()));
-    for (Members& probe : probes) {
-      const double density = ++probes_ % of_any_size_every == 0 ? random_.uniform() : 0.5;
-      const auto limit = static_cast<std::uint64_t>(density * (1U << bits_per_player));
-      std::uint64_t bits = 0;
-      for (Index p = 0; p < probe.size(); ++p, bits >>= bits_per_player) {
-        if (p % (64 / bits_per_player) == 0) bits = random_.bits();
-        probe[p] = static_cast<char>(bits % (1U << bits_per_player) < limit);
-      }
-    }
-    return probes;
-  }
-
-  [[nodiscard]] Observation observation(Members coalition, Row worths) const {
-    List<double> surplus(worths.begin(), worths.end());
-    for (Index output = 0; output < surplus.size(); ++output) {
-      double own_steps = 0;
-      for (Index p = 0; p < players(); ++p) own_steps += coalition[p] * steps_.own_steps()(p, output);
-      surplus[output] -= own_steps;
-    }
-    return {std::move(coalition), std::move(surplus)};
-  }
-
-  /// Returns whether the two have the same surplus. If not, the steps learn of the difference.
-  [[nodiscard]] bool agree(const Observation& one, const Observation& other) {
-    bool are_same = true;
-    for (Index output = 0; output < one.surplus.size(); ++output) {
-      const double difference = one.surplus[output] - other.surplus[output];
-      are_same = are_same && steps_.is_rounding(output, difference);
-      steps_.add_size(output, difference);
-    }
-    return are_same;
-  }
-
-  [[nodiscard]] List<Observation> observe(const List<Members>& coalitions) {
-    List<Observation> seen;
-    if (coalitions.empty()) return seen;
-    const Matrix worths = job_.worths(coalitions.size(), [&](Index number, std::span<double> coalition) {
-      std::copy(coalitions[number].begin(), coalitions[number].end(), coalition.begin());
-    });
-    for (Index i = 0; i < coalitions.size(); ++i) seen.push_back(observation(coalitions[i], worths_at(worths, i)));
-    return seen;
-  }
-
   /// Asks the game about coalitions for `settle` to take in. Like the steps below, it returns false to give up.
   [[nodiscard]] bool queue(const List<Members>& coalitions) {
     if (coalitions.size() > spare()) return false;
-    for (Observation& seen : observe(coalitions)) pending_.push_back(std::move(seen));
+    for (Observation& seen : probes_.observe(coalitions)) pending_.push_back(std::move(seen));
     return true;
   }
 
   [[nodiscard]] bool search(Index probes) {
     if (probes > spare()) return false;
-    for (Observation& seen : observe(draw_probes(probes))) {
+    for (Observation& seen : probes_.observe(probes_.draw(probes))) {
       tests_ += cells_[cell_of(seen.coalition)].coalition.empty() ? 0 : 1;
       pending_.push_back(std::move(seen));
       if (!settle()) return false;
@@ -172,7 +106,7 @@ class Screen {
       Observation& cell = cells_[cell_of(pending_.back().coalition)];
       if (cell.coalition.empty()) {
         cell = std::move(pending_.back());
-      } else if (!agree(cell, pending_.back())) {
+      } else if (!probes_.agree(cell, pending_.back())) {
         if (!find_mover(cell, pending_.back())) return false;
         continue;  // The observation stays, for the cell that it falls into now.
       }
@@ -194,8 +128,8 @@ class Screen {
       const auto middle = differing.begin() + differing.size() / 2;
       Members halfway = from.coalition;
       std::for_each(differing.begin(), middle, [&](Index p) { halfway[p] ^= 1; });
-      Observation seen = std::move(observe({halfway})[0]);
-      if (agree(seen, from)) {
+      Observation seen = probes_.observe({halfway})[0];
+      if (probes_.agree(seen, from)) {
         from = std::move(seen);
         differing.erase(differing.begin(), middle);
       } else {
@@ -241,22 +175,18 @@ class Screen {
 
   /// Tests the full table. There is no budget left to follow a contradiction up, so it widens the errors instead.
   void check(Index probes) {
-    for (const Observation& seen : observe(draw_probes(probes))) {
+    for (const Observation& seen : probes_.observe(probes_.draw(probes))) {
       ++tests_;
       const Observation& expected = cells_[cell_of(seen.coalition)];
-      if (agree(seen, expected)) continue;
+      if (probes_.agree(seen, expected)) continue;
       for (Index output = 0; output < missed_.size(); ++output) {
         missed_[output] += std::abs(seen.surplus[output] - expected.surplus[output]);
       }
     }
   }
 
-  /// Returns the error of every value: what the tests could have missed, and the mean size of what they found. A rule
-  /// gives a player up to about twice as much as it adds to the mean worth.
   [[nodiscard]] double error(Index output) const {
-    if (movers_.size() == players()) return 0;
-    const auto tests = static_cast<double>(tests_);
-    return steps_.least_error(output, tests) + 2 * missed_[output] / std::max(tests, 1.0);
+    return movers_.size() == players() ? 0 : error_after_tests(tests_, steps_.height(output), missed_[output]);
   }
 
   [[nodiscard]] bool is_precise() const {
@@ -285,12 +215,11 @@ class Screen {
   Steps<>& steps_;
   Index reserve_;
   Index most_movers_ = 0;
-  Random random_;
+  Probes<> probes_;
   List<Index> movers_;
   List<char> is_mover_;
-  List<Observation> cells_ = List<Observation>(1);  // Each holds the first coalition that fell into it.
+  List<Observation> cells_ = List<Observation>(1);  // Each holds the first coalition that fell into it, if any.
   List<Observation> pending_;
-  Index probes_ = 0;
   Index tests_ = 0;      // This counts the probes that had a surplus to be compared with.
   List<double> missed_;  // For each output, the summed sizes of the contradictions that `check` met.
 };

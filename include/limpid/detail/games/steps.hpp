@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 #include <limpid/detail/games/estimate.hpp>
+#include <limpid/detail/math/statistics.hpp>
 
 // What a sample has seen single players do, and what it may therefore have missed.
 //
@@ -15,6 +16,16 @@ using Members = List<char>;
 
 [[nodiscard]] inline Row worths_at(const Matrix& worths, Index row) {
   return {worths.data() + row * worths.cols(), static_cast<std::size_t>(worths.cols())};
+}
+
+/// Returns the least standard error that `draws` independent coalitions can justify, for effects of this height.
+///
+/// No spread shows an effect that no draw has met. With 95% confidence, such an effect holds in under 3 / draws of the
+/// coalitions. A rare rule gives each of its players about 2.5 times that share of its height, and 1.96 errors must
+/// reach so far.
+[[nodiscard]] inline double least_error(double height, double draws) {
+  constexpr double missed_draws = 4;  // This is 3 * 2.5 / 1.96, rounded up.
+  return missed_draws * height / std::max(draws, missed_draws);
 }
 
 /// Proof that a player is a mover: two coalitions, with or without it, at which its steps differ.
@@ -36,7 +47,9 @@ class Steps {
       : first_coalition_(std::move(first_coalition)),
         steps_seen_(players, Seen::none),
         own_steps_(Matrix::Zero(players, ends.cols())),
+        largest_steps_(Matrix::Zero(players, ends.cols())),
         largest_(ends.cols(), 0.0),
+        unattributed_(ends.cols(), 0.0),
         magnitudes_(ends.cols()) {
     for (Index output = 0; output < ends.cols(); ++output) {
       magnitudes_[output] = std::max(std::abs(ends(0, output)), std::abs(ends(1, output)));
@@ -53,7 +66,7 @@ class Steps {
       const auto at = static_cast<std::size_t>(output);
       const double step = with[at] - without[at];
       if (is_rounding(output, step - own_steps_(player, output))) continue;
-      add_size(output, step);
+      raise_to(largest_steps_(player, output), output, step);
       is_different = true;
       if (seen != Seen::none) continue;
       own_steps_(player, output) = step;
@@ -71,9 +84,7 @@ class Steps {
   }
 
   /// Takes in a change of worth that the own steps do not account for, whoever made it.
-  void add_size(Index output, double change) {
-    if (!is_rounding(output, change)) largest_[output] = std::max(largest_[output], std::abs(change));
-  }
+  void add_size(Index output, double change) { raise_to(unattributed_[output], output, change); }
 
   /// Returns whether a difference is no more than summing a step of each player can leave.
   [[nodiscard]] bool is_rounding(Index output, double difference) const {
@@ -91,22 +102,35 @@ class Steps {
   /// Returns a witness for each of the first `most_witnesses` movers.
   [[nodiscard]] const List<Witness>& witnesses() const { return witnesses_; }
 
-  /// Returns the least standard error that `draws` independent coalitions can justify.
-  ///
-  /// No spread shows an effect that no draw has met. With 95% confidence, such an effect holds in under 3 / draws of
-  /// the coalitions. A rare rule gives each of its players about 2.5 times that share of its height, and 1.96 errors
-  /// must reach so far. The height is taken to be the largest step that was seen. Where the worth has never changed,
-  /// it is that worth, and at least the range of a probability.
-  [[nodiscard]] double least_error(Index output, double draws) const {
-    constexpr double missed_draws = 4;  // This is 3 * 2.5 / 1.96, rounded up.
-    const double height = largest_[output] > 0 ? largest_[output] : std::max(magnitudes_[output], 1.0);
-    return missed_draws * height / std::max(draws, missed_draws);
+  /// Returns the height that an unseen effect is taken to have: the largest change that was seen. Where the worth has
+  /// never changed, it is that worth, and at least the range of a probability.
+  [[nodiscard]] double height(Index output) const {
+    return largest_[output] > 0 ? largest_[output] : std::max(magnitudes_[output], 1.0);
   }
 
-  /// Raises every error to that.
+  /// Returns that height for a game that looks additive on a small budget, which misses a rule of a usual length too
+  /// often for one step to be a safe bound. It is at least the typical change between a coalition and its complement.
+  [[nodiscard]] double height_beside_sum(Index output) const {
+    double squares = 0;
+    for (Index p = 0; p < own_steps_.rows(); ++p) squares += math::square(own_steps_(p, output));
+    return std::max(height(output), std::sqrt(squares));
+  }
+
+  /// Raises a sampler's errors to the least for the height of each player's own largest step, so that one strong player
+  /// does not widen the errors of all the weak ones. Any player may be in a rule that has not shown yet, though. So no
+  /// height is below the mean of those steps, among the players that have made one, nor below a change whose maker is
+  /// not known.
   void raise_errors(List<Estimate>& estimates, double draws) const {
     for (Index output = 0; output < estimates.size(); ++output) {
-      for (double& error : estimates[output].errors) error = std::max(error, least_error(output, draws));
+      const List<double> steps = DataView(largest_steps_).column(output);
+      const Index stepping = steps.size() - std::count(steps.begin(), steps.end(), 0.0);
+      const bool looks_additive = stepping == 0 || (movers_ == 0 && unattributed_[output] == 0);
+      const double typical =
+          looks_additive ? height_beside_sum(output) : math::sum(steps) / static_cast<double>(stepping);
+      List<double>& errors = estimates[output].errors;
+      for (Index p = 0; p < errors.size(); ++p) {
+        errors[p] = std::max(errors[p], least_error(std::max({steps[p], typical, unattributed_[output]}), draws));
+      }
     }
   }
 
@@ -120,13 +144,22 @@ class Steps {
  private:
   enum class Seen : char { none, alike, different };
 
+  /// Raises `record`, and the output's largest change, to the size of `change`.
+  void raise_to(double& record, Index output, double change) {
+    if (is_rounding(output, change)) return;
+    record = std::max(record, std::abs(change));
+    largest_[output] = std::max(largest_[output], record);
+  }
+
   std::function<Members(Index)> first_coalition_;
   List<Seen> steps_seen_;
   Matrix own_steps_;
   Index movers_ = 0;
   List<Witness> witnesses_;
-  List<double> largest_;     // For each output, the size of the largest step.
-  List<double> magnitudes_;  // For each output, how large the ends and the own steps can make a worth.
+  Matrix largest_steps_;       // For each player and output, the size of the largest step.
+  List<double> largest_;       // For each output, the size of the largest change of any kind.
+  List<double> unattributed_;  // For each output, the size of the largest change that `add_size` took in.
+  List<double> magnitudes_;    // For each output, how large the ends and the own steps can make a worth.
 };
 
 }  // namespace limpid::detail::games

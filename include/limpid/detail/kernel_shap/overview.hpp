@@ -21,7 +21,7 @@
 //   prior.hpp        makes the residual a Gaussian process, in which each term's coefficient is independent
 //   correction.hpp   conditions that process on the pairs, and adds its expected Shapley values to 2c
 //
-// Between the single players and the other pairs, games/screen.hpp gets its chance to solve the game outright.
+// Before most pairs are drawn, games/screen.hpp or games/rule_search.hpp may solve the game outright.
 // `Fit::regression` ends after the second step. sampler.hpp runs the steps in rounds, and kernel_impl.hpp connects that
 // to tables and games.
 //

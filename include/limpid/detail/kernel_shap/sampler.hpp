@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/games/rule_search.hpp>
 #include <limpid/detail/games/screen.hpp>
 #include <limpid/detail/kernel_shap/correction.hpp>
 #include <limpid/detail/kernel_shap/pairs.hpp>
@@ -90,6 +91,31 @@ LIMPID_DEFERRED
   return estimates;
 }
 
+/// Hands a game that looks additive to the search for rules. Probes are lost to the regression if that gives up, so
+/// some pairs go first: they show any common effect at no loss.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<List<games::Estimate>> search_for_rules(const games::SamplingJob& job,
+                                                                    CoalitionPairs<>& pairs,
+                                                                    List<List<double>>& odd_parts,
+                                                                    games::Steps<>& steps) {
+  constexpr Index coalitions_per_first_pair = 6;  // That is a third of the budget, as much as mixed probes spend so.
+  constexpr auto sizes = games::Probes<>::Sizes::coin_tosses;
+  // A small game could run out of pairs, and is all but enumerated by them anyway.
+  if (games::can_enumerate(pairs.players(), job.budget) || !games::RuleSearch<>(job, steps, sizes).is_promising())
+    return std::nullopt;
+  const Index first = pairs.size();
+  pairs.extend_to(first + job.left() / coalitions_per_first_pair);
+  add_odd_parts(job, pairs, first, odd_parts);
+  for (Index output = 0; output < odd_parts.size(); ++output) {
+    const List<double> own_steps = DataView(steps.own_steps()).column(output);
+    for (Index pair = first; pair < pairs.size(); ++pair) {
+      if (!steps.is_rounding(output, 2 * odd_parts[output][pair] - dot(own_steps, pairs.signs(pair))))
+        return std::nullopt;
+    }
+  }
+  return games::RuleSearch<>(job, steps, sizes).solve();
+}
+
 /// Asks about the single players, and hands the game to the screen if few of them interact. Otherwise it draws pairs in
 /// rounds, and fits each output after each, until they reach the budget or the precision.
 LIMPID_DEFERRED
@@ -99,9 +125,11 @@ LIMPID_DEFERRED
   List<List<double>> odd_parts(job.ends.cols());
   games::Steps<> steps = steps_at_ends(job, add_odd_parts(job, pairs, 0, odd_parts));
   const Index for_the_errors = least_per_player * players - job.calls.coalitions_used();
-  if (auto solved = games::Screen<>(job, steps, for_the_errors).solve()) return std::move(*solved);
+  games::Screen<> screen(job, steps, for_the_errors);
+  auto solved = screen.is_promising() ? screen.solve() : search_for_rules(job, pairs, odd_parts, steps);
+  if (solved) return std::move(*solved);
 
-  Index most = players + job.left() / 2;
+  Index most = pairs.size() + job.left() / 2;
   // The two ends are a pair too.
   if (games::can_enumerate(players, job.budget)) most = std::min(most, (Index{1} << players) / 2 - 1);
   List<games::Estimate> estimates;

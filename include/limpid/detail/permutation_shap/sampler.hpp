@@ -1,12 +1,13 @@
 #pragma once
 #include <cassert>
 #include <limpid/core/random.hpp>
+#include <limpid/detail/games/rule_search.hpp>
 #include <limpid/detail/games/screen.hpp>
 #include <limpid/detail/math/statistics.hpp>
 
 // Permutation SHAP. A Shapley value is a player's mean *gain* over all orders of the players: how much the worth rises
 // when it joins those before it. This engine averages over random orders, and takes the standard error from the spread.
-// After the first two pairs, games/screen.hpp gets its chance to solve the game outright.
+// After the first two pairs, games/screen.hpp or games/rule_search.hpp may solve the game outright.
 //
 // Each order is drawn as a *pair* with its reverse, which makes a game of degree two exact. A *prefix* is the first few
 // players of an order, and its complement is a prefix of the reverse. So a pair needs only each prefix's *contrast*,
@@ -176,7 +177,10 @@ LIMPID_DEFERRED
 [[nodiscard]] List<games::Estimate> sample_orders(const games::SamplingJob& job) {
   OrderSampler<> orders(job);
   orders.add_pairs(least_pairs);
-  if (auto solved = games::Screen<>(job, orders.steps(), /*reserve=*/0).solve()) return std::move(*solved);
+  games::Screen<> screen(job, orders.steps(), /*reserve=*/0);
+  auto solved = screen.is_promising() ? screen.solve()
+                                      : games::RuleSearch<>(job, orders.steps(), games::Probes<>::Sizes::mixed).solve();
+  if (solved) return std::move(*solved);
 
   constexpr Index fewest_pairs_per_round = 16;   // The spread of fewer is too uncertain to stop by.
   constexpr Index coalitions_per_round = 16384;  // Enough to keep threads busy, and few enough to bound the memory.
