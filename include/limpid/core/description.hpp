@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <limpid/core/about.hpp>
 #include <limpid/core/feature_key.hpp>
 #include <limpid/core/schema.hpp>
@@ -7,6 +8,7 @@
 
 namespace limpid {
 
+class ModelRef;
 class TreeEnsemble;
 struct ModelDescription;
 
@@ -57,6 +59,19 @@ class SharedTrees {
   std::shared_ptr<const Held> inside_;
 };
 
+/// Trees that read other columns than their model takes, because no split of the model's own columns could do the same.
+struct EncodedTrees {
+  SharedTrees trees{};  ///< On the encoded columns they give the model's answers, link included.
+  /// Resizes `encoded`, and fills it with the trees' columns for each of the model's rows.
+  std::function<void(const Matrix& rows, Matrix& encoded)> encode{};
+  /// For each of the trees' columns, the model's columns that get its credit, in rising order. To TreeSHAP, columns
+  /// with equal lists are one player, whose value is divided equally among the list.
+  List<List<Index>> credited{};
+  /// Whether each of the trees' columns depends on nothing but the one column that it credits. TreeSHAP then gives the
+  /// Shapley values of the model's own columns.
+  bool is_columnwise = false;
+};
+
 /// What a model says about itself. Every member may be left out, and a model that says nothing still works.
 struct ModelDescription {
   /// The names, kinds and groups of its features. A method's own `schema` option replaces it.
@@ -90,6 +105,11 @@ struct ModelDescription {
   double rounding = 0;
   /// A further such distance, as a share of the answer's own size. A link such as exp turns the first kind into this.
   double relative_rounding = 0;
+
+  /// Trees behind an encoding, for a model that has no `trees`. TreeSHAP can then explain it.
+  std::shared_ptr<const EncodedTrees> encoded{};
+  /// The same model without its link, for one that has no `trees`. `Scale::margin` explains this.
+  std::shared_ptr<const ModelRef> margin{};
 
   /// Returns the task, the classes and the unit, as a result's `about` holds them.
   [[nodiscard]] OutputMeaning meaning() const { return {task, classes, unit, cutoff}; }

@@ -25,6 +25,8 @@ LIMPID_DEFERRED
   if (facts.relative_rounding != 0) base.relative_rounding = facts.relative_rounding;
   if (!facts.reads.empty()) base.reads = facts.reads;
   if (facts.trees.get() != nullptr) base.trees = facts.trees;
+  if (facts.encoded) base.encoded = facts.encoded;
+  if (facts.margin) base.margin = facts.margin;
   if (facts.features != 0) base.features = facts.features;
   if (facts.outputs != 0) base.outputs = facts.outputs;
   if (facts.scale != Scale::prediction) base.scale = facts.scale;
