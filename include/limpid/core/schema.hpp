@@ -7,6 +7,11 @@
 #include <string>
 #include <string_view>
 
+namespace limpid::detail::text {
+LIMPID_DEFERRED
+class HashedLabels;
+}  // namespace limpid::detail::text
+
 namespace limpid {
 
 /// Which values a feature can take.
@@ -20,7 +25,11 @@ enum class Kind {
 enum class Direction { any, rising, falling };
 
 /// What a label becomes that the model has not seen in training.
-enum class UnseenLabel { error, as_missing };
+enum class UnseenLabel {
+  error,
+  as_missing,
+  as_other,  ///< The code after the last label. The model takes every code from there on as unseen.
+};
 
 /// What is known about one column of the data.
 struct Feature {
@@ -37,6 +46,10 @@ struct Feature {
   bool ordered = false;  ///< The codes of a categorical feature rise in a meaningful order, as grades do.
   /// A value such as -999 that stands for "missing" in this column, and is no point on its scale.
   std::optional<double> missing_value{};
+  /// The model knows the labels only by CatBoost's hashes. Until its word is known, a label is a stand-in such as
+  /// "(label #2083200611)". The word has its code all the same, and a table's schema has the words that the table
+  /// holds.
+  bool hashed = false;
 
   bool operator==(const Feature&) const = default;
 };
@@ -124,7 +137,8 @@ class Schema {
 
   /// Returns the number that stands for `label` in the data. An exact spelling wins. Otherwise letter case, stray
   /// spaces, the form of accents and a date's time of midnight do not count, and "1.0" is "1".
-  /// @throws InvalidArgument if it could be several labels, or is unseen and the feature does not take that as missing.
+  /// For a `hashed` feature, letter case and accents count.
+  /// @throws InvalidArgument if it could be several labels, or is unseen and the feature takes no such label.
   LIMPID_ENTRY
   [[nodiscard]] double code(Index feature, std::string_view label) const;
 
@@ -151,6 +165,7 @@ class Schema {
     List<Index> names;                               // The features that have a name, in the order of their names.
     List<List<Index>> labels;                        // Each feature's codes, in the order of their labels.
     List<List<std::pair<std::string, Index>>> keys;  // Each feature's loosely spelled labels, sorted, with their codes.
+    List<std::shared_ptr<const detail::text::HashedLabels<>>> hashes;  // Null but for hashed features.
   };
 
   // These are not local to their functions, whose first call would take a lock that a forked child could inherit.

@@ -4,7 +4,7 @@
 #include <limpid/core/schema.hpp>
 #include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/checks.hpp>
-#include <limpid/detail/text/label_key.hpp>
+#include <limpid/detail/text/hashed_labels.hpp>
 
 namespace limpid {
 namespace detail {
@@ -38,6 +38,9 @@ inline void check_feature(const Feature& feature, const std::string& name) {
   }
   if (feature.ordered && feature.kind != Kind::categorical) {
     fail("Schema", "feature '", name, "' is `ordered`, so its kind must be Kind::categorical; numbers have an order");
+  }
+  if (feature.labels.empty() && (feature.hashed || feature.unseen == UnseenLabel::as_other)) {
+    fail("Schema", "feature '", name, "' has no labels, so it cannot be `hashed` or have `UnseenLabel::as_other`");
   }
   if (!feature.missing_value) return;
   if (std::isnan(*feature.missing_value)) {
@@ -114,7 +117,8 @@ Schema::Schema(List<Feature> features, List<Group> groups) {
     const Feature& feature = made->features[j];
     detail::check_feature(feature, name(j));
     made->labels.push_back(detail::order_of_distinct({feature.labels.begin(), feature.labels.end()}, "label"));
-    made->keys.push_back(detail::sorted_keys(feature.labels));
+    made->keys.push_back(detail::sorted_keys(feature.hashed ? List<std::string>() : feature.labels));
+    made->hashes.push_back(feature.hashed ? std::make_shared<detail::text::HashedLabels<>>(feature.labels) : nullptr);
     if (feature.name.empty()) continue;
     named_features.push_back(j);
     given_names.emplace_back(feature.name);
@@ -172,7 +176,9 @@ Index Schema::find_label(Index feature, std::string_view label) const {
 LIMPID_ENTRY
 double Schema::code(Index feature, std::string_view label) const {
   if (const Index found = find_label(feature, label); found >= 0) return static_cast<double>(found);
-  if (feature >= 0 && feature < size()) {
+  if ((*this)[feature].hashed) {
+    if (const Index found = contents().hashes[feature]->find(label).code; found >= 0) return static_cast<double>(found);
+  } else if (feature >= 0 && feature < size()) {
     const auto& keys = contents().keys[feature];
     const std::string key = detail::text::label_key(label);
     const auto first = std::partition_point(keys.begin(), keys.end(), [&](const auto& k) { return k.first < key; });
@@ -184,6 +190,7 @@ double Schema::code(Index feature, std::string_view label) const {
     }
   }
   if ((*this)[feature].unseen == UnseenLabel::as_missing) return missing;
+  if ((*this)[feature].unseen == UnseenLabel::as_other) return static_cast<double>(features()[feature].labels.size());
   detail::fail("Schema", "'", label, "' is not a label of feature '", name(feature), "'");
 }
 

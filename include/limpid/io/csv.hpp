@@ -55,7 +55,7 @@ struct CsvOptions {
   /// Without a header, the columns match by position.
   std::optional<bool> has_header{};
 
-  /// Where a model takes unseen labels as missing, a column in which it knows no label at all is still an error, since
+  /// Where a model takes unseen labels, a column in which it knows no label at all is still an error, since
   /// that is nearly always a column of codes or of something else. Set this if all its labels really are new.
   bool allow_all_unseen = false;
 };
@@ -66,7 +66,9 @@ struct Table {
   /// code, and an empty cell or a word such as NA has become `missing`.
   Matrix data{};
   Vector labels{};  ///< One true outcome for each row, not a category's label. Empty without `CsvOptions::label`.
-  Schema schema{};  ///< The schema that was given, with the table's column names if it had no names.
+  /// The schema that was given, with the table's column names if it had no names, and with its words for the labels
+  /// that were only `hashed`. Read any further table for the same model with this schema, so that their words agree.
+  Schema schema{};
 
   /// The words that `labels` are positions in. It is empty if the labels are the table's own numbers.
   List<std::string> classes{};

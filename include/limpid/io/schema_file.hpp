@@ -15,7 +15,7 @@
 namespace limpid {
 
 /// Returns `base`, usually `columns_of(model)`, with the changes that the file at `path` gives. A feature takes the
-/// keys "kind" ("continuous", "integer" or "categorical"), "labels", "ordered", "unseen" ("error" or "missing"),
+/// keys "kind" ("continuous", "integer" or "categorical"), "labels", "ordered", "unseen" ("error", "missing", "other"),
 /// "missing_value", "lower", "upper" and "step", and keeps what its entry leaves out. If the file has "groups", they
 /// replace those of `base`. A group takes "features", "one_hot" and "dropped_level", which implies "one_hot".
 /// @throws FileError if the file cannot be read, has an unknown feature or key, or makes a schema that is not valid.

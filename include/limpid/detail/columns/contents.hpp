@@ -2,6 +2,7 @@
 #include <limpid/core/data_view.hpp>
 #include <limpid/core/schema.hpp>
 #include <limpid/detail/columns/summary.hpp>
+#include <limpid/detail/text/hashed_labels.hpp>
 #include <memory>
 
 // This folder is the one place that says what a column holds. Every method that invents values or cuts bins asks it.
@@ -47,6 +48,18 @@ enum class Shape {
   const Index known_codes = std::max<Index>(1, feature.labels.size());
   const bool is_level = feature.kind == Kind::categorical && is_code(model_marker.value_or(missing), known_codes);
   return {.of_feature = feature.missing_value, .of_model = is_level ? std::nullopt : model_marker};
+}
+
+/// Returns the codes that the schema declares, but for hashes whose word is not known, which would mean nothing to a
+/// reader unless a row holds them.
+LIMPID_DEFERRED
+[[nodiscard]] List<double> declared_codes(const Feature& feature) {
+  List<double> codes;
+  for (Index code = 0; code < feature.labels.size(); ++code) {
+    if (feature.hashed && text::hash_in_stand_in(feature.labels[code])) continue;
+    codes.push_back(static_cast<double>(code));
+  }
+  return codes;
 }
 
 /// The verdict on one column. It is cheap to copy, and owns what it refers to.

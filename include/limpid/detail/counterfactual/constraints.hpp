@@ -168,10 +168,8 @@ class ColumnConstraints {
   /// Returns the caller's allowed values, or else the schema's codes, or else those that the background holds.
   [[nodiscard]] List<double> known_choices(Index j, const columns::Contents& contents) const {
     if (!by_column_[j].allowed.empty()) return math::sorted(math::finite_values(by_column_[j].allowed));
-    const Index labels = subject_.model.schema()[j].labels.size();
-    if (labels == 0) return seen_levels(contents);
-    List<double> codes(labels);
-    std::iota(codes.begin(), codes.end(), 0.0);
+    List<double> codes = columns::declared_codes(subject_.model.schema()[j]);
+    if (codes.empty()) return seen_levels(contents);
     std::erase_if(codes, [&](double code) { return contents.is_missing(code); });
     return codes;
   }

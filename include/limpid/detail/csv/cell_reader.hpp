@@ -2,7 +2,7 @@
 #include <limpid/core/schema.hpp>
 #include <limpid/detail/csv/numbers.hpp>
 #include <limpid/detail/csv/splitter.hpp>
-#include <limpid/detail/text/label_key.hpp>
+#include <limpid/detail/text/hashed_labels.hpp>
 #include <limpid/detail/text/name_index.hpp>
 
 namespace limpid::detail::csv {
@@ -62,11 +62,16 @@ class CellReader {
  public:
   /// The feature must outlive the reader. `is_from_data` says that the table itself gave the feature its kind.
   CellReader(const Feature& feature, const Decimals& decimals, bool is_from_data)
-      : feature_(&feature), decimals_(decimals), labels_(feature.labels, decimals), is_from_data_(is_from_data) {}
+      : feature_(&feature),
+        decimals_(decimals),
+        labels_(feature.hashed ? List<std::string>() : feature.labels, decimals),
+        hashes_(feature.hashed ? feature.labels : List<std::string>()),
+        is_from_data_(is_from_data) {}
 
   [[nodiscard]] double read(std::string_view cell) const {
     if (const std::optional<double> value = recognise(cell)) return *value;
     if (feature_->unseen == UnseenLabel::as_missing) return missing;
+    if (feature_->unseen == UnseenLabel::as_other) return static_cast<double>(feature_->labels.size());
     if (feature_->labels.empty()) refuse_number(cell);
     refuse_label(cell);
   }
@@ -75,16 +80,40 @@ class CellReader {
   /// wins over a word for missing, since NA may be Namibia.
   [[nodiscard]] std::optional<double> recognise(std::string_view cell) const {
     if (feature_->labels.empty()) return parse_cell(cell, decimals_);
+    if (feature_->hashed) return recognise_hashed(cell);
     if (needs_quoted_empty_ && cell.empty() && !is_quoted_empty(cell)) return missing;
     if (const Index code = labels_.find(cell); code >= 0) return static_cast<double>(code);
     if (is_missing_cell(cell)) return missing;
     return std::nullopt;
   }
 
+  /// CatBoost has no missing category, so to a hashed feature an empty cell or NA is a label like any other. But where
+  /// the model knows another word for a gap, its training table was filled in, and this one has not been.
+  [[nodiscard]] bool is_unfilled_gap(std::string_view cell) const {
+    return is_missing_cell(cell) && hashes_.find(cell).code < 0 && known_filler() != nullptr;
+  }
+
   /// From now on the empty label is only "", and a cell with nothing in it is missing, as databases write the two.
   void require_quoted_empty() { needs_quoted_empty_ = true; }
 
  private:
+  [[nodiscard]] std::optional<double> recognise_hashed(std::string_view cell) const {
+    if (const Index code = hashes_.find(cell).code; code >= 0) return static_cast<double>(code);
+    if (!is_unfilled_gap(cell)) return std::nullopt;
+    files::malformed(files::in_quotes(cell), " is not a label of the model, which has no missing category but knows ",
+                     files::in_quotes(known_filler()),
+                     "; fill the gaps in this column as they were filled for training");
+  }
+
+  /// Returns a word for a gap that is among the hashed labels, or null.
+  [[nodiscard]] const char* known_filler() const {
+    for (const char* const filler : {"", "nan", "NaN", "NA", "<NA>", "None", "none", "null", "missing", "Missing",
+                                     "MISSING", "missing_value", "unknown", "Unknown", "UNKNOWN", "-999"}) {
+      if (hashes_.find_exactly(filler) >= 0) return filler;
+    }
+    return nullptr;
+  }
+
   LIMPID_COLD [[noreturn]] void refuse_number(std::string_view cell) const {
     const std::string shown = files::in_quotes(cell);
     if (feature_->kind == Kind::categorical) {
@@ -107,6 +136,7 @@ class CellReader {
   const Feature* feature_;
   Decimals decimals_;
   LabelIndex<> labels_;
+  text::HashedLabels<> hashes_;
   bool is_from_data_;
   bool needs_quoted_empty_ = false;
 };

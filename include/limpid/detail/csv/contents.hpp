@@ -69,6 +69,33 @@ LIMPID_COLD [[nodiscard]] List<std::string> classes_in(const Vocabulary<>& vocab
   return words;
 }
 
+/// Returns the schema with the table's words in the place of the stand-ins of hashed labels.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] Schema with_words(const Schema& schema, Survey<>& survey, const Layout& layout) {
+  // A model keeps only the hashes that it tests, which of a column of two words may be one. So the table's other words
+  // become labels too, unless they are more than CatBoost ever encodes one by one.
+  constexpr Index most_added = 255;
+  List<Index> hashed;
+  List<Index> columns;
+  List<Index> most_cells;
+  for (Index j = 0; j < schema.size(); ++j) {
+    if (!schema[j].hashed) continue;
+    hashed.push_back(j);
+    columns.push_back(layout.columns[j]);
+    most_cells.push_back(2 * (schema[j].labels.size() + most_added));  // This bounds the memory for a column of ids.
+  }
+  if (hashed.empty()) return schema;
+  List<Feature> features = schema.features();
+  const List<List<std::string>> cells = survey.distinct_cells(columns, most_cells);
+  for (Index i = 0; i < hashed.size(); ++i) {
+    const CellReader<> reader(schema[hashed[i]], {.mark = '.'}, /*is_from_data=*/false);
+    List<std::string> words = cells[i];
+    std::erase_if(words, [&](const std::string& word) { return reader.is_unfilled_gap(word); });
+    text::name_hashes(features[hashed[i]].labels, words, most_added);
+  }
+  return Schema(std::move(features), schema.groups());
+}
+
 /// `given` is the caller's schema. If it is empty, columns of words become categories.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] Contents find_contents(Survey<> survey, const Layout& layout, const Schema& given,
@@ -94,6 +121,7 @@ LIMPID_COLD [[nodiscard]] Contents find_contents(Survey<> survey, const Layout& 
 
   Contents contents;
   contents.schema = given.has_names() ? given : Schema(std::move(features), given.groups());
+  contents.schema = with_words(contents.schema, survey, layout);
   contents.classes = outcomes.classes;
   if (seeks_classes && found.contains(label_column)) {
     contents.classes = classes_in(found.at(label_column), outcomes.class_count);

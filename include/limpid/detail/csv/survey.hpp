@@ -142,6 +142,23 @@ class Survey {
     return found;
   }
 
+  /// Returns the distinct cells of each of `columns` as they are written, in sorted order. It looks at no more of a
+  /// pipe than it may hold, and at no more than `most` cells in a column.
+  LIMPID_COLD [[nodiscard]] List<List<std::string>> distinct_cells(const List<Index>& columns,
+                                                                   const List<Index>& most) {
+    List<std::set<std::string, std::less<>>> found(columns.size());
+    visit_rows(most_held_for_checks, [&](const List<std::string_view>& cells) {
+      for (Index i = 0; i < columns.size(); ++i) {
+        if (columns[i] >= cells.size() || std::ssize(found[i]) >= most[i]) continue;
+        if (!found[i].contains(cells[columns[i]])) found[i].emplace(cells[columns[i]]);
+      }
+      return true;
+    });
+    List<List<std::string>> lists;
+    for (const auto& cells : found) lists.emplace_back(cells.begin(), cells.end());
+    return lists;
+  }
+
   /// Returns whether any cell of the column is "".
   LIMPID_COLD [[nodiscard]] bool quotes_empty_text(Index column) {
     bool does = false;
@@ -152,11 +169,11 @@ class Survey {
     return does;
   }
 
-  /// Complains about a column of which no value is known to its feature, since all of it would read as missing.
+  /// Complains about a column of which no value is known to its feature, since all of it would read as unseen.
   LIMPID_COLD void require_a_known_label(const Schema& schema, const List<CellReader<>>& readers) {
     List<Doubt> doubts;
     for (Index j = 0; j < schema.size(); ++j) {
-      if (schema[j].unseen == UnseenLabel::as_missing) doubts.push_back({.feature = j});
+      if (schema[j].unseen != UnseenLabel::error) doubts.push_back({.feature = j});
     }
     if (doubts.empty()) return;
     visit_rows(most_held_for_checks, [&](const List<std::string_view>& cells) {
@@ -206,6 +223,8 @@ class Survey {
     [[nodiscard]] bool is_grave(const Feature& known) const {
       constexpr Index most_rows_of_a_request = 9;
       if (cells == 0) return false;
+      // A model may hold the hash of just one of a column's two words, so a column of the other is no surprise.
+      if (known.hashed && !has_several) return false;
       const auto is_number = [](const std::string& label) { return text::parse_number(label).has_value(); };
       const bool looks_like_code = !is_word(first) && std::none_of(known.labels.begin(), known.labels.end(), is_number);
       return has_several || cells > most_rows_of_a_request || looks_like_code;
@@ -214,10 +233,12 @@ class Survey {
 
   LIMPID_COLD [[noreturn]] void refuse(const Doubt& doubt, const Schema& schema) const {
     const List<std::string>& labels = schema[doubt.feature].labels;
+    const std::string listed =
+        schema[doubt.feature].hashed ? ", in which letter case counts" : " " + files::some_of(labels);
     files::malformed("no value in the column ", files::in_quotes(schema.name(doubt.feature)), ", such as ",
                      files::in_quotes(doubt.first), ", is one of the model's ",
-                     labels.empty() ? "codes, and it has no labels" : "labels " + files::some_of(labels),
-                     ", so all would read as missing; write them as in training, or set `allow_all_unseen` if all "
+                     labels.empty() ? "codes, and it has no labels" : "labels" + listed,
+                     ", so all would read as unseen; write them as in training, or set `allow_all_unseen` if all "
                      "are new");
   }
 

@@ -59,7 +59,7 @@ class TableReader {
         rows_(records_, layout_),
         contents_(find_contents(survey(), layout_, schema, settings)),
         decimals_{.mark = decimal_mark(), .separator = layout_.separator},
-        parser_(layout_, contents_.schema, cell_readers(schema.empty(), settings), contents_.classes, decimals_) {
+        parser_(layout_, contents_.schema, cell_readers(schema, settings), contents_.classes, decimals_) {
     scale_check_ = ScaleCheck<>(settings.trees);
     if (schema.empty() && !settings.has_header && header_reads_as_row(layout_, contents_.schema)) {
       files::malformed(
@@ -136,16 +136,24 @@ class TableReader {
     return find_layout(records_, nameless, settings);
   }
 
-  LIMPID_COLD [[nodiscard]] List<CellReader<>> cell_readers(bool are_from_data, const Settings& settings) {
+  LIMPID_COLD [[nodiscard]] List<CellReader<>> cell_readers(const Schema& given, const Settings& settings) {
     List<CellReader<>> readers;
     for (Index j = 0; j < schema().size(); ++j) {
       schema().require_known_labels(j);
-      readers.emplace_back(schema()[j], decimals_, are_from_data);
+      readers.emplace_back(schema()[j], decimals_, given.empty());
       const bool has_empty_label = schema().find_label(j, "") >= 0;
       if (has_empty_label && survey().quotes_empty_text(layout_.columns[j])) readers.back().require_quoted_empty();
     }
-    if (!settings.allow_all_unseen) survey().require_a_known_label(schema(), readers);
+    if (!settings.allow_all_unseen) require_known_labels(given, readers);
     return readers;
+  }
+
+  /// A hashed feature is judged by the labels that it came with, since the table's own words have joined them since.
+  LIMPID_COLD void require_known_labels(const Schema& given, List<CellReader<>> readers) {
+    for (Index j = 0; j < given.size(); ++j) {
+      if (given[j].hashed) readers[j] = CellReader<>(given[j], decimals_, /*is_from_data=*/false);
+    }
+    survey().require_a_known_label(schema(), readers);
   }
 
   /// Returns the mark that was stated, or else the first that a cell in a column of numbers proves, or `no_mark`.

@@ -96,9 +96,8 @@ LIMPID_DEFERRED
 /// Returns the rising codes of a category's levels, both those that occur and those that are only declared.
 LIMPID_DEFERRED
 [[nodiscard]] List<double> all_codes(const columns::Contents& contents, const Feature& feature) {
-  List<double> codes;
+  List<double> codes = columns::declared_codes(feature);
   for (const columns::Level& level : contents.levels()) codes.push_back(level.value);
-  for (Index code = 0; code < feature.labels.size(); ++code) codes.push_back(static_cast<double>(code));
   std::erase_if(codes, [&](double code) { return contents.is_missing(code); });
   return math::distinct(math::sorted(std::move(codes)));
 }

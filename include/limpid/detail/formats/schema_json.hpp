@@ -1,13 +1,14 @@
 #pragma once
 #include <limpid/core/schema.hpp>
 #include <limpid/detail/json/document.hpp>
+#include <limpid/detail/text/hashed_labels.hpp>
 #include <limpid/detail/text/spellings.hpp>
 
 // Reads the JSON form of a schema. A feature has the same keys inside a model's file and in a schema file.
 namespace limpid::detail::formats {
 
 inline constexpr text::Spellings<Kind, 3> kind_names{{"continuous", "integer", "categorical"}};
-inline constexpr text::Spellings<UnseenLabel, 2> unseen_names{{"error", "missing"}};
+inline constexpr text::Spellings<UnseenLabel, 3> unseen_names{{"error", "missing", "other"}};
 
 /// Returns the position of `word`, in any letter case, among `names`, or complains of an unknown `what`.
 LIMPID_DEFERRED
@@ -28,7 +29,11 @@ template <class Enum, std::size_t Count>
 LIMPID_DEFERRED
 LIMPID_COLD void update_feature(const json::Document& saved, Feature& feature) {
   if (const json::Document* const labels = saved.find("labels")) {
-    feature.labels = labels->labels();
+    if (feature.hashed) {
+      text::name_hashes(feature.labels, labels->labels(), max_codes);
+    } else {
+      feature.labels = labels->labels();
+    }
     feature.labels_unknown = false;
     if (!feature.labels.empty()) feature.kind = Kind::categorical;
   }
@@ -38,6 +43,7 @@ LIMPID_COLD void update_feature(const json::Document& saved, Feature& feature) {
     feature.unseen = value_named(unseen_names, "rule for unseen labels", unseen->text());
   }
   feature.labels_unknown = saved.flag_or("labels_unknown", feature.labels_unknown);
+  feature.hashed = saved.flag_or("hashed", feature.hashed);
   feature.lower = saved.number_or("lower", feature.lower);
   feature.upper = saved.number_or("upper", feature.upper);
   feature.step = saved.number_or("step", feature.step);

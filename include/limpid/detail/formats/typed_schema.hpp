@@ -100,9 +100,10 @@ class TypedSchema {
   }
 
   [[nodiscard]] List<double> codes_of(Index feature, const List<std::string>& labels) const {
+    const text::HashedLabels<> hashes(base_[feature].labels);
     List<double> codes(labels.size());
     for (Index i = 0; i < labels.size(); ++i) {
-      const Index code = base_.find_label(feature, labels[i]);
+      const Index code = base_[feature].hashed ? hashes.find(labels[i]).code : base_.find_label(feature, labels[i]);
       if (code < 0) {
         files::malformed(files::in_quotes(labels[i]), " is not a label of ", files::in_quotes(base_.name(feature)));
       }

@@ -48,10 +48,11 @@ LIMPID_DEFERRED
   return digits;
 }
 
-/// Returns a category's label, "missing", or the rounded number.
+/// Returns a category's label, "(unseen)", "missing", or the rounded number.
 LIMPID_DEFERRED
 [[nodiscard]] std::string value_text(const Feature& feature, double value, int digits = value_digits) {
   if (is_code(value, feature.labels.size())) return feature.labels[static_cast<Index>(value)];
+  if (feature.unseen == UnseenLabel::as_other && is_code(value, max_codes)) return "(unseen)";
   return rounded(value, digits);
 }
 
