@@ -19,6 +19,8 @@
 #include <limpid/local/counterfactual.hpp>
 #include <limpid/local/lime.hpp>
 #include <limpid/local/reasons.hpp>
+#include <limpid/models/linear_model.hpp>
+#include <limpid/models/margin.hpp>
 #include <limpid/models/offset.hpp>
 #include <limpid/models/random_forest.hpp>
 #include <limpid/shap/exact.hpp>

@@ -7,10 +7,10 @@
 
 namespace limpid {
 
-/// Where along the way from a model's trees to its answer a result's numbers were taken.
+/// Where along the way from a model's raw score to its answer a result's numbers were taken.
 enum class Scale {
   prediction,  ///< The model's answer.
-  margin,      ///< A tree model's raw score, before the `Link`, such as a sigmoid, that makes it the answer.
+  margin,      ///< A model's raw score, before the `Link`, such as a sigmoid, that makes it the answer.
   logit,       ///< log(p / (1 - p)) of the model's answer.
 };
 

@@ -10,6 +10,7 @@ namespace limpid {
 
 class ModelRef;
 class TreeEnsemble;
+struct Link;
 struct ModelDescription;
 
 /// The one way in which a type tells the methods about itself. Specialise it for your type, with either or both of:
@@ -72,6 +73,18 @@ struct EncodedTrees {
   bool is_columnwise = false;
 };
 
+/// Answers that are a sum: an intercept, plus one term for each column that depends on that column alone. A linear
+/// regression, a scorecard and a generalised additive model have this form, and their SHAP values a closed one.
+struct AdditiveTerms {
+  List<double> intercepts{};  ///< One for each output.
+  /// Resizes `terms`, and fills it with a row for each of the model's rows. The term of a column stands at
+  /// `output * rows.cols() + column`.
+  std::function<void(const Matrix& rows, Matrix& terms)> fill{};
+  /// If every term is its column's value times a constant, those constants, with a row for each output. A `Pipeline`
+  /// then stays additive behind weighted sums of columns, such as principal components.
+  Matrix slopes{};
+};
+
 /// What a model says about itself. Every member may be left out, and a model that says nothing still works.
 struct ModelDescription {
   /// The names, kinds and groups of its features. A method's own `schema` option replaces it.
@@ -106,10 +119,17 @@ struct ModelDescription {
   /// A further such distance, as a share of the answer's own size. A link such as exp turns the first kind into this.
   double relative_rounding = 0;
 
-  /// Trees behind an encoding, for a model that has no `trees`. TreeSHAP can then explain it.
+  /// Trees behind an encoding, for a model that has no `trees`. TreeSHAP can then explain it, after checking on a
+  /// few rows that the two agree. What the description leaves out about the outputs is taken from the trees.
   std::shared_ptr<const EncodedTrees> encoded{};
   /// The same model without its link, for one that has no `trees`. `Scale::margin` explains this.
   std::shared_ptr<const ModelRef> margin{};
+  /// For a model without trees, the link between its margin and its predictions, if a `Link` can say it. A model on
+  /// `Scale::margin` states the one that it has set aside. It carries a cutoff from the one scale to the other.
+  std::shared_ptr<const Link> link{};
+  /// Terms that add up to the model's own answers. For a model with a link they belong in the description of `margin`.
+  /// `shap_values` and `LinearShap` use them, after checking on a few rows that they do add up.
+  std::shared_ptr<const AdditiveTerms> additive{};
 
   /// Returns the task, the classes and the unit, as a result's `about` holds them.
   [[nodiscard]] OutputMeaning meaning() const { return {task, classes, unit, cutoff}; }

@@ -37,6 +37,12 @@ struct Access {
   [[nodiscard]] static auto& inside(const Public& object) {
     return *object.inside_;
   }
+
+  /// Calls the private constructor that takes such a pointer.
+  template <class Public, class Pointer>
+  [[nodiscard]] static Public make(const Pointer& inside) {
+    return Public(inside);
+  }
 };
 
 #ifdef LIMPID_COMPILED

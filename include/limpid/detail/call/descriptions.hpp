@@ -27,6 +27,8 @@ LIMPID_DEFERRED
   if (facts.trees.get() != nullptr) base.trees = facts.trees;
   if (facts.encoded) base.encoded = facts.encoded;
   if (facts.margin) base.margin = facts.margin;
+  if (facts.link) base.link = facts.link;
+  if (facts.additive) base.additive = facts.additive;
   if (facts.features != 0) base.features = facts.features;
   if (facts.outputs != 0) base.outputs = facts.outputs;
   if (facts.scale != Scale::prediction) base.scale = facts.scale;
@@ -35,6 +37,33 @@ LIMPID_DEFERRED
     base.settings.push_back(setting);
   }
   return base;
+}
+
+/// Returns those of the facts that hold for the model's margin too.
+LIMPID_DEFERRED
+[[nodiscard]] ModelDescription shared_with_margin(const ModelDescription& facts) {
+  return {.schema = facts.schema,
+          .task = facts.task,
+          .classes = facts.classes,
+          .features = facts.features,
+          .settings = facts.settings,
+          .missing_value = facts.missing_value};
+}
+
+/// Returns what trees behind an encoding say about their model, which is nothing about its columns.
+LIMPID_DEFERRED
+[[nodiscard]] ModelDescription described_outputs(const EncodedTrees& encoded) {
+  if (encoded.trees.get() == nullptr || !encoded.encode) {
+    fail("Model", "its description's `encoded` needs both `trees` and `encode`");
+  }
+  const auto& held = Access::inside(encoded.trees);
+  ModelDescription facts = held.describe(*held.trees);
+  facts.schema = {};
+  facts.reads = {};
+  facts.trees = {};
+  facts.features = 0;
+  facts.missing_value.reset();
+  return facts;
 }
 
 /// Requires a class for each output, or two classes for a single one.
@@ -65,6 +94,14 @@ LIMPID_DEFERRED
   if (description.trees.get() != nullptr) {
     const auto& held = Access::inside(description.trees);
     description = overlaid(held.describe(*held.trees), description);
+  } else if (description.encoded) {
+    description = overlaid(described_outputs(*description.encoded), description);
+  }
+  if (description.additive) {
+    if (description.additive->intercepts.empty() || !description.additive->fill) {
+      fail("Model", "its description's `additive` needs both `intercepts` and `fill`");
+    }
+    description = overlaid({.outputs = description.additive->intercepts.size()}, description);
   }
   require_at_least("Model", "features", description.features, 0);
   require_at_least("Model", "outputs", description.outputs, 0);

@@ -22,6 +22,12 @@ std::shared_ptr<const ErasedModel> redescribe(const ErasedModel& model, const Mo
   const auto erased = std::make_shared<ErasedModel>();
   erased->predict = model.predict;
   erased->description = completed(overlaid(model.description, facts));
+  if (auto& margin = erased->description.margin) {
+    // The margin may refer to the model, and so shares in owning it.
+    const auto owners = std::make_shared<std::pair<ModelRef, std::shared_ptr<const void>>>(*margin, owner);
+    margin = std::make_shared<const ModelRef>(
+        Access::make<ModelRef>(redescribe(Access::inside(*margin), shared_with_margin(erased->description), owners)));
+  }
   erased->owner = std::move(owner);
   erased->trees_agree = model.trees_agree && facts.trees.get() == nullptr;
   return erased;

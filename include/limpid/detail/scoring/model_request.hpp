@@ -1,7 +1,7 @@
 #pragma once
 #include <limpid/detail/call/model_calls.hpp>
 #include <limpid/detail/scoring/scorer.hpp>
-#include <limpid/models/ensemble.hpp>
+#include <limpid/detail/trees/fast_paths.hpp>
 
 // What `quality` and `permutation_importance` share: both score a model, by options of the same names.
 namespace limpid::detail::scoring {
@@ -24,9 +24,9 @@ class Predictions {
 };
 
 [[nodiscard]] inline std::optional<Link> link_set_aside(const ModelDescription& model) {
-  if (model.scale != Scale::margin || model.trees.get() == nullptr) return std::nullopt;
-  const Link link = model.trees.get()->parts().link;
-  return link.kind == LinkKind::sigmoid || link.kind == LinkKind::softmax ? std::optional(link) : std::nullopt;
+  const Link* const link = trees::link_of(model);
+  if (model.scale != Scale::margin || link == nullptr) return std::nullopt;
+  return link->kind == LinkKind::sigmoid || link->kind == LinkKind::softmax ? std::optional(*link) : std::nullopt;
 }
 
 /// Returns what the model and the options state. The predictions must outlive it.

@@ -3,6 +3,7 @@
 #include <limpid/detail/kernel_shap/sampler.hpp>
 #include <limpid/detail/permutation_shap/sampler.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
+#include <limpid/models/margin.hpp>
 #include <limpid/shap/shap_values.hpp>
 #include <limpid/shap/tree_shap.hpp>
 
@@ -31,22 +32,13 @@ LIMPID_DEFERRED
   // Opening the line checks the data and the schema, and that the model agrees with the trees that it describes.
   const call::ModelCalls<> calls(function_name, model, data, options.schema);
   if (options.scale != Scale::margin) return {.model = model, .scale = options.scale};
-
-  const ModelDescription& facts = calls.description();
-  const TreeEnsemble* const ensemble = facts.trees.get();
-  if (ensemble == nullptr && facts.scale != Scale::margin) {
-    fail(function_name, "Scale::margin needs a model that describes trees; use Scale::prediction or Scale::logit");
-  }
-  if (ensemble == nullptr || ensemble->link().is_identity()) return {.model = model, .scale = Scale::prediction};
-  const ModelDescription beyond_link{
-      .schema = facts.schema, .task = facts.task, .classes = facts.classes, .settings = facts.settings};
-  return {.model = described(ensemble->margin(), beyond_link), .scale = Scale::prediction};
+  return {.model = trees::margin_model(function_name, model), .scale = Scale::prediction};
 }
 
 /// Returns whether TreeSHAP gives exactly the values that enumerating the masker's games would.
 LIMPID_DEFERRED
 [[nodiscard]] bool suits_tree_shap(const Subject& subject, const games::TableMasker<>& masker) {
-  const TreeEnsemble* const ensemble = trees::trees_for(trees::FastPath::terms, subject.model.description());
+  const TreeEnsemble* const ensemble = trees::trees_for(trees::FastPath::own_terms, subject.model.description());
   // A link that only multiplies the margin by a constant multiplies the Shapley values by the same.
   const bool is_sum_of_leaves = ensemble != nullptr && ensemble->link().kind == LinkKind::identity &&
                                 (ensemble->link().is_identity() || ensemble->parts().offset != Offset::last_column);

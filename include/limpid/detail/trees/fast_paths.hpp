@@ -9,6 +9,9 @@ namespace limpid::detail::trees {
 enum class FastPath {
   /// The margin is a sum of constant leaves, and perhaps of an offset. TreeSHAP against a background needs this.
   terms,
+  /// Each of those terms also reads the model's own columns, or ones that are each made from a single one of them. Only
+  /// then does TreeSHAP give the Shapley values of the model's columns.
+  own_terms,
   /// The answer changes only where a row crosses a split, and the margin is a sum of constant leaves. Reusing trees'
   /// values between variations, and proposing values past thresholds, need this.
   splits,
@@ -18,12 +21,33 @@ enum class FastPath {
   covers,
 };
 
+/// Returns the encoding that stands before the model's trees, or null if they read its own columns or it has none.
+[[nodiscard]] inline const EncodedTrees* encoding_of(const ModelDescription& model) {
+  return model.trees.get() == nullptr ? model.encoded.get() : nullptr;
+}
+
+/// Returns the model's trees, whichever columns they read, or null.
+[[nodiscard]] inline const TreeEnsemble* any_trees_of(const ModelDescription& model) {
+  const EncodedTrees* const encoding = encoding_of(model);
+  return encoding != nullptr ? encoding->trees.get() : model.trees.get();
+}
+
+/// Returns the link between the model's margin and its predictions, even if it is set aside, or null if it is unknown.
+[[nodiscard]] inline const Link* link_of(const ModelDescription& model) {
+  const TreeEnsemble* const trees = any_trees_of(model);
+  return trees != nullptr ? &trees->parts().link : model.link.get();
+}
+
 /// Returns why the path does not apply to the model, as a clause for a message, or null if it does.
 [[nodiscard]] inline const char* obstacle_to(FastPath path, const ModelDescription& model) {
-  const TreeEnsemble* const trees = model.trees.get();
+  const TreeEnsemble* const trees = any_trees_of(model);
   if (trees == nullptr) return "the model does not describe any trees";
+  if (const EncodedTrees* const encoding = encoding_of(model)) {
+    if (path == FastPath::splits || path == FastPath::sums) return "the model's trees read encoded columns";
+    if (path == FastPath::own_terms && !encoding->is_columnwise) return "the model's trees read combined columns";
+  }
   if (trees->has_linear_leaves()) return "the model has linear leaves";
-  if (path == FastPath::terms) return nullptr;
+  if (path == FastPath::terms || path == FastPath::own_terms) return nullptr;
   if (trees->parts().offset == Offset::last_column) return "the model's offset has no covers";
   if (path == FastPath::sums && !trees->link().is_identity()) return "the model has a link";
   const auto lacks_covers = [](const Tree& tree) { return tree.covers.empty(); };
@@ -33,9 +57,10 @@ enum class FastPath {
   return nullptr;
 }
 
-/// Returns the model's trees if the path applies to them, and otherwise null.
+/// Returns the model's trees if the path applies to them, and otherwise null. For TreeSHAP's paths they may stand
+/// behind `encoding_of(model)`.
 [[nodiscard]] inline const TreeEnsemble* trees_for(FastPath path, const ModelDescription& model) {
-  return obstacle_to(path, model) == nullptr ? model.trees.get() : nullptr;
+  return obstacle_to(path, model) == nullptr ? any_trees_of(model) : nullptr;
 }
 
 }  // namespace limpid::detail::trees

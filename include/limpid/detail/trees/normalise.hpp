@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/call/descriptions.hpp>
 #include <limpid/detail/data_checks.hpp>
+#include <limpid/detail/trees/output_checks.hpp>
 #include <limpid/models/parts.hpp>
 
 // Every model passes through here once, so that no kernel needs to check anything. Afterwards, in each tree:
@@ -182,10 +183,7 @@ void check_all_but_trees(const EnsembleParts& parts) {
     if (!std::isfinite(value)) fail(function, "the base margin is ", value);
   }
   if (!(parts.divisor >= 1 && parts.divisor < infinity)) fail(function, "the divisor is ", parts.divisor);
-  if (!std::isfinite(parts.link.scale)) fail(function, "the link's scale is ", parts.link.scale);
-  if (parts.link.kind == LinkKind::mean_and_variance && outputs != 2) {
-    fail(function, "a mean and a variance are 2 outputs, not ", outputs);
-  }
+  check_link(function, parts.link, outputs);
   // A range that is empty but is not the default one must be a mistake.
   if (const Routing& routing = parts.routing;
       !routing.has_sentinel() && routing != Routing{.categories = routing.categories}) {
@@ -198,23 +196,11 @@ void check_all_but_trees(const EnsembleParts& parts) {
   require_schema_fits(function, parts.schema, parts.features);
 }
 
-LIMPID_DEFERRED
-void check_meaning(const OutputMeaning& meaning, Index outputs) {
-  const char* const function = "TreeEnsemble";
-  const Task task = call::task_with_classes(meaning.task, meaning.classes.size());
-  call::require_classes_fit(function, {.task = task, .classes = meaning.classes}, outputs);
-  List<std::string> classes = meaning.classes;
-  std::sort(classes.begin(), classes.end());
-  const auto repeated = std::adjacent_find(classes.begin(), classes.end());
-  if (repeated != classes.end()) fail(function, "the class '", *repeated, "' repeats");
-  if (meaning.cutoff && !std::isfinite(*meaning.cutoff)) fail(function, "the cutoff is ", *meaning.cutoff);
-}
-
 /// @throws InvalidArgument for parts that cannot be brought into the form described above.
 LIMPID_DEFERRED
 void normalise(EnsembleParts& parts) {
   check_all_but_trees(parts);
-  check_meaning(parts.meaning, parts.base.size());
+  check_meaning("TreeEnsemble", parts.meaning, parts.base.size());
   for (Index t = 0; t < parts.trees.size(); ++t) TreeNormaliser<>(parts.trees[t], t, parts).normalise();
 }
 
