@@ -5,7 +5,8 @@
 namespace limpid {
 
 /// The function that a `ValueMap` applies to a value x. The letters are its `numbers`, in order. A missing value stays
-/// missing, unless it is a marker or a key.
+/// missing, except in `replace` and `lookup`. The two kinds of line may have a number a: whatever is nearer than that
+/// to the first or the last `from` then gives the first or the last `to`.
 enum class MapKind {
   affine,           ///< (x - a) / b * c + d, rounded after each operation.
   clip,             ///< x, held within [a, b].
