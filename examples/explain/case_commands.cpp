@@ -29,7 +29,7 @@ template <class ExplainBlock>
 void write_cases(Job& job, const ExplainBlock& explain_block) {
   constexpr Index values_per_feature = 100;  // This is a generous bound on a result, with its names and sentences.
   limpid::ResultWriter writer = job.writer({.entry_name = "row"});
-  job.for_each_block(values_per_feature * job.model().features(), [&](const Rows& rows) {
+  job.for_each_block(values_per_feature * job.features(), [&](const Rows& rows) {
     writer.number_from(rows.execution.first_row);
     writer.add(explain_block(rows));
   });
@@ -57,9 +57,9 @@ std::optional<limpid::Range> chosen_range(const Arguments& arguments) {
 
 /// A counterfactual has no other option for a position, so --class is one where the model has no labels. The result's
 /// heading then names the class by its place.
-limpid::ClassKey target_class(const std::string& typed, const limpid::TreeEnsemble& model) {
+limpid::ClassKey target_class(const std::string& typed, const limpid::ModelRef& model) {
   const std::optional<Index> number = parse_whole_number<Index>(typed);
-  if (number && model.parts().meaning.classes.empty()) return *number;
+  if (number && model.description().classes.empty()) return *number;
   return typed;
 }
 
@@ -133,10 +133,10 @@ void anchor(const Arguments& arguments) {
 }
 
 void reasons(const Arguments& arguments) {
-  refuse_idle_shap_options(arguments);
   Job job(arguments, Work::explains_cases);
+  refuse_idle_shap_options(arguments, job.model());
   const limpid::Adverse adverse = chosen_adverse(arguments, rules_of(job.model()));
-  if (adverse.is_assumed && job.model().outputs() == 1) job.require_no_other_labels();
+  if (adverse.is_assumed && job.outputs() == 1) job.require_no_other_labels();
   const ShapMethod method(job, arguments);
   limpid::ReasonOptions options{.output = arguments.output};
   if (!adverse.is_assumed) options = {.adverse = adverse.direction, .output = adverse.output};
@@ -147,6 +147,7 @@ void reasons(const Arguments& arguments) {
       return limpid::reasons(shap, i, rows.data, options);
     });
   });
+  method.note_choice();
   // Unlike text and JSON, CSV has no heading in which to say so.
   if (adverse.is_assumed && job.format() == limpid::ResultFormat::csv) {
     const bool rises = adverse.direction == limpid::Direction::rising;

@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <limpid/io/names.hpp>
 #include <limpid/io/schema_file.hpp>
-#include <limpid/models/offset.hpp>
 #include <set>
 #include <system_error>
 
@@ -21,7 +20,7 @@ constexpr Index no_limit = std::numeric_limits<Index>::max();
 /// The columns that a table holds beside its features, and that the commands use.
 constexpr std::array side_columns{&limpid::Table::labels, &limpid::Table::weights, &limpid::Table::queries};
 
-limpid::Schema model_columns(const Arguments& arguments, const limpid::TreeEnsemble& model) {
+limpid::Schema model_columns(const Arguments& arguments, const limpid::ModelRef& model) {
   const limpid::Schema own = limpid::columns_of(model);
   return arguments.schema.empty() ? own : limpid::load_schema(arguments.schema, own);
 }
@@ -64,16 +63,6 @@ double share_of_file(const std::string& path, double bytes) {
   return no_size ? 0 : bytes / size;
 }
 
-/// Reads the next rows, with any offsets as their last column. Returns false if none remain.
-bool read_rows(limpid::CsvReader& reader, limpid::Table& block, Index rows) {
-  if (!reader.read(block, rows)) return false;
-  if (block.offsets.size() > 0) {
-    block.data.conservativeResize(Eigen::NoChange, block.data.cols() + 1);
-    block.data.rightCols<1>() = block.offsets;
-  }
-  return true;
-}
-
 /// Appends `count` rows of `from`, starting at `first`.
 void append_rows(limpid::Table& to, const limpid::Table& from, Index first, Index count) {
   to.data.conservativeResize(to.data.rows() + count, from.data.cols());
@@ -109,12 +98,14 @@ struct Job::Part {
 Job::Job(const Arguments& arguments, Work work)
     : arguments_(arguments),
       ranges_(parse_rows(arguments.rows)),
-      model_(open_model(arguments)),
+      opened_(open_model(arguments)),
+      model_(opened_),
       columns_(model_columns(arguments, model_)),
       reader_(open_data(work)),
       schema_(reader_.schema()) {
   check_out_is_no_input(arguments);
   if (!arguments.out.empty()) file_.emplace(arguments.out);
+  name_hashed_labels();
   if (!arguments.offset.empty()) add_offset();
   if (!arguments.label.empty()) name_classes(work);
   if (arguments.class_name || parse_whole_number<Index>(arguments.adverse)) require_no_other_labels();
@@ -129,24 +120,47 @@ limpid::CsvOptions Job::csv_options() const {
           .allow_all_unseen = arguments_.allow_all_unseen};
 }
 
-limpid::CsvReader Job::open_data(Work work) const {
+TableFile Job::open_data(Work work) const {
   limpid::CsvOptions options = csv_options();
   options.label = arguments_.label;
   options.query = arguments_.query;
   options.has_header = arguments_.has_header;
   // Cases need no weights of their own. Only where columns match by position must theirs be known, to be left out.
-  const bool has_other_background =
-      !arguments_.background.empty() && !are_one_file(arguments_.background, arguments_.data);
-  if (work != Work::sums_up_rows && has_other_background && columns_.has_names()) options.weight.clear();
+  if (work != Work::sums_up_rows && has_other_background() && columns_.has_names()) options.weight.clear();
   return {arguments_.data, limpid::described(model_, {.schema = columns_}), options};
 }
 
+bool Job::has_other_background() const {
+  return !arguments_.background.empty() && !are_one_file(arguments_.background, arguments_.data);
+}
+
+/// The background is read now, since results take their schema before they ask for its rows.
+void Job::name_hashed_labels() {
+  const auto is_hashed = [](const limpid::Feature& feature) { return feature.hashed; };
+  if (std::none_of(schema_.features().begin(), schema_.features().end(), is_hashed)) return;
+  if (has_other_background()) schema_ = background().schema;
+  model_ = limpid::described(model_, {.schema = schema_});
+}
+
+bool Job::read_data(limpid::Table& block, Index rows) {
+  if (!reader_.read(block, rows)) return false;
+  // The code after the last label means "unseen", and has moved on where the background's words became labels.
+  for (Index j = 0; j < block.schema.size(); ++j) {
+    const auto unseen_as_read = static_cast<double>(block.schema[j].labels.size());
+    const auto unseen = static_cast<double>(schema_[j].labels.size());
+    if (unseen == unseen_as_read) continue;
+    for (double& code : block.data.col(j)) code = code == unseen_as_read ? unseen : code;
+  }
+  return true;
+}
+
 void Job::add_offset() {
-  const bool is_a_feature_too = schema_.find(arguments_.offset, model_.features()) >= 0;
-  model_ = limpid::with_offset(model_, is_a_feature_too ? arguments_.offset + " as offset" : arguments_.offset);
-  List<limpid::Feature> features = schema_.features();
-  features.push_back(model_.schema().features().back());
-  schema_ = limpid::Schema(std::move(features), schema_.groups());
+  const bool is_a_feature_too = schema_.find(arguments_.offset, features()) >= 0;
+  const std::string name = is_a_feature_too ? arguments_.offset + " as offset" : arguments_.offset;
+  model_ = with_offset_column(model_, name);
+  List<limpid::Feature> columns = schema_.features();
+  columns.push_back({.name = name});
+  schema_ = limpid::Schema(std::move(columns), schema_.groups());
 }
 
 /// Where a classifier's file has no labels and the column of --label has one for each class, the results use those.
@@ -158,7 +172,7 @@ void Job::name_classes(Work work) {
   if (!meaning.classes.empty()) return;
   meaning.classes = reader_.classes();
   if (meaning.classes.empty() && work != Work::streams_rows) meaning.classes = numbered_classes(all_rows().labels);
-  if (meaning.classes.size() == std::max<Index>(2, model_.outputs())) restate(meaning);
+  if (meaning.classes.size() == std::max<Index>(2, outputs())) restate(meaning);
 }
 
 void Job::require_no_other_labels() {
@@ -169,7 +183,7 @@ void Job::require_no_other_labels() {
     if (!meaning.classes.empty()) check_numbered_classes(rules);
     return;
   }
-  const Index classes = std::max<Index>(2, model_.outputs());
+  const Index classes = std::max<Index>(2, outputs());
   const auto is_plain = [&](const std::string& label) { return is_position(label, classes); };
   if (!arguments_.classes.empty() || !std::all_of(meaning.classes.begin(), meaning.classes.end(), is_plain)) return;
 
@@ -177,7 +191,8 @@ void Job::require_no_other_labels() {
   std::erase_if(columns, [&](const limpid::UnusedColumn& column) { return !has_other_labels(column, classes); });
   if (columns.empty()) return;
   const DataView rows = all_rows().data;
-  const limpid::Matrix predictions = model_.predict(rows.slice(0, std::min(rows.rows(), rows_that_show_outcomes)));
+  const limpid::Matrix predictions =
+      predictions_of(model_, rows.slice(0, std::min(rows.rows(), rows_that_show_outcomes)), {});
   for (const limpid::UnusedColumn& column : columns) {
     if (!goes_with(column, predictions)) continue;
     std::string labels;
@@ -213,7 +228,7 @@ limpid::Execution Job::execution() {
 }
 
 const limpid::Table& Job::all_rows() {
-  if (!all_rows_) read_rows(reader_, all_rows_.emplace(), no_limit);
+  if (!all_rows_) read_data(all_rows_.emplace(), no_limit);
   return *all_rows_;
 }
 
@@ -226,7 +241,7 @@ void Job::scan(Index block_rows, const PartVisitor& visit) {
   limpid::Table block;
   Index block_first = 0;
   const auto next_block = [&](Index rows) {
-    if (!all_rows_) return read_rows(reader_, block, rows);
+    if (!all_rows_) return read_data(block, rows);
     block = {};
     append_rows(block, *all_rows_, block_first, std::min(rows, all_rows_->data.rows() - block_first));
     return block.data.rows() > 0;
@@ -264,7 +279,7 @@ List<limpid::Table> Job::gather_ranges(Index block_rows) {
 }
 
 void Job::for_each_block(Index values_per_row, const std::function<void(const Rows&)>& visit) {
-  const Index block_rows = rows_per_block(model_.features() + values_per_row);
+  const Index block_rows = rows_per_block(features() + values_per_row);
   Index chosen = 0;
   for (const RowRange& range : ranges_) chosen += range.count;
   // Rows out of order cannot be streamed. Few rows need not be, and then a wrong --rows fails before any output.
@@ -285,7 +300,7 @@ const limpid::Table& Job::table() {
   if (ranges_.empty()) return all_rows();
   if (!chosen_rows_) {
     limpid::Table& joined = chosen_rows_.emplace();
-    for (const limpid::Table& range : gather_ranges(rows_per_block(model_.features()))) {
+    for (const limpid::Table& range : gather_ranges(rows_per_block(features()))) {
       append_rows(joined, range, 0, range.data.rows());
     }
   }
@@ -293,7 +308,7 @@ const limpid::Table& Job::table() {
 }
 
 const limpid::Table& Job::background() {
-  if (arguments_.background.empty() || are_one_file(arguments_.background, arguments_.data)) {
+  if (!has_other_background()) {
     // The library sees copies of the cases, and would take this for a baseline that was given on purpose.
     constexpr Index too_few_rows = 2;
     if (all_rows().data.rows() <= too_few_rows) {
@@ -305,8 +320,8 @@ const limpid::Table& Job::background() {
     // For a model without names, the data's names pick the columns, so that both files agree on their order.
     limpid::CsvOptions options = csv_options();
     options.names_optional = !columns_.has_names();
-    limpid::CsvReader reader(arguments_.background, reader_.schema(), options);
-    read_rows(reader, background_.emplace(), no_limit);
+    TableFile file(arguments_.background, limpid::described(opened_, {.schema = reader_.schema()}), options);
+    file.read(background_.emplace(), no_limit);
   }
   return *background_;
 }
@@ -316,11 +331,16 @@ DataView Job::typical_rows() {
   return repeated_by_weight(rows.data, rows.weights);
 }
 
+bool Job::has_offset() const {
+  const limpid::TreeEnsemble* const trees = trees_within(model_);
+  return trees != nullptr && trees->parts().offset == limpid::Offset::last_column;
+}
+
 List<limpid::Constraint> Job::constraints() const {
   List<limpid::Constraint> constraints;
   if (!arguments_.schema.empty()) constraints = limpid::load_constraints(arguments_.schema, columns_);
-  if (model_.parts().offset == limpid::Offset::last_column) {
-    constraints.push_back({.feature = model_.features() - 1, .fixed = true});
+  if (has_offset()) {
+    constraints.push_back({.feature = features() - 1, .fixed = true});
   }
   return constraints;
 }
@@ -339,7 +359,8 @@ void Job::write(std::string_view text) {
 }
 
 void Job::write_selection(limpid::JsonWriter& json) const {
-  const limpid::RoundsUsed& rounds = model_.parts().rounds;
+  const limpid::TreeEnsemble* const trees = trees_within(model_);
+  const limpid::RoundsUsed rounds = trees != nullptr ? trees->parts().rounds : limpid::RoundsUsed{};
   if (rounds.saved > 0) {
     json.key("rounds").open('{');
     json.member("first", rounds.first).member("last", rounds.last - 1).member("saved", rounds.saved).close('}');

@@ -8,6 +8,7 @@
 #include "model_file.hpp"
 #include "progress_bar.hpp"
 #include "row_selection.hpp"
+#include "table_file.hpp"
 
 namespace explain {
 
@@ -37,7 +38,12 @@ class Job {
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
 
   /// Returns the model. With --offset, it and every table from the job have the offset as their last column.
-  [[nodiscard]] const limpid::TreeEnsemble& model() const { return model_; }
+  [[nodiscard]] const limpid::ModelRef& model() const { return model_; }
+  [[nodiscard]] Index features() const { return model_.description().features; }
+  [[nodiscard]] Index outputs() const { return model_.description().outputs; }
+
+  /// Returns whether the model's last column is an offset.
+  [[nodiscard]] bool has_offset() const;
 
   /// Gives the model a meaning that its file left open, so that every result from then on states it.
   void restate(const limpid::OutputMeaning& meaning) { model_ = with_meaning(model_, meaning); }
@@ -47,6 +53,7 @@ class Job {
   void require_no_other_labels();
 
   /// Returns the model's schema with the changes of --schema, and with the data's column names if the model has none.
+  /// Labels that the model knows only by their hashes have the words of the data and the background.
   [[nodiscard]] const limpid::Schema& schema() const { return schema_; }
 
   /// Returns the column of the feature that a person meant by `name`, or those of the group of that name.
@@ -88,7 +95,10 @@ class Job {
   using PartVisitor = std::function<void(const Part&)>;
 
   [[nodiscard]] limpid::CsvOptions csv_options() const;
-  [[nodiscard]] limpid::CsvReader open_data(Work work) const;
+  [[nodiscard]] TableFile open_data(Work work) const;
+  [[nodiscard]] bool has_other_background() const;
+  void name_hashed_labels();
+  bool read_data(limpid::Table& block, Index rows);
   void name_classes(Work work);
   void check_numbered_classes(const limpid::OutputRules& rules);
   void add_offset();
@@ -98,10 +108,11 @@ class Job {
   void write_selection(limpid::JsonWriter& json) const;
 
   const Arguments& arguments_;
-  List<RowRange> ranges_;  // Without --rows this is empty, which stands for all rows.
-  limpid::TreeEnsemble model_;
+  List<RowRange> ranges_;    // Without --rows this is empty, which stands for all rows.
+  limpid::ModelRef opened_;  // This is the model as its file gave it, whose columns the tables are read for.
+  limpid::ModelRef model_;
   limpid::Schema columns_;  // This is `schema_` without the data's names and the offset.
-  limpid::CsvReader reader_;
+  TableFile reader_;
   limpid::Schema schema_;
   std::optional<limpid::Table> all_rows_;  // Once it is set, the reader is at its end, and all rows come from here.
   std::optional<limpid::Table> chosen_rows_;

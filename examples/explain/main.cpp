@@ -63,7 +63,10 @@ void add_table_facts(CLI::App& command, Arguments& a) {
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help, void (*run)(const Arguments&),
                       Arguments& a) {
   CLI::App& command = *app.add_subcommand(name, help)->callback([run, &a] { run(a); });
-  command.add_option("--model", a.model, "An XGBoost, LightGBM, CatBoost or limpid model file")->required();
+  command
+      .add_option("--model", a.model,
+                  "A file of XGBoost, LightGBM, CatBoost or limpid, or an exported scikit-learn model")
+      ->required();
   command.add_option("--data", a.data, "A CSV file, whose columns are matched to the model by name")->required();
   command.add_option("--schema", a.schema, "A JSON file of kinds, labels, groups and constraints");
   command.add_option("--rows", a.rows, "The rows to use, counted from 0, such as 3,10-19");
@@ -119,10 +122,11 @@ void add_shap_options(CLI::App& command, Arguments& a) {
   add_format(command, a);
   add_background(command, a);
   add_seed(command, a);
-  add_choice(command, "--method", a.method, "tree by default, which is interventional with --background",
+  add_choice(command, "--method", a.method,
+             "By default the best for the model; tree is interventional with --background",
              {"tree", "exact", "kernel", "permutation"});
-  add_choice(command, "--scale", a.scale, "margin by default", {"margin", "prediction"});
-  command.add_option("--coalitions", a.coalitions, "The budget per row of kernel and permutation")
+  add_choice(command, "--scale", a.scale, "margin by default, if the model has one", {"margin", "prediction"});
+  command.add_option("--coalitions", a.coalitions, "The budget per row of a method that estimates")
       ->check(CLI::PositiveNumber);
   command.add_option("--sample", a.sample, "Use only this many rows of the background, drawn at random")
       ->check(CLI::PositiveNumber);
@@ -210,7 +214,7 @@ constexpr int usage_status = 2;
 }  // namespace
 
 int main(int argc, char** argv) try {
-  CLI::App app("Explains a tree model's predictions.", "explain");
+  CLI::App app("Explains a model's predictions.", "explain");
   Arguments arguments;
   add_row_commands(app, arguments);
   add_model_commands(app, arguments);

@@ -75,7 +75,7 @@ void effects(const Arguments& arguments) {
   Job job(arguments, Work::sums_up_rows);
   const Index feature = curve_column(job, arguments.feature);
   const limpid::Table& table = job.table();
-  const limpid::TreeEnsemble model = arguments.scale == "margin" ? job.model().margin() : job.model();
+  const limpid::ModelRef model = on_scale(job.model(), arguments.scale);
   if (arguments.method == "ale") {
     limpid::AleOptions options{.weights = table.weights, .schema = job.schema(), .execution = job.execution()};
     if (arguments.points) options.bins = *arguments.points;

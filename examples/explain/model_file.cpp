@@ -1,6 +1,7 @@
 #include "model_file.hpp"
 
 #include <limpid/io/model_file.hpp>
+#include <limpid/models/offset.hpp>
 
 #include "row_selection.hpp"
 
@@ -15,12 +16,69 @@ limpid::Rounds parse_rounds(const std::string& text) {
   throw std::invalid_argument("--rounds must be all, best or a number, not " + word);
 }
 
-limpid::TreeEnsemble with_unit(const limpid::TreeEnsemble& model, limpid::OutputUnit unit) {
-  limpid::OutputMeaning meaning = model.parts().meaning;
+limpid::LoadOptions load_options(const Arguments& arguments) {
+  limpid::LoadOptions options{.missing_value = arguments.missing_value, .codes = arguments.codes};
+  if (!arguments.rounds.empty()) options.rounds = parse_rounds(arguments.rounds);
+  if (!arguments.task.empty()) options.task = task_words().at(arguments.task);
+  for (const std::string& label : arguments.classes) options.classes.push_back(label);
+  return options;
+}
+
+/// This is the one place that knows the kinds of model file. The result states its features and its outputs.
+limpid::ModelRef open_file(const Arguments& arguments) {
+  return limpid::described(limpid::load_model(arguments.model, load_options(arguments)));
+}
+
+limpid::ModelRef with_unit(const limpid::ModelRef& model, limpid::OutputUnit unit) {
+  limpid::OutputMeaning meaning = model.description().meaning();
   refuse_option(meaning.unit != limpid::OutputUnit::unknown && meaning.unit != unit, "--unit",
                 "to a model whose file gives another");
   meaning.unit = unit;
   return with_meaning(model, meaning);
+}
+
+limpid::TreeEnsemble trees_with_meaning(const limpid::TreeEnsemble& trees, const limpid::OutputMeaning& meaning) {
+  limpid::EnsembleParts parts = trees.parts();
+  parts.meaning = meaning;
+  return limpid::TreeEnsemble(std::move(parts));
+}
+
+/// Returns the facts that hold for a model on every scale.
+limpid::ModelDescription lasting_facts(const limpid::ModelDescription& model) {
+  return {.schema = model.schema, .task = model.task, .classes = model.classes, .settings = model.settings};
+}
+
+/// Returns the model that `encoding` describes, on the scale of its trees.
+limpid::ModelRef model_of(const limpid::EncodedTrees& encoding, limpid::ModelDescription facts) {
+  const auto predict = [encoding](const limpid::Matrix& rows) {
+    limpid::Matrix encoded;
+    encoding.encode(rows, encoded);
+    return encoding.trees.get()->predict(encoded);
+  };
+  const limpid::ModelDescription inner = limpid::described(*encoding.trees.get()).description();
+  facts.unit = inner.unit;
+  facts.cutoff = inner.cutoff;
+  facts.scale = inner.scale;
+  facts.features = facts.schema.size();
+  facts.outputs = inner.outputs;
+  facts.encoded = std::make_shared<const limpid::EncodedTrees>(encoding);
+  return limpid::described(predict, facts);
+}
+
+/// The offset passes through the encoding, and joins the trees behind it.
+limpid::ModelRef encoded_with_offset(const limpid::ModelDescription& model, limpid::ModelDescription facts) {
+  limpid::EncodedTrees encoding = *model.encoded;
+  encoding.trees = limpid::with_offset(*encoding.trees.get(), facts.schema.features().back().name);
+  encoding.credited.push_back({model.features});
+  encoding.encode = [encode = model.encoded->encode](const limpid::Matrix& rows, limpid::Matrix& encoded) {
+    encode(rows.leftCols(rows.cols() - 1), encoded);
+    encoded.conservativeResize(Eigen::NoChange, encoded.cols() + 1);
+    encoded.rightCols<1>() = rows.rightCols<1>();
+  };
+  limpid::EncodedTrees before_link = encoding;
+  before_link.trees = encoding.trees.get()->margin();
+  facts.margin = std::make_shared<const limpid::ModelRef>(model_of(before_link, facts));
+  return model_of(encoding, facts);
 }
 
 }  // namespace
@@ -44,24 +102,58 @@ const std::map<std::string, limpid::OutputUnit>& unit_words() {
   return words;
 }
 
-limpid::TreeEnsemble open_model(const Arguments& arguments) {
-  limpid::LoadOptions options{.missing_value = arguments.missing_value, .codes = arguments.codes};
-  if (!arguments.rounds.empty()) options.rounds = parse_rounds(arguments.rounds);
-  if (!arguments.task.empty()) options.task = task_words().at(arguments.task);
-  for (const std::string& label : arguments.classes) options.classes.push_back(label);
-  const limpid::TreeEnsemble model = limpid::load_model(arguments.model, options);
+limpid::ModelRef open_model(const Arguments& arguments) {
+  const limpid::ModelRef model = open_file(arguments);
   return arguments.unit.empty() ? model : with_unit(model, unit_words().at(arguments.unit));
 }
 
-limpid::TreeEnsemble with_meaning(const limpid::TreeEnsemble& model, const limpid::OutputMeaning& meaning) {
-  if (meaning == model.parts().meaning) return model;
-  limpid::EnsembleParts parts = model.parts();
-  parts.meaning = meaning;
-  return limpid::TreeEnsemble(std::move(parts));
+limpid::ModelRef with_meaning(const limpid::ModelRef& model, const limpid::OutputMeaning& meaning) {
+  if (meaning == model.description().meaning()) return model;
+  limpid::ModelDescription facts{
+      .task = meaning.task, .classes = meaning.classes, .unit = meaning.unit, .cutoff = meaning.cutoff};
+  // The trees need the meaning too, since that of their margin follows from it.
+  if (const auto* const trees = model.description().trees.get()) facts.trees = trees_with_meaning(*trees, meaning);
+  return limpid::described(model, facts);
 }
 
-limpid::OutputRules rules_of(const limpid::TreeEnsemble& model) {
-  return {limpid::described(model).description().meaning(), model.outputs()};
+limpid::ModelRef with_offset_column(const limpid::ModelRef& model, const std::string& name) {
+  refuse_option(trees_within(model) == nullptr, "--offset", "to a model that is not a sum of trees");
+  const limpid::ModelDescription& own = model.description();
+  limpid::List<limpid::Feature> features = own.schema.features();
+  features.resize(own.features);
+  features.push_back({.name = name});
+  limpid::ModelDescription facts = lasting_facts(own);
+  facts.schema = limpid::Schema(std::move(features), own.schema.groups());
+  if (own.trees.get() == nullptr) return encoded_with_offset(own, facts);
+  return limpid::described(limpid::with_offset(*own.trees.get(), name), facts);
+}
+
+std::optional<limpid::ModelRef> margin_of(const limpid::ModelRef& model) {
+  const limpid::ModelDescription& own = model.description();
+  if (own.trees.get() != nullptr) return limpid::described(own.trees.get()->margin(), lasting_facts(own));
+  if (own.margin) return limpid::described(*own.margin, lasting_facts(own));
+  return std::nullopt;
+}
+
+limpid::ModelRef on_scale(const limpid::ModelRef& model, const std::string& scale) {
+  if (scale != "margin") return model;
+  if (const std::optional<limpid::ModelRef> margin = margin_of(model)) return *margin;
+  throw UsageError("--scale margin does not apply to this model, which has no raw score besides its prediction");
+}
+
+const limpid::TreeEnsemble* trees_within(const limpid::ModelRef& model) {
+  const limpid::ModelDescription& own = model.description();
+  return own.trees.get() == nullptr && own.encoded ? own.encoded->trees.get() : own.trees.get();
+}
+
+limpid::Matrix predictions_of(const limpid::ModelRef& model, const limpid::DataView& rows,
+                              const limpid::Execution& execution) {
+  const limpid::TreeEnsemble* const trees = model.description().trees.get();
+  return trees != nullptr ? trees->predict(rows, execution) : model.predict(rows, execution);
+}
+
+limpid::OutputRules rules_of(const limpid::ModelRef& model) {
+  return {model.description().meaning(), model.description().outputs};
 }
 
 std::optional<limpid::Index> chosen_output(const Arguments& arguments, const limpid::OutputRules& rules) {

@@ -5,7 +5,7 @@ namespace explain {
 
 /// The model's answers for a block of rows. Each matrix has a row for each row and a column for each output.
 struct Predictions {
-  limpid::Matrix raw{};
+  limpid::Matrix raw{};  ///< It has no columns if the model has no margin.
   limpid::Matrix prediction{};
   List<limpid::Setting> model_settings{};  ///< Only the text shows them.
   limpid::About about{};
@@ -18,9 +18,10 @@ limpid::Row row_of(const limpid::Matrix& values, Index row) {
   return {values.data() + row * values.cols(), static_cast<std::size_t>(values.cols())};
 }
 
-List<std::string> column_names(Index outputs) {
+List<std::string> column_names(const Predictions& result) {
   List<std::string> names{"row"};
   for (const std::string name : {"raw", "prediction"}) {
+    const Index outputs = (name == "raw" ? result.raw : result.prediction).cols();
     for (Index k = 0; k < outputs; ++k) names.push_back(outputs == 1 ? name : name + '_' + std::to_string(k));
   }
   return names;
@@ -36,7 +37,7 @@ void append_column(std::string& text, const std::string& cell) {
 std::string text_header(const Predictions& result) {
   std::string text;
   for (const limpid::Setting& setting : result.model_settings) text += setting.name + ": " + setting.text + '\n';
-  for (const std::string& name : column_names(result.raw.cols())) append_column(text, name);
+  for (const std::string& name : column_names(result)) append_column(text, name);
   return text + '\n';
 }
 
@@ -60,12 +61,14 @@ limpid::RowLayout layout_of(const Predictions& result) {
   const auto write_csv = [&result](limpid::CsvWriter& csv, Index row, Index number) {
     csv.value(number).values(row_of(result.raw, row)).values(row_of(result.prediction, row)).end_line();
   };
-  return {.rows = result.raw.rows(),
-          .text_header = text_header(result),
-          .write_text = write_text,
-          .csv_header = column_names(result.raw.cols()),
-          .write_csv = write_csv,
-          .json_lists = {json_list("raw", result.raw), json_list("prediction", result.prediction)}};
+  limpid::RowLayout layout{.rows = result.prediction.rows(),
+                           .text_header = text_header(result),
+                           .write_text = write_text,
+                           .csv_header = column_names(result),
+                           .write_csv = write_csv};
+  if (result.raw.cols() > 0) layout.json_lists.push_back(json_list("raw", result.raw));
+  layout.json_lists.push_back(json_list("prediction", result.prediction));
+  return layout;
 }
 
 }  // namespace
@@ -81,14 +84,19 @@ struct limpid::ResultTraits<explain::Predictions> {
 
 void explain::predict(const Arguments& arguments) {
   Job job(arguments, Work::streams_rows);
-  const limpid::TreeEnsemble& model = job.model();
+  const limpid::ModelRef& model = job.model();
+  const std::optional<limpid::ModelRef> margin = margin_of(model);
   limpid::ResultWriter writer = job.writer();
-  Predictions block{.model_settings = limpid::described(model).description().settings};
-  block.about = {.method = "Prediction", .meaning = rules_of(model).meaning(), .outputs = model.outputs()};
-  job.for_each_block(2 * model.outputs(), [&](const Rows& rows) {
-    block.raw = model.margin().predict(rows.data, rows.execution);
-    block.prediction = block.raw;
-    model.link().apply_to_rows(block.prediction.data(), block.raw.rows(), block.raw.cols());
+  Predictions block{.model_settings = model.description().settings};
+  block.about = {.method = "Prediction", .meaning = rules_of(model).meaning(), .outputs = job.outputs()};
+  job.for_each_block(2 * job.outputs(), [&](const Rows& rows) {
+    block.raw = margin ? predictions_of(*margin, rows.data, rows.execution) : limpid::Matrix(rows.data.rows(), 0);
+    if (const limpid::TreeEnsemble* const trees = trees_within(model); trees != nullptr && margin) {
+      block.prediction = block.raw;  // This saves a second walk through the trees.
+      trees->link().apply_to_rows(block.prediction.data(), block.raw.rows(), block.raw.cols());
+    } else {
+      block.prediction = model.predict(rows.data, rows.execution);
+    }
     writer.number_from(rows.execution.first_row);
     writer.add(block);
   });

@@ -16,7 +16,7 @@ namespace {
 // These limits trade the figures' precision against the time that a report takes and the size of its page.
 constexpr Index sampled_rows = 20'000;          // Importance, correlations and effects use this many rows.
 constexpr Index rows_for_few_repeats = 2000;    // Above this many, importance shuffles half as often.
-constexpr Index tree_shap_rows = 2000;          // This many rows get SHAP values,
+constexpr Index exact_shap_rows = 2000;         // This many rows get SHAP values,
 constexpr Index estimated_shap_rows = 100;      // or this many where the values must be estimated.
 constexpr Index fallback_background_rows = 50;  // They stand in where the trees cannot give the expectations.
 constexpr Index features_with_effects = 3;
@@ -47,18 +47,27 @@ std::string exact_text(double number) {
 /// Returns how many rows, up to `most`, fit a budget of which each takes `cost`.
 Index rows_within(Index budget, Index cost, Index most) { return std::min(most, std::max(fewest_rows, budget / cost)); }
 
-/// Returns the arguments with the next best SHAP method, if path-dependent TreeSHAP cannot explain the model.
-Arguments with_suitable_shap(Arguments arguments, const limpid::TreeEnsemble& model) {
+/// Returns the arguments with the next best SHAP method, for trees that path-dependent TreeSHAP cannot explain.
+Arguments with_suitable_shap(Arguments arguments, const Job& job) {
+  const limpid::TreeEnsemble* const trees = trees_within(job.model());
+  if (trees == nullptr) return arguments;
   const auto lacks_covers = [](const limpid::Tree& tree) { return tree.covers.empty(); };
-  const bool has_covers = model.parts().offset != limpid::Offset::last_column &&
-                          std::none_of(model.trees().begin(), model.trees().end(), lacks_covers);
-  if (model.has_linear_leaves()) {
+  const bool has_covers = !job.has_offset() && std::none_of(trees->trees().begin(), trees->trees().end(), lacks_covers);
+  if (trees->has_linear_leaves()) {
     arguments.method = "permutation";
     arguments.sample = fallback_background_rows;
   } else if (arguments.background.empty() && !has_covers) {
     arguments.sample = fallback_background_rows;
   }
   return arguments;
+}
+
+/// Returns "LightGBM: 100 trees, 13 features", or as much of that as the model has.
+std::string model_summary(const Job& job) {
+  const std::string features = std::to_string(job.features()) + " features";
+  const limpid::TreeEnsemble* const trees = trees_within(job.model());
+  if (trees == nullptr) return features;
+  return trees->parts().source + ": " + std::to_string(trees->trees().size()) + " trees, " + features;
 }
 
 bool scores_classes(const limpid::Quality& quality) {
@@ -75,9 +84,9 @@ class ReportMaker {
         arguments_(job.arguments()),
         model_(job.model()),
         table_(job.table()),
-        part_(random_part(table_, rows_within(sampled_values, model_.features(), sampled_rows),
+        part_(random_part(table_, rows_within(sampled_values, job_.features(), sampled_rows),
                           arguments_.seed_or_default())),
-        predictions_(model_.predict(table_.data, without_progress())),
+        predictions_(predictions_of(model_, table_.data, without_progress())),
         rules_(rules_of(model_)),
         asked_output_(chosen_output(arguments_, rules_)) {}
 
@@ -91,7 +100,7 @@ class ReportMaker {
       add_importance();
     }
     add_correlations();
-    const Arguments for_shap = with_suitable_shap(arguments_, model_);
+    const Arguments for_shap = with_suitable_shap(arguments_, job_);
     const ShapMethod shap_method(job_, for_shap);
     add_contributions(shap_method);
     add_effects();
@@ -147,10 +156,9 @@ class ReportMaker {
     report_.title = "Report on " + file_name(arguments_.model);
     report_.schema = job_.schema();
     report_.meaning = rules_.meaning();
-    report_.outputs = model_.outputs();
+    report_.outputs = job_.outputs();
     report_.predictions = predictions_.col(report_.output);
-    report_.facts.emplace_back("Model", model_.parts().source + ": " + to_string(model_.trees().size()) + " trees, " +
-                                            to_string(model_.features()) + " features");
+    report_.facts.emplace_back("Model", model_summary(job_));
     report_.facts.emplace_back("Data", file_name(arguments_.data) + ": " + to_string(table_.data.rows()) + " rows");
     if (!arguments_.weight.empty()) report_.facts.emplace_back("Weights", arguments_.weight);
     if (!arguments_.offset.empty()) report_.facts.emplace_back("Offset", arguments_.offset);
@@ -165,7 +173,7 @@ class ReportMaker {
 
   /// Returns 1 for each row whose class is the one that the report shows, and 0 for the others.
   [[nodiscard]] limpid::Values rows_of_shown_class() const {
-    const Index shown = model_.outputs() == 1 ? 1 : report_.output;
+    const Index shown = job_.outputs() == 1 ? 1 : report_.output;
     std::map<double, bool> is_shown;  // By label.
     limpid::Values marks;
     for (Index row = 0; row < table_.labels.size(); ++row) {
@@ -205,21 +213,21 @@ class ReportMaker {
   }
 
   void add_correlations() {
-    const Index features = model_.features();
+    const Index features = job_.features();
     const Index count = rows_within(correlation_products, features * features, sampled_rows);
     const std::optional<limpid::Table> fewer = random_part(sample(), count, arguments_.seed_or_default());
     const limpid::Table& rows = fewer ? *fewer : sample();
     report_.correlations =
         limpid::correlations(rows.data, {.schema = job_.schema(),
                                          .weights = rows.weights,
-                                         .missing_value = limpid::described(model_).description().missing_value,
+                                         .missing_value = model_.description().missing_value,
                                          .max_features = correlated_features,
                                          .execution = job_.execution().stage(importance_done, correlations_done)});
   }
 
   void add_contributions(const ShapMethod& method) {
-    const Index most = model_.has_linear_leaves() ? estimated_shap_rows : tree_shap_rows;
-    const DataView rows = evenly_spaced(sample(), rows_within(shap_values, model_.features() * model_.outputs(), most));
+    const Index most = method.asks_for_predictions() ? estimated_shap_rows : exact_shap_rows;
+    const DataView rows = evenly_spaced(sample(), rows_within(shap_values, job_.features() * job_.outputs(), most));
     report_.explained_rows.resize(rows.rows(), rows.cols());
     rows.copy_to(report_.explained_rows.data());
     report_.shap = method.values({.data = rows, .execution = job_.execution().stage(correlations_done, shap_done)});
@@ -275,12 +283,12 @@ class ReportMaker {
 
   /// Returns "Row 3: prediction 0.888 for class benign; diagnosis is benign".
   [[nodiscard]] std::string case_title(Index row, Index output) const {
-    const std::string own_class = rules_.meaning().class_of(output, model_.outputs());
+    const std::string own_class = rules_.meaning().class_of(output, job_.outputs());
     std::string title =
         "Row " + std::to_string(row) + ": prediction " + limpid::format_number(predictions_(row, output));
     if (!own_class.empty()) {
       title += " for class " + own_class;
-    } else if (model_.outputs() > 1) {
+    } else if (job_.outputs() > 1) {
       title += " for output " + std::to_string(output);
     }
     if (!arguments_.label.empty()) title += "; " + arguments_.label + " is " + label_text(row);
@@ -324,7 +332,7 @@ class ReportMaker {
 
   Job& job_;
   const Arguments& arguments_;
-  const limpid::TreeEnsemble& model_;
+  const limpid::ModelRef& model_;
   const limpid::Table& table_;
   std::optional<limpid::Table> part_;  // This is the sample of a table that is too large to be its own.
   limpid::Matrix predictions_;

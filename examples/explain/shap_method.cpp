@@ -1,5 +1,6 @@
 #include "shap_method.hpp"
 
+#include <iostream>
 #include <limpid/core/random.hpp>
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/kernel.hpp>
@@ -11,6 +12,23 @@ namespace explain {
 namespace {
 
 bool is_tree_method(const Arguments& arguments) { return arguments.method.empty() || arguments.method == "tree"; }
+
+/// Without --method, a model that TreeSHAP cannot explain gets whichever method `limpid::Explainer` finds best.
+bool is_left_to_library(const Arguments& arguments, const limpid::ModelRef& model) {
+  const limpid::TreeEnsemble* const trees = trees_within(model);
+  return arguments.method.empty() && (trees == nullptr || trees->has_linear_leaves());
+}
+
+limpid::Explainer chosen_explainer(Job& job, const Arguments& arguments) {
+  const limpid::Table& background = job.background();
+  limpid::ExplainerOptions options{.weights = background.weights,
+                                   .sample = arguments.sample,
+                                   .coalitions = arguments.coalitions,
+                                   .seed = arguments.seed_or_default(),
+                                   .schema = job.schema()};
+  if (!arguments.scale.empty()) options.scale = limpid::Scale::prediction;
+  return {on_scale(job.model(), arguments.scale), background.data, options};
+}
 
 WeightedRows shap_background(Job& job, const Arguments& arguments) {
   const limpid::Table& table = job.background();
@@ -45,7 +63,14 @@ limpid::TreeShap tree_explainer(Job& job, const Arguments& arguments) {
 
 }  // namespace
 
-void refuse_idle_shap_options(const Arguments& arguments) {
+void refuse_idle_shap_options(const Arguments& arguments, const limpid::ModelRef& model) {
+  refuse_option(arguments.method == "tree" && trees_within(model) == nullptr, "--method tree",
+                "to a model that is not a sum of trees; leave --method out");
+  if (is_left_to_library(arguments, model)) {
+    if (arguments.interactions)
+      throw UsageError("--interactions needs --method exact, since TreeSHAP cannot explain this model");
+    return;
+  }
   const bool is_estimate = arguments.method == "kernel" || arguments.method == "permutation";
   refuse_option(arguments.coalitions > 0 && !is_estimate, "--coalitions",
                 "to an exact method; it needs --method kernel or permutation");
@@ -54,17 +79,33 @@ void refuse_idle_shap_options(const Arguments& arguments) {
   if (arguments.interactions && is_estimate) throw UsageError("--interactions needs --method tree or exact");
 }
 
-ShapMethod::ShapMethod(Job& job, const Arguments& arguments)
-    : job_(job), arguments_(arguments), model_(arguments.scale == "prediction" ? job.model() : job.model().margin()) {
-  if (is_tree_method(arguments)) {
-    explainer_ = tree_explainer(job, arguments);
+ShapMethod::ShapMethod(Job& job, const Arguments& arguments) : job_(job), arguments_(arguments) {
+  if (is_left_to_library(arguments, job.model())) {
+    chosen_ = chosen_explainer(job, arguments);
+  } else if (is_tree_method(arguments)) {
+    trees_ = tree_explainer(job, arguments);
   } else {
+    const limpid::ModelRef& model = job.model();
+    model_ = arguments.scale.empty() ? margin_of(model).value_or(model) : on_scale(model, arguments.scale);
     background_ = shap_background(job, arguments);
   }
 }
 
+bool ShapMethod::asks_for_predictions() const { return chosen_ ? chosen_->asks_for_predictions() : !trees_; }
+
+void ShapMethod::note_choice() const {
+  if (!chosen_ || job_.format() != limpid::ResultFormat::csv) return;
+  std::cerr << "explain: note: the contributions are by " << about_.method << ", and add up to the "
+            << (about_.scale == limpid::Scale::margin ? "margin" : "prediction") << '\n';
+}
+
 limpid::ShapValues ShapMethod::values(const Rows& rows) const {
-  if (explainer_) return explainer_->explain(rows.data, {.execution = rows.execution});
+  if (trees_) return trees_->explain(rows.data, {.execution = rows.execution});
+  if (chosen_) {
+    limpid::ShapValues values = chosen_->explain(rows.data, {.execution = rows.execution});
+    about_ = values.about;
+    return values;
+  }
   const std::uint64_t seed = arguments_.seed_or_default();
   const auto completed = [&](auto options) {
     options.masking.weights = background_.weights;
@@ -74,19 +115,19 @@ limpid::ShapValues ShapMethod::values(const Rows& rows) const {
   };
   if (arguments_.method == "kernel") {
     const limpid::KernelShapOptions options{.coalitions = arguments_.coalitions, .seed = seed};
-    return limpid::kernel_shap(model_, rows.data, background_.rows, completed(options));
+    return limpid::kernel_shap(*model_, rows.data, background_.rows, completed(options));
   }
   if (arguments_.method == "permutation") {
     const limpid::PermutationShapOptions options{.coalitions = arguments_.coalitions, .seed = seed};
-    return limpid::permutation_shap(model_, rows.data, background_.rows, completed(options));
+    return limpid::permutation_shap(*model_, rows.data, background_.rows, completed(options));
   }
-  return limpid::exact_shap(model_, rows.data, background_.rows, completed(limpid::ExactShapOptions{}));
+  return limpid::exact_shap(*model_, rows.data, background_.rows, completed(limpid::ExactShapOptions{}));
 }
 
 limpid::ShapInteractions ShapMethod::interactions(const Rows& rows) const {
-  if (explainer_) return explainer_->interactions(rows.data, {.execution = rows.execution});
+  if (trees_) return trees_->interactions(rows.data, {.execution = rows.execution});
   return limpid::exact_interactions(
-      model_, rows.data, background_.rows,
+      *model_, rows.data, background_.rows,
       {.masking = {.weights = background_.weights}, .schema = job_.schema(), .execution = rows.execution});
 }
 

@@ -1,12 +1,13 @@
 #pragma once
+#include <limpid/shap/explainer.hpp>
 #include <limpid/shap/tree_shap.hpp>
 
 #include "job.hpp"
 
 namespace explain {
 
-/// Refuses the options that have no effect on the SHAP method that --method names.
-void refuse_idle_shap_options(const Arguments& arguments);
+/// Refuses the options that have no effect on the SHAP method that --method names, or else that suits the model.
+void refuse_idle_shap_options(const Arguments& arguments, const limpid::ModelRef& model);
 
 /// A background for SHAP, which may point into the job.
 struct WeightedRows {
@@ -25,12 +26,20 @@ class ShapMethod {
   /// Only the methods tree and exact have these.
   [[nodiscard]] limpid::ShapInteractions interactions(const Rows& rows) const;
 
+  /// Returns whether each row costs thousands of predictions.
+  [[nodiscard]] bool asks_for_predictions() const;
+
+  /// Says on standard error what was chosen for a model without trees, if the output is CSV and so has no heading.
+  void note_choice() const;
+
  private:
   const Job& job_;
   const Arguments& arguments_;
-  std::optional<limpid::TreeShap> explainer_;  // The tree method has this,
-  limpid::TreeEnsemble model_;                 // and the others have the model on the chosen scale
-  WeightedRows background_;                    // and a background.
+  std::optional<limpid::TreeShap> trees_;    // The tree method has this,
+  std::optional<limpid::Explainer> chosen_;  // the library's own choice for any other model has this,
+  std::optional<limpid::ModelRef> model_;    // and the other methods have the model on the chosen scale
+  WeightedRows background_;                  // and a background.
+  mutable limpid::About about_;              // This is from the latest values of `chosen_`.
 };
 
 }  // namespace explain

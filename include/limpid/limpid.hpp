@@ -24,6 +24,7 @@
 #include <limpid/models/offset.hpp>
 #include <limpid/models/random_forest.hpp>
 #include <limpid/shap/exact.hpp>
+#include <limpid/shap/explainer.hpp>
 #include <limpid/shap/image_masker.hpp>
 #include <limpid/shap/kernel.hpp>
 #include <limpid/shap/permutation.hpp>

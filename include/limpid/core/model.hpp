@@ -2,6 +2,7 @@
 #include <functional>
 #include <limpid/core/data_view.hpp>
 #include <limpid/core/description.hpp>
+#include <limpid/core/execution.hpp>
 #include <limpid/detail/call/erased.hpp>
 #include <limpid/detail/call/predict.hpp>
 #include <limpid/detail/config.hpp>
@@ -58,7 +59,7 @@ class ModelRef {
   /// @throws InvalidArgument if the data does not fit the model, and ModelError if an answer has the wrong shape or is
   /// not finite.
   LIMPID_ENTRY
-  [[nodiscard]] Matrix predict(DataView data) const;
+  [[nodiscard]] Matrix predict(DataView data, const Execution& execution = {}) const;
 
  private:
   friend struct detail::Access;

@@ -36,8 +36,8 @@ std::shared_ptr<const ErasedModel> redescribe(const ErasedModel& model, const Mo
 }  // namespace detail::call
 
 LIMPID_ENTRY
-Matrix ModelRef::predict(DataView data) const {
-  return detail::call::ModelCalls<>("ModelRef::predict", *inside_, data, Schema()).predict_all(data);
+Matrix ModelRef::predict(DataView data, const Execution& execution) const {
+  return detail::call::ModelCalls<>("ModelRef::predict", *inside_, data, Schema()).predict_all(data, execution);
 }
 
 }  // namespace limpid
