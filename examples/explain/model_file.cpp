@@ -43,42 +43,23 @@ limpid::TreeEnsemble trees_with_meaning(const limpid::TreeEnsemble& trees, const
   return limpid::TreeEnsemble(std::move(parts));
 }
 
-/// Returns the facts that hold for a model on every scale.
-limpid::ModelDescription lasting_facts(const limpid::ModelDescription& model) {
-  return {.schema = model.schema, .task = model.task, .classes = model.classes, .settings = model.settings};
-}
-
-/// Returns the model that `encoding` describes, on the scale of its trees.
-limpid::ModelRef model_of(const limpid::EncodedTrees& encoding, limpid::ModelDescription facts) {
-  const auto predict = [encoding](const limpid::Matrix& rows) {
-    limpid::Matrix encoded;
-    encoding.encode(rows, encoded);
-    return encoding.trees.get()->predict(encoded);
-  };
-  const limpid::ModelDescription inner = limpid::described(*encoding.trees.get()).description();
-  facts.unit = inner.unit;
-  facts.cutoff = inner.cutoff;
-  facts.scale = inner.scale;
-  facts.features = facts.schema.size();
-  facts.outputs = inner.outputs;
-  facts.encoded = std::make_shared<const limpid::EncodedTrees>(encoding);
-  return limpid::described(predict, facts);
-}
-
-/// The offset passes through the encoding, and joins the trees behind it.
-limpid::ModelRef encoded_with_offset(const limpid::ModelDescription& model, limpid::ModelDescription facts) {
-  limpid::EncodedTrees encoding = *model.encoded;
-  encoding.trees = limpid::with_offset(*encoding.trees.get(), facts.schema.features().back().name);
-  encoding.credited.push_back({model.features});
-  encoding.encode = [encode = model.encoded->encode](const limpid::Matrix& rows, limpid::Matrix& encoded) {
+/// The offset passes through the encoding, and joins the trees behind it. `facts` has the schema with its column.
+limpid::ModelRef encoded_with_offset(const limpid::EncodedTrees& plain, limpid::ModelDescription facts) {
+  const auto encoding = std::make_shared<limpid::EncodedTrees>(plain);
+  encoding->trees = limpid::with_offset(*plain.trees.get(), facts.schema.features().back().name);
+  encoding->credited.push_back({facts.features - 1});
+  encoding->encode = [encode = plain.encode](const limpid::Matrix& rows, limpid::Matrix& encoded) {
     encode(rows.leftCols(rows.cols() - 1), encoded);
     encoded.conservativeResize(Eigen::NoChange, encoded.cols() + 1);
     encoded.rightCols<1>() = rows.rightCols<1>();
   };
-  limpid::EncodedTrees before_link = encoding;
-  before_link.trees = encoding.trees.get()->margin();
-  facts.margin = std::make_shared<const limpid::ModelRef>(model_of(before_link, facts));
-  return model_of(encoding, facts);
+  facts.encoded = encoding;
+  const auto predict = [encoding](const limpid::Matrix& rows) {
+    limpid::Matrix encoded;
+    encoding->encode(rows, encoded);
+    return encoding->trees.get()->predict(encoded);
+  };
+  return limpid::described(predict, facts);
 }
 
 }  // namespace
@@ -122,23 +103,22 @@ limpid::ModelRef with_offset_column(const limpid::ModelRef& model, const std::st
   limpid::List<limpid::Feature> features = own.schema.features();
   features.resize(own.features);
   features.push_back({.name = name});
-  limpid::ModelDescription facts = lasting_facts(own);
-  facts.schema = limpid::Schema(std::move(features), own.schema.groups());
-  if (own.trees.get() == nullptr) return encoded_with_offset(own, facts);
+  const limpid::Schema schema(std::move(features), own.schema.groups());
+  const limpid::ModelDescription facts{.schema = schema,
+                                       .task = own.task,
+                                       .classes = own.classes,
+                                       .unit = own.unit,
+                                       .features = schema.size(),
+                                       .settings = own.settings};
+  if (own.trees.get() == nullptr) return encoded_with_offset(*own.encoded, facts);
   return limpid::described(limpid::with_offset(*own.trees.get(), name), facts);
-}
-
-std::optional<limpid::ModelRef> margin_of(const limpid::ModelRef& model) {
-  const limpid::ModelDescription& own = model.description();
-  if (own.trees.get() != nullptr) return limpid::described(own.trees.get()->margin(), lasting_facts(own));
-  if (own.margin) return limpid::described(*own.margin, lasting_facts(own));
-  return std::nullopt;
 }
 
 limpid::ModelRef on_scale(const limpid::ModelRef& model, const std::string& scale) {
   if (scale != "margin") return model;
-  if (const std::optional<limpid::ModelRef> margin = margin_of(model)) return *margin;
-  throw UsageError("--scale margin does not apply to this model, which has no raw score besides its prediction");
+  refuse_option(!limpid::has_margin(model.description()), "--scale margin",
+                "to this model, which has no raw score besides its prediction");
+  return limpid::margin_of(model);
 }
 
 const limpid::TreeEnsemble* trees_within(const limpid::ModelRef& model) {

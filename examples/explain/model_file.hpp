@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/core/output_rules.hpp>
 #include <limpid/models/ensemble.hpp>
+#include <limpid/models/margin.hpp>
 #include <map>
 
 #include "arguments.hpp"
@@ -22,9 +23,6 @@ const std::map<std::string, limpid::OutputUnit>& unit_words();
 
 /// Returns the model with one more, last column called `name`, which is a term of its margin.
 [[nodiscard]] limpid::ModelRef with_offset_column(const limpid::ModelRef& model, const std::string& name);
-
-/// Returns the model that predicts the raw score, or nothing if there is none.
-[[nodiscard]] std::optional<limpid::ModelRef> margin_of(const limpid::ModelRef& model);
 
 /// Returns the model on the scale that a word of --scale names.
 [[nodiscard]] limpid::ModelRef on_scale(const limpid::ModelRef& model, const std::string& scale);

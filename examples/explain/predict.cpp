@@ -85,13 +85,14 @@ struct limpid::ResultTraits<explain::Predictions> {
 void explain::predict(const Arguments& arguments) {
   Job job(arguments, Work::streams_rows);
   const limpid::ModelRef& model = job.model();
-  const std::optional<limpid::ModelRef> margin = margin_of(model);
+  std::optional<limpid::ModelRef> margin;
+  if (limpid::has_margin(model.description())) margin = limpid::margin_of(model);
   limpid::ResultWriter writer = job.writer();
   Predictions block{.model_settings = model.description().settings};
   block.about = {.method = "Prediction", .meaning = rules_of(model).meaning(), .outputs = job.outputs()};
   job.for_each_block(2 * job.outputs(), [&](const Rows& rows) {
     block.raw = margin ? predictions_of(*margin, rows.data, rows.execution) : limpid::Matrix(rows.data.rows(), 0);
-    if (const limpid::TreeEnsemble* const trees = trees_within(model); trees != nullptr && margin) {
+    if (const limpid::TreeEnsemble* const trees = trees_within(model); trees != nullptr) {
       block.prediction = block.raw;  // This saves a second walk through the trees.
       trees->link().apply_to_rows(block.prediction.data(), block.raw.rows(), block.raw.cols());
     } else {

@@ -85,8 +85,8 @@ ShapMethod::ShapMethod(Job& job, const Arguments& arguments) : job_(job), argume
   } else if (is_tree_method(arguments)) {
     trees_ = tree_explainer(job, arguments);
   } else {
-    const limpid::ModelRef& model = job.model();
-    model_ = arguments.scale.empty() ? margin_of(model).value_or(model) : on_scale(model, arguments.scale);
+    const bool is_margin_by_default = arguments.scale.empty() && limpid::has_margin(job.model().description());
+    model_ = on_scale(job.model(), is_margin_by_default ? "margin" : arguments.scale);
     background_ = shap_background(job, arguments);
   }
 }

@@ -1,21 +1,20 @@
 #pragma once
 #include <limpid/detail/games/background_rows.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
+#include <limpid/models/margin.hpp>
 #include <limpid/shap/explainer.hpp>
 
 namespace limpid {
 namespace detail::shap {
 
 /// Where an explainer's values come from.
-enum class Source { trees, predictions };
+enum class Source { trees, terms, predictions };
 
-[[nodiscard]] inline Scale natural_scale(const ModelDescription& model) {
-  return model.trees.get() != nullptr || model.margin ? Scale::margin : Scale::prediction;
-}
-
+/// `model` predicts what is to be explained, but for any logarithm of odds that `scale` asks for.
 [[nodiscard]] inline Source source_for(const ModelDescription& model, Scale scale) {
-  const bool has_trees = model.encoded || trees::trees_for(trees::FastPath::terms, model) != nullptr;
-  return has_trees && scale != Scale::logit ? Source::trees : Source::predictions;
+  if (scale == Scale::logit) return Source::predictions;
+  if (trees::trees_for(trees::FastPath::terms, model) != nullptr) return Source::trees;
+  return model.additive ? Source::terms : Source::predictions;
 }
 
 }  // namespace detail::shap
@@ -26,8 +25,9 @@ void Explainer::prepare(const ModelRef& model, const DataView& background, const
   const char* const function = "Explainer";
   const ModelDescription& facts = model.description();
   if (facts.features > 0) detail::require_columns(function, "background", background, facts.features);
-  const Scale scale = options.scale.value_or(detail::shap::natural_scale(facts));
-  const Source source = detail::shap::source_for(facts, scale);
+  const Scale scale = options.scale.value_or(has_margin(facts) ? Scale::margin : Scale::prediction);
+  const ModelRef subject = scale == Scale::margin ? detail::trees::margin_model(function, model) : model;
+  const Source source = detail::shap::source_for(subject.description(), scale);
   asks_for_predictions_ = source == Source::predictions;
   detail::require_at_least(function, "coalitions", options.coalitions, 0);
   detail::refuse_option(function, options.coalitions > 0 && !asks_for_predictions_, "coalitions",
@@ -48,7 +48,7 @@ void Explainer::prepare(const ModelRef& model, const DataView& background, const
 
   constexpr Index coalitions_per_column = 8;  // A fit of one value for each column is then well determined.
   ShapOptions settled{.coalitions = options.coalitions, .scale = scale, .seed = options.seed, .schema = options.schema};
-  if (settled.coalitions == 0) {
+  if (settled.coalitions == 0 && asks_for_predictions_) {
     settled.coalitions = std::max(default_coalitions, coalitions_per_column * background.cols());
   }
   explain_ = [model, used, settled](const DataView& data, const Execution& execution) {

@@ -26,13 +26,12 @@ ModelRef margin_model(const char* function, const ModelRef& model) {
   const ModelDescription& facts = model.description();
   const TreeEnsemble* const trees = any_trees_of(facts);
   const Link* const link = link_of(facts);
-  const bool has_trees_link = trees != nullptr && !trees->link().is_identity();
-  if (!has_trees_link && (!facts.margin || facts.trees.get() != nullptr)) {
-    const bool has_no_link = trees != nullptr || facts.additive || (link != nullptr && link->is_identity());
-    if (has_no_link || facts.scale == Scale::margin) return model;
+  if (!has_margin(facts)) {
     fail(function, "Scale::margin needs a model that describes trees or a `margin`; use Scale::prediction or ",
          "Scale::logit");
   }
+  const bool has_trees_link = trees != nullptr && !trees->link().is_identity();
+  if (!has_trees_link && (!facts.margin || facts.trees.get() != nullptr)) return model;
 
   ModelDescription shared = call::shared_with_margin(facts);
   shared.scale = Scale::margin;
@@ -45,3 +44,13 @@ ModelRef margin_model(const char* function, const ModelRef& model) {
 }
 
 }  // namespace limpid::detail::trees
+
+namespace limpid {
+
+LIMPID_ENTRY
+bool has_margin(const ModelDescription& model) {
+  const bool is_its_own = model.additive || model.scale == Scale::margin || (model.link && model.link->is_identity());
+  return is_its_own || model.margin || detail::trees::any_trees_of(model) != nullptr;
+}
+
+}  // namespace limpid
