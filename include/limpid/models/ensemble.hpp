@@ -35,10 +35,11 @@ class TreeEnsemble {
   LIMPID_ENTRY
   [[nodiscard]] Matrix predict(DataView data, const Execution& execution = {}) const;
 
-  /// Returns the same model without its link, so that `predict` and every method work on the margin (the raw score).
+  /// Returns the same model without its link, and so without output steps. `predict` and every method then work on
+  /// the margin (the raw score).
   [[nodiscard]] TreeEnsemble margin() const {
     TreeEnsemble raw = *this;
-    raw.link_ = Link{};
+    raw.is_margin_ = !parts().link.is_identity();
     return raw;
   }
 
@@ -52,6 +53,8 @@ class TreeEnsemble {
   [[nodiscard]] bool has_linear_leaves() const { return inside_->has_linear_leaves; }
 
   /// Returns what the outputs of `predict` mean. After `margin()`, the unit and the cutoff are those of the margin.
+  /// Where the prediction falls as the margin rises, the margin is about the other of two classes, so they change
+  /// places.
   LIMPID_ENTRY
   [[nodiscard]] OutputMeaning meaning() const;
 
@@ -66,8 +69,11 @@ class TreeEnsemble {
   [[nodiscard]] Schema schema() const&& { return parts().schema; }
 
   /// Returns the link that `predict` applies, which is the identity after `margin()`.
-  [[nodiscard]] const Link& link() const& { return link_; }
-  [[nodiscard]] Link link() const&& { return link_; }
+  [[nodiscard]] const Link& link() const& { return is_margin_ ? inside_->no_link : parts().link; }
+  [[nodiscard]] Link link() const&& { return link(); }
+
+  /// Returns whether `margin()` has set a link aside.
+  [[nodiscard]] bool is_margin() const { return is_margin_; }
 
   /// Returns what the model was built from, with the nodes renumbered. The parts keep their link after `margin()`.
   [[nodiscard]] const EnsembleParts& parts() const& { return inside_->parts; }
@@ -82,6 +88,7 @@ class TreeEnsemble {
 
   struct Inside {
     EnsembleParts parts;
+    Link no_link;
     List<char> is_read;
     bool has_linear_leaves = false;
     double margin_rounding = 0;
@@ -91,7 +98,7 @@ class TreeEnsemble {
   };
 
   std::shared_ptr<const Inside> inside_;
-  Link link_;
+  bool is_margin_ = false;
 };
 
 namespace detail::trees {

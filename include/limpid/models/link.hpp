@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/core/types.hpp>
+#include <limpid/models/output_step.hpp>
 
 namespace limpid {
 
@@ -21,14 +22,16 @@ enum class LinkKind {
 /// Turns a tree ensemble's *margins*, the raw scores that its trees add up, into its predictions.
 struct Link {
   LinkKind kind = LinkKind::identity;
-  double scale = 1;  ///< This multiplies every margin before the function does its work.
+  double scale = 1;          ///< This multiplies every margin before the function does its work.
+  List<OutputStep> steps{};  ///< They follow the function in turn, as a calibration does.
 
   bool operator==(const Link&) const = default;
 
   /// Returns whether the predictions are the margins themselves.
-  [[nodiscard]] bool is_identity() const { return *this == Link{}; }
+  [[nodiscard]] bool is_identity() const { return kind == LinkKind::identity && scale == 1 && steps.empty(); }
 
-  /// Replaces the `outputs` margins of one row, which start at `values`, by its predictions.
+  /// Replaces the `outputs` margins of one row, which start at `values`, by its predictions. The steps must be ones
+  /// that a model with that many outputs accepts.
   LIMPID_ENTRY
   void apply(double* values, Index outputs) const;
 

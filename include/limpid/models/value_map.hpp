@@ -1,5 +1,7 @@
 #pragma once
+#include <algorithm>
 #include <limpid/core/types.hpp>
+#include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/config.hpp>
 
 namespace limpid {
@@ -40,7 +42,13 @@ struct ValueMap {
   List<double> from{};
   List<double> to{};
 
-  bool operator==(const ValueMap&) const = default;
+  /// NaN equals NaN here, since it stands for a missing value.
+  bool operator==(const ValueMap& other) const {
+    const auto same = [](const List<double>& a, const List<double>& b) {
+      return std::equal(a.begin(), a.end(), b.begin(), b.end(), detail::is_same_value);
+    };
+    return kind == other.kind && same(numbers, other.numbers) && same(from, other.from) && same(to, other.to);
+  }
 
   /// Puts `value` in the place of a missing one.
   [[nodiscard]] static ValueMap impute(double value) { return {MapKind::replace, {missing, value}}; }

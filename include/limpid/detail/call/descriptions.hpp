@@ -39,12 +39,10 @@ LIMPID_DEFERRED
   return base;
 }
 
-/// Returns those of the facts that hold for the model's margin too.
+/// Returns those of the facts that hold for the model's margin too. What the margin means depends on the link.
 LIMPID_DEFERRED
 [[nodiscard]] ModelDescription shared_with_margin(const ModelDescription& facts) {
   return {.schema = facts.schema,
-          .task = facts.task,
-          .classes = facts.classes,
           .features = facts.features,
           .settings = facts.settings,
           .missing_value = facts.missing_value};

@@ -6,9 +6,19 @@
 // What a model was trained to do, by its file, and what the caller's options add to that.
 namespace limpid::detail::formats {
 
+/// The link of an objective. It has no steps, so it can be a constant.
+struct ObjectiveLink {
+  LinkKind kind = LinkKind::identity;
+  double scale = 1;
+
+  bool operator==(const ObjectiveLink&) const = default;
+
+  [[nodiscard]] bool is_identity() const { return *this == ObjectiveLink{}; }
+};
+
 /// What follows from the name of a training objective. The default is a custom one, of which only the margin is known.
 struct Objective {
-  Link link{};
+  ObjectiveLink link{};
   Task task = Task::unknown;
   OutputUnit unit = OutputUnit::unknown;
   /// Whether models of other tasks are saved with this objective too, so that the caller may state another.
@@ -26,7 +36,7 @@ inline constexpr Objective ranker{.task = Task::ranking, .unit = OutputUnit::sco
 
 /// Sets the link, the task and the unit of a model whose base is known.
 inline void set_objective(EnsembleParts& parts, const Objective& objective, const LoadOptions& options) {
-  parts.link = objective.link;
+  parts.link = {objective.link.kind, objective.link.scale};
   parts.meaning.task = objective.task;
   parts.meaning.unit = objective.unit;
   // With several outputs, an objective for two classes asks its question of each.

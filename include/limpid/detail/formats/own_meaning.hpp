@@ -75,7 +75,7 @@ LIMPID_COLD [[nodiscard]] Objective implied_objective(const EnsembleParts& parts
     case LinkKind::mean_and_variance: implied.task = Task::regression; break;
     case LinkKind::softplus: break;
   }
-  implied.link = parts.link;
+  implied.link = {parts.link.kind, parts.link.scale};
   return implied;
 }
 

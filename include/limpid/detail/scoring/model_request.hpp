@@ -2,6 +2,7 @@
 #include <limpid/detail/call/model_calls.hpp>
 #include <limpid/detail/scoring/scorer.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
+#include <limpid/detail/trees/margin_meaning.hpp>
 
 // What `quality` and `permutation_importance` share: both score a model, by options of the same names.
 namespace limpid::detail::scoring {
@@ -23,10 +24,17 @@ class Predictions {
   Matrix values_;
 };
 
-[[nodiscard]] inline std::optional<Link> link_set_aside(const ModelDescription& model) {
-  const Link* const link = trees::link_of(model);
-  if (model.scale != Scale::margin || link == nullptr) return std::nullopt;
-  return link->kind == LinkKind::sigmoid || link->kind == LinkKind::softmax ? std::optional(*link) : std::nullopt;
+/// Returns what turns a model's margins into the probabilities of the classes that they are about, if anything does.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<Link> link_set_aside(const ModelDescription& model) {
+  const Link* const own = trees::link_of(model);
+  if (model.scale != Scale::margin || own == nullptr || !outputs::gives_probabilities(*own)) return std::nullopt;
+  Link link = *own;
+  if (trees::swaps_classes(link, model.meaning())) {
+    const ValueMap complement = ValueMap::linear(-1, 1);
+    link.steps.emplace_back().maps.emplace_back().push_back(complement);
+  }
+  return link;
 }
 
 /// Returns what the model and the options state. The predictions must outlive it.

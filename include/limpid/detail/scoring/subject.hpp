@@ -84,9 +84,12 @@ class Subject {
   /// Returns whether several outputs are scored together.
   [[nodiscard]] bool scores_rivals() const { return request_.outputs > 1 && !request_.output; }
 
-  /// Returns whether the scored margins can be turned into probabilities, which a softmax cannot do for one alone.
+  /// Returns whether the scored margins can be turned into probabilities, which a softmax or steps cannot do for one of
+  /// several.
   [[nodiscard]] bool has_usable_link() const {
-    return request_.link && (request_.link->kind == LinkKind::sigmoid || scores_rivals());
+    if (!request_.link) return false;
+    const bool treats_all_alike = request_.link->kind == LinkKind::sigmoid && request_.link->steps.empty();
+    return treats_all_alike || request_.outputs == 1 || scores_rivals();
   }
 
   /// Returns whether the labels are shares, as a classifier that was trained on rates has them. Where the output has no

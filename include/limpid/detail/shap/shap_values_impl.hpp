@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/games/explain_rows.hpp>
 #include <limpid/detail/kernel_shap/sampler.hpp>
+#include <limpid/detail/outputs/shape.hpp>
 #include <limpid/detail/permutation_shap/sampler.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
 #include <limpid/models/margin.hpp>
@@ -39,8 +40,8 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 [[nodiscard]] bool suits_tree_shap(const Subject& subject, const games::TableMasker<>& masker) {
   const TreeEnsemble* const ensemble = trees::trees_for(trees::FastPath::own_terms, subject.model.description());
-  // A link that only multiplies the margin by a constant multiplies the Shapley values by the same.
-  const bool is_sum_of_leaves = ensemble != nullptr && ensemble->link().kind == LinkKind::identity &&
+  // A link that only shifts the margin and multiplies it by a constant multiplies the Shapley values by the same.
+  const bool is_sum_of_leaves = ensemble != nullptr && outputs::is_affine(ensemble->link()) &&
                                 (ensemble->link().is_identity() || ensemble->parts().offset != Offset::last_column);
   return is_sum_of_leaves && subject.scale == Scale::prediction && masker.everyone_plays();
 }

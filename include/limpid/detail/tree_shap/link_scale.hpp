@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/outputs/shape.hpp>
 #include <limpid/detail/simd/dispatch.hpp>
 #include <limpid/detail/tree_shap/game.hpp>
 #include <numeric>
@@ -7,8 +8,11 @@
 // base value and the row's margin, so they keep their proportions and add up to the prediction.
 namespace limpid::detail::tree_shap {
 
-/// A link has no mean slope if it jumps, or if it moves or adds one output to another.
+/// A link has no mean slope if it jumps, or if it moves or adds one output to another. A softmax has its own rule,
+/// which does not reach through steps.
 [[nodiscard]] inline bool has_mean_slope(const Link& link) {
+  const bool mixes_outputs = link.kind == LinkKind::softmax || outputs::balances(link.steps);
+  if (!link.steps.empty() && (mixes_outputs || !outputs::every_map(link.steps, outputs::is_continuous))) return false;
   return link.kind != LinkKind::step && link.kind != LinkKind::sorted && link.kind != LinkKind::expectiles;
 }
 
@@ -85,7 +89,7 @@ class LinkScaler {
     for (Index k = 0; k < outputs_; ++k) margins[k] = margins[k] - largest - std::log(total);
   }
 
-  Link link_;
+  const Link& link_;
   const double* base_;
   Index outputs_;
   Index players_;

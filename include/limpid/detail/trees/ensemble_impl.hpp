@@ -59,7 +59,7 @@ ModelDescription description_of(const TreeEnsemble& model) {
                                .trees = model,
                                .features = model.features(),
                                .outputs = model.outputs(),
-                               .scale = model.link() == model.parts().link ? Scale::prediction : Scale::margin,
+                               .scale = model.is_margin() ? Scale::margin : Scale::prediction,
                                .missing_value = inside.missing_value,
                                .rounding = rounding.absolute,
                                .relative_rounding = rounding.relative};
@@ -76,7 +76,7 @@ ModelDescription description_of(const TreeEnsemble& model) {
 }  // namespace detail::trees
 
 LIMPID_ENTRY
-TreeEnsemble::TreeEnsemble(EnsembleParts parts) : link_(parts.link) {
+TreeEnsemble::TreeEnsemble(EnsembleParts parts) {
   const auto made = std::make_shared<Inside>();
   detail::trees::normalise(parts);
   made->parts = std::move(parts);
@@ -96,7 +96,7 @@ TreeEnsemble::TreeEnsemble(EnsembleParts parts) : link_(parts.link) {
 
 LIMPID_ENTRY
 OutputMeaning TreeEnsemble::meaning() const {
-  return link_ == parts().link ? parts().meaning : detail::trees::margin_meaning(parts().link, parts().meaning);
+  return is_margin_ ? detail::trees::margin_meaning(parts().link, parts().meaning) : parts().meaning;
 }
 
 LIMPID_ENTRY
@@ -104,7 +104,7 @@ Matrix TreeEnsemble::predict(DataView data, const Execution& execution) const {
   detail::require_columns("TreeEnsemble::predict", "data", data, features());
   Matrix out(data.rows(), outputs());
   inside_->predictor->margins(data, out.data(), execution);
-  link_.apply_to_rows(out.data(), data.rows(), outputs());
+  link().apply_to_rows(out.data(), data.rows(), outputs());
   return out;
 }
 

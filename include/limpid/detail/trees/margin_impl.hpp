@@ -35,7 +35,10 @@ ModelRef margin_model(const char* function, const ModelRef& model) {
 
   ModelDescription shared = call::shared_with_margin(facts);
   shared.scale = Scale::margin;
-  if (link != nullptr && facts.cutoff) shared.cutoff = margin_at(*link, *facts.cutoff);
+  const OutputMeaning meaning = link != nullptr ? margin_meaning(*link, facts.meaning()) : facts.meaning();
+  shared.task = meaning.task;
+  shared.classes = meaning.classes;
+  if (link != nullptr) shared.cutoff = margin_cutoff(*link, facts.meaning());
   if (facts.trees.get() != nullptr) return described(trees->margin(), shared);
   // The margin and the encoding may refer to the model, which the result must therefore keep.
   const ModelRef raw = facts.margin ? *facts.margin : encoded_margin(facts);

@@ -25,7 +25,7 @@ TreeEnsemble with_offset(const TreeEnsemble& trees, const std::string& name) {
   ++parts.features;
 
   const TreeEnsemble model(std::move(parts));
-  return trees.link() == trees.parts().link ? model : model.margin();
+  return trees.is_margin() ? model.margin() : model;
 }
 
 }  // namespace limpid

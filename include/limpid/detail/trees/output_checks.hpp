@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limpid/detail/call/descriptions.hpp>
+#include <limpid/detail/outputs/steps.hpp>
 #include <limpid/models/link.hpp>
 
 // Checks what the parts of a model, of trees or of any other kind, say about its outputs.
@@ -13,6 +14,7 @@ void check_link(const char* function, const Link& link, Index outputs) {
   if (link.kind == LinkKind::mean_and_variance && outputs != 2) {
     fail(function, "a mean and a variance are 2 outputs, not ", outputs);
   }
+  outputs::check_steps(function, link.steps, outputs);
 }
 
 LIMPID_DEFERRED

@@ -1,13 +1,14 @@
 #pragma once
 #include <algorithm>
 #include <cmath>
+#include <limpid/detail/outputs/rounding.hpp>
 #include <limpid/models/parts.hpp>
 
 // Bounds how far a library that adds its trees in float32 can be from limpid, which adds them in double.
 namespace limpid::detail::trees {
 
-/// One rounding to float32 changes a number by at most this share of it.
-inline constexpr double float32_roundoff = 0x1p-24;
+using outputs::float32_roundoff;
+using outputs::Rounding;
 
 /// Returns the most by which rounding to float32 changes a number of at most this size: half the gap between floats.
 [[nodiscard]] inline double float32_error(double size) {
@@ -48,12 +49,6 @@ class Float32Sum {
   double reach_ = 0;
 };
 
-/// A number x may be off by `absolute + relative * |x|`.
-struct Rounding {
-  double absolute = 0;
-  double relative = 0;
-};
-
 /// Returns the bound for every margin of a model whose parts are normalised.
 LIMPID_DEFERRED
 [[nodiscard]] Rounding margin_rounding(const EnsembleParts& parts) {
@@ -82,13 +77,15 @@ LIMPID_DEFERRED
   return bound;
 }
 
-/// Carries an error of the margins through the link, which is evaluated in float32 too.
-[[nodiscard]] inline Rounding rounding_after(const Link& link, Index outputs, const Rounding& margin) {
-  constexpr double largest_exponent = 89;  // Past this margin, an exponential in float32 has overflowed.
-  if (margin.absolute == 0 && margin.relative == 0) return {};
-  constexpr double own =
-      4 * float32_roundoff;  // An exponential errs by two roundoffs, and a sum and a quotient by one.
-  const double error = margin.absolute * std::abs(link.scale) + margin.relative * largest_exponent;
+/// Returns the error of a margin that the link has scaled.
+[[nodiscard]] inline double scaled_error(const Link& link, const Rounding& margin) {
+  return margin.absolute * std::abs(link.scale) + margin.relative * outputs::largest_exponent;
+}
+
+/// Carries an error of the margins through the link's function, which is evaluated in float32 too.
+[[nodiscard]] inline Rounding rounding_before_steps(const Link& link, Index outputs, const Rounding& margin) {
+  constexpr double own = outputs::function_roundoff;
+  const double error = scaled_error(link, margin);
   const auto count = static_cast<double>(outputs);
   switch (link.kind) {
     case LinkKind::identity:
@@ -104,6 +101,16 @@ LIMPID_DEFERRED
     case LinkKind::step: break;  // It gives exactly 0 or 1, so only its margin can be cleared.
   }
   return {};
+}
+
+/// Carries an error of the margins through the whole link.
+LIMPID_DEFERRED
+[[nodiscard]] Rounding rounding_after(const Link& link, Index outputs, const Rounding& margin) {
+  if (margin.absolute == 0 && margin.relative == 0) return {};
+  outputs::Drift drift{.rounding = rounding_before_steps(link, outputs, margin)};
+  if (link.kind == LinkKind::sigmoid) drift.log_odds = scaled_error(link, margin);
+  if (link.kind == LinkKind::softmax) drift.log_odds = 2 * scaled_error(link, margin);
+  return outputs::rounding_after(link.steps, outputs, drift);
 }
 
 }  // namespace limpid::detail::trees
