@@ -63,7 +63,8 @@ class SharedTrees {
 /// Trees that read other columns than their model takes, because no split of the model's own columns could do the same.
 struct EncodedTrees {
   SharedTrees trees{};  ///< On the encoded columns they give the model's answers, link included.
-  /// Resizes `encoded`, and fills it with the trees' columns for each of the model's rows.
+  /// Resizes `encoded`, and fills it with the trees' columns for each of the model's rows. It must own what it
+  /// uses, since an explainer keeps it.
   std::function<void(const Matrix& rows, Matrix& encoded)> encode{};
   /// For each of the trees' columns, the model's columns that get its credit, in rising order. To TreeSHAP, columns
   /// with equal lists are one player, whose value is divided equally among the list.
@@ -78,7 +79,7 @@ struct EncodedTrees {
 struct AdditiveTerms {
   List<double> intercepts{};  ///< One for each output.
   /// Resizes `terms`, and fills it with a row for each of the model's rows. The term of a column stands at
-  /// `output * rows.cols() + column`.
+  /// `output * rows.cols() + column`. It must own what it uses, since an explainer keeps it.
   std::function<void(const Matrix& rows, Matrix& terms)> fill{};
   /// If every term is its column's value times a constant, those constants, with a row for each output. A `Pipeline`
   /// then stays additive behind weighted sums of columns, such as principal components.

@@ -38,6 +38,8 @@ struct InteractionOptions {
 namespace detail::tree_shap {
 LIMPID_DEFERRED
 class Engine;
+LIMPID_DEFERRED
+class Encoding;
 }  // namespace detail::tree_shap
 
 /// Exact SHAP values of a tree model, in double precision and at any depth (Lundberg and others, 2020).
@@ -47,7 +49,13 @@ class Engine;
 ///     shap(3, "age");  // What age adds to the margin of row 3.
 ///
 /// The model is a `TreeEnsemble`, or any model with `trees` in its description, which also gives the results their
-/// names and classes. Such a model is compared with its trees once, on the first rows that the explainer sees.
+/// names and classes. Such a model is compared with its trees once, on the first rows that the explainer sees. On the
+/// margin, it is enough that the description's `margin` has trees.
+///
+/// Trees may also stand behind an encoding, as CatBoost's counters do (`EncodedTrees`). The rows, the background and
+/// the results then still have the model's own columns. A combination of several columns plays as one, and its value is
+/// divided equally among them; `about.settings` then says so under "credit". Such values add up, but are not the
+/// columns' Shapley values, and Banzhaf values and interactions are refused.
 ///
 /// An explainer owns all that it needs, and copies are cheap. Any number of threads may use it at once. It takes no
 /// lock, so a process may fork while they do.
@@ -102,7 +110,8 @@ class TreeShap {
   /// Writes one row's `outputs() * players()` values to `out`, output after output. This is the call for services.
   ///
   /// The first call prepares tables of at most 32 MB. Make it at start-up, since threads that arrive before it ends
-  /// prepare their own. Later calls allocate nothing, unless more threads than ever before are inside at once.
+  /// prepare their own. Later calls allocate nothing, unless more threads than ever before are inside at once, or an
+  /// encoding does.
   /// @throws InvalidArgument unless `row` is one row and `out` has that size, and otherwise as `explain` does.
   LIMPID_ENTRY
   void explain_row(DataView row, std::span<double> out) const;
@@ -116,8 +125,8 @@ class TreeShap {
 
   /// Returns the values of every row and the interaction values of pairs of players, on the margin. They take
   /// rows * outputs * pairs numbers. Among more than 256 players, pairs that no path of a tree joins take none.
-  /// @throws InvalidArgument if the explainer is on the prediction scale of a model with a link, or a pair is not two
-  /// different players; and otherwise as `explain` does.
+  /// @throws InvalidArgument if the explainer is on the prediction scale of a model with a link, the credit of a
+  /// combination is shared, or a pair is not two different players; and otherwise as `explain` does.
   LIMPID_ENTRY
   [[nodiscard]] ShapInteractions interactions(DataView data, const InteractionOptions& options = {}) const;
 
@@ -137,7 +146,10 @@ class TreeShap {
   void require_fit(const char* function, const DataView& data) const;
 
   std::shared_ptr<const detail::tree_shap::Engine<>> inside_;
-  ShapValues empty_;  // This is a result without rows, which every call starts from.
+  std::shared_ptr<const detail::tree_shap::Encoding<>>
+      encoding_;        // This is null if the trees read the model's columns.
+  Index features_ = 0;  // The model takes this many columns.
+  ShapValues empty_;    // This is a result without rows, which every call starts from.
   // This holds the model and compares it with its trees. It is empty if that is not needed, or was done at the start.
   std::function<void(const char* function, const DataView& rows)> require_agreement_;
 };

@@ -48,6 +48,23 @@ LIMPID_DEFERRED
           .missing_value = facts.missing_value};
 }
 
+/// Returns what `facts` that are laid over `model` change about its `margin`. A falling link has turned the margin's
+/// classes round, and one that goes both ways has left it none; new labels follow suit.
+LIMPID_DEFERRED
+[[nodiscard]] ModelDescription changes_to_margin(const ModelDescription& model, const ModelDescription& margin,
+                                                 const ModelDescription& facts) {
+  ModelDescription changes = shared_with_margin(facts);
+  const std::string second_class = model.classes.size() == 2 ? model.classes[1] : "1";
+  if (margin.classes.size() == 2 && margin.classes[0] == second_class && changes.classes.size() == 2) {
+    std::swap(changes.classes[0], changes.classes[1]);
+  }
+  if (!facts.margin && model.task != Task::unknown && margin.task == Task::unknown) {
+    changes.task = Task::unknown;
+    changes.classes.clear();
+  }
+  return changes;
+}
+
 /// Returns what trees behind an encoding say about their model, which is nothing about its columns.
 LIMPID_DEFERRED
 [[nodiscard]] ModelDescription described_outputs(const EncodedTrees& encoded) {
@@ -56,6 +73,10 @@ LIMPID_DEFERRED
   }
   const auto& held = Access::inside(encoded.trees);
   ModelDescription facts = held.describe(*held.trees);
+  if (encoded.credited.size() != facts.features) {
+    fail("Model", "its encoded trees have ", facts.features, " columns, but `credited` has ", encoded.credited.size(),
+         " lists");
+  }
   facts.schema = {};
   facts.reads = {};
   facts.trees = {};

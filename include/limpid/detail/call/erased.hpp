@@ -11,6 +11,7 @@
 //   arguments.hpp    converts rows to that parameter
 //   predict.hpp      makes the call, and converts the answer
 //   erased.hpp       puts all that behind one type, beside the model's description
+//   agreement.hpp    compares a model with what its description claims
 //   model_calls.hpp  is what the methods use: it batches, checks and counts the calls
 namespace limpid::detail::call {
 
@@ -20,6 +21,8 @@ struct ErasedModel {
   std::function<void(const Matrix& rows, Matrix& out)> predict;
   ModelDescription description{};
   std::shared_ptr<const void> owner{};  ///< This keeps the model alive, and is null if the caller does.
+  /// For a margin, the model that it was taken from, whose trees must be compared too. `owner` keeps that alive.
+  const ErasedModel* origin = nullptr;
   /// The description's trees are known to give the model's answers: they are the model, or have been compared with it.
   mutable std::atomic<bool> trees_agree = false;
 };
@@ -39,10 +42,12 @@ LIMPID_ENTRY
 [[nodiscard]] std::shared_ptr<const ErasedModel> complete(std::function<void(const Matrix&, Matrix&)> predict,
                                                           ModelDescription description, bool trees_agree);
 
-/// Returns the same model with `facts` laid over its description, kept alive by `owner`.
+/// Returns the same model with `facts` laid over its description, kept alive by `owner`. An `origin`
+/// replaces its own.
 LIMPID_ENTRY
 [[nodiscard]] std::shared_ptr<const ErasedModel> redescribe(const ErasedModel& model, const ModelDescription& facts,
-                                                            std::shared_ptr<const void> owner);
+                                                            std::shared_ptr<const void> owner,
+                                                            const ErasedModel* origin = nullptr);
 
 /// The result refers to `model`.
 template <class M>

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <atomic>
 #include <limpid/core/players.hpp>
+#include <limpid/detail/call/agreement.hpp>
 #include <limpid/detail/call/descriptions.hpp>
 #include <limpid/detail/call/erased.hpp>
 #include <limpid/detail/data_checks.hpp>
@@ -50,35 +51,6 @@ LIMPID_DEFERRED
   about.seed = seed;
   about.model_rows = model_rows;
   return about;
-}
-
-/// Compares a model with the trees that it claims to be, once, on a few evenly spaced rows. This catches the usual
-/// mistakes, such as a wrapper that scales its inputs or calibrates its outputs.
-LIMPID_DEFERRED
-void require_trees_agree(const char* function, const ErasedModel& model, const DataView& data) {
-  if (model.description.trees.get() == nullptr || model.trees_agree) return;
-  constexpr Index compared_rows = 16;
-  constexpr double relative_tolerance = 1e-6;  // The model may round its answers to float.
-  List<Index> chosen(std::min(compared_rows, data.rows()));
-  for (Index i = 0; i < chosen.size(); ++i) chosen[i] = i * data.rows() / chosen.size();
-  const Matrix rows = data.gather(chosen);
-  const auto& held = Access::inside(model.description.trees);
-  const Matrix expected = held.predict(*held.trees, rows);
-  Matrix own;
-  model.predict(rows, own);
-  check_answers(function, own, rows.rows());
-  if (own.cols() != expected.cols()) {
-    fail<ModelError>(function, "the model has ", own.cols(), " outputs but the trees in its description have ",
-                     expected.cols());
-  }
-  for (Index i = 0; i < own.size(); ++i) {
-    if (std::abs(own.data()[i] - expected.data()[i]) > relative_tolerance * std::abs(expected.data()[i])) {
-      fail<ModelError>(function, "the model answers row ", chosen[i / own.cols()], " with ", own.data()[i],
-                       " but the trees in its description give ", expected.data()[i],
-                       "; leave `trees` out for a model that changes their inputs or outputs");
-    }
-  }
-  model.trees_agree = true;
 }
 
 /// A method's line to its model. It checks the data against the model, checks and counts every answer, and knows the

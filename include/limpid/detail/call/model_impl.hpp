@@ -18,18 +18,20 @@ std::shared_ptr<const ErasedModel> complete(std::function<void(const Matrix&, Ma
 
 LIMPID_ENTRY
 std::shared_ptr<const ErasedModel> redescribe(const ErasedModel& model, const ModelDescription& facts,
-                                              std::shared_ptr<const void> owner) {
+                                              std::shared_ptr<const void> owner, const ErasedModel* origin) {
   const auto erased = std::make_shared<ErasedModel>();
   erased->predict = model.predict;
   erased->description = completed(overlaid(model.description, facts));
   if (auto& margin = erased->description.margin) {
     // The margin may refer to the model, and so shares in owning it.
     const auto owners = std::make_shared<std::pair<ModelRef, std::shared_ptr<const void>>>(*margin, owner);
-    margin = std::make_shared<const ModelRef>(
-        Access::make<ModelRef>(redescribe(Access::inside(*margin), shared_with_margin(erased->description), owners)));
+    const ModelDescription changes = changes_to_margin(model.description, margin->description(), facts);
+    margin =
+        std::make_shared<const ModelRef>(Access::make<ModelRef>(redescribe(Access::inside(*margin), changes, owners)));
   }
   erased->owner = std::move(owner);
-  erased->trees_agree = model.trees_agree && facts.trees.get() == nullptr;
+  erased->origin = origin != nullptr ? origin : model.origin;
+  erased->trees_agree = model.trees_agree && facts.trees.get() == nullptr && !facts.encoded;
   return erased;
 }
 

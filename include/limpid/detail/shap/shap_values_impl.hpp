@@ -90,7 +90,10 @@ ShapValues against_background(const ModelRef& model, const DataView& data, const
 
 LIMPID_ENTRY
 ShapValues by_covers(const ModelRef& model, const DataView& data, const ShapOptions& options) {
-  if (const char* const obstacle = trees::obstacle_to(trees::FastPath::covers, model.description())) {
+  const ModelDescription& facts = model.description();
+  const bool takes_margin = options.scale == Scale::margin && facts.margin && trees::any_trees_of(facts) == nullptr;
+  const ModelDescription& explained = takes_margin ? facts.margin->description() : facts;
+  if (const char* const obstacle = trees::obstacle_to(trees::FastPath::covers, explained)) {
     fail(function_name, obstacle, ", so it needs rows to compare with: call shap_values(model, data, background)");
   }
   const std::string_view where = "without a background; call shap_values(model, data, background, options)";
@@ -103,7 +106,8 @@ ShapValues by_covers(const ModelRef& model, const DataView& data, const ShapOpti
                 "without a background; use Scale::margin, or give one");
 
   const Subject subject = subject_of(model, data, options);
-  const TreeShap explainer(subject.model, {.scale = Scale::prediction, .schema = options.schema});
+  const TreeShap explainer(described(subject.model, {.features = data.cols()}),
+                           {.scale = Scale::prediction, .schema = options.schema});
   return explainer.explain(data, {.execution = options.execution});
 }
 

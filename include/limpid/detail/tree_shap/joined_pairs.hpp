@@ -36,13 +36,13 @@ LIMPID_DEFERRED
 }
 
 /// Returns the index of every pair. In a wide model, those that are not joined take no room.
-LIMPID_DEFERRED
-[[nodiscard]] PairIndex index_of_all_pairs(const char* function, const TreeGame& game) {
+/// `find_joined()` returns the others.
+template <class FindJoined>
+[[nodiscard]] PairIndex index_of_all_pairs(const char* function, Index players, const FindJoined& find_joined) {
   constexpr Index most_dense_players = 256;  // Their pairs take 256 KB for a row, and need no search.
-  const Index players = game.players.size();
   PairIndex dense(function, players, {});
   if (players <= most_dense_players) return dense;
-  List<FeaturePair> joined = joined_pairs(game);
+  List<FeaturePair> joined = find_joined();
   constexpr Index numbers_per_listed_pair = 3;  // The list holds its two positions, beside its value.
   if (joined.size() * numbers_per_listed_pair > dense.size()) return dense;
   return PairIndex::sparse(function, players, std::move(joined));

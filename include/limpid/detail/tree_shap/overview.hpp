@@ -9,6 +9,7 @@
 // Start with the constructor of `Plan` and with `Plan::add`, which call the two groups of files below in turn.
 //
 //   tree_shap_impl.hpp  checks the arguments, and labels the results
+//   encoding.hpp        stands before the engine where the trees read other columns than the model takes
 //   engine.hpp          makes plans, keeps some for later calls, and runs them over blocks of rows
 //   sharing.hpp         lets threads share plans and scratch memory without locks
 //   plan.hpp            prepares a run of trees, and takes one block of rows through it

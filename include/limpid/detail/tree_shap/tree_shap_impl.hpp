@@ -2,10 +2,12 @@
 #include <limpid/detail/call/model_calls.hpp>
 #include <limpid/detail/data_checks.hpp>
 #include <limpid/detail/games/background_rows.hpp>
+#include <limpid/detail/tree_shap/encoding.hpp>
 #include <limpid/detail/tree_shap/engine.hpp>
 #include <limpid/detail/tree_shap/joined_pairs.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
 #include <limpid/detail/trees/margin_meaning.hpp>
+#include <limpid/models/margin.hpp>
 #include <limpid/shap/tree_shap.hpp>
 
 // Checks the caller's arguments, hands the rows to the engine, and labels the results. overview.hpp is the guide.
@@ -21,12 +23,43 @@ LIMPID_DEFERRED
   if (const char* const obstacle = trees::obstacle_to(path, model)) {
     fail("TreeShap", obstacle, ", which path-dependent values need; pass a background");
   }
-  return *model.trees.get();
+  return *trees::trees_for(path, model);
 }
+
+/// Returns the model's margin if that is asked for and only it has trees, and otherwise the model itself.
+LIMPID_DEFERRED
+[[nodiscard]] ModelRef with_trees(const ModelRef& model, Scale scale) {
+  const ModelDescription& facts = model.description();
+  if (trees::any_trees_of(facts) != nullptr || !facts.margin) return model;
+  if (trees::any_trees_of(facts.margin->description()) == nullptr) return model;
+  if (scale != Scale::margin) {
+    fail("TreeShap", "only the model's margin is a sum of trees; use Scale::margin, or shap_values with a background");
+  }
+  return trees::margin_model("TreeShap", model);
+}
+
+/// Returns how many columns the model takes, which behind an encoding its trees do not tell.
+LIMPID_DEFERRED
+[[nodiscard]] Index features_of(const ModelDescription& model, const Schema& schema, Index background_columns) {
+  for (const Index stated : {model.features, model.schema.size(), schema.size(), background_columns}) {
+    if (stated > 0) return stated;
+  }
+  fail("TreeShap",
+       "the model does not say how many columns it takes; state `features` or a `schema` in its description");
+}
+
+/// A game as the engine gets it, and as the caller sees it.
+struct Setup {
+  TreeGame game;
+  Index features;
+  Players players;
+  std::shared_ptr<const Encoding<>> encoding{};
+};
 
 /// Returns the part of the game that does not depend on what stands in for an absent feature.
 LIMPID_DEFERRED
-[[nodiscard]] TreeGame start_game(trees::FastPath path, const ModelDescription& model, const TreeShapOptions& options) {
+[[nodiscard]] Setup start_game(trees::FastPath path, const ModelDescription& model, const TreeShapOptions& options,
+                               Index background_columns) {
   const char* const function = "TreeShap";
   const TreeEnsemble& trees = require_trees(path, model);
   if (options.scale == Scale::logit) fail(function, "the scale must be Scale::margin or Scale::prediction");
@@ -40,18 +73,30 @@ LIMPID_DEFERRED
   if (is_rescaled && trees.parts().offset == Offset::last_column) {
     fail(function, "Scale::prediction does not apply to a model with an offset; use Scale::margin, or shap_values");
   }
-  require_schema_fits(function, options.schema, trees.features());
-  return {.model = trees,
-          .players = Players::grouped(options.schema.empty() ? model.schema : options.schema, trees.features()),
-          .attribution = options.attribution,
-          .is_rescaled = is_rescaled};
+  const Index features = features_of(model, options.schema, background_columns);
+  require_schema_fits(function, options.schema, features);
+  const Players players = Players::grouped(options.schema.empty() ? model.schema : options.schema, features);
+  const TreeGame game{
+      .model = trees, .players = players, .attribution = options.attribution, .is_rescaled = is_rescaled};
+  Setup setup{.game = game, .features = features, .players = players};
+  if (trees::encoding_of(model) == nullptr) return setup;
+
+  setup.encoding = std::make_shared<const Encoding<>>(model.encoded, players, features);
+  setup.game.players = setup.encoding->teams();
+  if (options.attribution == Attribution::banzhaf && setup.encoding->shares_credit()) {
+    fail(function,
+         "the trees split on combinations of columns, whose Banzhaf values cannot be divided among those; use "
+         "Attribution::shapley, or make each combination's columns a group of the schema");
+  }
+  return setup;
 }
 
 /// Fills in all of a result but its values.
 LIMPID_DEFERRED
-void describe_results(ShapValues& shap, const TreeGame& game, const ModelDescription& model) {
+void describe_results(ShapValues& shap, const Setup& setup, const ModelDescription& model) {
+  const TreeGame& game = setup.game;
   shap.base_values = game.base_margins;
-  shap.players = game.players;
+  shap.players = setup.players;
   About& about = shap.about;
   about = call::about_model(model);
   // Unlike `link()`, the parts keep the link in a model that `margin()` has returned.
@@ -68,15 +113,25 @@ void describe_results(ShapValues& shap, const TreeGame& game, const ModelDescrip
   record({"game", game.is_interventional() ? "interventional" : "path-dependent"});
   if (game.is_interventional()) record({"background rows", game.background_rows()});
   if (game.is_rescaled) record({"link", "mean slope"});
+  if (const char* const rule = setup.encoding ? setup.encoding->credit_rule() : nullptr) record({"credit", rule});
+}
+
+LIMPID_DEFERRED
+void explain_one(const Engine<>& engine, const Encoding<>* encoding, const DataView& row, double* values) {
+  if (encoding != nullptr) return encoding->explain_row(engine, row, values);
+  engine.explain_row(row, values);
 }
 
 /// Puts the values of `data` into `shap`. A single row takes the path of `explain_row`, so that the two agree exactly.
 LIMPID_DEFERRED
-void explain_into(ShapValues& shap, const Engine<>& engine, const DataView& data, const Execution& execution) {
+void explain_into(ShapValues& shap, const Engine<>& engine, const Encoding<>* encoding, const DataView& data,
+                  const Execution& execution) {
   shap.values.resize(data.rows(), shap.outputs() * shap.features());
   double* const values = shap.values.data();
   if (data.rows() == 1) {
-    parallel_for(1, execution, [&](Index /*task*/, Index /*worker*/) { engine.explain_row(data, values); });
+    parallel_for(1, execution, [&](Index /*task*/, Index /*worker*/) { explain_one(engine, encoding, data, values); });
+  } else if (encoding != nullptr) {
+    encoding->explain(engine, data, values, execution);
   } else {
     engine.explain(data, values, execution, batch_of(data.rows()));
   }
@@ -87,18 +142,21 @@ void explain_into(ShapValues& shap, const Engine<>& engine, const DataView& data
 LIMPID_ENTRY
 void TreeShap::use_covers(const ModelDescription& model, const TreeShapOptions& options) {
   using namespace detail::tree_shap;
-  TreeGame game = start_game(detail::trees::FastPath::covers, model, options);
+  Setup setup = start_game(detail::trees::FastPath::covers, model, options, /*background_columns=*/0);
   detail::refuse_option("TreeShap", !options.weights.empty(), "weights", "without a background");
-  game.set_base_from_covers();
-  describe_results(empty_, game, model);
-  inside_ = std::make_shared<Engine<>>(std::move(game), path_dependent_kernels</*WithPairs=*/false>());
+  setup.game.set_base_from_covers();
+  describe_results(empty_, setup, model);
+  features_ = setup.features;
+  encoding_ = setup.encoding;
+  inside_ = std::make_shared<Engine<>>(std::move(setup.game), path_dependent_kernels</*WithPairs=*/false>());
 }
 
 LIMPID_ENTRY
 void TreeShap::keep_and_use_covers(const ModelRef& model, const TreeShapOptions& options) {
-  use_covers(model.description(), options);
-  require_agreement_ = [model](const char* function, const DataView& rows) {
-    detail::call::require_trees_agree(function, detail::Access::inside(model), rows);
+  const ModelRef subject = detail::tree_shap::with_trees(model, options.scale);
+  use_covers(subject.description(), options);
+  require_agreement_ = [subject](const char* function, const DataView& rows) {
+    detail::call::require_trees_agree(function, detail::Access::inside(subject), rows);
   };
 }
 
@@ -106,20 +164,24 @@ LIMPID_ENTRY
 void TreeShap::use_background(const ModelRef& model, const DataView& background, const TreeShapOptions& options) {
   using namespace detail::tree_shap;
   const char* const function = "TreeShap";
-  TreeGame game = start_game(detail::trees::FastPath::terms, model.description(), options);
-  detail::require_columns(function, "background", background, game.model.features());
+  const ModelRef subject = with_trees(model, options.scale);
+  Setup setup = start_game(detail::trees::FastPath::terms, subject.description(), options, background.cols());
+  detail::require_columns(function, "background", background, setup.features);
   detail::games::BackgroundRows used =
       detail::games::choose_background(function, background, {.weights = options.weights}, /*seed=*/0);
   if (used.rows.size() < background.rows()) used = detail::games::own_copy(used);  // This drops the rows of weight 0.
-  detail::call::require_trees_agree(function, detail::Access::inside(model), used.table);
-  game.set_background(used.table, std::move(used.shares));
-  describe_results(empty_, game, model.description());
-  inside_ = std::make_shared<Engine<>>(std::move(game), interventional_kernels</*WithPairs=*/false>());
+  detail::call::require_trees_agree(function, detail::Access::inside(subject), used.table);
+  const DataView rows = setup.encoding ? DataView(setup.encoding->encode(used.table, {})) : used.table;
+  setup.game.set_background(rows, std::move(used.shares));
+  describe_results(empty_, setup, subject.description());
+  features_ = setup.features;
+  encoding_ = setup.encoding;
+  inside_ = std::make_shared<Engine<>>(std::move(setup.game), interventional_kernels</*WithPairs=*/false>());
 }
 
 LIMPID_ENTRY
 void TreeShap::require_fit(const char* function, const DataView& data) const {
-  detail::require_columns(function, "data", data, inside_->game().model.features());
+  detail::require_columns(function, "data", data, features_);
   if (require_agreement_) require_agreement_(function, data);
 }
 
@@ -127,7 +189,7 @@ LIMPID_ENTRY
 ShapValues TreeShap::explain(DataView data, const ExplainOptions& options) const {
   require_fit("TreeShap", data);
   ShapValues shap = empty_;
-  detail::tree_shap::explain_into(shap, *inside_, data, options.execution);
+  detail::tree_shap::explain_into(shap, *inside_, encoding_.get(), data, options.execution);
   return shap;
 }
 
@@ -144,7 +206,8 @@ void TreeShap::explain_blocks(DataView data, const std::function<void(Index, con
   for (Index block = 0; block < blocks; ++block) {
     const Index first = block * block_rows;
     const DataView rows = data.slice(first, std::min(block_rows, data.rows() - first));
-    detail::tree_shap::explain_into(shap, *inside_, rows, detail::nth_stage(options.execution, block, blocks));
+    detail::tree_shap::explain_into(shap, *inside_, encoding_.get(), rows,
+                                    detail::nth_stage(options.execution, block, blocks));
     receive(first, shap);
   }
 }
@@ -152,12 +215,12 @@ void TreeShap::explain_blocks(DataView data, const std::function<void(Index, con
 LIMPID_ENTRY
 void TreeShap::explain_row(DataView row, std::span<double> out) const {
   const char* const function = "TreeShap::explain_row";
-  detail::require_single_row(function, row, inside_->game().model.features());
+  detail::require_single_row(function, row, features_);
   if (std::ssize(out) != outputs() * players()) {
     detail::fail(function, "it needs room for ", outputs() * players(), " values, not ", out.size());
   }
   require_fit(function, row);
-  inside_->explain_row(row, out.data());
+  detail::tree_shap::explain_one(*inside_, encoding_.get(), row, out.data());
 }
 
 LIMPID_ENTRY
@@ -165,18 +228,30 @@ ShapInteractions TreeShap::interactions(DataView data, const InteractionOptions&
   using namespace detail::tree_shap;
   const char* const function = "TreeShap::interactions";
   if (inside_->game().is_rescaled) detail::fail(function, "interactions exist on the margin only; use Scale::margin");
+  if (encoding_ && encoding_->shares_credit()) {
+    detail::fail(function,
+                 "the trees split on combinations of columns, which hide what their columns do together; use "
+                 "exact_interactions, or make each combination's columns a group of the schema");
+  }
   List<FeaturePair> positions;
   for (const PairKey& pair : options.pairs) {
     positions.push_back({empty_.players.position(pair.first), empty_.players.position(pair.second)});
   }
-  PairIndex pairs = positions.empty() ? index_of_all_pairs(function, inside_->game())
+  const auto find_joined = [&] {
+    return encoding_ ? encoding_->joined_players(inside_->game()) : joined_pairs(inside_->game());
+  };
+  PairIndex pairs = positions.empty() ? index_of_all_pairs(function, players(), find_joined)
                                       : PairIndex(function, players(), std::move(positions));
   ShapInteractions result{.shap = empty_, .pairs = std::move(pairs)};
   require_fit(function, data);
   result.shap.values.resize(data.rows(), outputs() * players());
   result.pair_values.resize(data.rows(), outputs() * result.pairs.size());
   const ResultRows rows{.values = result.shap.values.data(), .pair_values = result.pair_values.data()};
-  inside_->explain_with_pairs(data, result.pairs, rows, options.execution, batch_of(data.rows()));
+  if (encoding_) {
+    encoding_->explain_with_pairs(*inside_, data, result.pairs, rows, options.execution);
+  } else {
+    inside_->explain_with_pairs(data, result.pairs, rows, options.execution, batch_of(data.rows()));
+  }
   return result;
 }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/call/agreement.hpp>
 #include <limpid/detail/call/descriptions.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
 #include <limpid/detail/trees/margin_meaning.hpp>
@@ -13,12 +14,19 @@ LIMPID_DEFERRED
   raw->trees = model.encoded->trees.get()->margin();
   const auto predict = [raw](const Matrix& rows) {
     Matrix encoded;
-    raw->encode(rows, encoded);
+    call::encode_rows("Model", *raw, rows, encoded);
     return raw->trees.get()->predict(encoded);
   };
   ModelDescription facts{.reads = model.reads};
   facts.encoded = raw;
   return described(predict, facts);
+}
+
+/// Returns the margin of a model that has a link, before the model's own facts are laid over it.
+LIMPID_DEFERRED
+[[nodiscard]] ModelRef bare_margin(const ModelDescription& model) {
+  if (model.trees.get() != nullptr) return described(model.trees.get()->margin());
+  return model.margin ? *model.margin : encoded_margin(model);
 }
 
 LIMPID_ENTRY
@@ -33,17 +41,19 @@ ModelRef margin_model(const char* function, const ModelRef& model) {
   const bool has_trees_link = trees != nullptr && !trees->link().is_identity();
   if (!has_trees_link && (!facts.margin || facts.trees.get() != nullptr)) return model;
 
+  const ModelRef raw = bare_margin(facts);
   ModelDescription shared = call::shared_with_margin(facts);
   shared.scale = Scale::margin;
-  const OutputMeaning meaning = link != nullptr ? margin_meaning(*link, facts.meaning()) : facts.meaning();
-  shared.task = meaning.task;
-  shared.classes = meaning.classes;
-  if (link != nullptr) shared.cutoff = margin_cutoff(*link, facts.meaning());
-  if (facts.trees.get() != nullptr) return described(trees->margin(), shared);
-  // The margin and the encoding may refer to the model, which the result must therefore keep.
-  const ModelRef raw = facts.margin ? *facts.margin : encoded_margin(facts);
+  if (link != nullptr) {
+    const OutputMeaning meaning = margin_meaning(*link, facts.meaning());
+    shared.task = meaning.task;
+    shared.classes = meaning.classes;
+    shared.cutoff = margin_cutoff(*link, facts.meaning());
+  } else if (!raw.description().classes.empty()) {
+    shared.classes = raw.description().classes;  // Only the margin knows which of them it rises for.
+  }
   const auto owners = std::make_shared<std::pair<ModelRef, ModelRef>>(model, raw);
-  return Access::make<ModelRef>(call::redescribe(Access::inside(raw), shared, owners));
+  return Access::make<ModelRef>(call::redescribe(Access::inside(raw), shared, owners, &Access::inside(model)));
 }
 
 }  // namespace limpid::detail::trees
