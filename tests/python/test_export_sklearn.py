@@ -12,7 +12,7 @@ import joblib
 import numpy as np
 import pandas as pd
 from export_sklearn import export
-from sklearn import ensemble, feature_selection, linear_model, pipeline, preprocessing, tree
+from sklearn import ensemble, feature_selection, linear_model, neighbors, pipeline, preprocessing, tree
 
 ROOT = Path(__file__).resolve().parents[2]
 EXPLAIN = os.environ.get("LIMPID_EXPLAIN", ROOT / "build/default/explain")
@@ -68,8 +68,8 @@ class ExportTest(unittest.TestCase):
 
     def test_refusal_leaves_the_file(self):
         self.file.write_text("earlier")
-        with self.assertRaisesRegex(TypeError, "cannot export a Ridge"):
-            export(linear_model.Ridge().fit(X, Y), self.file)
+        with self.assertRaisesRegex(TypeError, "cannot export a KNeighborsRegressor"):
+            export(neighbors.KNeighborsRegressor().fit(X, Y), self.file)
         with self.assertRaisesRegex(ValueError, "not a constant"):
             export(ensemble.GradientBoostingRegressor(init=linear_model.Ridge(), n_estimators=2).fit(X, Y), self.file)
         self.assertEqual(self.file.read_text(), "earlier")

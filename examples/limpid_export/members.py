@@ -1,0 +1,22 @@
+"""A model with the columns that it reads, and with the steps on its outputs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from .columns import Column
+from .labels import Json
+from .maps import OutputStep
+
+
+@dataclass
+class Member:
+    columns: list[Column]
+    model: Json | list[Member]  # A list is averaged, and its members read the sources themselves.
+    method: str  # The estimator's method whose answers it gives.
+    meaning: Json  # It is empty if the model's own file says all that is known.
+    outputs: list[OutputStep] = field(default_factory=list)
+
+    def all_columns(self) -> list[Column]:
+        members = self.model if isinstance(self.model, list) else []
+        return self.columns + [column for member in members for column in member.all_columns()]
