@@ -1,6 +1,8 @@
 #include <array>
 #include <atomic>
 #include <cstdlib>
+#include <limpid/models/linear_model.hpp>
+#include <limpid/shap/linear_shap.hpp>
 #include <limpid/shap/tree_shap.hpp>
 
 #include "support/black_box.hpp"
@@ -40,6 +42,18 @@ TEST_CASE("After its first call, explain_row allocates nothing") {
     CHECK(before > 0);
     CHECK(after == before);
   }
+}
+
+TEST_CASE("After its first call, a linear model's explain_row allocates nothing") {
+  const limpid::LinearModel model({.coefficients = normal_rows(2, 6), .link = {limpid::LinkKind::softmax}});
+  const Matrix rows = normal_rows(5, 6);
+  const limpid::LinearShap explainer(model, rows);
+  List<double> values(12);
+  explainer.explain_row(rows.row(0), values);
+  const long before = allocations;
+  for (Index row = 1; row < rows.rows(); ++row) explainer.explain_row(rows.row(row), values);
+  const long after = allocations;
+  CHECK(after == before);
 }
 
 TEST_CASE("explain_row allocates nothing for a row that is a temporary") {

@@ -13,8 +13,8 @@ namespace limpid {
 struct ExactShapOptions {
   /// More players than this are refused, since each one doubles the time and the memory. Above 30 it counts as 30.
   Index max_players = 20;
-  /// `Scale::logit` explains the log-odds of a coalition's mean probability. `Scale::margin` is refused: pass a tree
-  /// model's `margin()` instead.
+  /// `Scale::logit` explains the log-odds of a coalition's mean probability. `Scale::margin` is refused: pass
+  /// `margin_of(model)` instead.
   Scale scale = Scale::prediction;
   Masking masking{};       ///< The background's weights or sample, and the features that play.
   std::uint64_t seed = 0;  ///< Decides which rows `masking.sample` draws.

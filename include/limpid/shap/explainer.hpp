@@ -28,7 +28,7 @@ struct ExplainerOptions {
 /// | The model is | The method is |
 /// | --- | --- |
 /// | Trees with constant leaves, folded or behind an encoding | `TreeShap` |
-/// | Linear in functions of single columns | The closed form of `shap_values` |
+/// | Linear in functions of single columns | `LinearShap` |
 /// | Anything else | The best estimator of `shap_values`, on a sample of the background and a modest budget |
 ///
 /// Unlike `shap_values`, it lets the model decide the scale and the effort. The result's `about` says what was chosen.

@@ -16,8 +16,8 @@ struct PermutationShapOptions {
   Index coalitions = 0;
   /// Above 0, a row stops early once no standard error is above this. It is in the unit of the values.
   double precision = 0;
-  /// `Scale::logit` explains the log-odds of a coalition's mean probability. `Scale::margin` is refused: pass a tree
-  /// model's `margin()` instead.
+  /// `Scale::logit` explains the log-odds of a coalition's mean probability. `Scale::margin` is refused: pass
+  /// `margin_of(model)` instead.
   Scale scale = Scale::prediction;
   Masking masking{};       ///< The background's weights or sample, and the features that play.
   std::uint64_t seed = 0;  ///< Decides each row's orders, and which rows `masking.sample` draws.

@@ -18,9 +18,9 @@ struct ShapOptions {
   Index coalitions = 0;
   /// Above 0, an estimator stops a row early once no standard error is above this. It is in the unit of the values.
   double precision = 0;
-  /// What the values add up to. `Scale::margin` is the raw score of a model that describes trees, such as a boosted
-  /// classifier's log-odds, and lets TreeSHAP explain it. `Scale::logit` is the log-odds of a coalition's mean
-  /// probability.
+  /// What the values add up to. `Scale::margin` is the raw score of a model that describes trees or a margin, such as a
+  /// classifier's log-odds, and lets TreeSHAP or the closed form explain it. `Scale::logit` is the log-odds of a
+  /// coalition's mean probability.
   Scale scale = Scale::prediction;
   Masking masking{};       ///< The background's weights or sample, and the features that play.
   std::uint64_t seed = 0;  ///< Decides whatever is drawn: an estimator's coalitions, and `masking.sample`.
@@ -44,11 +44,13 @@ LIMPID_ENTRY
 ///
 /// | Method | Where it applies |
 /// | --- | --- |
+/// | "Linear SHAP" | The output is a sum of one term for each column, as the margin of a `LinearModel` is |
 /// | "TreeSHAP" | The output is a sum of trees with constant leaves, with no link after it, and all features play |
 /// | "Exact SHAP" | The budget covers every coalition: by default up to 11 players, with a `precision` up to 9 |
 /// | "Kernel SHAP" | There are up to 1,024 players |
 /// | "Permutation SHAP" | There are more |
 ///
+/// Behind an encoding, TreeSHAP applies only if each of the trees' columns is made from a single one of the model's.
 /// Players that the model says it never reads are not counted, and get 0. The choice does not depend on the rows, so
 /// all blocks or shards of a table get the same. The two estimators also fill `standard_errors`.
 /// @throws InvalidArgument if a table is empty or does not fit the model, an option does not fit them, the model has no
@@ -63,6 +65,7 @@ template <Model M>
 ///
 /// With `Scale::margin` they are the training library's own values. A link, such as a classifier's sigmoid, otherwise
 /// carries them to the prediction by its mean slope, which keeps their proportions; `about.settings` then says so.
+/// It also says how the credit is shared where trees split on combinations of columns, as CatBoost's do.
 /// @throws InvalidArgument if the model has no such trees, its link sorts or steps, or the data does not fit it; and
 /// for `coalitions`, `precision`, `masking` and `Scale::logit`, which need a background.
 template <Model M>

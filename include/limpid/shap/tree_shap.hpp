@@ -5,6 +5,7 @@
 #include <limpid/core/values.hpp>
 #include <limpid/models/ensemble.hpp>
 #include <limpid/shap/attribution.hpp>
+#include <limpid/shap/explain_options.hpp>
 #include <limpid/shap/interactions.hpp>
 #include <limpid/shap/values.hpp>
 #include <memory>
@@ -20,11 +21,6 @@ struct TreeShapOptions {
   Attribution attribution = Attribution::shapley;  ///< Whether to compute Shapley or Banzhaf values.
   Values weights{};  ///< One for each background row, not negative and in any unit. They are equal by default.
   Schema schema{};   ///< This replaces the model's own. Each of its groups is a single player.
-};
-
-/// The options of `TreeShap::explain` and `TreeShap::explain_blocks`.
-struct ExplainOptions {
-  Execution execution{};
 };
 
 /// The options of `TreeShap::interactions`.

@@ -13,11 +13,16 @@ struct ComparedRows {
   Matrix rows;
 };
 
+/// Takes them from the rows that are listed `among`, or else from all.
 LIMPID_DEFERRED
-[[nodiscard]] ComparedRows compared_rows(const DataView& data) {
+[[nodiscard]] ComparedRows compared_rows(const DataView& data, const List<Index>& among = {}) {
   constexpr Index most_rows = 16;
-  List<Index> numbers(std::min(most_rows, data.rows()));
-  for (Index i = 0; i < numbers.size(); ++i) numbers[i] = i * data.rows() / numbers.size();
+  const Index candidates = among.empty() ? data.rows() : among.size();
+  List<Index> numbers(std::min(most_rows, candidates));
+  for (Index i = 0; i < numbers.size(); ++i) {
+    const Index position = i * candidates / numbers.size();
+    numbers[i] = among.empty() ? position : among[position];
+  }
   Matrix rows = data.gather(numbers);
   return {std::move(numbers), std::move(rows)};
 }

@@ -54,13 +54,13 @@ LIMPID_DEFERRED
 [[nodiscard]] ModelDescription changes_to_margin(const ModelDescription& model, const ModelDescription& margin,
                                                  const ModelDescription& facts) {
   ModelDescription changes = shared_with_margin(facts);
+  const bool has_lost_task = !facts.margin && model.task != Task::unknown && margin.task == Task::unknown;
+  if (has_lost_task) return changes;
+  changes.task = facts.task;
+  changes.classes = facts.classes;
   const std::string second_class = model.classes.size() == 2 ? model.classes[1] : "1";
   if (margin.classes.size() == 2 && margin.classes[0] == second_class && changes.classes.size() == 2) {
     std::swap(changes.classes[0], changes.classes[1]);
-  }
-  if (!facts.margin && model.task != Task::unknown && margin.task == Task::unknown) {
-    changes.task = Task::unknown;
-    changes.classes.clear();
   }
   return changes;
 }
@@ -120,6 +120,8 @@ LIMPID_DEFERRED
     if (description.additive->intercepts.empty() || !description.additive->fill) {
       fail("Model", "its description's `additive` needs both `intercepts` and `fill`");
     }
+    const Matrix& slopes = description.additive->slopes;
+    if (slopes.size() > 0) description = overlaid({.features = slopes.cols(), .outputs = slopes.rows()}, description);
     description = overlaid({.outputs = description.additive->intercepts.size()}, description);
   }
   require_at_least("Model", "features", description.features, 0);

@@ -32,7 +32,8 @@ class CoalitionCalls {
       : function_(function), game_(game), is_logit_(scale == Scale::logit), active_(active_players(function, game)) {
     if (scale == Scale::margin) {
       fail(function,
-           "the scale must be Scale::prediction or Scale::logit; for a tree model's margin, pass model.margin()");
+           "the scale must be Scale::prediction or Scale::logit; for the margin, pass model.margin() or "
+           "margin_of(model)");
     }
     if (game.players.empty()) fail(function, "the game has no players");
     require_at_least(function, "the game's rows_per_coalition", game.rows_per_coalition, 1);

@@ -46,6 +46,13 @@ LIMPID_DEFERRED
   return {std::move(selected), players.schema()};
 }
 
+/// Returns the players that hold any of these columns, each of which must have one.
+LIMPID_DEFERRED
+[[nodiscard]] Players players_holding(const Players& players, List<Index> columns) {
+  for (Index& entry : columns) entry = players.holding(entry);
+  return selected_players(players, columns);
+}
+
 /// Adds a member to the name of a group that has none of its own: "height", and then "height + weight".
 inline void join_name(std::string& group, const std::string& member) {
   if (!group.empty()) group += " + ";

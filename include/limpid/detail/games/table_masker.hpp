@@ -22,10 +22,8 @@ class TableMasker {
       : TableMasker(function, std::move(model), std::move(background), schema) {
     players_ = Players::grouped(calls_.schema(), features());
     if (listed.empty()) return;
-    List<Index> positions = calls_.columns(listed);
-    for (Index& position : positions) position = players_.holding(position);
     const Index all = players_.size();
-    players_ = selected_players(players_, positions);
+    players_ = players_holding(players_, calls_.columns(listed));
     everyone_plays_ = players_.size() == all;
   }
 

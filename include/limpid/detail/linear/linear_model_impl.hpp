@@ -1,6 +1,7 @@
 #pragma once
 #include <array>
 #include <limpid/detail/data_checks.hpp>
+#include <limpid/detail/linear/linked_terms.hpp>
 #include <limpid/detail/parallel.hpp>
 #include <limpid/detail/trees/margin_meaning.hpp>
 #include <limpid/detail/trees/output_checks.hpp>
@@ -32,9 +33,10 @@ void normalise(LinearParts& parts) {
   }
   trees::check_link(class_name, parts.link, outputs);
   trees::check_meaning(class_name, parts.meaning, outputs);
-  const bool gives_shares = parts.link == Link{LinkKind::sigmoid, parts.link.scale} ||
-                            parts.link == Link{LinkKind::softmax, parts.link.scale};
-  if (gives_shares && parts.meaning.unit == OutputUnit::unknown) parts.meaning.unit = OutputUnit::probability;
+  if (parts.meaning.unit == OutputUnit::unknown && parts.link.steps.empty() &&
+      outputs::gives_probabilities(parts.link)) {
+    parts.meaning.unit = OutputUnit::probability;
+  }
 }
 
 /// Refuses a value that the model reads but that is no finite number.
@@ -79,14 +81,13 @@ void write_margins(const LinearParts& parts, const List<Index>& read_columns, co
   });
 }
 
-/// Returns the terms of a model whose link only multiplies by a constant.
+/// Returns the terms of the model's margin.
 LIMPID_DEFERRED
 [[nodiscard]] std::shared_ptr<const AdditiveTerms> terms_of(const LinearModel& model) {
-  const double scale = model.link().scale;
   const auto terms = std::make_shared<AdditiveTerms>();
-  for (const double intercept : model.parts().intercepts) terms->intercepts.push_back(scale * intercept);
-  terms->slopes = scale * model.parts().coefficients;
-  terms->fill = [model, scale](const Matrix& rows, Matrix& out) {
+  terms->intercepts = model.parts().intercepts;
+  terms->slopes = model.parts().coefficients;
+  terms->fill = [model](const Matrix& rows, Matrix& out) {
     const LinearParts& parts = model.parts();
     const Index features = model.features();
     out.setZero(rows.rows(), model.outputs() * features);
@@ -94,8 +95,7 @@ LIMPID_DEFERRED
       for (const Index j : Access::inside(model).read_columns) {
         const double value = rows(row, j);
         if (!std::isfinite(value)) require_number(parts.schema, j, value);
-        for (Index k = 0; k < model.outputs(); ++k)
-          out(row, k * features + j) = scale * parts.coefficients(k, j) * value;
+        for (Index k = 0; k < model.outputs(); ++k) out(row, k * features + j) = parts.coefficients(k, j) * value;
       }
     }
   };
@@ -117,7 +117,7 @@ ModelDescription description_of(const LinearModel& model) {
                                .scale = link == model.parts().link ? Scale::prediction : Scale::margin};
   description.link = std::make_shared<const Link>(model.parts().link);
   if (!link.is_identity()) description.margin = std::make_shared<const ModelRef>(described(model.margin()));
-  if (link == Link{LinkKind::identity, link.scale}) description.additive = terms_of(model);
+  if (outputs::is_affine(link)) description.additive = linked_terms(terms_of(model), link);
   return description;
 }
 

@@ -3,6 +3,7 @@
 #include <limpid/detail/trees/fast_paths.hpp>
 #include <limpid/models/margin.hpp>
 #include <limpid/shap/explainer.hpp>
+#include <limpid/shap/linear_shap.hpp>
 
 namespace limpid {
 namespace detail::shap {
@@ -36,19 +37,25 @@ void Explainer::prepare(const ModelRef& model, const DataView& background, const
   const Index sample = options.sample == 0 && asks_for_predictions_ ? default_sample : options.sample;
   const detail::games::BackgroundRows used = detail::games::own_copy(detail::games::choose_background(
       function, background, {.weights = options.weights, .sample = sample}, options.seed));
-  if (source == Source::trees) {
-    const TreeShap trees(model, used.table, {.scale = scale, .weights = used.shares, .schema = options.schema});
-    explain_ = [trees, seed = used.seed](const DataView& data, const Execution& execution) {
-      ShapValues values = trees.explain(data, {.execution = execution});
+  const auto keep = [&](const auto& exact) {
+    explain_ = [exact, seed = used.seed](const DataView& data, const Execution& execution) {
+      ShapValues values = exact.explain(data, {.execution = execution});
       values.about.seed = seed;
       return values;
     };
-    return;
+  };
+  if (source == Source::trees) {
+    return keep(TreeShap(model, used.table, {.scale = scale, .weights = used.shares, .schema = options.schema}));
+  }
+  if (source == Source::terms) {
+    LinearShapOptions closed{.scale = scale, .schema = options.schema};
+    closed.masking.weights = used.shares;
+    return keep(LinearShap(model, used.table, closed));
   }
 
   constexpr Index coalitions_per_column = 8;  // A fit of one value for each column is then well determined.
   ShapOptions settled{.coalitions = options.coalitions, .scale = scale, .seed = options.seed, .schema = options.schema};
-  if (settled.coalitions == 0 && asks_for_predictions_) {
+  if (settled.coalitions == 0) {
     settled.coalitions = std::max(default_coalitions, coalitions_per_column * background.cols());
   }
   explain_ = [model, used, settled](const DataView& data, const Execution& execution) {

@@ -3,6 +3,7 @@
 #include <limpid/detail/kernel_shap/sampler.hpp>
 #include <limpid/detail/outputs/shape.hpp>
 #include <limpid/detail/permutation_shap/sampler.hpp>
+#include <limpid/detail/shap/centred_terms.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
 #include <limpid/models/margin.hpp>
 #include <limpid/shap/shap_values.hpp>
@@ -11,6 +12,7 @@
 // This folder holds what stands above the single SHAP methods. It estimates nothing itself.
 //
 //   shap_values_impl.hpp   chooses a method, and runs it
+//   linear_shap_impl.hpp   keeps the closed form of centred_terms.hpp for later rows
 //   summaries_impl.hpp     ranks, averages and sums a result's values
 //   interactions_impl.hpp  numbers a result's pairs
 //
@@ -80,6 +82,11 @@ ShapValues against_background(const ModelRef& model, const DataView& data, const
   const Subject subject = subject_of(model, data, options);
   require_columns(function_name, "background", background, data.cols());
   require_other_background(function_name, data, background, BackgroundUse::baseline);
+  if (subject.scale == Scale::prediction && subject.model.description().additive) {
+    const auto used = games::choose_background(function_name, background, options.masking, options.seed);
+    const CentredTerms<> terms(function_name, subject.model, used, options.schema, options.masking.features);
+    return terms.explain(data, options.execution);
+  }
   const auto masker = games::make_masker(function_name, subject.model, background, options);
   if (suits_tree_shap(subject, *masker)) return by_tree_shap(subject.model, data, masker->background(), options);
 

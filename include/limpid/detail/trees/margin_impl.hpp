@@ -49,8 +49,10 @@ ModelRef margin_model(const char* function, const ModelRef& model) {
     shared.task = meaning.task;
     shared.classes = meaning.classes;
     shared.cutoff = margin_cutoff(*link, facts.meaning());
-  } else if (!raw.description().classes.empty()) {
-    shared.classes = raw.description().classes;  // Only the margin knows which of them it rises for.
+  } else if (raw.description().task == Task::unknown) {
+    // Without a link, a margin that says what it means is believed, since only it knows which class it rises for.
+    shared.task = facts.task;
+    shared.classes = facts.classes;
   }
   const auto owners = std::make_shared<std::pair<ModelRef, ModelRef>>(model, raw);
   return Access::make<ModelRef>(call::redescribe(Access::inside(raw), shared, owners, &Access::inside(model)));

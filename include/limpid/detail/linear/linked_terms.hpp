@@ -1,0 +1,36 @@
+#pragma once
+#include <limpid/core/description.hpp>
+#include <limpid/detail/outputs/shape.hpp>
+
+namespace limpid::detail::linear {
+
+/// Returns the constant by which affine maps, in turn, multiply a value.
+[[nodiscard]] inline double slope_of(const List<ValueMap>& affine_maps) {
+  double slope = 1;
+  for (const ValueMap& map : affine_maps) slope = slope / map.numbers[1] * map.numbers[2];
+  return slope;
+}
+
+/// Returns the terms of the predictions that `link` makes of a sum, or null unless the link is affine.
+LIMPID_DEFERRED
+[[nodiscard]] std::shared_ptr<const AdditiveTerms> linked_terms(const std::shared_ptr<const AdditiveTerms>& sum,
+                                                                const Link& link) {
+  if (sum == nullptr || link.is_identity()) return sum;
+  if (!outputs::is_affine(link)) return nullptr;
+  const Index outputs = sum->intercepts.size();
+  List<double> factors(outputs, link.scale);
+  for (const OutputStep& step : link.steps) {
+    if (step.maps.empty()) continue;
+    for (Index k = 0; k < outputs; ++k) factors[k] *= slope_of(step.maps[step.maps.size() == 1 ? 0 : k]);
+  }
+  const auto linked = std::make_shared<AdditiveTerms>(*sum);
+  link.apply(linked->intercepts.data(), outputs);
+  for (Index k = 0; k < linked->slopes.rows(); ++k) linked->slopes.row(k) *= factors[k];
+  linked->fill = [sum, factors](const Matrix& rows, Matrix& terms) {
+    sum->fill(rows, terms);
+    for (Index i = 0; i < terms.size(); ++i) terms.data()[i] *= factors[i / rows.cols() % factors.size()];
+  };
+  return linked;
+}
+
+}  // namespace limpid::detail::linear
