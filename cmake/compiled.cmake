@@ -1,5 +1,5 @@
-# The compiled part: two static libraries with the definitions of every function that is marked LIMPID_ENTRY. limpid's
-# own programs always use them, and limpid::limpid and limpid::io do so with -DLIMPID_COMPILED=ON.
+# The compiled part: static libraries with the definitions of every function that is marked LIMPID_ENTRY. limpid's own
+# programs always use them, and its public targets do so with -DLIMPID_COMPILED=ON.
 include(${CMAKE_CURRENT_LIST_DIR}/layers.cmake)
 
 # Makes a library of one generated source file for each of the given layers.
@@ -26,4 +26,11 @@ if(TARGET nlohmann_json::nlohmann_json)
   limpid_add_compiled(limpid_compiled_io io report)
   target_link_libraries(limpid_compiled_io PUBLIC limpid_compiled PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
   set_target_properties(limpid_compiled_io PROPERTIES OUTPUT_NAME limpid-io EXPORT_NAME compiled_io)
+endif()
+
+if(TARGET limpid::onnxruntime)
+  limpid_add_compiled(limpid_compiled_onnx onnx)
+  target_link_libraries(limpid_compiled_onnx PUBLIC limpid_compiled_io PRIVATE limpid::onnxruntime
+                        $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  set_target_properties(limpid_compiled_onnx PROPERTIES OUTPUT_NAME limpid-onnx EXPORT_NAME compiled_onnx)
 endif()

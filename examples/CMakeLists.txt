@@ -11,16 +11,9 @@ foreach(name demo five_fields credit_service text_and_image)
   limpid_add_program(${name} ${name}.cpp)
 endforeach()
 
-find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session)
-find_library(ONNXRUNTIME_LIBRARY onnxruntime)
-if(ONNXRUNTIME_INCLUDE_DIR AND ONNXRUNTIME_LIBRARY)
+if(TARGET limpid_compiled_onnx)
   limpid_add_program(onnx_network onnx_network.cpp)
-  target_include_directories(onnx_network SYSTEM PRIVATE ${ONNXRUNTIME_INCLUDE_DIR})
-  target_link_libraries(onnx_network PRIVATE ${ONNXRUNTIME_LIBRARY})
-  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    # conda-forge's build needs the newer libstdc++ that lies beside it, which the run path finds.
-    target_link_options(onnx_network PRIVATE LINKER:--allow-shlib-undefined)
-  endif()
+  target_link_libraries(onnx_network PRIVATE limpid_compiled_onnx)
 endif()
 
 set(MPI_CXX_SKIP_MPICXX ON)

@@ -2,6 +2,7 @@
 #  - A header includes only from its own layer and those below it, and no chain of includes comes back to it. The one
 #    exception is that a public header ends by including the *_impl.hpp that defines its functions.
 #  - Only the layers of limpid::io include nlohmann_json, and no public header does.
+#  - Only the layer of limpid::onnx includes ONNX Runtime or any of its own headers.
 #  - A folder under detail/ holds the namespace of its name.
 #  - The examples use nothing from detail.
 cmake_minimum_required(VERSION 3.21)
@@ -11,6 +12,9 @@ set(headers_dir ${ROOT}/include/limpid)
 # Sets `out` to the position of the header's layer. version.hpp is in the lowest, and the umbrellas are above them all.
 function(layer_of header out)
   get_filename_component(folder ${header} DIRECTORY)
+  if(header STREQUAL "onnx.hpp")
+    set(folder detail/onnx)
+  endif()
   set(position 0)
   foreach(layer ${limpid_layers})
     if(header STREQUAL "version.hpp" OR folder IN_LIST limpid_${layer}_folders)
@@ -37,6 +41,9 @@ foreach(header ${headers})
 
   if(text MATCHES "#include <nlohmann" AND (is_public OR own_layer LESS first_layer_with_json))
     message(SEND_ERROR "${header} must not include nlohmann_json")
+  endif()
+  if(text MATCHES "#include <[a-z/]*onnx" AND NOT header MATCHES "^(detail/)?onnx[./]")
+    message(SEND_ERROR "${header} must not include ONNX Runtime, or a header that needs it")
   endif()
   if(header MATCHES "^detail/([a-z_]+)/")
     set(engine ${CMAKE_MATCH_1})

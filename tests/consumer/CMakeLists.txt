@@ -15,3 +15,9 @@ endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE limpid::io)
+
+if(WITH_ONNX)
+  find_package(limpid REQUIRED COMPONENTS onnx)
+  add_executable(onnx_consumer onnx.cpp)
+  target_link_libraries(onnx_consumer PRIVATE limpid::onnx)
+endif()

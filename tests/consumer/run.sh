@@ -52,6 +52,15 @@ if [ "$(uname -m)" = x86_64 ]; then
 fi
 echo "compiled part: ok"
 
+if ! grep -q 'ONNXRUNTIME_.*NOTFOUND' limpid/CMakeCache.txt; then
+  for prefix in installed with-libraries; do
+    cmake -S project -B "onnx-$prefix" -DWITH_ONNX=ON -DCMAKE_PREFIX_PATH="$work/$prefix" >/dev/null
+    cmake --build "onnx-$prefix" --target onnx_consumer >/dev/null
+    [ "$("onnx-$prefix/onnx_consumer" "$source/examples/data/tumours/network.onnx")" = "30 features" ]
+  done
+  echo "limpid::onnx: ok"
+fi
+
 # The README's programs compile as they stand, with only their own includes.
 awk '/^```/ { file = ($0 == "```cpp" ? "readme" ++count ".cpp" : ""); next } file { print > file }' "$source/README.md"
 "${CXX:-c++}" -std=c++20 -fsyntax-only readme*.cpp "${flags[@]}"
