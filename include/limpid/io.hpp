@@ -2,6 +2,7 @@
 // Model files, tables and schema files. Link the CMake target limpid::io, which brings nlohmann_json.
 #include <limpid/io/csv.hpp>
 #include <limpid/io/file.hpp>
+#include <limpid/io/libsvm.hpp>
 #include <limpid/io/model_file.hpp>
 #include <limpid/io/names.hpp>
 #include <limpid/io/schema_file.hpp>

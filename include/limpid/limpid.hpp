@@ -21,6 +21,7 @@
 #include <limpid/local/reasons.hpp>
 #include <limpid/models/linear_model.hpp>
 #include <limpid/models/margin.hpp>
+#include <limpid/models/narrow.hpp>
 #include <limpid/models/offset.hpp>
 #include <limpid/models/random_forest.hpp>
 #include <limpid/shap/exact.hpp>

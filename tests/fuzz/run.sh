@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 source cmake/apt.sh
 apt_install clang-19 libclang-rt-19-dev pkg-config libeigen3-dev nlohmann-json3-dev
 seconds=${1:-600} targets=("${@:2}")
-[ ${#targets[@]} -gt 0 ] || targets=(xgboost lightgbm catboost own_format csv schema trees)
+[ ${#targets[@]} -gt 0 ] || targets=(xgboost lightgbm catboost own_format csv libsvm schema trees)
 
 mkdir -p build/fuzz/trees
 cp -r tests/fuzz/seeds/. build/fuzz

@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <limpid/core/random.hpp>
 #include <limpid/io.hpp>
+#include <limpid/models/narrow.hpp>
 #include <limpid/shap/tree_shap.hpp>
 #include <map>
 #include <sstream>
@@ -113,6 +114,22 @@ void use_table(std::string_view bytes) {
   for (limpid::Table block; reader.read(block, 3);) require(block.data.cols() == reader.schema().size());
 }
 
+void use_libsvm(std::string_view bytes) {
+  const std::array<const char*, 3> sources{"XGBoost", "CatBoost", ""};
+  const limpid::Tree stump{.nodes = {{.feature = 2, .left = 1, .right = 2}, {}, {}}, .values = {0, -1, 1}};
+  const limpid::TreeEnsemble model({.features = 8, .trees = {stump}, .source = sources[bytes.size() % sources.size()]});
+  std::istringstream in{std::string(bytes)};
+  limpid::LibsvmReader reader(in, model);
+  for (limpid::SparseTable block; reader.read(block, 3);) {
+    require(block.labels.size() == block.data.rows());
+    try {
+      require(model.predict(block.data) == model.predict(limpid::to_dense(block.data, 0)));
+    } catch (const limpid::Error&) {
+      require(false);
+    }
+  }
+}
+
 void use_schema_file(std::string_view bytes) {
   limpid::write_file("schema.json", bytes);
   static_cast<void>(limpid::load_constraints("schema.json", limpid::load_schema("schema.json", named)));
@@ -124,8 +141,10 @@ void (*target)(std::string_view) = nullptr;
 
 // NOLINTBEGIN(readability-identifier-naming): the names are libFuzzer's.
 extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
-  const std::map<std::string_view, decltype(target)> others{
-      {"--target=trees", use_trees}, {"--target=csv", use_table}, {"--target=schema", use_schema_file}};
+  const std::map<std::string_view, decltype(target)> others{{"--target=trees", use_trees},
+                                                            {"--target=csv", use_table},
+                                                            {"--target=libsvm", use_libsvm},
+                                                            {"--target=schema", use_schema_file}};
   const auto found = others.find(*argc > 1 ? (*argv)[1] : "");
   target = found != others.end() ? found->second : use_model_file;
   return 0;

@@ -1,6 +1,8 @@
 #pragma once
+#include <algorithm>
 #include <limpid/core/feature_key.hpp>
 #include <limpid/core/schema.hpp>
+#include <limpid/detail/made_on_demand.hpp>
 #include <memory>
 
 namespace limpid {
@@ -31,14 +33,19 @@ class Players {
   LIMPID_ENTRY
   [[nodiscard]] static Players single(const Schema& schema, const List<Index>& columns);
 
-  [[nodiscard]] Index size() const { return contents().players.size(); }
+  /// Makes these groups the players, among `columns` columns of which the model reads no others. A result about sparse
+  /// rows has such players, and answers 0 for the *unread* columns.
+  LIMPID_ENTRY
+  [[nodiscard]] static Players read_among(List<Group> players, Schema schema, Index columns);
+
+  [[nodiscard]] Index size() const { return contents().plain_count + contents().players.size(); }
   [[nodiscard]] bool empty() const { return size() == 0; }
-  [[nodiscard]] auto begin() const { return contents().players.begin(); }
-  [[nodiscard]] auto end() const { return contents().players.end(); }
+  [[nodiscard]] auto begin() const { return list().begin(); }
+  [[nodiscard]] auto end() const { return list().end(); }
 
   /// Returns the player at a position, which is not checked.
-  [[nodiscard]] const Group& operator[](Index position) const& { return contents().players[position]; }
-  [[nodiscard]] Group operator[](Index position) const&& { return contents().players[position]; }
+  [[nodiscard]] const Group& operator[](Index position) const& { return list()[position]; }
+  [[nodiscard]] Group operator[](Index position) const&& { return list()[position]; }
 
   /// Returns the position of the player with this name, or of the one that begins with this feature. A group answers to
   /// its name and to its lowest column only, so that a loop over the columns cannot count it twice.
@@ -52,9 +59,21 @@ class Players {
   /// Returns the position of the player that this column is a part of, or -1 if it does not play.
   [[nodiscard]] Index holding(Index column) const {
     const Contents& all = contents();
+    if (all.plain_count > 0) return column >= 0 && column < all.plain_count ? column : -1;
+    if (!all.listed.empty()) {
+      const auto found = std::lower_bound(all.listed.begin(), all.listed.end(), column);
+      return found != all.listed.end() && *found == column ? all.holders[found - all.listed.begin()] : -1;
+    }
     const Index at = column - all.first_column;
     return at >= 0 && at < all.holders.size() ? all.holders[at] : -1;
   }
+
+  /// Returns the `columns` that `read_among` was given, and 0 for any other players.
+  [[nodiscard]] Index among() const { return contents().among; }
+
+  /// Returns the column that this key names if it is unread, and otherwise -1. A group without a read column gives its
+  /// first one.
+  [[nodiscard]] Index unread_column(const FeatureKey& key) const { return among() > 0 ? search_unread(key) : -1; }
 
   /// Returns each player's name.
   LIMPID_ENTRY
@@ -67,22 +86,38 @@ class Players {
   LIMPID_ENTRY
   [[nodiscard]] Players renamed(const Schema& schema) const;
 
-  bool operator==(const Players& other) const { return contents().players == other.contents().players; }
+  bool operator==(const Players& other) const { return list() == other.list(); }
 
  private:
   struct Contents {
     List<Group> players;
     Schema schema;
     Index first_column;
-    List<Index> holders;  // For each column from `first_column` on, the position of its player or -1.
+    Index end_column;     // This is one past the last column that plays.
+    List<Index> listed;   // Where few of the columns between those two play, they are listed here in rising order.
+    List<Index> holders;  // For each listed column, or else each from `first_column` on, its player's position or -1.
+    Index among;
+    // Very many columns that each play alone are only counted, and become `Group`s once somebody looks at one.
+    Index plain_count;
+    mutable detail::MadeOnDemand<List<Group>> plain_players;
   };
 
   static inline const Contents nobody{};
 
   [[nodiscard]] const Contents& contents() const { return contents_ ? *contents_ : nobody; }
 
+  [[nodiscard]] const List<Group>& list() const {
+    return contents().plain_count > 0 ? plain_list() : contents().players;
+  }
+
+  LIMPID_ENTRY
+  [[nodiscard]] const List<Group>& plain_list() const;
+  LIMPID_ENTRY
+  void assemble(List<Group> players, Schema schema, Index among);
   LIMPID_ENTRY
   [[nodiscard]] Index search(const FeatureKey& key) const;
+  LIMPID_ENTRY
+  [[nodiscard]] Index search_unread(const FeatureKey& key) const;
 
   std::shared_ptr<const Contents> contents_;
 };

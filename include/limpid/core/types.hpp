@@ -72,9 +72,13 @@ class List : public std::vector<T> {
 template <class T>
 concept FloatOrDouble = std::same_as<T, double> || std::same_as<T, float>;
 
+/// Any sparse matrix, vector, block, map or expression of Eigen's.
+template <class T>
+concept EigenSparse = std::same_as<typename T::StorageKind, Eigen::Sparse>;
+
 /// Any dense matrix, array, block, map or expression of Eigen's.
 template <class T>
-concept EigenDense = requires(const T& value) {
+concept EigenDense = !EigenSparse<T> && requires(const T& value) {
   typename T::Scalar;
   T::IsVectorAtCompileTime;
   value.derived();

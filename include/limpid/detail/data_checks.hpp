@@ -8,17 +8,23 @@
 // The checks that a method makes of its tables before the first prediction. `name` says which table it is.
 namespace limpid::detail {
 
-inline void require_rows(const char* function, const char* name, const DataView& data) {
-  if (data.rows() == 0 || data.cols() == 0) {
-    fail(function, "the ", name, " is empty (", data.rows(), " rows, ", data.cols(), " columns)");
+inline void require_some(const char* function, const char* name, Index rows, Index columns) {
+  if (rows == 0 || columns == 0) fail(function, "the ", name, " is empty (", rows, " rows, ", columns, " columns)");
+}
+
+inline void require_shape(const char* function, const char* name, Index rows, Index columns, Index features) {
+  require_some(function, name, rows, columns);
+  if (columns != features) {
+    fail(function, "the ", name, " has ", columns, " columns but the model has ", features, " features");
   }
 }
 
+inline void require_rows(const char* function, const char* name, const DataView& data) {
+  require_some(function, name, data.rows(), data.cols());
+}
+
 inline void require_columns(const char* function, const char* name, const DataView& data, Index features) {
-  require_rows(function, name, data);
-  if (data.cols() != features) {
-    fail(function, "the ", name, " has ", data.cols(), " columns but the model has ", features, " features");
-  }
+  require_shape(function, name, data.rows(), data.cols(), features);
 }
 
 inline void require_single_row(const char* function, const DataView& row, Index features) {

@@ -1,6 +1,8 @@
 #pragma once
 #include <limpid/core/execution.hpp>
 #include <limpid/core/model.hpp>
+#include <limpid/core/sparse_view.hpp>
+#include <limpid/detail/made_on_demand.hpp>
 #include <limpid/models/parts.hpp>
 #include <memory>
 
@@ -10,6 +12,11 @@ namespace detail::trees {
 LIMPID_DEFERRED
 class Predictor;
 }  // namespace detail::trees
+
+namespace detail::sparse {
+LIMPID_DEFERRED
+class Narrowing;
+}  // namespace detail::sparse
 
 /// A forest or boosted model from any library, in one form. It comes from `load_model`, from `fit_random_forest`, or
 /// from `EnsembleParts` that you fill yourself. It is a `Model`, and the methods make use of its trees.
@@ -34,6 +41,11 @@ class TreeEnsemble {
   /// @throws InvalidArgument if the data is empty or has the wrong number of columns, and Cancelled on request.
   LIMPID_ENTRY
   [[nodiscard]] Matrix predict(DataView data, const Execution& execution = {}) const;
+
+  /// Does the same for sparse rows, with the same bits. An absent value is what `EnsembleParts::absent` says. Neither
+  /// time nor memory depends on the columns that no tree reads. The first call makes a second copy of the trees.
+  LIMPID_ENTRY
+  [[nodiscard]] Matrix predict(const SparseView& data, const Execution& execution = {}) const;
 
   /// Returns the same model without its link, and so without output steps. `predict` and every method then work on
   /// the margin (the raw score).
@@ -90,11 +102,14 @@ class TreeEnsemble {
     EnsembleParts parts;
     Link no_link;
     List<char> is_read;
+    List<Index> columns_read;  // These are the features whose flag is set.
     bool has_linear_leaves = false;
     double margin_rounding = 0;
     double relative_margin_rounding = 0;
     std::optional<double> missing_value;
     std::shared_ptr<const detail::trees::Predictor<>> predictor;  // It refers to `parts`.
+    mutable detail::MadeOnDemand<std::shared_ptr<const detail::sparse::Narrowing<>>> narrowing;
+    mutable detail::MadeOnDemand<TreeEnsemble> narrow_trees;
   };
 
   std::shared_ptr<const Inside> inside_;
@@ -105,6 +120,14 @@ namespace detail::trees {
 LIMPID_ENTRY
 [[nodiscard]] ModelDescription description_of(const TreeEnsemble& model);
 }  // namespace detail::trees
+
+namespace detail::sparse {
+/// These two are made on the first call, and shared by all copies of the model.
+LIMPID_ENTRY
+[[nodiscard]] const std::shared_ptr<const Narrowing<>>& narrowing_of(const TreeEnsemble& model);
+LIMPID_ENTRY
+[[nodiscard]] TreeEnsemble narrow_trees_of(const TreeEnsemble& model);
+}  // namespace detail::sparse
 
 /// A tree ensemble tells the methods about itself in the same way as any other type: its schema, its meaning, its
 /// sizes, the features that it reads, its scale, its trees, its marker for missing values, its library's rounding, and
@@ -121,5 +144,6 @@ inline constexpr bool detail::call::is_its_own_trees<TreeEnsemble> = true;
 }  // namespace limpid
 
 #ifndef LIMPID_COMPILED
+#include <limpid/detail/sparse/prediction_impl.hpp>
 #include <limpid/detail/trees/ensemble_impl.hpp>
 #endif

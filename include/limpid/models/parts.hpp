@@ -24,6 +24,13 @@ enum class Offset {
   last_column,    ///< The last feature is one, and is added to the margin of every output.
 };
 
+/// What a value stands for that a sparse table does not store.
+enum class Absent {
+  zero,        ///< As for LightGBM, CatBoost and scikit-learn.
+  as_missing,  ///< As for XGBoost.
+  unknown,     ///< It could be either, so sparse rows are refused.
+};
+
 /// All that a `TreeEnsemble` is made of. Its margin is `base + (the sum of the trees) / divisor`, and its prediction is
 /// the link of the margin. This model of two features answers -1 where the first is at most 0.5, and otherwise 1:
 ///
@@ -38,12 +45,13 @@ struct EnsembleParts {
   Link link{};              ///< What turns the margins into predictions.
   Routing routing{};        ///< Which values count as missing, and how a value becomes a category code.
   Schema schema{};          ///< It is empty, or describes every feature.
-  std::string source{};     ///< The library that trained the model. It is only reported.
+  std::string source{};     ///< The library that trained the model.
   RoundsUsed rounds{};      ///< These too are only reported: `trees` holds just the rounds in use.
   OutputMeaning meaning{};  ///< What the predictions mean, after the link.
   Offset offset = Offset::adds;
   /// Whether the library that deploys the model adds its trees in float32. That only sets its description's `rounding`.
   bool sums_in_float32 = false;
+  Absent absent = Absent::zero;  ///< What sparse rows mean by a value that they leave out. An absent offset is 0.
 
   /// Returns the margin of an output to which the trees together add `sum`.
   [[nodiscard]] double margin(double sum, Index output) const { return base[output] + sum / divisor; }

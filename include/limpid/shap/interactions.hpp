@@ -79,6 +79,10 @@ struct ShapInteractions {
   /// Returns one cell of a row's matrix, by the features' column numbers or names.
   [[nodiscard]] double operator()(Index row, const FeatureKey& first, const FeatureKey& second,
                                   Index output = 0) const {
+    if (players.unread_column(first) >= 0 || players.unread_column(second) >= 0) {
+      static_cast<void>(shap(row, first, output) + shap(row, second, output));  // This checks the arguments.
+      return 0;
+    }
     return of_players(row, shap.players.position(first), shap.players.position(second), output);
   }
 

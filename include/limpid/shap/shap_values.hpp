@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <limpid/core/execution.hpp>
 #include <limpid/core/model.hpp>
+#include <limpid/core/sparse_view.hpp>
 #include <limpid/shap/masking.hpp>
 #include <limpid/shap/values.hpp>
 
@@ -34,6 +35,18 @@ LIMPID_ENTRY
                                             const ShapOptions& options);
 LIMPID_ENTRY
 [[nodiscard]] ShapValues by_covers(const ModelRef& model, const DataView& data, const ShapOptions& options);
+
+/// A table of either kind.
+struct AnyRows {
+  const SparseView* sparse = nullptr;
+  DataView dense{};
+};
+
+LIMPID_ENTRY
+[[nodiscard]] ShapValues sparse_against_background(const ModelRef& model, const AnyRows& data,
+                                                   const AnyRows& background, const ShapOptions& options);
+LIMPID_ENTRY
+[[nodiscard]] ShapValues sparse_by_covers(const ModelRef& model, const SparseView& data, const ShapOptions& options);
 }  // namespace detail::shap
 
 /// Returns the Shapley values of each row of `data`, by the best method for this model. An absent feature takes its
@@ -73,8 +86,36 @@ template <Model M>
   return detail::shap::by_covers(ModelRef(model), data, options);
 }
 
+/// These four do the same where the rows, the background or both are sparse. The model must describe `trees`. The
+/// result's players are the columns that those read, and looking up any other gives 0.
+template <Model M>
+[[nodiscard]] ShapValues shap_values(M&& model, const SparseView& data, const ShapOptions& options = {}) {
+  return detail::shap::sparse_by_covers(ModelRef(model), data, options);
+}
+
+template <Model M>
+[[nodiscard]] ShapValues shap_values(M&& model, const SparseView& data, const SparseView& background,
+                                     const ShapOptions& options = {}) {
+  return detail::shap::sparse_against_background(ModelRef(model), {.sparse = &data}, {.sparse = &background}, options);
+}
+
+template <Model M>
+[[nodiscard]] ShapValues shap_values(M&& model, const SparseView& data, DataView background,
+                                     const ShapOptions& options = {}) {
+  return detail::shap::sparse_against_background(ModelRef(model), {.sparse = &data}, {.dense = std::move(background)},
+                                                 options);
+}
+
+template <Model M>
+[[nodiscard]] ShapValues shap_values(M&& model, DataView data, const SparseView& background,
+                                     const ShapOptions& options = {}) {
+  return detail::shap::sparse_against_background(ModelRef(model), {.dense = std::move(data)}, {.sparse = &background},
+                                                 options);
+}
+
 }  // namespace limpid
 
 #ifndef LIMPID_COMPILED
 #include <limpid/detail/shap/shap_values_impl.hpp>
+#include <limpid/detail/shap/sparse_values_impl.hpp>
 #endif

@@ -36,6 +36,8 @@ LIMPID_DEFERRED
 class Engine;
 LIMPID_DEFERRED
 class Encoding;
+LIMPID_DEFERRED
+struct Narrowed;
 }  // namespace detail::tree_shap
 
 /// Exact SHAP values of a tree model, in double precision and at any depth (Lundberg and others, 2020).
@@ -79,6 +81,13 @@ class TreeShap {
     use_background(ModelRef(model), background, options);
   }
 
+  /// Does the same for a sparse background, of which it keeps only the columns that the trees read. Its results then
+  /// have just those as players, as for sparse rows, even if the rows are dense.
+  template <Model M>
+  TreeShap(M&& model, const SparseView& background, const TreeShapOptions& options = {}) {
+    use_sparse_background(ModelRef(model), background, options);
+  }
+
   /// Returns the number of values for each row and output: the features, with each group counted once.
   /// `ShapValues::features()` is the same number.
   [[nodiscard]] Index players() const { return empty_.features(); }
@@ -106,8 +115,8 @@ class TreeShap {
   /// Writes one row's `outputs() * players()` values to `out`, output after output. This is the call for services.
   ///
   /// The first call prepares tables of at most 32 MB. Make it at start-up, since threads that arrive before it ends
-  /// prepare their own. Later calls allocate nothing, unless more threads than ever before are inside at once, or an
-  /// encoding does.
+  /// prepare their own. Later calls allocate nothing, unless more threads than ever before are inside at once, or the
+  /// explainer has an encoding that does or a sparse background.
   /// @throws InvalidArgument unless `row` is one row and `out` has that size, and otherwise as `explain` does.
   LIMPID_ENTRY
   void explain_row(DataView row, std::span<double> out) const;
@@ -126,6 +135,17 @@ class TreeShap {
   LIMPID_ENTRY
   [[nodiscard]] ShapInteractions interactions(DataView data, const InteractionOptions& options = {}) const;
 
+  /// These three do the same for sparse rows, at a cost that does not depend on the columns that no tree reads. The
+  /// result's players are the columns that are read, and looking up any other gives 0. An absent value is what
+  /// `EnsembleParts::absent` says. They also throw InvalidArgument if the trees stand behind an encoding.
+  LIMPID_ENTRY
+  [[nodiscard]] ShapValues explain(const SparseView& data, const ExplainOptions& options = {}) const;
+  LIMPID_ENTRY
+  void explain_blocks(const SparseView& data, const std::function<void(Index, const ShapValues&)>& receive,
+                      const ExplainOptions& options = {}) const;
+  LIMPID_ENTRY
+  [[nodiscard]] ShapInteractions interactions(const SparseView& data, const InteractionOptions& options = {}) const;
+
  private:
   friend struct detail::Access;
 
@@ -136,10 +156,22 @@ class TreeShap {
   void keep_and_use_covers(const ModelRef& model, const TreeShapOptions& options);
   LIMPID_ENTRY
   void use_background(const ModelRef& model, const DataView& background, const TreeShapOptions& options);
-
-  /// Requires rows that fit the model, and a model that answers them as its trees do.
   LIMPID_ENTRY
-  void require_fit(const char* function, const DataView& data) const;
+  void use_sparse_background(const ModelRef& model, const SparseView& background, const TreeShapOptions& options);
+
+  /// Returns the rows as the engine takes them. They must fit the model, which must answer them as its trees do.
+  LIMPID_ENTRY
+  [[nodiscard]] DataView fitted(const char* function, const DataView& data) const;
+
+  LIMPID_ENTRY
+  [[nodiscard]] Index rows_per_block() const;
+
+  /// Returns the explainer for sparse rows, which the first call makes.
+  LIMPID_ENTRY
+  [[nodiscard]] const detail::tree_shap::Narrowed<>& narrowed(const SparseView& data) const;
+
+  using SharedNarrowed = std::shared_ptr<const detail::tree_shap::Narrowed<>>;
+  using NarrowedSlot = detail::MadeOnDemand<SharedNarrowed>;
 
   std::shared_ptr<const detail::tree_shap::Engine<>> inside_;
   std::shared_ptr<const detail::tree_shap::Encoding<>>
@@ -148,10 +180,14 @@ class TreeShap {
   ShapValues empty_;    // This is a result without rows, which every call starts from.
   // This holds the model and compares it with its trees. It is empty if that is not needed, or was done at the start.
   std::function<void(const char* function, const DataView& rows)> require_agreement_;
+  std::shared_ptr<NarrowedSlot> narrowed_ = std::make_shared<NarrowedSlot>();
+  // After a sparse background the engine takes only the columns that are read, and this picks them from dense rows.
+  std::function<Matrix(const DataView& rows)> narrow_rows_;
 };
 
 }  // namespace limpid
 
 #ifndef LIMPID_COMPILED
+#include <limpid/detail/tree_shap/sparse_rows_impl.hpp>
 #include <limpid/detail/tree_shap/tree_shap_impl.hpp>
 #endif

@@ -10,7 +10,8 @@ namespace limpid {
 ///     shap(3, "age")  shap(3, 2)       // by name, or by the data's column number
 ///     shap.of_player(3, position)      // by position in `players`, for going through all of them
 ///
-/// Every look-up throws `InvalidArgument` for a row, feature or output that the result does not have.
+/// Every look-up throws `InvalidArgument` for a row, feature or output that the result does not have. For sparse
+/// rows the players are only the columns that the model reads, and looking up any other column gives 0.
 struct ShapValues {
   /// One row per row of the data, in the unit of the output. A player's column is `output * features() + position`.
   Matrix values{};
@@ -32,15 +33,21 @@ struct ShapValues {
   [[nodiscard]] Index features() const { return players.size(); }
 
   /// Returns the name under which the result lists a feature.
-  [[nodiscard]] std::string name(const FeatureKey& feature) const { return players[players.position(feature)].name; }
+  [[nodiscard]] std::string name(const FeatureKey& feature) const {
+    const Index unread = players.unread_column(feature);
+    if (unread < 0) return players[players.position(feature)].name;
+    return feature.is_name() ? feature.name() : players.schema().name(unread);
+  }
 
   /// Returns a feature's contribution. A group answers to its name and to its first column.
   [[nodiscard]] double operator()(Index row, const FeatureKey& feature, Index output = 0) const {
+    if (is_unread(row, feature, output)) return 0;
     return of_player(row, players.position(feature), output);
   }
 
   /// Returns the standard error of that contribution, which is 0 where it is exact.
   [[nodiscard]] double standard_error(Index row, const FeatureKey& feature, Index output = 0) const {
+    if (is_unread(row, feature, output)) return 0;
     return error_of_player(row, players.position(feature), output);
   }
 
@@ -68,6 +75,13 @@ struct ShapValues {
   }
 
  private:
+  /// The row and the output of an unread column are checked as those of any other.
+  [[nodiscard]] bool is_unread(Index row, const FeatureKey& feature, Index output) const {
+    if (players.unread_column(feature) < 0) return false;
+    static_cast<void>(offset(row, /*position=*/0, output));
+    return true;
+  }
+
   [[nodiscard]] Index offset(Index row, Index position, Index output) const {
     return detail::checked_index("ShapValues", "row", row, rows()) * values.cols() +
            detail::checked_index("ShapValues", "output", output, outputs()) * features() +

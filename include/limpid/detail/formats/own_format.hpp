@@ -14,6 +14,7 @@ inline constexpr text::Spellings<LinkKind, 11> link_names{{"identity", "sigmoid"
                                                            "softplus", "signed_square", "step", "sorted", "expectiles",
                                                            "mean_and_variance"}};
 inline constexpr text::Spellings<CategoryRule, 3> category_rule_names{{"exact", "truncate", "truncate_float32"}};
+inline constexpr text::Spellings<Absent, 3> absent_names{{"zero", "missing", "unknown"}};
 inline constexpr text::Spellings<Offset, 3> offset_names{{"adds", "replaces_base", "last_column"}};
 
 /// Folds scikit-learn's test, `float(x) <= threshold`, whose threshold is a double and may lie between two floats.
@@ -114,6 +115,7 @@ LIMPID_COLD [[nodiscard]] EnsembleParts read_own_format(const json::Document& ro
   const bool is_old_xgboost = version == 1 && parts.source.starts_with("XGBoost");
   parts.offset = value_named(offset_names, "offset", root.text_or("offset", is_old_xgboost ? "replaces_base" : "adds"));
   parts.sums_in_float32 = root.flag_or("sums_in_float32", is_old_xgboost);
+  parts.absent = value_named(absent_names, "absent value", root.text_or("absent", is_old_xgboost ? "missing" : "zero"));
 
   if (const json::Document* const saved = root.find("missing")) {
     const List<double> range = saved->numbers(2);

@@ -29,6 +29,7 @@ class XgboostReader {
     parts_.source = concat("XGBoost ", version[0], '.', version[1], '.', version[2]);
     parts_.offset = Offset::replaces_base;
     parts_.sums_in_float32 = true;
+    parts_.absent = Absent::as_missing;
     if (const json::Document* const wrapper = attribute("scikit_learn")) wrapper_ = json::parse_json(wrapper->text());
   }
 

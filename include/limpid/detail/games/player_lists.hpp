@@ -26,7 +26,7 @@ LIMPID_DEFERRED
       if (player.name == name) return players.position(key);
     }
     const Schema schema = players.schema();
-    column = schema.find(name, schema.size());
+    column = schema.find(name, std::max(schema.size(), players.among()));
   } else {
     column = static_cast<Index>(key);
   }

@@ -143,6 +143,11 @@ Presentation ResultTraits<ShapValues>::present(const ShapValues& result) {
 LIMPID_ENTRY
 void ResultTraits<ShapValues>::write_json(JsonWriter& json, const ShapValues& result) {
   json.member("features", result.players.names()).member("base_value", result.base_values);
+  if (result.players.among() == 0) return;
+  json.key("columns").counted_list(result.features(), [&](Index position) {
+    const List<Index>& columns = result.players[position].features;
+    json.value(*std::min_element(columns.begin(), columns.end()));
+  });
 }
 
 LIMPID_ENTRY

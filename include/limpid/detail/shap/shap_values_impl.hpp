@@ -13,6 +13,7 @@
 //
 //   shap_values_impl.hpp   chooses a method, and runs it
 //   linear_shap_impl.hpp   keeps the closed form of centred_terms.hpp for later rows
+//   sparse_values_impl.hpp makes the same choice for sparse rows, on the columns that the trees read
 //   summaries_impl.hpp     ranks, averages and sums a result's values
 //   interactions_impl.hpp  numbers a result's pairs
 //

@@ -24,6 +24,23 @@ LIMPID_DEFERRED
   return group_of;
 }
 
+/// Returns the players, and after them one for each unread column that the groups list.
+LIMPID_DEFERRED
+[[nodiscard]] Players with_unread_members(const Players& players, const GroupList& groups) {
+  List<Index> unread;
+  for (const GroupKey& group : groups) {
+    for (const FeatureKey& key : group.features) {
+      if (const Index column = players.unread_column(key); column >= 0) unread.push_back(column);
+    }
+  }
+  if (unread.empty()) return players;
+  std::sort(unread.begin(), unread.end());
+  unread.erase(std::unique(unread.begin(), unread.end()), unread.end());
+  List<Group> all(players.begin(), players.end());
+  for (const Index column : unread) all.emplace_back().features.push_back(column);
+  return Players::read_among(std::move(all), players.schema(), players.among());
+}
+
 /// The players of a summed result.
 struct Sums {
   List<Group> players{};
@@ -105,15 +122,20 @@ List<double> mean_absolute(const ShapValues& shap, Index output) {
 
 LIMPID_ENTRY
 double mean_absolute(const ShapValues& shap, std::string_view name, Index output) {
+  if (shap.players.unread_column(name) >= 0) {
+    detail::checked_index("ShapValues", "output", output, shap.outputs());
+    return 0;
+  }
   const Index position = shap.players.position(name);
   return mean_absolute(shap, output)[position];
 }
 
 LIMPID_ENTRY
 ShapValues sum_groups(const ShapValues& shap, const GroupList& groups) {
-  const detail::shap::Sums sums = detail::shap::plan_sums(shap.players, groups);
+  detail::shap::Sums sums = detail::shap::plan_sums(detail::shap::with_unread_members(shap.players, groups), groups);
+  sums.position_of.resize(shap.features());  // Unread members have nothing to add.
   ShapValues summed{.base_values = shap.base_values,
-                    .players = Players(sums.players, shap.players.schema()),
+                    .players = Players::read_among(sums.players, shap.players.schema(), shap.players.among()),
                     .about = shap.about,
                     .clipped = shap.clipped};
   summed.about.settings.emplace_back("groups", "summed");

@@ -14,6 +14,7 @@ class Engine {
   Engine(TreeGame game, const Kernels& kernels) : game_(std::move(game)), kernels_(kernels) {}
 
   [[nodiscard]] const TreeGame& game() const { return game_; }
+  [[nodiscard]] const Kernels& kernels() const { return kernels_; }
 
   /// Writes the values of a batch, laid out as in `ShapValues::values`.
   ///

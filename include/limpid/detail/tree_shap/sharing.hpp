@@ -1,5 +1,6 @@
 #pragma once
 #include <atomic>
+#include <limpid/detail/made_on_demand.hpp>
 #include <memory>
 #include <thread>
 
@@ -7,31 +8,6 @@
 // or a `call_once` that another thread was in would stay taken there for ever. With these types, a thread that vanishes
 // at any point costs the others some memory or some repeated work, and nothing else.
 namespace limpid::detail::tree_shap {
-
-/// A value that is made on first use. Threads that come before it is there each make their own, and the first wins.
-template <class T>
-class MadeOnDemand {
- public:
-  MadeOnDemand() = default;
-  MadeOnDemand(const MadeOnDemand&) = delete;
-  MadeOnDemand& operator=(const MadeOnDemand&) = delete;
-  ~MadeOnDemand() { delete value_.load(); }
-
-  /// Returns the value. If there is none, `make()` returns one in a `std::unique_ptr`.
-  template <class Make>
-  [[nodiscard]] T& get(const Make& make) {
-    T* present = value_.load();
-    if (present != nullptr) return *present;
-    std::unique_ptr<T> made = make();
-    return value_.compare_exchange_strong(present, made.get()) ? *made.release() : *present;
-  }
-
-  /// Gives up ownership of the value, and returns it or null.
-  [[nodiscard]] T* release() { return value_.exchange(nullptr); }
-
- private:
-  std::atomic<T*> value_ = nullptr;
-};
 
 /// Lends each thread a `T` that no other is using. It makes one more only when more threads than ever before hold or
 /// seek one at once, since each takes the first that is free.

@@ -180,14 +180,23 @@ void TreeShap::use_background(const ModelRef& model, const DataView& background,
 }
 
 LIMPID_ENTRY
-void TreeShap::require_fit(const char* function, const DataView& data) const {
+DataView TreeShap::fitted(const char* function, const DataView& data) const {
   detail::require_columns(function, "data", data, features_);
   if (require_agreement_) require_agreement_(function, data);
+  return narrow_rows_ ? DataView(narrow_rows_(data)) : data;
+}
+
+LIMPID_ENTRY
+Index TreeShap::rows_per_block() const {
+  constexpr Index block_values = Index{1} << 22;  // A block's result takes about 32 MB,
+  constexpr Index fewest_rows = 256;              // but has enough rows to repay its tables,
+  constexpr Index most_rows = Index{1} << 16;     // and not so many that the receiver waits long.
+  return std::clamp(block_values / (outputs() * players()), fewest_rows, most_rows);
 }
 
 LIMPID_ENTRY
 ShapValues TreeShap::explain(DataView data, const ExplainOptions& options) const {
-  require_fit("TreeShap", data);
+  data = fitted("TreeShap", data);
   ShapValues shap = empty_;
   detail::tree_shap::explain_into(shap, *inside_, encoding_.get(), data, options.execution);
   return shap;
@@ -196,11 +205,8 @@ ShapValues TreeShap::explain(DataView data, const ExplainOptions& options) const
 LIMPID_ENTRY
 void TreeShap::explain_blocks(DataView data, const std::function<void(Index, const ShapValues&)>& receive,
                               const ExplainOptions& options) const {
-  constexpr Index block_values = Index{1} << 22;  // A block's result takes about 32 MB,
-  constexpr Index fewest_rows = 256;              // but has enough rows to repay its tables,
-  constexpr Index most_rows = Index{1} << 16;     // and not so many that the receiver waits long.
-  require_fit("TreeShap", data);
-  const Index block_rows = std::clamp(block_values / (outputs() * players()), fewest_rows, most_rows);
+  data = fitted("TreeShap", data);
+  const Index block_rows = rows_per_block();
   const Index blocks = detail::ceil_div(data.rows(), block_rows);
   ShapValues shap = empty_;
   for (Index block = 0; block < blocks; ++block) {
@@ -219,7 +225,7 @@ void TreeShap::explain_row(DataView row, std::span<double> out) const {
   if (std::ssize(out) != outputs() * players()) {
     detail::fail(function, "it needs room for ", outputs() * players(), " values, not ", out.size());
   }
-  require_fit(function, row);
+  row = fitted(function, row);
   detail::tree_shap::explain_one(*inside_, encoding_.get(), row, out.data());
 }
 
@@ -243,7 +249,7 @@ ShapInteractions TreeShap::interactions(DataView data, const InteractionOptions&
   PairIndex pairs = positions.empty() ? index_of_all_pairs(function, players(), find_joined)
                                       : PairIndex(function, players(), std::move(positions));
   ShapInteractions result{.shap = empty_, .pairs = std::move(pairs)};
-  require_fit(function, data);
+  data = fitted(function, data);
   result.shap.values.resize(data.rows(), outputs() * players());
   result.pair_values.resize(data.rows(), outputs() * result.pairs.size());
   const ResultRows rows{.values = result.shap.values.data(), .pair_values = result.pair_values.data()};

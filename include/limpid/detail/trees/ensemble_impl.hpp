@@ -63,9 +63,7 @@ ModelDescription description_of(const TreeEnsemble& model) {
                                .missing_value = inside.missing_value,
                                .rounding = rounding.absolute,
                                .relative_rounding = rounding.relative};
-  for (Index feature = 0; feature < model.features(); ++feature) {
-    if (model.is_read()[feature] != 0) description.reads.emplace_back(feature);
-  }
+  description.reads = inside.columns_read;
   const RoundsUsed& rounds = model.parts().rounds;
   if (rounds.last - rounds.first != rounds.saved) {
     description.settings.emplace_back("rounds", concat(rounds.first, " to ", rounds.last - 1, " of ", rounds.saved));
@@ -86,6 +84,9 @@ TreeEnsemble::TreeEnsemble(EnsembleParts parts) {
     if (!tree.linear_leaves.empty()) made->has_linear_leaves = true;
   }
   if (made->parts.offset == Offset::last_column) made->is_read.back() = 1;
+  for (Index feature = 0; feature < made->parts.features; ++feature) {
+    if (made->is_read[feature] != 0) made->columns_read.push_back(feature);
+  }
   const detail::trees::Rounding rounding = detail::trees::margin_rounding(made->parts);
   made->margin_rounding = rounding.absolute;
   made->relative_margin_rounding = rounding.relative;

@@ -88,7 +88,7 @@ class Predictor {
     add_offsets(row, out);
   }
 
-  // These are the three steps for one block, for callers that keep part of the work.
+  // These are the steps for one block, for callers that keep part of the work.
 
   /// Returns the coder whose codes `add_tree` reads. Give it `block_rows` as the stride.
   [[nodiscard]] const RowCoder<>& coder() const { return tops().coder(); }
@@ -111,6 +111,14 @@ class Predictor {
     const Index count = outputs();
     for (Index row = 0; row < rows; ++row) {
       for (Index k = 0; k < count; ++k) out[row * count + k] = parts_.margin(sums[k * block_rows + row], k);
+    }
+  }
+
+  /// Adds any offsets of the rows to those margins.
+  void add_offsets(const DataView& rows, double* out) const {
+    if (parts_.offset != Offset::last_column) return;
+    for (Index row = 0; row < rows.rows(); ++row) {
+      for (Index k = 0; k < outputs(); ++k) out[row * outputs() + k] += rows(row, parts_.features - 1);
     }
   }
 
@@ -156,13 +164,6 @@ class Predictor {
     }
     write_margins(sums, rows.rows(), out);
     add_offsets(rows, out);
-  }
-
-  void add_offsets(const DataView& rows, double* out) const {
-    if (parts_.offset != Offset::last_column) return;
-    for (Index row = 0; row < rows.rows(); ++row) {
-      for (Index k = 0; k < outputs(); ++k) out[row * outputs() + k] += rows(row, parts_.features - 1);
-    }
   }
 
   /// Adds the values of the rows' leaves, four rows at a time. Past `rows`, the leaves are valid and the sums unused.
