@@ -12,6 +12,8 @@ foreach(name demo five_fields credit_service text_and_image)
 endforeach()
 
 if(TARGET limpid_compiled_onnx)
+  target_link_libraries(explain PRIVATE limpid_compiled_onnx)
+  target_compile_definitions(explain PRIVATE EXPLAIN_HAS_ONNX)
   limpid_add_program(onnx_network onnx_network.cpp)
   target_link_libraries(onnx_network PRIVATE limpid_compiled_onnx)
 endif()

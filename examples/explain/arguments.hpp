@@ -32,6 +32,8 @@ struct Arguments {
   std::string unit;
   std::vector<std::string> classes;
   bool codes = false;
+  std::string onnx_output;
+  std::optional<std::string> missing_text;
   std::optional<bool> has_header;
   bool allow_all_unseen = false;
 

@@ -1,7 +1,5 @@
 #include "job.hpp"
 
-#include <sys/stat.h>
-
 #include <cerrno>
 #include <filesystem>
 #include <limpid/io/names.hpp>
@@ -9,6 +7,7 @@
 #include <set>
 #include <system_error>
 
+#include "held_pipes.hpp"
 #include "outcome_column.hpp"
 #include "weights.hpp"
 
@@ -32,14 +31,6 @@ void check_out_is_no_input(const Arguments& arguments) {
       throw std::invalid_argument("--out would replace the input file " + input);
     }
   }
-}
-
-/// Unlike `std::filesystem::equivalent`, it knows a pipe under two names.
-bool are_one_file(const std::string& first, const std::string& second) {
-  struct stat one{};
-  struct stat other{};
-  const bool are_known = stat(first.c_str(), &one) == 0 && stat(second.c_str(), &other) == 0 && one.st_ino != 0;
-  return are_known ? one.st_dev == other.st_dev && one.st_ino == other.st_ino : first == second;
 }
 
 /// Returns how many rows make a block, if each takes `values_per_row` numbers of memory.

@@ -44,6 +44,11 @@ void add_model_facts(CLI::App& command, Arguments& a) {
   add_choice(command, "--unit", a.unit, "What its outputs measure", words_of(explain::unit_words()));
   command.add_option("--classes", a.classes, "The labels of its classes, in order, such as bad,good")->delimiter(',');
   command.add_flag("--codes", a.codes, "Categorical columns that it has no labels for hold its codes");
+  command.add_option("--onnx-output", a.onnx_output,
+                     "The name of the output to explain, where an ONNX file has several");
+  command.add_option_function<std::string>(
+      "--missing-text", [&a](const std::string& text) { a.missing_text = text; },
+      "What stood for a missing text in training an ONNX model");
 }
 
 /// Adds the options that say how to read the data.
@@ -65,7 +70,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   CLI::App& command = *app.add_subcommand(name, help)->callback([run, &a] { run(a); });
   command
       .add_option("--model", a.model,
-                  "A file of XGBoost, LightGBM, CatBoost or limpid, or an exported scikit-learn model")
+                  "A file of XGBoost, LightGBM, CatBoost, ONNX or limpid, or an exported scikit-learn model")
       ->required();
   command.add_option("--data", a.data, "A CSV file, whose columns are matched to the model by name")->required();
   command.add_option("--schema", a.schema, "A JSON file of kinds, labels, groups and constraints");

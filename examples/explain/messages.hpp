@@ -42,6 +42,10 @@ inline std::string in_command_line_words(std::string message) {
       {"kernel_shap", "--method kernel"},
       {"exact_shap", "--method exact"},
       {"permutation_shap", "--method permutation"},
+      {"`output` which of", "--onnx-output which of"},
+      {"; give rows that it takes as `sample`", ""},
+      {"a `sample` with", "--data that begins with"},
+      {"attach them with `described`", "put the positions in the table"},
       {"Scale::", "--scale "},
       {"`adverse_class`", "--adverse CLASS"},
       {"`adverse`", "--adverse"},
@@ -56,6 +60,7 @@ inline std::string in_command_line_words(std::string message) {
       {"`has_header`", "--header or --no-header"},
       {"`label`", "--label"},
       {"`max_changes`", "--max-changes"},
+      {"`missing_text`", "--missing-text"},
       {"`missing_value`", "--missing"},
       {"`output`", "--output"},
       {"`queries`", "--query"},
@@ -65,6 +70,7 @@ inline std::string in_command_line_words(std::string message) {
       {"target_class", "--class"},
       {"`task`", "--task"},
       {"`top`", "--top"},
+      {"`unit`", "--unit"},
       {"`weights`", "--weight"},
   });
   if (const std::size_t end = message.find(": "); message.starts_with("limpid::") && end != std::string::npos) {

@@ -3,6 +3,7 @@
 #include <limpid/io/model_file.hpp>
 #include <limpid/models/offset.hpp>
 
+#include "onnx_file.hpp"
 #include "row_selection.hpp"
 
 namespace explain {
@@ -26,6 +27,9 @@ limpid::LoadOptions load_options(const Arguments& arguments) {
 
 /// This is the one place that knows the kinds of model file. The result states its features and its outputs.
 limpid::ModelRef open_file(const Arguments& arguments) {
+  if (is_onnx(arguments)) return open_onnx(arguments);
+  refuse_option(!arguments.onnx_output.empty(), "--onnx-output", "to a model that is not an .onnx file");
+  refuse_option(arguments.missing_text.has_value(), "--missing-text", "to a model that is not an .onnx file");
   return limpid::described(limpid::load_model(arguments.model, load_options(arguments)));
 }
 

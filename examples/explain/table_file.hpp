@@ -1,6 +1,8 @@
 #pragma once
 #include <limpid/io/csv.hpp>
 
+#include "held_pipes.hpp"
+
 namespace explain {
 
 /// Reads the file of --data or --background block by block. This is the one place that knows the kinds of table file.
@@ -8,7 +10,8 @@ class TableFile {
  public:
   /// `model` gives the columns to read and the classes of any labels.
   TableFile(const std::string& path, const limpid::ModelRef& model, const limpid::CsvOptions& options)
-      : csv_(path, model, options) {}
+      : held_(open_if_held(path)),
+        csv_(held_ ? limpid::CsvReader(*held_, model, options) : limpid::CsvReader(path, model, options)) {}
 
   /// Reads the next rows, with any offsets as their last column. Returns false if none remain.
   bool read(limpid::Table& block, limpid::Index rows) {
@@ -28,6 +31,7 @@ class TableFile {
   [[nodiscard]] limpid::Index first_all_missing_line() const { return csv_.first_all_missing_line(); }
 
  private:
+  std::unique_ptr<std::istream> held_;  // This is null unless the file is a pipe that has been read before.
   limpid::CsvReader csv_;
 };
 
