@@ -23,6 +23,7 @@
 #include <limpid/models/margin.hpp>
 #include <limpid/models/narrow.hpp>
 #include <limpid/models/offset.hpp>
+#include <limpid/models/pipeline.hpp>
 #include <limpid/models/random_forest.hpp>
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/explainer.hpp>

@@ -86,6 +86,16 @@ struct AdditiveTerms {
   Matrix slopes{};
 };
 
+/// Values of one feature that a model has no answer for, such as the negative ones if it takes the logarithm.
+struct ExcludedValues {
+  Index feature = 0;
+  Range values{};
+  /// It ends the error "'income' is -5 in a row, and ...".
+  std::string reason = "the model has no answer for that";
+
+  [[nodiscard]] bool holds(double value) const { return value >= values.lower && value <= values.upper; }
+};
+
 /// What a model says about itself. Every member may be left out, and a model that says nothing still works.
 struct ModelDescription {
   /// The names, kinds and groups of its features. A method's own `schema` option replaces it.
@@ -131,6 +141,8 @@ struct ModelDescription {
   /// Terms that add up to the model's own answers. For a model with a link they belong in the description of `margin`.
   /// `shap_values` and `LinearShap` use them, after checking on a few rows that they do add up.
   std::shared_ptr<const AdditiveTerms> additive{};
+  /// The methods refuse to explain rows with these values, and LIME and counterfactuals invent none of them.
+  List<ExcludedValues> excluded{};
 
   /// Returns the task, the classes and the unit, as a result's `about` holds them.
   [[nodiscard]] OutputMeaning meaning() const { return {task, classes, unit, cutoff}; }

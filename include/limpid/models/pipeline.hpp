@@ -8,11 +8,15 @@
 
 namespace limpid {
 
+namespace detail::pipeline {
+struct Front;
+}  // namespace detail::pipeline
+
 /// What stands around the model of a `Pipeline`.
 struct PipelineSteps {
   /// The *source columns*: those of the user's table, in their own units and labels. Without input steps it is by
-  /// default the model's own. A plain continuous feature that reaches the model unchanged takes its kind and its labels
-  /// from the model's schema.
+  /// default the model's own; with them, as many nameless columns as the first step's numbers need. A plain continuous
+  /// feature that reaches the model unchanged takes its kind and its labels from the model's schema.
   Schema schema{};
   List<InputStep> inputs{};    ///< They are applied in turn, and the last one's columns are those of the model.
   List<OutputStep> outputs{};  ///< They are applied in turn to the model's outputs.
@@ -24,9 +28,9 @@ struct PipelineSteps {
 
 /// A whole deployed model: input steps, any model, and output steps. It comes from `load_pipeline`, or from parts:
 ///
-///     const limpid::InputStep scaling{{{.sources = {"income"}, .maps = {{limpid::MapKind::log}}}, {.sources =
-///     {"age"}}}}; const limpid::Pipeline whole(network, {.schema = limpid::Schema::named({"age", "income"}), .inputs =
-///     {scaling}});
+///     const limpid::DerivedColumn log_income{.sources = {"income"}, .maps = {{limpid::MapKind::log}}};
+///     const limpid::InputStep step{{log_income, {.sources = {"age"}}}};
+///     const limpid::Pipeline whole(network, {.schema = limpid::Schema::named({"age", "income"}), .inputs = {step}});
 ///
 /// It is a `Model` of the source columns, so every method explains it in those. Steps around trees are *folded* into
 /// them where that gives the same answers, and the methods then use all their fast paths.
@@ -55,7 +59,8 @@ class Pipeline {
   [[nodiscard]] Matrix transform(DataView data) const;
 
   /// Returns the same pipeline without its output steps and its model's link, so that it predicts the raw score.
-  /// @throws InvalidArgument if the model has no margin, as an average of calibrated models has none.
+  /// For a model that describes no margin, that is what it gives before the output steps.
+  /// @throws InvalidArgument if there is neither, as in an average of calibrated models.
   LIMPID_ENTRY
   [[nodiscard]] Pipeline margin() const;
 
@@ -77,24 +82,40 @@ class Pipeline {
     return folded != nullptr ? std::optional(*folded) : std::nullopt;
   }
 
+  /// Returns the library that trained it, or "" if neither its steps nor its trees say so.
+  [[nodiscard]] std::string source() const { return inside_->source; }
+
  private:
   friend struct detail::Access;
   friend struct ModelTraits<Pipeline>;
 
-  struct Inside;
+  struct Inside {
+    ModelRef whole;
+    std::shared_ptr<const detail::pipeline::Front> front;
+    std::string source;
+  };
 
   LIMPID_ENTRY
   void assemble(const ModelRef& model, PipelineSteps steps);
 
-  [[nodiscard]] const ModelDescription& description() const { return *description_; }
+  [[nodiscard]] const ModelDescription& description() const { return inside_->whole.description(); }
 
   std::shared_ptr<const Inside> inside_;
-  std::shared_ptr<const ModelDescription> description_;
+};
+
+template <std::same_as<Pipeline> Whole>
+struct ModelTraits<Whole> {
+  static ModelDescription describe(const Whole& model) { return model.description(); }
+  static Matrix predict(const Whole& model, const Matrix& rows) { return model.predict(rows); }
 };
 
 template <>
-struct ModelTraits<Pipeline> {
-  static ModelDescription describe(const Pipeline& model) { return model.description(); }
+struct detail::call::Proof<Pipeline> {
+  static bool holds(const Pipeline& model) { return are_trees_proven(Access::inside(Access::inside(model).whole)); }
 };
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/pipeline/pipeline_impl.hpp>
+#endif

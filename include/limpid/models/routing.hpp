@@ -22,7 +22,7 @@ enum class CategoryRule {
 /// Loaders fold each library's rounding and comparison into the threshold, so that prediction and every explainer ask
 /// the same question and never know where a model came from.
 struct Routing {
-  /// The largest magnitude that `Node::zero_is_missing` takes for zero. It is LightGBM's: 1e-35 as a float.
+  /// The largest magnitude that LightGBM takes for zero: 1e-35 as a float.
   static constexpr double zero = 1.0000000180025095e-35;
 
   CategoryRule categories = CategoryRule::exact;
@@ -31,6 +31,9 @@ struct Routing {
   /// was trained with a sentinel such as -999. By default there are none.
   double missing_from = infinity;
   double missing_to = -infinity;
+
+  /// The largest magnitude that `Node::zero_is_missing` takes for zero. It is from 0 to `zero`.
+  double zero_band = zero;
 
   bool operator==(const Routing&) const = default;
 
@@ -63,7 +66,7 @@ struct Routing {
 
   /// Returns whether `x` is missing at a split with this `Node::zero_is_missing`.
   [[nodiscard]] bool is_missing(double x, bool zero_is_missing) const {
-    return is_missing(x) || (zero_is_missing && std::abs(x) <= zero);
+    return is_missing(x) || (zero_is_missing && std::abs(x) <= zero_band);
   }
 
   /// Returns the category code of `x`, or -1 if it has none.

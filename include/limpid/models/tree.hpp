@@ -15,7 +15,7 @@ struct Node {
   std::int32_t left = -1;          ///< The position of the left child in `Tree::nodes`.
   std::int32_t right = -1;         ///< The position of the right child.
   bool missing_left = false;       ///< Whether a missing value goes left.
-  bool zero_is_missing = false;    ///< For a threshold: values within `Routing::zero` of 0 go the way of missing ones.
+  bool zero_is_missing = false;    ///< For a threshold: values within `Routing::zero_band` of 0 count as missing.
 
   bool operator==(const Node&) const = default;
   [[nodiscard]] bool is_leaf() const { return feature < 0; }

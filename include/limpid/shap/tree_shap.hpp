@@ -178,7 +178,8 @@ class TreeShap {
       encoding_;        // This is null if the trees read the model's columns.
   Index features_ = 0;  // The model takes this many columns.
   ShapValues empty_;    // This is a result without rows, which every call starts from.
-  // This holds the model and compares it with its trees. It is empty if that is not needed, or was done at the start.
+  // This holds the model and compares it with its trees, and refuses the values that it excludes. It is empty if there
+  // is nothing to check.
   std::function<void(const char* function, const DataView& rows)> require_agreement_;
   std::shared_ptr<NarrowedSlot> narrowed_ = std::make_shared<NarrowedSlot>();
   // After a sparse background the engine takes only the columns that are read, and this picks them from dense rows.

@@ -29,6 +29,7 @@ LIMPID_DEFERRED
   if (facts.margin) base.margin = facts.margin;
   if (facts.link) base.link = facts.link;
   if (facts.additive) base.additive = facts.additive;
+  if (!facts.excluded.empty()) base.excluded = facts.excluded;
   if (facts.features != 0) base.features = facts.features;
   if (facts.outputs != 0) base.outputs = facts.outputs;
   if (facts.scale != Scale::prediction) base.scale = facts.scale;
@@ -45,7 +46,8 @@ LIMPID_DEFERRED
   return {.schema = facts.schema,
           .features = facts.features,
           .settings = facts.settings,
-          .missing_value = facts.missing_value};
+          .missing_value = facts.missing_value,
+          .excluded = facts.excluded};
 }
 
 /// Returns what `facts` that are laid over `model` change about its `margin`. A falling link has turned the margin's

@@ -12,6 +12,7 @@
 //   predict.hpp      makes the call, and converts the answer
 //   erased.hpp       puts all that behind one type, beside the model's description
 //   agreement.hpp    compares a model with what its description claims
+//   excluded.hpp     refuses the values that its description excludes
 //   model_calls.hpp  is what the methods use: it batches, checks and counts the calls
 namespace limpid::detail::call {
 
@@ -30,6 +31,18 @@ struct ErasedModel {
 /// Whether a type is the very trees that it describes, so that the two need no comparing.
 template <class M>
 inline constexpr bool is_its_own_trees = false;
+
+/// Says whether a model's trees need no comparing, for a type of which only some objects can vouch for that.
+template <class M>
+struct Proof {
+  static bool holds(const M& /*model*/) { return is_its_own_trees<M>; }
+};
+
+/// Returns whether the model's trees, and those of the model that it is the margin of, are known to be right.
+[[nodiscard]] inline bool are_trees_proven(const ErasedModel& model) {
+  const bool has_trees = model.description.trees.get() != nullptr || model.description.encoded;
+  return (model.trees_agree || !has_trees) && (model.origin == nullptr || are_trees_proven(*model.origin));
+}
 
 template <class T>
 inline constexpr bool is_reference_wrapper = false;
@@ -60,7 +73,7 @@ template <class M>
   ModelDescription description;
   if constexpr (DescribesItself<Type>) description = ModelTraits<Type>::describe(model);
   return complete([&model](const Matrix& rows, Matrix& out) { predict_batch(model, rows, out); },
-                  std::move(description), is_its_own_trees<Type>);
+                  std::move(description), Proof<Type>::holds(model));
 }
 
 /// Moves or copies a model to the heap, for something that outlives the call.

@@ -5,6 +5,7 @@
 #include <limpid/detail/call/agreement.hpp>
 #include <limpid/detail/call/descriptions.hpp>
 #include <limpid/detail/call/erased.hpp>
+#include <limpid/detail/call/excluded.hpp>
 #include <limpid/detail/data_checks.hpp>
 #include <limpid/detail/keys.hpp>
 #include <limpid/detail/parallel.hpp>
@@ -68,6 +69,7 @@ class ModelCalls {
     require_columns(function, "data", data_, description().features > 0 ? description().features : data_.cols());
     require_schema_fits(function, schema_, features());
     require_schema_fits(function, description().schema, features());
+    require_none_excluded(function, description().excluded, schema_, data_);
     require_trees_agree(function, model, data_);
   }
 

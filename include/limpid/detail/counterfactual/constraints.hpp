@@ -200,7 +200,9 @@ class ColumnConstraints {
     }
     const Range usual{.lower = stated.lower > -infinity ? stated.lower : std::min(seen.lower, stated.upper),
                       .upper = stated.upper < infinity ? stated.upper : std::max(seen.upper, stated.lower)};
-    return {.lower = std::max(usual.lower, permitted.lower), .upper = std::min(usual.upper, permitted.upper)};
+    const Range usable = call::usable_range(subject_.model.description(), j);
+    return {.lower = std::max({usual.lower, permitted.lower, usable.lower}),
+            .upper = std::min({usual.upper, permitted.upper, usable.upper})};
   }
 
   /// Returns the constraint's step, or else the schema's, or else 1 for a column that looks like a count.

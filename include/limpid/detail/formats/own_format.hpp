@@ -111,6 +111,7 @@ LIMPID_COLD [[nodiscard]] EnsembleParts read_own_format(const json::Document& ro
   parts.link.kind = value_named(link_names, "link", root.text_or("link", "identity"));
   parts.link.scale = root.number_or("link_scale", 1);
   parts.routing.categories = value_named(category_rule_names, "category rule", root.text_or("categories", "exact"));
+  parts.routing.zero_band = root.number_or("zero_band", Routing::zero);
   parts.source = root.text_or("source", "");
   const bool is_old_xgboost = version == 1 && parts.source.starts_with("XGBoost");
   parts.offset = value_named(offset_names, "offset", root.text_or("offset", is_old_xgboost ? "replaces_base" : "adds"));

@@ -105,6 +105,7 @@ LIMPID_DEFERRED
   if (parts.routing.has_sentinel()) {
     json.member("missing", std::array{parts.routing.missing_from, parts.routing.missing_to});
   }
+  if (parts.routing.zero_band != Routing::zero) json.member("zero_band", parts.routing.zero_band);
   if (parts.offset != Offset::adds) json.member("offset", offset_names(parts.offset));
   if (parts.sums_in_float32) json.member("sums_in_float32", true);
   if (parts.absent != Absent::zero) json.member("absent", absent_names(parts.absent));

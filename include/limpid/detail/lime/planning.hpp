@@ -85,7 +85,8 @@ class ColumnPlanner {
   }
 
   /// Whole numbers, and a spread beside special values, are known to be possible only as far as they have been seen:
-  /// beyond that lie a thirteenth month, a negative count, or the other side of a 0 that means "none".
+  /// beyond that lie a thirteenth month, a negative count, or the other side of a 0 that means "none". So are the
+  /// values on a side where the model's domain ends: at that very end, a logarithm would swamp the fit.
   [[nodiscard]] Grid spread_grid() const {
     constexpr Index fewest_telling_rows =
         3;  // A row or two are a scale that someone typed, and may be whole by chance.
@@ -93,11 +94,11 @@ class ColumnPlanner {
                           subject_.background.row_count() >= fewest_telling_rows;
     Grid grid = declared_;
     if (is_whole) grid.step = contents_.step;
-    if (is_whole || !contents_.specials.empty()) {
-      const List<double>& values = contents_.spread().values;
-      grid.range = {declared_.nearest(std::min(own_, values.front())),
-                    declared_.nearest(std::max(own_, values.back()))};
-    }
+    const bool keeps_to_seen = is_whole || !contents_.specials.empty();
+    const Range usable = call::usable_range(subject_.model.description(), regressor_.column);
+    const List<double>& values = contents_.spread().values;
+    if (keeps_to_seen || usable.lower > -infinity) grid.range.lower = declared_.nearest(std::min(own_, values.front()));
+    if (keeps_to_seen || usable.upper < infinity) grid.range.upper = declared_.nearest(std::max(own_, values.back()));
     return grid;
   }
 

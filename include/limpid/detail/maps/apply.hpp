@@ -29,10 +29,32 @@ namespace limpid::detail::maps {
   return rounded_product((x - n[0]) / n[1], n[2]) + n[3];
 }
 
+/// What is known of the order of a lookup's keys.
+enum class Keys { any, sorted };
+
+/// The order of sorted keys, in which NaN comes last.
+[[nodiscard]] inline bool key_precedes(double a, double b) { return !std::isnan(a) && !(a >= b); }
+
+/// Sorts a lookup's keys, so that it can be applied with `Keys::sorted`. Any other map stays as it is.
+LIMPID_DEFERRED
+void sort_keys(ValueMap& map) {
+  if (map.kind != MapKind::lookup || std::is_sorted(map.from.begin(), map.from.end(), key_precedes)) return;
+  const ValueMap given = map;
+  List<Index> order = first_indices(given.from.size());
+  std::sort(order.begin(), order.end(), [&](Index a, Index b) { return key_precedes(given.from[a], given.from[b]); });
+  for (Index i = 0; i < order.size(); ++i) {
+    map.from[i] = given.from[order[i]];
+    map.to[i] = given.to[order[i]];
+  }
+}
+
 /// Returns the position of the key `x`, or the number of keys. Keys that are 0, 1, 2, ... need no search.
-[[nodiscard]] inline Index key_position(const List<double>& keys, double x) {
+[[nodiscard]] inline Index key_position(const List<double>& keys, double x, Keys order) {
   if (x >= 0 && x < static_cast<double>(keys.size()) && keys[static_cast<Index>(x)] == x) return static_cast<Index>(x);
-  return std::find_if(keys.begin(), keys.end(), [x](double key) { return is_same_value(key, x); }) - keys.begin();
+  const auto is_key = [x](double key) { return is_same_value(key, x); };
+  if (order == Keys::any) return std::find_if(keys.begin(), keys.end(), is_key) - keys.begin();
+  const auto found = std::lower_bound(keys.begin(), keys.end(), x, key_precedes);
+  return found != keys.end() && is_key(*found) ? found - keys.begin() : keys.size();
 }
 
 [[nodiscard]] inline Index count_at_most(const List<double>& rising, double x) {
@@ -98,7 +120,7 @@ namespace limpid::detail::maps {
 
 /// Returns what the map makes of one value.
 LIMPID_DEFERRED
-[[nodiscard]] double mapped(const ValueMap& map, double x) {
+[[nodiscard]] double mapped(const ValueMap& map, double x, Keys keys = Keys::any) {
   const List<double>& n = map.numbers;
   if (std::isnan(x) && map.kind != MapKind::replace && map.kind != MapKind::lookup) return missing;
   switch (map.kind) {
@@ -106,7 +128,7 @@ LIMPID_DEFERRED
     case MapKind::clip: return std::clamp(x, n[0], n[1]);
     case MapKind::replace: return is_same_value(x, n[0]) ? n[1] : x;
     case MapKind::lookup: {
-      const Index position = key_position(map.from, x);
+      const Index position = key_position(map.from, x, keys);
       return position < map.to.size() ? map.to[position] : n[0];
     }
     case MapKind::bins: return static_cast<double>(count_at_most(map.from, x));
@@ -141,7 +163,7 @@ LIMPID_DEFERRED
 
 /// Maps `count` values in place, which lie `stride` apart. The cheap kinds have loops of their own.
 LIMPID_DEFERRED
-void map_all(const ValueMap& map, double* values, Index count, Index stride = 1) {
+void map_all(const ValueMap& map, double* values, Index count, Index stride = 1, Keys keys = Keys::any) {
   const auto each = [=](auto function) {
     for (Index i = 0; i < count; ++i) values[i * stride] = function(values[i * stride]);
   };
@@ -153,7 +175,7 @@ void map_all(const ValueMap& map, double* values, Index count, Index stride = 1)
     const std::array<double, 2> answers{map.numbers[0], map.to[0]};
     each([key = map.from[0], &answers](double x) { return answers[is_same_value(x, key) ? 1 : 0]; });
   } else {
-    each([&map](double x) { return mapped(map, x); });
+    each([&map, keys](double x) { return mapped(map, x, keys); });
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <limpid/core/schema.hpp>
-#include <limpid/models/value_map.hpp>
+#include <limpid/detail/maps/apply.hpp>
 
 namespace limpid::detail::maps {
 
@@ -57,6 +57,63 @@ LIMPID_DEFERRED
   std::sort(points.begin(), points.end());
   points.erase(std::unique(points.begin(), points.end()), points.end());
   return points;
+}
+
+/// Returns whether the map has numbers outside its domain, or a pole.
+[[nodiscard]] inline bool is_partial(const ValueMap& map) {
+  switch (map.kind) {
+    case MapKind::log:
+    case MapKind::log1p:
+    case MapKind::log2:
+    case MapKind::log10:
+    case MapKind::normal_quantile:
+    case MapKind::box_cox:
+    case MapKind::inverse_box_cox:
+    case MapKind::inverse_yeo_johnson: return true;
+    case MapKind::power: return map.numbers[0] < 0 || map.numbers[0] != std::floor(map.numbers[0]);
+    default: return false;
+  }
+}
+
+/// Returns a guess at the value at which the map passes `y`, which is only fit to start a search. It may be NaN.
+LIMPID_DEFERRED
+[[nodiscard]] double rough_inverse(const ValueMap& map, double y) {
+  if (std::isnan(y)) return y;
+  const List<double>& n = map.numbers;
+  switch (map.kind) {
+    case MapKind::affine: return (y - n[3]) / n[2] * n[1] + n[0];
+    case MapKind::clip:
+    case MapKind::replace: return y;
+    case MapKind::bins:
+      return y >= 0 && y < static_cast<double>(map.from.size()) ? map.from[static_cast<Index>(y)] : missing;
+    case MapKind::interpolate:
+    case MapKind::quantile: {
+      // Only a rising line is searched well, but the search is safe on any.
+      Index start = 0;
+      Index end = map.to.size() - 1;
+      while (end - start > 1) {
+        const Index middle = std::midpoint(start, end);
+        if (map.to[middle] <= y) {
+          start = middle;
+        } else {
+          end = middle;
+        }
+      }
+      return map.from[start] + (y - map.to[start]) / (map.to[end] - map.to[start]) * (map.from[end] - map.from[start]);
+    }
+    case MapKind::log: return std::exp(y);
+    case MapKind::log1p: return std::expm1(y);
+    case MapKind::power: return std::pow(y, 1 / n[0]);
+    case MapKind::normal_quantile: return mapped(ValueMap{MapKind::normal_share}, y);
+    case MapKind::box_cox: return inverse_box_cox(y, n[0]);
+    case MapKind::yeo_johnson:
+      return y >= 0 ? inverse_yeo_johnson_half(y, n[0]) : -inverse_yeo_johnson_half(-y, 2 - n[0]);
+    case MapKind::to_float32: {
+      const float nearest = trees::to_float32(y);
+      return nearest <= y ? trees::float32_at_most(nearest) : trees::float32_below(nearest);
+    }
+    default: return missing;
+  }
 }
 
 }  // namespace limpid::detail::maps

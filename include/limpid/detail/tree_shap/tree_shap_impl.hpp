@@ -156,6 +156,8 @@ void TreeShap::keep_and_use_covers(const ModelRef& model, const TreeShapOptions&
   const ModelRef subject = detail::tree_shap::with_trees(model, options.scale);
   use_covers(subject.description(), options);
   require_agreement_ = [subject](const char* function, const DataView& rows) {
+    const ModelDescription& facts = subject.description();
+    detail::call::require_none_excluded(function, facts.excluded, facts.schema, rows);
     detail::call::require_trees_agree(function, detail::Access::inside(subject), rows);
   };
 }
@@ -171,6 +173,12 @@ void TreeShap::use_background(const ModelRef& model, const DataView& background,
       detail::games::choose_background(function, background, {.weights = options.weights}, /*seed=*/0);
   if (used.rows.size() < background.rows()) used = detail::games::own_copy(used);  // This drops the rows of weight 0.
   detail::call::require_trees_agree(function, detail::Access::inside(subject), used.table);
+  if (const ModelDescription& facts = subject.description(); !facts.excluded.empty()) {
+    require_agreement_ = [excluded = facts.excluded, schema = facts.schema](const char* caller, const DataView& rows) {
+      detail::call::require_none_excluded(caller, excluded, schema, rows);
+    };
+    require_agreement_(function, used.table);
+  }
   const DataView rows = setup.encoding ? DataView(setup.encoding->encode(used.table, {})) : used.table;
   setup.game.set_background(rows, std::move(used.shares));
   describe_results(empty_, setup, subject.description());

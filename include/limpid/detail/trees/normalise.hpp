@@ -186,8 +186,11 @@ void check_all_but_trees(const EnsembleParts& parts) {
   check_link(function, parts.link, outputs);
   // A range that is empty but is not the default one must be a mistake.
   if (const Routing& routing = parts.routing;
-      !routing.has_sentinel() && routing != Routing{.categories = routing.categories}) {
+      !routing.has_sentinel() && routing != Routing{.categories = routing.categories, .zero_band = routing.zero_band}) {
     fail(function, "the values that count as missing run from ", routing.missing_from, " to ", routing.missing_to);
+  }
+  if (const double band = parts.routing.zero_band; !(band >= 0 && band <= Routing::zero)) {
+    fail(function, "the band of values that count as zero is ", band, "; it must be from 0 to ", Routing::zero);
   }
   if (const RoundsUsed& rounds = parts.rounds;
       rounds.first < 0 || rounds.first > rounds.last || rounds.last > rounds.saved) {

@@ -1,0 +1,164 @@
+#pragma once
+#include <limpid/detail/pipeline/split_folder.hpp>
+#include <limpid/models/ensemble.hpp>
+#include <map>
+
+// Rewrites trees over a model's columns as trees over the sources. encoder.hpp defines the words.
+namespace limpid::detail::pipeline {
+
+/// Folds trees one after another, under one routing.
+LIMPID_DEFERRED
+class TreeFolder {
+ public:
+  TreeFolder(const Encoder<>& encoder, StretchFinder<>& finder, const Schema& sources, const Routing& inner,
+             const Routing& outer)
+      : encoder_(encoder), splits_(encoder, finder, sources, inner, outer), keeps_routing_(inner == outer) {}
+
+  /// Returns the folded tree, in which nodes may be left that nothing reaches, or nothing if it does not fold.
+  [[nodiscard]] std::optional<Tree> fold(const Tree& tree) {
+    Tree folded = tree;
+    folded.category_sets.clear();
+    set_positions_.clear();
+    if (!fold_linear_leaves(folded)) return std::nullopt;
+    // Each node's cover is multiplied by its factor, which is 0 unless some row reaches it. Parents come first.
+    List<double> factors(tree.nodes.size(), 0.0);
+    List<std::int32_t> heirs(tree.nodes.size(), no_heir);
+    factors[0] = 1;
+    for (Index n = 0; n < tree.nodes.size(); ++n) {
+      Node& node = folded.nodes[n];
+      if (factors[n] == 0) continue;
+      if (!tree.covers.empty()) folded.covers[n] *= factors[n];
+      if (node.is_leaf()) continue;
+      const std::optional<FoldedSplit> split = splits_.fold(tree, node);
+      if (!split) return std::nullopt;
+      if (split->swaps_children) std::swap(node.left, node.right);
+      factors[node.left] = factors[n];
+      if (split->is_constant()) {
+        heirs[n] = node.left;
+        const bool has_covers = !tree.covers.empty() && tree.covers[n] > 0 && tree.covers[node.left] > 0;
+        if (has_covers) factors[node.left] *= tree.covers[n] / tree.covers[node.left];
+      } else {
+        factors[node.right] = factors[n];
+        write_split(*split, folded, node);
+      }
+    }
+    put_heirs_in_place(folded, heirs);
+    if (codes_left_ < 0) return std::nullopt;
+    return folded;
+  }
+
+ private:
+  static constexpr std::int32_t no_heir = -1;
+
+  /// Each tree has its own copy of a set. Folding stops before those take more than 64 MB beyond a few codes a split.
+  static constexpr Index most_codes = Index{1} << 24;
+  static constexpr Index free_codes = 8;
+
+  /// A linear leaf needs its values themselves, so its columns must be unchanged.
+  [[nodiscard]] bool fold_linear_leaves(Tree& tree) const {
+    for (LinearLeaf& leaf : tree.linear_leaves) {
+      for (std::int32_t& feature : leaf.features) {
+        if (!keeps_routing_ || !encoder_.is_unchanged(feature)) return false;
+        feature = static_cast<std::int32_t>(encoder_.slot_of(feature));
+      }
+    }
+    return true;
+  }
+
+  void write_split(const FoldedSplit& split, Tree& tree, Node& node) {
+    node.feature = static_cast<std::int32_t>(encoder_.column(node.feature).source);
+    node.threshold = split.threshold;
+    node.missing_left = split.missing_left;
+    node.zero_is_missing = split.zero_is_missing;
+    node.category_set = -1;
+    codes_left_ += free_codes;
+    if (split.category_set < 0) return;
+    const auto [entry, is_new] =
+        set_positions_.emplace(split.category_set, static_cast<std::int32_t>(tree.category_sets.size()));
+    node.category_set = entry->second;
+    if (is_new) codes_left_ -= tree.category_sets.emplace_back(splits_.sets()[split.category_set]).codes().size();
+  }
+
+  /// Replaces each split that sends every value one way by its *heir*, the child on that side. Children come first.
+  static void put_heirs_in_place(Tree& tree, const List<std::int32_t>& heirs) {
+    for (Index n = heirs.size() - 1; n >= 0; --n) {
+      const Index heir = heirs[n];
+      if (heir == no_heir) continue;
+      tree.nodes[n] = tree.nodes[heir];
+      std::copy_n(tree.values.begin() + heir * tree.width, tree.width, tree.values.begin() + n * tree.width);
+      if (!tree.linear_leaves.empty()) tree.linear_leaves[n] = tree.linear_leaves[heir];
+    }
+  }
+
+  const Encoder<>& encoder_;
+  SplitFolder<> splits_;
+  bool keeps_routing_;
+  std::map<std::int32_t, std::int32_t> set_positions_;  // Where the tree at hand holds each of the split folder's sets.
+  Index codes_left_ = most_codes;
+};
+
+/// Returns the routings that the folded trees might follow, the likeliest first. A value that the steps or the trees
+/// take as missing breaks a split's order, and only a routing can take it out: a marker in all columns at once, and
+/// zero split by split.
+LIMPID_DEFERRED
+[[nodiscard]] List<Routing> routings_to_try(const Encoder<>& encoder, const EnsembleParts& parts) {
+  const Routing& inner = parts.routing;
+  List<Range> sentinels{{inner.missing_from, inner.missing_to}, {infinity, -infinity}};
+  bool drops_zero = inner.is_missing(0);
+  for (const Slot& slot : encoder.slots()) {
+    for (const ValueMap& map : slot.maps) {
+      if (map.kind != MapKind::replace || std::isnan(map.numbers[0])) continue;
+      const double marker = map.numbers[0];
+      if (marker == 0) drops_zero = true;
+      if (marker != 0 && sentinels.size() == 2) sentinels.push_back({marker, marker});
+    }
+  }
+  List<double> zero_bands{inner.zero_band};
+  if (drops_zero) zero_bands.insert(zero_bands.end(), {0.0, trees::float32_at_most(0)});
+
+  const auto has_sets = [](const Tree& tree) { return !tree.category_sets.empty(); };
+  const bool keeps_rule = std::any_of(parts.trees.begin(), parts.trees.end(), has_sets);
+  List<Routing> routings;
+  for (const Range& sentinel : sentinels) {
+    for (const double band : zero_bands) {
+      const Routing routing{keeps_rule ? inner.categories : CategoryRule::exact, sentinel.lower, sentinel.upper, band};
+      if (std::find(routings.begin(), routings.end(), routing) == routings.end()) routings.push_back(routing);
+    }
+  }
+  return routings;
+}
+
+/// Returns the parts of trees over the sources that answer as the model does behind the encoder, or nothing if some
+/// split is no single test of a source.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<EnsembleParts> fold(const TreeEnsemble& model, const Encoder<>& encoder,
+                                                StretchFinder<>& finder, const Schema& sources) {
+  const EnsembleParts& parts = model.parts();
+  for (Index column = 0; column < model.features(); ++column) {
+    if (model.is_read()[column] != 0 && !encoder.column(column).is_chain) return std::nullopt;
+  }
+  if (parts.offset == Offset::last_column && encoder.slot_of(model.features() - 1) != encoder.sources() - 1) {
+    return std::nullopt;
+  }
+  for (const Routing& routing : routings_to_try(encoder, parts)) {
+    Routing inner = parts.routing;
+    inner.categories = routing.categories;  // They differ only if the model has no split by categories.
+    TreeFolder<> folder(encoder, finder, sources, inner, routing);
+    List<Tree> trees;
+    for (const Tree& tree : parts.trees) {
+      std::optional<Tree> folded = folder.fold(tree);
+      if (!folded) break;
+      trees.push_back(std::move(*folded));
+    }
+    if (trees.size() < parts.trees.size()) continue;
+    EnsembleParts folded = parts;
+    folded.trees = std::move(trees);
+    folded.features = encoder.sources();
+    folded.routing = routing;
+    folded.schema = sources;
+    return folded;
+  }
+  return std::nullopt;
+}
+
+}  // namespace limpid::detail::pipeline
