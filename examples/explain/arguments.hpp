@@ -36,6 +36,9 @@ struct Arguments {
   std::optional<std::string> missing_text;
   std::optional<bool> has_header;
   bool allow_all_unseen = false;
+  bool libsvm = false;
+  std::optional<std::ptrdiff_t> first_index;
+  std::optional<bool> label_weights;
 
   std::string method;
   std::string scale;

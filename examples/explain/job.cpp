@@ -3,7 +3,6 @@
 #include <cerrno>
 #include <filesystem>
 #include <limpid/io/names.hpp>
-#include <limpid/io/schema_file.hpp>
 #include <set>
 #include <system_error>
 
@@ -18,11 +17,6 @@ constexpr Index no_limit = std::numeric_limits<Index>::max();
 
 /// The columns that a table holds beside its features, and that the commands use.
 constexpr std::array side_columns{&limpid::Table::labels, &limpid::Table::weights, &limpid::Table::queries};
-
-limpid::Schema model_columns(const Arguments& arguments, const limpid::ModelRef& model) {
-  const limpid::Schema own = limpid::columns_of(model);
-  return arguments.schema.empty() ? own : limpid::load_schema(arguments.schema, own);
-}
 
 void check_out_is_no_input(const Arguments& arguments) {
   for (const std::string& input : {arguments.model, arguments.data, arguments.background, arguments.schema}) {
@@ -89,16 +83,16 @@ struct Job::Part {
 Job::Job(const Arguments& arguments, Work work)
     : arguments_(arguments),
       ranges_(parse_rows(arguments.rows)),
-      opened_(open_model(arguments)),
-      model_(opened_),
-      columns_(model_columns(arguments, model_)),
+      kept_(arguments, open_model(arguments)),
+      model_(kept_.model()),
+      columns_(kept_.schema()),
       reader_(open_data(work)),
       schema_(reader_.schema()) {
   check_out_is_no_input(arguments);
   if (!arguments.out.empty()) file_.emplace(arguments.out);
   name_hashed_labels();
   if (!arguments.offset.empty()) add_offset();
-  if (!arguments.label.empty()) name_classes(work);
+  if (!label_name().empty()) name_classes(work);
   if (arguments.class_name || parse_whole_number<Index>(arguments.adverse)) require_no_other_labels();
 }
 
@@ -118,7 +112,7 @@ TableFile Job::open_data(Work work) const {
   options.has_header = arguments_.has_header;
   // Cases need no weights of their own. Only where columns match by position must theirs be known, to be left out.
   if (work != Work::sums_up_rows && has_other_background() && columns_.has_names()) options.weight.clear();
-  return {arguments_.data, limpid::described(model_, {.schema = columns_}), options};
+  return {arguments_.data, kept_, columns_, options};
 }
 
 bool Job::has_other_background() const {
@@ -170,7 +164,7 @@ void Job::require_no_other_labels() {
   const limpid::OutputRules rules = rules_of(model_);
   const limpid::OutputMeaning meaning = rules.meaning();
   if (!rules.classifies() || meaning.task == limpid::Task::multilabel) return;
-  if (!arguments_.label.empty()) {
+  if (!label_name().empty()) {
     if (!meaning.classes.empty()) check_numbered_classes(rules);
     return;
   }
@@ -201,9 +195,8 @@ void Job::check_numbered_classes(const limpid::OutputRules& rules) {
   try {
     for (const std::string& label : numbered_classes(all_rows().labels)) static_cast<void>(rules.find_class(label));
   } catch (const limpid::InvalidArgument& error) {
-    throw limpid::InvalidArgument(error.what() +
-                                  (", but " + arguments_.label + " holds it; if the labels were encoded " +
-                                   "for training, give them as --classes"));
+    throw limpid::InvalidArgument(error.what() + (", but " + label_name() + " holds it; if the labels were encoded " +
+                                                  "for training, give them as --classes"));
   }
 }
 
@@ -211,6 +204,7 @@ List<Index> Job::columns_named(const std::string& name) const {
   for (const limpid::Group& group : schema_.groups()) {
     if (group.name == name && schema_.find(name, schema_.size()) < 0) return group.features;
   }
+  if (kept_.has_dropped(name)) return {};
   return {limpid::match_feature(schema_, name)};
 }
 
@@ -311,7 +305,7 @@ const limpid::Table& Job::background() {
     // For a model without names, the data's names pick the columns, so that both files agree on their order.
     limpid::CsvOptions options = csv_options();
     options.names_optional = !columns_.has_names();
-    TableFile file(arguments_.background, limpid::described(opened_, {.schema = reader_.schema()}), options);
+    TableFile file(arguments_.background, kept_, reader_.schema(), options);
     file.read(background_.emplace(), no_limit);
   }
   return *background_;
@@ -328,8 +322,7 @@ bool Job::has_offset() const {
 }
 
 List<limpid::Constraint> Job::constraints() const {
-  List<limpid::Constraint> constraints;
-  if (!arguments_.schema.empty()) constraints = limpid::load_constraints(arguments_.schema, columns_);
+  List<limpid::Constraint> constraints = kept_.constraints();
   if (has_offset()) {
     constraints.push_back({.feature = features() - 1, .fixed = true});
   }
@@ -356,6 +349,7 @@ void Job::write_selection(limpid::JsonWriter& json) const {
     json.key("rounds").open('{');
     json.member("first", rounds.first).member("last", rounds.last - 1).member("saved", rounds.saved).close('}');
   }
+  if (const auto& narrow = kept_.narrow()) json.member("columns", narrow->columns());
   if (!ranges_.empty()) {
     json.key("row_ranges").list(ranges_, [&](const RowRange& range) {
       json.value(std::array{range.first, range.end() - 1});

@@ -45,6 +45,9 @@ class Job {
   /// Returns whether the model's last column is an offset.
   [[nodiscard]] bool has_offset() const;
 
+  /// Returns what the data's labels are called, or "" if it has none.
+  [[nodiscard]] std::string label_name() const { return reader_.has_own_labels() ? "the label" : arguments_.label; }
+
   /// Gives the model a meaning that its file left open, so that every result from then on states it.
   void restate(const limpid::OutputMeaning& meaning) { model_ = with_meaning(model_, meaning); }
 
@@ -56,7 +59,8 @@ class Job {
   /// Labels that the model knows only by their hashes have the words of the data and the background.
   [[nodiscard]] const limpid::Schema& schema() const { return schema_; }
 
-  /// Returns the column of the feature that a person meant by `name`, or those of the group of that name.
+  /// Returns the column of the feature that a person meant by `name`, or those of the group of that name. There
+  /// is none for a column that the job has dropped as unread.
   [[nodiscard]] List<Index> columns_named(const std::string& name) const;
 
   /// Returns the execution for a single call that makes up the whole job.
@@ -108,8 +112,8 @@ class Job {
   void write_selection(limpid::JsonWriter& json) const;
 
   const Arguments& arguments_;
-  List<RowRange> ranges_;    // Without --rows this is empty, which stands for all rows.
-  limpid::ModelRef opened_;  // This is the model as its file gave it, whose columns the tables are read for.
+  List<RowRange> ranges_;  // Without --rows this is empty, which stands for all rows.
+  KeptColumns kept_;
   limpid::ModelRef model_;
   limpid::Schema columns_;  // This is `schema_` without the data's names and the offset.
   TableFile reader_;

@@ -62,6 +62,11 @@ void add_table_facts(CLI::App& command, Arguments& a) {
       "--header", [&a] { a.has_header = true; }, "The data's first line is a header, though it looks like a row");
   command.add_flag_callback("--no-header", [&a] { a.has_header = false; }, "It is a row")->excludes(header);
   command.add_flag("--allow-all-unseen", a.allow_all_unseen, "Accept a column in which the model knows no label");
+  command.add_flag("--libsvm", a.libsvm, "The files are in the libsvm format, which a pipe cannot show");
+  command.add_option("--first-index", a.first_index, "The index of the first column in a libsvm file, 0 or 1")
+      ->check(CLI::Range(0, 1));
+  command.add_option("--label-weights", a.label_weights,
+                     "yes if a libsvm row that begins like 1:0.5 has a label and a weight there, no if an entry");
 }
 
 /// Adds a command with the options that apply to every command. Any other is an error unless it is added too.
@@ -72,7 +77,8 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
       .add_option("--model", a.model,
                   "A file of XGBoost, LightGBM, CatBoost, ONNX or limpid, or an exported scikit-learn model")
       ->required();
-  command.add_option("--data", a.data, "A CSV file, whose columns are matched to the model by name")->required();
+  command.add_option("--data", a.data, "A CSV file, whose columns are matched to the model by name, or a libsvm file")
+      ->required();
   command.add_option("--schema", a.schema, "A JSON file of kinds, labels, groups and constraints");
   command.add_option("--rows", a.rows, "The rows to use, counted from 0, such as 3,10-19");
   add_model_facts(command, a);
@@ -90,7 +96,7 @@ void add_format(CLI::App& command, Arguments& a) {
 void add_seed(CLI::App& command, Arguments& a) { command.add_option("--seed", a.seed, "For the random numbers (0)"); }
 
 void add_background(CLI::App& command, Arguments& a) {
-  command.add_option("--background", a.background, "A CSV file of reference rows");
+  command.add_option("--background", a.background, "A CSV or libsvm file of reference rows");
 }
 
 void add_top(CLI::App& command, Arguments& a, const std::string& help) {
@@ -116,7 +122,6 @@ void add_range(CLI::App& command, Arguments& a, const std::string& help) {
 
 /// Adds the options of the commands that score the model.
 void add_scoring_options(CLI::App& command, Arguments& a) {
-  command.get_option("--label")->required();
   add_cutoff(command, a);
   add_top(command, a, "How many leading places of each query NDCG counts (all)");
   add_output_or_class(command, a);

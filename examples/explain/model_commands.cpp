@@ -26,9 +26,20 @@ std::optional<limpid::Metric> named_metric(const std::string& name) {
   return std::nullopt;
 }
 
+void require_label_option(const Arguments& arguments) {
+  if (arguments.label.empty() && !holds_libsvm(arguments, arguments.data)) throw UsageError("--label is required");
+}
+
+/// Returns the chosen rows, which must have labels.
+const limpid::Table& labelled_table(Job& job) {
+  if (job.label_name().empty()) throw std::invalid_argument("the rows of " + job.arguments().data + " have no labels");
+  return job.table();
+}
+
 /// Any column of a one-hot group gives the curve over its levels.
 Index curve_column(const Job& job, const std::string& name) {
   const List<Index> columns = job.columns_named(name);
+  if (columns.empty()) throw std::invalid_argument("no tree reads " + name + ", so its curve is flat");
   for (const limpid::Group& group : job.schema().groups()) {
     if (columns.size() > 1 && group.features == columns && !group.one_hot) {
       throw std::invalid_argument("the group " + name +
@@ -41,8 +52,9 @@ Index curve_column(const Job& job, const std::string& name) {
 }  // namespace
 
 void quality(const Arguments& arguments) {
+  require_label_option(arguments);
   Job job(arguments, Work::sums_up_rows);
-  const limpid::Table& table = job.table();
+  const limpid::Table& table = labelled_table(job);
   const limpid::QualityOptions options{.cutoff = arguments.cutoff,
                                        .output = chosen_output(arguments, rules_of(job.model())),
                                        .weights = table.weights,
@@ -53,8 +65,9 @@ void quality(const Arguments& arguments) {
 }
 
 void importance(const Arguments& arguments) {
+  require_label_option(arguments);
   Job job(arguments, Work::sums_up_rows);
-  const limpid::Table& table = job.table();
+  const limpid::Table& table = labelled_table(job);
   const limpid::Labels labels(table.labels, table.classes);
   const limpid::ImportanceOptions options{.repeats = arguments.repeats,
                                           .conditional_bins = arguments.conditional_bins,

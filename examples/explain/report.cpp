@@ -121,7 +121,7 @@ class ReportMaker {
   }
 
   [[nodiscard]] std::optional<limpid::Quality> measure_quality() const {
-    if (arguments_.label.empty()) return std::nullopt;
+    if (job_.label_name().empty()) return std::nullopt;
     const limpid::Labels labels(table_.labels, table_.classes);
     limpid::QualityOptions options{.output = scored_output(),
                                    .weights = table_.weights,
@@ -291,7 +291,7 @@ class ReportMaker {
     } else if (job_.outputs() > 1) {
       title += " for output " + std::to_string(output);
     }
-    if (!arguments_.label.empty()) title += "; " + arguments_.label + " is " + label_text(row);
+    if (!job_.label_name().empty()) title += "; " + job_.label_name() + " is " + label_text(row);
     return title;
   }
 

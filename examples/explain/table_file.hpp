@@ -1,21 +1,33 @@
 #pragma once
 #include <limpid/io/csv.hpp>
 
-#include "held_pipes.hpp"
+#include "libsvm_file.hpp"
 
 namespace explain {
 
 /// Reads the file of --data or --background block by block. This is the one place that knows the kinds of table file.
 class TableFile {
  public:
-  /// `model` gives the columns to read and the classes of any labels.
-  TableFile(const std::string& path, const limpid::ModelRef& model, const limpid::CsvOptions& options)
-      : held_(open_if_held(path)),
-        csv_(held_ ? limpid::CsvReader(*held_, model, options) : limpid::CsvReader(path, model, options)) {}
+  /// `schema` gives the kept columns, and the model the classes of any labels. `kept` must outlive it.
+  TableFile(const std::string& path, const KeptColumns& kept, const limpid::Schema& schema,
+            const limpid::CsvOptions& options)
+      : kept_(kept) {
+    if (holds_libsvm(kept.arguments(), path)) {
+      libsvm_ = std::make_unique<LibsvmFile>(path, kept, schema);
+    } else {
+      const limpid::Schema columns = kept.narrow() ? kept.full_schema() : schema;
+      csv_ = std::make_unique<limpid::CsvReader>(path, limpid::described(kept.opened(), {.schema = columns}), options);
+    }
+  }
 
   /// Reads the next rows, with any offsets as their last column. Returns false if none remain.
   bool read(limpid::Table& block, limpid::Index rows) {
-    if (!csv_.read(block, rows)) return false;
+    if (libsvm_) return libsvm_->read(block, rows);
+    if (!csv_->read(block, rows)) return false;
+    if (const std::optional<limpid::NarrowModel>& narrow = kept_.narrow()) {
+      block.data = narrow->rows(block.data);
+      block.schema = kept_.schema();
+    }
     if (block.offsets.size() > 0) {
       block.data.conservativeResize(Eigen::NoChange, block.data.cols() + 1);
       block.data.rightCols<1>() = block.offsets;
@@ -23,16 +35,24 @@ class TableFile {
     return true;
   }
 
+  /// Returns whether the rows bring labels without being asked for them.
+  [[nodiscard]] bool has_own_labels() const { return libsvm_ && libsvm_->has_labels(); }
+
   // These answer as those of `limpid::CsvReader` do.
-  [[nodiscard]] limpid::Schema schema() const { return csv_.schema(); }
-  [[nodiscard]] limpid::List<std::string> classes() const { return csv_.classes(); }
-  [[nodiscard]] limpid::List<limpid::UnusedColumn> peek_unused(limpid::Index rows) { return csv_.peek_unused(rows); }
-  [[nodiscard]] std::size_t bytes_read() const { return csv_.bytes_read(); }
-  [[nodiscard]] limpid::Index first_all_missing_line() const { return csv_.first_all_missing_line(); }
+  [[nodiscard]] limpid::Schema schema() const { return csv_ ? csv_->schema() : libsvm_->schema(); }
+  [[nodiscard]] limpid::List<std::string> classes() const {
+    return csv_ ? csv_->classes() : limpid::List<std::string>();
+  }
+  [[nodiscard]] limpid::List<limpid::UnusedColumn> peek_unused(limpid::Index rows) {
+    return csv_ ? csv_->peek_unused(rows) : limpid::List<limpid::UnusedColumn>();
+  }
+  [[nodiscard]] std::size_t bytes_read() const { return csv_ ? csv_->bytes_read() : libsvm_->bytes_read(); }
+  [[nodiscard]] limpid::Index first_all_missing_line() const { return csv_ ? csv_->first_all_missing_line() : 0; }
 
  private:
-  std::unique_ptr<std::istream> held_;  // This is null unless the file is a pipe that has been read before.
-  limpid::CsvReader csv_;
+  const KeptColumns& kept_;
+  std::unique_ptr<limpid::CsvReader> csv_;  // Exactly one of these two is set.
+  std::unique_ptr<LibsvmFile> libsvm_;
 };
 
 }  // namespace explain
