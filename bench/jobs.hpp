@@ -72,5 +72,6 @@ using Jobs = std::map<std::string, std::function<Timing(const Request&)>>;
 void add_tree_jobs(Jobs& jobs);
 void add_method_jobs(Jobs& jobs);
 void add_interface_jobs(Jobs& jobs);
+void add_linear_jobs(Jobs& jobs);
 
 }  // namespace bench

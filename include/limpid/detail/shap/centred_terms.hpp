@@ -2,6 +2,7 @@
 #include <limpid/detail/call/model_calls.hpp>
 #include <limpid/detail/games/background_rows.hpp>
 #include <limpid/detail/games/player_lists.hpp>
+#include <limpid/detail/maps/apply.hpp>
 #include <limpid/detail/tree_shap/sharing.hpp>
 #include <limpid/shap/values.hpp>
 
@@ -30,6 +31,7 @@ class CentredTerms {
       player_of_.push_back(empty_.players.holding(column));
       if (player_of_.back() < 0) absent_.emplace_back(column, compared.rows(0, column));
     }
+    uses_slopes_ = player_of_ == first_indices(features_) && slopes_give_terms(compared.rows);
     take_means(background);
     empty_.about = calls.about("Linear SHAP", {{"background rows", background.rows.size()}}, background.seed);
   }
@@ -83,6 +85,19 @@ class CentredTerms {
     }
   }
 
+  /// Returns whether the model's slopes give exactly its terms on these rows, so that they can stand in for them.
+  [[nodiscard]] bool slopes_give_terms(const Matrix& rows) const {
+    const Matrix& slopes = terms_->slopes;
+    if (slopes.size() == 0) return false;
+    Matrix terms;
+    fill(rows, terms);
+    for (Index i = 0; i < terms.size(); ++i) {
+      const double slope = slopes.data()[i % slopes.size()];
+      if (terms.data()[i] != (slope == 0 ? 0 : slope * rows(i / terms.cols(), i % features_))) return false;
+    }
+    return true;
+  }
+
   void require_terms_agree(const call::ErasedModel& model, const call::ComparedRows& compared) const {
     Matrix terms;
     fill(compared.rows, terms);
@@ -125,8 +140,29 @@ class CentredTerms {
     }
   }
 
+  /// Writes the values of a plain linear model whose players are its columns, in one pass. Returns whether they are all
+  /// finite; if not, the model's own terms must say what is wrong.
+  [[nodiscard]] bool write_from_slopes(const DataView& rows, double* values) const {
+    bool are_finite = true;
+    rows.visit([&](const auto& value) {
+      for (Index line = 0; line < rows.rows() * outputs_; ++line, values += features_) {
+        const Index row = line / outputs_;
+        const double* const slopes = terms_->slopes.data() + line % outputs_ * features_;
+        const double* const means = means_.data() + line % outputs_ * features_;
+        for (Index column = 0; column < features_; ++column) {
+          // A column that the model does not read may hold anything.
+          values[column] =
+              slopes[column] == 0 ? 0 : maps::rounded_product(slopes[column], value(row, column)) - means[column];
+          are_finite &= std::isfinite(values[column]);
+        }
+      }
+    });
+    return are_finite;
+  }
+
   /// Writes the values of the rows, laid out as in `ShapValues::values`.
   void write_values(const DataView& rows, Scratch& scratch, double* values) const {
+    if (uses_slopes_ && write_from_slopes(rows, values)) return;
     scratch.rows.resize(rows.rows(), features_);
     rows.copy_to(scratch.rows.data());
     for (const auto& [column, stand_in] : absent_) {
@@ -151,6 +187,7 @@ class CentredTerms {
   Index outputs_;
   Schema schema_;
   ShapValues empty_;
+  bool uses_slopes_ = false;
   List<double> means_;     // These are laid out like a row of terms.
   List<Index> player_of_;  // For each column, the position of its player or -1.
   // The columns that do not play, each with a value from the background, since a row's own may be one that is refused.
