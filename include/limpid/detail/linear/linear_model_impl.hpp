@@ -1,7 +1,7 @@
 #pragma once
 #include <array>
 #include <limpid/detail/data_checks.hpp>
-#include <limpid/detail/linear/linked_terms.hpp>
+#include <limpid/detail/linear/terms.hpp>
 #include <limpid/detail/parallel.hpp>
 #include <limpid/detail/trees/margin_meaning.hpp>
 #include <limpid/detail/trees/output_checks.hpp>

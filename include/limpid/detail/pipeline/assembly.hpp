@@ -2,6 +2,7 @@
 #include <limpid/detail/outputs/rounding.hpp>
 #include <limpid/detail/outputs/shape.hpp>
 #include <limpid/detail/pipeline/folding.hpp>
+#include <limpid/detail/pipeline/source_terms.hpp>
 #include <limpid/detail/pipeline/stages.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
 #include <limpid/detail/trees/margin_meaning.hpp>
@@ -73,7 +74,7 @@ class Assembly {
       facts.reads = sources_read();
       facts.encoded = encoded_trees();
       if (!facts.encoded) add_margin(facts);
-      if (!facts.encoded && !encoder_ && back_.steps.empty()) facts.additive = inner_.additive;
+      if (!facts.encoded) facts.additive = additive_terms();
     }
     // Trees that only a description claims are compared with the model's own answers, as they would be without steps.
     const bool is_proven = call::are_trees_proven(Access::inside(model_));
@@ -191,6 +192,13 @@ class Assembly {
       second->encode(between, out);
     };
     return encoded;
+  }
+
+  [[nodiscard]] std::shared_ptr<const AdditiveTerms> additive_terms() const {
+    if (!inner_.additive) return nullptr;
+    const auto before_steps =
+        encoder_ ? SourceTerms<>::of(front_, model_, columns_read(inner_, encoder_->columns())) : inner_.additive;
+    return linear::linked_terms(before_steps, followed_by_steps({}));
   }
 
   /// The margin is that of the model, or else what the model gives before the output steps.

@@ -20,6 +20,7 @@
 //   stretches.hpp      Cuts a source's values into stretches.
 //   split_folder.hpp   Folds one split, and folding.hpp folds whole trees.
 //   stages.hpp         Predicts without folding.
+//   source_terms.hpp   Rewrites an additive model as one term for each source.
 //   assembly.hpp       Makes the model that the methods see, with its description.
 namespace limpid::detail::pipeline {
 

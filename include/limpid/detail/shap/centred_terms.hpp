@@ -2,6 +2,7 @@
 #include <limpid/detail/call/model_calls.hpp>
 #include <limpid/detail/games/background_rows.hpp>
 #include <limpid/detail/games/player_lists.hpp>
+#include <limpid/detail/linear/terms.hpp>
 #include <limpid/detail/maps/apply.hpp>
 #include <limpid/detail/tree_shap/sharing.hpp>
 #include <limpid/shap/values.hpp>
@@ -73,11 +74,7 @@ class CentredTerms {
   }
 
   void fill(const Matrix& rows, Matrix& terms) const {
-    terms_->fill(rows, terms);
-    if (terms.rows() != rows.rows() || terms.cols() != outputs_ * features_) {
-      fail<ModelError>(function_, "the model's `additive` made ", terms.rows(), " rows of ", terms.cols(),
-                       " terms, where ", rows.rows(), " rows of ", outputs_ * features_, " were due");
-    }
+    linear::fill_terms(function_, *terms_, rows, terms);
     for (Index i = 0; i < terms.size(); ++i) {
       if (std::isfinite(terms.data()[i])) continue;
       fail<ModelError>(function_, "the model's term for '", schema_.name(i % features_), "' is ", terms.data()[i],

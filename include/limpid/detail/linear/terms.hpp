@@ -1,8 +1,21 @@
 #pragma once
 #include <limpid/core/description.hpp>
+#include <limpid/detail/checks.hpp>
 #include <limpid/detail/outputs/shape.hpp>
 
+// Asks for a model's `AdditiveTerms`, and carries them through affine maps.
 namespace limpid::detail::linear {
+
+/// Resizes `terms`, fills it with those of `rows`, and checks its shape.
+LIMPID_DEFERRED
+void fill_terms(const char* function, const AdditiveTerms& sum, const Matrix& rows, Matrix& terms) {
+  sum.fill(rows, terms);
+  const Index due = sum.intercepts.size() * rows.cols();
+  if (terms.rows() != rows.rows() || terms.cols() != due) {
+    fail<ModelError>(function, "the model's `additive` made ", terms.rows(), " rows of ", terms.cols(),
+                     " terms, where ", rows.rows(), " rows of ", due, " were due");
+  }
+}
 
 /// Returns the constant by which affine maps, in turn, multiply a value.
 [[nodiscard]] inline double slope_of(const List<ValueMap>& affine_maps) {
