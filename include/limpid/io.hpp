@@ -5,4 +5,5 @@
 #include <limpid/io/libsvm.hpp>
 #include <limpid/io/model_file.hpp>
 #include <limpid/io/names.hpp>
+#include <limpid/io/pipeline_file.hpp>
 #include <limpid/io/schema_file.hpp>

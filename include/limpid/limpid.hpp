@@ -19,6 +19,7 @@
 #include <limpid/local/counterfactual.hpp>
 #include <limpid/local/lime.hpp>
 #include <limpid/local/reasons.hpp>
+#include <limpid/models/average.hpp>
 #include <limpid/models/linear_model.hpp>
 #include <limpid/models/margin.hpp>
 #include <limpid/models/narrow.hpp>

@@ -18,3 +18,7 @@ LIMPID_ENTRY
 [[nodiscard]] Pipeline load_pipeline_from_memory(std::string_view bytes, const LoadOptions& options = {});
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/formats/pipeline_file_impl.hpp>
+#endif

@@ -53,6 +53,25 @@ LIMPID_COLD [[nodiscard]] std::string some_of(const List<std::string>& texts) {
   return listed;
 }
 
+/// Returns an error's message without the name of the function that threw it.
+[[nodiscard]] inline std::string_view cause_of(const Error& error) {
+  constexpr std::string_view end_of_function = ": ";
+  const std::string_view message = error.what();
+  return message.substr(message.find(end_of_function) + end_of_function.size());
+}
+
+/// Returns what `work` returns. It builds or calls a model from the file, so the model's errors become complaints.
+template <class Work>
+auto complaining(const Work& work) {
+  try {
+    return work();
+  } catch (const InvalidArgument& error) {
+    malformed(cause_of(error));
+  } catch (const ModelError& error) {
+    malformed(cause_of(error));
+  }
+}
+
 /// Throws the exception that is being handled again. A complaint becomes a `FileError` about `source`, and so does an
 /// `InvalidArgument`, with which a `Schema` or a `TreeEnsemble` refuses what the file holds.
 LIMPID_DEFERRED
@@ -62,9 +81,7 @@ LIMPID_COLD [[noreturn]] void rethrow_about(const char* function, std::string_vi
   } catch (const Malformed& error) {
     fail<FileError>(function, source, ": ", error.what());
   } catch (const InvalidArgument& error) {
-    constexpr std::string_view end_of_function = ": ";
-    const std::string_view message = error.what();
-    fail<FileError>(function, source, ": ", message.substr(message.find(end_of_function) + end_of_function.size()));
+    fail<FileError>(function, source, ": ", cause_of(error));
   }
 }
 

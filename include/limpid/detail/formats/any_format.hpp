@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/core/model.hpp>
 #include <limpid/detail/formats/catboost.hpp>
 #include <limpid/detail/formats/lightgbm.hpp>
 #include <limpid/detail/formats/other_files.hpp>
@@ -6,9 +7,10 @@
 #include <limpid/detail/formats/xgboost.hpp>
 #include <limpid/detail/json/parse.hpp>
 #include <limpid/detail/json/ubjson.hpp>
+#include <variant>
 
-// This engine turns the bytes of a model's file into `EnsembleParts`. `read_any_format`, below, tells the format by its
-// content and hands it to that library's reader.
+// This engine turns the bytes of a model's file into a model. `read_any_format`, below, tells the format by its content
+// and hands it to that library's reader.
 //
 // A reader translates, so that no other code needs to know a library. It *folds* the library's rounding and comparison
 // into one threshold for `x <= threshold`, takes the base score to the margin, and names the objective's link. It
@@ -21,16 +23,23 @@
 //   lightgbm.hpp           LightGBM's text, with lightgbm_text.hpp, _tree.hpp, _schema.hpp and _labels.hpp
 //   catboost.hpp           CatBoost's JSON, with catboost_info.hpp
 //   own_format.hpp         limpid's own JSON, with own_meaning.hpp; own_format_writer.hpp writes it
+//   pipeline_format.hpp    the pipeline file, with step_json.hpp and pipeline_checks.hpp
 //   other_files.hpp        names the files that users bring by mistake
 //   schema_json.hpp        reads a schema's JSON, and typed_schema.hpp a schema file that a person typed
-//   *_impl.hpp             define the functions of io/model_file.hpp and io/schema_file.hpp
+//   *_impl.hpp             define the functions of io/model_file.hpp, io/pipeline_file.hpp and io/schema_file.hpp
 //
 // A *round* is one step of boosting, which adds a tree for each output, or several in a boosted forest. A variable
 // named `saved` is a part of the file, still in the library's own terms.
 namespace limpid::detail::formats {
 
+inline constexpr std::string_view pipeline_format_name = "limpid-pipeline";
+
+/// What a file holds: plain trees, a library's model that is more than trees, or the JSON of a pipeline file. That may
+/// have a library's file inside it, and so pipeline_format.hpp, which stands above this header, reads it.
+using SavedModel = std::variant<EnsembleParts, ModelRef, json::Document>;
+
 LIMPID_DEFERRED
-[[nodiscard]] EnsembleParts read_by_content(std::string_view bytes, const LoadOptions& options) {
+[[nodiscard]] SavedModel read_by_content(std::string_view bytes, const LoadOptions& options) {
   if (is_old_xgboost_binary(bytes)) refuse_other_file(bytes);  // It starts with a float, and so with any byte.
   std::string_view start = bytes;
   text::take_prefix(start, text::byte_order_mark);
@@ -41,8 +50,7 @@ LIMPID_DEFERRED
     return LightgbmReader<>::read(start, options);
   }
 
-  const json::Document root =
-      json::is_ubjson_object(start) ? json::UbjsonReader<>::read(bytes) : json::parse_json(bytes);
+  json::Document root = json::is_ubjson_object(start) ? json::UbjsonReader<>::read(bytes) : json::parse_json(bytes);
   if (const json::Document* const learner = root.find("learner")) {
     if (learner->has("learner_train_param")) {
       files::malformed("it is XGBoost's configuration, without trees; use save_model, not save_config");
@@ -51,6 +59,7 @@ LIMPID_DEFERRED
   }
   if (root.has("features_info")) return CatboostReader<>::read(root, options);
   if (root.text_or("format", "") == own_format_name) return read_own_format(root, options);
+  if (root.text_or("format", "") == pipeline_format_name) return root;
   if (root.has("tree_info")) {
     files::malformed("it is a LightGBM dump; save the model with booster.save_model(\"model.txt\")");
   }
@@ -58,10 +67,12 @@ LIMPID_DEFERRED
 }
 
 LIMPID_DEFERRED
-[[nodiscard]] EnsembleParts read_any_format(std::string_view bytes, const LoadOptions& options) {
-  EnsembleParts parts = read_by_content(bytes, options);
-  state_facts(parts, options);
-  return parts;
+[[nodiscard]] SavedModel read_any_format(std::string_view bytes, const LoadOptions& options) {
+  SavedModel saved = read_by_content(bytes, options);
+  if (auto* const parts = std::get_if<EnsembleParts>(&saved)) state_facts(*parts, options);
+  if (auto* const model = std::get_if<ModelRef>(&saved))
+    *model = described(*model, stated_facts(model->description(), options));
+  return saved;
 }
 
 }  // namespace limpid::detail::formats

@@ -57,16 +57,23 @@ LIMPID_COLD void drop_invented_names(List<Feature>& features, std::string_view p
   for (Feature& feature : features) feature.name.clear();
 }
 
+/// Returns what `read` returns, and puts the place, such as "column 3", in front of any complaint.
+template <class Read>
+auto at_place(const char* what, Index number, const Read& read) {
+  try {
+    return read();
+  } catch (const files::Malformed& complaint) {
+    files::malformed(what, " ", number, ": ", complaint.what());
+  }
+}
+
 /// Returns trees `first` to `last` - 1 as `read(number)` gives them, and puts the number in front of any complaint.
 template <class Read>
 [[nodiscard]] List<Tree> read_trees(Index first, Index last, const Read& read) {
   assert(first <= last);
   List<Tree> trees(last - first);
-  Index number = first;
-  try {
-    for (; number < last; ++number) trees[number - first] = read(number);
-  } catch (const files::Malformed& complaint) {
-    files::malformed("tree ", number, ": ", complaint.what());
+  for (Index number = first; number < last; ++number) {
+    trees[number - first] = at_place("tree", number, [&] { return read(number); });
   }
   return trees;
 }

@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/core/description.hpp>
 #include <limpid/detail/formats/loading.hpp>
 #include <limpid/detail/meaning/labels.hpp>
 #include <limpid/detail/meaning/spellings.hpp>
@@ -134,6 +135,17 @@ LIMPID_COLD void state_facts(EnsembleParts& parts, const LoadOptions& options) {
   state_task(parts, options.task);
   state_classes(parts, options.classes);
   if (options.codes) state_codes(parts);
+}
+
+/// Does the same for a model that is more than trees, and returns its schema and its meaning with those facts.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] ModelDescription stated_facts(const ModelDescription& model, const LoadOptions& options) {
+  EnsembleParts outline;
+  outline.base.assign(model.outputs, 0.0);
+  outline.schema = model.schema;
+  outline.meaning = model.meaning();
+  state_facts(outline, options);
+  return {.schema = outline.schema, .task = outline.meaning.task, .classes = outline.meaning.classes};
 }
 
 }  // namespace limpid::detail::formats

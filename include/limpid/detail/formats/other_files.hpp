@@ -25,6 +25,15 @@ namespace limpid::detail::formats {
   return false;
 }
 
+/// ONNX has no signature either. Its protobuf starts with field 1, a small version, and then a tag of the producer's
+/// name or version, the domain, the model's version, its description, its graph or its operator sets.
+[[nodiscard]] inline bool is_onnx(std::string_view bytes) {
+  constexpr char latest_version = 64;  // The format was at 11 after eight years.
+  constexpr std::string_view second_tags = "\x12\x1a\x22\x28\x32\x3a\x42";
+  if (bytes.size() < 3 || bytes[0] != '\x08') return false;
+  return bytes[1] > 0 && bytes[1] < latest_version && second_tags.find(bytes[2]) != std::string_view::npos;
+}
+
 /// Returns the complaint about a file that is in none of the formats that limpid reads.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] const char* other_file_complaint(std::string_view bytes) {
@@ -37,6 +46,9 @@ LIMPID_COLD [[nodiscard]] const char* other_file_complaint(std::string_view byte
   }
   if (bytes.starts_with("CBM1")) {
     return "it is in CatBoost's binary .cbm format; save it with model.save_model(\"model.json\", format=\"json\")";
+  }
+  if (is_onnx(bytes)) {
+    return "it is an ONNX model, which needs ONNX Runtime; open it with limpid::OnnxModel from <limpid/onnx.hpp>";
   }
   if (is_old_xgboost_binary(bytes)) {
     return "it is in XGBoost's old binary format (binf), which XGBoost itself reads only up to 3.0; run `pip install "

@@ -2,6 +2,7 @@
 #include <limpid/detail/formats/loading.hpp>
 #include <limpid/detail/formats/own_meaning.hpp>
 #include <limpid/detail/formats/schema_json.hpp>
+#include <limpid/detail/formats/step_json.hpp>
 
 // Reads limpid's own model format, which docs/model-files.md specifies and export_sklearn.py writes too. Every later
 // release must read what this one writes.
@@ -16,6 +17,21 @@ inline constexpr text::Spellings<LinkKind, 11> link_names{{"identity", "sigmoid"
 inline constexpr text::Spellings<CategoryRule, 3> category_rule_names{{"exact", "truncate", "truncate_float32"}};
 inline constexpr text::Spellings<Absent, 3> absent_names{{"zero", "missing", "unknown"}};
 inline constexpr text::Spellings<Offset, 3> offset_names{{"adds", "replaces_base", "last_column"}};
+
+inline void require_version(int version, int newest) {
+  if (version >= 1 && version <= newest) return;
+  files::malformed("it has format version ", version, ", and this release reads ",
+                   newest > 1 ? "versions 1 to " : "version ", newest, "; use a newer limpid");
+}
+
+LIMPID_DEFERRED
+[[nodiscard]] Link read_link(const json::Document& model) {
+  Link link;
+  link.kind = value_named(link_names, "link", model.text_or("link", "identity"));
+  link.scale = model.number_or("link_scale", 1);
+  link.steps = read_output_steps(model.items_or_none("link_steps"));
+  return link;
+}
 
 /// Folds scikit-learn's test, `float(x) <= threshold`, whose threshold is a double and may lie between two floats.
 [[nodiscard]] inline double fold_float32_input(double threshold) {
@@ -100,16 +116,12 @@ LIMPID_COLD void keep_own_rounds(EnsembleParts& parts, const Rounds& range) {
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] EnsembleParts read_own_format(const json::Document& root, const LoadOptions& options) {
   const int version = root["version"].integer();
-  if (version < 1 || version > own_format_version) {
-    files::malformed("it has format version ", version, ", and this release reads versions 1 to ", own_format_version,
-                     "; use a newer limpid");
-  }
+  require_version(version, own_format_version);
   EnsembleParts parts;
   parts.features = root["features"].integer();
   parts.base = root["base"].numbers();
   parts.divisor = root.number_or("divisor", 1);
-  parts.link.kind = value_named(link_names, "link", root.text_or("link", "identity"));
-  parts.link.scale = root.number_or("link_scale", 1);
+  parts.link = read_link(root);
   parts.routing.categories = value_named(category_rule_names, "category rule", root.text_or("categories", "exact"));
   parts.routing.zero_band = root.number_or("zero_band", Routing::zero);
   parts.source = root.text_or("source", "");
@@ -134,6 +146,7 @@ LIMPID_COLD [[nodiscard]] EnsembleParts read_own_format(const json::Document& ro
   const List<json::Document>& trees = root["trees"].items();
   parts.trees = read_trees(0, trees.size(), [&](Index t) { return read_own_tree(trees[t], inputs); });
   if (options.rounds.choice == Rounds::Choice::range) keep_own_rounds(parts, options.rounds);
+  if (version == 1 && !parts.link.steps.empty()) files::malformed("a link has no steps in format version 1");
   if (version == 1) set_objective(parts, implied_objective(parts), options);
   if (const json::Document* const saved = root.find("meaning")) parts.meaning = read_meaning(*saved);
   return parts;

@@ -89,6 +89,32 @@ void write_meaning(JsonWriter& json, const OutputMeaning& saved) {
   json.close('}');
 }
 
+/// NaN is a marker or a key here, and so is spelled out, where `JsonWriter` would write null.
+LIMPID_DEFERRED
+void write_map_numbers(JsonWriter& json, std::string_view key, const List<double>& numbers) {
+  if (numbers.empty()) return;
+  json.key(key).list(numbers, [&](double number) {
+    if (std::isnan(number)) {
+      json.value("nan");
+    } else {
+      json.value(number);
+    }
+  });
+}
+
+LIMPID_DEFERRED
+void write_output_step(JsonWriter& json, const OutputStep& step) {
+  const auto write_map = [&](const ValueMap& map) {
+    json.open('{').member("kind", maps::name_of(map.kind));
+    write_map_numbers(json, "numbers", map.numbers);
+    write_map_numbers(json, "from", map.from);
+    write_map_numbers(json, "to", map.to);
+    json.close('}');
+  };
+  json.open('{').key("maps").list(step.maps, [&](const List<ValueMap>& list) { json.list(list, write_map); });
+  json.member("balance", balance_names(step.balance)).close('}');
+}
+
 /// A model that has set its link aside is saved without it, and with the meaning of its margin.
 LIMPID_DEFERRED
 [[nodiscard]] std::string write_own_format(const TreeEnsemble& model) {
@@ -101,6 +127,9 @@ LIMPID_DEFERRED
   write_meaning(json.key("meaning"), model.meaning());
   json.member("features", parts.features).member("base", parts.base).member("divisor", parts.divisor);
   json.member("link", link_names(link.kind)).member("link_scale", link.scale);
+  if (!link.steps.empty()) {
+    json.key("link_steps").list(link.steps, [&](const OutputStep& step) { write_output_step(json, step); });
+  }
   json.member("categories", category_rule_names(parts.routing.categories));
   if (parts.routing.has_sentinel()) {
     json.member("missing", std::array{parts.routing.missing_from, parts.routing.missing_to});

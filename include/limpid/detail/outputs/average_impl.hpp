@@ -1,0 +1,122 @@
+#pragma once
+#include <limpid/detail/call/model_calls.hpp>
+#include <limpid/detail/outputs/merged_trees.hpp>
+#include <limpid/models/average.hpp>
+
+namespace limpid {
+namespace detail::outputs {
+
+/// Takes over a fact that one member states, and requires it to agree with what the earlier ones have stated.
+template <class Fact>
+void agree_on(const char* what, Fact& shared, const Fact& own, Index member) {
+  if (own == Fact{}) return;
+  if (shared != Fact{} && shared != own) fail("average", "model ", member, " differs from an earlier one in ", what);
+  shared = own;
+}
+
+/// Returns the schema that holds for both. A model that never split on a column may know less about it than another.
+LIMPID_DEFERRED
+[[nodiscard]] Schema shared_schema(const Schema& shared, const Schema& own, Index member) {
+  if (own.empty() || shared.empty()) return own.empty() ? shared : own;
+  if (shared == own) return shared;
+  List<Feature> features = shared.features();
+  for (Index j = 0; j < features.size(); ++j) {
+    const std::string column = concat(" of '", shared.name(j), "'");
+    Feature& feature = features[j];
+    std::string name = feature.name;
+    List<std::string> labels = feature.labels;
+    agree_on(concat("the name", column).c_str(), name, own[j].name, member);
+    agree_on(concat("the labels", column).c_str(), labels, own[j].labels, member);
+    if (labels != feature.labels || (feature.kind == Kind::continuous && own[j].kind != Kind::continuous))
+      feature = own[j];
+    feature.name = name;
+    // An unseen label has an answer only if every model that knows the labels has the same way with it.
+    if (!own[j].labels.empty() && own[j].unseen != feature.unseen) feature.unseen = UnseenLabel::error;
+  }
+  List<Group> groups = shared.groups();
+  agree_on("its groups of columns", groups, own.groups(), member);
+  return Schema(std::move(features), std::move(groups));
+}
+
+/// Returns the columns that some model reads, or nothing if one may read any.
+LIMPID_DEFERRED
+[[nodiscard]] FeatureList read_by_any(const List<ModelRef>& models, const ModelDescription& shared) {
+  if (shared.features == 0) return {};
+  List<char> is_read(shared.features);
+  for (const ModelRef& model : models) {
+    const ModelDescription& own = model.description();
+    if (own.reads.empty() && own.trees.get() == nullptr) return {};
+    for (const Index j : find_columns("average", own.reads, shared.schema, shared.features)) is_read[j] = 1;
+  }
+  FeatureList reads;
+  for (Index j = 0; j < shared.features; ++j) {
+    if (is_read[j] != 0) reads.emplace_back(j);
+  }
+  return reads;
+}
+
+/// Returns what holds for the mean of the models.
+LIMPID_DEFERRED
+[[nodiscard]] ModelDescription shared_description(const List<ModelRef>& models) {
+  const ModelDescription& first = models[0].description();
+  ModelDescription shared{.scale = first.scale, .settings = first.settings, .missing_value = first.missing_value};
+  for (Index m = 0; m < models.size(); ++m) {
+    const ModelDescription& own = models[m].description();
+    agree_on("its number of columns", shared.features, own.features > 0 ? own.features : own.schema.size(), m);
+    agree_on("its number of outputs", shared.outputs, own.outputs, m);
+    agree_on("its task", shared.task, own.task, m);
+    agree_on("its classes", shared.classes, own.classes, m);
+    agree_on("its unit", shared.unit, own.unit, m);
+    agree_on("its cutoff", shared.cutoff, own.cutoff, m);
+    shared.schema = shared_schema(shared.schema, own.schema, m);
+    if (own.scale != shared.scale) fail("average", "some of the models give margins, and others predictions");
+    if (own.missing_value != shared.missing_value) shared.missing_value.reset();
+    std::erase_if(shared.settings, [&](const Setting& setting) {
+      return std::none_of(own.settings.begin(), own.settings.end(), [&](const Setting& other) {
+        return other.name == setting.name && other.number == setting.number && other.text == setting.text;
+      });
+    });
+    shared.rounding += own.rounding / static_cast<double>(models.size());
+    shared.relative_rounding = std::max(shared.relative_rounding, own.relative_rounding);
+  }
+  shared.reads = read_by_any(models, shared);
+  return shared;
+}
+
+LIMPID_DEFERRED
+[[nodiscard]] Matrix mean_prediction(const List<ModelRef>& models, const Matrix& rows) {
+  Matrix sum;
+  Matrix own;
+  for (Index m = 0; m < models.size(); ++m) {
+    call::ModelCalls<>("average", models[m], rows, Schema()).predict(rows, m == 0 ? sum : own);
+    if (m == 0) continue;
+    call::require_same_outputs("average", sum.cols(), own.cols());
+    sum += own;
+  }
+  sum /= static_cast<double>(models.size());
+  return sum;
+}
+
+}  // namespace detail::outputs
+
+LIMPID_ENTRY
+ModelRef average(const List<ModelRef>& models) {
+  using namespace detail::outputs;
+  if (models.empty()) detail::fail("average", "there are no models");
+  if (models.size() == 1) return models[0];
+  ModelDescription facts = shared_description(models);
+  if (!can_merge(models))
+    return described([models](const Matrix& rows) { return mean_prediction(models, rows); }, facts);
+
+  const TreeEnsemble merged = merged_trees(models, facts);
+  facts.trees = merged;
+  const auto predict = [models, merged](const Matrix& rows) {
+    // The merged trees stand for a model only if its own do, and opening a line to it compares the two.
+    for (const ModelRef& model : models)
+      static_cast<void>(detail::call::ModelCalls<>("average", model, rows, Schema()));
+    return merged.predict(rows);
+  };
+  return described(predict, facts);
+}
+
+}  // namespace limpid
