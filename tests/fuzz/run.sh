@@ -6,10 +6,11 @@ cd "$(dirname "$0")/../.."
 source cmake/apt.sh
 apt_install clang-19 libclang-rt-19-dev pkg-config libeigen3-dev nlohmann-json3-dev
 seconds=${1:-600} targets=("${@:2}")
-[ ${#targets[@]} -gt 0 ] || targets=(xgboost lightgbm catboost own_format csv libsvm schema trees)
+[ ${#targets[@]} -gt 0 ] || targets=(xgboost lightgbm catboost own_format pipeline csv libsvm schema trees)
 
 mkdir -p build/fuzz/trees
 cp -r tests/fuzz/seeds/. build/fuzz
+cp tests/data/pipelines/*.json build/fuzz/pipeline
 for library in xgb:xgboost lgb:lightgbm cat:catboost; do
   mkdir -p "build/fuzz/${library#*:}"
   for folder in tests/data/models/"${library%:*}"*; do cp "$folder"/model.* "build/fuzz/${library#*:}/${folder##*/}"; done

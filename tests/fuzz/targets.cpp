@@ -39,6 +39,17 @@ void use_model_file(std::string_view bytes) {
   static_cast<void>(limpid::TreeShap(model).explain(rows));
 }
 
+void use_pipeline_file(std::string_view bytes) {
+  const limpid::Pipeline model = limpid::load_pipeline_from_memory(bytes);
+  if (model.features() * model.outputs() > 10'000) return;
+  if (const std::optional<limpid::TreeEnsemble> trees = model.trees()) require_survives_saving(*trees);
+  // Row by row, since a model may refuse some of these values.
+  const limpid::Matrix rows = odd_rows(model.features());
+  for (Index r = 0; r < rows.rows(); ++r) require(model.predict(rows.row(r)).cols() == model.outputs());
+  static_cast<void>(model.margin().predict(rows));
+  static_cast<void>(limpid::TreeShap(model, rows).explain(rows));
+}
+
 /// Reads the input as choices. Past its end it always takes the first.
 class Choices {
  public:
@@ -142,6 +153,7 @@ void (*target)(std::string_view) = nullptr;
 // NOLINTBEGIN(readability-identifier-naming): the names are libFuzzer's.
 extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   const std::map<std::string_view, decltype(target)> others{{"--target=trees", use_trees},
+                                                            {"--target=pipeline", use_pipeline_file},
                                                             {"--target=csv", use_table},
                                                             {"--target=libsvm", use_libsvm},
                                                             {"--target=schema", use_schema_file}};

@@ -41,6 +41,21 @@ TEST_CASE("A pipeline file predicts from the source columns", "[io]") {
   CHECK(limpid::load_pipeline(seed_pipeline("embedded")).predict(Matrix{{-3}, {-9}}) == Matrix{{1}, {2}});
 }
 
+TEST_CASE("Exported pipelines give their estimators' answers for a table in words", "[io]") {
+  const std::string name =
+      GENERATE("forest", "logistic", "multinomial", "poisson", "svm", "pca", "histogram", "xgboost_sparse", "lightgbm",
+               "catboost", "isotonic", "sigmoid_folds", "log_target");
+  INFO(name);
+  const std::filesystem::path folder = source_file("tests/data/pipelines");
+  const limpid::Pipeline model = limpid::load_pipeline(folder / (name + ".json"));
+  List<std::string> columns{name};
+  if (model.outputs() > 1) columns = {name + ":0", name + ":1", name + ":2"};
+  const Matrix expected = limpid::read_csv(folder / "rows.csv", limpid::Schema::named(columns)).data;
+  const Matrix answers = model.predict(limpid::read_csv(folder / "rows.csv", model).data);
+  const double roundoff = name.starts_with("xgboost") ? 1e-6 : 1e-12;
+  CHECK(gap(answers, expected) <= roundoff * expected.cwiseAbs().maxCoeff());
+}
+
 TEST_CASE("load_model opens a pipeline that folds, which survives saving", "[io]") {
   const limpid::Pipeline whole = limpid::load_pipeline(seed_pipeline("folded"));
   const limpid::TreeEnsemble trees = limpid::load_model(seed_pipeline("folded"));
@@ -50,7 +65,8 @@ TEST_CASE("load_model opens a pipeline that folds, which survives saving", "[io]
   CHECK(trees.meaning() == whole.meaning());
 
   limpid::EnsembleParts parts = trees.parts();
-  parts.link.steps.emplace_back().maps = {{limpid::ValueMap::impute(0), {limpid::MapKind::clip, {0, limpid::infinity}}}};
+  parts.link.steps.emplace_back().maps = {
+      {limpid::ValueMap::impute(0), {limpid::MapKind::clip, {0, limpid::infinity}}}};
   CHECK(limpid::load_model_from_memory(limpid::save_model_to_memory(limpid::TreeEnsemble(parts))).parts() == parts);
 
   CHECK_THROWS_WITH(limpid::load_model(seed_pipeline("linear")), says("open it with load_pipeline"));
@@ -61,8 +77,9 @@ TEST_CASE("load_pipeline opens the files of load_model, with its options", "[io]
   const limpid::Pipeline forest = limpid::load_pipeline(source_file("examples/data/tumours/forest.json"));
   CHECK(forest.predict(tumours().test.data) == tumours().forest.predict(tumours().test.data));
   CHECK(forest.trees().has_value());
-  CHECK_THROWS_WITH(limpid::load_pipeline(source_file("examples/data/tumours/forest.json"), {.task = limpid::Task::ranking}),
-                    says("limpid::load_pipeline"));
+  CHECK_THROWS_WITH(
+      limpid::load_pipeline(source_file("examples/data/tumours/forest.json"), {.task = limpid::Task::ranking}),
+      says("limpid::load_pipeline"));
 }
 
 TEST_CASE("Options add to a pipeline file, or are refused", "[io]") {
@@ -128,7 +145,8 @@ TEST_CASE("An inconsistent pipeline file names its fault", "[io]") {
       {"embedded", "/model/encoding", "\"hex\"", "is not base64"},
       {"embedded", "/model/encoding", "null", "the file inside it: it is not a model"},
       {"embedded", "/model/rounds", "[0, 5]", "boosting rounds"}};
-  for (const auto& [name, place, value, words] : faults) CHECK_THAT(pipeline_complaint(name, place, value), says(words));
+  for (const auto& [name, place, value, words] : faults)
+    CHECK_THAT(pipeline_complaint(name, place, value), says(words));
 
   const std::string text = read_text(seed_pipeline("folded"));
   for (std::size_t size = 20; size + 2 < text.size(); size += 37) {

@@ -34,7 +34,8 @@ TEST_CASE("An average refuses models that differ", "[models]") {
   CHECK_THROWS_WITH(limpid::average({}), says("no models"));
   CHECK_THROWS_WITH(of({.features = 2}, {.features = 3}), says("model 1 differs from an earlier one in its number of"));
   CHECK_THROWS_WITH(of({.classes = {"a", "b"}}, {.classes = {"b", "a"}}), says("its classes"));
-  CHECK_THROWS_WITH(of({.unit = limpid::OutputUnit::log_odds}, {.unit = limpid::OutputUnit::probability}), says("unit"));
+  CHECK_THROWS_WITH(of({.unit = limpid::OutputUnit::log_odds}, {.unit = limpid::OutputUnit::probability}),
+                    says("unit"));
   CHECK_THROWS_WITH(of(labelled({"x", "y"}), labelled({"y", "x"})), says("the labels of 'job'"));
   CHECK(of(labelled({}), labelled({"y", "x"})).description().schema[0].labels.size() == 2);
 

@@ -18,7 +18,8 @@ limpid::EnsembleParts staircase_parts(Index outputs = 1) {
       for (Index k = 0; k < outputs; ++k) {
         const double height = 0.25 * static_cast<double>(k == feature ? k + 1 : 1);
         const limpid::Node split{.feature = feature, .threshold = edge / 2.0 - 1.75, .left = 1, .right = 2};
-        parts.trees.push_back({.nodes = {split, {}, {}}, .values = {0, -height, height}, .covers = {2, 1, 1}, .output = k});
+        parts.trees.push_back(
+            {.nodes = {split, {}, {}}, .values = {0, -height, height}, .covers = {2, 1, 1}, .output = k});
       }
     }
   }
@@ -107,7 +108,8 @@ TEST_CASE("Behind a falling calibration the margin is a score for the other clas
   const Matrix rows = normal_rows(100, 3);
   const List<std::string> swapped{"defaulted", "repaid"};
   CHECK(limpid::TreeShap(model).explain(rows).about.meaning.classes == swapped);
-  CHECK(limpid::shap_values(model, rows.row(0), rows, {.scale = limpid::Scale::margin}).about.meaning.classes == swapped);
+  CHECK(limpid::shap_values(model, rows.row(0), rows, {.scale = limpid::Scale::margin}).about.meaning.classes ==
+        swapped);
 
   limpid::EnsembleParts parts = model.parts();
   parts.meaning.classes = {};
@@ -127,8 +129,9 @@ TEST_CASE("The fast paths give the answers of a black box behind any steps", "[m
   rivals.link.steps[0].balance = limpid::Balance::normalise;
   const Matrix rows = normal_rows(40, 3);
   const Matrix background = normal_rows(6, 3, 2);
-  for (const limpid::TreeEnsemble& model : {calibrated_stairs(isotonic_step()), calibrated_stairs(platt_step(-1, 0)),
-                                            calibrated_stairs(step_of({ValueMap::linear(-3, 7)})), limpid::TreeEnsemble(rivals)}) {
+  for (const limpid::TreeEnsemble& model :
+       {calibrated_stairs(isotonic_step()), calibrated_stairs(platt_step(-1, 0)),
+        calibrated_stairs(step_of({ValueMap::linear(-3, 7)})), limpid::TreeEnsemble(rivals)}) {
     const Matrix exact = limpid::exact_shap(without_trees(model), rows, background).values;
     CHECK(gap(limpid::shap_values(model, rows, background).values, exact) < 1e-9);
     const limpid::PartialDependence slow = limpid::partial_dependence(without_trees(model), rows, 0);
@@ -136,7 +139,8 @@ TEST_CASE("The fast paths give the answers of a black box behind any steps", "[m
   }
   const limpid::TreeEnsemble scaled = calibrated_stairs(step_of({ValueMap::linear(-3, 7)}));
   CHECK(limpid::shap_values(scaled, rows, background).about.method == "TreeSHAP");
-  CHECK_THROWS_WITH(limpid::TreeShap(limpid::TreeEnsemble(rivals), {.scale = limpid::Scale::prediction}), says("smooth"));
+  CHECK_THROWS_WITH(limpid::TreeShap(limpid::TreeEnsemble(rivals), {.scale = limpid::Scale::prediction}),
+                    says("smooth"));
 }
 
 TEST_CASE("Rescaled values add up to the prediction, across flat parts too", "[models]") {
@@ -160,11 +164,10 @@ TEST_CASE("A counterfactual finds its way off a flat part", "[models]") {
 }
 
 TEST_CASE("The bound on rounding holds behind steps", "[models]") {
-  const List<OutputStep> steps{platt_step(-3, 1),
-                               step_of({{MapKind::interpolate, {}, {0, 0.5, 0.5 + 1e-9, 1}, {0, 0.2, 0.3, 1}}}),
-                               step_of({ValueMap::linear(4, 2), {MapKind::expm1}}),
-                               step_of({ValueMap::linear(3, -1), {MapKind::power, {2}}}),
-                               step_of({{MapKind::inverse_box_cox, {0.3}}, ValueMap::linear(1e3, 5)})};
+  const List<OutputStep> steps{
+      platt_step(-3, 1), step_of({{MapKind::interpolate, {}, {0, 0.5, 0.5 + 1e-9, 1}, {0, 0.2, 0.3, 1}}}),
+      step_of({ValueMap::linear(4, 2), {MapKind::expm1}}), step_of({ValueMap::linear(3, -1), {MapKind::power, {2}}}),
+      step_of({{MapKind::inverse_box_cox, {0.3}}, ValueMap::linear(1e3, 5)})};
   for (const limpid::LinkKind kind : {limpid::LinkKind::identity, limpid::LinkKind::sigmoid}) {
     for (const OutputStep& step : steps) {
       limpid::EnsembleParts parts = staircase_parts();
