@@ -161,6 +161,19 @@ TEST_CASE("A counterfactual finds its way off a flat part", "[models]") {
   const limpid::Counterfactual answer = limpid::counterfactual(model, row, normal_rows(200, 3));
   REQUIRE(answer.status == limpid::CounterfactualStatus::found);
   CHECK(model.predict(answer.point)(0) > 0.5);
+
+  const Matrix background = normal_rows(200, 3);
+  const limpid::TreeEnsemble falling =
+      calibrated_stairs(step_of({ValueMap::linear(-1, 0), isotonic_step().maps[0][0]}));
+  for (const limpid::TreeEnsemble& trees : {model, falling}) {
+    for (const Matrix& start : {Matrix{{-2, -1.6, -0.9}}, Matrix{{1.3, 2, 1.9}}}) {
+      // This is the margin at which the prediction is 0.7.
+      const double edge = trees.link().steps[0].maps[0].size() == 1 ? 1.5 : -1.5;
+      const limpid::Counterfactual whole = limpid::counterfactual(trees, start, background, {.cutoff = 0.7});
+      const limpid::Counterfactual raw = limpid::counterfactual(trees.margin(), start, background, {.cutoff = edge});
+      CHECK_THAT(whole.distance, WithinAbs(raw.distance, 1e-12));
+    }
+  }
 }
 
 TEST_CASE("The bound on rounding holds behind steps", "[models]") {

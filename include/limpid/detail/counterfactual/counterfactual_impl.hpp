@@ -13,8 +13,9 @@
 //      column_scale.hpp, steps.hpp). Together the domains are the search space (search_space.hpp).
 //   2. The case is predicted, which settles the target (target.hpp).
 //   3. A search gets the space, the target and a share of the budget as a `Problem` (problem.hpp), and returns a
-//      candidate or nothing. The default is in scan_search.hpp, with proposals.hpp, thresholds.hpp and knapsack.hpp.
-//      The other searches are in wachter.hpp, greedy.hpp and nearest_unlike.hpp, and the first two share moves.hpp.
+//      candidate or nothing. The default is in scan_search.hpp, with proposals.hpp, thresholds.hpp, knapsack.hpp
+//      and margin_guide.hpp. The other searches are in wachter.hpp, greedy.hpp and nearest_unlike.hpp, and the first
+//      two share moves.hpp.
 //   4. This file trusts no search: it checks the candidate against the space, predicts it once more, and only then
 //      reports it as an answer. For a further answer, it rules out a change of the last one and goes back to 3.
 //
@@ -189,7 +190,7 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 class AnswerFinder {
  public:
-  AnswerFinder(const cases::ExplainedCase<>& subject, const CounterfactualOptions& options)
+  AnswerFinder(const ModelRef& model, const cases::ExplainedCase<>& subject, const CounterfactualOptions& options)
       : subject_(subject),
         options_(options),
         greedy_variables_(subject.variables_of(subject.model.columns(options.candidates))),
@@ -204,7 +205,8 @@ class AnswerFinder {
                 {.margin = options.margin,
                  .rounding = subject.model.description().rounding,
                  .relative_rounding = subject.model.description().relative_rounding,
-                 .possible = decided_.rules().valid_cutoffs()}) {}
+                 .possible = decided_.rules().valid_cutoffs()}),
+        guide_(MarginGuide<>::of(model, subject.model, target_)) {}
 
   /// Finds a first answer. Then it rules out the costliest change of the latest answer and searches again. If that
   /// finds nothing, the change is let back in, and the next costliest is ruled out instead.
@@ -318,7 +320,9 @@ class AnswerFinder {
       case CounterfactualSearch::automatic: break;
     }
     const ScanCosts costs{.per_change = options_.change_cost, .per_distance_from_data = options_.near_data};
-    return ScanSearch<>(problem, costs, random).run();
+    Problem<> guided = problem;
+    if (guide_) guided.guide = &*guide_;
+    return ScanSearch<>(guided, costs, random).run();
   }
 
   const cases::ExplainedCase<>& subject_;
@@ -328,6 +332,7 @@ class AnswerFinder {
   List<double> before_;
   cases::CaseDecision<> decided_;
   Target target_;
+  std::optional<MarginGuide<>> guide_;
   Index attempts_ = 0;  // Each attempt draws its own random numbers.
 };
 
@@ -338,7 +343,7 @@ ResultList<Counterfactual> explain_row(const ModelRef& model, const DataView& ro
   require_at_least(subject.function(), "count", count, 1);
   check_cancel(options.execution);
   check_options(subject, options);
-  return AnswerFinder<>(subject, options).find(count);
+  return AnswerFinder<>(model, subject, options).find(count);
 }
 
 }  // namespace detail::counterfactual

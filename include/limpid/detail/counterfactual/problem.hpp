@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/counterfactual/margin_guide.hpp>
 #include <limpid/detail/counterfactual/search_space.hpp>
 #include <limpid/detail/counterfactual/target.hpp>
 #include <limpid/detail/trees/float32.hpp>
@@ -17,6 +18,7 @@ struct Problem {
   const Execution& execution;
   Index row_limit = 0;        ///< The search ends once the model has predicted this many rows in the whole call.
   bool tries_floats = false;  ///< Each row must also meet the target once its values are rounded to float.
+  const MarginGuide<>* guide = nullptr;  ///< If there is one, leads are measured on the margin.
 
   /// Returns how many more rows can be tried.
   [[nodiscard]] Index rows_left() const {
@@ -50,9 +52,16 @@ struct Problem {
       write(i, row);
       is_allowed[i] = static_cast<char>(space.derive(row));
     };
-    const Matrix answers = subject.model.predict_each(affordable, write_and_derive, execution);
+    const auto predict = [&](const std::function<void(Index, double*)>& make) {
+      return guide != nullptr ? guide->predict_each(affordable, make, execution)
+                              : subject.model.predict_each(affordable, make, execution);
+    };
+    const auto judge = [&](const Matrix& answers, Index i) {
+      return guide != nullptr ? guide->judge(answers(i, 0)) : target.judge(answers.data() + i * answers.cols());
+    };
+    const Matrix answers = predict(write_and_derive);
     for (Index i = 0; i < affordable; ++i) {
-      if (is_allowed[i] != 0) verdicts[i] = target.judge(answers.data() + i * answers.cols());
+      if (is_allowed[i] != 0) verdicts[i] = judge(answers, i);
     }
     if (!tries_floats) return verdicts;
 
@@ -60,9 +69,9 @@ struct Problem {
       write_and_derive(i, row);
       for (Index j = 0; j < subject.features(); ++j) row[j] = trees::to_float32(row[j]);
     };
-    const Matrix rounded = subject.model.predict_each(affordable, write_floats, execution);
+    const Matrix rounded = predict(write_floats);
     for (Index i = 0; i < affordable; ++i) {
-      const Verdict verdict = target.judge(rounded.data() + i * rounded.cols());
+      const Verdict verdict = judge(rounded, i);
       if (verdicts[i].meets_target && !verdict.meets_target) verdicts[i] = verdict;
     }
     return verdicts;

@@ -9,7 +9,7 @@ inline constexpr double largest_lead = 1e100;
 
 /// How a candidate fared. One that was not predicted, or whose derived features break a constraint, keeps the defaults.
 struct Verdict {
-  /// How far it is past the target's near edge, in the output's units. It is negative before that edge.
+  /// How far it is past the target's near edge, in the output's units or a `MarginGuide`'s. It is negative before it.
   double lead = -infinity;
   bool meets_target = false;
   double output = missing;  ///< The value of the output that the target is about.
