@@ -136,7 +136,7 @@ TEST_CASE("An inconsistent pipeline file names its fault", "[io]") {
       {"folded", "/model/features", "4000000", "takes 4000000 columns but is given 2"},
       {"linear", "/model/coefficients/0", "[1]", "takes 1 columns but is given 2"},
       {"linear", "/model/coefficients", "[]", "no coefficients"},
-      {"linear", "/inputs/0/columns/0/maps", "[]", "check row 1"},
+      {"linear", "/inputs/0/columns/0/maps/0/numbers/0", "-999", "check row 1"},
       {"linear", "/outputs", R"([{"maps": [[{"kind": "normal_quantile"}]]}])", "check row 0"},
       {"average", "/model/members", "[]", "no models"},
       {"average", "/model/members/1/model/base", "[]", "member 1: the model has 0 outputs"},

@@ -27,11 +27,19 @@ class PipelineReader {
       files::malformed("its checks have ", columns.count, " columns but its schema has ", columns.schema.size());
     }
 
-    const auto [whole, estimator] = PipelineReader().read_pipeline(root, columns, /*depth=*/0);
-    checks.require_passed(ModelRef(whole), estimator);
+    Layers layers = PipelineReader().read_layers(root, columns, /*depth=*/0);
+    const Pipeline whole(layers.inner.model, layers.steps);
+    checks.require_passed(ModelRef(whole), estimator_through(whole, layers));
     if (options.task == Task::unknown && options.classes.empty() && !options.codes) return whole;
+
     const ModelDescription facts = stated_facts(ModelRef(whole).description(), options);
-    return Pipeline(whole, {.schema = facts.schema, .meaning = facts.meaning()});
+    layers.steps.schema = facts.schema;
+    layers.steps.meaning.task = facts.task;
+    layers.steps.meaning.classes = facts.classes;
+    // The source columns would otherwise inherit the doubt about their labels once more.
+    const Schema& inside = layers.inner.model.description().schema;
+    return Pipeline(described(layers.inner.model, {.schema = options.codes ? taken_as_codes(inside) : inside}),
+                    layers.steps);
   }
 
  private:
@@ -51,6 +59,12 @@ class PipelineReader {
   struct Part {
     ModelRef model;
     Estimator estimator;
+  };
+
+  /// What a pipeline is put together from.
+  struct Layers {
+    Part inner;
+    PipelineSteps steps;
   };
 
   /// The recorded answers hold for the exported model only, so nothing may change what it predicts.
@@ -81,13 +95,13 @@ class PipelineReader {
       case Type::average: return read_average(saved["members"].items(), columns, depth);
       case Type::pipeline: break;
     }
-    const auto [pipeline, estimator] = read_pipeline(saved, columns, depth);
-    const ModelRef model = described(pipeline);
-    return {model, estimator};
+    const Layers layers = read_layers(saved, columns, depth);
+    const Pipeline pipeline(layers.inner.model, layers.steps);
+    const Estimator estimator = estimator_through(pipeline, layers);
+    return {described(pipeline), estimator};
   }
 
-  [[nodiscard]] std::pair<Pipeline, Estimator> read_pipeline(const json::Document& saved, const Columns& columns,
-                                                             Index depth) {
+  [[nodiscard]] Layers read_layers(const json::Document& saved, const Columns& columns, Index depth) {
     PipelineSteps steps;
     steps.inputs = read_input_steps(saved.items_or_none("inputs"));
     steps.outputs = read_output_steps(saved.items_or_none("outputs"));
@@ -98,14 +112,15 @@ class PipelineReader {
 
     const Part inner =
         read_model(saved["model"], has_inputs ? Columns{steps.inputs.back().columns.size()} : columns, depth + 1);
-    const List<OutputStep> outputs = steps.outputs;
-    const Pipeline pipeline(inner.model, std::move(steps));
-    const auto estimator = [pipeline, outputs, inside = inner.estimator](const Matrix& rows) {
+    return {inner, std::move(steps)};
+  }
+
+  [[nodiscard]] static Estimator estimator_through(const Pipeline& pipeline, const Layers& layers) {
+    return [pipeline, outputs = layers.steps.outputs, inside = layers.inner.estimator](const Matrix& rows) {
       Estimate estimate = inside(pipeline.transform(rows));
       follow_steps(outputs, estimate);
       return estimate;
     };
-    return {pipeline, estimator};
   }
 
   [[nodiscard]] Part read_average(const List<json::Document>& saved, const Columns& columns, Index depth) {
