@@ -18,6 +18,7 @@ from sklearn import metrics
 
 CASES = 3  # This many rows get the commands that give a result for each row.
 SHAP_ROWS = 10
+DECIDING_ERRORS = 4  # An estimated contribution is a reason only beyond this many standard errors.
 
 
 def require(holds: Any, complaint: str) -> None:
@@ -116,7 +117,11 @@ class Trial:
         rows = ["--rows", f"0-{SHAP_ROWS - 1}"]
         ours = self.ask("shap", *rows, *self.against)
         values = np.array(ours["values"])
-        self.agree("the sum", values.sum(axis=2) + ours["base_value"], np.array(self.ask("predict", *rows)["raw"]))
+        predicted = self.ask("predict", *rows)
+        total = np.array(
+            predicted.get("raw", predicted["prediction"])
+        )  # An average of calibrated models has no margin.
+        self.agree("the sum", values.sum(axis=2) + ours["base_value"], total)
         if self.model.shap and self.uses_covers:
             self.agree("values", values[:, :, : self.table.shape[1]], self.model.shap(self.table[:SHAP_ROWS]))
 
@@ -164,6 +169,9 @@ class Trial:
         explained = self.ask("shap", "--rows", f"0-{CASES - 1}", *self.against)
         for row, ours in enumerate(self.cases("reasons", "--adverse", adverse, *self.against)):
             pushes = sign * np.array(explained["values"][row][0])
+            if self.model.is_estimated:
+                errors = np.array(explained["standard_errors"][row][0] if "standard_errors" in explained else 0)
+                pushes = np.where(pushes > DECIDING_ERRORS * errors, pushes, 0)
             if ours["reasons"]:
                 leader = explained["features"][pushes.argmax()]
                 require(ours["reasons"][0]["code"] == leader, f"row {row}'s first reason is not {leader}")

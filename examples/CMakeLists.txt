@@ -7,7 +7,7 @@ target_link_libraries(explain PRIVATE CLI11::CLI11)
 set_target_properties(explain PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(explain/main.cpp explain/job.cpp explain/shap_method.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-foreach(name demo five_fields credit_service text_and_image)
+foreach(name demo five_fields credit_service loan_service text_and_image)
   limpid_add_program(${name} ${name}.cpp)
 endforeach()
 

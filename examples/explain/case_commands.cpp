@@ -138,6 +138,7 @@ void reasons(const Arguments& arguments) {
   const limpid::Adverse adverse = chosen_adverse(arguments, rules_of(job.model()));
   if (adverse.is_assumed && job.outputs() == 1) job.require_no_other_labels();
   const ShapMethod method(job, arguments);
+  method.refuse_idle_seed();
   limpid::ReasonOptions options{.output = arguments.output};
   if (!adverse.is_assumed) options = {.adverse = adverse.direction, .output = adverse.output};
   if (arguments.top) options.top = *arguments.top;

@@ -67,6 +67,7 @@ inline std::string in_command_line_words(std::string message) {
       {"`output`", "--output"},
       {"`queries`", "--query"},
       {"`range`", "--range"},
+      {"`rounds`", "--rounds"},
       {"`samples`", "--samples"},
       {"`target_class`", "--class"},
       {"target_class", "--class"},

@@ -1,6 +1,6 @@
 #include "model_file.hpp"
 
-#include <limpid/io/model_file.hpp>
+#include <limpid/io/pipeline_file.hpp>
 #include <limpid/models/offset.hpp>
 
 #include "onnx_file.hpp"
@@ -30,7 +30,7 @@ limpid::ModelRef open_file(const Arguments& arguments) {
   if (is_onnx(arguments)) return open_onnx(arguments);
   refuse_option(!arguments.onnx_output.empty(), "--onnx-output", "to a model that is not an .onnx file");
   refuse_option(arguments.missing_text.has_value(), "--missing-text", "to a model that is not an .onnx file");
-  return limpid::described(limpid::load_model(arguments.model, load_options(arguments)));
+  return limpid::described(limpid::load_pipeline(arguments.model, load_options(arguments)));
 }
 
 limpid::ModelRef with_unit(const limpid::ModelRef& model, limpid::OutputUnit unit) {

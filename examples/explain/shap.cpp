@@ -8,6 +8,7 @@ void shap(const Arguments& arguments) {
   Job job(arguments, Work::streams_rows);
   refuse_idle_shap_options(arguments, job.model());
   const ShapMethod method(job, arguments);
+  method.refuse_idle_seed();
   limpid::ResultWriter writer = job.writer({.top = arguments.top});
   const Index features = job.features();
   const Index values_per_output = arguments.interactions ? features * features : features;

@@ -11,6 +11,8 @@
 namespace explain {
 namespace {
 
+constexpr const char* nothing_is_drawn = "to an exact method without --sample, since nothing is drawn";
+
 bool is_tree_method(const Arguments& arguments) { return arguments.method.empty() || arguments.method == "tree"; }
 
 /// Without --method, a model that TreeSHAP cannot explain gets whichever method `limpid::Explainer` finds best.
@@ -74,8 +76,7 @@ void refuse_idle_shap_options(const Arguments& arguments, const limpid::ModelRef
   const bool is_estimate = arguments.method == "kernel" || arguments.method == "permutation";
   refuse_option(arguments.coalitions > 0 && !is_estimate, "--coalitions",
                 "to an exact method; it needs --method kernel or permutation");
-  refuse_option(arguments.seed && !is_estimate && arguments.sample == 0, "--seed",
-                "to an exact method without --sample, since nothing is drawn");
+  refuse_option(arguments.seed && !is_estimate && arguments.sample == 0, "--seed", nothing_is_drawn);
   if (arguments.interactions && is_estimate) throw UsageError("--interactions needs --method tree or exact");
 }
 
@@ -89,6 +90,11 @@ ShapMethod::ShapMethod(Job& job, const Arguments& arguments) : job_(job), argume
     model_ = on_scale(job.model(), is_margin_by_default ? "margin" : arguments.scale);
     background_ = shap_background(job, arguments);
   }
+}
+
+void ShapMethod::refuse_idle_seed() const {
+  refuse_option(arguments_.seed && chosen_ && !asks_for_predictions() && arguments_.sample == 0, "--seed",
+                nothing_is_drawn);
 }
 
 bool ShapMethod::asks_for_predictions() const { return chosen_ ? chosen_->asks_for_predictions() : !trees_; }

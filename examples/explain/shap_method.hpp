@@ -29,6 +29,9 @@ class ShapMethod {
   /// Returns whether each row costs thousands of predictions.
   [[nodiscard]] bool asks_for_predictions() const;
 
+  /// Refuses --seed if the library has chosen a closed form. A command that draws nothing else calls it.
+  void refuse_idle_seed() const;
+
   /// Says on standard error what was chosen for a model without trees, if the output is CSV and so has no heading.
   void note_choice() const;
 

@@ -41,6 +41,8 @@ struct Reason {
   double contribution = 0;   ///< Their sum, with the sign and in the units of the SHAP values.
   bool is_missing = false;   ///< Its most adverse feature or group has no value in the row.
   bool nearly_ties = false;  ///< The next reason, listed or not, is within `near_tie` or the sampling error of it.
+  /// The row's value of its most adverse feature, as a label, a rounded number or "missing". A group has none.
+  std::string value_text{};
 };
 
 struct Reasons {

@@ -3,6 +3,7 @@
 #include <limpid/core/ranking.hpp>
 #include <limpid/detail/keys.hpp>
 #include <limpid/detail/meaning/labels.hpp>
+#include <limpid/detail/text/numbers.hpp>
 #include <limpid/local/reasons.hpp>
 
 // Reasons are SHAP values, added up and ranked. A *characteristic* is what can become a reason: all the players under
@@ -112,6 +113,9 @@ LIMPID_DEFERRED
                 .features = sum.features,
                 .contribution = sum.contribution,
                 .is_missing = std::all_of(worst.features.begin(), worst.features.end(), has_no_value)};
+  if (worst.features.size() == 1) {
+    reason.value_text = text::value_text(players.schema()[worst.features[0]], row(0, worst.features[0]));
+  }
   if (reason.is_missing) {
     reason.text = words.missing_text.empty() ? concat(worst.name, " is missing") : words.missing_text;
   } else {

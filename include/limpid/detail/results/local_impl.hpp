@@ -237,7 +237,8 @@ void ResultTraits<Reasons>::write_json(JsonWriter& json, const Reasons& result) 
   json.key("reasons").list(result.reasons, [&](const Reason& reason) {
     json.open('{').member("code", reason.code).member("text", reason.text);
     json.member("features", reason.features).member("contribution", reason.contribution);
-    json.member("is_missing", reason.is_missing).member("nearly_ties", reason.nearly_ties).close('}');
+    json.member("is_missing", reason.is_missing).member("nearly_ties", reason.nearly_ties);
+    json.member("value_text", reason.value_text).close('}');
   });
   json.member("adverse_class", result.adverse_class).member("undecided", result.undecided);
   json.member("assumed_adverse", result.assumed_adverse);

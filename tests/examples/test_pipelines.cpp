@@ -1,0 +1,75 @@
+// Runs explain and the loan service on models that are more than trees.
+#include <limpid/io/csv.hpp>
+
+#include "support/programs.hpp"
+
+namespace {
+
+std::filesystem::path pipeline_rows() { return source_file("tests/data/pipelines/rows.csv"); }
+
+Outcome explain_pipeline(const std::string& command, const std::string& name, const std::string& options = "") {
+  const std::filesystem::path model = source_file("tests/data/pipelines") / (name + ".json");
+  return run_program(
+      "explain", command + " --model" + in_shell_quotes(model) + "--data" + in_shell_quotes(pipeline_rows()) + options);
+}
+
+void check_usage_error(const Outcome& outcome, const std::string& words) {
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, says(words));
+}
+
+}  // namespace
+
+TEST_CASE("explain picks the SHAP method and the scale that suit each kind of model", "[examples]") {
+  struct Kind {
+    std::string name;
+    std::string method;
+    bool has_margin;
+  };
+  const Kind kind = GENERATE(Kind{"forest", "TreeSHAP", true}, Kind{"isotonic", "TreeSHAP", true},
+                             Kind{"logistic", "Linear SHAP", true}, Kind{"pca", "Exact SHAP", true},
+                             Kind{"sigmoid_folds", "Exact SHAP", false});
+  CAPTURE(kind.name);
+  const auto predicted = explain_pipeline("predict", kind.name, "--format json").json();
+  const Matrix own_answers = limpid::read_csv(pipeline_rows(), limpid::Schema::named({kind.name})).data;
+  CHECK(gap(to_matrix(predicted["prediction"]), own_answers) < 1e-9);
+  REQUIRE(predicted.contains("raw") == kind.has_margin);
+
+  const auto explained = explain_pipeline("shap", kind.name, "--rows 1 --format json").json();
+  CHECK(explained["method"] == kind.method);
+  CHECK(explained["features"] == nlohmann::json({"income", "home", "age", "grade"}));
+  const double total = to_matrix(explained["values"]).sum() + explained["base_value"][0].get<double>();
+  CHECK_THAT(total, WithinAbs(predicted[kind.has_margin ? "raw" : "prediction"][1][0].get<double>(), 1e-9));
+}
+
+TEST_CASE("Every command of explain works without trees", "[examples]") {
+  const std::string name = GENERATE(as<std::string>(), "logistic", "sigmoid_folds");
+  for (const char* command : {"reasons --adverse lower --rows 0", "lime --samples 200 --rows 0", "anchor --rows 0",
+                              "counterfactual --rows 0", "effects --feature home", "report --out /dev/stdout"}) {
+    const Outcome outcome = explain_pipeline(command, name);
+    CAPTURE(name, command, outcome.err);
+    CHECK(outcome.status == 0);
+  }
+  CHECK_THAT(explain_pipeline("shap", name, "--rows 0 --format csv").err, says("the contributions are by"));
+}
+
+TEST_CASE("explain refuses what needs trees or a margin where there is none", "[examples]") {
+  check_usage_error(explain_pipeline("shap", "logistic", "--method tree"), "leave --method out");
+  check_usage_error(explain_pipeline("shap", "logistic", "--interactions"), "--method exact");
+  check_usage_error(explain_pipeline("shap", "logistic", "--coalitions 50"), "--coalitions");
+  check_usage_error(explain_pipeline("shap", "logistic", "--seed 3"), "--seed");
+  check_usage_error(explain_pipeline("predict", "logistic", "--offset age"), "--offset");
+  check_usage_error(explain_pipeline("shap", "sigmoid_folds", "--scale margin"), "no raw score");
+  CHECK_THAT(explain_pipeline("predict", "logistic", "--rounds 3").err, says("--rounds"));
+  CHECK(explain_pipeline("shap", "forest", "--rows 0 --interactions").status == 0);
+}
+
+TEST_CASE("The loan service answers in the table's own words", "[examples]") {
+  const std::filesystem::path folder = source_file("examples/data/loans");
+  const Outcome outcome =
+      run_program("loan_service", in_shell_quotes(folder / "pipeline.json") + in_shell_quotes(folder / "loans.csv") +
+                                      in_shell_quotes(folder / "applications.csv"));
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.out, says("Accepted") && says("Refused") && says("Job is partime") && says("Records is yes"));
+  CHECK_THAT(outcome.out, says("The prediction goes from"));
+}
