@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <limpid/models/linear_model.hpp>
+#include <limpid/models/pipeline.hpp>
 #include <limpid/shap/linear_shap.hpp>
 #include <limpid/shap/tree_shap.hpp>
 
@@ -32,9 +33,10 @@ TEST_CASE("After its first call, explain_row allocates nothing") {
                                {limpid::LinkKind::softmax});
   const Matrix rows = awkward_rows(20, 40, 1);
   List<double> values(80);
-  for (const limpid::TreeShap& explainer : {limpid::TreeShap(model), limpid::TreeShap(model, rows),
-                                            limpid::TreeShap(limpid::described(black_box(model), {.trees = model}),
-                                                             {.scale = limpid::Scale::prediction})}) {
+  for (const limpid::TreeShap& explainer :
+       {limpid::TreeShap(model), limpid::TreeShap(model, rows), limpid::TreeShap(limpid::Pipeline(model)),
+        limpid::TreeShap(limpid::described(black_box(model), {.trees = model}),
+                         {.scale = limpid::Scale::prediction})}) {
     explainer.explain_row(rows.row(0), values);
     const long before = allocations;
     for (Index row = 1; row < rows.rows(); ++row) explainer.explain_row(rows.row(row), values);
