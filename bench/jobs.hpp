@@ -73,5 +73,6 @@ void add_tree_jobs(Jobs& jobs);
 void add_method_jobs(Jobs& jobs);
 void add_interface_jobs(Jobs& jobs);
 void add_linear_jobs(Jobs& jobs);
+void add_pipeline_jobs(Jobs& jobs);
 
 }  // namespace bench

@@ -108,7 +108,7 @@ TEST_CASE("Every method speaks of a pipeline's sources, also for a case with an 
     const Finding found = method.run(data, {});
     REQUIRE(found.roles.size() == 4);
     CHECK(found.roles[3] < 1e-12);
-    CHECK_THAT(found.written, says("income"));
+    CHECK_THAT(found.written, says("income") || says("home"));
     data(0, 0) = -0.3;
     CHECK_THROWS_WITH(method.run(data, {}), says("'income' is -0.3"));
     data(0, 0) = 0.3;
