@@ -13,7 +13,11 @@ from typing import Any
 
 import numpy as np
 from harness import BUILD, print_setting, quiet
-from random_models import TRAINERS, Case, Dice
+from random_models import TRAINERS as MODEL_TRAINERS
+from random_models import Case, Dice
+from random_pipelines import train_pipeline
+
+TRAINERS = MODEL_TRAINERS | {"pipelines": train_pipeline}
 
 
 def explain(command: str, case: Case, folder: Path) -> Any:
