@@ -88,7 +88,9 @@ def _encoder(dice: Dice) -> Any:
     rare = dice.pick({}, {}, {"min_frequency": 20}, {"max_categories": 3})
     unknown = dice.pick("ignore", "infrequent_if_exist", "error")
     one_hot = prep.OneHotEncoder(drop=dice.pick(None, "first", "if_binary"), handle_unknown=unknown, **rare)
-    ordinal = prep.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-2, **rare)
+    ordinal = prep.OrdinalEncoder(
+        handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-2, **rare
+    )
     return dice.pick(one_hot, one_hot, ordinal, prep.TargetEncoder())
 
 
@@ -145,7 +147,9 @@ def _estimator(dice: Dice, kind: str, x: Any, y: Any) -> tuple[Any, str]:
         return pipeline.make_pipeline(*steps, last), family
     if kind == "positive":
         plain = family == "linear"  # A linear model could leave the range of the inverse of a power.
-        transformer = dice.pick(prep.FunctionTransformer(np.log1p, np.expm1), prep.MinMaxScaler() if plain else _scaler(dice))
+        transformer = dice.pick(
+            prep.FunctionTransformer(np.log1p, np.expm1), prep.MinMaxScaler() if plain else _scaler(dice)
+        )
         last = linear_model.Ridge() if plain else last
         return compose.TransformedTargetRegressor(pipeline.make_pipeline(*steps, last), transformer=transformer), family
     options = {"method": dice.pick("sigmoid", "isotonic", "temperature"), "cv": 2, "ensemble": dice.chance()}
@@ -197,7 +201,7 @@ def _awkward_rows(dice: Dice, x: Any, file: Path) -> list[Any]:
         name, value = dice.pick(*thresholds)
         narrow = float(np.float32(value)) + dice.pick(-0.5, 0, 0.5) * float(np.spacing(np.float32(value)))
         near.loc[row, name] = dice.pick(value, np.nextafter(value, dice.pick(0, np.inf)), narrow)
-    odd = [("income", np.nan), ("level", np.nan), ("count", np.nan), ("city", np.nan), ("zone", np.nan)]
+    odd: list[Any] = [("income", np.nan), ("level", np.nan), ("count", np.nan), ("city", np.nan), ("zone", np.nan)]
     odd += [("city", "elsewhere"), ("zone", 8), ("count", 40), ("income", 1e6), ("level", 1e-3)]
     return [x, near, *(x.iloc[:4].assign(**{name: value}) for name, value in odd)]
 

@@ -159,7 +159,9 @@ class PipelineTest(unittest.TestCase):
         self.assertEqual(saved["schema"]["features"], [{"name": ""}, {"name": "", "kind": "categorical"}, {"name": ""}])
 
     def test_imputers(self):
-        rows = GAPS.assign(age=X["age"].mask(X.index % 4 == 0, -999), grade=X["grade"].replace("fair", "?"), void=np.nan)
+        rows = GAPS.assign(
+            age=X["age"].mask(X.index % 4 == 0, -999), grade=X["grade"].replace("fair", "?"), void=np.nan
+        )
         rows["city"] = rows["city"].astype(object).where(rows["city"].notna(), None)
         words = make_pipeline(impute.SimpleImputer(missing_values="?", strategy="most_frequent"), prep.OneHotEncoder())
         for city in ("passthrough", impute.SimpleImputer(missing_values=None, strategy="constant", fill_value="other")):
@@ -174,7 +176,9 @@ class PipelineTest(unittest.TestCase):
 
     def test_linear_models(self):
         rows = (NUMBERS - NUMBERS.mean()) / NUMBERS.std()
-        names = "LinearRegression RidgeCV LassoCV ElasticNet SGDRegressor HuberRegressor QuantileRegressor BayesianRidge"
+        names = (
+            "LinearRegression RidgeCV LassoCV ElasticNet SGDRegressor HuberRegressor QuantileRegressor BayesianRidge"
+        )
         names += " PoissonRegressor GammaRegressor TweedieRegressor"
         for estimator in (*(getattr(linear_model, name)() for name in names.split()), svm.LinearSVR()):
             with self.subTest(estimator):
@@ -224,7 +228,9 @@ class PipelineTest(unittest.TestCase):
             model_selection.TunedThresholdClassifierCV(whole, cv=2),
         ):
             cutoff = self.check(estimator.fit(GAPS, OUTCOME), GAPS)["meaning"]["cutoff"]
-            np.testing.assert_array_equal(own_answers(estimator, GAPS)[:, 0] > cutoff, estimator.predict(GAPS) == "good")
+            np.testing.assert_array_equal(
+                own_answers(estimator, GAPS)[:, 0] > cutoff, estimator.predict(GAPS) == "good"
+            )
 
     def test_samplers_act_only_in_training(self):
         class Sampler(BaseEstimator):
