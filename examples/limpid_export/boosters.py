@@ -16,11 +16,14 @@ from typing import Any
 import numpy as np
 
 from .columns import Column, Table
-from .labels import Json, class_meaning
-from .maps import Map, OutputStep, linear
+from .labels import Json, class_meaning, hashed_word
+from .maps import Map, OutputStep, linear, lookup
 from .members import Member
 from .sources import Encoding
 from .trees import by_feature
+
+# The types of categories that are numbers, by XGBoost's own numbers for them.
+_XGBOOST_INTEGERS = dict(enumerate(("int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"), start=9))
 
 
 def _member(estimator: Any, columns: list[Column], model: Json, wants_score: bool, unit: str = "probability") -> Member:
@@ -32,9 +35,9 @@ def _member(estimator: Any, columns: list[Column], model: Json, wants_score: boo
     return Member(columns, model, "predict_proba", class_meaning(estimator, unit) if unit else {})
 
 
-def _as_pandas_category(column: Column, labels: Sequence[Any], refuses_unseen: bool) -> Column:
+def _as_pandas_category(column: Column, labels: Sequence[Any], refuses_unseen: bool, kind: str | None = None) -> Column:
     if source := column.raw_source:
-        source.is_category_dtype = True
+        source.is_category_dtype, source.category_type = True, kind
     return column.encoded(Encoding.of_codes(labels, range(len(labels)), refuses_unseen))[0]
 
 
@@ -76,7 +79,8 @@ def _xgboost(estimator: Any, table: Table, wants_score: bool) -> Member:
         if kind != "c":
             column.as_quantity().note(thresholds[position])
         elif encodings and (labels := _xgboost_labels(encodings[position])):
-            column = _as_pandas_category(column, labels, refuses_unseen=True)
+            integers = _XGBOOST_INTEGERS.get(encodings[position].get("type"))
+            column = _as_pandas_category(column, labels, refuses_unseen=True, kind=integers)
         elif column.raw_source and booster.feature_names and not estimator.feature_types:
             raise ValueError(
                 f"this XGBoost does not save the labels of {booster.feature_names[position]!r}; train with XGBoost "
@@ -167,16 +171,19 @@ def _lightgbm(estimator: Any, table: Table, wants_score: bool) -> Member:
     return member
 
 
-def _as_hashed(column: Column) -> Column:
-    source = column.raw_source
-    if source is None or column.fills:
-        name = next(column.sources()).name
+def _as_hashed(column: Column) -> tuple[Column, list[str]]:
+    """Returns a column of codes, and the words that they stand for unless those are its source's labels."""
+    if source := column.raw_source:
+        source.reaches_catboost = True
+        source.known |= dict.fromkeys(value for _, value in column.fills)
+        return replace(column, keeps_codes=True), []
+    values = column.possible_values()
+    if values is None:
         raise ValueError(
-            f"a step changes {name!r} before CatBoost takes it as a category, and CatBoost keeps only hashes of its "
-            "labels; fill or encode that column before the pipeline, and let it pass through"
+            f"a step calculates with {next(column.sources()).name!r} before CatBoost takes it as a category; do that "
+            "before the pipeline, and let the column pass through"
         )
-    source.is_hashed = True
-    return replace(column)
+    return column.then(lookup(values, range(len(values)), len(values))), [hashed_word(value) for value in values]
 
 
 def _catboost(estimator: Any, table: Table, wants_score: bool) -> Member:
@@ -187,15 +194,17 @@ def _catboost(estimator: Any, table: Table, wants_score: bool) -> Member:
         model = {"content": base64.b64encode(file.read_bytes()).decode(), "encoding": "base64"}
     categorical, borders = estimator.get_cat_feature_indices(), estimator.get_borders()
     columns = []
+    words: dict[int, list[str]] = {}
     for position, column in enumerate(table.columns):
         if position in categorical:
-            column = _as_hashed(column)
+            column, labels = _as_hashed(column)
+            words |= {position: labels} if labels else {}
         else:
             column.as_quantity().note([border for border in borders.get(position, []) if abs(border) < 1e38])
         columns.append(column)
     is_multilabel = estimator.get_all_params()["loss_function"] in ("MultiLogloss", "MultiCrossEntropy")
     is_plain = not is_multilabel and len(getattr(estimator, "classes_", ())) > 1
-    return _member(estimator, columns, model, wants_score, "probability" if is_plain else "")
+    return replace(_member(estimator, columns, model, wants_score, "probability" if is_plain else ""), words=words)
 
 
 # By the name of the class from which a library's wrappers derive, so that none of the libraries need be installed.

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .labels import Json, is_nan, is_number
+from .labels import Json, hashed_word, is_nan, is_number
 from .maps import json_numbers
 from .sources import Source, unseen_value
 
@@ -47,7 +47,8 @@ def _numbers(source: Source, count: int, random: Any) -> list[Any]:
 
 def _cells(source: Source, count: int, random: Any) -> list[Any]:
     if source.is_hashed:
-        choices = list(_HASHED_LABELS)
+        is_numeric = source.labels and all(is_number(label) for label in source.labels)
+        choices = [*source.labels, *(range(len(_HASHED_LABELS)) if is_numeric else _HASHED_LABELS)]
     elif source.has_labels or source.known:
         choices = source.labels if source.has_labels else list(source.known)
     else:
@@ -74,9 +75,8 @@ class _Asker:
         for position, source in enumerate(self._sources):
             column = pd.Series(cells[:, position], dtype=object)
             if source.is_category_dtype:
-                column = pd.Series(
-                    pd.Categorical(column, pd.Index(source.labels).union(column.dropna(), sort=False).unique())
-                )
+                categories = list(dict.fromkeys([*source.known, *column.dropna()]))
+                column = column.astype(pd.CategoricalDtype(pd.Index(categories, dtype=source.category_type)))
             elif is_numeric[position] and not source.has_labels:
                 column = column.astype(float)
             elif not any(cell is None or isinstance(cell, str) for cell in (*source.labels, *column)):
@@ -117,7 +117,7 @@ def _odd_rows(asker: _Asker, plain: list[list[Any]], odd: list[tuple[int, Any]])
 
 def _written(source: Source, cells: Sequence[Any]) -> list[Any]:
     if source.is_hashed:
-        return [{"label": cell} for cell in cells]
+        return ["nan" if cell is None or is_nan(cell) else {"label": hashed_word(cell)} for cell in cells]
     if not source.has_labels:
         return json_numbers(cells)
     codes = {label: code for code, label in enumerate(source.labels)}
@@ -142,9 +142,8 @@ def make_checks(
         raise ValueError(f"the estimator answers none of the made-up rows that would check its file: {asker.error}")
 
     positions = {source: position for position, source in enumerate(sources)}
-    open_sources = [source for source in kept if not source.is_hashed]
-    gaps = [(positions[s], value) for s in open_sources for value in (s.gap, *s.markers)]
-    unseen = [(positions[s], unseen_value(list(s.known))) for s in open_sources if s.known and not s.refuses_unseen]
+    gaps = [(positions[s], value) for s in kept for value in (s.gap, *s.markers)]
+    unseen = [(positions[s], unseen_value(list(s.known))) for s in kept if s.known and not s.refuses_unseen]
     rows = plain + _accepted(_odd_rows(asker, plain, gaps) + _odd_rows(asker, plain[::-1], unseen), is_answered)
     answers = asker.answers(rows)
     if answers is None:

@@ -53,6 +53,7 @@ class Column:
     encoding: tuple[Encoding, int] | None = None  # With the number of its output.
     tested: tuple[Any] | None = None  # The marker for which the column is 1.
     maps: tuple[Map, ...] = ()
+    keeps_codes: bool = False  # It ends with the fills, and holds the codes of its source's labels.
 
     @property
     def raw_source(self) -> Source | None:
@@ -74,6 +75,16 @@ class Column:
         Borders at quantiles are values of the training data, and often the most frequent ones.
         """
         return 0.0 if self.is_exact else _ROUNDING * float(np.abs(borders).max(initial=0))
+
+    def possible_values(self) -> Any:
+        """Returns None unless the column ends in an encoder, an indicator or bins."""
+        if not self.maps:
+            values = self.encoding[0].output(self.encoding[1]) if self.encoding else [0, 1]
+        elif (last := self.maps[-1]).kind in ("lookup", "bins"):
+            values = range(len(last.keys) + 1) if last.kind == "bins" else [*last.values, *last.numbers]
+        else:
+            return None
+        return np.unique([value for value in values if math.isfinite(value)])
 
     def sources(self) -> Iterator[Source]:
         if isinstance(self.root, Source):
@@ -118,6 +129,7 @@ class Column:
     def filled(self, marker: Any, value: Any) -> Column:
         if source := self.raw_source:
             self._note_marker(source, marker)
+            source.is_filled |= marker is None or is_nan(marker)
             if not is_number(value) and value is not None:
                 source.known[value] = None
             return replace(self, fills=(*self.fills, (marker, value)))
@@ -135,6 +147,7 @@ class Column:
             return [self.then(encoding.as_map(output)) for output in range(encoding.width)]
         # An imputer's word may have come first, but the encoder's order is the natural one.
         source.known = dict.fromkeys(encoding.known) | source.known
+        source.is_encoded = True
         source.refuses_unseen |= encoding.refuses_unseen
         return [replace(self, encoding=(encoding, output)) for output in range(encoding.width)]
 

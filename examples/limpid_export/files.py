@@ -52,8 +52,10 @@ def _parts(member: Member, writer: InputWriter) -> Json:
         model: Json = {"type": "average", "members": [each | {"inputs": []} for each in members] if inputs else members}
     else:
         inputs, model = writer.steps(member.columns), member.model
-    meaning = {"meaning": member.meaning} if member.meaning else {}
-    return meaning | {"inputs": inputs, "model": model, "outputs": [step.json() for step in member.outputs]}
+    optional: Json = {"meaning": member.meaning} if member.meaning else {}
+    categories = writer.categories(member.columns, member.words)
+    optional |= {"categories": categories} if categories else {}
+    return optional | {"inputs": inputs, "model": model, "outputs": [step.json() for step in member.outputs]}
 
 
 def _pipeline_file(estimator: Any, names: Sequence[str], fitted_names: Sequence[str] | None) -> Json:

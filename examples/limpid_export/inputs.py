@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .columns import Column, Mixture, is_marked, number_of
-from .labels import Json
+from .labels import Json, hashed_word
 from .maps import Map, json_numbers, lookup
 from .sources import UNSEEN, Encoding, Source
 
@@ -39,7 +39,10 @@ class InputWriter:
     def _from_source(self, column: Column) -> Json:
         source = column.root
         assert isinstance(source, Source)
-        first = [self._of_labels(column, source)] if source.has_labels else self._of_numbers(column)
+        if column.keeps_codes:
+            first = self._of_codes(column, source)
+        else:
+            first = [self._of_labels(column, source)] if source.has_labels else self._of_numbers(column)
         maps = [each.json() for each in (*first, *column.maps)]
         return {"sources": [self._positions[source]]} | ({"maps": maps} if maps else {})
 
@@ -59,6 +62,22 @@ class InputWriter:
         for marker, fill in fills:
             values = [fill if is_marked(value, marker) else value for value in values]
         return values
+
+    def _of_codes(self, column: Column, source: Source) -> list[Map]:
+        before = zip([*range(len(source.labels)), math.nan], [*source.labels, source.gap], strict=True)
+        after = self._filled(source, column.fills)[:-1]
+        changes = [(code, new) for (code, old), new in zip(before, after, strict=True) if new is not old]
+        return [Map("replace", (code, source.labels.index(new))) for code, new in changes]
+
+    def categories(self, columns: Sequence[Column], words: dict[int, list[str]]) -> list[Json]:
+        """Says which labels the codes stand for that go to a model with codes of its own."""
+        entries: list[Json] = [{"column": position, "labels": labels} for position, labels in words.items()]
+        for position, column in enumerate(columns):
+            if column.keeps_codes and (source := column.raw_source):
+                labels = [hashed_word(label) for label in source.labels]
+                entry = {"source": self._positions[source]} if source.is_hashed else {"labels": labels}
+                entries.append({"column": position, **entry})
+        return entries
 
     def _find_rows(self, source: Source, fills: Any, encoding: Encoding) -> Any:
         return np.array([encoding.row_of(value) for value in self._filled(source, fills)])

@@ -39,6 +39,11 @@ def are_codes(values: Sequence[Any]) -> bool:
     return all(isinstance(v, (int, float)) and 0 <= v < 2**31 and v == int(v) for v in values)
 
 
+def hashed_word(value: Any) -> str:
+    """Returns the text that CatBoost hashes for a category."""
+    return str(int(value)) if is_number(value) else str(value)
+
+
 def class_meaning(estimator: Any, unit: str = "probability") -> Json:
     """A score, unlike a probability, gives the second of two classes above 0."""
     classes = spelled(plain_values(np.asarray(estimator.classes_)))

@@ -16,6 +16,7 @@ class Member:
     method: str  # The estimator's method whose answers it gives.
     meaning: Json  # It is empty if the model's own file says all that is known.
     outputs: list[OutputStep] = field(default_factory=list)
+    words: dict[int, list[str]] = field(default_factory=dict)  # The labels of encoded columns that CatBoost hashes.
 
     def all_columns(self) -> list[Column]:
         members = self.model if isinstance(self.model, list) else []

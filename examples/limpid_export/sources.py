@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .labels import Json, are_codes, is_nan, is_number, spelled
+from .labels import Json, are_codes, hashed_word, is_nan, is_number, spelled
 from .maps import Map, lookup
 
 UNSEEN = object()  # It stands for any label that no encoder knows.
@@ -78,15 +78,28 @@ class Source:
     refuses_unseen: bool = False
     is_quantity: bool = False  # Some step calculates with it.
     is_category_dtype: bool = False  # The model insists on pandas' category type.
-    is_hashed: bool = False  # It reaches CatBoost as a category, so only the model's file knows its labels.
+    category_type: str | None = None  # It may insist on the NumPy type of the categories too.
+    is_encoded: bool = False  # An encoder reads it, so all its labels are known.
+    reaches_catboost: bool = False  # It does so as a category.
+    is_filled: bool = False  # An imputer fills its gaps.
     landmarks: list[Any] = field(default_factory=list)  # Arrays of values at which something changes.
     floor: float = -math.inf  # The estimator takes only values above this.
+
+    @property
+    def is_hashed(self) -> bool:
+        """Only CatBoost's file knows its labels. limpid puts them after those that are known here."""
+        return self.reaches_catboost and not self.is_encoded
 
     @cached_property
     def has_labels(self) -> bool:
         """Otherwise limpid's data holds the user's own numbers, as it does for an array of codes."""
-        if self.is_hashed:
-            return False
+        if self.reaches_catboost:
+            if self.is_hashed and self.is_quantity:
+                raise ValueError(
+                    f"{self.name!r} is a category to CatBoost, which keeps only its hashes, and a number to another "
+                    "step; give the table a copy of that column for each use"
+                )
+            return True
         if not all(is_number(value) for value in (*self.known, *self.markers)):
             return True
         return bool(self.known) and not self.is_quantity and (self.in_frame or not are_codes(list(self.known)))
@@ -104,12 +117,13 @@ class Source:
 
     def describe(self) -> Json:
         feature: Json = {"name": self.name}
+        if self.is_hashed:
+            feature |= {"labels": [hashed_word(label) for label in self.labels]} if self.labels else {}
+            return feature | ({"takes_missing": True} if self.is_filled else {})
         if self.has_labels:
             feature |= {"kind": "categorical", "labels": spelled(self.labels)}
             feature["unseen"] = "error" if self.refuses_unseen else "other"
             return feature | ({"ordered": True} if len(self.order) == len(self.labels) else {})
-        if self.is_hashed:
-            return feature
         if self.known and not self.is_quantity and are_codes([*self.known, *self.markers]):
             return feature | {"kind": "categorical"}
         if self.known and all(value % 1 == 0 for value in self.known):

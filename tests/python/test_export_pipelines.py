@@ -112,7 +112,7 @@ class PipelineTest(unittest.TestCase):
             prep.QuantileTransformer(n_quantiles=100, output_distribution="normal"),
             prep.KBinsDiscretizer(4),
             make_pipeline(prep.FunctionTransformer(np.log), prep.KBinsDiscretizer(4, encode="ordinal")),
-            make_union(decomposition.PCA(whiten=True), prep.StandardScaler(), transformer_weights={"pca": 2}),
+            make_union(decomposition.PCA(whiten=True), "passthrough").set_params(transformer_weights={"pca": 2}),
             make_pipeline(decomposition.TruncatedSVD(2), "passthrough", decomposition.PCA(1)),
             feature_selection.SelectKBest(k=1),
         ):
@@ -274,6 +274,17 @@ class PipelineTest(unittest.TestCase):
         rows = X.drop(columns="id")
         self.check(cat_boost(cat_features=["city", "grade", "zone"]).fit(rows, OUTCOME), rows, FLOAT32)
         self.check(make_pipeline(usual_steps(), cat_boost()).fit(GAPS, BANDS), GAPS, FLOAT32)
+
+    def test_steps_and_folds_around_catboost_categories(self):
+        rows = GAPS.assign(city=GAPS["city"].mask(X.index % 5 == 0, "Riga"))
+        ordinal = prep.OrdinalEncoder(dtype=int, handle_unknown="use_encoded_value", unknown_value=-1)
+        filling = impute.SimpleImputer(strategy="most_frequent")
+        for city in (filling, impute.SimpleImputer(strategy="constant"), make_pipeline(filling, ordinal)):
+            steps = by_column((city, ["city"]), ("passthrough", ["grade", "zone"]), (prep.StandardScaler(), ["income"]))
+            whole = make_pipeline(steps.set_output(transform="pandas"), cat_boost(cat_features=(0, 1, 2)))
+            for estimator in (whole, calibration.CalibratedClassifierCV(whole, cv=2)):
+                with self.subTest(estimator):
+                    self.check(estimator.fit(GAPS, OUTCOME), rows, FLOAT32)
 
     def test_checks_are_made_up_and_catch_a_changed_step(self):
         whole = make_pipeline(prep.QuantileTransformer(n_quantiles=300), forest()).fit(NUMBERS, OUTCOME)
