@@ -48,7 +48,8 @@ def _parts(member: Member, writer: InputWriter) -> Json:
     """Returns the keys that a whole pipeline shares with one inside it."""
     if isinstance(member.model, list):
         members = [{"type": "pipeline", **_parts(each, writer)} for each in member.model]
-        inputs = members[0]["inputs"] if all(each["inputs"] == members[0]["inputs"] for each in members) else []
+        is_shared = all(each["inputs"] == members[0]["inputs"] and "categories" not in each for each in members)
+        inputs = members[0]["inputs"] if is_shared else []
         model: Json = {"type": "average", "members": [each | {"inputs": []} for each in members] if inputs else members}
     else:
         inputs, model = writer.steps(member.columns), member.model

@@ -50,6 +50,8 @@ struct Feature {
   /// "(label #2083200611)". The word has its code all the same, and a table's schema has the words that the table
   /// holds.
   bool hashed = false;
+  /// A step fills the gaps of a `hashed` feature, so an empty cell or NA is missing. Otherwise it is a label.
+  bool takes_missing = false;
 
   bool operator==(const Feature&) const = default;
 };

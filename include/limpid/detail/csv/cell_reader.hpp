@@ -89,8 +89,10 @@ class CellReader {
 
   /// CatBoost has no missing category, so to a hashed feature an empty cell or NA is a label like any other. But where
   /// the model knows another word for a gap, its training table was filled in, and this one has not been.
+  /// So it was where a step of the model does the filling.
   [[nodiscard]] bool is_unfilled_gap(std::string_view cell) const {
-    return is_missing_cell(cell) && hashes_.find(cell).code < 0 && known_filler() != nullptr;
+    return is_missing_cell(cell) && hashes_.find(cell).code < 0 &&
+           (feature_->takes_missing || known_filler() != nullptr);
   }
 
   /// From now on the empty label is only "", and a cell with nothing in it is missing, as databases write the two.
@@ -100,6 +102,7 @@ class CellReader {
   [[nodiscard]] std::optional<double> recognise_hashed(std::string_view cell) const {
     if (const Index code = hashes_.find(cell).code; code >= 0) return static_cast<double>(code);
     if (!is_unfilled_gap(cell)) return std::nullopt;
+    if (feature_->takes_missing) return missing;
     files::malformed(files::in_quotes(cell), " is not a label of the model, which has no missing category but knows ",
                      files::in_quotes(known_filler()),
                      "; fill the gaps in this column as they were filled for training");

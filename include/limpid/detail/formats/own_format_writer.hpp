@@ -26,6 +26,7 @@ void write_feature(JsonWriter& json, const Feature& feature) {
   if (feature.unseen != UnseenLabel::error) json.member("unseen", unseen_names(feature.unseen));
   if (feature.labels_unknown) json.member("labels_unknown", true);
   if (feature.hashed) json.member("hashed", true);
+  if (feature.takes_missing) json.member("takes_missing", true);
   if (feature.lower != -infinity) json.member("lower", feature.lower);
   if (feature.upper != infinity) json.member("upper", feature.upper);
   if (feature.step != 0) json.member("step", feature.step);

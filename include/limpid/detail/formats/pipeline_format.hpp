@@ -1,11 +1,13 @@
 #pragma once
 #include <limpid/detail/formats/any_format.hpp>
+#include <limpid/detail/formats/pipeline_categories.hpp>
 #include <limpid/detail/formats/pipeline_checks.hpp>
 #include <limpid/detail/text/base64.hpp>
 #include <limpid/models/average.hpp>
 #include <limpid/models/linear_model.hpp>
 #include <limpid/models/margin.hpp>
 #include <limpid/models/pipeline.hpp>
+#include <map>
 
 // Reads the pipeline file, which docs/pipeline-files.md specifies and export_sklearn.py writes.
 namespace limpid::detail::formats {
@@ -27,7 +29,13 @@ class PipelineReader {
       files::malformed("its checks have ", columns.count, " columns but its schema has ", columns.schema.size());
     }
 
-    Layers layers = PipelineReader().read_layers(root, columns, /*depth=*/0);
+    PipelineReader reader;
+    List<Feature> sources = columns.schema.features();
+    reader.gather_labels(root, sources, /*depth=*/0);
+    if (!reader.embedded_.empty()) columns.schema = Schema(std::move(sources), columns.schema.groups());
+    reader.sources_ = columns.schema;
+
+    Layers layers = reader.read_layers(root, columns, /*depth=*/0);
     const Pipeline whole(layers.inner.model, layers.steps);
     checks.require_passed(ModelRef(whole), estimator_through(whole, layers));
     if (options.task == Task::unknown && options.classes.empty() && !options.codes) return whole;
@@ -84,6 +92,28 @@ class PipelineReader {
       files::malformed("a model takes ", features, " columns but is given ", columns.count);
   }
 
+  /// The labels of a source may come from several models, and must be complete before any of them is wired to it.
+  void gather_labels(const json::Document& saved, List<Feature>& sources, Index depth) {
+    require_within_limit(depth, max_depth, "levels of models in models");
+    for (const json::Document& member : saved.items_or_none("members")) gather_labels(member, sources, depth + 1);
+    const json::Document* const model = saved.find("model");
+    if (model == nullptr) return;
+    if (!saved.has("categories")) return gather_labels(*model, sources, depth + 1);
+    require_within_limit(std::ssize(embedded_) + 1, max_models, "models");
+    const List<json::Document>& inputs = saved.items_or_none("inputs");
+    const Index count = inputs.empty() ? sources.size() : inputs.back()["columns"].items().size();
+    const ModelRef embedded = read_embedded(*model, {count});
+    adopt_labels(saved["categories"].items(), embedded.description().schema, sources);
+    embedded_.emplace(model, embedded);
+  }
+
+  [[nodiscard]] Part read_file_model(const json::Document& saved, const Columns& columns) const {
+    const auto known = embedded_.find(&saved);
+    const ModelRef model = known != embedded_.end() ? known->second : read_embedded(saved, columns);
+    require_takes(model.description().features, columns);
+    return plain_part(model);
+  }
+
   [[nodiscard]] Part read_model(const json::Document& saved, const Columns& columns, Index depth) {
     require_within_limit(depth, max_depth, "levels of models in models");
     require_within_limit(++models_, max_models, "models");
@@ -91,7 +121,7 @@ class PipelineReader {
     switch (value_named(type_names, "type of model", saved["type"].text())) {
       case Type::trees: return plain_part(trees_of(read_own_format(saved, {}), columns));
       case Type::linear: return plain_part(read_linear(saved, columns));
-      case Type::file: return plain_part(read_embedded(saved, columns));
+      case Type::file: return read_file_model(saved, columns);
       case Type::average: return read_average(saved["members"].items(), columns, depth);
       case Type::pipeline: break;
     }
@@ -112,6 +142,7 @@ class PipelineReader {
 
     const Part inner =
         read_model(saved["model"], has_inputs ? Columns{steps.inputs.back().columns.size()} : columns, depth + 1);
+    recode_categories(saved.items_or_none("categories"), sources_, inner.model.description().schema, steps.inputs);
     return {inner, std::move(steps)};
   }
 
@@ -201,6 +232,8 @@ class PipelineReader {
     return trees_of(std::move(parts), columns);
   }
 
+  Schema sources_;
+  std::map<const json::Document*, ModelRef> embedded_;  // The files that have been read for their labels.
   Index models_ = 0;
   Index columns_ = 0;
 };

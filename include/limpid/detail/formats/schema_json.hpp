@@ -44,6 +44,7 @@ LIMPID_COLD void update_feature(const json::Document& saved, Feature& feature) {
   }
   feature.labels_unknown = saved.flag_or("labels_unknown", feature.labels_unknown);
   feature.hashed = saved.flag_or("hashed", feature.hashed);
+  feature.takes_missing = saved.flag_or("takes_missing", feature.takes_missing);
   feature.lower = saved.number_or("lower", feature.lower);
   feature.upper = saved.number_or("upper", feature.upper);
   feature.step = saved.number_or("step", feature.step);
