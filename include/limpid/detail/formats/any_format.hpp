@@ -19,7 +19,8 @@
 //
 //   loading.hpp            what the readers share
 //   objective.hpp          what an objective's name says, and what the caller's options add
-//   xgboost.hpp            XGBoost's JSON and UBJSON, with xgboost_tree.hpp, _schema.hpp and _objective.hpp
+//   xgboost.hpp            XGBoost's JSON and UBJSON, with xgboost_tree.hpp, _schema.hpp, _objective.hpp and
+//                          _linear.hpp
 //   lightgbm.hpp           LightGBM's text, with lightgbm_text.hpp, _tree.hpp, _schema.hpp and _labels.hpp
 //   catboost.hpp           CatBoost's JSON, with catboost_info.hpp
 //   own_format.hpp         limpid's own JSON, with own_meaning.hpp; own_format_writer.hpp writes it
@@ -55,6 +56,7 @@ LIMPID_DEFERRED
     if (learner->has("learner_train_param")) {
       files::malformed("it is XGBoost's configuration, without trees; use save_model, not save_config");
     }
+    if (XgboostReader<>::is_linear(root)) return XgboostReader<>::read_linear(root, options);
     return XgboostReader<>::read(root, options);
   }
   if (root.has("features_info")) return CatboostReader<>::read(root, options);

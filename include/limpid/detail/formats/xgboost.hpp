@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/formats/loading.hpp>
+#include <limpid/detail/formats/xgboost_linear.hpp>
 #include <limpid/detail/formats/xgboost_objective.hpp>
 #include <limpid/detail/formats/xgboost_schema.hpp>
 #include <limpid/detail/formats/xgboost_tree.hpp>
@@ -17,8 +18,30 @@ class XgboostReader {
  public:
   LIMPID_COLD [[nodiscard]] static EnsembleParts read(const json::Document& root, const LoadOptions& options) {
     XgboostReader reader(root);
-    reader.read_parts(options);
-    return std::move(reader.parts_);
+    const json::Document& model = reader.find_model();
+    reader.read_outputs(options);
+    reader.read_rounds(model, options.rounds);
+    EnsembleParts& parts = reader.parts_;
+    parts.schema = XgboostSchema<>::read(reader.learner_, model, parts, reader.version_);
+    parts.routing.categories = CategoryRule::truncate_float32;
+    set_missing_value(parts.routing, reader.missing_marker(options), Inputs::as_float32);
+    return std::move(parts);
+  }
+
+  /// Returns whether the booster is gblinear, which `read_linear` reads.
+  [[nodiscard]] static bool is_linear(const json::Document& root) {
+    return root["learner"]["gradient_booster"]["name"].text() == "gblinear";
+  }
+
+  LIMPID_COLD [[nodiscard]] static ModelRef read_linear(const json::Document& root, const LoadOptions& options) {
+    if (options.rounds.choice == Rounds::Choice::range || options.rounds.choice == Rounds::Choice::best) {
+      files::malformed("`rounds` does not apply to gblinear, whose file holds only the weights after the last round");
+    }
+    XgboostReader reader(root);
+    const json::Document& model = reader.booster_["model"];
+    reader.read_outputs(options);
+    reader.parts_.schema = XgboostSchema<>::read(reader.learner_, model, reader.parts_, reader.version_);
+    return read_linear_booster(model, reader.parts_, reader.missing_marker(options));
   }
 
  private:
@@ -33,8 +56,8 @@ class XgboostReader {
     if (const json::Document* const wrapper = attribute("scikit_learn")) wrapper_ = json::parse_json(wrapper->text());
   }
 
-  LIMPID_COLD void read_parts(const LoadOptions& options) {
-    const json::Document& model = find_model();
+  /// Reads the sizes, the base, the link and the classes.
+  LIMPID_COLD void read_outputs(const LoadOptions& options) {
     const json::Document& sizes = learner_["learner_model_param"];
     parts_.features = sizes["num_feature"].integer();
     const Index outputs = std::max({1, sizes.integer_or("num_class", 0), sizes.integer_or("num_target", 1)});
@@ -45,21 +68,18 @@ class XgboostReader {
     set_objective(parts_, objective(sizes), options);
     read_classes();
     take_base_to_margin();
-    read_rounds(model, options.rounds);
-    parts_.schema = XgboostSchema<>::read(learner_, model, parts_, version_);
-    parts_.routing.categories = CategoryRule::truncate_float32;
-    const double marker = options.missing_value.value_or(wrapper_.number_or("missing", missing));
-    set_missing_value(parts_.routing, marker, Inputs::as_float32);
+  }
+
+  /// Returns the number that marks a missing value, or NaN.
+  [[nodiscard]] double missing_marker(const LoadOptions& options) const {
+    return options.missing_value.value_or(wrapper_.number_or("missing", missing));
   }
 
   LIMPID_COLD [[nodiscard]] const json::Document& find_model() const {
     const std::string_view kind = booster_["name"].text();
     if (kind == "gbtree") return booster_["model"];
     if (kind == "dart") return booster_["gbtree"]["model"];
-    if (kind == "gblinear") {
-      files::malformed("gblinear holds no trees; write its weights as a lambda and use the methods for any model");
-    }
-    files::malformed("the booster ", files::in_quotes(kind), " is unknown; only gbtree and dart can be read");
+    files::malformed("the booster ", files::in_quotes(kind), " is unknown; only gbtree, dart and gblinear can be read");
   }
 
   /// Returns the attribute, or null.
