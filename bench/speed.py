@@ -7,6 +7,7 @@ import sys
 import speed_linear
 import speed_methods
 import speed_pipelines
+import speed_sparse
 import speed_trees
 from harness import Limpid, Scoreboard, print_setting
 
@@ -17,7 +18,13 @@ def main() -> int:
     only = parser.parse_args().only
     print_setting()
     limpid, board = Limpid(), Scoreboard()
-    for title, job in [*speed_trees.jobs(), *speed_methods.jobs(), *speed_linear.jobs(), *speed_pipelines.jobs()]:
+    for title, job in [
+        *speed_trees.jobs(),
+        *speed_sparse.jobs(),
+        *speed_methods.jobs(),
+        *speed_linear.jobs(),
+        *speed_pipelines.jobs(),
+    ]:
         if re.search(only, title, re.IGNORECASE):
             job(limpid, board, title)
     return 1 if board.disagreements else 0

@@ -121,6 +121,16 @@ TEST_CASE("A faulty libsvm file is refused with its line", "[io]") {
   CHECK_THROWS_WITH(read_svm(text), says(complaint));
 }
 
+TEST_CASE("A libsvm file holds a category's code, unless that could be a label", "[io]") {
+  const auto read_for = [](const List<std::string>& labels) {
+    const limpid::Schema schema({{.name = "grade", .kind = limpid::Kind::categorical, .labels = labels}});
+    return limpid::read_libsvm(std::istringstream("1 0:1"), limpid::TreeEnsemble({.features = 1, .schema = schema}));
+  };
+  CHECK(read_for({"good", "bad"}).data.values[0] == 1);
+  CHECK(read_for({"0", "1"}).data.values[0] == 1);
+  CHECK_THROWS_WITH(read_for({"1", "2"}), says("'grade'"));
+}
+
 TEST_CASE("A libsvm file is told from a table by its name or its rows", "[io]") {
   const TemporaryFolder folder;
   CHECK(limpid::is_libsvm("absent.SVM"));

@@ -1,6 +1,7 @@
 #include <Eigen/SparseCore>
 #include <limpid/models/narrow.hpp>
 #include <limpid/models/offset.hpp>
+#include <limpid/models/pipeline.hpp>
 #include <limpid/report.hpp>
 #include <limpid/shap/shap_values.hpp>
 #include <limpid/shap/summaries.hpp>
@@ -208,6 +209,31 @@ TEST_CASE("Sparse rows keep their groups, their offset and their link", "[shap]"
   const Csr with_offsets = thin_out(longer, 0.6, missing, 3);
   for (double& offset : longer.col(7)) offset = std::isnan(offset) ? 0 : offset;
   CHECK(gap(shifted.predict(with_offsets), shifted.predict(longer)) == 0);
+}
+
+TEST_CASE("A pipeline over trees takes sparse rows", "[shap]") {
+  const auto zero = random_ensemble(1, {.features = 2, .is_plain = true});
+  const auto as_missing = with_absent(zero, limpid::Absent::as_missing);
+  Matrix dense = normal_rows(40, 3);
+  const Csr sparse = thin_out(dense, 0.5, 0, 4);
+  const limpid::Schema sources = limpid::Schema::named({"a", "b", "c"});
+  const limpid::InputStep picking{{{.sources = {"c"}}, {.sources = {"a"}}}};
+  const limpid::InputStep bending{{{.sources = {"c"}, .maps = {{limpid::MapKind::exp}}}, {.sources = {"a"}}}};
+
+  const limpid::Pipeline bent(zero, {.schema = sources, .inputs = {bending}});
+  CHECK(gap(bent.predict(sparse), bent.predict(dense)) == 0);
+  CHECK(gap(by_column(limpid::TreeShap(bent).explain(sparse), 3), limpid::TreeShap(bent).explain(dense).values) <
+        1e-12);
+  CHECK(gap(by_column(limpid::shap_values(bent, sparse, sparse), 3), limpid::shap_values(bent, dense, dense).values) <
+        1e-12);
+
+  const limpid::Pipeline picked(as_missing, {.schema = sources, .inputs = {picking}});
+  CHECK(gap(picked.predict(sparse), picked.predict(limpid::to_dense(sparse, missing))) == 0);
+  const Csr two_columns = sparse.leftCols(2);
+  CHECK(gap(limpid::Pipeline(as_missing).predict(two_columns), as_missing.predict(two_columns)) == 0);
+  CHECK_THROWS_WITH(limpid::Pipeline(as_missing, {.schema = sources, .inputs = {bending}}).predict(sparse),
+                    says("0 or missing"));
+  CHECK_THROWS_WITH(limpid::Pipeline([](Row x) { return x[0]; }).predict(sparse), says("to_dense"));
 }
 
 TEST_CASE("Sparse rows that do not fit are refused", "[shap]") {

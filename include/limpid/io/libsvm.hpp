@@ -48,8 +48,8 @@ struct SparseTable {
 class LibsvmReader {
  public:
   /// Opens the file, for any model that describes its schema or its number of features. The model is not called.
-  /// @throws InvalidArgument if it describes neither, or takes labels in a column; and FileError if the file cannot be
-  /// read, has no rows, or leaves open what an option would say.
+  /// @throws InvalidArgument if it describes neither, or has categories whose labels are numbers or hashes; and
+  /// FileError if the file cannot be read, has no rows, or leaves open what an option would say.
   template <Model M>
   LibsvmReader(const std::filesystem::path& path, M&& model, const LibsvmOptions& options = {}) {
     open(path, ModelRef(model).description(), options);

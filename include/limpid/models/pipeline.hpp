@@ -54,6 +54,11 @@ class Pipeline {
   LIMPID_ENTRY
   [[nodiscard]] Matrix predict(DataView data, const Execution& execution = {}) const;
 
+  /// Does the same for sparse rows, as `TreeEnsemble::predict` does.
+  /// @throws InvalidArgument also unless the pipeline has `trees()`, and they say what an absent value is.
+  LIMPID_ENTRY
+  [[nodiscard]] Matrix predict(const SparseView& data, const Execution& execution = {}) const;
+
   /// Returns the columns that the model inside gets for `data`.
   LIMPID_ENTRY
   [[nodiscard]] Matrix transform(DataView data) const;

@@ -19,6 +19,22 @@ inline constexpr std::array<Counting, 3> countings{{{.library = "XGBoost", .firs
                                                     {.library = "LightGBM", .first_index = 0},
                                                     {.library = "CatBoost", .first_index = 1}}};
 
+/// Such a file holds a category's code, which must not pass for another category's label.
+LIMPID_DEFERRED
+void require_plain_codes(const Schema& schema) {
+  for (Index j = 0; j < schema.size(); ++j) {
+    const Feature& feature = schema[j];
+    bool is_doubtful = feature.hashed;
+    for (Index code = 0; code < feature.labels.size(); ++code) {
+      const std::optional<double> number = signed_number(feature.labels[code]);
+      if (number && *number != static_cast<double>(code)) is_doubtful = true;
+    }
+    if (!is_doubtful) continue;
+    fail(function_name, "a number in the column '", schema.name(j),
+         "' could be a category's label or its code, so the rows need a CSV file");
+  }
+}
+
 LIMPID_DEFERRED
 [[nodiscard]] Expectations expectations_of(const ModelDescription& model, const LibsvmOptions& options) {
   Expectations expected{.columns = model.features != 0 ? model.features : model.schema.size(),
@@ -46,12 +62,7 @@ LIMPID_DEFERRED
       expected.classes = std::max(expected.classes, number);
     }
   }
-  // These two read a category's code from such a file. For any other, a number could be the label instead.
-  if (expected.is_xgboost || source.starts_with("LightGBM")) return expected;
-  for (Index j = 0; j < model.schema.size(); ++j) {
-    if (model.schema[j].labels.empty() && !model.schema[j].hashed) continue;
-    fail(function_name, "the model's column '", model.schema.name(j), "' holds labels, so its rows need a CSV file");
-  }
+  require_plain_codes(model.schema);
   return expected;
 }
 

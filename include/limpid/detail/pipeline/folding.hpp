@@ -128,6 +128,18 @@ LIMPID_DEFERRED
   return routings;
 }
 
+/// Returns what an absent source stands for. Trees that take an absent value as missing get one only if every step
+/// keeps the rows sparse, which is not recorded. That is no matter where they take a 0 as missing too.
+LIMPID_DEFERRED
+[[nodiscard]] Absent absent_source(const TreeEnsemble& model, const Encoder<>& encoder) {
+  const EnsembleParts& parts = model.parts();
+  if (parts.absent != Absent::as_missing) return parts.absent;
+  if (parts.routing.is_missing(0)) return Absent::zero;
+  const auto changes_values = [](const Slot& slot) { return !slot.maps.empty() || !slot.weights.empty(); };
+  return std::any_of(encoder.slots().begin(), encoder.slots().end(), changes_values) ? Absent::unknown
+                                                                                     : Absent::as_missing;
+}
+
 /// Returns the parts of trees over the sources that answer as the model does behind the encoder, or nothing if some
 /// split is no single test of a source.
 LIMPID_DEFERRED
@@ -156,6 +168,7 @@ LIMPID_DEFERRED
     folded.features = encoder.sources();
     folded.routing = routing;
     folded.schema = sources;
+    folded.absent = absent_source(model, encoder);
     return folded;
   }
   return std::nullopt;

@@ -2,6 +2,7 @@
 #include <limpid/detail/pipeline/assembly.hpp>
 #include <limpid/detail/pipeline/sources.hpp>
 #include <limpid/detail/pipeline/wiring.hpp>
+#include <limpid/detail/sparse/narrow_subject.hpp>
 #include <limpid/models/pipeline.hpp>
 
 // encoder.hpp is the guide to this engine.
@@ -36,6 +37,12 @@ Matrix Pipeline::predict(DataView data, const Execution& execution) const {
   const detail::call::ModelCalls<> calls("Pipeline::predict", inside_->whole, data, Schema());
   const TreeEnsemble* const folded = description().trees.get();
   return folded != nullptr ? folded->predict(data, execution) : calls.predict_all(data, execution);
+}
+
+LIMPID_ENTRY
+Matrix Pipeline::predict(const SparseView& data, const Execution& execution) const {
+  detail::sparse::NarrowSubject<>("Pipeline::predict", inside_->whole, Scale::prediction, Schema()).check(data);
+  return description().trees.get()->predict(data, execution);
 }
 
 LIMPID_ENTRY

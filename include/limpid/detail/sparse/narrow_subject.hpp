@@ -12,19 +12,26 @@ LIMPID_COLD [[noreturn]] inline void refuse_model(const char* function) {
        "sparse rows need a model that is trees on its own columns; for any other, make them dense with to_dense");
 }
 
+/// A model is compared with its trees on at most this many rows.
+inline constexpr Index most_compared_rows = 16;
+
 /// Returns a few of the narrow rows at full width, which is how a model is compared with its trees.
 LIMPID_DEFERRED
 [[nodiscard]] Matrix wide_sample(const Narrowing<>& narrowing, const DataView& narrow_rows) {
-  constexpr Index most_rows = 16;
   constexpr Index most_values = Index{1} << 20;  // These are 8 MiB.
-  const Index count =
-      std::min(narrow_rows.rows(), std::clamp<Index>(most_values / narrowing.wide_features(), 1, most_rows));
-  Matrix rows(count, narrowing.wide_features());
+  const Index most_rows = std::clamp<Index>(most_values / narrowing.wide_features(), 1, most_compared_rows);
+  Matrix rows(std::min(narrow_rows.rows(), most_rows), narrowing.wide_features());
   std::fill_n(rows.data(), rows.size(), narrowing.absent());
-  for (Index r = 0; r < count; ++r) {
+  for (Index r = 0; r < rows.rows(); ++r) {
     for (Index j = 0; j < narrow_rows.cols(); ++j) rows(r, narrowing.columns()[j]) = narrow_rows(r, j);
   }
   return rows;
+}
+
+LIMPID_DEFERRED
+[[nodiscard]] Matrix wide_sample(const char* function, const Narrowing<>& narrowing, const SparseView& data) {
+  const SparseRows picked = narrowing.pick(function, "data", data);
+  return wide_sample(narrowing, narrowing.dense(picked, 0, std::min(most_compared_rows, picked.rows())));
 }
 
 /// Returns the players of a result about narrow rows as those of the wide columns.
@@ -72,6 +79,12 @@ class NarrowSubject {
     const call::ErasedModel& erased = Access::inside(wide_);
     if (!erased.trees_agree) call::require_trees_agree(function_, erased, wide_sample(*narrowing_, narrow));
     return narrow;
+  }
+
+  /// Only compares the model with its trees.
+  void check(const SparseView& data) const {
+    const call::ErasedModel& erased = Access::inside(wide_);
+    if (!erased.trees_agree) call::require_trees_agree(function_, erased, wide_sample(function_, *narrowing_, data));
   }
 
   /// Returns the narrow columns among those that the keys name.

@@ -60,12 +60,7 @@ const detail::tree_shap::Narrowed<>& TreeShap::narrowed(const SparseView& data) 
   return *narrowed_->get([&] {
     if (encoding_) detail::sparse::refuse_model(function);
     const auto& narrowing = detail::sparse::narrowing_of(inside_->game().model);
-    if (require_agreement_) {
-      constexpr Index compared_rows = 16;
-      const SparseRows picked = narrowing->pick(function, "data", data);
-      const Matrix rows = narrowing->dense(picked, 0, std::min(compared_rows, picked.rows()));
-      require_agreement_(function, detail::sparse::wide_sample(*narrowing, rows));
-    }
+    if (require_agreement_) require_agreement_(function, detail::sparse::wide_sample(function, *narrowing, data));
     TreeShap narrow = *this;
     narrow.inside_ = std::make_shared<Engine<>>(narrow_game(inside_->game(), *narrowing), inside_->kernels());
     narrow.features_ = narrowing->columns().size();
