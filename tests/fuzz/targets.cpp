@@ -7,6 +7,8 @@
 #include <map>
 #include <sstream>
 
+#include "choices.hpp"
+
 namespace {
 
 using limpid::Index;
@@ -49,29 +51,6 @@ void use_pipeline_file(std::string_view bytes) {
   static_cast<void>(model.margin().predict(rows));
   static_cast<void>(limpid::TreeShap(model, rows).explain(rows));
 }
-
-/// Reads the input as choices. Past its end it always takes the first.
-class Choices {
- public:
-  explicit Choices(std::string_view bytes) : bytes_(bytes) {}
-
-  [[nodiscard]] bool is_used_up() const { return next_ == bytes_.size(); }
-
-  std::int32_t below(std::int32_t count) {
-    return is_used_up() ? 0 : static_cast<std::uint8_t>(bytes_[next_++]) % count;
-  }
-
-  /// Mostly the usual value, so that deep trees pass validation.
-  template <class T>
-  T mostly(T usual, const List<T>& others) {
-    const std::int32_t choice = below(256) - 240;
-    return choice < 0 ? usual : others[choice % others.size()];
-  }
-
- private:
-  std::string_view bytes_;
-  std::size_t next_ = 0;
-};
 
 limpid::Tree choose_tree(Choices& choices) {
   const List<std::int32_t> odd_indices{-2, -1, 0, 1, 2, 7, INT32_MAX, INT32_MIN};

@@ -14,7 +14,7 @@ struct OnnxFile::Inside {
     constexpr Index most_threads = 1024;  // The runtime would start them all at once.
     detail::require_at_least(detail::onnx::function, "threads", threads, 0);
     return detail::files::reading(detail::onnx::function, name, [&] {
-      const auto loaded = std::make_shared<Inside>();
+      auto loaded = std::make_shared<Inside>();
       loaded->session = std::make_shared<detail::onnx::Session>(source, std::min(threads, most_threads));
       loaded->declared = detail::onnx::declared_layout(*loaded->session);
       return loaded;

@@ -93,7 +93,7 @@ inline void ask_about_classes(const Runner& runner, Probes& probes) {
       answered.push_back(i);
       answers.insert(answers.end(), answer.data(), answer.data() + answer.size());
     } catch (const Error& error) {
-      if (refusal.empty()) refusal = error.what();
+      if (refusal.empty()) refusal = reason_of(error);
     }
   }
   if (answered.empty()) {

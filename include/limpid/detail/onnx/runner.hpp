@@ -140,7 +140,7 @@ struct Runner {
       const auto agrees = [&](const char* spelling) { return run_all(rows, spelling) == answers; };
       if (std::all_of(missing_spellings.begin() + 1, missing_spellings.end(), agrees)) return answers;
     } catch (const ModelError& error) {
-      doubt = concat("it fails (", error.what(), ")");
+      doubt = concat("it fails (", reason_of(error), ")");
     }
     fail(function, "the model takes ", files::some_of(lacking), " as text, and with a missing value there ", doubt,
          "; fill the value in, or give the text that stood for it in training as `missing_text`");

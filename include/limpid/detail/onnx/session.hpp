@@ -2,6 +2,7 @@
 #include <onnxruntime_cxx_api.h>
 
 #include <limpid/detail/files/reading.hpp>
+#include <limpid/detail/text/strings.hpp>
 
 // This folder runs ONNX files. It asks the runtime what goes in and what comes out, and never looks at the graph.
 //
@@ -63,6 +64,13 @@ struct Port {
   std::string reason(text::trimmed(error.what()));
   std::replace(reason.begin(), reason.end(), '\n', ' ');
   return reason;
+}
+
+/// Returns one of this engine's own messages without the function's name, as a part of another.
+[[nodiscard]] inline std::string reason_of(const Error& error) {
+  std::string_view reason = error.what();
+  text::take_prefix(reason, concat("limpid::", function, ": "));
+  return std::string(reason);
 }
 
 /// A loaded file. Its constructors throw complaints, for `files::reading`.
