@@ -9,9 +9,9 @@
 #include <set>
 
 #include "held_pipes.hpp"
+#include "libsvm_file.hpp"
 #include "messages.hpp"
 #include "model_file.hpp"
-#include "table_file.hpp"
 #endif
 
 namespace explain {
@@ -115,12 +115,11 @@ limpid::Matrix first_rows(const Arguments& arguments, const limpid::OnnxFile& fi
   constexpr limpid::Index enough_rows = 256;  // Both classes usually occur among these.
   limpid::CsvOptions options = options_for_a_look(arguments, file);
   options.allow_all_unseen = arguments.allow_all_unseen;
-  for (const std::string& label : options.label.empty() ? std::vector<std::string>() : arguments.classes) {
-    options.classes.push_back(label);
-  }
-  const auto never_called = [](limpid::Row) { return 0.0; };
+  if (!options.label.empty()) options.classes = arguments.classes;
+  const auto held = open_if_held(arguments.data);
   limpid::Table rows;
-  TableFile(arguments.data, limpid::described(never_called, {.schema = columns}), options).read(rows, enough_rows);
+  (held ? limpid::CsvReader(*held, columns, options) : limpid::CsvReader(arguments.data, columns, options))
+      .read(rows, enough_rows);
   return rows.data;
 }
 
@@ -134,11 +133,12 @@ limpid::ModelRef open_onnx(const Arguments& arguments) {
   refuse_option(!arguments.offset.empty(), "--offset", where);
 
   const limpid::OnnxFile file(arguments.model);
-  hold_if_pipe(arguments.data);
+  const bool is_table = !holds_libsvm(arguments, arguments.data);
+  if (is_table) hold_if_pipe(arguments.data);
   limpid::OnnxOptions options;
-  options.schema = columns_in_tables(arguments, file);
+  options.schema = is_table ? columns_in_tables(arguments, file) : file.columns();
   if (!arguments.schema.empty()) options.schema = limpid::load_schema(arguments.schema, options.schema);
-  options.sample = first_rows(arguments, file, options.schema);
+  if (is_table) options.sample = first_rows(arguments, file, options.schema);
   options.output = arguments.onnx_output;
   options.missing_text = arguments.missing_text;
   options.classes = arguments.classes;

@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/io/csv.hpp>
 
+#include "held_pipes.hpp"
 #include "libsvm_file.hpp"
 
 namespace explain {
@@ -16,7 +17,10 @@ class TableFile {
       libsvm_ = std::make_unique<LibsvmFile>(path, kept, schema);
     } else {
       const limpid::Schema columns = kept.narrow() ? kept.full_schema() : schema;
-      csv_ = std::make_unique<limpid::CsvReader>(path, limpid::described(kept.opened(), {.schema = columns}), options);
+      const limpid::ModelRef model = limpid::described(kept.opened(), {.schema = columns});
+      held_ = open_if_held(path);
+      csv_ = held_ ? std::make_unique<limpid::CsvReader>(*held_, model, options)
+                   : std::make_unique<limpid::CsvReader>(path, model, options);
     }
   }
 
@@ -51,6 +55,7 @@ class TableFile {
 
  private:
   const KeptColumns& kept_;
+  std::unique_ptr<std::istream> held_;      // This is null unless the file is a pipe that has been read before.
   std::unique_ptr<limpid::CsvReader> csv_;  // Exactly one of these two is set.
   std::unique_ptr<LibsvmFile> libsvm_;
 };

@@ -28,8 +28,7 @@ struct Conclusion {
   Reduction reduction = Reduction::none;
 };
 
-/// Returns the unit `probability` if the answers lie from 0 to 1, and with it a task if they are those of rival
-/// classes.
+/// Returns the unit `probability` if the answers lie from 0 to 1, and with it a task if they could be rival classes'.
 [[nodiscard]] inline OutputMeaning looks_of(const Matrix& answers) {
   return OutputRules(OutputMeaning{}, answers, function).meaning();
 }

@@ -48,8 +48,7 @@ struct Layout {
   }
 };
 
-/// Returns whether the file takes one vector as one row. Were it a batch of one column, an output would have its
-/// length.
+/// Returns whether the file takes one vector as one row. For a batch of one column, an output would be as long.
 [[nodiscard]] inline bool takes_a_bare_row(const Session& session) {
   const List<std::int64_t>& shape = session.inputs()[0].shape;
   if (session.inputs().size() > 1 || shape.size() != 1 || shape[0] <= 1) return false;
