@@ -36,11 +36,22 @@ TEST_CASE("An average refuses models that differ", "[models]") {
   CHECK_THROWS_WITH(of({.classes = {"a", "b"}}, {.classes = {"b", "a"}}), says("its classes"));
   CHECK_THROWS_WITH(of({.unit = limpid::OutputUnit::log_odds}, {.unit = limpid::OutputUnit::probability}),
                     says("unit"));
-  CHECK_THROWS_WITH(of(labelled({"x", "y"}), labelled({"y", "x"})), says("the labels of 'job'"));
+  CHECK_THROWS_WITH(of(labelled({"x", "y"}), labelled({"y"})), says("no answer for the label 'x' of 'job'"));
   CHECK(of(labelled({}), labelled({"y", "x"})).description().schema[0].labels.size() == 2);
 
   const auto two = limpid::described([](Row x) { return std::array{x[0], x[0]}; });
   CHECK_THROWS_AS(limpid::average({column_model(0, {}), two}).predict(Matrix{{1}}), limpid::ModelError);
+}
+
+TEST_CASE("Each model of an average gets its own codes for the labels", "[models]") {
+  const auto code_model = [](const List<std::string>& labels, double weight) {
+    const limpid::Feature job{
+        .kind = limpid::Kind::categorical, .labels = labels, .unseen = limpid::UnseenLabel::as_other};
+    return limpid::described([weight](Row x) { return weight * x[0]; }, {.schema = limpid::Schema({job})});
+  };
+  const limpid::ModelRef mean = limpid::average({code_model({"x", "y"}, 2), code_model({"z", "x"}, 20)});
+  CHECK(mean.description().schema[0].labels == List<std::string>{"x", "y", "z"});
+  CHECK(mean.predict(Matrix{{0}, {1}, {2}, {3}, {7}}) == Matrix{{10}, {21}, {2}, {22}, {22}});
 }
 
 TEST_CASE("Trees without a link are averaged into one ensemble", "[models]") {

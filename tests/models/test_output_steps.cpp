@@ -176,6 +176,23 @@ TEST_CASE("A counterfactual finds its way off a flat part", "[models]") {
   }
 }
 
+TEST_CASE("A counterfactual clears the rounding of its own row, and not that of the steepest part", "[models]") {
+  // The trees give multiples of a half. The margin 1 lies on a small jump, and none lies on the large one.
+  limpid::EnsembleParts parts = staircase_parts();
+  parts.sums_in_float32 = true;
+  parts.link.steps = {step_of({{MapKind::interpolate, {}, {0, 1 - 1e-9, 1, 2.2, 2.2 + 1e-9}, {0, 0, 0.2, 0.3, 0.8}}})};
+  const limpid::TreeEnsemble model(parts);
+  CHECK(limpid::described(model).description().rounding > 0.49);
+  const Matrix background = normal_rows(200, 3);
+  const auto margin_reached = [&](const auto& explained) {
+    const limpid::Counterfactual answer =
+        limpid::counterfactual(explained, Matrix{{0, 0, 0}}, background, {.cutoff = 0.1});
+    return model.margin().predict(answer.point)(0);
+  };
+  CHECK(margin_reached(model) == 1.5);
+  CHECK(margin_reached(limpid::described(model, {.rounding = 0.6})) == 2.5);
+}
+
 TEST_CASE("The bound on rounding holds behind steps", "[models]") {
   const List<OutputStep> steps{
       platt_step(-3, 1), step_of({{MapKind::interpolate, {}, {0, 0.5, 0.5 + 1e-9, 1}, {0, 0.2, 0.3, 1}}}),

@@ -169,7 +169,7 @@ LIMPID_DEFERRED
     space.write(*found, moved.data());
     const bool are_derived_allowed = space.derive(moved.data());
     const List<double> after = problem.subject.predict(moved);
-    answer.is_valid = are_derived_allowed && problem.target.judge(after.data()).meets_target;
+    answer.is_valid = are_derived_allowed && problem.target_at(moved).judge(after.data()).meets_target;
     if (answer.is_valid) {
       point = moved;
       answer.after = after;
@@ -206,7 +206,7 @@ class AnswerFinder {
                  .rounding = subject.model.description().rounding,
                  .relative_rounding = subject.model.description().relative_rounding,
                  .possible = decided_.rules().valid_cutoffs()}),
-        guide_(MarginGuide<>::of(model, subject.model, target_)) {}
+        guide_(MarginGuide<>::of(model, subject.model, target_, options.search == CounterfactualSearch::automatic)) {}
 
   /// Finds a first answer. Then it rules out the costliest change of the latest answer and searches again. If that
   /// finds nothing, the change is let back in, and the next costliest is ruled out instead.
@@ -262,7 +262,8 @@ class AnswerFinder {
                             .target = target_,
                             .before = before_,
                             .execution = options_.execution,
-                            .row_limit = subject_.model.rows_used() + rows_left() / answers_wanted - rows_for_check};
+                            .row_limit = subject_.model.rows_used() + rows_left() / answers_wanted - rows_for_check,
+                            .guide = guide_ ? &*guide_ : nullptr};
     const Random random = Random(options_.seed, "counterfactual", options_.execution.first_row).fork(attempts_++);
     List<double> trace;
     std::optional<Candidate> found =
@@ -275,7 +276,7 @@ class AnswerFinder {
     if (!options_.range) {
       const Index reached = target_.class_for(result.answer.after.data());
       result.answer.target_class = reached;
-      result.answer.is_borderline = target_.is_borderline(before_.data());
+      result.answer.is_borderline = problem.target_at(subject_.row).is_borderline(before_.data());
       result.answer.class_label = decided_.label(reached);
       result.answer.own_class_label = decided_.label(target_.own_class());
     }
@@ -311,7 +312,8 @@ class AnswerFinder {
   }
 
   [[nodiscard]] std::optional<Candidate> search(const Problem<>& problem, Random random, List<double>& trace) const {
-    if (target_.judge(before_.data()).meets_target && space_.admits(space_.origin())) return space_.origin();
+    const bool is_met = problem.target_at(subject_.row).judge(before_.data()).meets_target;
+    if (is_met && space_.admits(space_.origin())) return space_.origin();
     switch (options_.search) {
       case CounterfactualSearch::wachter: return WachterSearch<>(problem).run();
       case CounterfactualSearch::greedy:
@@ -320,9 +322,7 @@ class AnswerFinder {
       case CounterfactualSearch::automatic: break;
     }
     const ScanCosts costs{.per_change = options_.change_cost, .per_distance_from_data = options_.near_data};
-    Problem<> guided = problem;
-    if (guide_) guided.guide = &*guide_;
-    return ScanSearch<>(guided, costs, random).run();
+    return ScanSearch<>(problem, costs, random).run();
   }
 
   const cases::ExplainedCase<>& subject_;

@@ -18,7 +18,12 @@ struct Problem {
   const Execution& execution;
   Index row_limit = 0;        ///< The search ends once the model has predicted this many rows in the whole call.
   bool tries_floats = false;  ///< Each row must also meet the target once its values are rounded to float.
-  const MarginGuide<>* guide = nullptr;  ///< If there is one, leads are measured on the margin.
+  const MarginGuide<>* guide = nullptr;  ///< If there is one, it judges the rows.
+
+  /// Returns the target with the rounding that holds for this row.
+  [[nodiscard]] Target target_at(const cases::Point& row) const {
+    return guide != nullptr ? guide->target_at(row) : target;
+  }
 
   /// Returns how many more rows can be tried.
   [[nodiscard]] Index rows_left() const {
@@ -57,7 +62,8 @@ struct Problem {
                               : subject.model.predict_each(affordable, make, execution);
     };
     const auto judge = [&](const Matrix& answers, Index i) {
-      return guide != nullptr ? guide->judge(answers(i, 0)) : target.judge(answers.data() + i * answers.cols());
+      const double* const row = answers.data() + i * answers.cols();
+      return guide != nullptr ? guide->judge(row) : target.judge(row);
     };
     const Matrix answers = predict(write_and_derive);
     for (Index i = 0; i < affordable; ++i) {

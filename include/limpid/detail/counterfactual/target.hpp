@@ -39,10 +39,17 @@ class Target {
       : decision_(decision), own_class_(decision.class_of(before)), wanted_class_(wanted_class), clearance_(clearance) {
     if (!decision.range) return;
     assert(!wanted_class);
-    const auto [lower, upper] = *decision.range;
-    margin_at_lower_ = clearance.margin + (lower > clearance.possible.lower ? clearance.rounding_near(lower) : 0);
-    margin_at_upper_ = clearance.margin + (upper < clearance.possible.upper ? clearance.rounding_near(upper) : 0);
-    starts_above_range_ = before[decision.output] > upper - margin_at_upper_;
+    set_margins(*decision.range);
+    starts_above_range_ = before[decision.output] > decision.range->upper - margin_at_upper_;
+  }
+
+  /// Returns the same target for a row whose outputs the deployed model's arithmetic moves by at most `rounding`.
+  [[nodiscard]] Target with_rounding(double rounding) const {
+    Target changed = *this;
+    changed.clearance_.rounding = rounding;
+    changed.clearance_.relative_rounding = 0;
+    if (decision_.range) changed.set_margins(*decision_.range);
+    return changed;
   }
 
   /// Returns whether the deployed model's rounding could give these outputs another class.
@@ -83,6 +90,12 @@ class Target {
   }
 
  private:
+  void set_margins(const Range& range) {
+    const auto [lower, upper] = range;
+    margin_at_lower_ = clearance_.margin + (lower > clearance_.possible.lower ? clearance_.rounding_near(lower) : 0);
+    margin_at_upper_ = clearance_.margin + (upper < clearance_.possible.upper ? clearance_.rounding_near(upper) : 0);
+  }
+
   /// Returns how much of a class's lead rounding can take away. Two rival outputs can be rounded toward each other.
   [[nodiscard]] double rounding_of_lead(const double* outputs, Index of_class) const {
     const double rounding = clearance_.rounding_near(outputs[decision_.output_for(of_class)]);

@@ -117,22 +117,16 @@ LIMPID_COLD void state_classes(EnsembleParts& parts, const List<std::string>& st
   parts.meaning.classes = stated;
 }
 
-/// Returns the schema without any doubt about whether a column holds codes.
-LIMPID_DEFERRED
-[[nodiscard]] Schema taken_as_codes(const Schema& schema) {
-  List<Feature> features = schema.features();
-  for (Feature& feature : features) feature.labels_unknown = false;
-  return Schema(std::move(features), schema.groups());
-}
-
 LIMPID_DEFERRED
 LIMPID_COLD void state_codes(EnsembleParts& parts) {
-  const List<Feature>& features = parts.schema.features();
-  const bool applies = std::any_of(features.begin(), features.end(), [](const Feature& feature) {
-    return feature.labels_unknown || (feature.kind == Kind::categorical && feature.labels.empty());
-  });
+  List<Feature> features = parts.schema.features();
+  bool applies = false;
+  for (Feature& feature : features) {
+    if (feature.labels_unknown || (feature.kind == Kind::categorical && feature.labels.empty())) applies = true;
+    feature.labels_unknown = false;
+  }
   if (!applies) files::malformed("`codes` does not apply, since no categorical feature of the model lacks its labels");
-  parts.schema = taken_as_codes(parts.schema);
+  parts.schema = Schema(std::move(features), parts.schema.groups());
 }
 
 /// Adds what the caller states, and complains of whatever the file contradicts.

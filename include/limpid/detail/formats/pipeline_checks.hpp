@@ -4,7 +4,7 @@
 #include <limpid/core/model.hpp>
 #include <limpid/detail/formats/step_json.hpp>
 #include <limpid/detail/outputs/rounding.hpp>
-#include <numeric>
+#include <limpid/detail/outputs/row_errors.hpp>
 
 // Compares a pipeline with the answers that its file records.
 //
@@ -42,47 +42,11 @@ LIMPID_DEFERRED
   };
 }
 
-/// Sends one answer and its error through a map.
-LIMPID_DEFERRED
-void follow_map(const ValueMap& map, double roundoff, double& answer, double& error) {
-  const double centre = maps::mapped(map, answer);
-  double spread = 0;
-  // A neighbour outside the map's domain gives NaN, which fmax leaves out.
-  for (const double beside : {answer - error, answer + error}) {
-    spread = std::fmax(spread, std::abs(maps::mapped(map, beside) - centre));
-  }
-  answer = centre;
-  error = spread + roundoff * std::abs(centre);
-}
-
-/// Sends one row's answers and their errors through a balance.
-inline void follow_balance(Balance balance, double* answers, double* errors, Index count) {
-  if (balance == Balance::none) return;
-  const double total_error = std::accumulate(errors, errors + count, 0.0);
-  const double least_total = std::abs(std::accumulate(answers, answers + count, 0.0)) - total_error;
-  outputs::apply_balance(balance, answers, count);
-  if (total_error == 0) return;
-  for (Index k = 0; k < count; ++k) {
-    if (balance == Balance::softmax) {
-      errors[k] = answers[k] * std::expm1(2 * total_error);
-    } else {
-      errors[k] = least_total > 0 ? (errors[k] + std::abs(answers[k]) * total_error) / least_total : 1;
-    }
-  }
-}
-
 LIMPID_DEFERRED
 void follow_steps(const List<OutputStep>& steps, Estimate& estimate) {
-  const Index count = estimate.answers.cols();
-  for (const OutputStep& step : steps) {
-    for (Index row = 0; row < estimate.answers.rows(); ++row) {
-      double* const answers = &estimate.answers(row, 0);
-      double* const errors = &estimate.errors(row, 0);
-      for (Index k = 0; k < count; ++k) {
-        for (const ValueMap& map : outputs::maps_of(step, k)) follow_map(map, estimate.roundoff, answers[k], errors[k]);
-      }
-      follow_balance(step.balance, answers, errors, count);
-    }
+  for (Index row = 0; row < estimate.answers.rows(); ++row) {
+    outputs::follow_steps(steps, estimate.roundoff, &estimate.answers(row, 0), &estimate.errors(row, 0),
+                          estimate.answers.cols());
   }
 }
 

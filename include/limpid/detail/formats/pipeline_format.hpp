@@ -44,10 +44,7 @@ class PipelineReader {
     layers.steps.schema = facts.schema;
     layers.steps.meaning.task = facts.task;
     layers.steps.meaning.classes = facts.classes;
-    // The source columns would otherwise inherit the doubt about their labels once more.
-    const Schema& inside = layers.inner.model.description().schema;
-    return Pipeline(described(layers.inner.model, {.schema = options.codes ? taken_as_codes(inside) : inside}),
-                    layers.steps);
+    return Pipeline(layers.inner.model, layers.steps);
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/call/model_calls.hpp>
 #include <limpid/detail/outputs/merged_trees.hpp>
+#include <limpid/detail/outputs/recoding.hpp>
 #include <limpid/models/average.hpp>
 
 namespace limpid {
@@ -14,25 +15,33 @@ void agree_on(const char* what, Fact& shared, const Fact& own, Index member) {
   shared = own;
 }
 
-/// Returns the schema that holds for both. A model that never split on a column may know less about it than another.
+/// Returns the feature that holds for both. A model that never split on a column may know less about it than another.
+LIMPID_DEFERRED
+[[nodiscard]] Feature shared_feature(const Schema& shared, const Schema& own, Index j, Index member) {
+  const bool knows_more = shared[j].labels.empty() && own[j].kind != Kind::continuous;
+  Feature feature = knows_more ? own[j] : shared[j];
+  feature.name = shared[j].name;
+  agree_on(concat("the name of column ", j).c_str(), feature.name, own[j].name, member);
+  if (shared[j].labels.empty() || own[j].labels.empty()) return feature;
+
+  if (own[j].hashed != feature.hashed || (feature.ordered && own[j].labels != feature.labels)) {
+    fail("average", "model ", member, " differs from an earlier one in the labels of '", shared.name(j), "'");
+  }
+  const List<Index> codes = codes_in(shared, j, own[j].labels);
+  for (Index i = 0; i < codes.size(); ++i) {
+    if (codes[i] < 0) feature.labels.push_back(own[j].labels[i]);
+  }
+  // An unseen label has an answer only if every model that knows the labels has the same way with it.
+  if (own[j].unseen != feature.unseen) feature.unseen = UnseenLabel::error;
+  return feature;
+}
+
 LIMPID_DEFERRED
 [[nodiscard]] Schema shared_schema(const Schema& shared, const Schema& own, Index member) {
   if (own.empty() || shared.empty()) return own.empty() ? shared : own;
   if (shared == own) return shared;
-  List<Feature> features = shared.features();
-  for (Index j = 0; j < features.size(); ++j) {
-    const std::string column = concat(" of '", shared.name(j), "'");
-    Feature& feature = features[j];
-    std::string name = feature.name;
-    List<std::string> labels = feature.labels;
-    agree_on(concat("the name", column).c_str(), name, own[j].name, member);
-    agree_on(concat("the labels", column).c_str(), labels, own[j].labels, member);
-    if (labels != feature.labels || (feature.kind == Kind::continuous && own[j].kind != Kind::continuous))
-      feature = own[j];
-    feature.name = name;
-    // An unseen label has an answer only if every model that knows the labels has the same way with it.
-    if (!own[j].labels.empty() && own[j].unseen != feature.unseen) feature.unseen = UnseenLabel::error;
-  }
+  List<Feature> features;
+  for (Index j = 0; j < shared.size(); ++j) features.push_back(shared_feature(shared, own, j, member));
   List<Group> groups = shared.groups();
   agree_on("its groups of columns", groups, own.groups(), member);
   return Schema(std::move(features), std::move(groups));
@@ -76,6 +85,7 @@ LIMPID_DEFERRED
         return other.name == setting.name && other.number == setting.number && other.text == setting.text;
       });
     });
+    shared.excluded.insert(shared.excluded.end(), own.excluded.begin(), own.excluded.end());
     shared.rounding += own.rounding / static_cast<double>(models.size());
     shared.relative_rounding = std::max(shared.relative_rounding, own.relative_rounding);
   }
@@ -84,11 +94,16 @@ LIMPID_DEFERRED
 }
 
 LIMPID_DEFERRED
-[[nodiscard]] Matrix mean_prediction(const List<ModelRef>& models, const Matrix& rows) {
+[[nodiscard]] Matrix mean_prediction(const List<ModelRef>& models, const List<List<Recoding>>& codes,
+                                     const Matrix& rows) {
   Matrix sum;
   Matrix own;
+  Matrix recoded;
   for (Index m = 0; m < models.size(); ++m) {
-    call::ModelCalls<>("average", models[m], rows, Schema()).predict(rows, m == 0 ? sum : own);
+    if (!codes[m].empty()) recoded = rows;
+    for (const Recoding& recoding : codes[m]) recoding.apply(recoded);
+    const Matrix& given = codes[m].empty() ? rows : recoded;
+    call::ModelCalls<>("average", models[m], given, Schema()).predict(given, m == 0 ? sum : own);
     if (m == 0) continue;
     call::require_same_outputs("average", sum.cols(), own.cols());
     sum += own;
@@ -105,8 +120,15 @@ ModelRef average(const List<ModelRef>& models) {
   if (models.empty()) detail::fail("average", "there are no models");
   if (models.size() == 1) return models[0];
   ModelDescription facts = shared_description(models);
-  if (!can_merge(models))
-    return described([models](const Matrix& rows) { return mean_prediction(models, rows); }, facts);
+  List<List<Recoding>> codes;
+  bool share_codes = true;
+  for (Index m = 0; m < models.size(); ++m) {
+    codes.push_back(recodings(facts.schema, models[m].description().schema, m));
+    if (!codes.back().empty()) share_codes = false;
+  }
+  if (!share_codes || !can_merge(models)) {
+    return described([models, codes](const Matrix& rows) { return mean_prediction(models, codes, rows); }, facts);
+  }
 
   const TreeEnsemble merged = merged_trees(models, facts);
   facts.trees = merged;

@@ -12,7 +12,8 @@
 //   steps.hpp         checks and applies output steps
 //   shape.hpp         tells which way a link goes, and whether it is smooth or a straight line
 //   rounding.hpp      carries a bound on a library's rounding through output steps
-//   average_impl.hpp  defines `average`, and merged_trees.hpp makes one ensemble of several
+//   row_errors.hpp    does the same for one row, and far more tightly
+//   average_impl.hpp  defines `average`, with merged_trees.hpp and recoding.hpp
 namespace limpid::detail::outputs {
 
 /// Returns the maps that one output goes through.

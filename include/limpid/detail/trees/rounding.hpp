@@ -103,14 +103,19 @@ LIMPID_DEFERRED
   return {};
 }
 
+/// Returns all that is known of the error of what enters the link's steps.
+[[nodiscard]] inline outputs::Drift drift_before_steps(const Link& link, Index outputs, const Rounding& margin) {
+  outputs::Drift drift{.rounding = rounding_before_steps(link, outputs, margin)};
+  if (link.kind == LinkKind::sigmoid) drift.log_odds = scaled_error(link, margin);
+  if (link.kind == LinkKind::softmax) drift.log_odds = 2 * scaled_error(link, margin);
+  return drift;
+}
+
 /// Carries an error of the margins through the whole link.
 LIMPID_DEFERRED
 [[nodiscard]] Rounding rounding_after(const Link& link, Index outputs, const Rounding& margin) {
   if (margin.absolute == 0 && margin.relative == 0) return {};
-  outputs::Drift drift{.rounding = rounding_before_steps(link, outputs, margin)};
-  if (link.kind == LinkKind::sigmoid) drift.log_odds = scaled_error(link, margin);
-  if (link.kind == LinkKind::softmax) drift.log_odds = 2 * scaled_error(link, margin);
-  return outputs::rounding_after(link.steps, outputs, drift);
+  return outputs::rounding_after(link.steps, outputs, drift_before_steps(link, outputs, margin));
 }
 
 }  // namespace limpid::detail::trees
