@@ -22,8 +22,7 @@ int main(int argc, char** argv) try {
   for (limpid::Index i = 0; i < applications.data.rows(); ++i) {  // Any number of threads could share these requests.
     const limpid::Vector row = applications.data.row(i);
     const double score = model.predict(row)(0, 0);
-    std::cout << (score > 0.5 ? "Accepted" : "Refused") << ", with a score of " << limpid::format_number(score)
-              << ".\n";
+    std::cout << (score > 0.5 ? "Accepted" : "Refused") << ", with a score of " << std::lround(100 * score) << "%.\n";
     if (score > 0.5) continue;
     const limpid::Reasons against = limpid::reasons(explainer.explain(row), 0, row, {.adverse_class = "bad"});
     for (const auto& reason : against.reasons) std::cout << "  " << reason.code << " is " << reason.value_text << '\n';
