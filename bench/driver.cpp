@@ -9,6 +9,7 @@ int main() try {
   bench::add_method_jobs(jobs);
   bench::add_interface_jobs(jobs);
   bench::add_sparse_jobs(jobs);
+  bench::add_catboost_jobs(jobs);
   bench::add_linear_jobs(jobs);
   bench::add_pipeline_jobs(jobs);
   for (std::string line; std::getline(std::cin, line);) {

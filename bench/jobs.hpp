@@ -73,6 +73,7 @@ void add_tree_jobs(Jobs& jobs);
 void add_method_jobs(Jobs& jobs);
 void add_interface_jobs(Jobs& jobs);
 void add_sparse_jobs(Jobs& jobs);
+void add_catboost_jobs(Jobs& jobs);
 void add_linear_jobs(Jobs& jobs);
 void add_pipeline_jobs(Jobs& jobs);
 

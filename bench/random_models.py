@@ -217,6 +217,65 @@ def train_catboost(dice: Dice, folder: Path) -> Case:
     return Case(file, rows, settings, answers, 1e-6, ["--rounds", str(rounds)])  # Its exp is an approximation.
 
 
+def _worded_table(dice: Dice) -> tuple[Any, Any, list[str]]:
+    """Rows with a few columns of words, some of which matter only together, their signal, and those columns."""
+    x, signal = dice.table(dice.chance(), False)
+    spellings = [
+        "{}",
+        "town {}",
+        "Grüße-{}",
+        "a label of more than sixty-four bytes, whose hash takes a longer way: {}",
+    ]
+    names, previous = [f"word {j}" for j in range(dice.pick(1, 2, 4, 5))], (x["level"] > 0).to_numpy()
+    for name in names:
+        count, spelling = dice.pick(2, 2, 3, 6, 40), dice.pick(*spellings)
+        codes = dice.random.integers(count, size=ROWS)
+        signal = signal + dice.pick(0, 1) * dice.random.normal(size=count)[codes] + 2 * ((codes + previous) % 2)
+        x.insert(dice.random.integers(x.shape[1] + 1), name, [spelling.format(code) for code in codes])
+        previous = codes
+    return x, (signal - signal.mean()) / signal.std(), names
+
+
+def _counter_settings(dice: Dice, kind: str) -> dict[str, Any]:
+    cuts = f":TargetBorderCount={dice.pick(1, 3)}" if kind in ("real", "several") else ""
+    types = [f"Borders{cuts}", f"Buckets{cuts}:Prior=0.3/1", f"BinarizedTargetMeanValue{cuts}", "Counter:Prior=2/1"]
+    settings = {"one_hot_max_size": dice.pick(1, 2, 2, 4), "max_ctr_complexity": dice.pick(1, 2, 4, 4, 6)}
+    settings |= {"model_size_reg": dice.pick(0, 0, 0.5), "counter_calc_method": dice.pick("Full", "SkipTest")}
+    for option in ("simple_ctr", "combinations_ctr"):
+        if kind != "several" and dice.chance():
+            borders = dice.pick(3, 15, 255)
+            settings[option] = [f"{name}:CtrBorderCount={borders}" for name in types if dice.chance()] or types[:1]
+    if dice.chance(0.1):
+        settings["ctr_leaf_count_limit"] = dice.pick(5, 50)
+    return settings
+
+
+def train_catboost_categories(dice: Dice, folder: Path) -> Case:
+    losses = {"real": "RMSE", "binary": "Logloss", "classes": "MultiClass", "several": "MultiRMSE"}
+    kind = dice.pick(*losses, "real", "binary")
+    x, signal, words = _worded_table(dice)
+    settings = {"loss_function": losses[kind], "depth": dice.pick(2, 4, 6, 8), "iterations": 12, "learning_rate": 0.3}
+    settings |= {"grow_policy": dice.pick(*["SymmetricTree"] * 4, "Depthwise", "Lossguide"), "verbose": 0}
+    settings |= {"nan_mode": dice.pick("Min", "Max"), "thread_count": 1} | _counter_settings(dice, kind)
+    pool = catboost.Pool(x, dice.target(signal, kind), cat_features=words, weight=dice.weights())
+    model = catboost.CatBoost(settings | {"allow_writing_files": False}).fit(pool)
+    model.save_model(str(file := folder / "model.json"), format="json", pool=dice.pick(pool, None))
+    rows, rounds = dice.awkward_rows(x, file), dice.pick(12, 12, 12, 5)
+    for name in words:
+        rows[name] = dice.random.permutation(rows[name].mask(dice.random.random(len(rows)) < 0.1, "unseen"))
+    if dice.chance():
+        model.save_model(str(file := folder / "model.cbm"))
+    model = catboost.CatBoost().load_model(str(file), format=file.suffix[1:])
+    asked = catboost.Pool(rows, cat_features=words)
+    answers = {"raw": model.predict(asked, prediction_type="RawFormulaVal", ntree_end=rounds)}
+    if rounds == 12:
+        contributions = model.get_feature_importance(asked, type="ShapValues", thread_count=1)
+        # Its values do not add up for an uneven tree whose root has a leaf as a child.
+        if settings["grow_policy"] == "SymmetricTree" or np.allclose(contributions.sum(axis=-1), answers["raw"]):
+            answers = _with_shap(answers, contributions)
+    return Case(file, rows, settings, answers, 1e-10, ["--rounds", str(rounds)])
+
+
 def _sklearn_estimator(dice: Dice, kind: str) -> Any:
     is_classifier = kind in ("binary", "classes", "labels")
     families = ["DecisionTree", "ExtraTree", "RandomForest", "ExtraTrees"]
@@ -280,5 +339,6 @@ TRAINERS: dict[str, Callable[[Dice, Path], Case]] = {
     "xgboost": train_xgboost,
     "lightgbm": train_lightgbm,
     "catboost": train_catboost,
+    "catboost-categories": train_catboost_categories,
     "sklearn": train_sklearn,
 }

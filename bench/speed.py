@@ -4,6 +4,7 @@ import argparse
 import re
 import sys
 
+import speed_catboost
 import speed_linear
 import speed_methods
 import speed_pipelines
@@ -22,6 +23,7 @@ def main() -> int:
         *speed_trees.jobs(),
         *speed_sparse.jobs(),
         *speed_methods.jobs(),
+        *speed_catboost.jobs(),
         *speed_linear.jobs(),
         *speed_pipelines.jobs(),
     ]:

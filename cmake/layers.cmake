@@ -2,7 +2,7 @@
 # those below it. The compiled part has one translation unit for each layer.
 set(limpid_layers core models global shap local io report onnx)
 set(limpid_core_folders core detail detail/call detail/columns detail/meaning detail/math detail/simd detail/text)
-set(limpid_models_folders models detail/forest detail/linear detail/maps detail/outputs detail/pipeline detail/sparse detail/trees)
+set(limpid_models_folders models detail/counters detail/forest detail/linear detail/maps detail/outputs detail/pipeline detail/sparse detail/trees)
 set(limpid_global_folders global detail/correlation detail/effects detail/importance detail/scoring)
 set(limpid_shap_folders shap detail/games detail/kernel_shap detail/permutation_shap detail/shap detail/tree_shap)
 set(limpid_local_folders local detail/agreement detail/anchor detail/cases detail/counterfactual detail/lime

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 source cmake/apt.sh
 apt_install clang-19 libclang-rt-19-dev pkg-config libeigen3-dev nlohmann-json3-dev
 seconds=${1:-600} targets=("${@:2}")
-[ ${#targets[@]} -gt 0 ] || targets=(xgboost lightgbm catboost own_format pipeline csv libsvm schema trees onnx)
+[ ${#targets[@]} -gt 0 ] || targets=(xgboost lightgbm catboost cbm own_format pipeline csv libsvm schema trees onnx)
 
 mkdir -p build/fuzz/trees
 cp -r tests/fuzz/seeds/. build/fuzz
@@ -15,6 +15,9 @@ for library in xgb:xgboost lgb:lightgbm cat:catboost; do
   mkdir -p "build/fuzz/${library#*:}"
   for folder in tests/data/models/"${library%:*}"*; do cp "$folder"/model.* "build/fuzz/${library#*:}/${folder##*/}"; done
 done
+mkdir -p build/fuzz/cbm
+cp tests/data/catboost/*.cbm build/fuzz/cbm
+cp tests/data/catboost/{combinations,depthwise,two-cuts}.json build/fuzz/catboost
 read -ra eigen <<<"$(pkg-config --cflags eigen3)"
 compile() {
   clang++-19 -std=c++20 -O2 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Iinclude \

@@ -133,6 +133,8 @@ void (*target)(std::string_view) = nullptr;
 extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   const std::map<std::string_view, decltype(target)> others{{"--target=trees", use_trees},
                                                             {"--target=pipeline", use_pipeline_file},
+                                                            {"--target=catboost", use_pipeline_file},
+                                                            {"--target=cbm", use_pipeline_file},
                                                             {"--target=csv", use_table},
                                                             {"--target=libsvm", use_libsvm},
                                                             {"--target=schema", use_schema_file}};

@@ -39,7 +39,7 @@ TEST_CASE("Every saved model agrees with the library that trained it, or is refu
     const nlohmann::json expected = read_json(folder.path() / "expected.json");
     const std::filesystem::path file = folder.path() / expected["model"].get<std::string>();
     if (expected.contains("refuse")) {
-      CHECK_THROWS_WITH(limpid::load_model(file), (says("counters (CTR)") && says("lambda")) || says("load_pipeline"));
+      CHECK_THROWS_WITH(limpid::load_model(file), says("load_pipeline"));
       continue;
     }
     const bool holds_codes = folder.path().filename().string().ends_with("-codes");

@@ -42,6 +42,33 @@ TEST_CASE("Every prediction path gives the bits of a plain descent", "[models][t
   }
 }
 
+TEST_CASE("Symmetric trees, and those that nearly are, give the bits of a plain descent", "[models][simd]") {
+  for (std::int32_t depth = 1; depth <= 9; ++depth) {
+    const auto seed = static_cast<std::uint64_t>(depth);
+    limpid::EnsembleParts parts = random_ensemble(seed, {.depth = depth, .trees = 6, .leaf_chance = 0}).parts();
+    for (Index t = 0; t < parts.trees.size(); ++t) {
+      List<limpid::Node>& nodes = parts.trees[t].nodes;
+      const Index splits = nodes.size() / 2;
+      for (std::int32_t n = 1, first = 0; n < splits; ++n) {
+        if (n == 2 * first + 1) first = n;
+        nodes[n] = nodes[first];
+        nodes[n].left = 2 * n + 1;
+        nodes[n].right = 2 * n + 2;
+      }
+      if (t == 0) nodes[splits - 1].missing_left = !nodes[splits - 1].missing_left;
+      if (t == 1) nodes[splits - 1] = {};
+    }
+    const limpid::TreeEnsemble model(parts);
+    const Matrix data = awkward_rows(300, parts.features, seed);
+    for (const auto simd : supported_simd()) {
+      CAPTURE(depth, static_cast<int>(simd));
+      Matrix margins(data.rows(), 1);
+      limpid::detail::trees::predictor_of(model).margins(data, margins.data(), {}, simd);
+      REQUIRE(same(margins, margins_one_node_at_a_time(model.parts(), data)));
+    }
+  }
+}
+
 TEST_CASE("Threads that all bring a model its first batch get the same answers", "[models][threads]") {
   const limpid::TreeEnsemble model = random_ensemble(1, {.depth = 7, .trees = 200});
   const Matrix data = awkward_rows(8, model.features(), 1);

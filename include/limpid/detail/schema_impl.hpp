@@ -39,8 +39,13 @@ inline void check_feature(const Feature& feature, const std::string& name) {
   if (feature.ordered && feature.kind != Kind::categorical) {
     fail("Schema", "feature '", name, "' is `ordered`, so its kind must be Kind::categorical; numbers have an order");
   }
-  if (feature.labels.empty() && (feature.hashed || feature.unseen == UnseenLabel::as_other)) {
-    fail("Schema", "feature '", name, "' has no labels, so it cannot be `hashed` or have `UnseenLabel::as_other`");
+  if (feature.labels.empty() && feature.unseen == UnseenLabel::as_other) {
+    fail("Schema", "feature '", name, "' has no labels, so it cannot have `UnseenLabel::as_other`");
+  }
+  // A model knows no hash of a column that it never reads.
+  if (feature.hashed && feature.labels.empty() &&
+      (feature.kind != Kind::categorical || feature.unseen == UnseenLabel::error)) {
+    fail("Schema", "feature '", name, "' has no labels, so to be `hashed` it must be categorical and take unseen ones");
   }
   if (!feature.missing_value) return;
   if (std::isnan(*feature.missing_value)) {

@@ -79,8 +79,8 @@ class CellReader {
   /// Returns the cell's value, which may be `missing`, or nothing for a text that the feature does not know. A label
   /// wins over a word for missing, since NA may be Namibia.
   [[nodiscard]] std::optional<double> recognise(std::string_view cell) const {
-    if (feature_->labels.empty()) return parse_cell(cell, decimals_);
     if (feature_->hashed) return recognise_hashed(cell);
+    if (feature_->labels.empty()) return parse_cell(cell, decimals_);
     if (needs_quoted_empty_ && cell.empty() && !is_quoted_empty(cell)) return missing;
     if (const Index code = labels_.find(cell); code >= 0) return static_cast<double>(code);
     if (is_missing_cell(cell)) return missing;

@@ -14,7 +14,10 @@ LIMPID_DEFERRED
 class OutcomeReader {
  public:
   OutcomeReader(const List<std::string>& classes, const Decimals& decimals)
-      : classes_(classes), decimals_(decimals), index_(classes, decimals) {
+      : classes_(classes),
+        decimals_(decimals),
+        index_(classes, decimals),
+        are_amounts_(meaning::border_between(classes).has_value()) {
     for (const std::string& name : classes) {
       if (const std::optional<double> number = text::parse_number(name); number && std::isfinite(*number)) {
         class_numbers_.push_back(*number);
@@ -27,7 +30,7 @@ class OutcomeReader {
     }
   }
 
-  [[nodiscard]] bool has_words() const { return class_numbers_.size() < classes_.size(); }
+  [[nodiscard]] bool has_words() const { return !are_amounts_ && class_numbers_.size() < classes_.size(); }
 
   /// Returns what the results are positions in, or nothing if they are the table's own numbers.
   [[nodiscard]] List<std::string> words() const { return has_words() ? classes_ : List<std::string>(); }
@@ -72,7 +75,8 @@ class OutcomeReader {
   List<std::string> classes_;
   Decimals decimals_;
   LabelIndex<> index_;
-  List<double> class_numbers_;           // The classes that are numbers.
+  bool are_amounts_;            // The classes are the two sides of a border, and the cells the amounts themselves.
+  List<double> class_numbers_;  // The classes that are numbers.
   std::optional<double> true_position_;  // It is set if the two classes are words for true and false.
 };
 

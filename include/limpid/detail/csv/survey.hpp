@@ -173,7 +173,8 @@ class Survey {
   LIMPID_COLD void require_a_known_label(const Schema& schema, const List<CellReader<>>& readers) {
     List<Doubt> doubts;
     for (Index j = 0; j < schema.size(); ++j) {
-      if (schema[j].unseen != UnseenLabel::error) doubts.push_back({.feature = j});
+      const bool is_unread = schema[j].hashed && schema[j].unseen == UnseenLabel::as_missing;  // Any word suits it.
+      if (schema[j].unseen != UnseenLabel::error && !is_unread) doubts.push_back({.feature = j});
     }
     if (doubts.empty()) return;
     visit_rows(most_held_for_checks, [&](const List<std::string_view>& cells) {

@@ -1,6 +1,8 @@
 #pragma once
 #include <limpid/core/model.hpp>
 #include <limpid/detail/formats/catboost.hpp>
+#include <limpid/detail/formats/catboost_cbm.hpp>
+#include <limpid/detail/formats/catboost_json.hpp>
 #include <limpid/detail/formats/lightgbm.hpp>
 #include <limpid/detail/formats/other_files.hpp>
 #include <limpid/detail/formats/own_format.hpp>
@@ -22,7 +24,8 @@
 //   xgboost.hpp            XGBoost's JSON and UBJSON, with xgboost_tree.hpp, _schema.hpp, _objective.hpp and
 //                          _linear.hpp
 //   lightgbm.hpp           LightGBM's text, with lightgbm_text.hpp, _tree.hpp, _schema.hpp and _labels.hpp
-//   catboost.hpp           CatBoost's JSON, with catboost_info.hpp
+//   catboost.hpp           translates catboost_saved.hpp, which catboost_json.hpp and catboost_cbm.hpp fill, with
+//                          catboost_info.hpp, catboost_labels.hpp and flat_buffer.hpp
 //   own_format.hpp         limpid's own JSON, with own_meaning.hpp; own_format_writer.hpp writes it
 //   pipeline_format.hpp    the pipeline file, with step_json.hpp and pipeline_checks.hpp
 //   other_files.hpp        names the files that users bring by mistake
@@ -40,7 +43,14 @@ inline constexpr std::string_view pipeline_format_name = "limpid-pipeline";
 using SavedModel = std::variant<EnsembleParts, ModelRef, json::Document>;
 
 LIMPID_DEFERRED
+[[nodiscard]] SavedModel translate_catboost(SavedCatboost<> saved, const LoadOptions& options) {
+  CatboostTranslator<> translator(std::move(saved), options);
+  return translator.folds() ? SavedModel(translator.folded()) : SavedModel(translator.encoded());
+}
+
+LIMPID_DEFERRED
 [[nodiscard]] SavedModel read_by_content(std::string_view bytes, const LoadOptions& options) {
+  if (bytes.starts_with(cbm_signature)) return translate_catboost(CbmReader<>::read(bytes), options);
   if (is_old_xgboost_binary(bytes)) refuse_other_file(bytes);  // It starts with a float, and so with any byte.
   std::string_view start = bytes;
   text::take_prefix(start, text::byte_order_mark);
@@ -59,7 +69,7 @@ LIMPID_DEFERRED
     if (XgboostReader<>::is_linear(root)) return XgboostReader<>::read_linear(root, options);
     return XgboostReader<>::read(root, options);
   }
-  if (root.has("features_info")) return CatboostReader<>::read(root, options);
+  if (root.has("features_info")) return translate_catboost(CatboostJsonReader<>::read(root), options);
   if (root.text_or("format", "") == own_format_name) return read_own_format(root, options);
   if (root.text_or("format", "") == pipeline_format_name) return root;
   if (root.has("tree_info")) {

@@ -1,204 +1,224 @@
 #pragma once
+#include <limpid/detail/counters/counter_model.hpp>
 #include <limpid/detail/formats/catboost_info.hpp>
-#include <limpid/detail/json/document.hpp>
+#include <limpid/detail/formats/catboost_labels.hpp>
 
 namespace limpid::detail::formats {
 
-/// Reads CatBoost's JSON. Each round is one tree, which adds to every output. CatBoost rounds an input to float, and
-/// sends it left if it is at most the split's border.
+/// Translates a CatBoost model of either format. Each round is one tree, which adds to every output.
+///
+/// A counter of one column sends each label one way, so its splits *fold* into category sets on the user's own column.
+/// Where every split does, the model is plain trees. Otherwise the trees are *encoded*: each counter is a column of its
+/// own, which `counters::Encoder` fills.
 LIMPID_DEFERRED
-class CatboostReader {
+class CatboostTranslator {
  public:
-  LIMPID_COLD [[nodiscard]] static EnsembleParts read(const json::Document& root, const LoadOptions& options) {
-    CatboostReader reader;
-    EnsembleParts parts;
-    parts.source = "CatBoost";
-    parts.schema = reader.read_features(root["features_info"]);
-    parts.features = parts.schema.size();
+  LIMPID_COLD CatboostTranslator(SavedCatboost<> saved, const LoadOptions& options)
+      : saved_(std::move(saved)), options_(options), rounds_(choose_rounds(options.rounds, saved_.trees.size())) {
+    saved_.trees.resize(rounds_.last);
+    saved_.trees.erase(saved_.trees.begin(), saved_.trees.begin() + rounds_.first);
+    set_missing_value(routing_, options.missing_value.value_or(missing), Inputs::as_float32);
+    drop_invented_names(saved_.features, "");
+    hashes_ = give_labels(saved_);
+    require_marker_is_no_code();
+    gather_counters();
+    folds_ = make_rules();
+  }
 
-    const bool is_symmetric = root.has("oblivious_trees");
-    const List<json::Document>& trees = root[is_symmetric ? "oblivious_trees" : "trees"].items();
-    const Scaling scaling = read_scaling(root);
-    const bool has_each_bias = scaling.biases.size() > 1 || trees.empty();
-    reader.outputs_ = has_each_bias ? scaling.biases.size() : outputs_of(trees[0], is_symmetric);
-    parts.base = has_each_bias ? scaling.biases : List<double>(reader.outputs_, scaling.biases[0]);
-    parts.rounds = choose_rounds(options.rounds, trees.size());
-    if (parts.rounds.first > 0) parts.base = List<double>(reader.outputs_);  // The bias belongs to the first round.
-    parts.trees = read_trees(parts.rounds.first, parts.rounds.last,
-                             [&](Index t) { return reader.read_tree(trees[t], is_symmetric, scaling.scale); });
+  /// Returns whether the model can be had as trees over the user's columns.
+  [[nodiscard]] bool folds() const { return folds_; }
 
-    if (const json::Document* const info = root.find("model_info")) CatboostInfo<>::read(*info, parts, options);
-    set_missing_value(parts.routing, options.missing_value.value_or(missing), Inputs::as_float32);
+  // One of the following may be called, once. The first needs a model that folds.
+
+  [[nodiscard]] EnsembleParts folded() {
+    EnsembleParts parts = assemble(saved_.features.size());
+    parts.schema = Schema(std::move(saved_.features));
+    parts.routing = routing_;
     return parts;
   }
 
- private:
-  /// The nodes of a deeper symmetric tree could not be numbered in 32 bits.
-  static constexpr Index max_symmetric_depth = 30;
+  [[nodiscard]] ModelRef encoded() {
+    List<std::int32_t> own_columns;
+    std::map<std::int32_t, std::int32_t> passed;
+    for (auto& [split, rule] : rules_) {
+      if (std::holds_alternative<CounterTest>(saved_.splits[split])) continue;
+      const auto [entry, is_new] = passed.try_emplace(rule.node.feature, static_cast<std::int32_t>(passed.size()));
+      if (is_new) own_columns.push_back(rule.node.feature);
+      rule.node.feature = entry->second;
+    }
+    List<Index> first_columns{own_columns.size()};
+    for (const auto& values : projections_) first_columns.push_back(first_columns.back() + values.counters());
+    for (auto& [split, rule] : rules_) {
+      const auto* const test = std::get_if<CounterTest>(&saved_.splits[split]);
+      if (test == nullptr) continue;
+      const Place place = places_[test->counter];
+      rule = {};
+      rule.node = {.feature = static_cast<std::int32_t>(first_columns[place.projection] + place.position),
+                   .threshold = test->border,
+                   .missing_left = true};
+    }
+    const TreeEnsemble trees(assemble(first_columns.back()));
+    const auto encoder = std::make_shared<const counters::Encoder<>>(std::move(own_columns), std::move(projections_),
+                                                                     std::move(hashes_), routing_);
+    ModelDescription source;
+    source.schema = Schema(std::move(saved_.features));
+    if (routing_.has_sentinel()) source.missing_value = options_.missing_value;
+    return counters::CounterModel<>(encoder, trees).with_description(source);
+  }
 
-  /// The margin is the scale times the sum of the trees, plus a bias. A single bias holds for every output.
-  struct Scaling {
-    double scale = 1;
-    List<double> biases{0.0};
+ private:
+  /// Each tree has its own copy of its sets, and together they may hold this many codes, which take 64 MB.
+  static constexpr Index max_folded_codes = Index{1} << 24;
+  /// Each counter of a projection has a value for each of its keys. CatBoost makes a few for each class.
+  static constexpr Index max_shared_counters = 4096;
+
+  /// A split as the trees will have it, without its children.
+  struct Rule {
+    Node node;
+    CategorySet set;              ///< This counts only if the node has a `category_set`, whose number is not final.
+    bool swaps_children = false;  ///< A set holds what goes left, and no set can hold the unseen labels.
   };
 
-  /// Older files have the bias as a bare number, and the oldest have neither it nor a scale.
-  LIMPID_COLD [[nodiscard]] static Scaling read_scaling(const json::Document& root) {
-    const json::Document* const saved = root.find("scale_and_bias");
-    if (saved == nullptr) return {};
-    if (saved->holds_only_numbers()) {
-      const List<double> pair = saved->numbers(2);
-      return {.scale = pair[0], .biases = {pair[1]}};
+  /// Where a counter that the trees use stands among `projections_`.
+  struct Place {
+    Index projection = 0;
+    Index position = 0;
+  };
+
+  /// The marker holds in every column, where it would turn one label into an unseen one.
+  void require_marker_is_no_code() const {
+    const double code = std::ceil(routing_.missing_from);
+    for (Index column = 0; column < hashes_.size(); ++column) {
+      if (!routing_.is_missing(code) || !is_code(code, hashes_[column].size())) continue;
+      files::malformed("the missing value ", std::abs(code), " is also the code of a label of column ", column,
+                       "; put NaN in its place in the data");
     }
-    if (saved->items().size() != 2) files::malformed("scale_and_bias should hold a scale and a list");
-    Scaling scaling{.scale = saved->items()[0].number()};
-    if (List<double> biases = saved->items()[1].numbers(); !biases.empty()) scaling.biases = std::move(biases);
-    return scaling;
   }
 
-  /// Returns how many values a leaf of this tree has.
-  LIMPID_COLD [[nodiscard]] static Index outputs_of(const json::Document& tree, bool is_symmetric) {
-    if (is_symmetric) {
-      const Index depth = std::min(tree.items_or_none("splits").size(), max_symmetric_depth);
-      return std::max<Index>(1, tree["leaf_values"].numbers().size() >> depth);
-    }
-    const json::Document* leaf = &tree;
-    while (leaf->has("split")) leaf = &(*leaf)["left"];
-    const json::Document& value = (*leaf)["value"];
-    return value.type() == json::Document::Type::list ? std::max<Index>(1, value.numbers().size()) : 1;
-  }
-
-  /// The file lists the features by kind, each with its column. Those that are not floats keep their columns, but no
-  /// tree that can be read uses them, so any text may stand there. The same holds for a column that
-  /// `drop_unused_features` took out of the list, whose name is lost.
-  LIMPID_COLD [[nodiscard]] Schema read_features(const json::Document& info) {
-    List<Feature> features;
-    const List<json::Document>& floats = info.items_or_none("float_features");
-    for (Index i = 0; i < floats.size(); ++i) {
-      const std::int32_t column = name_column(floats[i], features);
-      features[column].unseen = UnseenLabel::error;
-      const Index index = floats[i].integer_or("feature_index", static_cast<std::int32_t>(i));
-      if (index < 0 || index > column) files::malformed("feature_index ", index, " does not fit column ", column);
-      while (splits_.size() <= index) splits_.emplace_back();
-      splits_[index] = {.feature = column,
-                        .missing_left = floats[i].text_or("nan_value_treatment", "AsIs") != "AsTrue"};
-    }
-    for (const char* const kind : {"categorical_features", "text_features", "embedding_features"}) {
-      for (const json::Document& saved : info.items_or_none(kind)) {
-        const std::int32_t column = name_column(saved, features);
-        features[column].kind = Kind::categorical;
+  /// Finds the splits that the trees use, and works out the values of their counters.
+  LIMPID_COLD void gather_counters() {
+    std::map<counters::Projection, std::map<std::pair<Index, Index>, counters::Counter>> used;  // By table and number.
+    for (const Tree& tree : saved_.trees) {
+      std::int32_t previous = -1;
+      for (const Node& node : tree.nodes) {
+        if (node.is_leaf() || std::exchange(previous, node.feature) == node.feature) continue;
+        ++uses_[node.feature];
+        const auto* const test = std::get_if<CounterTest>(&saved_.splits[node.feature]);
+        if (test == nullptr) continue;
+        const counters::Counter& counter = saved_.counters[test->counter];
+        used[saved_.tables[counter.table].projection][{counter.table, test->counter}] = counter;
       }
     }
-    drop_invented_names(features, "");
-    return Schema(std::move(features));
-  }
-
-  /// Gives the saved feature's name to its column, which it adds if need be, and returns the column.
-  static std::int32_t name_column(const json::Document& saved, List<Feature>& features) {
-    const std::int32_t column = saved["flat_feature_index"].integer();
-    if (column < 0 || column >= trees::max_features)
-      files::malformed("flat_feature_index ", column, " is out of range");
-    while (features.size() <= column) features.push_back({.unseen = UnseenLabel::as_missing});
-    features[column].name = saved.text_or("feature_id", "");
-    return column;
-  }
-
-  LIMPID_COLD [[noreturn]] static void refuse_split(std::string_view type) {
-    const char* what = "text or embeddings";
-    if (type == "OnlineCtr") what = "categorical counters (CTR)";
-    if (type == "OneHotFeature") what = "hashed category labels";
-    files::malformed("it splits on ", what, " (", type,
-                     "), which only CatBoost itself can evaluate; encode those columns as numbers before training, or "
-                     "wrap CatBoost's own predict in a lambda and use the methods for any model");
-  }
-
-  /// Returns a split without its children.
-  [[nodiscard]] Node read_split(const json::Document& saved) const {
-    const std::string& type = saved["split_type"].text();
-    if (type != "FloatFeature") refuse_split(type);
-    const Index index = saved["float_feature_index"].integer();
-    if (index < 0 || index >= splits_.size() || splits_[index].is_leaf()) {
-      files::malformed("float_feature_index ", index, " is not one of its float features");
+    places_.resize(saved_.counters.size());
+    for (const auto& [projection, own] : used) {
+      List<counters::Counter> listed;
+      for (const auto& [numbers, counter] : own) {
+        places_[numbers.second] = {.projection = projections_.size(), .position = listed.size()};
+        listed.push_back(counter);
+      }
+      if (listed.size() > max_shared_counters) {
+        files::malformed("it has ", listed.size(), " counters of ", saved_.names_of(projection),
+                         ", above the limit of ", max_shared_counters);
+      }
+      projections_.emplace_back(saved_.tables, listed);
     }
-    Node node = splits_[index];
-    node.threshold = trees::float32_at_most(trees::to_float32(saved["border"].number()));
-    return node;
   }
 
-  [[nodiscard]] Tree read_tree(const json::Document& saved, bool is_symmetric, double scale) const {
-    Tree tree{.width = outputs_};
-    if (is_symmetric) {
-      read_symmetric(saved, tree);
-    } else {
-      read_nested(saved, tree);
-    }
-    for (double& value : tree.values) value *= scale;
-    return tree;
-  }
-
-  /// A symmetric tree has one split for each level. The last in the file is the root, which matters to SHAP. Node n
-  /// gets the children 2n + 1 and 2n + 2, which puts the leaves last and in CatBoost's order.
-  void read_symmetric(const json::Document& saved, Tree& tree) const {
-    const List<json::Document>& levels = saved.items_or_none("splits");
-    const Index depth = levels.size();
-    if (depth > max_symmetric_depth) files::malformed("its depth is ", depth);
-    const Index leaves = Index{1} << depth;
-    const Index splits = leaves - 1;
-    // The values are read first, so that only a file which really holds that many can claim the memory.
-    const List<double> leaf_values = saved["leaf_values"].numbers(leaves * outputs_);
-    tree.values = splits_then_leaves(List<double>(splits * outputs_), leaf_values);
-
-    tree.nodes = List<Node>(splits + leaves);
-    std::int32_t n = 0;
-    for (Index level = 0; level < depth; ++level) {
-      Node node = read_split(levels[depth - 1 - level]);
-      for (Index i = 0; i < Index{1} << level; ++i, ++n) {
-        node.left = 2 * n + 1;
-        node.right = 2 * n + 2;
-        tree.nodes[n] = node;
+  /// Makes a rule for each split in use, but not for those on counters if the model does not fold. Returns whether it
+  /// does.
+  LIMPID_COLD [[nodiscard]] bool make_rules() {
+    bool can_fold =
+        std::none_of(projections_.begin(), projections_.end(), std::mem_fn(&counters::CounterValues<>::is_combination));
+    Index codes = 0;
+    for (const auto& [split, uses] : uses_) {
+      const CatboostSplit& test = saved_.splits[split];
+      Rule& rule = rules_[split];
+      if (const auto* const number = std::get_if<counters::FloatTest>(&test)) {
+        rule.node = {
+            .feature = number->column, .threshold = number->threshold, .missing_left = !number->holds_for_missing};
+      } else if (const auto* const label = std::get_if<counters::LabelTest>(&test)) {
+        rule = label_rule(*label);
+      } else if (can_fold) {
+        rule = counter_rule(std::get<CounterTest>(test));
+        codes += uses * rule.set.codes().size();
+        can_fold = codes <= max_folded_codes;
       }
     }
-    assert(n == splits);
-
-    const json::Document* const weights = saved.find("leaf_weights");
-    if (weights == nullptr) return;
-    tree.covers = splits_then_leaves(List<double>(splits), weights->numbers(leaves));
-    for (Index split = splits - 1; split >= 0; --split) sum_covers(tree, split);
+    return can_fold;
   }
 
-  /// Appends a node and all below it, and returns its position. The document's limit on depth bounds the recursion.
-  std::int32_t read_nested(const json::Document& saved, Tree& tree) const {
-    const auto n = static_cast<std::int32_t>(tree.nodes.size());
-    tree.nodes.emplace_back();
-    const json::Document* const split = saved.find("split");
-    if (split == nullptr) {
-      const json::Document& value = saved["value"];
-      if (value.type() == json::Document::Type::list) {
-        for (const double each : value.numbers(outputs_)) tree.values.push_back(each);
-      } else {
-        tree.values.push_back(value.number());
-      }
-      tree.covers.push_back(saved["weight"].number());
-      return n;
+  [[nodiscard]] Rule label_rule(const counters::LabelTest& test) const {
+    const List<counters::Hash>& hashes = hashes_[test.column];
+    const auto code = std::lower_bound(hashes.begin(), hashes.end(), test.hash, has_lower_code) - hashes.begin();
+    Rule rule;
+    rule.node = {.feature = test.column, .category_set = 0};
+    rule.set = CategorySet{static_cast<std::int32_t>(code)};
+    rule.swaps_children = true;
+    return rule;
+  }
+
+  /// The set holds the labels that go the other way than unseen ones.
+  [[nodiscard]] Rule counter_rule(const CounterTest& test) const {
+    const Place place = places_[test.counter];
+    const counters::CounterValues<>& values = projections_[place.projection];
+    Rule rule;
+    rule.node = {.feature = values.projection().columns.front(), .category_set = 0};
+    const bool holds_for_unseen = values.unseen()[place.position] > test.border;
+    const List<counters::Hash>& hashes = hashes_[rule.node.feature];
+    List<std::int32_t> codes;
+    for (std::int32_t code = 0; code < hashes.size(); ++code) {
+      const counters::Key key = counters::weight_of(0, 1) * counters::widened(hashes[code]);
+      if ((values.find(key)[place.position] > test.border) != holds_for_unseen) codes.push_back(code);
     }
-    for (Index k = 0; k < outputs_; ++k) tree.values.push_back(0);
-    tree.covers.push_back(0);
-    Node node = read_split(*split);
-    node.left = read_nested(saved["left"], tree);
-    node.right = read_nested(saved["right"], tree);
-    tree.nodes[n] = node;
-    sum_covers(tree, n);
-    return n;
+    rule.set = CategorySet(std::move(codes));
+    rule.swaps_children = !holds_for_unseen;
+    return rule;
   }
 
-  /// The file has weights only for leaves.
-  static void sum_covers(Tree& tree, Index split) {
-    tree.covers[split] = tree.covers[tree.nodes[split].left] + tree.covers[tree.nodes[split].right];
+  /// Puts the rules in the place of the splits' numbers. Nodes with the same split share one set.
+  void apply_rules(Tree& tree) const {
+    std::map<std::int32_t, std::int32_t> sets;
+    const Rule* rule = nullptr;
+    std::int32_t split = -1;
+    for (Node& node : tree.nodes) {
+      if (node.is_leaf()) continue;
+      if (std::exchange(split, node.feature) != node.feature) rule = &rules_.at(split);
+      Node made = rule->node;
+      made.left = rule->swaps_children ? node.right : node.left;
+      made.right = rule->swaps_children ? node.left : node.right;
+      if (made.category_set >= 0) {
+        const auto [entry, is_new] = sets.try_emplace(split, static_cast<std::int32_t>(sets.size()));
+        if (is_new) tree.category_sets.push_back(rule->set);
+        made.category_set = entry->second;
+      }
+      node = made;
+    }
+    for (double& value : tree.values) value *= saved_.scale;
   }
 
-  /// For each float feature, what all splits on it share: its column, and the side of its missing values.
-  List<Node> splits_;
-  Index outputs_ = 1;
+  [[nodiscard]] EnsembleParts assemble(Index features) {
+    EnsembleParts parts;
+    parts.source = "CatBoost";
+    parts.features = features;
+    parts.rounds = rounds_;
+    // The bias belongs to the first round.
+    parts.base = rounds_.first == 0 ? saved_.biases : List<double>(saved_.biases.size());
+    parts.trees = std::move(saved_.trees);
+    for (Tree& tree : parts.trees) apply_rules(tree);
+    if (saved_.info.type() != json::Document::Type::null) CatboostInfo<>::read(saved_.info, parts, options_);
+    return parts;
+  }
+
+  SavedCatboost<> saved_;
+  LoadOptions options_;
+  RoundsUsed rounds_;
+  Routing routing_;
+  List<List<counters::Hash>> hashes_;   // For each column, the hash of each code.
+  std::map<std::int32_t, Index> uses_;  // For each split in use, at least the number of trees that have it.
+  List<counters::CounterValues<>> projections_;
+  List<Place> places_;  // This is by counter.
+  std::map<std::int32_t, Rule> rules_;
+  bool folds_ = false;
 };
 
 }  // namespace limpid::detail::formats

@@ -44,9 +44,6 @@ LIMPID_COLD [[nodiscard]] const char* other_file_complaint(std::string_view byte
     return "it is a Python pickle or joblib file; for scikit-learn run `python export_sklearn.py model.joblib "
            "model.json`, and for a boosting library load it in Python and call its save_model";
   }
-  if (bytes.starts_with("CBM1")) {
-    return "it is in CatBoost's binary .cbm format; save it with model.save_model(\"model.json\", format=\"json\")";
-  }
   if (is_onnx(bytes)) {
     return "it is an ONNX model, which needs ONNX Runtime; open it with limpid::OnnxModel from <limpid/onnx.hpp>";
   }
@@ -68,7 +65,8 @@ LIMPID_COLD [[nodiscard]] const char* other_file_complaint(std::string_view byte
   }
   if (starts_with_any(bytes, {"\xff\xfe", "\xfe\xff"})) return "it is UTF-16 text; save it as UTF-8";
   if (bytes.starts_with("version https://git-lfs")) return "it is a Git LFS pointer; run `git lfs pull`";
-  return "it is not a model that limpid reads: XGBoost JSON or UBJSON, LightGBM text, CatBoost JSON, or limpid's own "
+  return "it is not a model that limpid reads: XGBoost JSON or UBJSON, LightGBM text, CatBoost .cbm or JSON, or "
+         "limpid's own "
          "JSON";
 }
 

@@ -35,6 +35,22 @@ LIMPID_DEFERRED
   return true;
 }
 
+inline constexpr std::string_view lower_class_start = "at most ";
+
+/// Returns the classes of a model that was trained on whether an amount is above a border.
+LIMPID_DEFERRED
+[[nodiscard]] List<std::string> classes_around(std::string_view border) {
+  return {concat(lower_class_start, border), concat("above ", border)};
+}
+
+/// Returns the border between two such classes. A number then stands for the class on its side.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<double> border_between(const List<std::string>& classes) {
+  std::string_view border = classes.size() == 2 ? std::string_view(classes[0]) : std::string_view();
+  if (!text::take_prefix(border, lower_class_start) || classes != classes_around(border)) return std::nullopt;
+  return label_number(border);
+}
+
 /// Returns the position of the one label that `fits`, or nothing if there are none or several.
 template <class Fits>
 [[nodiscard]] std::optional<Index> only_label(const List<std::string>& labels, const Fits& fits) {
@@ -61,8 +77,16 @@ LIMPID_DEFERRED
   const auto looks_same = [&](const std::string& label) { return text::lower_case(text::trimmed(label)) == plain; };
   if (const auto found = only_label(labels, looks_same)) return found;
 
-  if (const std::optional<Index> position = typed_position(labels, typed)) return position;
   const std::optional<double> number = label_number(typed);
+  if (const std::optional<double> border = border_between(labels); border && number) {
+    // CatBoost, whose models have such classes, compares in float.
+    const auto rounded = [](double x) {
+      constexpr double largest = std::numeric_limits<float>::max();
+      return static_cast<float>(std::clamp(x, -largest, largest));
+    };
+    return rounded(*number) > rounded(*border) ? 1 : 0;
+  }
+  if (const std::optional<Index> position = typed_position(labels, typed)) return position;
   if (!number) return std::nullopt;
   return only_label(labels, [&](const std::string& label) { return label_number(label) == number; });
 }
@@ -72,6 +96,7 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 [[nodiscard]] std::optional<Index> event_class(const List<std::string>& labels) {
   if (labels.size() != 2) return std::nullopt;
+  if (const std::optional<double> border = border_between(labels); border && *border >= 0 && *border < 1) return 1;
   const auto position_of = [&](double number, std::string_view word) {
     return only_label(labels, [&](const std::string& label) {
       return label_number(label) == number || text::lower_case(label) == word;

@@ -1,6 +1,4 @@
 #pragma once
-#include <array>
-#include <charconv>
 #include <limpid/detail/data_checks.hpp>
 #include <limpid/detail/trees/float32.hpp>
 #include <limpid/detail/trees/margin_meaning.hpp>
@@ -31,10 +29,7 @@ LIMPID_DEFERRED
     // The range is all that rounds to one float. Its shortest spelling gives the number as a person would write it.
     const float marker = to_float32(routing.missing_to);
     if (to_float32(routing.missing_from) != marker) return std::nullopt;
-    std::array<char, 32> digits{};
-    const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), marker).ptr;
-    double spelled = 0;
-    std::from_chars(digits.data(), end, spelled);
+    const double spelled = shortest_spelling(marker);
     return routing.is_missing(spelled) ? spelled : routing.missing_to;
   }
   for (const Tree& tree : parts.trees) {

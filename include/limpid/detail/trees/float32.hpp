@@ -1,5 +1,7 @@
 #pragma once
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <limpid/core/types.hpp>
 
@@ -13,6 +15,15 @@ namespace limpid::detail::trees {
   constexpr double overflow = 0x1.ffffffp127;  // This lies halfway from the largest float to 2^128, and rounds up.
   if (std::abs(x) >= overflow) return static_cast<float>(std::copysign(infinity, x));
   return static_cast<float>(std::clamp(x, -largest, largest));
+}
+
+/// Returns the number with the fewest digits that rounds to `x`, which is how a person would have written it.
+[[nodiscard]] inline double shortest_spelling(float x) {
+  std::array<char, 32> digits{};
+  const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), x).ptr;
+  double spelled = 0;
+  std::from_chars(digits.data(), end, spelled);
+  return spelled;
 }
 
 /// Returns the largest double that rounds to a float of at most `bound`, so that `float(x) <= bound` is

@@ -8,6 +8,7 @@
 #include <limpid/detail/simd/dispatch.hpp>
 #include <limpid/detail/trees/byte_test.hpp>
 #include <limpid/models/routing.hpp>
+#include <map>
 
 // The routing rule for many rows at once. Each value is looked up once and becomes a byte, its code, and each split
 // becomes a `ByteTest` of that byte.
@@ -151,38 +152,70 @@ class RowCoder {
     input.ranker = math::Ranker<>(thresholds);
   }
 
-  /// Returns the members of all the input's sets, sorted by category. Each `position` is the set's number in `own`.
-  [[nodiscard]] static List<math::Keyed> members_by_category(InputSplits own, const List<SplitRef>& splits) {
-    const auto members_of = [&](const math::Keyed& split) -> const List<std::int32_t>& {
-      const SplitRef& ref = splits[split.position];
-      return ref.tree->category_sets[ref.node->category_set].codes();
-    };
+  [[nodiscard]] static const List<std::int32_t>& members_of(const SplitRef& split) {
+    return split.tree->category_sets[split.node->category_set].codes();
+  }
+
+  /// Orders splits by categories, such that those which send every value the same way are equal.
+  struct BySet {
+    bool operator()(const SplitRef& a, const SplitRef& b) const {
+      if (a.node->missing_left != b.node->missing_left) return b.node->missing_left;
+      return &members_of(a) != &members_of(b) && members_of(a) < members_of(b);
+    }
+  };
+
+  [[nodiscard]] static std::uint8_t bit_of(Index set) {
+    return static_cast<std::uint8_t>(1U << (set % sets_per_column));
+  }
+
+  /// Makes the tests of the input's splits, and returns one split for each bit that they look at. Splits with equal
+  /// sets share a bit, since a symmetric tree repeats its sets many times.
+  [[nodiscard]] List<SplitRef> assign_bits(const Input& input, InputSplits own, const List<SplitRef>& splits) {
+    List<SplitRef> distinct;
+    std::map<SplitRef, Index, BySet> numbers;
+    Index set = 0;
+    const SplitRef* previous = nullptr;
+    for (const math::Keyed& entry : own) {
+      const SplitRef& split = splits[entry.position];
+      if (previous == nullptr || BySet{}(*previous, split) || BySet{}(split, *previous)) {
+        set = numbers.try_emplace(split, distinct.size()).first->second;
+        if (set == distinct.size()) distinct.push_back(split);
+      }
+      previous = &split;
+      tests_[entry.position] = {.column = static_cast<std::int32_t>(input.first_column + set / sets_per_column),
+                                .add = RepeatedByte(0),
+                                .mask = RepeatedByte(bit_of(set)),
+                                .limit = RepeatedByte(0)};
+    }
+    return distinct;
+  }
+
+  /// Returns the members of all these splits' sets, sorted by category. Each `position` is the split's number.
+  [[nodiscard]] static List<math::Keyed> members_by_category(const List<SplitRef>& distinct) {
     Index count = 0;
-    for (const math::Keyed& split : own) count += members_of(split).size();
+    for (const SplitRef& split : distinct) count += members_of(split).size();
     List<math::Keyed> members(count);
     math::Keyed* next = members.data();
-    Index set = 0;
-    for (const math::Keyed& split : own) {
-      for (const double category : members_of(split)) *next++ = {.value = category, .position = set};
-      ++set;
+    for (Index set = 0; set < distinct.size(); ++set) {
+      for (const double category : members_of(distinct[set])) *next++ = {.value = category, .position = set};
     }
     math::sort_keyed(members);
     return members;
   }
 
   void prepare_categories(Input& input, InputSplits own, const List<SplitRef>& splits) {
-    const List<math::Keyed> members = members_by_category(own, splits);
+    const List<SplitRef> distinct = assign_bits(input, own, splits);
+    const List<math::Keyed> members = members_by_category(distinct);
     List<double>& categories = input.categories;
     for (const math::Keyed& member : members) {
       if (categories.empty() || categories.back() != member.value) categories.push_back(member.value);
     }
     categories.push_back(infinity);
     input.ranker = math::Ranker<>(categories);
-    input.columns = ceil_div(std::ssize(own), sets_per_column);
+    input.columns = ceil_div(distinct.size(), sets_per_column);
 
     // Everything goes right until its bit is cleared.
     input.category_codes = List<std::uint8_t>(input.columns * input.codes_per_column(), all_bits);
-    const auto bit_of = [](Index set) { return static_cast<std::uint8_t>(1U << (set % sets_per_column)); };
     const auto send_left = [&](Index set, Index entry) {
       input.category_codes[set / sets_per_column * input.codes_per_column() + entry] ^= bit_of(set);
     };
@@ -192,14 +225,8 @@ class RowCoder {
       send_left(member.position, entry);
     }
     const Index missing_entry = categories.size();
-    Index set = 0;
-    for (const math::Keyed& split : own) {
-      if (splits[split.position].node->missing_left) send_left(set, missing_entry);
-      tests_[split.position] = {.column = static_cast<std::int32_t>(input.first_column + set / sets_per_column),
-                                .add = RepeatedByte(0),
-                                .mask = RepeatedByte(bit_of(set)),
-                                .limit = RepeatedByte(0)};
-      ++set;
+    for (Index set = 0; set < distinct.size(); ++set) {
+      if (distinct[set].node->missing_left) send_left(set, missing_entry);
     }
   }
 

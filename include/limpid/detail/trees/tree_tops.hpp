@@ -51,23 +51,54 @@ struct DescendTop {
   }
 };
 
+/// The kernel for a *symmetric* top, in which all nodes of a level have the same split, as CatBoost's do. It takes one
+/// step for each level, where `DescendTop` takes one for each node.
+struct DescendLevels {
+  std::span<const TopStep> steps;
+  const std::uint8_t* codes;
+  Index rows;
+  std::uint8_t* nodes;
+
+  template <std::size_t Bytes>
+  LIMPID_INLINE void run() const {
+    using Nodes = simd::Pack<std::uint8_t, Bytes>;
+    constexpr std::size_t packs = 4;
+    const auto left = Codes<Bytes>::all(1);  // Node n has the children 2n + 1 and 2n + 2.
+    const auto right = Codes<Bytes>::all(2);
+    for (Index first = 0; first < rows; first += Index{packs * Bytes}) {
+      std::array<Nodes, packs> at{Nodes::zero(), Nodes::zero(), Nodes::zero(), Nodes::zero()};
+      for (const TopStep& step : steps) {
+        const SpreadTest<Bytes> test(step.test);
+        const std::uint8_t* const column = codes + step.test.column * rows_per_block + first;
+        LIMPID_UNROLL
+        for (std::size_t i = 0; i < packs; ++i) {
+          at[i] = at[i] + at[i] + test.choose(column + i * Bytes, left, right).template as<Nodes>();
+        }
+      }
+      LIMPID_UNROLL
+      for (std::size_t i = 0; i < packs; ++i) at[i].store(nodes + first + i * Bytes);
+    }
+  }
+};
+
 /// The tops of all of a model's trees, and the coder that serves their splits.
 LIMPID_DEFERRED
 class TreeTops {
  public:
-  explicit TreeTops(const EnsembleParts& parts) : first_steps_(parts.trees.size() + 1) {
-    Index count = 0;
+  explicit TreeTops(const EnsembleParts& parts)
+      : first_steps_(parts.trees.size() + 1), is_symmetric_(parts.trees.size()) {
+    List<SplitRef> splits;
     for (Index t = 0; t < parts.trees.size(); ++t) {
-      for (const Node& node : top_nodes(parts.trees[t])) count += static_cast<Index>(!node.is_leaf());
-      first_steps_[t + 1] = count;
-    }
-    List<SplitRef> splits(count);
-    Index next = 0;
-    for (const Tree& tree : parts.trees) {
-      for (const Node& node : top_nodes(tree)) {
-        if (!node.is_leaf()) splits[next++] = {.tree = &tree, .node = &node};
+      const Tree& tree = parts.trees[t];
+      const Index top = std::ssize(top_nodes(tree));
+      const bool is_symmetric = has_symmetric_top(tree);
+      for (Index n = 0; n < top; n = is_symmetric ? 2 * n + 1 : n + 1) {
+        if (!tree.nodes[n].is_leaf()) splits.push_back({.tree = &tree, .node = &tree.nodes[n]});
       }
+      is_symmetric_[t] = static_cast<char>(is_symmetric);
+      first_steps_[t + 1] = splits.size();
     }
+    const Index count = splits.size();
     coder_ = RowCoder<>(parts.routing, splits);
     steps_ = List<TopStep>(count);
     for (Index i = 0; i < count; ++i) {
@@ -88,7 +119,11 @@ class TreeTops {
   void descend(Index t, const std::uint8_t* codes, Index rows, std::uint8_t* nodes, simd::Simd simd) const {
     assert(rows <= rows_per_block);
     const std::span steps(steps_.data() + first_steps_[t], steps_.data() + first_steps_[t + 1]);
-    simd::dispatch(simd, DescendTop{.steps = steps, .codes = codes, .rows = rows, .nodes = nodes});
+    if (is_symmetric_[t] != 0) {
+      simd::dispatch(simd, DescendLevels{.steps = steps, .codes = codes, .rows = rows, .nodes = nodes});
+    } else {
+      simd::dispatch(simd, DescendTop{.steps = steps, .codes = codes, .rows = rows, .nodes = nodes});
+    }
   }
 
  private:
@@ -101,9 +136,23 @@ class TreeTops {
     return {tree.nodes.data(), static_cast<std::size_t>(count)};
   }
 
+  /// Returns whether each level of the top has one split throughout, or only leaves.
+  [[nodiscard]] static bool has_symmetric_top(const Tree& tree) {
+    const Index top = std::ssize(top_nodes(tree));
+    for (Index n = 1, first = 0; n < top; ++n) {
+      if (n == 2 * first + 1) first = n;
+      Node model = tree.nodes[first];
+      model.left = tree.nodes[n].left;
+      model.right = tree.nodes[n].right;
+      if (model != tree.nodes[n]) return false;
+    }
+    return true;
+  }
+
   RowCoder<> coder_;
   List<TopStep> steps_;
   List<Index> first_steps_;  // Tree t has the steps from entry t up to entry t + 1.
+  List<char> is_symmetric_;
 };
 
 }  // namespace limpid::detail::trees
