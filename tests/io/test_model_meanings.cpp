@@ -95,7 +95,7 @@ TEST_CASE("The margin's cutoff parts the same rows as the prediction's", "[io]")
   CHECK_THAT(strict.margin().meaning().cutoff.value_or(0), WithinAbs(std::log(3), 1e-15));
 
   using enum limpid::LinkKind;
-  for (const limpid::Link link : {limpid::Link{exp, 2}, {negative_exp, -0.5}, {softplus, 3}, {signed_square, 2}}) {
+  for (const limpid::Link& link : {limpid::Link{exp, 2}, {negative_exp, -0.5}, {softplus, 3}, {signed_square, 2}}) {
     const double cutoff = link.kind == negative_exp ? -0.4 : 0.4;
     const limpid::TreeEnsemble model({.features = 1, .link = link, .meaning = {.cutoff = cutoff}});
     double margin = model.margin().meaning().cutoff.value_or(missing);

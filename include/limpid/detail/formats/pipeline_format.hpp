@@ -3,6 +3,7 @@
 #include <limpid/detail/formats/pipeline_categories.hpp>
 #include <limpid/detail/formats/pipeline_checks.hpp>
 #include <limpid/detail/text/base64.hpp>
+#include <limpid/detail/trees/margin_meaning.hpp>
 #include <limpid/models/average.hpp>
 #include <limpid/models/linear_model.hpp>
 #include <limpid/models/margin.hpp>
