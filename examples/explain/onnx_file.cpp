@@ -131,14 +131,17 @@ limpid::ModelRef open_onnx(const Arguments& arguments) {
   refuse_option(arguments.missing_value.has_value(), "--missing", where);
   refuse_option(arguments.codes, "--codes", where);
   refuse_option(!arguments.offset.empty(), "--offset", where);
+  if (holds_libsvm(arguments, arguments.data) || holds_libsvm(arguments, arguments.background)) {
+    throw std::invalid_argument(
+        "an ONNX file does not tell whether a value that a libsvm row leaves out is 0 or missing; give a CSV file");
+  }
 
   const limpid::OnnxFile file(arguments.model);
-  const bool is_table = !holds_libsvm(arguments, arguments.data);
-  if (is_table) hold_if_pipe(arguments.data);
+  hold_if_pipe(arguments.data);
   limpid::OnnxOptions options;
-  options.schema = is_table ? columns_in_tables(arguments, file) : file.columns();
+  options.schema = columns_in_tables(arguments, file);
   if (!arguments.schema.empty()) options.schema = limpid::load_schema(arguments.schema, options.schema);
-  if (is_table) options.sample = first_rows(arguments, file, options.schema);
+  options.sample = first_rows(arguments, file, options.schema);
   options.output = arguments.onnx_output;
   options.missing_text = arguments.missing_text;
   options.classes = arguments.classes;

@@ -55,6 +55,7 @@ TEST_CASE("explain names its own options for what an ONNX file leaves open", "[o
   CHECK_THAT(explain_tumours("predict", "--missing-text x").err, says("--missing-text does not apply"));
 
   const TemporaryFolder folder;
+  CHECK_THAT(explain_onnx("predict", "xgboost", folder.add("rows.svm", "1 0:1 2:3\n")).err, says("0 or missing"));
   const std::string gap = folder.add("gap.csv", replaced(read_text(onnx_loans_file()), ",02,", ",,"));
   CHECK_THAT(explain_onnx("predict", "loans", gap).err, says("--missing-text"));
   CHECK(explain_onnx("predict", "loans", gap, "--missing-text 01").status == 0);
