@@ -66,7 +66,11 @@ Arguments with_suitable_shap(Arguments arguments, const Job& job) {
 std::string model_summary(const Job& job) {
   const std::string features = std::to_string(job.features()) + " features";
   const limpid::TreeEnsemble* const trees = trees_within(job.model());
-  if (trees == nullptr) return features;
+  if (trees == nullptr) {
+    const limpid::ModelDescription& facts = job.model().description();
+    if (facts.additive || (facts.margin && facts.margin->description().additive)) return "Linear: " + features;
+    return facts.members ? "A mean of several models: " + features : features;
+  }
   return trees->parts().source + ": " + std::to_string(trees->trees().size()) + " trees, " + features;
 }
 

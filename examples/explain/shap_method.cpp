@@ -93,8 +93,7 @@ ShapMethod::ShapMethod(Job& job, const Arguments& arguments) : job_(job), argume
 }
 
 void ShapMethod::refuse_idle_seed() const {
-  refuse_option(arguments_.seed && chosen_ && !asks_for_predictions() && arguments_.sample == 0, "--seed",
-                nothing_is_drawn);
+  refuse_option(arguments_.seed && chosen_ && !chosen_->draws(), "--seed", nothing_is_drawn);
 }
 
 bool ShapMethod::asks_for_predictions() const { return chosen_ ? chosen_->asks_for_predictions() : !trees_; }

@@ -28,7 +28,7 @@ TEST_CASE("explain picks the SHAP method and the scale that suit each kind of mo
   };
   const Kind kind = GENERATE(Kind{"forest", "TreeSHAP", true}, Kind{"isotonic", "TreeSHAP", true},
                              Kind{"logistic", "Linear SHAP", true}, Kind{"pca", "Exact SHAP", true},
-                             Kind{"sigmoid_folds", "Exact SHAP", false});
+                             Kind{"sigmoid_folds", "TreeSHAP", false});
   CAPTURE(kind.name);
   const auto predicted = explain_pipeline("predict", kind.name, "--format json").json();
   const Matrix own_answers = limpid::read_csv(pipeline_rows(), limpid::Schema::named({kind.name})).data;
@@ -42,7 +42,7 @@ TEST_CASE("explain picks the SHAP method and the scale that suit each kind of mo
   CHECK_THAT(total, WithinAbs(predicted[kind.has_margin ? "raw" : "prediction"][1][0].get<double>(), 1e-9));
 }
 
-TEST_CASE("Every command of explain works without trees", "[examples]") {
+TEST_CASE("Every command of explain works on a linear model and on a mean", "[examples]") {
   const std::string name = GENERATE(as<std::string>(), "logistic", "sigmoid_folds");
   for (const char* command : {"reasons --adverse lower --rows 0", "lime --samples 200 --rows 0", "anchor --rows 0",
                               "counterfactual --rows 0", "effects --feature home", "report --out /dev/stdout"}) {

@@ -1,4 +1,6 @@
+#include <limpid/models/average.hpp>
 #include <limpid/models/linear_model.hpp>
+#include <limpid/models/pipeline.hpp>
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/explainer.hpp>
 
@@ -45,4 +47,30 @@ TEST_CASE("What an explainer asks of a black box does not grow with the backgrou
   CHECK(both.about.seed == 0);
   const limpid::ShapValues second = explainer.explain(rows.row(1), {.execution = {.first_row = 1}});
   CHECK(gap(second.values, both.values.bottomRows(1)) < 1e-12);
+}
+
+TEST_CASE("An explainer takes a mean of linked trees apart, also behind input steps", "[shap]") {
+  const limpid::Link sigmoid{limpid::LinkKind::sigmoid};
+  List<limpid::ModelRef> folds;
+  for (const std::uint64_t seed : {2U, 3U}) {
+    folds.push_back(limpid::described(with_link(random_ensemble(seed, {.trees = 6, .is_plain = true}), sigmoid)));
+  }
+  limpid::InputStep reversing;
+  for (Index j = 4; j >= 0; --j) reversing.columns.push_back({.sources = {j}});
+  const limpid::Pipeline whole(limpid::average(folds), {.inputs = {reversing}});
+  const Matrix rows = normal_rows(3, 5, 1);
+  const Matrix background = normal_rows(6, 5, 2);
+
+  const Explainer explainer(whole, background);
+  const limpid::ShapValues shap = explainer.explain(rows);
+  CHECK(!explainer.asks_for_predictions());
+  const Matrix totals = shap.values.rowwise().sum().array() + shap.base_value(0);
+  CHECK(gap(totals, whole.predict(rows)) < 1e-12);
+  Matrix mean = Matrix::Zero(3, 5);
+  for (const limpid::ModelRef& fold : folds) {
+    const limpid::TreeShap own(fold, whole.transform(background), {.scale = limpid::Scale::prediction});
+    mean += own.explain(whole.transform(rows)).values.rowwise().reverse() / 2;
+  }
+  CHECK(gap(shap.values, mean) < 1e-12);
+  CHECK(Explainer(whole, background, {.coalitions = 30}).asks_for_predictions());
 }

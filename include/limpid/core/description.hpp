@@ -143,6 +143,9 @@ struct ModelDescription {
   std::shared_ptr<const AdditiveTerms> additive{};
   /// The methods refuse to explain rows with these values, and LIME and counterfactuals invent none of them.
   List<ExcludedValues> excluded{};
+  /// Makes the models, of the same columns, whose mean is this one's prediction. `Explainer` explains those that are
+  /// trees one by one.
+  std::function<List<ModelRef>()> members{};
 
   /// Returns the task, the classes and the unit, as a result's `about` holds them.
   [[nodiscard]] OutputMeaning meaning() const { return {task, classes, unit, cutoff}; }

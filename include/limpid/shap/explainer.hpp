@@ -10,11 +10,11 @@ struct ExplainerOptions {
   /// What the values add up to: by default the margin if the model has one, and otherwise the prediction.
   std::optional<Scale> scale{};
   Values weights{};  ///< One for each background row, not negative and in any unit. They are equal by default.
-  /// How many background rows are used, drawn once by their weights. By default all of them where the model's form
-  /// gives the values, and `Explainer::default_sample` where they come from its predictions.
+  /// How many background rows are used, drawn once by their weights. By default all of them for trees and linear
+  /// models, and `Explainer::default_sample` for any other.
   Index sample = 0;
   /// The most coalitions for a row, where the values come from predictions. By default it is
-  /// `Explainer::default_coalitions`, or more for a wide table.
+  /// `Explainer::default_coalitions`, or more for a wide table. If it is given, a mean of trees is estimated too.
   Index coalitions = 0;
   std::uint64_t seed = 0;  ///< Decides whatever is drawn.
   Schema schema{};         ///< The model's own by default. Each of its groups is a single player.
@@ -29,7 +29,8 @@ struct ExplainerOptions {
 /// | --- | --- |
 /// | Trees with constant leaves, folded or behind an encoding | `TreeShap` |
 /// | Linear in functions of single columns | `LinearShap` |
-/// | Anything else | The best estimator of `shap_values`, on a sample of the background and a modest budget |
+/// | A mean of calibrated trees | The mean of their `TreeShap` values, each carried through its link by its mean slope
+/// | | Anything else | The best estimator of `shap_values`, on a sample of the background and a modest budget |
 ///
 /// Unlike `shap_values`, it lets the model decide the scale and the effort. The result's `about` says what was chosen.
 ///
@@ -49,6 +50,9 @@ class Explainer {
   /// Returns whether the values come from the model's predictions, at thousands of them for each row.
   [[nodiscard]] bool asks_for_predictions() const { return asks_for_predictions_; }
 
+  /// Returns whether the seed has any effect.
+  [[nodiscard]] bool draws() const { return draws_; }
+
   /// Returns the values of every row of `data`. It throws as `shap_values` does.
   [[nodiscard]] ShapValues explain(DataView data, const ExplainOptions& options = {}) const {
     return explain_(data, options.execution);
@@ -60,6 +64,7 @@ class Explainer {
 
   std::function<ShapValues(const DataView&, const Execution&)> explain_;
   bool asks_for_predictions_ = false;
+  bool draws_ = false;
 };
 
 }  // namespace limpid

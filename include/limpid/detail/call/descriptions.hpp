@@ -27,6 +27,7 @@ LIMPID_DEFERRED
   if (facts.trees.get() != nullptr) base.trees = facts.trees;
   if (facts.encoded) base.encoded = facts.encoded;
   if (facts.margin) base.margin = facts.margin;
+  if (facts.members) base.members = facts.members;
   if (facts.link) base.link = facts.link;
   if (facts.additive) base.additive = facts.additive;
   if (!facts.excluded.empty()) base.excluded = facts.excluded;

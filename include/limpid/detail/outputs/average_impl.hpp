@@ -127,6 +127,7 @@ ModelRef average(const List<ModelRef>& models) {
     if (!codes.back().empty()) share_codes = false;
   }
   if (!share_codes || !can_merge(models)) {
+    if (share_codes) facts.members = [models] { return models; };
     return described([models, codes](const Matrix& rows) { return mean_prediction(models, codes, rows); }, facts);
   }
 

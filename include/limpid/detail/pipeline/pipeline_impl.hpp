@@ -13,6 +13,14 @@ void Pipeline::assemble(const ModelRef& model, PipelineSteps steps) {
   using namespace detail::pipeline;
   const ModelDescription& inner = model.description();
   const TreeEnsemble* const trees = detail::trees::any_trees_of(inner);
+  ModelDescription as_mean;  // Input steps before a mean are the mean of those steps before each member.
+  if (inner.members && steps.outputs.empty()) {
+    as_mean.members = [model, steps] {
+      List<ModelRef> members = model.description().members();
+      for (ModelRef& member : members) member = described(Pipeline(member, steps));
+      return members;
+    };
+  }
   const Back back = back_of(inner, std::move(steps.outputs), steps.meaning);
   const auto front = std::make_shared<Front>();
   std::optional<StretchFinder<>> finder;
@@ -28,7 +36,8 @@ void Pipeline::assemble(const ModelRef& model, PipelineSteps steps) {
                           .find(inner, slots_read(inner, encoder), /*takes_infinity=*/trees != nullptr);
   }
   if (steps.source.empty() && trees != nullptr) steps.source = trees->parts().source;
-  const ModelRef whole = Assembly<>(front, finder ? &*finder : nullptr, model, back).whole();
+  ModelRef whole = Assembly<>(front, finder ? &*finder : nullptr, model, back).whole();
+  if (as_mean.members) whole = described(whole, as_mean);
   inside_ = std::make_shared<const Inside>(Inside{whole, front, std::move(steps.source)});
 }
 

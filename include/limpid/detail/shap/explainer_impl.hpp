@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/detail/games/background_rows.hpp>
+#include <limpid/detail/tree_shap/link_scale.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
 #include <limpid/models/margin.hpp>
 #include <limpid/shap/explainer.hpp>
@@ -9,7 +10,7 @@ namespace limpid {
 namespace detail::shap {
 
 /// Where an explainer's values come from.
-enum class Source { trees, terms, predictions };
+enum class Source { trees, terms, members, predictions };
 
 /// `model` predicts what is to be explained, but for any logarithm of odds that `scale` asks for.
 [[nodiscard]] inline Source source_for(const ModelDescription& model, Scale scale) {
@@ -17,6 +18,43 @@ enum class Source { trees, terms, predictions };
   if (trees::trees_for(trees::FastPath::terms, model) != nullptr) return Source::trees;
   return model.additive ? Source::terms : Source::predictions;
 }
+
+/// Returns the models that `model` is the mean of if TreeSHAP can explain the prediction of each, and otherwise none.
+LIMPID_DEFERRED
+[[nodiscard]] List<ModelRef> members_with_trees(const ModelDescription& model) {
+  List<ModelRef> members = model.members ? model.members() : List<ModelRef>();
+  const auto suits = [](const ModelRef& member) {
+    const TreeEnsemble* const own = trees::trees_for(trees::FastPath::terms, member.description());
+    return own != nullptr && own->parts().offset != Offset::last_column && tree_shap::has_mean_slope(own->link());
+  };
+  if (!std::all_of(members.begin(), members.end(), suits)) members.clear();
+  return members;
+}
+
+/// The values of a mean are the mean of its members' values.
+LIMPID_DEFERRED
+struct MeanOfTrees {
+  List<TreeShap> members;
+  OutputMeaning meaning;  ///< This is that of the mean, which may say more than its members do.
+
+  [[nodiscard]] ShapValues explain(const DataView& data, const ExplainOptions& options) const {
+    const auto of_member = [&](Index m) {
+      return members[m].explain(data, {.execution = nth_stage(options.execution, m, members.size())});
+    };
+    ShapValues mean = of_member(0);
+    for (Index m = 1; m < members.size(); ++m) {
+      const ShapValues own = of_member(m);
+      mean.values += own.values;
+      for (Index k = 0; k < mean.outputs(); ++k) mean.base_values[k] += own.base_values[k];
+    }
+    const auto count = static_cast<double>(members.size());
+    mean.values /= count;
+    for (double& base : mean.base_values) base /= count;
+    mean.about.meaning = meaning;
+    mean.about.settings.emplace_back("models averaged", members.size());
+    return mean;
+  }
+};
 
 }  // namespace detail::shap
 
@@ -28,15 +66,19 @@ void Explainer::prepare(const ModelRef& model, const DataView& background, const
   if (facts.features > 0) detail::require_columns(function, "background", background, facts.features);
   const Scale scale = options.scale.value_or(has_margin(facts) ? Scale::margin : Scale::prediction);
   const ModelRef subject = scale == Scale::margin ? detail::trees::margin_model(function, model) : model;
-  const Source source = detail::shap::source_for(subject.description(), scale);
+  const bool may_use_members = scale == Scale::prediction && options.coalitions == 0;
+  const List<ModelRef> members = may_use_members ? detail::shap::members_with_trees(facts) : List<ModelRef>();
+  const Source source = members.empty() ? detail::shap::source_for(subject.description(), scale) : Source::members;
   asks_for_predictions_ = source == Source::predictions;
   detail::require_at_least(function, "coalitions", options.coalitions, 0);
   detail::refuse_option(function, options.coalitions > 0 && !asks_for_predictions_, "coalitions",
                         "to a model whose values are exact");
 
-  const Index sample = options.sample == 0 && asks_for_predictions_ ? default_sample : options.sample;
+  const bool is_costly = asks_for_predictions_ || source == Source::members;
+  const Index sample = options.sample == 0 && is_costly ? default_sample : options.sample;
   const detail::games::BackgroundRows used = detail::games::own_copy(detail::games::choose_background(
       function, background, {.weights = options.weights, .sample = sample}, options.seed));
+  draws_ = sample > 0 || asks_for_predictions_;
   const auto keep = [&](const auto& exact) {
     explain_ = [exact, seed = used.seed](const DataView& data, const Execution& execution) {
       ShapValues values = exact.explain(data, {.execution = execution});
@@ -46,6 +88,13 @@ void Explainer::prepare(const ModelRef& model, const DataView& background, const
   };
   if (source == Source::trees) {
     return keep(TreeShap(model, used.table, {.scale = scale, .weights = used.shares, .schema = options.schema}));
+  }
+  if (source == Source::members) {
+    const Schema& schema = options.schema.empty() ? facts.schema : options.schema;
+    const TreeShapOptions each{.scale = scale, .weights = used.shares, .schema = schema};
+    detail::shap::MeanOfTrees<> mean{.members = {}, .meaning = facts.meaning()};
+    for (const ModelRef& member : members) mean.members.emplace_back(member, used.table, each);
+    return keep(mean);
   }
   if (source == Source::terms) {
     LinearShapOptions closed{.scale = scale, .schema = options.schema};
