@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import xgboost
 from harness import Limpid, Scoreboard, gap
 from sklearn import compose, ensemble, impute, pipeline, preprocessing
@@ -62,7 +61,8 @@ def tree_shap(kind: str, count: int) -> Job:
         ours = limpid("pipeline_shap", model=files.whole, data=rows)
         bare = limpid("pipeline_shap", model=files.bare, data=files.steps.transform(rows))
         assert bool(ours.notes["is folded"]) == (kind != "binned")
-        error = gap(np.sum(ours.answer, axis=1), np.sum(bare.answer, axis=1))  # The players differ, but not their sum.
+        # The players differ, but not the sum of their values.
+        error = gap(ours.answer.sum(axis=1, keepdims=True), bare.answer.sum(axis=1))
         board.add(title, "bare trees", bare.seconds, ours.seconds, round(1 / MOST_SLOWDOWN, 2), error, 1e-9)
 
     return job

@@ -115,13 +115,33 @@ TEST_CASE("Every method speaks of a pipeline's sources, also for a case with an 
   }
 }
 
-TEST_CASE("TreeSHAP refuses a value outside a step's domain, as prediction does", "[edges]") {
+TEST_CASE("SHAP refuses a value outside a step's domain, as prediction does", "[edges]") {
   const Pipeline pipeline = loan_pipeline(GENERATE(Inner::folded, Inner::encoded));
   const Matrix good = loan_rows(5, 1);
   const Matrix bad{{-2, 1, 0, 0}};
   CHECK_THROWS_WITH(limpid::TreeShap(pipeline).explain(bad), says("'income' is -2"));
   CHECK_THROWS_WITH(limpid::TreeShap(pipeline, good).explain(bad), says("'income' is -2"));
   CHECK_THROWS_WITH(limpid::TreeShap(pipeline, bad), says("'income' is -2"));
+  for (const auto& [rows, background] : {std::pair(bad, good), std::pair(good, bad)}) {
+    CHECK_THROWS_WITH(limpid::shap_values(pipeline, rows, background), says("'income' is -2"));
+    CHECK_THROWS_WITH(limpid::exact_shap(pipeline, rows, background), says("'income' is -2"));
+    CHECK_THROWS_WITH(limpid::kernel_shap(pipeline, rows, background), says("'income' is -2"));
+    CHECK_THROWS_WITH(limpid::permutation_shap(pipeline, rows, background), says("'income' is -2"));
+  }
+}
+
+TEST_CASE("A grid leaves out the values that a pipeline cannot take, and refuses them if they are listed", "[edges]") {
+  CHECK_THROWS_WITH(limpid::partial_dependence(loan_pipeline(Inner::folded), loan_rows(20, 1), "income",
+                                               {.grid = {.values = {1, -3}}}),
+                    says("'income' is -3 in the grid"));
+  // The model has answers on both sides of a gap.
+  const auto model =
+      limpid::described([](Row x) { return std::sqrt(x[0] * x[0] - 1); }, {.excluded = {{.values = {-1, 1}}}});
+  Matrix data = normal_rows(400, 1);
+  data.array() += data.array().sign();
+  const auto curve = limpid::partial_dependence(model, data, 0);
+  CHECK(curve.grid.front() < -1);
+  CHECK(curve.grid.back() > 1);
 }
 
 TEST_CASE("A pipeline's counterfactuals are possible rows, and never have an unseen label", "[edges]") {

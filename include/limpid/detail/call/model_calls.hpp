@@ -120,6 +120,7 @@ class ModelCalls {
 
   /// Predicts one batch. A model that has trees answers through them, so that every path gives the same bits.
   void predict(const Matrix& rows, Matrix& out) const {
+    require_none_excluded(function_, description().excluded, schema_, rows);
     if (description().trees.get() != nullptr) {
       const auto& held = Access::inside(description().trees);
       out = held.predict(*held.trees, rows);

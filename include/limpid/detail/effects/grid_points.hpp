@@ -155,6 +155,7 @@ LIMPID_DEFERRED
   } else {
     points.shown = numeric_grid(std::move(column.ordered), contents, grid);
   }
+  variable.keep_usable(points.shown, /*are_listed=*/!grid.values.empty());
   if (grid.values.empty()) append_missing_points(contents, points.shown);
   if (points.shown.empty()) points.shown.push_back(variable.values()[0]);  // The column holds nothing but infinities.
 

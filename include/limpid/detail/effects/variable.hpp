@@ -100,6 +100,19 @@ class Variable {
   [[nodiscard]] const Group& player() const { return player_; }
   [[nodiscard]] const Feature& description() const { return description_; }
 
+  /// Drops the points that the model has no answer for, or refuses them if the caller has listed them.
+  void keep_usable(List<double>& points, bool are_listed) const {
+    for (const ExcludedValues& entry : model_->description().excluded) {
+      if (one_hot_ || entry.feature != column_) continue;
+      const auto is_excluded = [&](double point) { return entry.holds(point); };
+      if (const auto point = std::find_if(points.begin(), points.end(), is_excluded);
+          are_listed && point != points.end()) {
+        fail(model_->function(), "'", description_.name, "' is ", *point, " in the grid, and ", entry.reason);
+      }
+      std::erase_if(points, is_excluded);
+    }
+  }
+
   /// Returns its value in each row. For a group that is NaN where a column is missing, and infinite where the columns
   /// are no valid code.
   [[nodiscard]] List<double> values() const {

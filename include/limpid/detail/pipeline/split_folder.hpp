@@ -68,11 +68,11 @@ class SplitFolder {
     std::optional<Column>& column = columns_[node.feature];
     if (!column) column.emplace(encoder_, node.feature);
     if (node.category_set >= 0) return work_out(*column, tree, node);
-    // A forest's trees share many thresholds.
+    // Trees share many thresholds.
     auto& known = column->known[(node.missing_left ? 1U : 0U) + (node.zero_is_missing ? 2U : 0U)];
     if (const auto entry = known.find(node.threshold); entry != known.end()) return entry->second;
     const std::optional<FoldedSplit> folded = work_out(*column, tree, node);
-    if (folded) known.emplace(node.threshold, *folded);
+    if (folded && (folded->category_set >= 0 || known.size() < most_known)) known.emplace(node.threshold, *folded);
     return folded;
   }
 
@@ -80,7 +80,12 @@ class SplitFolder {
   /// A target encoding of many labels has many stretches and many thresholds. Past this many stretches and codes looked
   /// at, which take about a second, it is better left in front of the trees.
   static constexpr Index most_work = Index{1} << 26;
-  static constexpr Index free_work = 16;  // This much comes with each split, so that no forest is too large.
+  static constexpr Index free_work = 256;    // This much comes with each split, so that no forest is too large.
+  static constexpr Index work_per_map = 16;  // A usual bisection applies each map about this often.
+
+  /// Boosting's histograms have fewer thresholds in a column than this. A deep forest has so many more that looking one
+  /// up would miss the processor's cache, and take longer than finding it again.
+  static constexpr std::size_t most_known = 512;
 
   struct Column {
     Column(const Encoder<>& encoder, Index column)
@@ -120,7 +125,7 @@ class SplitFolder {
       return FoldedSplit{.swaps_children = !inner_.goes_left(tree, node, column.chain(0))};
     if (column.stretches == nullptr) column.stretches = finder_.stretches_of(column.slot);
     if (column.stretches == nullptr) return std::nullopt;
-    work_left_ += free_work - column.stretches->size();
+    work_left_ += free_work - column.stretches->size() - work_per_map * column.chain.maps().size();
     if (work_left_ < 0) return std::nullopt;
 
     find_runs(column, tree, node);

@@ -3,7 +3,6 @@
 #include <limpid/detail/keys.hpp>
 #include <limpid/detail/maps/check.hpp>
 #include <limpid/detail/pipeline/encoder.hpp>
-#include <limpid/detail/trees/normalise.hpp>
 #include <map>
 
 // Checks the input steps against each other and the model, and makes their slots. encoder.hpp defines the words.
@@ -12,11 +11,18 @@ namespace limpid::detail::pipeline {
 /// Returns the number of sources: that of the schema, or else as many as the first step's column numbers need.
 LIMPID_DEFERRED
 [[nodiscard]] Index count_sources(const Schema& schema, const InputStep& first) {
+  constexpr Index most_unstated = Index{1} << 16;  // One wrong number must not take all memory.
   if (!schema.empty()) return schema.size();
   Index count = 1;
   for (const DerivedColumn& column : first.columns) {
     for (const FeatureKey& key : column.sources) {
-      if (!key.is_name()) count = std::max(count, std::min<Index>(key, trees::max_features - 1) + 1);
+      if (key.is_name()) continue;
+      const Index source = key;
+      if (source >= most_unstated) {
+        fail(class_name, "input step 0 reads column ", source, ", and more than ", most_unstated,
+             " columns need a schema");
+      }
+      count = std::max(count, source + 1);
     }
   }
   return count;
