@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/core/model.hpp>
 #include <limpid/detail/call/model_calls.hpp>
 #include <limpid/detail/games/background_rows.hpp>
 #include <limpid/detail/games/player_lists.hpp>
