@@ -69,12 +69,21 @@ class Column:
             is_exact = each.kind in ("bins", "lookup") or (is_exact and each.is_exact)
         return is_exact
 
-    def slack(self, borders: Any) -> float:
-        """Returns how far to move borders so that a value that lies on one stays on its side, whatever its last bits.
+    def steadied(self, borders: Any, ties_go_up: bool) -> Any:
+        """Moves borders a little, so that a value that lies on one stays on its side whatever its last bits.
 
-        Borders at quantiles are values of the training data, and often the most frequent ones.
+        Borders at quantiles are values of the training data, and often the most frequent ones. An imputer's median can
+        instead miss one by a rounding, and stays on its side too.
         """
-        return 0.0 if self.is_exact else _ROUNDING * float(np.abs(borders).max(initial=0))
+        borders = np.asarray(borders, dtype=float)
+        if self.is_exact:
+            return borders
+        gap = next((number_of(value) for marker, value in self.fills), math.nan)
+        for each in self.maps:
+            gap = each.of_median(gap)
+        step = _ROUNDING * np.abs(borders).max(initial=0) * (-1 if ties_go_up else 1)
+        would_cross = ((gap - borders) * step > 0) & (np.abs(gap - borders) <= 2 * abs(step))
+        return borders + np.where(would_cross, -step, step)
 
     def possible_values(self) -> Any:
         """Returns None unless the column ends in an encoder, an indicator or bins."""

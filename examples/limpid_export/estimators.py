@@ -38,10 +38,14 @@ def _tree_member(estimator: Any, table: Table, wants_score: bool) -> Member:
         else:
             column.as_quantity().note(thresholds[position])
     if not model.get("round_to_float32"):
-        slacks = [0 if j in categories else column.slack(thresholds[j]) for j, column in enumerate(columns)]
+        moved = {
+            (j, old): new
+            for j, column in enumerate(columns)
+            if j not in categories and not column.is_exact
+            for old, new in zip(thresholds[j], column.steadied(thresholds[j], ties_go_up=False), strict=True)
+        }
         for saved in model["trees"]:
-            splits = zip(saved["feature"], saved["threshold"], strict=True)
-            saved["threshold"] = [t if f < 0 or isinstance(t, str) else t + slacks[f] for f, t in splits]
+            saved["threshold"] = [moved.get(s, s[1]) for s in zip(saved["feature"], saved["threshold"], strict=True)]
     if not wants_score:
         return Member(columns, model, trees.tree_method(estimator), model["meaning"])
     model |= {"link": "identity", "link_scale": 1, "meaning": class_meaning(estimator, "score")}

@@ -58,6 +58,18 @@ class Map:
             return None if self.numbers[0] % 1 == 0 else 0.0
         return {"log": 0.0, "log2": 0.0, "log10": 0.0, "box_cox": 0.0, "log1p": -1.0}.get(self.kind)
 
+    def of_median(self, x: float) -> float:
+        """Returns scikit-learn's own bits for a filled gap, or NaN if the map is curved and so keeps no midpoints."""
+        if self.kind == "affine":
+            a, b, c, d = map(float, self.numbers)
+            return (x - a) / b * c + d
+        if self.kind == "quantile":
+            keys, values = np.array(self.keys), np.array(self.values)
+            return float(np.interp(x, keys, values) - np.interp(-x, -keys[::-1], -values[::-1])) / 2
+        if self.kind == "replace":
+            return self.numbers[1] if math.isnan(x) else x
+        return float(np.clip(x, *self.numbers)) if self.kind == "clip" else math.nan
+
     def pull_back(self, outputs: Any) -> Any:
         """Returns roughly the inputs that give these outputs. A function with steps has none to speak of."""
         if self.kind in ("lookup", "bins"):

@@ -93,10 +93,9 @@ def _binarise(step: Any, table: Table) -> Table:
 def _bin(step: Any, table: Table) -> Table:
     columns = []
     for column, edges, count in zip(table.columns, step.bin_edges_, step.n_bins_, strict=True):
-        inner = np.asarray(edges[1:-1], dtype=float)
         column.note(edges[np.isfinite(edges)])
         rounded = column.then(Map("to_float32")) if step.dtype == np.float32 else column
-        binned = rounded.then(Map("bins", (), tuple(inner - column.slack(inner))))
+        binned = rounded.then(Map("bins", (), tuple(np.sort(column.steadied(edges[1:-1], ties_go_up=True)))))
         columns += [binned] if step.encode == "ordinal" else [binned.then(lookup([k], [1], 0)) for k in range(count)]
     return Table(columns, step.encode == "onehot")
 

@@ -121,6 +121,15 @@ class PipelineTest(unittest.TestCase):
                     whole = make_pipeline(step, last).fit(NUMBERS[:200], OUTCOME[:200])
                     self.check(whole, NUMBERS)
 
+    def test_a_median_beside_a_border(self):
+        fill, rows = impute.SimpleImputer(strategy="median"), pd.DataFrame({"x": [np.nan]})
+        for seed in range(4):
+            x = pd.DataFrame({"x": np.random.default_rng(seed).gamma(2, size=40)})
+            for steps in ((prep.FunctionTransformer(np.log1p), fill), (fill, prep.QuantileTransformer(n_quantiles=7))):
+                last = ensemble.HistGradientBoostingRegressor(max_iter=1, min_samples_leaf=1)
+                whole = make_pipeline(*steps, prep.StandardScaler(), last).fit(x, x["x"] > x["x"].median())
+                self.check(whole, pd.concat([x, rows]))
+
     def test_encoders_with_missing_and_unseen_labels(self):
         rows = GAPS.assign(city=GAPS["city"].mask(X.index % 5 == 0, "Riga"), zone=X["zone"].mask(X.index % 3 == 0, 8))
         for encoder in (
