@@ -65,12 +65,11 @@ def _xgboost(estimator: Any, table: Table, wants_score: bool) -> Member:
     booster = estimator.get_booster()
     content = booster.save_raw("json").decode(errors="replace")
     learner = json.loads(content)["learner"]
-    if learner["gradient_booster"]["name"] == "gblinear":
-        raise TypeError("cannot export XGBoost's gblinear; fit one of scikit-learn's linear models instead")
     saved = learner["gradient_booster"].get("gbtree", learner["gradient_booster"])["model"]
-    features = np.array([f for tree in saved["trees"] for f in tree["split_indices"]])
-    is_split = np.array([left >= 0 for tree in saved["trees"] for left in tree["left_children"]])
-    values = np.array([t for tree in saved["trees"] for t in tree["split_conditions"]], dtype=float)
+    trees = saved.get("trees", [])  # gblinear has none.
+    features = np.array([f for tree in trees for f in tree["split_indices"]])
+    is_split = np.array([left >= 0 for tree in trees for left in tree["left_children"]])
+    values = np.array([t for tree in trees for t in tree["split_conditions"]], dtype=float)
     thresholds = by_feature(np.where(is_split, features, -1), values, len(table.columns))
     encodings = saved.get("cats", {}).get("enc", [])
 
@@ -91,7 +90,7 @@ def _xgboost(estimator: Any, table: Table, wants_score: bool) -> Member:
         columns.append(column)
 
     rounds = getattr(estimator, "best_iteration", booster.num_boosted_rounds() - 1) + 1
-    model: Json = {"content": content, "rounds": [0, rounds]}
+    model: Json = {"content": content, "rounds": [0, rounds]} if trees else {"content": content}
     marker = math.nan if estimator.missing is None else float(estimator.missing)
     if not math.isnan(marker):
         model["missing_value"] = marker if math.isfinite(marker) else str(marker)

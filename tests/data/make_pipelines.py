@@ -55,6 +55,12 @@ def main():
     passing = compose.make_column_transformer(("passthrough", [*NUMBERS, "grade"]), verbose_feature_names_out=False)
     boosted = xgboost.XGBClassifier(n_estimators=4, max_depth=2, n_jobs=1)
     cats = catboost.CatBoostClassifier(4, depth=2, cat_features=["grade"], verbose=0, allow_writing_files=False)
+    filling = compose.make_column_transformer(
+        (impute.SimpleImputer(strategy="most_frequent"), WORDS),
+        (prep.OrdinalEncoder(dtype=int), ["grade"]),
+        ("passthrough", ["age"]),
+    ).set_output(transform="pandas")
+    more_cats = catboost.CatBoostClassifier(4, depth=3, cat_features=(0, 1), verbose=0, allow_writing_files=False)
     fitted_forest = make_pipeline(columns(prep.StandardScaler()), forest()).fit(x, outcome)
     cases = {
         "forest": (make_pipeline(columns(prep.StandardScaler()), forest()), outcome),
@@ -73,6 +79,7 @@ def main():
         "xgboost_sparse": (make_pipeline(columns(sparse_threshold=1), boosted), outcome == "bad"),
         "lightgbm": (make_pipeline(columns(), lightgbm.LGBMRegressor(n_estimators=4, num_leaves=4, verbose=-1)), risk),
         "catboost": (make_pipeline(passing.set_output(transform="pandas"), cats), outcome),
+        "catboost_folds": (calibration.CalibratedClassifierCV(make_pipeline(filling, more_cats), cv=2), outcome),
         "isotonic": (
             calibration.CalibratedClassifierCV(frozen.FrozenEstimator(fitted_forest), method="isotonic"),
             outcome,

@@ -259,8 +259,9 @@ class PipelineTest(unittest.TestCase):
 
     def test_xgboost(self):
         for threshold in (0, 1):
-            last = xgboost.XGBRegressor(n_estimators=4, n_jobs=1)
-            self.check(make_pipeline(usual_steps(sparse_threshold=threshold), last).fit(GAPS, Y), GAPS, FLOAT32)
+            for booster in ("gbtree", "gblinear"):
+                last = xgboost.XGBRegressor(n_estimators=4, booster=booster, n_jobs=1)
+                self.check(make_pipeline(usual_steps(sparse_threshold=threshold), last).fit(GAPS, Y), GAPS, FLOAT32)
         stopped = xgboost.XGBClassifier(n_estimators=30, learning_rate=1, early_stopping_rounds=3, missing=30, n_jobs=1)
         stopped.fit(NUMBERS[:200], BANDS[:200], eval_set=[(NUMBERS[200:], BANDS[200:])], verbose=False)
         self.assertLess(stopped.best_iteration + 1, stopped.get_booster().num_boosted_rounds())

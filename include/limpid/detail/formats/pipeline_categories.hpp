@@ -24,12 +24,15 @@ LIMPID_COLD void adopt_labels(const List<json::Document>& entries, const Schema&
     if (!entry.has("source")) continue;
     Feature& source = sources[category_position(entry, "source", sources.size())];
     const text::HashedLabels<> known(source.labels);
-    for (const std::string& label : model[category_position(entry, "column", model.size())].labels) {
+    const List<std::string>& labels = model[category_position(entry, "column", model.size())].labels;
+    for (const std::string& label : labels) {
       if (known.find_exactly(label) < 0) source.labels.push_back(label);
     }
     source.kind = Kind::categorical;
     source.hashed = true;
-    if (!source.labels.empty()) source.unseen = UnseenLabel::as_other;
+    // Any word suits a column that no model reads.
+    const bool is_read = !labels.empty() || source.unseen == UnseenLabel::as_other;
+    source.unseen = is_read ? UnseenLabel::as_other : UnseenLabel::as_missing;
   }
 }
 
