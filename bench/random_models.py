@@ -263,9 +263,11 @@ def train_catboost_categories(dice: Dice, folder: Path) -> Case:
     rows, rounds = dice.awkward_rows(x, file), dice.pick(12, 12, 12, 5)
     for name in words:
         rows[name] = dice.random.permutation(rows[name].mask(dice.random.random(len(rows)) < 0.1, "unseen"))
-    if dice.chance():
-        model.save_model(str(file := folder / "model.cbm"))
-    model = catboost.CatBoost().load_model(str(file), format=file.suffix[1:])
+    # The answers come from the .cbm file, since CatBoost misreads some counters of its own JSON.
+    model.save_model(str(binary := folder / "model.cbm"))
+    model = catboost.CatBoost().load_model(str(binary))
+    if dice.chance() or kind == "several":  # The JSON has the counters of only one of several targets.
+        file = binary
     asked = catboost.Pool(rows, cat_features=words)
     answers = {"raw": model.predict(asked, prediction_type="RawFormulaVal", ntree_end=rounds)}
     if rounds == 12:

@@ -25,6 +25,7 @@ MODELS: dict[str, tuple[str, bool, dict[str, Any]]] = {
     "counter-types": ("amount", False, {"simple_ctr": EVERY_TYPE, "combinations_ctr": EVERY_TYPE, "model_size_reg": 0}),
     "pruned-tables": ("amount", False, {"ctr_leaf_count_limit": 4, "model_size_reg": 0}),
     "two-cuts": ("amount", True, {"simple_ctr": TWO_CUTS, "max_ctr_complexity": 1}),
+    "two-targets": ("amounts", True, {"loss_function": "MultiRMSE", "iterations": 4}),
     "target-border": ("amount", False, {"loss_function": "Logloss", "target_border": 1.7, "iterations": 3}),
 }
 
@@ -74,6 +75,7 @@ def main() -> None:
     x, amount = table(random, 600)
     targets = {
         "amount": amount,
+        "amounts": np.column_stack([amount, amount % 1]),
         "binary": np.where(amount > 2, "late", "paid"),
         "classes": np.digitize(amount, [1, 2.5]),
     }

@@ -1,5 +1,6 @@
 #include <limpid/core/random.hpp>
 #include <limpid/detail/counters/recovery.hpp>
+#include <limpid/detail/formats/pipeline_format.hpp>
 #include <limpid/global/quality.hpp>
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/tree_shap.hpp>
@@ -78,9 +79,9 @@ struct RandomLabels {
 }  // namespace
 
 TEST_CASE("CatBoost models with categories give CatBoost's margins and SHAP values", "[io]") {
-  const std::string file =
-      GENERATE("combinations.cbm", "combinations.json", "single-columns.cbm", "depthwise.cbm", "depthwise.json",
-               "lossguide.cbm", "counter-types.cbm", "pruned-tables.cbm", "two-cuts.cbm", "target-border.cbm");
+  const std::string file = GENERATE("combinations.cbm", "combinations.json", "single-columns.cbm", "depthwise.cbm",
+                                    "depthwise.json", "lossguide.cbm", "counter-types.cbm", "pruned-tables.cbm",
+                                    "two-cuts.cbm", "two-targets.cbm", "target-border.cbm");
   CAPTURE(file);
   const nlohmann::json expected = read_json(catboost_file("expected.json"))[file.substr(0, file.find('.'))];
   const limpid::Pipeline model = limpid::load_pipeline(catboost_file(file));
@@ -164,7 +165,9 @@ TEST_CASE("The labels of a model with a target border are amounts on either side
 }
 
 TEST_CASE("What CatBoost's files do not hold, or only CatBoost can evaluate, is refused by name", "[io]") {
-  CHECK_THROWS_WITH(limpid::load_pipeline(catboost_file("two-cuts.json")), says("one identifier") && says(".cbm"));
+  for (const char* const name : {"two-cuts.json", "two-targets.json"}) {
+    CHECK_THROWS_WITH(limpid::load_pipeline(catboost_file(name)), says("one identifier") && says(".cbm"));
+  }
   CHECK_THROWS_WITH(limpid::load_pipeline(catboost_file("embedding.cbm")), says("embedding features: \"place\""));
   const std::string json = read_text(catboost_file("combinations.json"));
   const auto load_with = [&](const std::string& from, const std::string& to) {
@@ -198,6 +201,31 @@ TEST_CASE("A .cbm file that is cut off says so, and a damaged one is refused or 
     }
   }
   CHECK(refused > 0);
+}
+
+TEST_CASE("A CatBoost column with too many labels to list at each split is encoded, with the same answers", "[io]") {
+  namespace formats = limpid::detail::formats;
+  const auto with_trees = [](Index count) {
+    formats::SavedCatboost<> saved;
+    saved.add_category(0, 0, "id");
+    counters::Table table;
+    table.projection.columns = {0};
+    table.type = counters::CounterType::frequency;
+    for (std::int64_t hash = 0; hash < 20'000; ++hash) {
+      table.keys.push_back(folded_key({hash}));
+      table.counts.push_back(static_cast<double>(hash % 2));
+    }
+    saved.add_counter({.table = saved.add_table(table)}, {0.5F});
+    saved.trees = List<limpid::Tree>(count, formats::SavedCatboost<>::symmetric_tree({0}, {0, 1}, {1, 1}));
+    saved.biases = {0};
+    return formats::as_pipeline(formats::translate_catboost(saved, {}), {});
+  };
+  const Matrix rows{{0}, {1}, {19'999}, {20'001}};
+  for (const Index count : {2, 2000}) {
+    const limpid::Pipeline model = with_trees(count);
+    CHECK(model.trees().has_value() == (count == 2));
+    CHECK(same(model.predict(rows), static_cast<double>(count) * Matrix{{0}, {1}, {1}, {0}}));
+  }
 }
 
 TEST_CASE("The hashes of a column are recovered from combinations with smaller tables", "[io]") {

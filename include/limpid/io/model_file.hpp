@@ -18,7 +18,7 @@ namespace limpid {
 /// | --- | --- |
 /// | XGBoost | `booster.save_model("model.json")` or `"model.ubj"` |
 /// | LightGBM | `booster.save_model("model.txt")` |
-/// | CatBoost | `model.save_model("model.json", format="json")` |
+/// | CatBoost | `model.save_model("model.cbm")`, or as JSON. Combinations of categories need `load_pipeline`. |
 /// | scikit-learn | `examples/export_sklearn.py`, which writes limpid's own format |
 /// | limpid | `save_model` |
 ///

@@ -20,24 +20,29 @@ class CatboostInfo {
     if (threshold != nullptr && parts.meaning.task == Task::binary) parts.meaning.cutoff = threshold->number();
   }
 
-  /// Returns a part as a document, even if it is JSON inside a string.
-  [[nodiscard]] static json::Document unpacked(const json::Document& part) {
-    return part.type() == json::Document::Type::text ? json::parse_json(part.text()) : part;
+  /// Returns the parameters of training: the model's own, or those of each summand.
+  LIMPID_COLD [[nodiscard]] static List<json::Document> all_params(const json::Document& info) {
+    List<json::Document> found;
+    if (info.type() != json::Document::Type::object) return found;
+    for (const json::Document& part : info.items()) {
+      if (part.key() == "params" || part.key().ends_with(":params")) found.push_back(unpacked(part));
+    }
+    return found;
   }
 
  private:
   /// CatBoost gives a class that training never saw the margin -infinity. This finite one has the probability 0 too.
   static constexpr double unseen_class_margin = -1000;
 
+  [[nodiscard]] static json::Document unpacked(const json::Document& part) {
+    return part.type() == json::Document::Type::text ? json::parse_json(part.text()) : part;
+  }
+
   /// With `target_border`, the file's classes 0 and 1 are not the labels of training, but say whether one was above it.
   LIMPID_COLD static void read_target_border(const json::Document& info, EnsembleParts& parts) {
-    const auto holds_params = [](const json::Document& part) {
-      return part.key() == "params" || part.key().ends_with(":params");
-    };
-    const auto saved = std::find_if(info.items().begin(), info.items().end(), holds_params);
-    if (saved == info.items().end() || !meaning::are_positions(parts.meaning.classes)) return;
-    const json::Document params = unpacked(*saved);
-    const json::Document* const processing = params.find("data_processing_options");
+    const List<json::Document> params = all_params(info);
+    if (params.empty() || !meaning::are_positions(parts.meaning.classes)) return;
+    const json::Document* const processing = params.front().find("data_processing_options");
     if (processing == nullptr || !processing->has("target_border")) return;
     const double border = trees::shortest_spelling(trees::to_float32((*processing)["target_border"].number()));
     parts.meaning.classes = meaning::classes_around(Schema::number_label(border));

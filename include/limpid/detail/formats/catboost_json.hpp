@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/formats/catboost_info.hpp>
 #include <limpid/detail/formats/catboost_saved.hpp>
+#include <set>
 
 namespace limpid::detail::formats {
 
@@ -147,7 +148,8 @@ class CatboostJsonReader {
     std::map<std::string_view, const json::Document*> saved_tables;
     for (const json::Document& saved : root.items_or_none("ctr_data")) saved_tables[saved.key()] = &saved;
     const List<json::Document>& saved_counters = root["features_info"].items_or_none("ctrs");
-    const List<std::string> doubled = saved_counters.empty() ? List<std::string>() : doubled_types();
+    if (saved_counters.empty()) return;
+    const std::set<counters::CounterType> doubled = doubled_types();
     std::map<std::string_view, counters::Counter> latest;  // This is by identifier.
     for (const json::Document& saved : saved_counters) {
       const std::string& identifier = saved["identifier"].text();
@@ -160,7 +162,7 @@ class CatboostJsonReader {
         // CatBoost sorts the counters of one table, so one that is out of order belongs to another.
         counter.table = earlier->second.table;
         const std::string& type = saved["ctr_type"].text();
-        if (counter <= earlier->second || std::count(doubled.begin(), doubled.end(), type) > 0) refuse_lost_table(type);
+        if (counter <= earlier->second || doubled.contains(type_named(type))) refuse_lost_table(type);
       } else {
         const auto table = saved_tables.find(identifier);
         if (table == saved_tables.end()) files::malformed("ctr_data lacks the table of a counter");
@@ -174,35 +176,44 @@ class CatboostJsonReader {
     counter_splits_ = model_.splits.size();
   }
 
-  /// Returns the types of counter that training was asked to build for two ways of cutting the target into classes. A
-  /// table's identifier leaves that way out, so the JSON keeps only one of two such tables.
-  LIMPID_COLD [[nodiscard]] List<std::string> doubled_types() const {
-    List<std::string> types;
-    if (!model_.info.has("params")) return types;
-    const json::Document params = CatboostInfo<>::unpacked(model_.info["params"]);
-    const json::Document* const options = params.find("cat_feature_params");
-    if (options == nullptr) return types;
-    const auto look_at = [&](const List<json::Document>& descriptions) {
-      std::map<std::string, std::string> cuts;
-      for (const json::Document& description : descriptions) {
-        const json::Document* const target = description.find("target_binarization");
-        const std::string& type = description["ctr_type"].text();
-        if (target == nullptr || counters::counts_rows(type_named(type))) continue;
-        const std::string cut = concat(target->integer_or("border_count", 1), target->text_or("border_type", ""));
-        const bool is_doubled = cuts.try_emplace(type, cut).first->second != cut;
-        if (is_doubled && std::count(types.begin(), types.end(), type) == 0) types.push_back(type);
+  /// Returns the types of counter that training built for several targets, or for several ways of cutting one into
+  /// classes. A table's identifier leaves both out, so the JSON keeps only one of such tables.
+  LIMPID_COLD [[nodiscard]] std::set<counters::CounterType> doubled_types() const {
+    using enum counters::CounterType;
+    std::set<counters::CounterType> types;
+    for (const json::Document& params : CatboostInfo<>::all_params(model_.info)) {
+      const std::string_view loss = params.has("loss_function") ? params["loss_function"].text_or("type", "") : "";
+      if (text::is_one_of(
+              loss, {"MultiRMSE", "MultiRMSEWithMissingValues", "MultiLogloss", "MultiCrossEntropy", "SurvivalAft"})) {
+        return {borders, buckets, binarized_mean, float_mean};
       }
-    };
-    look_at(options->items_or_none("simple_ctrs"));
-    look_at(options->items_or_none("combinations_ctrs"));
-    for (const json::Document& own : options->items_or_none("per_feature_ctrs")) look_at(own.items());
+      const json::Document* const options = params.find("cat_feature_params");
+      if (options == nullptr) continue;
+      add_doubled_types(options->items_or_none("simple_ctrs"), types);
+      add_doubled_types(options->items_or_none("combinations_ctrs"), types);
+      for (const json::Document& own : options->items_or_none("per_feature_ctrs"))
+        add_doubled_types(own.items(), types);
+    }
     return types;
   }
 
+  LIMPID_COLD static void add_doubled_types(const List<json::Document>& descriptions,
+                                            std::set<counters::CounterType>& types) {
+    std::map<counters::CounterType, std::string> cuts;
+    for (const json::Document& description : descriptions) {
+      const json::Document* const target = description.find("target_binarization");
+      const counters::CounterType type = type_named(description["ctr_type"].text());
+      if (target == nullptr || counters::counts_rows(type)) continue;
+      const std::string cut = concat(target->integer_or("border_count", 1), target->text_or("border_type", ""));
+      if (cuts.try_emplace(type, cut).first->second != cut) types.insert(type);
+    }
+  }
+
   LIMPID_COLD [[noreturn]] static void refuse_lost_table(std::string_view type) {
-    files::malformed("counters of the type ", files::in_quotes(type), " share one identifier, as those do that differ ",
-                     "only in TargetBorderCount, and CatBoost's JSON keeps just one of their tables; save the trained ",
-                     "model with model.save_model(\"model.cbm\")");
+    files::malformed(
+        "counters of the type ", files::in_quotes(type), " share one identifier, although they may be of ",
+        "different targets or TargetBorderCounts, and CatBoost's JSON keeps just one of their tables; save ",
+        "the trained model with model.save_model(\"model.cbm\")");
   }
 
   /// Returns the split's position in the model's list.
