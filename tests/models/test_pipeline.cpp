@@ -19,7 +19,7 @@ Pipeline on_loans(const M& model, const List<DerivedColumn>& columns, const List
   return Pipeline(model, {.schema = schema, .inputs = {InputStep{columns}}, .outputs = outputs});
 }
 
-limpid::OutputStep platt_step() { return {.maps = {{ValueMap::linear(2, -1), {MapKind::sigmoid}}}}; }
+limpid::OutputStep shifted_sigmoid() { return {.maps = {{ValueMap::linear(2, -1), {MapKind::sigmoid}}}}; }
 
 }  // namespace
 
@@ -30,7 +30,7 @@ TEST_CASE("A pipeline runs its steps around any callable", "[models]") {
   const InputStep second{{{.sources = {"income", "ratio"}, .weights = {2, -1}}, {.sources = {"home"}, .weights = {3}}}};
   const limpid::Schema schema = loan_columns();
   const Pipeline pipeline(
-      sum_of_row, {.schema = schema, .inputs = {first, second}, .outputs = {platt_step()}, .source = "by hand"});
+      sum_of_row, {.schema = schema, .inputs = {first, second}, .outputs = {shifted_sigmoid()}, .source = "by hand"});
   const Matrix rows = loan_rows(5000, 1);
   Matrix margins(rows.rows(), 1);
   for (Index r = 0; r < rows.rows(); ++r)
@@ -136,11 +136,11 @@ TEST_CASE("Output steps join the link, and the margin has their cutoff", "[model
           DerivedColumn{.sources = {0, 1}, .weights = {1, -1}}}) {
       const List<DerivedColumn> columns{{.sources = {0}}, second};
       const Pipeline plain = on_loans(model, columns);
-      const Pipeline calibrated = on_loans(limpid::margin_of(model), columns, {platt_step()});
+      const Pipeline calibrated = on_loans(limpid::margin_of(model), columns, {shifted_sigmoid()});
       const Matrix margins = limpid::margin_of(model).predict(plain.transform(rows));
       CHECK(same(plain.margin().predict(rows), margins));
       CHECK(same(calibrated.margin().predict(rows), margins));
-      CHECK(same(on_loans(model, columns, {platt_step()}).margin().predict(rows), margins));
+      CHECK(same(on_loans(model, columns, {shifted_sigmoid()}).margin().predict(rows), margins));
       CHECK(gap(calibrated.predict(rows), (1 / (1 + (1 - 2 * margins.array()).exp())).matrix()) < 1e-15);
       CHECK(plain.meaning().cutoff == 0.2);
       CHECK(plain.margin().meaning().unit == limpid::OutputUnit::log_odds);
@@ -160,8 +160,8 @@ TEST_CASE("A pipeline can be the model of another", "[models]") {
   for (const double exponent : {3.0, 2.0}) {
     const InputStep step{
         {{.sources = {0}, .maps = {{MapKind::log}}}, {.sources = {1}, .maps = {{MapKind::power, {exponent}}}}}};
-    const Pipeline inner(trees, {.inputs = {step}, .outputs = {platt_step()}});
-    const Pipeline whole = on_loans(inner, outer, {platt_step()});
+    const Pipeline inner(trees, {.inputs = {step}, .outputs = {shifted_sigmoid()}});
+    const Pipeline whole = on_loans(inner, outer, {shifted_sigmoid()});
     CHECK(whole.trees().has_value() == (exponent == 3));
     const Matrix between = whole.transform(rows);
     CHECK(gap(whole.predict(rows), (1 / (1 + (1 - 2 * inner.predict(between).array()).exp())).matrix()) < 1e-15);

@@ -73,7 +73,7 @@ TEST_CASE("Lines through points treat ties and ends as NumPy and scikit-learn do
 
 TEST_CASE("The normal quantile inverts the C library's error function", "[models]") {
   for (const double x : {-30.0, -8.0, -5.2, -1.5, -1.4, -0.3, 0.0, 1.0, 2.5}) {
-    const double share = std::erfc(-x / std::sqrt(2.0)) / 2;
+    const double share = std::erfc(-x / std::numbers::sqrt2) / 2;
     CHECK_THAT(mapped(ValueMap{MapKind::normal_quantile}, share), WithinAbs(x, 1e-13));
   }
 }

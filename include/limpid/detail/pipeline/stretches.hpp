@@ -27,7 +27,7 @@ class Chain {
  public:
   Chain(const Encoder<>& encoder, Index slot) {
     for (const Slot* link = &encoder.slots()[slot];; link = &encoder.slots()[link->inputs[0]]) {
-      for (auto map = link->maps.rbegin(); map != link->maps.rend(); ++map) maps_.push_back(&*map);
+      for (Index i = link->maps.size() - 1; i >= 0; --i) maps_.push_back(&link->maps[i]);
       if (link->inputs.empty()) break;
     }
     std::reverse(maps_.begin(), maps_.end());
@@ -72,7 +72,7 @@ class Chain {
 
  private:
   [[nodiscard]] double rough_source(double y) const {
-    for (auto map = maps_.rbegin(); map != maps_.rend(); ++map) y = maps::rough_inverse(**map, y);
+    for (Index i = maps_.size() - 1; i >= 0; --i) y = maps::rough_inverse(*maps_[i], y);
     return y;
   }
 
