@@ -37,7 +37,7 @@ class PipelineReader {
     reader.sources_ = columns.schema;
 
     Layers layers = reader.read_layers(root, columns, /*depth=*/0);
-    const Pipeline whole(layers.inner.model, layers.steps);
+    Pipeline whole(layers.inner.model, layers.steps);
     checks.require_passed(ModelRef(whole), estimator_through(whole, layers));
     if (options.task == Task::unknown && options.classes.empty() && !options.codes) return whole;
 

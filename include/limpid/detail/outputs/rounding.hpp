@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limpid/detail/outputs/steps.hpp>
+#include <numbers>
 
 // Carries the error of a library that computes in float32 through output steps, which may be computed in float32 too.
 namespace limpid::detail::outputs {
@@ -102,7 +103,7 @@ LIMPID_DEFERRED
     case MapKind::log:
     case MapKind::log1p:
     case MapKind::log2:
-    case MapKind::log10: return {drift.at(pole_distance) / pole_distance / std::log(2), function_roundoff};
+    case MapKind::log10: return {drift.at(pole_distance) / pole_distance / std::numbers::ln2, function_roundoff};
   }
   return {};
 }

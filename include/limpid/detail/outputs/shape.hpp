@@ -49,18 +49,17 @@ template <class Test>
 /// Returns whether the last of the maps that do more than round gives a number from 0 to 1.
 [[nodiscard]] inline bool ends_in_share(const List<ValueMap>& list) {
   const auto is_share = [](double value) { return value >= 0 && value <= 1; };
-  for (auto map = list.rbegin(); map != list.rend(); ++map) {
-    switch (map->kind) {
-      case MapKind::to_float32: break;
-      case MapKind::sigmoid:
-      case MapKind::normal_share: return true;
-      case MapKind::clip: return is_share(map->numbers[0]) && is_share(map->numbers[1]);
-      case MapKind::interpolate:
-      case MapKind::quantile: return std::all_of(map->to.begin(), map->to.end(), is_share);
-      default: return false;
-    }
+  const auto last =
+      std::find_if(list.rbegin(), list.rend(), [](const ValueMap& map) { return map.kind != MapKind::to_float32; });
+  if (last == list.rend()) return false;
+  switch (last->kind) {
+    case MapKind::sigmoid:
+    case MapKind::normal_share: return true;
+    case MapKind::clip: return is_share(last->numbers[0]) && is_share(last->numbers[1]);
+    case MapKind::interpolate:
+    case MapKind::quantile: return std::all_of(last->to.begin(), last->to.end(), is_share);
+    default: return false;
   }
-  return false;
 }
 
 /// Returns whether the link's form makes probabilities of any margins.
