@@ -14,12 +14,9 @@ class CounterModel {
   /// Block by block, the encoded columns stay in the cache, and take no memory for the whole batch.
   [[nodiscard]] Matrix predict(DataView data) const {
     Matrix answers(data.rows(), trees_.outputs());
-    Eigen::MatrixXd columns(std::min(data.rows(), block_rows), encoder_->columns());
-    for (Index first = 0; first < data.rows(); first += block_rows) {
-      const Index rows = std::min(block_rows, data.rows() - first);
-      encoder_->encode(data.slice(first, rows), columns.data(), 1, columns.rows());
-      answers.middleRows(first, rows) = trees_.predict(columns.topRows(rows));
-    }
+    encode_blocks(*encoder_, data, [&](Index first, const auto& block) {
+      answers.middleRows(first, block.rows()) = trees_.predict(block);
+    });
     return answers;
   }
 
@@ -34,7 +31,18 @@ class CounterModel {
   }
 
  private:
-  static constexpr Index block_rows = Encoder<>::max_rows;
+  /// Calls `take(first row, encoded rows)` for each block of the data.
+  template <class Take>
+  static void encode_blocks(const Encoder<>& encoder, DataView data, const Take& take) {
+    constexpr Index block_rows = Encoder<>::max_rows;
+    constexpr Index padding = 8;  // Columns a power of two apart would compete for the same lines of the cache.
+    Eigen::MatrixXd columns(data.rows() < block_rows ? data.rows() : block_rows + padding, encoder.columns());
+    for (Index first = 0; first < data.rows(); first += block_rows) {
+      const Index rows = std::min(block_rows, data.rows() - first);
+      encoder.encode(data.slice(first, rows), columns.data(), columns.rows());
+      take(first, columns.topRows(rows));
+    }
+  }
 
   [[nodiscard]] ModelDescription description(const ModelDescription& source) const {
     ModelDescription facts = ModelTraits<TreeEnsemble>::describe(trees_);
@@ -50,18 +58,15 @@ class CounterModel {
 
     const auto encoded = std::make_shared<EncodedTrees>();
     encoded->trees = trees_;
-    encoded->encode = [encoder = encoder_](const Matrix& rows, Matrix& out) { encode_rows(*encoder, rows, out); };
+    encoded->encode = [encoder = encoder_](const Matrix& rows, Matrix& out) {
+      out.resize(rows.rows(), encoder->columns());
+      encode_blocks(*encoder, rows,
+                    [&](Index first, const auto& block) { out.middleRows(first, block.rows()) = block; });
+    };
     encoded->credited = encoder_->credited();
     encoded->is_columnwise = !encoder_->has_combinations();
     facts.encoded = encoded;
     return facts;
-  }
-
-  static void encode_rows(const Encoder<>& encoder, DataView data, Matrix& out) {
-    out.resize(data.rows(), encoder.columns());
-    for (Index first = 0; first < data.rows(); first += block_rows) {
-      encoder.encode(data.slice(first, std::min(block_rows, data.rows() - first)), &out(first, 0), out.cols(), 1);
-    }
   }
 
   std::shared_ptr<const Encoder<>> encoder_;

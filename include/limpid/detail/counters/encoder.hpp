@@ -111,24 +111,23 @@ class Encoder {
     return std::any_of(projections_.begin(), projections_.end(), std::mem_fn(&CounterValues<>::is_combination));
   }
 
-  /// Writes column c of row r to `out[r * row_step + c * column_step]`.
-  void encode(const DataView& rows, double* out, Index row_step, Index column_step,
-              simd::Simd simd = simd::widest_simd()) const {
+  /// Writes column c of row r to `out[c * stride + r]`.
+  void encode(const DataView& rows, double* out, Index stride) const {
     const Block block = read(rows);
     for (const std::int32_t column : passed_) {
       const double* const values = &block.values[block.start(column)];
-      for (Index r = 0; r < block.rows; ++r) out[r * row_step] = values[r];
-      out += column_step;
+      std::copy_n(values, block.rows, out);
+      out += stride;
     }
     std::array<Key, max_rows> key_memory;
     std::array<const float*, max_rows> found_memory;
     Key* const keys = key_memory.data();
     const float** const found = found_memory.data();
     for (const CounterValues<>& values : projections_) {
-      simd::dispatch(simd, WriteKeys{.projection = values.projection(), .block = block, .keys = keys});
+      simd::dispatch(simd::widest_simd(), WriteKeys{.projection = values.projection(), .block = block, .keys = keys});
       values.find_each(keys, block.rows, found);
-      for (Index c = 0; c < values.counters(); ++c, out += column_step) {
-        for (Index r = 0; r < block.rows; ++r) out[r * row_step] = found[r][c];
+      for (Index c = 0; c < values.counters(); ++c, out += stride) {
+        for (Index r = 0; r < block.rows; ++r) out[r] = found[r][c];
       }
     }
   }
