@@ -68,7 +68,7 @@ class Map:
             return float(np.interp(x, keys, values) - np.interp(-x, -keys[::-1], -values[::-1])) / 2
         if self.kind == "replace":
             return self.numbers[1] if math.isnan(x) else x
-        return float(np.clip(x, *self.numbers)) if self.kind == "clip" else math.nan
+        return float(np.clip(x, self.numbers[0], self.numbers[1])) if self.kind == "clip" else math.nan
 
     def pull_back(self, outputs: Any) -> Any:
         """Returns roughly the inputs that give these outputs. A function with steps has none to speak of."""
