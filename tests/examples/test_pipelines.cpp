@@ -64,6 +64,23 @@ TEST_CASE("explain refuses what needs trees or a margin where there is none", "[
   CHECK(explain_pipeline("shap", "forest", "--rows 0 --interactions").status == 0);
 }
 
+TEST_CASE("explain names CatBoost's hashed labels by the words of the data and the background", "[examples]") {
+  const std::filesystem::path rows = source_file("tests/data/catboost/rows.csv");
+  const TemporaryFolder folder;
+  const std::string one_row =
+      folder.add("one.csv", "income,job,owner,age,city,planet,amount\n0.1,juggler,yes,69,Kyiv,Earth,0.6\n");
+  const std::string files =
+      " --model" + in_shell_quotes(source_file("tests/data/catboost/combinations.cbm")) + "--data " + one_row;
+  const std::string background = " --background" + in_shell_quotes(rows);
+  const Outcome explained = run_program("explain", "shap" + files + background + "--sample 5");
+  CHECK_THAT(explained.out, says("juggler") && says("Kyiv"));
+  CHECK_THAT(explained.out, !says("(label #") && !says("(unseen)"));
+  const auto changed = run_program("explain", "counterfactual" + files + background + "--format json").json();
+  const auto alone = run_program("explain", "predict" + files + " --format json").json();
+  CHECK(changed["results"][0]["before"] == alone["prediction"][0]);
+  CHECK_THAT(changed.dump(), !says("(label #"));
+}
+
 TEST_CASE("The loan service answers in the table's own words", "[examples]") {
   const std::filesystem::path folder = source_file("examples/data/loans");
   const Outcome outcome =
