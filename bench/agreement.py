@@ -45,7 +45,8 @@ def compare(case: Case, folder: Path) -> None:
     for key, answer in case.answers.items():
         theirs = np.asarray(answer, dtype=np.float64)
         error = np.abs(np.reshape(ours[key], theirs.shape) - theirs).max()
-        if not error <= case.tolerance * max(1, np.abs(theirs).max(), np.abs(ours["raw"]).max()):
+        raw = ours.get("raw", 0)  # An average of calibrated models has no raw score.
+        if not error <= case.tolerance * max(1, np.abs(theirs).max(), np.abs(raw).max()):
             raise AssertionError(f"{key} differs by {error:.3g}")
 
 
