@@ -24,7 +24,7 @@ LIMPID_DEFERRED
 [[nodiscard]] inline std::optional<std::uint32_t> hash_in_stand_in(std::string_view label) {
   if (!take_prefix(label, stand_in_start) || !label.ends_with(')')) return std::nullopt;
   std::uint32_t hash = 0;
-  const auto [end, error] = std::from_chars(label.data(), &label.back(), hash);
+  const auto [end, error] = std::from_chars(&label.front(), &label.back(), hash);
   return error == std::errc{} && end == &label.back() ? std::optional(hash) : std::nullopt;
 }
 
