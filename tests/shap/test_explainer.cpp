@@ -1,5 +1,6 @@
 #include <limpid/models/average.hpp>
 #include <limpid/models/linear_model.hpp>
+#include <limpid/models/margin.hpp>
 #include <limpid/models/pipeline.hpp>
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/explainer.hpp>

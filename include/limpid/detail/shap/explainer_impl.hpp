@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/detail/games/background_rows.hpp>
+#include <limpid/detail/parallel.hpp>
 #include <limpid/detail/tree_shap/link_scale.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
 #include <limpid/models/margin.hpp>
