@@ -15,6 +15,6 @@ inline limpid::ModelRef box_with_marker(const limpid::TreeEnsemble& model) {
 
 inline limpid::TreeEnsemble with_link(const limpid::TreeEnsemble& model, limpid::Link link) {
   limpid::EnsembleParts parts = model.parts();
-  parts.link = link;
+  parts.link = std::move(link);
   return limpid::TreeEnsemble(parts);
 }
