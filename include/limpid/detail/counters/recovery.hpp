@@ -4,6 +4,7 @@
 #include <limpid/detail/counters/key_solvers.hpp>
 #include <map>
 #include <optional>
+#include <tuple>
 
 namespace limpid::detail::counters {
 
@@ -122,9 +123,10 @@ class HashRecovery {
       for (const LabelTest& test : table.projection.label_tests) learn(test.column, test.hash);
       steps_left_ += steps_per_projection + steps_per_key * table.keys.size();
     }
-    std::stable_sort(order.begin(), order.end(), [](const Task* a, const Task* b) {
-      return std::pair(width_of(*a), a->open.size()) < std::pair(width_of(*b), b->open.size());
-    });
+    const auto rank_of = [](const Task& task) {
+      return std::tuple<Index, Index, const Projection&>(width_of(task), task.open.size(), *task.projection);
+    };
+    std::sort(order.begin(), order.end(), [&](const Task* a, const Task* b) { return rank_of(*a) < rank_of(*b); });
     return order;
   }
 
@@ -156,8 +158,9 @@ class HashRecovery {
   void solve_pairs(Task& task) {
     List<Index> positions(width_of(task));
     std::iota(positions.begin(), positions.end(), 0);
-    std::stable_sort(positions.begin(), positions.end(), [&](Index a, Index b) {
-      return known_[column_at(task, a)].hashes.size() < known_[column_at(task, b)].hashes.size();
+    std::sort(positions.begin(), positions.end(), [&](Index a, Index b) {
+      return std::pair(known_[column_at(task, a)].hashes.size(), a) <
+             std::pair(known_[column_at(task, b)].hashes.size(), b);
     });
     if (positions.size() < 2 || task.open.empty()) return;
     const Unknowns unknowns{.first = std::min(positions[0], positions[1]),
