@@ -56,9 +56,9 @@ TEST_CASE("Exported pipelines give their estimators' answers for a table in word
   CHECK(gap(answers, expected) <= roundoff * expected.cwiseAbs().maxCoeff());
 }
 
-TEST_CASE("load_model opens a pipeline that folds, which survives saving", "[io]") {
+TEST_CASE("The trees of a pipeline that folds survive saving", "[io]") {
   const limpid::Pipeline whole = limpid::load_pipeline(seed_pipeline("folded"));
-  const limpid::TreeEnsemble trees = limpid::load_model(seed_pipeline("folded"));
+  const limpid::TreeEnsemble trees = whole.trees().value();
   const Matrix rows{{24, 0}, {40, 1}, {missing, 0}};
   CHECK(trees.predict(rows) == whole.predict(rows));
   CHECK(trees.schema() == whole.schema());
@@ -94,7 +94,7 @@ TEST_CASE("Options add to a pipeline file, or are refused", "[io]") {
   const List<std::string> classes{"good", "bad"};
   CHECK(open_pipeline(file, {.classes = classes}).meaning().classes == classes);
   CHECK(open_pipeline(file, {.classes = classes}).transform(Matrix{{30, 1}}) == Matrix{{1, 1}});
-  CHECK(limpid::load_model_from_memory(file.dump(), {.classes = classes}).meaning().classes == classes);
+  CHECK(open_pipeline(file, {.classes = classes}).trees().value().meaning().classes == classes);
 }
 
 TEST_CASE("A pipeline that does not give its recorded answers is refused", "[io]") {

@@ -22,7 +22,7 @@ namespace limpid {
 /// | scikit-learn | `examples/export_sklearn.py`, which writes limpid's own format |
 /// | limpid | `save_model` |
 ///
-/// An exported pipeline opens too if its steps fold into its trees. `load_pipeline` opens all the others.
+/// `load_pipeline` opens these too, and also whole pipelines, linear models and calibrated classifiers.
 ///
 /// @throws FileError, with the cause and the way out, if the file cannot be read, has another format, is damaged, lacks
 /// the rounds that `options` asks for, contradicts `options`, or holds a model that cannot be evaluated exactly.

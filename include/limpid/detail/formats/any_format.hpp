@@ -42,15 +42,24 @@ inline constexpr std::string_view pipeline_format_name = "limpid-pipeline";
 /// have a library's file inside it, and so pipeline_format.hpp, which stands above this header, reads it.
 using SavedModel = std::variant<EnsembleParts, ModelRef, json::Document>;
 
-LIMPID_DEFERRED
-[[nodiscard]] SavedModel translate_catboost(SavedCatboost<> saved, const LoadOptions& options) {
-  CatboostTranslator<> translator(std::move(saved), options);
-  return translator.folds() ? SavedModel(translator.folded()) : SavedModel(translator.encoded());
+/// Which models a caller takes. It is a template argument, so that a program of trees compiles none of the others.
+enum class Taken { trees, any };
+
+[[noreturn]] inline void refuse_as_trees(const char* what) {
+  files::malformed("it holds ", what, ", which is more than trees over its own columns; open it with load_pipeline");
 }
 
-LIMPID_DEFERRED
+template <Taken Models = Taken::any>
+[[nodiscard]] SavedModel translate_catboost(SavedCatboost<> saved, const LoadOptions& options) {
+  CatboostTranslator<> translator(std::move(saved), options);
+  if (translator.folds()) return translator.folded();
+  if constexpr (Models == Taken::any) return translator.encoded();
+  refuse_as_trees("a CatBoost model with combinations of categories, or with very many labels");
+}
+
+template <Taken Models>
 [[nodiscard]] SavedModel read_by_content(std::string_view bytes, const LoadOptions& options) {
-  if (bytes.starts_with(cbm_signature)) return translate_catboost(CbmReader<>::read(bytes), options);
+  if (bytes.starts_with(cbm_signature)) return translate_catboost<Models>(CbmReader<>::read(bytes), options);
   if (is_old_xgboost_binary(bytes)) refuse_other_file(bytes);  // It starts with a float, and so with any byte.
   std::string_view start = bytes;
   text::take_prefix(start, text::byte_order_mark);
@@ -66,12 +75,16 @@ LIMPID_DEFERRED
     if (learner->has("learner_train_param")) {
       files::malformed("it is XGBoost's configuration, without trees; use save_model, not save_config");
     }
-    if (XgboostReader<>::is_linear(root)) return XgboostReader<>::read_linear(root, options);
-    return XgboostReader<>::read(root, options);
+    if (!XgboostReader<>::is_linear(root)) return XgboostReader<>::read(root, options);
+    if constexpr (Models == Taken::any) return XgboostReader<>::read_linear(root, options);
+    refuse_as_trees("XGBoost's linear booster");
   }
-  if (root.has("features_info")) return translate_catboost(CatboostJsonReader<>::read(root), options);
+  if (root.has("features_info")) return translate_catboost<Models>(CatboostJsonReader<>::read(root), options);
   if (root.text_or("format", "") == own_format_name) return read_own_format(root, options);
-  if (root.text_or("format", "") == pipeline_format_name) return root;
+  if (root.text_or("format", "") == pipeline_format_name) {
+    if constexpr (Models == Taken::any) return root;
+    refuse_as_trees("an exported pipeline");
+  }
   if (root.has("tree_info")) {
     files::malformed("it is a LightGBM dump; save the model with booster.save_model(\"model.txt\")");
   }
@@ -80,11 +93,19 @@ LIMPID_DEFERRED
 
 LIMPID_DEFERRED
 [[nodiscard]] SavedModel read_any_format(std::string_view bytes, const LoadOptions& options) {
-  SavedModel saved = read_by_content(bytes, options);
+  SavedModel saved = read_by_content<Taken::any>(bytes, options);
   if (auto* const parts = std::get_if<EnsembleParts>(&saved)) state_facts(*parts, options);
-  if (auto* const model = std::get_if<ModelRef>(&saved))
+  if (auto* const model = std::get_if<ModelRef>(&saved)) {
     *model = described(*model, stated_facts(model->description(), options));
+  }
   return saved;
+}
+
+LIMPID_DEFERRED
+[[nodiscard]] EnsembleParts read_plain_trees(std::string_view bytes, const LoadOptions& options) {
+  auto parts = std::get<EnsembleParts>(read_by_content<Taken::trees>(bytes, options));
+  state_facts(parts, options);
+  return parts;
 }
 
 }  // namespace limpid::detail::formats

@@ -1,7 +1,7 @@
 #pragma once
 #include <limpid/detail/files/reading.hpp>
+#include <limpid/detail/formats/any_format.hpp>
 #include <limpid/detail/formats/own_format_writer.hpp>
-#include <limpid/detail/formats/pipeline_format.hpp>
 #include <limpid/io/model_file.hpp>
 
 namespace limpid {
@@ -10,7 +10,7 @@ LIMPID_ENTRY
 TreeEnsemble load_model(const std::filesystem::path& path, const LoadOptions& options) {
   using namespace detail::formats;
   return detail::files::reading("load_model", path.string(), [&] {
-    return as_trees(read_any_format(detail::files::read_file(path), options), options);
+    return TreeEnsemble(read_plain_trees(detail::files::read_file(path), options));
   });
 }
 
@@ -18,7 +18,7 @@ LIMPID_ENTRY
 TreeEnsemble load_model_from_memory(std::string_view bytes, const LoadOptions& options) {
   using namespace detail::formats;
   return detail::files::reading("load_model", "the model in memory",
-                                [&] { return as_trees(read_any_format(bytes, options), options); });
+                                [&] { return TreeEnsemble(read_plain_trees(bytes, options)); });
 }
 
 LIMPID_ENTRY

@@ -244,17 +244,4 @@ LIMPID_DEFERRED
   return PipelineReader<>::read(std::get<json::Document>(saved), options);
 }
 
-/// Returns the model in any file that limpid reads, if it is nothing but trees over its own columns.
-LIMPID_DEFERRED
-[[nodiscard]] TreeEnsemble as_trees(SavedModel saved, const LoadOptions& options) {
-  if (auto* const parts = std::get_if<EnsembleParts>(&saved)) return TreeEnsemble(std::move(*parts));
-  const std::optional<TreeEnsemble> folded = as_pipeline(std::move(saved), options).trees();
-  if (!folded) {
-    files::malformed(
-        "its model is more than trees over its own columns, so it is no TreeEnsemble; open it with "
-        "load_pipeline");
-  }
-  return *folded;
-}
-
 }  // namespace limpid::detail::formats

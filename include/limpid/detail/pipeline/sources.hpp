@@ -149,8 +149,8 @@ class ExclusionFinder {
   }
 
   [[nodiscard]] List<ExcludedValues> merged() {
-    std::stable_sort(found_.begin(), found_.end(), [](const ExcludedValues& a, const ExcludedValues& b) {
-      return std::tie(a.feature, a.values.lower) < std::tie(b.feature, b.values.lower);
+    std::sort(found_.begin(), found_.end(), [](const ExcludedValues& a, const ExcludedValues& b) {
+      return std::tie(a.feature, a.values.lower, a.reason) < std::tie(b.feature, b.values.lower, b.reason);
     });
     List<ExcludedValues> ranges;
     for (ExcludedValues& next : found_) {
