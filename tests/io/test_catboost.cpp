@@ -1,5 +1,6 @@
 #include <limpid/core/random.hpp>
 #include <limpid/detail/counters/recovery.hpp>
+#include <limpid/detail/formats/catboost.hpp>
 #include <limpid/detail/formats/pipeline_format.hpp>
 #include <limpid/global/quality.hpp>
 #include <limpid/shap/exact.hpp>
@@ -278,4 +279,31 @@ TEST_CASE("The solver for two hashes finds every pair", "[io]") {
       CHECK(found.contains({x, y}));
     }
   }
+}
+
+TEST_CASE("A CatBoost model whose counters would far outgrow its tables is refused", "[io]") {
+  namespace counters = limpid::detail::counters;
+  using Saved = limpid::detail::formats::SavedCatboost<>;
+  const auto translate = [](std::int32_t counter_count) {
+    constexpr counters::Hash labels = 3000;
+    Saved saved;
+    saved.biases = {0.0};
+    saved.add_category(0, 0, "shop");
+    counters::Table table;
+    table.projection.columns = {0};
+    table.type = counters::CounterType::frequency;
+    table.denominator = labels;
+    table.counts.assign(labels, 1.0);
+    for (counters::Hash hash = 0; hash < labels; ++hash) {
+      table.keys.push_back(counters::weight_of(0, 1) * counters::widened(hash));
+    }
+    saved.add_table(std::move(table));
+    for (std::int32_t c = 0; c < counter_count; ++c) {
+      saved.add_counter({.prior_numerator = static_cast<float>(c)}, {0.5F});
+      saved.trees.push_back(Saved::symmetric_tree({c}, {0.0, 1.0}, {}));
+    }
+    return limpid::detail::formats::CatboostTranslator<>(std::move(saved), {}).folds();
+  };
+  CHECK(translate(10));
+  CHECK_THROWS_WITH(translate(2000), says("64 for each count"));
 }

@@ -44,4 +44,8 @@ TEST_CASE("Categories that do not fit a pipeline's model are refused", "[io]") {
   CHECK_THROWS_WITH(load_with(R"({"column": 3, "source": 2})"), says("the column 3, but there are 3"));
   CHECK_THROWS_WITH(load_with(R"({"column": 2, "source": -1})"), says("the source -1"));
   CHECK_THROWS_WITH(load_with(R"({"column": 0, "labels": ["a"]})"), says("not hashed"));
+
+  nlohmann::json repeated = read_json(exported_file("catboost.json"));
+  repeated["categories"].push_back(nlohmann::json::parse(R"({"column": 2, "source": 2})"));
+  CHECK_THROWS_WITH(limpid::load_pipeline_from_memory(repeated.dump()), says("the column 2 twice"));
 }

@@ -78,3 +78,18 @@ TEST_CASE("Trees without a link are averaged into one ensemble", "[models]") {
   CHECK(apart.description().trees.get() == nullptr);
   CHECK(gap(apart.predict(rows), (first.predict(rows) + linked.predict(rows)) / 2) < 1e-12);
 }
+
+TEST_CASE("Averaged trees take an absent value as all their members do, or not at all", "[models]") {
+  const auto stump = [](limpid::Absent absent) {
+    const limpid::Node split{.feature = 0, .threshold = 0.5, .left = 1, .right = 2, .missing_left = false};
+    const limpid::Tree tree{.nodes = {split, {}, {}}, .values = {0, -1, 1}};
+    return limpid::described(limpid::TreeEnsemble({.features = 1, .trees = {tree}, .absent = absent}));
+  };
+  const limpid::SparseRows nothing_stored{.columns = 1, .starts = {0, 0}};
+  const auto answer = [&](limpid::Absent first, limpid::Absent second) {
+    return limpid::Pipeline(limpid::average({stump(first), stump(second)})).predict(nothing_stored)(0, 0);
+  };
+  CHECK(answer(limpid::Absent::zero, limpid::Absent::zero) == -1);
+  CHECK(answer(limpid::Absent::as_missing, limpid::Absent::as_missing) == 1);
+  CHECK_THROWS_WITH(answer(limpid::Absent::zero, limpid::Absent::as_missing), says("could be 0 or missing"));
+}

@@ -1,6 +1,7 @@
 #include <limpid/models/average.hpp>
 #include <limpid/models/linear_model.hpp>
 #include <limpid/models/margin.hpp>
+#include <limpid/models/offset.hpp>
 #include <limpid/models/pipeline.hpp>
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/explainer.hpp>
@@ -74,4 +75,39 @@ TEST_CASE("An explainer takes a mean of linked trees apart, also behind input st
   }
   CHECK(gap(shap.values, mean) < 1e-12);
   CHECK(Explainer(whole, background, {.coalitions = 30}).asks_for_predictions());
+}
+
+TEST_CASE("An explainer predicts where TreeSHAP has no rule for the link", "[shap]") {
+  const limpid::TreeEnsemble plain = random_ensemble(2, {.features = 4, .trees = 6, .is_plain = true});
+  const limpid::OutputStep grades{.maps = {{{.kind = limpid::MapKind::bins, .from = {-1, 0, 1}}}}};
+  const limpid::ModelRef graded =
+      limpid::described(with_link(random_ensemble(2, {.trees = 6, .is_plain = true}), {.steps = {grades}}));
+  const limpid::ModelRef exposed =
+      limpid::described(limpid::with_offset(with_link(plain, {limpid::LinkKind::exp}), "exposure"));
+  const Matrix rows = normal_rows(2, 5, 1);
+  const Matrix background = normal_rows(6, 5, 2);
+  for (const limpid::ModelRef& model : {graded, exposed}) {
+    const Explainer explainer(model, background, {.scale = limpid::Scale::prediction});
+    CHECK(explainer.asks_for_predictions());
+    CHECK(gap(explainer.explain(rows).values, limpid::exact_shap(model, rows, background).values) < 1e-9);
+  }
+}
+
+TEST_CASE("An explainer checks a mean's members, and keeps what was said of the mean", "[shap]") {
+  List<limpid::ModelRef> folds;
+  for (const std::uint64_t seed : {2U, 3U}) {
+    const limpid::TreeEnsemble trees = random_ensemble(seed, {.trees = 6, .is_plain = true});
+    folds.push_back(limpid::described(with_link(trees, {limpid::LinkKind::sigmoid})));
+  }
+  const limpid::ModelRef mean = limpid::average(folds);
+  const Matrix background = normal_rows(6, 5, 2);
+
+  const auto halved = [mean](const Matrix& rows) -> Matrix { return mean.predict(rows) / 2; };
+  CHECK_THROWS_WITH(Explainer(limpid::described(halved, mean.description()), background), says("`members`"));
+
+  const limpid::ExcludedValues large{.feature = 0, .values = {100, limpid::infinity}};
+  const Explainer explainer(limpid::described(mean, {.settings = {{"version", 7}}, .excluded = {large}}), background);
+  CHECK_THROWS_WITH(explainer.explain(Matrix::Constant(1, 5, 200).eval()), says("is 200"));
+  const List<limpid::Setting> settings = explainer.explain(normal_rows(1, 5, 1)).about.settings;
+  CHECK(std::any_of(settings.begin(), settings.end(), [](const auto& setting) { return setting.name == "version"; }));
 }

@@ -138,3 +138,13 @@ TEST_CASE("Reasons follow from a logistic regression's values and classes", "[sh
   CHECK(found.reasons[0].text == "income");
   CHECK(found.reasons[1].text == "debt");
 }
+
+TEST_CASE("The closed form refuses the values that a model excludes", "[shap]") {
+  const limpid::ExcludedValues large{.feature = 1, .values = {100, limpid::infinity}};
+  const limpid::ModelRef model = limpid::described(random_linear_model({}), {.excluded = {large}});
+  const Matrix good = normal_rows(40, 5, 1);
+  Matrix bad = good;
+  bad(39, 1) = 200;
+  CHECK_THROWS_WITH(limpid::LinearShap(model, good).explain(bad), says("'b' is 200"));
+  CHECK_THROWS_WITH(limpid::LinearShap(model, bad), says("'b' is 200"));
+}

@@ -1,4 +1,5 @@
 #include <Eigen/SparseCore>
+#include <limpid/models/margin.hpp>
 #include <limpid/models/narrow.hpp>
 #include <limpid/models/offset.hpp>
 #include <limpid/models/pipeline.hpp>
@@ -260,4 +261,38 @@ TEST_CASE("Sparse rows get each library's own answers to a CSR matrix", "[shap]"
   const limpid::SparseTable table = limpid::read_libsvm(folder / "rows.svm", model);
   CHECK(gap(model.predict(table.data), to_matrix(expected["prediction"])) < tolerance);
   CHECK(gap(by_column(limpid::TreeShap(model).explain(table.data), 40), to_matrix(expected["shap"])) < tolerance);
+}
+
+TEST_CASE("Sparse rows are refused the values that a pipeline excludes, as dense ones are", "[shap]") {
+  const limpid::Node split{.feature = 0, .threshold = 0, .left = 1, .right = 2};
+  const limpid::Tree stump{.nodes = {split, {}, {}}, .values = {0, -1, 1}, .covers = {2, 1, 1}};
+  const limpid::InputStep step{{{.sources = {"income"}, .maps = {{limpid::MapKind::log}}}}};
+  const limpid::Pipeline model(limpid::TreeEnsemble({.features = 1, .trees = {stump}}),
+                               {.schema = limpid::Schema::named({"age", "debt", "income"}), .inputs = {step}});
+  const Matrix good = Matrix::Constant(40, 3, 2);
+  Matrix bad = good;
+  bad(39, 2) = -5;
+  const Csr sparse_good = good.sparseView();
+  const Csr sparse_bad = bad.sparseView();
+  const auto refusal = says("'income' is -5");
+
+  CHECK(model.predict(sparse_good) == model.predict(good));
+  CHECK_THROWS_WITH(model.predict(sparse_bad), refusal);
+  CHECK_THROWS_WITH(limpid::shap_values(model, sparse_bad), refusal);
+  CHECK_THROWS_WITH(limpid::shap_values(model, sparse_bad, sparse_good), refusal);
+  CHECK_THROWS_WITH(limpid::TreeShap(model, sparse_bad), refusal);
+  for (const auto& explainer :
+       {limpid::TreeShap(model), limpid::TreeShap(model, good), limpid::TreeShap(model, sparse_good)}) {
+    CHECK(explainer.explain(sparse_good).rows() == good.rows());
+    CHECK_THROWS_WITH(explainer.explain(sparse_bad), refusal);
+    CHECK_THROWS_WITH(explainer.explain(bad), refusal);
+  }
+}
+
+TEST_CASE("Sparse rows compare the margin of a wrapper with the trees that it claims", "[shap]") {
+  const auto trees = with_link(random_ensemble(2, {.trees = 3, .is_plain = true}), {limpid::LinkKind::sigmoid});
+  const auto halved = [trees](const Matrix& rows) -> Matrix { return trees.predict(rows) / 2; };
+  const limpid::ModelRef margin = limpid::margin_of(limpid::described(halved, {.trees = trees}));
+  const Csr rows = normal_rows(3, trees.features(), 1).sparseView();
+  CHECK_THROWS_WITH(limpid::shap_values(margin, rows), says("the trees in its description"));
 }

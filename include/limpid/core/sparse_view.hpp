@@ -133,8 +133,9 @@ class SparseView {
     } else if (starts != nullptr) {
       count = static_cast<Index>(starts[line + 1]) - first;
     }
-    if (first < 0 || count < 0)
+    if (first < 0 || count < 0) {
       detail::fail("SparseView", "line ", line, " has ", count, " entries from ", first, " on");
+    }
     entries.resize(count);
     for (Index i = 0; i < count; ++i) {
       const auto position = static_cast<Index>(static_cast<const Position*>(arrays.positions)[first + i]);

@@ -82,6 +82,7 @@ class Pipeline {
   [[nodiscard]] OutputMeaning meaning() const { return description().meaning(); }
 
   /// Returns trees over the source columns that give the pipeline's own answers, or nothing if it does not fold.
+  /// They answer even for the values that the pipeline excludes.
   [[nodiscard]] std::optional<TreeEnsemble> trees() const {
     const TreeEnsemble* const folded = description().trees.get();
     return folded != nullptr ? std::optional(*folded) : std::nullopt;

@@ -29,8 +29,11 @@ struct ExplainerOptions {
 /// | --- | --- |
 /// | Trees with constant leaves, folded or behind an encoding | `TreeShap` |
 /// | Linear in functions of single columns | `LinearShap` |
-/// | A mean of calibrated trees | The mean of their `TreeShap` values, each carried through its link by its mean slope
-/// | | Anything else | The best estimator of `shap_values`, on a sample of the background and a modest budget |
+/// | A mean of calibrated trees | The mean of their `TreeShap` values on `Scale::prediction` |
+/// | Anything else | The best estimator of `shap_values`, on a sample of the background and a modest budget |
+///
+/// On `Scale::prediction`, trees behind a link have their values rescaled as `TreeShap` does it. Where that has no
+/// rule, as for a link that jumps, they count as anything else.
 ///
 /// Unlike `shap_values`, it lets the model decide the scale and the effort. The result's `about` says what was chosen.
 ///
@@ -41,7 +44,8 @@ class Explainer {
   static constexpr Index default_coalitions = 256;
 
   /// Keeps the model as `described` does, and a copy of the background's rows that it uses.
-  /// @throws InvalidArgument if the background or an option does not fit the model.
+  /// @throws InvalidArgument if the background or an option does not fit the model, and ModelError if the model
+  /// disagrees with the trees, terms or members that it describes.
   template <Model M>
   Explainer(M&& model, DataView background, const ExplainerOptions& options = {}) {
     prepare(described(std::forward<M>(model)), background, options);

@@ -174,12 +174,13 @@ class TreeShap {
   using NarrowedSlot = detail::MadeOnDemand<SharedNarrowed>;
 
   std::shared_ptr<const detail::tree_shap::Engine<>> inside_;
-  std::shared_ptr<const detail::tree_shap::Encoding<>>
-      encoding_;        // This is null if the trees read the model's columns.
+  // This is null if the trees read the model's columns.
+  std::shared_ptr<const detail::tree_shap::Encoding<>> encoding_;
   Index features_ = 0;  // The model takes this many columns.
   ShapValues empty_;    // This is a result without rows, which every call starts from.
-  // This holds the model and compares it with its trees, and refuses the values that it excludes. It is empty if there
-  // is nothing to check.
+  // The values that rows may not have, by the column numbers of what `fitted` returns.
+  List<ExcludedValues> excluded_;
+  // This holds the model and compares it with its trees. It is empty if there is nothing to compare.
   std::function<void(const char* function, const DataView& rows)> require_agreement_;
   std::shared_ptr<NarrowedSlot> narrowed_ = std::make_shared<NarrowedSlot>();
   // After a sparse background the engine takes only the columns that are read, and this picks them from dense rows.

@@ -7,6 +7,9 @@
 // the usual mistakes, such as a wrapper that scales its inputs or calibrates its outputs.
 namespace limpid::detail::call {
 
+/// A model is compared with a claim on at most this many rows.
+inline constexpr Index most_compared_rows = 16;
+
 /// The rows that are compared, and their numbers in the caller's table.
 struct ComparedRows {
   List<Index> numbers;
@@ -16,9 +19,8 @@ struct ComparedRows {
 /// Takes them from the rows that are listed `among`, or else from all.
 LIMPID_DEFERRED
 [[nodiscard]] ComparedRows compared_rows(const DataView& data, const List<Index>& among = {}) {
-  constexpr Index most_rows = 16;
   const Index candidates = among.empty() ? data.rows() : among.size();
-  List<Index> numbers(std::min(most_rows, candidates));
+  List<Index> numbers(std::min(most_compared_rows, candidates));
   for (Index i = 0; i < numbers.size(); ++i) {
     const Index position = i * candidates / numbers.size();
     numbers[i] = among.empty() ? position : among[position];

@@ -41,9 +41,9 @@ LIMPID_DEFERRED
   return base;
 }
 
-/// Returns those of the facts that hold for the model's margin too. What the margin means depends on the link.
+/// Returns those of a model's facts that hold for its margin and its members too, which says nothing of the outputs.
 LIMPID_DEFERRED
-[[nodiscard]] ModelDescription shared_with_margin(const ModelDescription& facts) {
+[[nodiscard]] ModelDescription inherited_facts(const ModelDescription& facts) {
   return {.schema = facts.schema,
           .features = facts.features,
           .settings = facts.settings,
@@ -56,7 +56,7 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 [[nodiscard]] ModelDescription changes_to_margin(const ModelDescription& model, const ModelDescription& margin,
                                                  const ModelDescription& facts) {
-  ModelDescription changes = shared_with_margin(facts);
+  ModelDescription changes = inherited_facts(facts);
   const bool has_lost_task = !facts.margin && model.task != Task::unknown && margin.task == Task::unknown;
   if (has_lost_task) return changes;
   changes.task = facts.task;

@@ -71,6 +71,9 @@ class CatboostTranslator {
   static constexpr Index max_folded_codes = Index{1} << 24;
   /// Each counter of a projection has a value for each of its keys. CatBoost makes a few for each class.
   static constexpr Index max_shared_counters = 4096;
+  /// Those values may be this many for each count in the file, where CatBoost makes one for each prior, and 16 MB more.
+  static constexpr Index values_per_count = 64;
+  static constexpr Index free_values = Index{1} << 22;
 
   /// A split as the trees will have it, without its children.
   struct Rule {
@@ -110,15 +113,24 @@ class CatboostTranslator {
       }
     }
     places_.resize(saved_.counters.size());
+    Index values_left = free_values;
+    for (const counters::Table& table : saved_.tables) values_left += values_per_count * table.counts.size();
     for (const auto& [projection, own] : used) {
       List<counters::Counter> listed;
+      Index keys = 0;
       for (const auto& [numbers, counter] : own) {
+        if (listed.empty() || listed.back().table != counter.table) keys += saved_.tables[counter.table].keys.size();
         places_[numbers.second] = {.projection = projections_.size(), .position = listed.size()};
         listed.push_back(counter);
       }
       if (listed.size() > max_shared_counters) {
         files::malformed("it has ", listed.size(), " counters of ", saved_.names_of(projection),
                          ", above the limit of ", max_shared_counters);
+      }
+      values_left -= keys * listed.size();
+      if (values_left < 0) {
+        files::malformed("its counters have more values than the limit of ", values_per_count,
+                         " for each count in its tables");
       }
       projections_.emplace_back(saved_.tables, listed);
     }

@@ -7,7 +7,7 @@ namespace limpid::detail::formats {
 
 inline constexpr std::string_view cbm_signature = "CBM1";
 
-/// The slots of the tables in a .cbm file.
+/// The slots, as flat_buffer.hpp defines them, of the fields that are read from each kind of table in a .cbm file.
 namespace cbm {
 
 struct Core {
@@ -92,8 +92,9 @@ class CbmReader {
   explicit CbmReader(std::string_view bytes) : rest_(bytes) {}
 
   [[nodiscard]] std::string_view take(std::size_t size) {
-    if (size > rest_.size())
+    if (size > rest_.size()) {
       files::malformed("it is cut off: it ends ", size - rest_.size(), " bytes before a part does");
+    }
     const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;
@@ -227,8 +228,9 @@ class CbmReader {
   void read_all_trees(const Flat& saved) {
     Forest forest;
     forest.outputs = saved.number<std::int32_t>(cbm::Trees::outputs);
-    if (forest.outputs < 1 || forest.outputs > trees::max_outputs)
+    if (forest.outputs < 1 || forest.outputs > trees::max_outputs) {
       files::malformed("it has ", forest.outputs, " outputs");
+    }
     model_.scale = saved.number(cbm::Trees::scale, 1.0);
     model_.biases = saved.numbers<double>(cbm::Trees::biases);
     if (model_.biases.empty()) model_.biases = List<double>(forest.outputs, saved.number(cbm::Trees::bias, 0.0));

@@ -67,8 +67,9 @@ class CatboostJsonReader {
     for (const json::Document& saved : info.items_or_none("float_features")) {
       model_.add_float(saved.integer_or("feature_index", position++), saved["flat_feature_index"].integer(),
                        saved.text_or("feature_id", ""), saved.text_or("nan_value_treatment", "AsIs") == "AsTrue");
-      if (const json::Document* const borders = saved.find("borders"))
+      if (const json::Document* const borders = saved.find("borders")) {
         first_counter_split_ += borders->numbers().size();
+      }
     }
     position = 0;
     for (const json::Document& saved : info.items_or_none("categorical_features")) {
@@ -191,8 +192,9 @@ class CatboostJsonReader {
       if (options == nullptr) continue;
       add_doubled_types(options->items_or_none("simple_ctrs"), types);
       add_doubled_types(options->items_or_none("combinations_ctrs"), types);
-      for (const json::Document& own : options->items_or_none("per_feature_ctrs"))
+      for (const json::Document& own : options->items_or_none("per_feature_ctrs")) {
         add_doubled_types(own.items(), types);
+      }
     }
     return types;
   }

@@ -16,10 +16,21 @@ LIMPID_DEFERRED
   return position;
 }
 
+/// A column that was named twice would be recoded twice, each time with a copy of its labels.
+LIMPID_DEFERRED
+void require_distinct_columns(const List<json::Document>& entries, Index columns) {
+  if (entries.empty()) return;
+  List<char> is_named(columns);
+  for (const json::Document& entry : entries) {
+    const Index column = category_position(entry, "column", columns);
+    if (std::exchange(is_named[column], 1) != 0) files::malformed("its categories name the column ", column, " twice");
+  }
+}
+
 /// Gives each source that an entry names the labels that the model has for it, after those that it has already.
 LIMPID_DEFERRED
 LIMPID_COLD void adopt_labels(const List<json::Document>& entries, const Schema& model, List<Feature>& sources) {
-  require_within_limit(entries.size(), model.size(), "categories");
+  require_distinct_columns(entries, model.size());
   for (const json::Document& entry : entries) {
     if (!entry.has("source")) continue;
     Feature& source = sources[category_position(entry, "source", sources.size())];
@@ -58,7 +69,7 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 LIMPID_COLD void recode_categories(const List<json::Document>& entries, const Schema& sources, const Schema& model,
                                    List<InputStep>& inputs) {
-  require_within_limit(entries.size(), model.size(), "categories");
+  require_distinct_columns(entries, model.size());
   for (const json::Document& entry : entries) {
     const Index column = category_position(entry, "column", model.size());
     if (!model[column].hashed) files::malformed("its categories name the column ", column, ", which is not hashed");

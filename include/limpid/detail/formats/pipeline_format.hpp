@@ -86,8 +86,9 @@ class PipelineReader {
   [[nodiscard]] static Part plain_part(const ModelRef& model) { return {model, estimator_of(model)}; }
 
   static void require_takes(Index features, const Columns& columns) {
-    if (features != columns.count)
+    if (features != columns.count) {
       files::malformed("a model takes ", features, " columns but is given ", columns.count);
+    }
   }
 
   /// The labels of a source may come from several models, and must be complete before any of them is wired to it.
@@ -196,8 +197,9 @@ class PipelineReader {
       const List<std::int32_t> range = rounds->integers(2);
       options.rounds = Rounds::range(range[0], range[1]);
     }
-    if (const double marker = saved.number_or("missing_value", missing); !std::isnan(marker))
+    if (const double marker = saved.number_or("missing_value", missing); !std::isnan(marker)) {
       options.missing_value = marker;
+    }
 
     const std::string& content = saved["content"].text();
     const std::string_view encoding = saved.text_or("encoding", "");

@@ -45,8 +45,9 @@ LIMPID_DEFERRED
   List<OutputStep> steps(saved.size());
   for (Index s = 0; s < saved.size(); ++s) {
     at_place("output step", s, [&] {
-      for (const json::Document& list : saved[s].items_or_none("maps"))
+      for (const json::Document& list : saved[s].items_or_none("maps")) {
         steps[s].maps.push_back(read_maps(list.items()));
+      }
       steps[s].balance = value_named(balance_names, "balance", saved[s].text_or("balance", "none"));
     });
   }

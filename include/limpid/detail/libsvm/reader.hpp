@@ -82,8 +82,9 @@ class Reader {
 
   void add_entries(SparseRows& data) {
     List<SparseEntry>& entries = row_.entries;
-    if (!std::is_sorted(entries.begin(), entries.end(), is_before))
+    if (!std::is_sorted(entries.begin(), entries.end(), is_before)) {
       std::sort(entries.begin(), entries.end(), is_before);
+    }
     Index previous = -1;
     for (const SparseEntry& entry : entries) {
       const Index column = entry.position - dialect_.first_index;

@@ -2,6 +2,7 @@
 #include <limpid/core/description.hpp>
 #include <limpid/detail/checks.hpp>
 #include <limpid/detail/outputs/shape.hpp>
+#include <limpid/detail/outputs/steps.hpp>
 
 // Asks for a model's `AdditiveTerms`, and carries them through affine maps.
 namespace limpid::detail::linear {
@@ -18,7 +19,7 @@ void fill_terms(const char* function, const AdditiveTerms& sum, const Matrix& ro
 }
 
 /// Returns the constant by which affine maps, in turn, multiply a value.
-[[nodiscard]] inline double slope_of(const List<ValueMap>& affine_maps) {
+[[nodiscard]] inline double slope_of(std::span<const ValueMap> affine_maps) {
   double slope = 1;
   for (const ValueMap& map : affine_maps) slope = slope / map.numbers[1] * map.numbers[2];
   return slope;
@@ -33,8 +34,7 @@ LIMPID_DEFERRED
   const Index outputs = sum->intercepts.size();
   List<double> factors(outputs, link.scale);
   for (const OutputStep& step : link.steps) {
-    if (step.maps.empty()) continue;
-    for (Index k = 0; k < outputs; ++k) factors[k] *= slope_of(step.maps[step.maps.size() == 1 ? 0 : k]);
+    for (Index k = 0; k < outputs; ++k) factors[k] *= slope_of(outputs::maps_of(step, k));
   }
   const auto linked = std::make_shared<AdditiveTerms>(*sum);
   link.apply(linked->intercepts.data(), outputs);

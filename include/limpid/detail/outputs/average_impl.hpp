@@ -135,8 +135,9 @@ ModelRef average(const List<ModelRef>& models) {
   facts.trees = merged;
   const auto predict = [models, merged](const Matrix& rows) {
     // The merged trees stand for a model only if its own do, and opening a line to it compares the two.
-    for (const ModelRef& model : models)
+    for (const ModelRef& model : models) {
       static_cast<void>(detail::call::ModelCalls<>("average", model, rows, Schema()));
+    }
     return merged.predict(rows);
   };
   return described(predict, facts);

@@ -38,11 +38,13 @@ LIMPID_DEFERRED
   merged.source = first.source;
   merged.meaning = facts.meaning();
   merged.offset = first.offset;
+  merged.absent = first.absent;
   for (const ModelRef& model : models) {
     const EnsembleParts& parts = model.description().trees.get()->parts();
     for (Index k = 0; k < merged.base.size(); ++k) merged.base[k] += parts.base[k];
     for (const Tree& tree : parts.trees) divide_values(merged.trees.emplace_back(tree), parts.divisor / first.divisor);
     if (parts.sums_in_float32) merged.sums_in_float32 = true;
+    if (parts.absent != first.absent) merged.absent = Absent::unknown;
   }
   for (double& base : merged.base) base /= count;
   return TreeEnsemble(std::move(merged));

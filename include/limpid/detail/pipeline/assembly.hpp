@@ -163,8 +163,9 @@ class Assembly {
   /// Returns the sources of some of the model's columns. A column without a source of its own is constant or unread, so
   /// it has no credit to give, and any source may stand for it.
   [[nodiscard]] List<Index> sources_credited(List<Index> columns) const {
-    for (Index& column : columns)
+    for (Index& column : columns) {
       column = encoder_->column(checked_index(class_name, "credited column", column, encoder_->columns())).source;
+    }
     std::erase_if(columns, [](Index source) { return source < 0; });
     std::sort(columns.begin(), columns.end());
     columns.erase(std::unique(columns.begin(), columns.end()), columns.end());

@@ -87,8 +87,8 @@ class Encoder {
   void encode(const DataView& data, Matrix& encoded) const {
     constexpr Index cached_values = Index{1} << 15;  // 256 KB, half of a usual L2 cache.
     constexpr Index fewest_rows = 8;                 // One cache line for each slot.
-    constexpr Index most_rows =
-        120;  // This repays a loop's start, and is no power of two, whose strides collide in the cache.
+    // This repays a loop's start, and is no power of two, whose strides collide in the cache.
+    constexpr Index most_rows = 120;
     const Index step = std::min(data.rows(), std::clamp(cached_values / used_.size(), fewest_rows, most_rows));
     encoded.resize(data.rows(), columns());
     Matrix block(used_.size(), step);  // Each slot in use has a row.

@@ -43,6 +43,7 @@ void Pipeline::assemble(const ModelRef& model, PipelineSteps steps) {
 
 LIMPID_ENTRY
 Matrix Pipeline::predict(DataView data, const Execution& execution) const {
+  // Opening the line refuses excluded values, which the folded trees would answer.
   const detail::call::ModelCalls<> calls("Pipeline::predict", inside_->whole, data, Schema());
   const TreeEnsemble* const folded = description().trees.get();
   return folded != nullptr ? folded->predict(data, execution) : calls.predict_all(data, execution);
@@ -71,8 +72,9 @@ Matrix Pipeline::transform(DataView data) const {
 LIMPID_ENTRY
 Pipeline Pipeline::margin() const {
   const char* const function = "Pipeline::margin";
-  if (!has_margin(description()))
+  if (!has_margin(description())) {
     detail::fail(function, "the model describes no margin, and there are no output steps to set aside");
+  }
   Inside inside = *inside_;
   inside.whole = detail::trees::margin_model(function, inside.whole);
   Pipeline raw = *this;

@@ -131,8 +131,9 @@ class SourceTerms {
     for (Index part = 0; part < parts; ++part) {
       const Index source = std::max<Index>(0, encoder.column(part).source);
       for (Index row = 0; row < rows; ++row) {
-        for (Index k = 0; k < outputs_; ++k)
+        for (Index k = 0; k < outputs_; ++k) {
           out[(row * outputs_ + k) * encoder.sources() + source] += term(row, k, part);
+        }
       }
     }
   }

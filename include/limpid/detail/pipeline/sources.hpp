@@ -113,8 +113,9 @@ class ExclusionFinder {
   template <class Take>
   void cut(Index slot, const List<double>& bounds, const Take& take) {
     const List<Stretch>* const stretches = finder_.stretches_of(slot);
-    if (stretches == nullptr)
+    if (stretches == nullptr) {
       fail(class_name, "the input steps change direction too often to find the values that they take");
+    }
     const Chain<> chain(encoder_, slot);
     for (const Stretch& stretch : *stretches) chain.cut(stretch, bounds, take);
   }

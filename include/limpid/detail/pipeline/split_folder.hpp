@@ -121,8 +121,9 @@ class SplitFolder {
   }
 
   [[nodiscard]] std::optional<FoldedSplit> work_out(Column& column, const Tree& tree, const Node& node) {
-    if (column.source == no_source)
+    if (column.source == no_source) {
       return FoldedSplit{.swaps_children = !inner_.goes_left(tree, node, column.chain(0))};
+    }
     if (column.stretches == nullptr) column.stretches = finder_.stretches_of(column.slot);
     if (column.stretches == nullptr) return std::nullopt;
     work_left_ += free_work - column.stretches->size() - work_per_map * column.chain.maps().size();
@@ -133,8 +134,9 @@ class SplitFolder {
     if (!sends_as_missing(outer_.missing_from, outer_.missing_to)) return std::nullopt;
     std::optional<FoldedSplit> folded = as_threshold(/*zero_is_missing=*/false);
     if (!folded && sources_[column.source].kind == Kind::categorical) folded = as_categories();
-    if (!folded && sends_as_missing(-outer_.zero_band, outer_.zero_band))
+    if (!folded && sends_as_missing(-outer_.zero_band, outer_.zero_band)) {
       folded = as_threshold(/*zero_is_missing=*/true);
+    }
     return folded;
   }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <limpid/detail/maps/shape.hpp>
 #include <limpid/detail/math/bisection.hpp>
 #include <limpid/detail/pipeline/encoder.hpp>
@@ -82,7 +83,9 @@ class Chain {
   [[nodiscard]] static double last_near(const Stretch& stretch, double guess, const Test& holds) {
     double low = stretch.first;
     double high = stretch.last;
-    for (const double share : {0.0, 0x1p-51, 0x1p-46, 0x1p-36, 0x1p-20}) {
+    // As shares of the guess, these run from its last bit or two to a few gaps between floats.
+    constexpr std::array reaches{0.0, 0x1p-51, 0x1p-46, 0x1p-36, 0x1p-20};
+    for (const double share : reaches) {
       const double reach = std::abs(guess) * share;
       for (const double x : {guess - reach, just_above(guess + reach)}) {
         if (!(x > low && x < high)) continue;

@@ -21,6 +21,7 @@ class CentredTerms {
                const Schema& schema, const FeatureList& listed)
       : function_(function),
         terms_(model.description().additive),
+        excluded_(model.description().excluded),
         features_(background.table.cols()),
         outputs_(terms_->intercepts.size()) {
     const call::ComparedRows compared = call::compared_rows(background.table, background.rows);
@@ -124,6 +125,7 @@ class CentredTerms {
       for (Index i = 0; i < scratch.rows.rows(); ++i) {
         background.table.copy_row(background.rows[first + i], scratch.rows.data() + i * features_);
       }
+      call::require_none_excluded(function_, excluded_, schema_, scratch.rows);
       fill(scratch.rows, scratch.terms);
       if (first == 0) means_ = List<double>(scratch.terms.data(), scratch.terms.data() + shifts.size());
       for (Index i = 0; i < scratch.terms.rows(); ++i) {
@@ -160,6 +162,7 @@ class CentredTerms {
 
   /// Writes the values of the rows, laid out as in `ShapValues::values`.
   void write_values(const DataView& rows, Scratch& scratch, double* values) const {
+    call::require_none_excluded(function_, excluded_, schema_, rows);
     if (uses_slopes_ && write_from_slopes(rows, values)) return;
     scratch.rows.resize(rows.rows(), features_);
     rows.copy_to(scratch.rows.data());
@@ -181,6 +184,7 @@ class CentredTerms {
 
   const char* function_;
   std::shared_ptr<const AdditiveTerms> terms_;
+  List<ExcludedValues> excluded_;
   Index features_;
   Index outputs_;
   Schema schema_;

@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/call/model_calls.hpp>
 #include <limpid/detail/games/background_rows.hpp>
 #include <limpid/detail/parallel.hpp>
 #include <limpid/detail/tree_shap/link_scale.hpp>
@@ -13,10 +14,18 @@ namespace detail::shap {
 /// Where an explainer's values come from.
 enum class Source { trees, terms, members, predictions };
 
+/// Returns whether TreeSHAP can give values that add up to the model's predictions.
+[[nodiscard]] inline bool tree_shap_explains(const ModelDescription& model) {
+  const TreeEnsemble* const own = trees::trees_for(trees::FastPath::terms, model);
+  if (own == nullptr) return false;
+  return own->link().is_identity() ||
+         (own->parts().offset != Offset::last_column && tree_shap::has_mean_slope(own->link()));
+}
+
 /// `model` predicts what is to be explained, but for any logarithm of odds that `scale` asks for.
 [[nodiscard]] inline Source source_for(const ModelDescription& model, Scale scale) {
   if (scale == Scale::logit) return Source::predictions;
-  if (trees::trees_for(trees::FastPath::terms, model) != nullptr) return Source::trees;
+  if (tree_shap_explains(model)) return Source::trees;
   return model.additive ? Source::terms : Source::predictions;
 }
 
@@ -24,12 +33,29 @@ enum class Source { trees, terms, members, predictions };
 LIMPID_DEFERRED
 [[nodiscard]] List<ModelRef> members_with_trees(const ModelDescription& model) {
   List<ModelRef> members = model.members ? model.members() : List<ModelRef>();
-  const auto suits = [](const ModelRef& member) {
-    const TreeEnsemble* const own = trees::trees_for(trees::FastPath::terms, member.description());
-    return own != nullptr && own->parts().offset != Offset::last_column && tree_shap::has_mean_slope(own->link());
-  };
+  const auto suits = [](const ModelRef& member) { return tree_shap_explains(member.description()); };
   if (!std::all_of(members.begin(), members.end(), suits)) members.clear();
+  // What has been said of the mean's columns since it was made holds for its members too.
+  for (ModelRef& member : members) member = described(member, call::inherited_facts(model));
   return members;
+}
+
+/// Compares a model with the mean of the members that it claims to have.
+LIMPID_DEFERRED
+void require_members_agree(const char* function, const ModelRef& model, const List<ModelRef>& members,
+                           const DataView& data) {
+  const call::ComparedRows compared = call::compared_rows(data);
+  Matrix mean = members[0].predict(compared.rows);
+  Matrix sizes = mean.cwiseAbs();
+  for (Index m = 1; m < members.size(); ++m) {
+    const Matrix own = members[m].predict(compared.rows);
+    call::require_same_outputs(function, mean.cols(), own.cols());
+    mean += own;
+    sizes = sizes.cwiseMax(own.cwiseAbs());
+  }
+  mean /= static_cast<double>(members.size());
+  call::require_claim_holds(function, Access::inside(model), compared,
+                            {.member = "members", .parts = "members", .answers = mean, .sizes = sizes});
 }
 
 /// The values of a mean are the mean of its members' values.
@@ -91,8 +117,8 @@ void Explainer::prepare(const ModelRef& model, const DataView& background, const
     return keep(TreeShap(model, used.table, {.scale = scale, .weights = used.shares, .schema = options.schema}));
   }
   if (source == Source::members) {
-    const Schema& schema = options.schema.empty() ? facts.schema : options.schema;
-    const TreeShapOptions each{.scale = scale, .weights = used.shares, .schema = schema};
+    detail::shap::require_members_agree(function, model, members, used.table);
+    const TreeShapOptions each{.scale = scale, .weights = used.shares, .schema = options.schema};
     detail::shap::MeanOfTrees<> mean{.members = {}, .meaning = facts.meaning()};
     for (const ModelRef& member : members) mean.members.emplace_back(member, used.table, each);
     return keep(mean);

@@ -12,6 +12,7 @@
 // This folder holds what stands above the single SHAP methods. It estimates nothing itself.
 //
 //   shap_values_impl.hpp   chooses a method, and runs it
+//   explainer_impl.hpp     chooses the scale and the effort too, once for many requests
 //   linear_shap_impl.hpp   keeps the closed form of centred_terms.hpp for later rows
 //   sparse_values_impl.hpp makes the same choice for sparse rows, on the columns that the trees read
 //   summaries_impl.hpp     ranks, averages and sums a result's values

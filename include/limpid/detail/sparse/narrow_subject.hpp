@@ -12,14 +12,11 @@ LIMPID_COLD [[noreturn]] inline void refuse_model(const char* function) {
        "sparse rows need a model that is trees on its own columns; for any other, make them dense with to_dense");
 }
 
-/// A model is compared with its trees on at most this many rows.
-inline constexpr Index most_compared_rows = 16;
-
 /// Returns a few of the narrow rows at full width, which is how a model is compared with its trees.
 LIMPID_DEFERRED
 [[nodiscard]] Matrix wide_sample(const Narrowing<>& narrowing, const DataView& narrow_rows) {
   constexpr Index most_values = Index{1} << 20;  // These are 8 MiB.
-  const Index most_rows = std::clamp<Index>(most_values / narrowing.wide_features(), 1, most_compared_rows);
+  const Index most_rows = std::clamp<Index>(most_values / narrowing.wide_features(), 1, call::most_compared_rows);
   Matrix rows(std::min(narrow_rows.rows(), most_rows), narrowing.wide_features());
   std::fill_n(rows.data(), rows.size(), narrowing.absent());
   for (Index r = 0; r < rows.rows(); ++r) {
@@ -31,7 +28,19 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 [[nodiscard]] Matrix wide_sample(const char* function, const Narrowing<>& narrowing, const SparseView& data) {
   const SparseRows picked = narrowing.pick(function, "data", data);
-  return wide_sample(narrowing, narrowing.dense(picked, 0, std::min(most_compared_rows, picked.rows())));
+  return wide_sample(narrowing, narrowing.dense(picked, 0, std::min(call::most_compared_rows, picked.rows())));
+}
+
+/// Returns what a model excludes of the columns that its trees read, under their narrow numbers.
+LIMPID_DEFERRED
+[[nodiscard]] List<ExcludedValues> narrow_excluded(const char* function, const Narrowing<>& narrowing,
+                                                   List<ExcludedValues> excluded) {
+  for (ExcludedValues& entry : excluded) {
+    entry.feature =
+        narrowing.find(checked_index(function, "excluded feature", entry.feature, narrowing.wide_features()));
+  }
+  std::erase_if(excluded, [](const ExcludedValues& entry) { return entry.feature < 0; });
+  return excluded;
 }
 
 /// Returns the players of a result about narrow rows as those of the wide columns.
@@ -69,6 +78,7 @@ class NarrowSubject {
     facts.classes = wide.classes;
     facts.settings = wide.settings;
     facts.missing_value = wide.missing_value;
+    facts.excluded = narrow_excluded(function_, *narrowing_, wide.excluded);
     return described(narrow_trees_of(*wide.trees.get()), facts);
   }
 
@@ -77,14 +87,16 @@ class NarrowSubject {
   [[nodiscard]] Matrix rows(const char* name, const View& data) const {
     Matrix narrow = narrowing_->dense(function_, name, data);
     const call::ErasedModel& erased = Access::inside(wide_);
-    if (!erased.trees_agree) call::require_trees_agree(function_, erased, wide_sample(*narrowing_, narrow));
+    if (!call::are_trees_proven(erased)) call::require_trees_agree(function_, erased, wide_sample(*narrowing_, narrow));
     return narrow;
   }
 
-  /// Only compares the model with its trees.
+  /// Refuses the values that the model excludes and compares it with its trees, without keeping any dense rows.
   void check(const SparseView& data) const {
+    require_none_excluded(data);
     const call::ErasedModel& erased = Access::inside(wide_);
-    if (!erased.trees_agree) call::require_trees_agree(function_, erased, wide_sample(function_, *narrowing_, data));
+    if (!call::are_trees_proven(erased))
+      call::require_trees_agree(function_, erased, wide_sample(function_, *narrowing_, data));
   }
 
   /// Returns the narrow columns among those that the keys name.
@@ -107,6 +119,19 @@ class NarrowSubject {
   }
 
  private:
+  void require_none_excluded(const SparseView& data) const {
+    constexpr Index block_values = Index{1} << 15;  // 256 KB, half of a usual L2 cache.
+    const List<ExcludedValues> excluded = narrow_excluded(function_, *narrowing_, wide_.description().excluded);
+    if (excluded.empty()) return;
+    const Schema names = narrow_schema(*narrowing_, schema_);
+    const SparseRows picked = narrowing_->pick(function_, "data", data);
+    const Index step = ceil_div(block_values, picked.cols());
+    for (Index first = 0; first < picked.rows(); first += step) {
+      const Matrix rows = narrowing_->dense(picked, first, std::min(step, picked.rows() - first));
+      call::require_none_excluded(function_, excluded, names, rows);
+    }
+  }
+
   [[nodiscard]] static ModelRef with_trees(const char* function, const ModelRef& model, Scale scale) {
     const ModelDescription& facts = model.description();
     if (facts.trees.get() != nullptr) return model;

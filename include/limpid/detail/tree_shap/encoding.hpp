@@ -132,14 +132,16 @@ class Encoding {
   /// Returns the positions of the players that get the credit for one of the trees' columns, in rising order.
   [[nodiscard]] List<Index> credited_players(Index column, const Players& players) const {
     List<Index> list = encoded_->credited[column];
-    if (list.empty())
+    if (list.empty()) {
       fail(function_name, "the trees read their column ", column, ", but `credited` lists nobody for it");
+    }
     if (list.size() > 1 && encoded_->is_columnwise) {
       fail(function_name, "the trees' column ", column, " credits ", list.size(),
            " of the model's columns, so their encoding cannot be `is_columnwise`");
     }
-    for (Index& entry : list)
+    for (Index& entry : list) {
       entry = players.holding(checked_index(function_name, "the credited column", entry, features_));
+    }
     std::sort(list.begin(), list.end());
     list.erase(std::unique(list.begin(), list.end()), list.end());
     return list;

@@ -67,6 +67,7 @@ const detail::tree_shap::Narrowed<>& TreeShap::narrowed(const SparseView& data) 
     narrow.empty_.players =
         detail::sparse::wide_players(*narrowing, narrow.inside_->game().players, empty_.players.schema());
     narrow.empty_.about.settings.push_back(detail::sparse::columns_setting(*narrowing));
+    narrow.excluded_ = detail::sparse::narrow_excluded(function, *narrowing, excluded_);
     narrow.require_agreement_ = nullptr;
     narrow.narrowed_ = nullptr;
     return std::make_unique<SharedNarrowed>(

@@ -146,6 +146,7 @@ void TreeShap::use_covers(const ModelDescription& model, const TreeShapOptions& 
   detail::refuse_option("TreeShap", !options.weights.empty(), "weights", "without a background");
   setup.game.set_base_from_covers();
   describe_results(empty_, setup, model);
+  excluded_ = model.excluded;
   features_ = setup.features;
   encoding_ = setup.encoding;
   inside_ = std::make_shared<Engine<>>(std::move(setup.game), path_dependent_kernels</*WithPairs=*/false>());
@@ -156,8 +157,6 @@ void TreeShap::keep_and_use_covers(const ModelRef& model, const TreeShapOptions&
   const ModelRef subject = detail::tree_shap::with_trees(model, options.scale);
   use_covers(subject.description(), options);
   require_agreement_ = [subject](const char* function, const DataView& rows) {
-    const ModelDescription& facts = subject.description();
-    detail::call::require_none_excluded(function, facts.excluded, facts.schema, rows);
     detail::call::require_trees_agree(function, detail::Access::inside(subject), rows);
   };
 }
@@ -172,13 +171,9 @@ void TreeShap::use_background(const ModelRef& model, const DataView& background,
   detail::games::BackgroundRows used =
       detail::games::choose_background(function, background, {.weights = options.weights}, /*seed=*/0);
   if (used.rows.size() < background.rows()) used = detail::games::own_copy(used);  // This drops the rows of weight 0.
+  excluded_ = subject.description().excluded;
+  detail::call::require_none_excluded(function, excluded_, setup.players.schema(), used.table);
   detail::call::require_trees_agree(function, detail::Access::inside(subject), used.table);
-  if (const ModelDescription& facts = subject.description(); !facts.excluded.empty()) {
-    require_agreement_ = [excluded = facts.excluded, schema = facts.schema](const char* caller, const DataView& rows) {
-      detail::call::require_none_excluded(caller, excluded, schema, rows);
-    };
-    require_agreement_(function, used.table);
-  }
   const DataView rows = setup.encoding ? DataView(setup.encoding->encode(used.table, {})) : used.table;
   setup.game.set_background(rows, std::move(used.shares));
   describe_results(empty_, setup, subject.description());
@@ -190,8 +185,12 @@ void TreeShap::use_background(const ModelRef& model, const DataView& background,
 LIMPID_ENTRY
 DataView TreeShap::fitted(const char* function, const DataView& data) const {
   detail::require_columns(function, "data", data, features_);
+  DataView rows = narrow_rows_ ? DataView(narrow_rows_(data)) : data;
+  // The engine's players name narrow columns as these rows number them, but behind an encoding they have no names.
+  const Players& named = encoding_ ? empty_.players : inside_->game().players;
+  if (!excluded_.empty()) detail::call::require_none_excluded(function, excluded_, named.schema(), rows);
   if (require_agreement_) require_agreement_(function, data);
-  return narrow_rows_ ? DataView(narrow_rows_(data)) : data;
+  return rows;
 }
 
 LIMPID_ENTRY

@@ -42,7 +42,7 @@ ModelRef margin_model(const char* function, const ModelRef& model) {
   if (!has_trees_link && (!facts.margin || facts.trees.get() != nullptr)) return model;
 
   const ModelRef raw = bare_margin(facts);
-  ModelDescription shared = call::shared_with_margin(facts);
+  ModelDescription shared = call::inherited_facts(facts);
   shared.scale = Scale::margin;
   if (link != nullptr) {
     const OutputMeaning meaning = margin_meaning(*link, facts.meaning());

@@ -61,8 +61,9 @@ LIMPID_DEFERRED
     case LinkKind::expectiles:
     case LinkKind::mean_and_variance: return std::nullopt;
   }
-  if (link.steps.empty())
+  if (link.steps.empty()) {
     return link.scale != 0 && std::isfinite(scaled) ? std::optional(scaled / link.scale) : std::nullopt;
+  }
   if (is_just(link, LinkKind::sigmoid, MapKind::sigmoid)) return margin_at({LinkKind::sigmoid}, prediction);
   for (const OutputStep& step : link.steps) {
     if (step.maps.size() > 1 || step.balance != Balance::none) return std::nullopt;
