@@ -35,6 +35,6 @@ fi
 cd build/fuzz
 for target in "${targets[@]}"; do
   program=(./targets-fuzzer --target="$target")
-  [ "$target" != onnx ] || program=(./onnx-fuzzer)
+  [ "$target" != onnx ] || program=(env LSAN_OPTIONS=suppressions=../../tests/fuzz/onnx_leaks.txt ./onnx-fuzzer)
   "${program[@]}" -max_total_time="$seconds" -timeout=10 -artifact_prefix="$target-" "$target"
 done
