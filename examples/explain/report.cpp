@@ -19,6 +19,7 @@ constexpr Index rows_for_few_repeats = 2000;    // Above this many, importance s
 constexpr Index exact_shap_rows = 2000;         // This many rows get SHAP values,
 constexpr Index estimated_shap_rows = 100;      // or this many where the values must be estimated.
 constexpr Index fallback_background_rows = 50;  // They stand in where the trees cannot give the expectations.
+constexpr Index rows_for_mean = 500;  // Contributions and dependence use this many for a mean of several models.
 constexpr Index features_with_effects = 3;
 constexpr Index ice_curves = 60;
 constexpr Index most_levels = 50;  // A chart can show no more, and each costs a prediction of every row.
@@ -118,6 +119,8 @@ class ReportMaker {
   }
 
   [[nodiscard]] const limpid::Table& sample() const { return part_ ? *part_ : table_; }
+
+  [[nodiscard]] Index fewer_for_mean(Index rows) const { return model_.description().members ? rows_for_mean : rows; }
 
   /// Rival classes are scored together, unless --cutoff sets one against the rest.
   [[nodiscard]] std::optional<Index> scored_output() const {
@@ -230,7 +233,7 @@ class ReportMaker {
   }
 
   void add_contributions(const ShapMethod& method) {
-    const Index most = method.asks_for_predictions() ? estimated_shap_rows : exact_shap_rows;
+    const Index most = method.asks_for_predictions() ? estimated_shap_rows : fewer_for_mean(exact_shap_rows);
     const DataView rows = evenly_spaced(sample(), rows_within(shap_values, job_.features() * job_.outputs(), most));
     report_.explained_rows.resize(rows.rows(), rows.cols());
     rows.copy_to(report_.explained_rows.data());
@@ -242,16 +245,19 @@ class ReportMaker {
     const limpid::Schema& schema = job_.schema();
     const limpid::Execution execution = without_progress();
     const limpid::Table& rows = sample();
+    const std::optional<limpid::Table> fewer =
+        random_part(rows, fewer_for_mean(rows.data.rows()), arguments_.seed_or_default());
+    const limpid::Table& swept = fewer ? *fewer : rows;  // Each is predicted at every point of a grid.
     const limpid::DependenceOptions options{.grid = {.levels = most_levels},
                                             .curves = ice_curves,
-                                            .weights = rows.weights,
+                                            .weights = swept.weights,
                                             .schema = schema,
                                             .execution = execution};
     const List<double> sizes = limpid::mean_absolute(*report_.shap, report_.output);
     for (const Index player : limpid::largest(sizes, features_with_effects)) {
       const Index feature = report_.shap->players[player].features[0];
       limpid::ValidationReport::Effect& effect = report_.effects.emplace_back();
-      effect.dependence = limpid::partial_dependence(model_, rows.data, feature, options);
+      effect.dependence = limpid::partial_dependence(model_, swept.data, feature, options);
       effect.ale =
           limpid::ale(model_, rows.data, feature, {.weights = rows.weights, .schema = schema, .execution = execution});
     }

@@ -191,6 +191,19 @@ TEST_CASE("A counterfactual clears the rounding of its own row, and not that of 
   };
   CHECK(margin_reached(model) == 1.5);
   CHECK(margin_reached(limpid::described(model, {.rounding = 0.6})) == 2.5);
+  const limpid::ModelRef mean = limpid::average({limpid::described(model), limpid::described(model)});
+  CHECK(margin_reached(mean) == 1.5);
+  CHECK(margin_reached(limpid::described(mean, {.rounding = 0.6})) == 2.5);
+}
+
+TEST_CASE("The effects of a mean of calibrated trees are those of its predictions", "[models]") {
+  const limpid::ModelRef mean = limpid::average(
+      {limpid::described(calibrated_stairs(platt_step(2, 0))), limpid::described(calibrated_stairs(isotonic_step()))});
+  const auto black_box = limpid::batch([&](const Matrix& batch) { return mean.predict(batch); });
+  const Matrix rows = normal_rows(700, 3);
+  CHECK(gap(limpid::partial_dependence(mean, rows, 1).average, limpid::partial_dependence(black_box, rows, 1).average) <
+        1e-14);
+  CHECK(gap(limpid::ale(mean, rows, 1).effects, limpid::ale(black_box, rows, 1).effects) < 1e-14);
 }
 
 TEST_CASE("The bound on rounding holds behind steps", "[models]") {

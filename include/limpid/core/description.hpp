@@ -144,7 +144,8 @@ struct ModelDescription {
   /// The methods refuse to explain rows with these values, and LIME and counterfactuals invent none of them.
   List<ExcludedValues> excluded{};
   /// Makes the models, of the same columns, whose mean is this one's prediction. `Explainer` explains those that are
-  /// trees one by one, after checking on a few rows that their mean is the model's answer.
+  /// trees one by one, and effects and importance reuse their trees' values, after checking on a few rows that their
+  /// mean is the model's answer.
   std::function<List<ModelRef>()> members{};
 
   /// Returns the task, the classes and the unit, as a result's `about` holds them.

@@ -10,38 +10,81 @@
 
 namespace limpid::detail::counterfactual {
 
-/// Judges rows by their margins, for a model whose link has output steps. Its predictions hide two things:
-///
-/// - On a flat part of a calibration no single move gains anything, while the margin still moves. The default search
-///   therefore *steers* by it, if there is one output and the link goes one way.
-/// - The model's `rounding` is that of the steepest part. From the margin follows each row's own, which is far less.
+/// A model whose link has output steps, taken apart at its margin.
 LIMPID_DEFERRED
-class MarginGuide {
- public:
-  /// Returns a guide if it helps in either way. The arguments must outlive it.
-  [[nodiscard]] static std::optional<MarginGuide> of(const ModelRef& model, const call::ModelCalls<>& calls,
-                                                     const Target& target, bool may_steer) {
+struct SteppedModel {
+  ModelRef margin;
+  Link link;
+  Index width = 0;                        ///< The number of outputs.
+  std::optional<outputs::Drift> drift{};  ///< The error before the steps, if each row gets its own rounding.
+
+  /// Returns nothing for any other model.
+  [[nodiscard]] static std::optional<SteppedModel> of(const ModelRef& model, const call::ModelCalls<>& calls) {
     const ModelDescription& facts = model.description();
     const Link* const link = trees::link_of(facts);
     if (link == nullptr || link->steps.empty() || facts.scale != Scale::prediction || !has_margin(facts)) {
       return std::nullopt;
     }
-    MarginGuide guide(trees::margin_model(calls.function(), model), *link, calls, target);
-    guide.find_drift(facts);
-    if (may_steer && guide.outputs_ == 1 && outputs::direction_of(*link) != Direction::any) guide.find_edge();
-    return guide.drift_ || guide.edge_ ? std::optional(guide) : std::nullopt;
+    const ModelRef margin = trees::margin_model(calls.function(), model);
+    const Index count = calls.outputs();
+    // A rounding that does not follow from the margin's is the user's own statement, and holds for every row.
+    const outputs::Rounding raw{margin.description().rounding, margin.description().relative_rounding};
+    const outputs::Rounding bound = trees::rounding_after(*link, count, raw);
+    std::optional<outputs::Drift> drift;
+    if (raw.at(1) > 0 && facts.rounding == bound.absolute && facts.relative_rounding == bound.relative) {
+      drift = trees::drift_before_steps(*link, count, raw);
+    }
+    return SteppedModel{.margin = margin, .link = *link, .width = count, .drift = drift};
   }
 
-  /// Returns the margins of the rows that `write` makes, and counts them as predictions of the model.
+  /// Turns a row's margins into its predictions, and returns how far they may be off, or 0 without a `drift`.
+  double finish(double* values) const {
+    if (!drift) {
+      link.apply(values, width);
+      return 0;
+    }
+    Link{link.kind, link.scale}.apply(values, width);
+    List<double> errors(width);
+    for (Index k = 0; k < width; ++k) errors[k] = drift->at(values[k]);
+    outputs::follow_steps(link.steps, outputs::function_roundoff, values, errors.data(), width);
+    return *std::max_element(errors.begin(), errors.end());
+  }
+};
+
+/// Judges rows by their margins, for a model whose link has output steps, or a mean of such. Its predictions hide two
+/// things:
+///
+/// - On a flat part of a calibration no single move gains anything, while the margin still moves. The default search
+///   therefore *steers* by it, if there is one margin and the link goes one way.
+/// - The model's `rounding` is that of the steepest part. From the margin follows each row's own, which is far less.
+LIMPID_DEFERRED
+class MarginGuide {
+ public:
+  /// Returns a guide if it helps in either way. The calls and the target must outlive it.
+  [[nodiscard]] static std::optional<MarginGuide> of(const ModelRef& model, const call::ModelCalls<>& calls,
+                                                     const Target& target, bool may_steer) {
+    const std::optional<SteppedModel<>> whole = SteppedModel<>::of(model, calls);
+    if (!whole) return of_mean(model.description(), calls, target);
+    MarginGuide guide(List<SteppedModel<>>(1, *whole), calls, target);
+    if (may_steer && guide.outputs_ == 1 && outputs::direction_of(whole->link) != Direction::any) guide.find_edge();
+    return whole->drift || guide.edge_ ? std::optional(guide) : std::nullopt;
+  }
+
+  /// Returns the margins of the rows that `write` makes, member beside member, and counts them as predictions of the
+  /// model.
   [[nodiscard]] Matrix predict_each(Index rows, const std::function<void(Index, double*)>& write,
                                     const Execution& execution) const {
     calls_->count(rows);
-    return call::ModelCalls<>(calls_->function(), margin_, calls_->data(), calls_->schema())
-        .predict_each(rows, write, execution);
+    Matrix margins(rows, members_.size() * outputs_);
+    for (Index m = 0; m < members_.size(); ++m) {
+      const call::ModelCalls<> calls(calls_->function(), members_[m].margin, calls_->data(), calls_->schema());
+      margins.middleCols(m * outputs_, outputs_) = calls.predict_each(rows, write, execution);
+    }
+    return margins;
   }
 
   [[nodiscard]] Verdict judge(const double* margins) const {
-    List<double> answers(margins, margins + outputs_);
+    List<double> answers(margins, margins + members_.size() * outputs_);
     const Target target = finish(answers);
     Verdict verdict = target.judge(answers.data());
     if (edge_) verdict.lead = must_rise_ ? *margins - *edge_ : *edge_ - *margins;
@@ -50,22 +93,35 @@ class MarginGuide {
 
   /// Returns the target with the rounding that holds for one row.
   [[nodiscard]] Target target_at(const List<double>& row) const {
-    const Matrix margins = margin_.predict(DataView(row.data(), 1, row.size()));
-    List<double> answers(margins.data(), margins.data() + outputs_);
+    List<double> answers;
+    for (const SteppedModel<>& member : members_) {
+      const Matrix margins = member.margin.predict(DataView(row.data(), 1, row.size()));
+      answers.insert(answers.end(), margins.data(), margins.data() + outputs_);
+    }
     return finish(answers);
   }
 
  private:
-  MarginGuide(ModelRef margin, const Link& link, const call::ModelCalls<>& calls, const Target& target)
-      : margin_(std::move(margin)), link_(&link), calls_(&calls), target_(&target), outputs_(calls.outputs()) {}
+  MarginGuide(List<SteppedModel<>> members, const call::ModelCalls<>& calls, const Target& target)
+      : members_(std::move(members)), calls_(&calls), target_(&target), outputs_(calls.outputs()) {}
 
-  /// A rounding that does not follow from the margin's is the user's own statement, and holds for every row.
-  void find_drift(const ModelDescription& facts) {
-    const outputs::Rounding raw{margin_.description().rounding, margin_.description().relative_rounding};
-    const outputs::Rounding bound = trees::rounding_after(*link_, outputs_, raw);
-    if (raw.at(1) > 0 && facts.rounding == bound.absolute && facts.relative_rounding == bound.relative) {
-      drift_ = trees::drift_before_steps(*link_, outputs_, raw);
+  /// A mean has no margin to steer by, but its rounding for a row is the mean of its members'.
+  [[nodiscard]] static std::optional<MarginGuide> of_mean(const ModelDescription& facts,
+                                                          const call::ModelCalls<>& calls, const Target& target) {
+    // Making the members takes time, which a bound that moves no answer visibly is not worth.
+    constexpr double negligible_rounding = 1e-4;
+    if (!facts.members || facts.rounding < negligible_rounding) return std::nullopt;
+    const List<ModelRef> models = facts.members();
+    List<SteppedModel<>> members;
+    double rounding = 0;
+    for (const ModelRef& model : models) {
+      std::optional<SteppedModel<>> member = SteppedModel<>::of(model, calls);
+      if (!member || !member->drift) return std::nullopt;
+      members.push_back(std::move(*member));
+      rounding += model.description().rounding / static_cast<double>(models.size());
     }
+    if (rounding != facts.rounding) return std::nullopt;  // The user has stated it.
+    return MarginGuide(std::move(members), calls, target);
   }
 
   void find_edge() {
@@ -81,26 +137,24 @@ class MarginGuide {
     edge_ = must_rise_ ? last : std::nextafter(last, infinity);
   }
 
-  /// Turns a row's margins into its predictions, and returns the target with the rounding that holds for them.
+  /// Puts a row's predictions in the place of its first margins, and returns the target with the rounding that holds
+  /// for them.
   [[nodiscard]] Target finish(List<double>& values) const {
-    if (!drift_) {
-      link_->apply(values.data(), outputs_);
-      return *target_;
+    double error = members_.front().finish(values.data());
+    for (Index m = 1; m < members_.size(); ++m) {
+      error += members_[m].finish(&values[m * outputs_]);
+      for (Index k = 0; k < outputs_; ++k) values[k] += values[m * outputs_ + k];
     }
-    Link{link_->kind, link_->scale}.apply(values.data(), outputs_);
-    List<double> errors(outputs_);
-    for (Index k = 0; k < outputs_; ++k) errors[k] = drift_->at(values[k]);
-    outputs::follow_steps(link_->steps, outputs::function_roundoff, values.data(), errors.data(), outputs_);
-    return target_->with_rounding(*std::max_element(errors.begin(), errors.end()));
+    const auto count = static_cast<double>(members_.size());
+    for (Index k = 0; k < outputs_; ++k) values[k] /= count;
+    return members_.front().drift ? target_->with_rounding(error / count) : *target_;
   }
 
-  ModelRef margin_;
-  const Link* link_;
+  List<SteppedModel<>> members_;  // A model that is no mean is the only one. Of several, each has a drift.
   const call::ModelCalls<>* calls_;
   const Target* target_;
   Index outputs_;
-  std::optional<outputs::Drift> drift_;  // The error before the steps, if each row gets its own rounding.
-  std::optional<double> edge_;           // If it steers, the last margin that is not past the target's near edge.
+  std::optional<double> edge_;  // If it steers, the last margin that is not past the target's near edge.
   bool must_rise_ = false;
 };
 

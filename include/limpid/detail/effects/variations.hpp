@@ -8,6 +8,7 @@
 #include <limpid/detail/trees/fast_paths.hpp>
 #include <memory>
 #include <optional>
+#include <vector>
 
 // Predicts the data's rows with some columns overwritten. overview.hpp defines variations, blocks and stripes.
 namespace limpid::detail::effects {
@@ -17,13 +18,14 @@ namespace limpid::detail::effects {
 LIMPID_DEFERRED
 class VariedBlock {
  public:
-  /// With a `cache` of the model's trees it predicts through that, and with null it calls the model.
-  VariedBlock(const call::ModelCalls<>& model, std::unique_ptr<trees::BlockCache<>> cache)
-      : model_(model), cache_(std::move(cache)) {}
+  using Caches = std::vector<std::unique_ptr<trees::BlockCache<>>>;
+
+  /// It predicts the mean of what the `caches` of the model's trees give. Without any it calls the model.
+  VariedBlock(const call::ModelCalls<>& model, Caches caches) : model_(model), caches_(std::move(caches)) {}
 
   /// Moves on to the `count` rows of `data` from `first` on.
   void load(const DataView& data, Index first, Index count) {
-    assert(!cache_ || count <= trees::BlockCache<>::block_rows);
+    assert(caches_.empty() || count <= trees::BlockCache<>::block_rows);
     source_ = data.slice(first, count);
     first_ = first;
     reload();
@@ -39,25 +41,28 @@ class VariedBlock {
     if (!cached_constants_.empty()) reload();  // The cache must hold the trees' values for the data's own rows.
     switch_to(features);
     write(features, value);
-    if (!cache_) return answers_of_model();
-    cache_->recode(features, rows_);
-    cache_->predict(features, rows_, answers_);
-    return answers_of_cache();
+    if (caches_.empty()) return answers_of_model();
+    return answers_of_caches([&](trees::BlockCache<>& cache, Matrix& out) {
+      cache.recode(features, rows_);
+      cache.predict(features, rows_, out);
+    });
   }
 
   /// Predicts with `features` set to the same values in every row. The cache moves along with the values, so small
   /// steps from one call to the next cost a tree model the least.
   const Matrix& with_constants(std::span<const Index> features, Row values) {
     assert(values.size() == features.size());
-    if (cache_ && !changed_.empty() && !are_the_changed_ones(features)) reload();
+    if (!caches_.empty() && !changed_.empty() && !are_the_changed_ones(features)) reload();
     switch_to(features);
     for (std::size_t i = 0; i < features.size(); ++i) {
       write(features.subspan(i, 1), [&](Index /*row*/, Index /*feature*/) { return values[i]; });
     }
-    if (!cache_) return answers_of_model();
-    cache_->move_to(features, cached_constants_, values, rows_, answers_);
+    if (caches_.empty()) return answers_of_model();
+    answers_of_caches([&](trees::BlockCache<>& cache, Matrix& out) {
+      cache.move_to(features, cached_constants_, values, rows_, out);
+    });
     cached_constants_ = {values.begin(), values.end()};
-    return answers_of_cache();
+    return answers_;
   }
 
  private:
@@ -67,7 +72,7 @@ class VariedBlock {
     source_.copy_to(rows_.data());
     changed_.clear();
     cached_constants_.clear();
-    if (cache_) cache_->load(rows_);
+    for (const auto& cache : caches_) cache->load(rows_);
   }
 
   [[nodiscard]] bool are_the_changed_ones(std::span<const Index> features) const {
@@ -79,7 +84,7 @@ class VariedBlock {
     if (are_the_changed_ones(features)) return;
     write(changed_,
           [source = source_, first = first_](Index row, Index feature) { return source(row - first, feature); });
-    if (cache_) cache_->recode(changed_, rows_);
+    for (const auto& cache : caches_) cache->recode(changed_, rows_);
     changed_ = {features.begin(), features.end()};
   }
 
@@ -97,19 +102,27 @@ class VariedBlock {
     return answers_;
   }
 
-  /// Checks and counts what the cache has answered, as a call of the model would.
-  const Matrix& answers_of_cache() {
+  /// Takes the mean of what `ask(cache, answers)` gives, and checks and counts it as a call of the model would.
+  template <class Ask>
+  const Matrix& answers_of_caches(const Ask& ask) {
+    ask(*caches_.front(), answers_);
+    for (std::size_t m = 1; m < caches_.size(); ++m) {
+      ask(*caches_[m], member_answers_);
+      answers_ += member_answers_;
+    }
+    if (caches_.size() > 1) answers_ /= static_cast<double>(caches_.size());
     call::check_answers(model_.function(), answers_, rows());
     model_.count(rows());
     return answers_;
   }
 
   const call::ModelCalls<>& model_;
-  std::unique_ptr<trees::BlockCache<>> cache_;
+  Caches caches_;
   DataView source_;  // The block as it is in the data.
   Index first_ = 0;
   Matrix rows_;  // A copy of it, in which the columns `changed_` are overwritten.
   Matrix answers_;
+  Matrix member_answers_;
   List<Index> changed_;
   List<double> cached_constants_;  // The values of those columns that the cache has moved to, if it has.
 };
@@ -126,11 +139,11 @@ class Variations {
   Variations(const call::ModelCalls<>& model, DataView data)
       : model_(model),
         data_(std::move(data)),
-        ensemble_(trees::trees_for(trees::FastPath::splits, model.description())),
-        block_rows_(ensemble_ != nullptr ? trees::BlockCache<>::block_rows : model.batch_rows()),
+        ensembles_(ensembles_of(model.description(), data_.rows())),
+        block_rows_(ensembles_.empty() ? model.batch_rows() : trees::BlockCache<>::block_rows),
         blocks_(ceil_div(data_.rows(), block_rows_)) {
     assert(data_.rows() > 0 && data_.cols() == model.features());
-    if (ensemble_ != nullptr) splits_.emplace(*ensemble_);
+    for (const TreeEnsemble& ensemble : ensembles_) splits_.emplace_back(ensemble);
   }
 
   [[nodiscard]] Index stripes() const {
@@ -147,7 +160,7 @@ class Variations {
       const Index stripe = task / parts;
       const Index part = task % parts;
       std::optional<VariedBlock<>>& block = workspaces[worker];
-      if (!block) block.emplace(model_, make_cache());
+      if (!block) block.emplace(model_, make_caches());
       for (Index b = first_block(stripe); b < first_block(stripe + 1); ++b) {
         check_cancel(execution);
         block->load(data_, b * block_rows_, std::min(block_rows_, data_.rows() - b * block_rows_));
@@ -157,6 +170,21 @@ class Variations {
   }
 
  private:
+  /// Returns the model's trees, or those of each model that it is the mean of, or nothing if it has to be called.
+  [[nodiscard]] static List<TreeEnsemble> ensembles_of(const ModelDescription& model, Index rows) {
+    if (const TreeEnsemble* const own = trees::trees_for(trees::FastPath::splits, model)) return {*own};
+    // Making the members may fold their trees anew, which fewer rows do not repay.
+    constexpr Index rows_to_repay_members = 128;
+    if (!model.members || rows < rows_to_repay_members) return {};
+    List<TreeEnsemble> ensembles;
+    for (const ModelRef& member : model.members()) {
+      const TreeEnsemble* const own = trees::trees_for(trees::FastPath::splits, member.description());
+      if (own == nullptr) return {};
+      ensembles.push_back(*own);
+    }
+    return ensembles;
+  }
+
   [[nodiscard]] Index first_block(Index stripe) const { return stripe * blocks_ / stripes(); }
 
   /// A small table has too few stripes to share among threads, so its variations are divided too.
@@ -164,19 +192,22 @@ class Variations {
     constexpr Index enough_tasks = 16;
     // Each task loads its blocks anew, which costs a tree model about as much as ten variations.
     constexpr Index variations_to_repay_a_load = 50;
-    const Index most = ensemble_ != nullptr ? ceil_div(variations, variations_to_repay_a_load) : variations;
+    const Index most = ensembles_.empty() ? variations : ceil_div(variations, variations_to_repay_a_load);
     return std::clamp<Index>(enough_tasks / stripes(), 1, most);
   }
 
-  [[nodiscard]] std::unique_ptr<trees::BlockCache<>> make_cache() const {
-    if (ensemble_ == nullptr) return nullptr;
-    return std::make_unique<trees::BlockCache<>>(*ensemble_, *splits_);
+  [[nodiscard]] VariedBlock<>::Caches make_caches() const {
+    VariedBlock<>::Caches caches;
+    for (Index m = 0; m < ensembles_.size(); ++m) {
+      caches.push_back(std::make_unique<trees::BlockCache<>>(ensembles_[m], splits_[m]));
+    }
+    return caches;
   }
 
   const call::ModelCalls<>& model_;
   DataView data_;
-  const TreeEnsemble* ensemble_;  // This is null if the model has to be called.
-  std::optional<trees::SplitsByFeature<>> splits_;
+  List<TreeEnsemble> ensembles_;
+  List<trees::SplitsByFeature<>> splits_;  // These are by ensemble.
   Index block_rows_;
   Index blocks_;
 };
