@@ -97,6 +97,17 @@ def main() -> None:
         expected[name] = {"raw": raw.tolist(), "shap": values[:8, :, :-1].tolist() if adds_up else None}
     (FOLDER / "expected.json").write_text(json.dumps(expected, separators=(",", ":")))
 
+    # These are trained with a word in the gaps of two columns, which their table leaves empty.
+    gappy = x.assign(job=x["job"].mask(x["job"] == "chef"), owner=x["owner"].mask(x["owner"] == "no"))
+    gappy[:24].to_csv(FOLDER / "gaps.csv", index=False)
+    pool = catboost.Pool(gappy.fillna({"job": "missing", "owner": "nan"}), amount, cat_features=CATEGORIES)
+    answers = {}
+    for name, complexity in (("filled-singles", 1), ("filled-combinations", 4)):
+        model = catboost.CatBoost(common | {"max_ctr_complexity": complexity, "model_size_reg": 0}).fit(pool)
+        save(model, name, None)
+        answers[name] = model.predict(pool)[:24, None].tolist()
+    (FOLDER / "gaps.json").write_text(json.dumps(answers, separators=(",", ":")))
+
     places = catboost.Pool(
         pd.DataFrame({"place": list(np.column_stack([amount, -amount])[:20])}),
         targets["binary"][:20],

@@ -137,6 +137,20 @@ TEST_CASE("To a CatBoost model, all values that are no label's code are alike", 
   }
 }
 
+TEST_CASE("To a CatBoost model, a gap is the word that filled the gaps for training", "[io]") {
+  const std::string name = GENERATE("filled-singles", "filled-combinations");
+  const limpid::Pipeline model = limpid::load_pipeline(catboost_file(name + ".cbm"));
+  const Matrix expected = to_matrix(read_json(catboost_file("gaps.json"))[name]);
+  Matrix rows = limpid::read_csv(catboost_file("gaps.csv"), model).data;
+  CHECK(gap(model.predict(rows), expected) < 1e-12);
+  for (const auto& [column, word] : {std::pair("job", "missing"), std::pair("owner", "nan")}) {
+    const Index j = model.schema().index(column);
+    std::replace(rows.col(j).begin(), rows.col(j).end(), model.schema().code(j, word), missing);
+    REQUIRE(rows.col(j).hasNaN());
+  }
+  CHECK(gap(model.predict(rows), expected) < 1e-12);
+}
+
 TEST_CASE("Rounds and a missing value apply to a CatBoost model with combinations", "[io]") {
   const std::filesystem::path file = catboost_file("combinations.cbm");
   const limpid::Pipeline whole = limpid::load_pipeline(file).margin();

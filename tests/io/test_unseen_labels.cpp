@@ -58,7 +58,25 @@ TEST_CASE("A table gives hashed labels their words, and changes no code", "[io]"
 TEST_CASE("A gap in a hashed column is a label, unless the training table's gaps were filled", "[io]") {
   CHECK(jobs_table("clerk,30\n,40\n", hashed_jobs({"clerk", ""})).data(1, 0) == 1);
   CHECK(jobs_table("clerk,30\nNA,40\n", hashed_jobs({"clerk", "smith"})).data(1, 0) == 2);
-  CHECK_THROWS_WITH(jobs_table("clerk,30\n,40\n", hashed_jobs({"clerk", "missing"})), says("knows \"missing\""));
+}
+
+TEST_CASE("A gap in a hashed column is the model's one word that can only mean a gap", "[io]") {
+  for (const char* const word : {"NA", "missing", "nan"}) {
+    const limpid::Schema schema = hashed_jobs({"clerk", word, "unknown"});
+    const limpid::Table table = jobs_table("clerk,30\n,40\nNaN,50\n", schema);
+    CHECK(table.data.col(0) == limpid::Vector{{0, 1, 1}});
+    CHECK(table.schema[0].labels[1] == word);
+    CHECK(schema.row({{"job", limpid::missing}, {"age", 40}})[0] == 1);
+    CHECK(schema.code(0, "") == 1);
+  }
+  CHECK_THROWS_WITH(jobs_table(",20\nCLERK,30\nVET,40\n", hashed_jobs({"clerk", "NA"})), says("letter case counts"));
+}
+
+TEST_CASE("A gap in a hashed column is refused where its word is in doubt", "[io]") {
+  for (const limpid::Schema& schema : {hashed_jobs({"clerk", "unknown"}), hashed_jobs({"clerk", "NA", "missing"})}) {
+    CHECK_THROWS_WITH(jobs_table("clerk,30\n,40\n", schema), says("fill the gaps"));
+    CHECK_THROWS_WITH(schema.row({{"job", limpid::missing}, {"age", 40}}), says("its gaps were filled"));
+  }
 }
 
 TEST_CASE("A hashed column without any known word is an error, unless it has a single word", "[io]") {

@@ -50,7 +50,8 @@ struct Feature {
   /// "(label #2083200611)". The word has its code all the same, and a table's schema has the words that the table
   /// holds.
   bool hashed = false;
-  /// A step fills the gaps of a `hashed` feature, so an empty cell or NA is missing. Otherwise it is a label.
+  /// A step fills the gaps of a `hashed` feature, so an empty cell or NA is missing. Otherwise it is a label, or
+  /// stands for the model's one word for a gap, such as "missing".
   bool takes_missing = false;
 
   bool operator==(const Feature&) const = default;
@@ -149,9 +150,10 @@ class Schema {
   void require_known_labels(Index feature) const;
 
   /// Makes one row from named values, in any order: `schema.row({{"age", 31}, {"city", "Lyon"}, {"debt", missing}})`.
-  /// For a feature with labels, a number is read as a label too.
-  /// @throws InvalidArgument unless every feature is given exactly once; also for an unknown name, and as `code` and
-  /// `require_known_labels` do.
+  /// For a feature with labels, a number is read as a label too. For a `hashed` one, `missing` is the model's word for
+  /// a gap.
+  /// @throws InvalidArgument unless every feature is given exactly once; also for an unknown name, for a gap whose word
+  /// is in doubt, and as `code` and `require_known_labels` do.
   LIMPID_ENTRY
   [[nodiscard]] Vector row(const List<NamedValue>& values) const;
 

@@ -107,6 +107,18 @@ void check_groups(const Schema& schema) {
   }
 }
 
+/// Returns what stands for a gap in a hashed feature.
+LIMPID_DEFERRED
+[[nodiscard]] double value_of_gap(const Schema& schema, Index feature, const text::HashedLabels<>& hashes) {
+  const auto [word, code] = hashes.filler();
+  if (schema[feature].takes_missing || word == nullptr) return missing;
+  if (code < 0) {
+    fail("Schema", "feature '", schema.name(feature), "' has no missing category but knows '", word,
+         "'; give the word with which its gaps were filled for training");
+  }
+  return static_cast<double>(code);
+}
+
 }  // namespace detail
 
 LIMPID_ENTRY
@@ -182,7 +194,11 @@ LIMPID_ENTRY
 double Schema::code(Index feature, std::string_view label) const {
   if (const Index found = find_label(feature, label); found >= 0) return static_cast<double>(found);
   if ((*this)[feature].hashed) {
-    if (const Index found = contents().hashes[feature]->find(label).code; found >= 0) return static_cast<double>(found);
+    const detail::text::HashedLabels<>& hashes = *contents().hashes[feature];
+    if (const Index found = hashes.find(label).code; found >= 0) return static_cast<double>(found);
+    if (label.empty() && (features()[feature].takes_missing || hashes.filler().word != nullptr)) {
+      return detail::value_of_gap(*this, feature, hashes);
+    }
   } else if (feature >= 0 && feature < size()) {
     const auto& keys = contents().keys[feature];
     const std::string key = detail::text::label_key(label);
@@ -218,6 +234,8 @@ Vector Schema::row(const List<NamedValue>& values) const {
     require_known_labels(j);
     if (value.is_label) {
       row[j] = code(j, value.label);
+    } else if (features()[j].hashed && std::isnan(value.number)) {
+      row[j] = detail::value_of_gap(*this, j, *contents().hashes[j]);
     } else {
       const bool is_plain = features()[j].labels.empty() || std::isnan(value.number);
       row[j] = is_plain ? value.number : code(j, detail::label_of_number(value, features()[j]));

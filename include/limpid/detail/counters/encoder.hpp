@@ -70,11 +70,14 @@ class Encoder {
   /// One call encodes at most this many rows.
   static constexpr Index max_rows = 256;
 
-  /// `hashes` has, for each of the user's columns, the hash of each code. `routing` says which values are missing.
-  Encoder(List<std::int32_t> passed, List<CounterValues<>> projections, List<List<Hash>> hashes, const Routing& routing)
+  /// `hashes` has, for each of the user's columns, the hash of each code, and `gap_codes` the code as which a missing
+  /// value counts, or -1. `routing` says which values are missing.
+  Encoder(List<std::int32_t> passed, List<CounterValues<>> projections, List<List<Hash>> hashes, List<Index> gap_codes,
+          const Routing& routing)
       : passed_(std::move(passed)),
         projections_(std::move(projections)),
         hashes_(std::move(hashes)),
+        gap_codes_(std::move(gap_codes)),
         routing_(routing),
         slots_(hashes_.size(), unread) {
     for (const std::int32_t column : passed_) mark_read(column);
@@ -155,9 +158,10 @@ class Encoder {
       double* const values = &block.values[block.start(column)];
       Key* const elements = &block.elements[block.start(column)];
       const List<Hash>& hashes = hashes_[column];
+      const double gap = gap_codes_[column] >= 0 ? static_cast<double>(gap_codes_[column]) : missing;
       rows.copy_column(column, values);
       for (Index r = 0; r < block.rows; ++r) {
-        if (routing_.is_missing(values[r])) values[r] = missing;
+        if (routing_.is_missing(values[r])) values[r] = gap;
         const Index code = hashes.empty() ? -1 : routing_.category(values[r]);
         elements[r] = code >= 0 && code < hashes.size() ? widened(hashes[code]) : unseen_element;
       }
@@ -168,6 +172,7 @@ class Encoder {
   List<std::int32_t> passed_;
   List<CounterValues<>> projections_;
   List<List<Hash>> hashes_;
+  List<Index> gap_codes_;
   Routing routing_;
   List<std::int32_t> read_;
   List<Index> slots_;  // For each of the user's columns, its position in `read_`.

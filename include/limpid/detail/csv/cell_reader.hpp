@@ -92,7 +92,7 @@ class CellReader {
   /// So it was where a step of the model does the filling.
   [[nodiscard]] bool is_unfilled_gap(std::string_view cell) const {
     return is_missing_cell(cell) && hashes_.find(cell).code < 0 &&
-           (feature_->takes_missing || known_filler() != nullptr);
+           (feature_->takes_missing || hashes_.filler().word != nullptr);
   }
 
   /// From now on the empty label is only "", and a cell with nothing in it is missing, as databases write the two.
@@ -103,18 +103,10 @@ class CellReader {
     if (const Index code = hashes_.find(cell).code; code >= 0) return static_cast<double>(code);
     if (!is_unfilled_gap(cell)) return std::nullopt;
     if (feature_->takes_missing) return missing;
+    if (const Index code = hashes_.filler().code; code >= 0) return static_cast<double>(code);
     files::malformed(files::in_quotes(cell), " is not a label of the model, which has no missing category but knows ",
-                     files::in_quotes(known_filler()),
+                     files::in_quotes(hashes_.filler().word),
                      "; fill the gaps in this column as they were filled for training");
-  }
-
-  /// Returns a word for a gap that is among the hashed labels, or null.
-  [[nodiscard]] const char* known_filler() const {
-    for (const char* const filler : {"", "nan", "NaN", "NA", "<NA>", "None", "none", "null", "missing", "Missing",
-                                     "MISSING", "missing_value", "unknown", "Unknown", "UNKNOWN", "-999"}) {
-      if (hashes_.find_exactly(filler) >= 0) return filler;
-    }
-    return nullptr;
   }
 
   LIMPID_COLD [[noreturn]] void refuse_number(std::string_view cell) const {

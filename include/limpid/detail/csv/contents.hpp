@@ -91,6 +91,9 @@ LIMPID_COLD [[nodiscard]] Schema with_words(const Schema& schema, Survey<>& surv
     const CellReader<> reader(schema[hashed[i]], {.mark = '.'}, /*is_from_data=*/false);
     List<std::string> words = cells[i];
     std::erase_if(words, [&](const std::string& word) { return reader.is_unfilled_gap(word); });
+    // The gaps have read as the model's word for them, which the table therefore does not hold.
+    const auto filler = text::HashedLabels<>(schema[hashed[i]].labels).filler();
+    if (filler.code >= 0) words.emplace_back(filler.word);
     text::name_hashes(features[hashed[i]].labels, words, most_added);
   }
   return Schema(std::move(features), schema.groups());

@@ -213,7 +213,7 @@ class Survey {
         return;
       }
       if (value) {
-        is_lifted = !std::isnan(*value);
+        is_lifted = !std::isnan(*value) && !reader.is_unfilled_gap(cell);
         return;
       }
       if (cells++ == 0) first = cell;

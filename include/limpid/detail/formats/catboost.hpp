@@ -20,6 +20,9 @@ class CatboostTranslator {
     set_missing_value(routing_, options.missing_value.value_or(missing), Inputs::as_float32);
     drop_invented_names(saved_.features, "");
     hashes_ = give_labels(saved_);
+    for (const Feature& feature : saved_.features) {
+      gap_codes_.push_back(text::HashedLabels<>(feature.labels).filler().code);
+    }
     require_marker_is_no_code();
     gather_counters();
     folds_ = make_rules();
@@ -58,8 +61,8 @@ class CatboostTranslator {
                    .missing_left = true};
     }
     const TreeEnsemble trees(assemble(first_columns.back()));
-    const auto encoder = std::make_shared<const counters::Encoder<>>(std::move(own_columns), std::move(projections_),
-                                                                     std::move(hashes_), routing_);
+    const auto encoder = std::make_shared<const counters::Encoder<>>(
+        std::move(own_columns), std::move(projections_), std::move(hashes_), std::move(gap_codes_), routing_);
     ModelDescription source;
     source.schema = Schema(std::move(saved_.features));
     if (routing_.has_sentinel()) source.missing_value = options_.missing_value;
@@ -164,6 +167,7 @@ class CatboostTranslator {
     const auto code = std::lower_bound(hashes.begin(), hashes.end(), test.hash, has_lower_code) - hashes.begin();
     Rule rule;
     rule.node = {.feature = test.column, .category_set = 0};
+    rule.node.missing_left = code == gap_codes_[test.column];
     rule.set = CategorySet{static_cast<std::int32_t>(code)};
     rule.swaps_children = true;
     return rule;
@@ -182,6 +186,7 @@ class CatboostTranslator {
       const counters::Key key = counters::weight_of(0, 1) * counters::widened(hashes[code]);
       if ((values.find(key)[place.position] > test.border) != holds_for_unseen) codes.push_back(code);
     }
+    rule.node.missing_left = std::binary_search(codes.begin(), codes.end(), gap_codes_[rule.node.feature]);
     rule.set = CategorySet(std::move(codes));
     rule.swaps_children = !holds_for_unseen;
     return rule;
@@ -225,7 +230,8 @@ class CatboostTranslator {
   LoadOptions options_;
   RoundsUsed rounds_;
   Routing routing_;
-  List<List<counters::Hash>> hashes_;   // For each column, the hash of each code.
+  List<List<counters::Hash>> hashes_;  // For each column, the hash of each code.
+  List<Index> gap_codes_;  // For each column, the code as which a missing value counts, or -1 for an unseen label.
   std::map<std::int32_t, Index> uses_;  // For each split in use, at least the number of trees that have it.
   List<counters::CounterValues<>> projections_;
   List<Place> places_;  // This is by counter.

@@ -62,6 +62,10 @@ LIMPID_DEFERRED
     map.to.push_back(static_cast<double>(code));
   }
   if (is_same) return std::nullopt;
+  if (const Index code = codes.filler().code; code >= 0) {
+    map.from.push_back(missing);
+    map.to.push_back(static_cast<double>(code));
+  }
   return map;
 }
 

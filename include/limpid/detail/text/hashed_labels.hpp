@@ -37,6 +37,12 @@ class HashedLabels {
     std::string spelling{};  ///< The word that has the hash.
   };
 
+  /// CatBoost has no missing category, so the gaps of its training table were filled with a word.
+  struct Filler {
+    const char* word = nullptr;  ///< A label that may stand for a gap, or null if there is none.
+    Index code = -1;             ///< Its code if it is the only label that can mean nothing else, and otherwise -1.
+  };
+
   HashedLabels() = default;
 
   explicit HashedLabels(const List<std::string>& labels) {
@@ -44,7 +50,10 @@ class HashedLabels {
       codes_.emplace_back(hash_in_stand_in(labels[code]).value_or(word_hash(labels[code])), code);
     }
     std::sort(codes_.begin(), codes_.end());
+    filler_ = find_filler();
   }
+
+  [[nodiscard]] const Filler& filler() const { return filler_; }
 
   /// Returns the code of exactly this text, or -1.
   [[nodiscard]] Index find_exactly(std::string_view text) const {
@@ -64,6 +73,24 @@ class HashedLabels {
   }
 
  private:
+  [[nodiscard]] Filler find_filler() const {
+    Filler found;
+    for (const char* const word : {"", "nan", "NaN", "NA", "<NA>", "NaT", "null", "NULL", "missing", "Missing",
+                                   "MISSING", "missing_value", "-999"}) {
+      const Index code = find_exactly(word);
+      if (code < 0) continue;
+      if (found.word != nullptr) return {.word = found.word};
+      found = {.word = word, .code = code};
+    }
+    if (found.word != nullptr) return found;
+    // Each of these is also an answer that people give.
+    for (const char* const word : {"None", "none", "N/A", "unknown", "Unknown", "UNKNOWN"}) {
+      if (find_exactly(word) >= 0) return {.word = word};
+    }
+    return {};
+  }
+
+  Filler filler_;
   List<std::pair<std::uint32_t, Index>> codes_;  // Each hash with its code, in the order of the hashes.
 };
 
