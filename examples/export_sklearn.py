@@ -1,7 +1,7 @@
 """Writes a fitted scikit-learn model, with all the steps around it, as a JSON file that limpid opens.
 
 From Python:   export(estimator, "model.json")
-As a command:  python export_sklearn.py model.joblib model.json [--feature-names a,b,c]
+As a command:  python export_sklearn.py model.joblib model.json [--feature-names a,b,c] [--sparse | --no-sparse]
 
 It takes trees, linear models and the wrappers of XGBoost, LightGBM and CatBoost, alone or inside pipelines, searches,
 calibrations and transforms of the target; docs/export.md lists them. `load_pipeline` opens every file, and
@@ -30,13 +30,14 @@ def main() -> None:
     parser.add_argument("model", help="a joblib or pickle file; loading one runs its code, so it must be one you trust")
     parser.add_argument("out", help="the JSON file to write")
     parser.add_argument("--feature-names", type=lambda text: text.split(","), help="separated by commas")
+    parser.add_argument("--sparse", action=argparse.BooleanOptionalAction, help="it was fitted on a sparse matrix")
     arguments = parser.parse_args()
     try:
         estimator = joblib.load(arguments.model)
     except Exception as error:  # Unpickling can raise anything.
         parser.exit(1, f"export_sklearn: cannot load {arguments.model} as a joblib file: {error!r}\n")
     try:
-        export(estimator, arguments.out, arguments.feature_names)
+        export(estimator, arguments.out, arguments.feature_names, sparse=arguments.sparse)
     except (OSError, TypeError, ValueError) as error:
         parser.exit(1, f"export_sklearn: {error}\n")
 

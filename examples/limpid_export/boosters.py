@@ -98,7 +98,10 @@ def _xgboost(estimator: Any, table: Table, wants_score: bool) -> Member:
         columns = [column.then(Map("replace", (0, math.nan))) for column in columns]
     is_plain = learner["objective"]["name"] in ("binary:logistic", "multi:softprob", "multi:softmax")
     is_plain &= int(learner["learner_model_param"].get("num_target", 1)) == 1
-    return _member(estimator, columns, model, wants_score, "probability" if is_plain else "")
+    member = _member(estimator, columns, model, wants_score, "probability" if is_plain else "")
+    # On the table's own values limpid does as XGBoost does with either form. Behind steps the file must choose one.
+    has_steps = any(column.raw_source is None or column.fills for column in table.columns)
+    return replace(member, assumes_dense=has_steps and not table.is_sparse)
 
 
 def _pairings(fits: Sequence[Sequence[int]], after: int = -1) -> Iterator[tuple[int, ...]]:

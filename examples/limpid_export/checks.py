@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from .labels import Json, hashed_word, is_nan, is_number
 from .maps import json_numbers
@@ -29,7 +30,7 @@ def own_answers(estimator: Any, method: str, table: Any) -> Any:
         targets = answers if isinstance(answers, list) else [answers]
         is_complete = all(p.ndim == 2 and np.allclose(p.sum(axis=1), 1, atol=1e-5) for p in targets)
         answers = np.column_stack([p[:, 1:] if is_complete and p.shape[1] == 2 else p for p in targets])
-    return np.asarray(answers, dtype=float).reshape(len(table), -1)
+    return np.asarray(answers, dtype=float).reshape(table.shape[0], -1)
 
 
 def _numbers(source: Source, count: int, random: Any) -> list[Any]:
@@ -59,11 +60,16 @@ def _cells(source: Source, count: int, random: Any) -> list[Any]:
 class _Asker:
     """Puts rows to the estimator in the form in which it was fitted."""
 
-    def __init__(self, estimator: Any, method: str, sources: Sequence[Source], names: Sequence[str] | None) -> None:
+    def __init__(
+        self, estimator: Any, method: str, sources: Sequence[Source], names: Sequence[str] | None, is_sparse: bool
+    ) -> None:
         self._estimator, self._method, self._sources, self._names = estimator, method, sources, names
+        self._is_sparse = is_sparse
         self.error: Exception | None = None
 
     def _table(self, rows: Sequence[Sequence[Any]]) -> Any:
+        if self._is_sparse:
+            return sparse.csr_matrix(np.array(rows, dtype=float))
         cells = np.empty((len(rows), len(self._sources)), dtype=object)
         cells[:] = rows
         is_numeric = [all(is_number(cell) for cell in column) for column in cells.T]
@@ -124,12 +130,28 @@ def _written(source: Source, cells: Sequence[Any]) -> list[Any]:
     return ["nan" if cell is source.gap or is_nan(cell) else codes.get(cell, len(codes)) for cell in cells]
 
 
+def depends_on_sparsity(estimator: Any, method: str, sources: Sequence[Source]) -> bool:
+    """Whether the estimator takes rows with zeros as a sparse matrix too, and then has other answers for them."""
+    if any(source.has_labels for source in sources):
+        return False
+    random = np.random.default_rng(0)
+    rows = np.array([_cells(source, _PLAIN_ROWS[1], random) for source in sources], dtype=float).T
+    rows[random.random(rows.shape) < np.linspace(0, 1, len(rows))[:, None]] = 0  # From no zeros to nothing else.
+    dense, stored = (_Asker(estimator, method, sources, None, is_sparse).answers(rows) for is_sparse in (False, True))
+    return stored is not None and (dense is None or not np.allclose(dense, stored, atol=0, equal_nan=True))
+
+
 def make_checks(
-    estimator: Any, method: str, sources: Sequence[Source], kept: Sequence[Source], names: Sequence[str] | None
+    estimator: Any,
+    method: str,
+    sources: Sequence[Source],
+    kept: Sequence[Source],
+    names: Sequence[str] | None,
+    is_sparse: bool,
 ) -> Json:
     """The estimator gets all the `sources`, under the `names` that it was fitted with. The file gets those `kept`."""
     random = np.random.default_rng(0)
-    asker = _Asker(estimator, method, sources, names)
+    asker = _Asker(estimator, method, sources, names, is_sparse)
 
     def is_answered(rows: list[list[Any]]) -> bool:
         return asker.answers(rows) is not None
@@ -143,6 +165,7 @@ def make_checks(
 
     positions = {source: position for position, source in enumerate(sources)}
     gaps = [(positions[s], value) for s in kept for value in (s.gap, *s.markers)]
+    gaps += [(positions[s], 0.0) for s in kept if is_sparse and not s.has_labels]
     unseen = [(positions[s], unseen_value(list(s.known))) for s in kept if s.known and not s.refuses_unseen]
     rows = plain + _accepted(_odd_rows(asker, plain, gaps) + _odd_rows(asker, plain[::-1], unseen), is_answered)
     answers = asker.answers(rows)

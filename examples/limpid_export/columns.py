@@ -139,8 +139,9 @@ class Column:
         if source := self.raw_source:
             self._note_marker(source, marker)
             source.is_filled |= marker is None or is_nan(marker)
-            if not is_number(value) and value is not None:
+            if not is_number(value) and value is not None and value not in source.known:
                 source.known[value] = None
+                source.mere_fills.add(value)
             return replace(self, fills=(*self.fills, (marker, value)))
         return self.then(Map("replace", (number_of(marker), number_of(value))))
 
@@ -156,6 +157,7 @@ class Column:
             return [self.then(encoding.as_map(output)) for output in range(encoding.width)]
         # An imputer's word may have come first, but the encoder's order is the natural one.
         source.known = dict.fromkeys(encoding.known) | source.known
+        source.mere_fills.difference_update(encoding.known)
         source.is_encoded = True
         source.refuses_unseen |= encoding.refuses_unseen
         return [replace(self, encoding=(encoding, output)) for output in range(encoding.width)]

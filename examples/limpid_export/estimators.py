@@ -68,7 +68,10 @@ def _calibrated(estimator: Any, table: Table, wants_score: bool) -> Member:
         member.outputs.append(output_steps.calibration(fold, gets_score))
         member.method, member.meaning = "predict_proba", class_meaning(estimator)
         members.append(member)
-    return members[0] if len(members) == 1 else Member([], members, "predict_proba", class_meaning(estimator))
+    if len(members) == 1:
+        return members[0]
+    assumes_dense = any(member.assumes_dense for member in members)
+    return Member([], members, "predict_proba", class_meaning(estimator), assumes_dense=assumes_dense)
 
 
 def _transformed_target(estimator: Any, table: Table, wants_score: bool) -> Member:

@@ -12,7 +12,7 @@ from typing import Any
 import sklearn
 from sklearn import pipeline
 
-from .checks import make_checks
+from .checks import depends_on_sparsity, make_checks
 from .columns import Column, Table
 from .estimators import converter, inner_estimator, trace
 from .inputs import InputWriter
@@ -59,9 +59,17 @@ def _parts(member: Member, writer: InputWriter) -> Json:
     return optional | {"inputs": inputs, "model": model, "outputs": [step.json() for step in member.outputs]}
 
 
-def _pipeline_file(estimator: Any, names: Sequence[str], fitted_names: Sequence[str] | None) -> Json:
+def _pipeline_file(
+    estimator: Any, names: Sequence[str], fitted_names: Sequence[str] | None, sparse: bool | None
+) -> Json:
     sources = [Source(name, in_frame=fitted_names is not None) for name in names]
-    member = trace(estimator, Table([Column(source) for source in sources]))
+    member = trace(estimator, Table([Column(source) for source in sources], is_sparse=bool(sparse)))
+    is_in_doubt = sparse is None and fitted_names is None and member.assumes_dense
+    if is_in_doubt and depends_on_sparsity(estimator, member.method, sources):
+        raise ValueError(
+            "XGBoost reads the zeros of a sparse matrix as missing, and the estimator does not record whether it was "
+            "fitted on one; say so with sparse=True or sparse=False (--sparse or --no-sparse)"
+        )
     # Without names a table is matched by position, so every column keeps its place.
     used = {source for column in member.all_columns() for source in column.sources()}
     kept = [source for source in sources if source in used or not all(names)]
@@ -70,12 +78,19 @@ def _pipeline_file(estimator: Any, names: Sequence[str], fitted_names: Sequence[
         "version": 1,
         "schema": {"features": [source.describe() for source in kept]},
         **_parts(member, InputWriter(kept)),
-        "checks": make_checks(estimator, member.method, sources, kept, fitted_names),
+        "checks": make_checks(estimator, member.method, sources, kept, fitted_names, bool(sparse)),
     }
 
 
-def export(estimator: Any, path: str | os.PathLike[str], feature_names: Sequence[str] | None = None) -> None:
-    """The names default to those that the estimator was fitted with.
+def export(
+    estimator: Any,
+    path: str | os.PathLike[str],
+    feature_names: Sequence[str] | None = None,
+    *,
+    sparse: bool | None = None,
+) -> None:
+    """The names default to those that the estimator was fitted with. `sparse` says whether it was fitted on a sparse
+    matrix, and is needed only where that changes its answers.
 
     The file is written as the shell's > does: through links, keeping its mode and owner. A refusal leaves it alone.
     """
@@ -87,13 +102,15 @@ def export(estimator: Any, path: str | os.PathLike[str], feature_names: Sequence
         raise ValueError(f"the {type(estimator).__name__} does not record its columns; fit it on a table")
     if len(names) != count:
         raise ValueError(f"there are {len(names)} feature names for {count} features")
+    if sparse and fitted_names is not None:
+        raise ValueError("the estimator was fitted on a data frame, and not on a sparse matrix")
     refuse_raw_columns(estimator, names)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # They would be about the made-up rows.
         if is_tree_model(estimator):
             check_trees(estimator, saved := tree_model(estimator, names))
         else:
-            saved = _pipeline_file(estimator, names, fitted_names)
+            saved = _pipeline_file(estimator, names, fitted_names, sparse)
     head = {key: saved[key] for key in ("format", "version")}
     head["source"] = f"scikit-learn {sklearn.__version__} {type(estimator).__name__}"
     Path(path).write_text(json.dumps(head | saved, separators=(",", ":"), allow_nan=False) + "\n", encoding="utf-8")

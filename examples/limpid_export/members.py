@@ -17,6 +17,7 @@ class Member:
     meaning: Json  # It is empty if the model's own file says all that is known.
     outputs: list[OutputStep] = field(default_factory=list)
     words: dict[int, list[str]] = field(default_factory=dict)  # The labels of encoded columns that CatBoost hashes.
+    assumes_dense: bool = False  # It might be another model if the estimator was fitted on a sparse matrix.
 
     def all_columns(self) -> list[Column]:
         members = self.model if isinstance(self.model, list) else []

@@ -73,6 +73,7 @@ class Source:
     known: dict[Any, None] = field(default_factory=dict)  # The values that its encoders know, in order.
     order: list[Any] = field(default_factory=list)  # The categories as the user ranked them.
     markers: dict[Any, None] = field(default_factory=dict)  # The values that an imputer takes for missing.
+    mere_fills: set[Any] = field(default_factory=set)  # The imputers' words that no encoder knows.
     saw_none: bool = False
     saw_nan: bool = False
     refuses_unseen: bool = False
@@ -108,6 +109,9 @@ class Source:
     def labels(self) -> list[Any]:
         """None is a label only where training had both kinds of gaps, since limpid has one."""
         values = dict.fromkeys(self.order) | self.known | self.markers
+        if self.is_encoded and not self.reaches_catboost:
+            # Such a word is no level of the column, since training had no gap to fill with it.
+            values = {value: None for value in values if value not in self.mere_fills or value in self.markers}
         return [*values, None] if self.saw_none and self.saw_nan else list(values)
 
     @property

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 import xgboost
 from export_sklearn import export
+from scipy import sparse
 from sklearn import (
     calibration,
     compose,
@@ -266,6 +267,43 @@ class PipelineTest(unittest.TestCase):
         stopped.fit(NUMBERS[:200], BANDS[:200], eval_set=[(NUMBERS[200:], BANDS[200:])], verbose=False)
         self.assertLess(stopped.best_iteration + 1, stopped.get_booster().num_boosted_rounds())
         self.check(stopped, NUMBERS, FLOAT32)
+
+    def test_xgboost_fitted_on_a_sparse_matrix(self):
+        counts = np.column_stack([X["age"] * X["owner"], X["city"] == "Lyon", X["income"] * (X["zone"] == 7)])
+        whole = make_pipeline(prep.MaxAbsScaler(), xgboost.XGBClassifier(n_estimators=4, n_jobs=1))
+        for estimator in (whole, calibration.CalibratedClassifierCV(whole, cv=2)):
+            for is_sparse, rows in ((True, sparse.csr_matrix(counts)), (False, counts)):
+                estimator.fit(rows, BANDS > 0)
+                with self.assertRaisesRegex(ValueError, "sparse=True"):
+                    export(estimator, self.file)
+                export(estimator, self.file, ["0", "1", "2"], sparse=is_sparse)
+                ours = json.loads(self.predict(counts).stdout)["prediction"]
+                np.testing.assert_allclose(ours, estimator.predict_proba(rows)[:, 1:], atol=FLOAT32)
+        # Centring takes no sparse matrix, which leaves no doubt.
+        export(whole.set_params(maxabsscaler=prep.StandardScaler()).fit(counts, BANDS > 0), self.file)
+
+    def test_xgboost_classes_may_be_named_true_and_false(self):
+        self.check(xgboost.XGBClassifier(n_estimators=4, n_jobs=1).fit(NUMBERS, BANDS > 0), NUMBERS, FLOAT32)
+        command = [EXPLAIN, "reasons", "--model", self.file, "--data", self.folder / "rows.csv", "--adverse"]
+        for word, number in (("False", "0"), ("True", "1")):
+            self.assertEqual(subprocess.check_output([*command, word]), subprocess.check_output([*command, number]))
+
+    def test_an_imputers_word_is_a_label_only_if_training_needed_it(self):
+        words = make_pipeline(impute.SimpleImputer(strategy="constant", fill_value="gap"), prep.OneHotEncoder())
+        whole = make_pipeline(by_column((words, ["city", "grade"])), linear_model.Ridge()).fit(GAPS, Y)
+        city, grade = self.check(whole, GAPS)["schema"]["features"]
+        self.assertIn("gap", city["labels"])
+        self.assertEqual(grade["labels"], sorted(GRADES))
+
+    def test_catboost_reads_a_gap_as_the_word_that_filled_it(self):
+        rows = GAPS[["income", "age", "city", "grade"]].assign(grade=X["grade"].mask(np.quantile(Y, 0.2) > Y))
+        filled = rows.fillna({"city": "missing", "grade": "nan"})
+        for options in ({}, {"max_ctr_complexity": 1}, {"one_hot_max_size": 9}):
+            estimator = cat_boost(cat_features=["city", "grade"], **options).fit(filled, OUTCOME)
+            for save in (estimator.save_model, lambda file, estimator=estimator: export(estimator, file)):
+                save(str(self.file))
+                ours = json.loads(self.predict(rows).stdout)["prediction"]
+                np.testing.assert_allclose(ours, own_answers(estimator, filled), atol=FLOAT32)
 
     def test_categories_that_pass_through(self):
         rows = GAPS.drop(columns="id").astype({"city": "category", "zone": "category"})

@@ -87,6 +87,9 @@ LIMPID_DEFERRED
     return rounded(*number) > rounded(*border) ? 1 : 0;
   }
   if (const std::optional<Index> position = typed_position(labels, typed)) return position;
+  // XGBoost turns the classes false and true into 0 and 1.
+  if ((plain == "false" || plain == "true") && labels.size() == 2 && are_positions(labels))
+    return plain == "true" ? 1 : 0;
   if (!number) return std::nullopt;
   return only_label(labels, [&](const std::string& label) { return label_number(label) == number; });
 }
