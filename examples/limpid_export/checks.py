@@ -137,7 +137,9 @@ def depends_on_sparsity(estimator: Any, method: str, sources: Sequence[Source]) 
     random = np.random.default_rng(0)
     rows = np.array([_cells(source, _PLAIN_ROWS[1], random) for source in sources], dtype=float).T
     rows[random.random(rows.shape) < np.linspace(0, 1, len(rows))[:, None]] = 0  # From no zeros to nothing else.
-    dense, stored = (_Asker(estimator, method, sources, None, is_sparse).answers(rows) for is_sparse in (False, True))
+    dense, stored = (
+        _Asker(estimator, method, sources, None, is_sparse).answers(list(rows)) for is_sparse in (False, True)
+    )
     return stored is not None and (dense is None or not np.allclose(dense, stored, atol=0, equal_nan=True))
 
 

@@ -25,6 +25,8 @@ def unseen_value(known: Sequence[Any]) -> Any:
         taken = set(known)
         return next(word for count in range(len(known) + 1) if (word := f"unseen {count}") not in taken)
     largest = max(known)
+    if type(largest).__name__ == "Interval":  # These come from pandas' cut.
+        return type(largest)(largest.right, largest.right, largest.closed)
     return largest + (largest - min(known)) if len(known) > 1 else "unseen"
 
 

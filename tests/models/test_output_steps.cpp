@@ -204,6 +204,9 @@ TEST_CASE("The effects of a mean of calibrated trees are those of its prediction
   CHECK(gap(limpid::partial_dependence(mean, rows, 1).average, limpid::partial_dependence(black_box, rows, 1).average) <
         1e-14);
   CHECK(gap(limpid::ale(mean, rows, 1).effects, limpid::ale(black_box, rows, 1).effects) < 1e-14);
+  const limpid::ModelRef other =
+      limpid::described([](limpid::Row x) { return x[0]; }, {.members = mean.description().members});
+  CHECK_THROWS_WITH(limpid::partial_dependence(other, rows, 1), says("members"));
 }
 
 TEST_CASE("The bound on rounding holds behind steps", "[models]") {

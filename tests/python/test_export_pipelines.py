@@ -288,6 +288,13 @@ class PipelineTest(unittest.TestCase):
         for word, number in (("False", "0"), ("True", "1")):
             self.assertEqual(subprocess.check_output([*command, word]), subprocess.check_output([*command, number]))
 
+    def test_intervals_as_labels(self):
+        rows = pd.DataFrame({"band": pd.cut(X["age"], [0, 30, 50, np.inf]), "third": pd.qcut(X["income"], 3)})
+        for unseen in ("error", "ignore"):
+            self.check(
+                make_pipeline(prep.OneHotEncoder(handle_unknown=unseen), linear_model.Ridge()).fit(rows, Y), rows
+            )
+
     def test_an_imputers_word_is_a_label_only_if_training_needed_it(self):
         words = make_pipeline(impute.SimpleImputer(strategy="constant", fill_value="gap"), prep.OneHotEncoder())
         whole = make_pipeline(by_column((words, ["city", "grade"])), linear_model.Ridge()).fit(GAPS, Y)

@@ -82,6 +82,7 @@ class ModelCalls {
   [[nodiscard]] const DataView& data() const { return data_; }
   [[nodiscard]] Index features() const { return data_.cols(); }
   [[nodiscard]] const Schema& schema() const { return schema_; }
+  [[nodiscard]] const ErasedModel& erased() const { return model_; }
   [[nodiscard]] const ModelDescription& description() const { return model_.description; }
   [[nodiscard]] Index rows_used() const { return rows_used_; }
 

@@ -5,6 +5,7 @@
 #include <limpid/detail/outputs/row_errors.hpp>
 #include <limpid/detail/outputs/shape.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
+#include <limpid/detail/trees/members.hpp>
 #include <limpid/detail/trees/rounding.hpp>
 #include <limpid/models/margin.hpp>
 
@@ -111,7 +112,7 @@ class MarginGuide {
     // Making the members takes time, which a bound that moves no answer visibly is not worth.
     constexpr double negligible_rounding = 1e-4;
     if (!facts.members || facts.rounding < negligible_rounding) return std::nullopt;
-    const List<ModelRef> models = facts.members();
+    const List<ModelRef> models = trees::members_of(facts);
     List<SteppedModel<>> members;
     double rounding = 0;
     for (const ModelRef& model : models) {

@@ -6,6 +6,7 @@
 #include <limpid/detail/effects/overview.hpp>
 #include <limpid/detail/trees/block_cache.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
+#include <limpid/detail/trees/members.hpp>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -139,7 +140,7 @@ class Variations {
   Variations(const call::ModelCalls<>& model, DataView data)
       : model_(model),
         data_(std::move(data)),
-        ensembles_(ensembles_of(model.description(), data_.rows())),
+        ensembles_(ensembles_of(model, data_)),
         block_rows_(ensembles_.empty() ? model.batch_rows() : trees::BlockCache<>::block_rows),
         blocks_(ceil_div(data_.rows(), block_rows_)) {
     assert(data_.rows() > 0 && data_.cols() == model.features());
@@ -171,17 +172,20 @@ class Variations {
 
  private:
   /// Returns the model's trees, or those of each model that it is the mean of, or nothing if it has to be called.
-  [[nodiscard]] static List<TreeEnsemble> ensembles_of(const ModelDescription& model, Index rows) {
+  [[nodiscard]] static List<TreeEnsemble> ensembles_of(const call::ModelCalls<>& calls, const DataView& data) {
+    const ModelDescription& model = calls.description();
     if (const TreeEnsemble* const own = trees::trees_for(trees::FastPath::splits, model)) return {*own};
     // Making the members may fold their trees anew, which fewer rows do not repay.
     constexpr Index rows_to_repay_members = 128;
-    if (!model.members || rows < rows_to_repay_members) return {};
+    if (!model.members || data.rows() < rows_to_repay_members) return {};
+    const List<ModelRef> members = trees::members_of(model);
     List<TreeEnsemble> ensembles;
-    for (const ModelRef& member : model.members()) {
+    for (const ModelRef& member : members) {
       const TreeEnsemble* const own = trees::trees_for(trees::FastPath::splits, member.description());
       if (own == nullptr) return {};
       ensembles.push_back(*own);
     }
+    if (!members.empty()) trees::require_members_agree(calls.function(), calls.erased(), members, data);
     return ensembles;
   }
 

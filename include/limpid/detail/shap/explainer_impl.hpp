@@ -4,6 +4,7 @@
 #include <limpid/detail/parallel.hpp>
 #include <limpid/detail/tree_shap/link_scale.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
+#include <limpid/detail/trees/members.hpp>
 #include <limpid/models/margin.hpp>
 #include <limpid/shap/explainer.hpp>
 #include <limpid/shap/linear_shap.hpp>
@@ -32,30 +33,10 @@ enum class Source { trees, terms, members, predictions };
 /// Returns the models that `model` is the mean of if TreeSHAP can explain the prediction of each, and otherwise none.
 LIMPID_DEFERRED
 [[nodiscard]] List<ModelRef> members_with_trees(const ModelDescription& model) {
-  List<ModelRef> members = model.members ? model.members() : List<ModelRef>();
+  List<ModelRef> members = trees::members_of(model);
   const auto suits = [](const ModelRef& member) { return tree_shap_explains(member.description()); };
   if (!std::all_of(members.begin(), members.end(), suits)) members.clear();
-  // What has been said of the mean's columns since it was made holds for its members too.
-  for (ModelRef& member : members) member = described(member, call::inherited_facts(model));
   return members;
-}
-
-/// Compares a model with the mean of the members that it claims to have.
-LIMPID_DEFERRED
-void require_members_agree(const char* function, const ModelRef& model, const List<ModelRef>& members,
-                           const DataView& data) {
-  const call::ComparedRows compared = call::compared_rows(data);
-  Matrix mean = members[0].predict(compared.rows);
-  Matrix sizes = mean.cwiseAbs();
-  for (Index m = 1; m < members.size(); ++m) {
-    const Matrix own = members[m].predict(compared.rows);
-    call::require_same_outputs(function, mean.cols(), own.cols());
-    mean += own;
-    sizes = sizes.cwiseMax(own.cwiseAbs());
-  }
-  mean /= static_cast<double>(members.size());
-  call::require_claim_holds(function, Access::inside(model), compared,
-                            {.member = "members", .parts = "members", .answers = mean, .sizes = sizes});
 }
 
 /// The values of a mean are the mean of its members' values.
@@ -117,7 +98,7 @@ void Explainer::prepare(const ModelRef& model, const DataView& background, const
     return keep(TreeShap(model, used.table, {.scale = scale, .weights = used.shares, .schema = options.schema}));
   }
   if (source == Source::members) {
-    detail::shap::require_members_agree(function, model, members, used.table);
+    detail::trees::require_members_agree(function, detail::Access::inside(model), members, used.table);
     const TreeShapOptions each{.scale = scale, .weights = used.shares, .schema = options.schema};
     detail::shap::MeanOfTrees<> mean{.members = {}, .meaning = facts.meaning()};
     for (const ModelRef& member : members) mean.members.emplace_back(member, used.table, each);

@@ -25,6 +25,7 @@
 //   predictor.hpp        puts the two together
 //   block_cache.hpp      keeps each tree's answers for a block, for methods that vary a few columns
 //   fast_paths.hpp       decides whether a method may work on a model's trees
+//   members.hpp          opens a mean of models to such methods
 //   ensemble_inside.hpp  is the other engines' way to a model's predictor
 //   *_impl.hpp           define what the headers in models/ declare
 //
