@@ -171,6 +171,15 @@ class Variations {
   }
 
  private:
+  /// Trees as deep as a forest's read nearly every column, so few of their values can be reused. A mean of them is
+  /// faster in the model's own larger batches.
+  [[nodiscard]] static bool has_deep_trees(const TreeEnsemble& ensemble) {
+    constexpr Index most_shallow_nodes = 255;  // This is for each tree on average.
+    Index nodes = 0;
+    for (const Tree& tree : ensemble.trees()) nodes += tree.nodes.size();
+    return nodes > most_shallow_nodes * ensemble.trees().size();
+  }
+
   /// Returns the model's trees, or those of each model that it is the mean of, or nothing if it has to be called.
   [[nodiscard]] static List<TreeEnsemble> ensembles_of(const call::ModelCalls<>& calls, const DataView& data) {
     const ModelDescription& model = calls.description();
@@ -182,7 +191,7 @@ class Variations {
     List<TreeEnsemble> ensembles;
     for (const ModelRef& member : members) {
       const TreeEnsemble* const own = trees::trees_for(trees::FastPath::splits, member.description());
-      if (own == nullptr) return {};
+      if (own == nullptr || has_deep_trees(*own)) return {};
       ensembles.push_back(*own);
     }
     if (!members.empty()) trees::require_members_agree(calls.function(), calls.erased(), members, data);
