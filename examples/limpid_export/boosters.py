@@ -101,7 +101,7 @@ def _xgboost(estimator: Any, table: Table, wants_score: bool) -> Member:
     member = _member(estimator, columns, model, wants_score, "probability" if is_plain else "")
     # On the table's own values limpid does as XGBoost does with either form. Behind steps the file must choose one.
     has_steps = any(column.raw_source is None or column.fills for column in table.columns)
-    return replace(member, assumes_dense=has_steps and not table.is_sparse)
+    return replace(member, assumes_dense=has_steps and not table.is_sparse, is_float32=True)
 
 
 def _pairings(fits: Sequence[Sequence[int]], after: int = -1) -> Iterator[tuple[int, ...]]:

@@ -63,9 +63,9 @@ def _calibrated(estimator: Any, table: Table, wants_score: bool) -> Member:
     for fold in estimator.calibrated_classifiers_:
         if len(fold.estimator.classes_) != len(fold.classes):
             raise ValueError("a fold of the CalibratedClassifierCV lacks a class; calibrate it on stratified folds")
-        gets_score = hasattr(fold.estimator, "decision_function")
+        gets_score = output_steps.calibrates_score(fold.estimator)
         member = trace(fold.estimator, table, gets_score)
-        member.outputs.append(output_steps.calibration(fold, gets_score))
+        member.outputs.append(output_steps.calibration(fold, gets_score, member.is_float32))
         member.method, member.meaning = "predict_proba", class_meaning(estimator)
         members.append(member)
     if len(members) == 1:

@@ -66,6 +66,8 @@ class Map:
         if self.kind == "quantile":
             keys, values = np.array(self.keys), np.array(self.values)
             return float(np.interp(x, keys, values) - np.interp(-x, -keys[::-1], -values[::-1])) / 2
+        if self.kind == "normal_quantile":
+            return float(special.ndtri(x))
         if self.kind == "replace":
             return self.numbers[1] if math.isnan(x) else x
         return float(np.clip(x, self.numbers[0], self.numbers[1])) if self.kind == "clip" else math.nan

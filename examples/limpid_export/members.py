@@ -18,6 +18,7 @@ class Member:
     outputs: list[OutputStep] = field(default_factory=list)
     words: dict[int, list[str]] = field(default_factory=dict)  # The labels of encoded columns that CatBoost hashes.
     assumes_dense: bool = False  # It might be another model if the estimator was fitted on a sparse matrix.
+    is_float32: bool = False  # The estimator returns its answers as float32.
 
     def all_columns(self) -> list[Column]:
         members = self.model if isinstance(self.model, list) else []

@@ -21,8 +21,9 @@ List<ValueMap> one_map_of_each_kind() {
                      {MapKind::interpolate, {}, {-1, 0, 2}, {3, 1, 0}},
                      {MapKind::interpolate, {}, {-1, 0, 2}, {0, 1, 0}},
                      {MapKind::quantile, {1e-7}, {-1, 0, 0, 2}, {0, 0.25, 0.5, 1}}};
-  for (const MapKind kind : {MapKind::log, MapKind::log1p, MapKind::log2, MapKind::log10, MapKind::exp, MapKind::expm1,
-                             MapKind::sigmoid, MapKind::normal_quantile, MapKind::normal_share, MapKind::to_float32}) {
+  for (const MapKind kind :
+       {MapKind::log, MapKind::log1p, MapKind::log2, MapKind::log10, MapKind::exp, MapKind::expm1, MapKind::sigmoid,
+        MapKind::logit, MapKind::normal_quantile, MapKind::normal_share, MapKind::to_float32}) {
     all.push_back({kind});
   }
   for (const MapKind kind : {MapKind::power, MapKind::box_cox, MapKind::inverse_box_cox, MapKind::yeo_johnson,

@@ -25,6 +25,7 @@ enum class MapKind {
   expm1,            ///< exp(x) - 1.
   power,            ///< x to the power a.
   sigmoid,          ///< 1 / (1 + exp(-x)).
+  logit,            ///< log(x / (1 - x)).
   normal_quantile,  ///< The value below which the standard normal distribution has the share x.
   normal_share,     ///< The share of that distribution below x.
   box_cox,          ///< Box and Cox's transform with lambda a.

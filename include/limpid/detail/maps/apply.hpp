@@ -142,6 +142,7 @@ LIMPID_DEFERRED
     case MapKind::expm1: return std::expm1(x);
     case MapKind::power: return power(x, n[0]);
     case MapKind::sigmoid: return math::sigmoid(x);
+    case MapKind::logit: return std::log(x / (1 - x));
     case MapKind::normal_quantile: return normal_quantile(x);
     case MapKind::normal_share: return std::erfc(-x / std::numbers::sqrt2) / 2;
     case MapKind::box_cox: return box_cox(x, n[0]);

@@ -16,7 +16,7 @@ struct KindFacts {
 };
 
 /// These stand in the order of `MapKind`.
-inline constexpr std::array<KindFacts, 22> kinds{{{"affine", 4, 4},
+inline constexpr std::array<KindFacts, 23> kinds{{{"affine", 4, 4},
                                                   {"clip", 2, 2},
                                                   {"replace", 2, 2},
                                                   {"lookup", 1, 1},
@@ -31,6 +31,7 @@ inline constexpr std::array<KindFacts, 22> kinds{{{"affine", 4, 4},
                                                   {"expm1"},
                                                   {"power", 1, 1},
                                                   {"sigmoid"},
+                                                  {"logit"},
                                                   {"normal_quantile"},
                                                   {"normal_share"},
                                                   {"box_cox", 1, 1},

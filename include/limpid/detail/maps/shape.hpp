@@ -50,6 +50,7 @@ LIMPID_DEFERRED
       break;
     case MapKind::power:
     case MapKind::inverse_yeo_johnson: points = {0.0}; break;
+    case MapKind::logit:
     case MapKind::normal_quantile: points = {0.5}; break;
     default: break;
   }
@@ -66,6 +67,7 @@ LIMPID_DEFERRED
     case MapKind::log1p:
     case MapKind::log2:
     case MapKind::log10:
+    case MapKind::logit:
     case MapKind::normal_quantile:
     case MapKind::box_cox:
     case MapKind::inverse_box_cox:

@@ -99,6 +99,9 @@ LIMPID_DEFERRED
       const double error = drift.at(pole_distance) / pole_distance + function_roundoff;
       return {.absolute = error, .relative = error * std::max(1.0, std::abs(map.numbers[0]))};
     }
+    case MapKind::logit:
+      return {std::min(drift.log_odds, before.absolute / pole_distance) + before.relative / pole_distance,
+              function_roundoff};
     case MapKind::normal_quantile: return {before.at(1) / pole_distance, function_roundoff};
     case MapKind::log:
     case MapKind::log1p:
