@@ -7,10 +7,11 @@ apt_install clang-19 libclang-rt-19-dev
 
 check() {
   cmake --preset "$1" >/dev/null
-  cmake --build "build/$1" --target "${@:3}" >/dev/null
+  cmake --build "build/$1" --parallel "$jobs" --target "${@:3}" >/dev/null
   "build/$1/limpid_tests" "$2"
 }
 
+# The two overlap, so that no core idles while one of them links or runs.
 check asan '~[showcases]' limpid_tests explain &
 check tsan '[threads]' limpid_tests || failed=1
 wait $!
