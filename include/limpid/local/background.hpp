@@ -17,6 +17,10 @@ LIMPID_ENTRY
 LIMPID_ENTRY
 [[nodiscard]] std::shared_ptr<const ProfiledRows> profile_copy(const DataView& rows);
 
+/// Keeps the view, and summarises a long table from a sample of its rows.
+LIMPID_ENTRY
+[[nodiscard]] std::shared_ptr<const ProfiledRows> profile_for_one_call(const DataView& rows);
+
 }  // namespace detail::cases
 
 /// Typical rows, usually of the training data, with the statistics of each column. Making it sorts every column, so
@@ -59,6 +63,10 @@ class Background {
 ///
 /// A table is summarised for that one call and is not copied. As with a `DataView`, one that has a name must outlive
 /// the view, so keep a `Background` and not a view for later.
+///
+/// Up to 50,000 rows, a table and a `Background` of it give the same results. A longer table is summarised from a fixed
+/// sample of 8,192 rows, which the result's `about` reports as "background sample". A column is still read whole if the
+/// sample hardly varies in it, has a stray value at one end, or does not cover the case's value.
 class BackgroundView {
  public:
   BackgroundView(const Background& background) : inside_(background.inside_) {}
@@ -66,10 +74,12 @@ class BackgroundView {
   /// @throws InvalidArgument if the table is empty.
   template <class Rows>
     requires std::convertible_to<Rows, DataView>
-  BackgroundView(Rows&& rows) : inside_(detail::cases::profile_in_place(std::forward<Rows>(rows))) {}
+  BackgroundView(Rows&& rows) : inside_(detail::cases::profile_for_one_call(std::forward<Rows>(rows))) {}
 
  private:
   friend struct detail::Access;
+
+  explicit BackgroundView(std::shared_ptr<const detail::cases::ProfiledRows> inside) : inside_(std::move(inside)) {}
 
   std::shared_ptr<const detail::cases::ProfiledRows> inside_;
 };

@@ -126,7 +126,7 @@ Anchor explain_row(const ModelRef& model, const DataView& row, const BackgroundV
                          {"precision", options.precision},
                          {"confidence", options.confidence}};
   decided.add_settings(settings);
-  result.about = subject.model.about("Anchor", settings, options.seed);
+  result.about = subject.about("Anchor", settings, options.seed);
   if (options.execution.progress) options.execution.progress(1);
   return result;
 }

@@ -46,7 +46,7 @@ LIMPID_DEFERRED
   if (!stated.needs_predictions() || !leans_on_meaning(request, stated)) return stated;
 
   const Index count = std::min(most_representatives, request.budget / 4);
-  const List<Index> rows = math::spread_rows(subject.background.row_count(), count);
+  const List<Index> rows = subject.background.representatives(count);
   const auto write = [&](Index i, double* row) { subject.background.rows().copy_row(rows[i], row); };
   const Matrix typical = subject.model.predict_each(rows.size(), write, {});
   Matrix all(rows.size() + 1, own.size());

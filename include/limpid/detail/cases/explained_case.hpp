@@ -79,6 +79,17 @@ struct ExplainedCase {
     return {answer.data(), answer.data() + answer.size()};
   }
 
+  /// Says what a column of the background holds.
+  [[nodiscard]] columns::Contents contents(Index column) const {
+    return background.contents(column, model.schema()[column], model.description().missing_value, row[column]);
+  }
+
+  /// Returns the result's account of itself, which says so if the background was summarised from a sample.
+  [[nodiscard]] About about(std::string method, List<Setting> settings, std::uint64_t seed) const {
+    if (background.is_sampled()) settings.emplace_back("background sample", sampled_rows);
+    return model.about(std::move(method), settings, seed);
+  }
+
   /// Returns the variables that these columns belong to, in their order and without repeats.
   [[nodiscard]] List<Index> variables_of(const List<Index>& columns) const {
     List<Index> found;

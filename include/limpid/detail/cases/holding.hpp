@@ -46,15 +46,14 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 [[nodiscard]] List<Holding> holdings_of(const ExplainedCase<>& subject) {
   const Schema& schema = subject.model.schema();
-  const std::optional<double> marker = subject.model.description().missing_value;
   List<Holding> holdings(subject.variables.size());
   for (Index v = 0; v < holdings.size(); ++v) {
     const Index first = subject.variables[v].first_column();
-    holdings[v].contents = subject.background.contents(first, schema[first], marker);
+    holdings[v].contents = subject.contents(first);
     holdings[v].amounts = special_amounts(holdings[v].contents);
     if (!subject.variables[v].is_one_hot) continue;
     holdings[v].coding =
-        columns::one_hot_levels(*columns::one_hot_group_of(schema, first), schema, subject.background.rows());
+        subject.background.one_hot_levels(*columns::one_hot_group_of(schema, first), schema, subject.row);
   }
   return holdings;
 }

@@ -20,6 +20,7 @@
 //   special_values.hpp  The rules behind it.
 //   spread.hpp          The statistics of a spread.
 //   one_hot.hpp         The levels of a one-hot group.
+//   sampled.hpp         When a sample of the rows can speak for all of them.
 namespace limpid::detail::columns {
 
 /// What a column holds beside its special values. Any shape can have those, and NaN.

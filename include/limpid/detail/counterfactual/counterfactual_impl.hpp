@@ -64,9 +64,11 @@ void refuse_unused_options(const char* function, const CounterfactualOptions& op
   }
 }
 
+/// A search takes a row for the case, one for a candidate, and one to check the answer.
+inline constexpr Index least_budget = 3;
+
 LIMPID_DEFERRED
 void check_options(const cases::ExplainedCase<>& subject, const CounterfactualOptions& options) {
-  constexpr Index least_budget = 3;  // It takes a row for the case, one for a candidate, and one to check the answer.
   const char* const function = subject.function();
   cases::check_request(function, request_of(options));
   require_at_least(function, "the model's rounding", subject.model.description().rounding, 0);
@@ -142,7 +144,7 @@ LIMPID_DEFERRED
   return changes;
 }
 
-/// Returns the distance from a row to the nearest of the background's representatives, which are evenly spaced rows.
+/// Returns the distance from a row to the nearest of the background's representatives.
 /// The case is no evidence that its own answer is typical, so it does not count, however often the background holds it.
 LIMPID_DEFERRED
 [[nodiscard]] double distance_to_background(const Problem<>& problem, const cases::Point& point) {
@@ -232,7 +234,6 @@ class AnswerFinder {
     }
     answers.about = about();
     answers.players = subject_.players;
-    if (options_.execution.progress) options_.execution.progress(1);
     return answers;
   }
 
@@ -247,7 +248,7 @@ class AnswerFinder {
   [[nodiscard]] Index rows_left() const { return options_.budget - subject_.model.rows_used(); }
 
   [[nodiscard]] About about() const {
-    return subject_.model.about("Counterfactual", settings_of(options_, decided_), options_.seed);
+    return subject_.about("Counterfactual", settings_of(options_, decided_), options_.seed);
   }
 
   /// The end is reported apart, since the search may stop before it has `count` answers.
@@ -336,6 +337,18 @@ class AnswerFinder {
   Index attempts_ = 0;  // Each attempt draws its own random numbers.
 };
 
+/// Searches again with every row of a sampled background, and with what is left of the budget. The only way to the
+/// target may be a category or an extreme value that the sample lacks.
+LIMPID_DEFERRED
+[[nodiscard]] ResultList<Counterfactual> find_with_all_rows(const ModelRef& model,
+                                                            const cases::ExplainedCase<>& sampled, Index count,
+                                                            const CounterfactualOptions& options) {
+  const auto whole = Access::make<BackgroundView>(cases::profile_in_place(sampled.background.rows()));
+  const cases::ExplainedCase<> subject(sampled.function(), model, sampled.model.data(), whole, options.schema);
+  subject.model.count(sampled.model.rows_used());
+  return AnswerFinder<>(model, subject, options).find(count);
+}
+
 LIMPID_ENTRY
 ResultList<Counterfactual> explain_row(const ModelRef& model, const DataView& row, const BackgroundView& background,
                                        Index count, const CounterfactualOptions& options) {
@@ -343,7 +356,14 @@ ResultList<Counterfactual> explain_row(const ModelRef& model, const DataView& ro
   require_at_least(subject.function(), "count", count, 1);
   check_cancel(options.execution);
   check_options(subject, options);
-  return AnswerFinder<>(model, subject, options).find(count);
+  ResultList<Counterfactual> answers = AnswerFinder<>(model, subject, options).find(count);
+  // Setting up a search may predict a quarter of the budget, to learn what the outputs mean.
+  const bool can_search_again = options.budget - subject.model.rows_used() >= options.budget / 4 + least_budget;
+  if (!answers.front().is_valid && subject.background.is_sampled() && can_search_again) {
+    answers = find_with_all_rows(model, subject, count, options);
+  }
+  if (options.execution.progress) options.execution.progress(1);
+  return answers;
 }
 
 }  // namespace detail::counterfactual

@@ -18,7 +18,7 @@ LIMPID_DEFERRED
   }
   List<Candidate> asked;
   const Index count = std::min(cases::most_representatives, problem.rows_left() / 2);
-  for (const Index row : math::spread_rows(background.row_count(), count)) {
+  for (const Index row : background.representatives(count)) {
     asked.push_back(problem.space.background_candidate(row));
   }
   const List<Verdict> verdicts = problem.try_candidates(asked);

@@ -12,8 +12,8 @@ LIMPID_DEFERRED
   constexpr Index batch_size = 32;
   const SearchSpace<>& space = problem.space;
   const cases::ProfiledRows& background = problem.subject.background;
-  const List<Index> rows =
-      most_tries < background.row_count() ? background.representatives() : first_indices(background.row_count());
+  const bool tries_all = most_tries >= background.row_count() && !background.is_sampled();
+  const List<Index> rows = tries_all ? first_indices(background.row_count()) : background.representatives();
   const auto permitted = [&](Index row) { return space.nearest(space.background_candidate(row)); };
 
   List<double> nearness;

@@ -167,7 +167,7 @@ LimeResult explain_row(const ModelRef& model, const DataView& row, const Backgro
   finish_result(surrogate, result);
   List<Setting> settings = settings_of(options, count, width, result.output);
   settings.emplace_back("sampling", sampling.name);
-  result.about = subject.model.about("LIME", settings, options.seed);
+  result.about = subject.about("LIME", settings, options.seed);
   return result;
 }
 

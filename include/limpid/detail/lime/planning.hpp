@@ -49,8 +49,7 @@ class ColumnPlanner {
       : subject_(subject),
         feature_(subject.model.schema()[variable.first_column()]),
         own_(subject.row[variable.first_column()]),
-        contents_(
-            subject.background.contents(variable.first_column(), feature_, subject.model.description().missing_value)),
+        contents_(subject.contents(variable.first_column())),
         declared_{.step = columns::declared_step(feature_), .range = {feature_.lower, feature_.upper}} {
     regressor_.variable = &variable;
     regressor_.column = variable.first_column();
@@ -77,7 +76,7 @@ class ColumnPlanner {
  private:
   /// Returns whether the case has a value such as -999 that the background lacks, and would set apart if it had it.
   [[nodiscard]] bool is_apart() const {
-    const List<double>& values = subject_.background[regressor_.column].values;
+    const List<double>& values = contents_.summary->all.values;
     if (values.empty() || (own_ >= values.front() && own_ <= values.back())) return false;
     List<double> with_case = values;
     with_case.push_back(own_);
@@ -206,7 +205,7 @@ LIMPID_DEFERRED
   Regressor regressor;
   regressor.variable = &variable;
   regressor.column = variable.column_in(subject.row);
-  regressor.coding = columns::one_hot_levels(group, subject.model.schema(), rows);
+  regressor.coding = subject.background.one_hot_levels(group, subject.model.schema(), subject.row);
   const List<columns::OneHotLevel>& levels = regressor.coding.levels;
   const Index own = regressor.coding.level_of([&](Index j) { return subject.row[j]; });
   if (own < 0) {
