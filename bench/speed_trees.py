@@ -142,7 +142,8 @@ def loading(kind: str) -> Job:
         ours, theirs = limpid("load", 3, model=file, data=rows), best_time(lambda: load(file), 3)
         error = gap(ours.answer, theirs.answer.predict(xgboost.DMatrix(rows) if library == "XGBoost" else rows))
         title += f" of {file.stat().st_size / 1e6:.0f} MB, whole"
-        board.add(title, library, theirs.seconds, ours.seconds, 1, error, FLOAT32)
+        target = 0.5 if kind.endswith("UBJSON") else 1  # XGBoost copies those arrays, and limpid checks them too.
+        board.add(title, library, theirs.seconds, ours.seconds, target, error, FLOAT32)
 
     return run
 

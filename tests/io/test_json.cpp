@@ -49,8 +49,38 @@ TEST_CASE("UBJSON's rarer markers are read as nlohmann_json reads them", "[io]")
   CHECK(parse_ubjson(bytes).labels() == List<std::string>{"-1.5", "12.5", "x"});
 }
 
+TEST_CASE("A typed list of UBJSON reads as nlohmann_json reads it, whatever its type", "[io]") {
+  constexpr Index count = 7;
+  const auto [marker, item_bytes] =
+      GENERATE(table<char, Index>({{'U', 1}, {'i', 1}, {'I', 2}, {'l', 4}, {'d', 4}, {'D', 8}}));
+  CAPTURE(marker);
+  std::string bytes{'[', '$', marker, '#', 'i', count};
+  // The bytes all differ, and the items have both signs.
+  for (Index i = 0; i < count * item_bytes; ++i) bytes += static_cast<char>(37 * i + 3);
+  const List<double> expected = nlohmann::json::from_ubjson(bytes).get<std::vector<double>>();
+  const JsonDocument list = parse_ubjson(bytes);
+  CHECK(list.holds_only_numbers());
+  CHECK(list.numbers(count) == expected);
+  CHECK(list.labels().size() == count);
+  CHECK_THROWS_WITH(list.numbers(count + 1), says("has 7 entries instead of 8"));
+  CHECK_THROWS_WITH(list.integers(count - 1), says("has 7 entries instead of 6"));
+  CHECK_THROWS_WITH(list.items(), says("has the wrong type"));
+  if (marker == 'd' || marker == 'D') {
+    CHECK_THROWS_WITH(list.integers(), says("where a 32-bit whole number belongs"));
+  } else {
+    const List<std::int32_t> whole = list.integers(count);
+    CHECK(List<double>(whole.begin(), whole.end()) == expected);
+  }
+  CHECK_THROWS_WITH(parse_ubjson(bytes.substr(0, bytes.size() - 1)), says("cut off"));
+
+  const std::string empty{'[', '$', marker, '#', 'i', 0};
+  CHECK(parse_ubjson(empty).integers(0).empty());
+  CHECK(parse_ubjson(empty).items().empty());
+}
+
 TEST_CASE("Damaged UBJSON is refused", "[io]") {
-  const std::string whole = to_ubjson(nlohmann::json::parse(sample_json), GENERATE(false, true), false);
+  const auto [with_counts, with_types] = GENERATE(table<bool, bool>({{false, false}, {true, false}, {true, true}}));
+  const std::string whole = to_ubjson(nlohmann::json::parse(sample_json), with_counts, with_types);
   for (std::size_t size = 0; size < whole.size(); ++size) {
     CAPTURE(size);
     REQUIRE_THROWS_WITH(parse_ubjson(whole.substr(0, size)), says("cut off"));

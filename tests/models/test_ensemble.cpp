@@ -58,7 +58,13 @@ TEST_CASE("Prediction names a wrong column count and empty data", "[models]") {
 TEST_CASE("A folded threshold decides as a comparison in float does", "[models]") {
   using limpid::detail::trees::to_float32;
   constexpr float largest = std::numeric_limits<float>::max();
-  List<float> bounds{0, 0.7F, -0.7F, 1, largest, -largest, std::numeric_limits<float>::denorm_min()};
+  constexpr float least = std::numeric_limits<float>::denorm_min();
+  constexpr float endless = std::numeric_limits<float>::infinity();
+  CHECK(limpid::detail::trees::float32_at_most(endless) == limpid::infinity);
+  CHECK(limpid::detail::trees::float32_below(endless) == limpid::detail::trees::float32_at_most(largest));
+  CHECK(limpid::detail::trees::float32_at_most(-endless) == limpid::detail::trees::float32_below(-largest));
+  CHECK(std::isnan(limpid::detail::trees::float32_below(std::numeric_limits<float>::quiet_NaN())));
+  List<float> bounds{0, -0.0F, 0.7F, -0.7F, 1, -1, largest, -largest, least, -least};
   limpid::Random random(1, "bounds");
   for (int i = 0; i < 500; ++i) bounds.push_back(static_cast<float>(std::ldexp(random.normal(), i % 200 - 100)));
   for (const float bound : bounds) {
@@ -69,6 +75,29 @@ TEST_CASE("A folded threshold decides as a comparison in float does", "[models]"
     REQUIRE(to_float32(below) < bound);
     REQUIRE(to_float32(std::nextafter(below, limpid::infinity)) >= bound);
   }
+}
+
+TEST_CASE("A tree is cleaned and checked alike, whether or not its nodes come in order", "[models]") {
+  const bool is_in_order = GENERATE(true, false);
+  const std::int32_t left = is_in_order ? 1 : 2;
+  const std::int32_t right = is_in_order ? 2 : 1;
+  limpid::EnsembleParts parts = stump();
+  limpid::Tree& tree = parts.trees[0];
+  // The leaves have a split's fields, and the split has a value.
+  tree.nodes.assign(3, {.feature = -2, .threshold = missing, .left = 0, .right = 9, .zero_is_missing = true});
+  tree.nodes[0] = {.feature = 0, .threshold = 0.5, .left = left, .right = right};
+  tree.values.assign(3, missing);
+  tree.values[left] = -1;
+  tree.values[right] = 1;
+  tree.covers.clear();
+
+  const limpid::TreeEnsemble model(parts);
+  const limpid::Node root{.feature = 0, .threshold = 0.5, .left = 1, .right = 2};
+  CHECK(model.trees()[0].nodes == List<limpid::Node>{root, limpid::Node{}, limpid::Node{}});
+  CHECK(model.trees()[0].values == List<double>{0, -1, 1});
+
+  tree.values[left] = missing;
+  CHECK_THROWS_WITH(limpid::TreeEnsemble(parts), says("node " + std::to_string(left) + ": the leaf's value"));
 }
 
 TEST_CASE("A temporary model hands over copies of its parts", "[models]") {

@@ -51,6 +51,12 @@ class XgboostSchema {
   /// column that no tree reads, where any text may stand.
   LIMPID_COLD static void mark_unknown_labels(List<Feature>& features, const EnsembleParts& parts, bool holds_codes) {
     if (parts.features < 1 || parts.features > trees::max_features) return;  // `TreeEnsemble` refuses such a model.
+    const auto is_categorical = [](const Feature& feature) { return feature.kind == Kind::categorical; };
+    const auto has_sets = [](const Tree& tree) { return !tree.category_sets.empty(); };
+    if (std::none_of(features.begin(), features.end(), is_categorical) &&
+        std::none_of(parts.trees.begin(), parts.trees.end(), has_sets)) {
+      return;  // Most models are spared a pass over all nodes.
+    }
     List<char> is_read(std::max(parts.features, features.size()));
     for (const Tree& tree : parts.trees) {
       for (const Node& node : tree.nodes) {

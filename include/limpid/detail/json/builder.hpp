@@ -46,6 +46,12 @@ class DocumentBuilder {
     *numbers_ = std::move(numbers);
   }
 
+  /// Adds a whole list, which needs no `close`.
+  void add_packed_list(const PackedList& list) {
+    open(Document::Type::list).packed_ = list;
+    close();
+  }
+
   void close() {
     assert(depth_ > 0);
     --depth_;

@@ -2,17 +2,19 @@
 #include <cstdint>
 #include <limpid/core/schema.hpp>
 #include <limpid/detail/files/complaints.hpp>
+#include <limpid/detail/json/packed_list.hpp>
 #include <limpid/detail/text/strings.hpp>
 
 // This engine reads JSON and its binary twin UBJSON into a `Document`. Nearly all of a model's file is long lists of
-// numbers, so a document keeps such a list as one array of doubles, and both readers are built around that.
+// numbers, so a document keeps such a list as one array, and both readers are built around that.
 //
-//   document.hpp  is the tree of values, whose accessors check what they find
-//   builder.hpp   builds the tree from a reader's events, within limits on depth and size
-//   skeleton.hpp  takes the lists of numbers out of JSON text, and reads them itself
-//   parse.hpp     has nlohmann_json parse the rest of the text
-//   ubjson.hpp    reads UBJSON
-//   utf8.hpp      checks and repairs UTF-8, for the whole library
+//   document.hpp     is the tree of values, whose accessors check what they find
+//   builder.hpp      builds the tree from a reader's events, within limits on depth and size
+//   skeleton.hpp     takes the lists of numbers out of JSON text, and reads them itself
+//   parse.hpp        has nlohmann_json parse the rest of the text
+//   ubjson.hpp       reads UBJSON
+//   packed_list.hpp  leaves a typed list of UBJSON in the file's bytes until it is asked for
+//   utf8.hpp         checks and repairs UTF-8, for the whole library
 //
 // writer_impl.hpp stands apart from these. It defines the functions of io/json_writer.hpp.
 //
@@ -31,7 +33,7 @@ class Document {
   [[nodiscard]] Type type() const { return type_; }
 
   /// Returns whether this is a list of one or more numbers and nothing else.
-  [[nodiscard]] bool holds_only_numbers() const { return !numbers_.empty(); }
+  [[nodiscard]] bool holds_only_numbers() const { return !numbers_.empty() || !packed_.empty(); }
 
   /// Returns the key under which its object holds this value, or "" for an item of a list.
   [[nodiscard]] const std::string& key() const { return key_; }
@@ -132,11 +134,17 @@ class Document {
     return static_cast<std::int32_t>(value);
   }
 
+  LIMPID_DEFERRED
+  void require_count(Index found, Index count) const {
+    if (count >= 0 && found != count) refuse(" has ", found, " entries instead of ", count);
+  }
+
   Type type_ = Type::null;
   double number_ = 0;
   std::string key_;
   std::string text_;
-  // A list has its items in one of these two, and an object has its members in the second.
+  // A list has its items in one of these three, and an object has its members in the last.
+  PackedList packed_;
   List<double> numbers_;
   List<Document> items_;
 };
@@ -169,7 +177,7 @@ double Document::number() const {
 
 LIMPID_DEFERRED
 const List<Document>& Document::items() const {
-  const bool has_items = type_ == Type::object || (type_ == Type::list && numbers_.empty());
+  const bool has_items = type_ == Type::object || (type_ == Type::list && !holds_only_numbers());
   if (!has_items) refuse(" has the wrong type");
   return items_;
 }
@@ -177,18 +185,23 @@ const List<Document>& Document::items() const {
 LIMPID_DEFERRED
 List<double> Document::numbers(Index count) const {
   if (type_ != Type::list) refuse(" should be a list of numbers");
-  List<double> values = numbers_;
+  List<double> values = packed_.empty() ? numbers_ : packed_.unpacked<double>();
   for (const Document& item : items_) {
     if (item.type_ != Type::number && item.type_ != Type::text) refuse(" should be a list of numbers");
     const double value = item.number();
     values.push_back(value);
   }
-  if (count >= 0 && values.size() != count) refuse(" has ", values.size(), " entries instead of ", count);
+  require_count(values.size(), count);
   return values;
 }
 
 LIMPID_DEFERRED
 List<std::int32_t> Document::integers(Index count) const {
+  if (packed_.holds_integers()) {
+    List<std::int32_t> whole = packed_.unpacked<std::int32_t>();
+    require_count(whole.size(), count);
+    return whole;
+  }
   const List<double> values = numbers(count);
   List<std::int32_t> whole(values.size());
   for (Index i = 0; i < values.size(); ++i) whole[i] = to_integer(values[i]);
@@ -198,8 +211,9 @@ List<std::int32_t> Document::integers(Index count) const {
 LIMPID_DEFERRED
 List<std::string> Document::labels() const {
   if (type_ != Type::list) refuse(" should be a list");
-  List<std::string> texts(std::max(numbers_.size(), items_.size()));
-  for (Index i = 0; i < numbers_.size(); ++i) texts[i] = Schema::number_label(numbers_[i]);
+  const List<double> values = holds_only_numbers() ? numbers() : List<double>();
+  List<std::string> texts(std::max(values.size(), items_.size()));
+  for (Index i = 0; i < values.size(); ++i) texts[i] = Schema::number_label(values[i]);
   for (Index i = 0; i < items_.size(); ++i) {
     const Document& item = items_[i];
     texts[i] = item.type_ == Type::number ? Schema::number_label(item.number_) : item.text();

@@ -1,5 +1,4 @@
 #pragma once
-#include <bit>
 #include <limpid/detail/json/builder.hpp>
 
 // Reads Universal Binary JSON, which XGBoost writes by default. Each value starts with one letter, its *marker*:
@@ -23,7 +22,7 @@ namespace limpid::detail::json {
 LIMPID_DEFERRED
 class UbjsonReader {
  public:
-  /// Throws a complaint unless the bytes are one value.
+  /// Throws a complaint unless the bytes are one value. They must outlive the document, whose lists point into them.
   [[nodiscard]] static Document read(std::string_view bytes) {
     UbjsonReader reader(bytes);
     reader.read_value(reader.take_marker());
@@ -55,6 +54,11 @@ class UbjsonReader {
     if (is_typed && !is_counted) refuse("a type lacks its count");
     const std::size_t count = is_counted ? take_count() : 0;
 
+    if (const std::uint64_t item_bytes = PackedList::item_bytes(shared_marker); item_bytes > 0 && !is_object) {
+      builder_.add_packed_list(PackedList(shared_marker, take_bytes(count * item_bytes)));
+      return;
+    }
+
     if (is_object) {
       builder_.open_object();
     } else {
@@ -85,8 +89,8 @@ class UbjsonReader {
     switch (marker) {
       case 'T': return 1;
       case 'F': return 0;
-      case 'd': return std::bit_cast<float>(take_big_endian<std::uint32_t>());
-      case 'D': return std::bit_cast<double>(take_big_endian<std::uint64_t>());
+      case 'd': return take_big_endian<float>();
+      case 'D': return take_big_endian<double>();
       case 'H': return take_spelled_number();
       default: return static_cast<double>(take_integer(marker));
     }
@@ -101,19 +105,17 @@ class UbjsonReader {
   std::int64_t take_integer(char marker) {
     switch (marker) {
       case 'U': return take_big_endian<std::uint8_t>();
-      case 'i': return static_cast<std::int8_t>(take_big_endian<std::uint8_t>());
-      case 'I': return static_cast<std::int16_t>(take_big_endian<std::uint16_t>());
-      case 'l': return static_cast<std::int32_t>(take_big_endian<std::uint32_t>());
-      case 'L': return static_cast<std::int64_t>(take_big_endian<std::uint64_t>());
+      case 'i': return take_big_endian<std::int8_t>();
+      case 'I': return take_big_endian<std::int16_t>();
+      case 'l': return take_big_endian<std::int32_t>();
+      case 'L': return take_big_endian<std::int64_t>();
       default: refuse("a marker is unknown or out of place");
     }
   }
 
-  template <class Unsigned>
-  Unsigned take_big_endian() {
-    std::uint64_t bits = 0;
-    for (const char byte : take_bytes(sizeof(Unsigned))) bits = bits << 8U | static_cast<unsigned char>(byte);
-    return static_cast<Unsigned>(bits);
+  template <class Number>
+  Number take_big_endian() {
+    return from_big_endian<Number>(take_bytes(sizeof(Number)).data());
   }
 
   std::uint64_t take_length() {

@@ -10,20 +10,39 @@
 namespace limpid {
 namespace detail::trees {
 
-/// Sets the flag of each feature that a split or a linear leaf of the tree looks at.
-inline void mark_features_read(const Tree& tree, List<char>& is_read) {
-  for (const Node& node : tree.nodes) {
-    if (!node.is_leaf()) is_read[node.feature] = 1;
+/// What a model's splits and linear leaves make of its features.
+LIMPID_DEFERRED
+class FeatureUse {
+ public:
+  explicit FeatureUse(Index features) : is_read_(features + 1) {}
+
+  /// The tree must be normalised.
+  void add(const Tree& tree) {
+    char* const is_read = is_read_.data() + 1;
+    bool takes_zero = takes_zero_as_missing_;
+    for (const Node& node : tree.nodes) {
+      is_read[node.feature] = 1;
+      takes_zero |= node.zero_is_missing;
+    }
+    takes_zero_as_missing_ = takes_zero;
+    for (const LinearLeaf& leaf : tree.linear_leaves) {
+      for (const Index feature : leaf.features) is_read[feature] = 1;
+    }
   }
-  for (const LinearLeaf& leaf : tree.linear_leaves) {
-    for (const Index feature : leaf.features) is_read[feature] = 1;
-  }
-}
+
+  /// Returns a flag for each feature.
+  [[nodiscard]] List<char> is_read() const { return {is_read_.begin() + 1, is_read_.end()}; }
+
+  [[nodiscard]] bool takes_zero_as_missing() const { return takes_zero_as_missing_; }
+
+ private:
+  List<char> is_read_;  // The first flag is that of the leaves' feature, -1, so that they need no branch.
+  bool takes_zero_as_missing_ = false;
+};
 
 /// Returns the one number beside NaN that the model takes as missing, if there is one.
 LIMPID_DEFERRED
-[[nodiscard]] std::optional<double> missing_value_of(const EnsembleParts& parts) {
-  const Routing& routing = parts.routing;
+[[nodiscard]] std::optional<double> missing_value_of(const Routing& routing, const FeatureUse<>& use) {
   if (routing.missing_from == routing.missing_to) return routing.missing_from;
   if (routing.has_sentinel()) {
     // The range is all that rounds to one float. Its shortest spelling gives the number as a person would write it.
@@ -32,11 +51,7 @@ LIMPID_DEFERRED
     const double spelled = shortest_spelling(marker);
     return routing.is_missing(spelled) ? spelled : routing.missing_to;
   }
-  for (const Tree& tree : parts.trees) {
-    for (const Node& node : tree.nodes) {
-      if (node.zero_is_missing) return 0.0;
-    }
-  }
+  if (use.takes_zero_as_missing()) return 0.0;
   return std::nullopt;
 }
 
@@ -71,21 +86,27 @@ ModelDescription description_of(const TreeEnsemble& model) {
 LIMPID_ENTRY
 TreeEnsemble::TreeEnsemble(EnsembleParts parts) {
   const auto made = std::make_shared<Inside>();
-  detail::trees::normalise(parts);
+  detail::trees::check_all_but_trees(parts);
   made->parts = std::move(parts);
-  made->is_read = List<char>(made->parts.features);
-  for (const Tree& tree : made->parts.trees) {
-    detail::trees::mark_features_read(tree, made->is_read);
+  detail::trees::FeatureUse<> use(made->parts.features);
+  detail::trees::MarginRounding<> margins(made->parts);
+  // A large model does not fit the cache, so each tree gets all its passes at once.
+  for (Index t = 0; t < made->parts.trees.size(); ++t) {
+    Tree& tree = made->parts.trees[t];
+    detail::trees::TreeNormaliser<>(tree, t, made->parts).normalise();
+    use.add(tree);
+    margins.add(tree);
     if (!tree.linear_leaves.empty()) made->has_linear_leaves = true;
   }
+  made->is_read = use.is_read();
   if (made->parts.offset == Offset::last_column) made->is_read.back() = 1;
   for (Index feature = 0; feature < made->parts.features; ++feature) {
     if (made->is_read[feature] != 0) made->columns_read.push_back(feature);
   }
-  const detail::trees::Rounding rounding = detail::trees::margin_rounding(made->parts);
+  const detail::trees::Rounding rounding = margins.bound();
   made->margin_rounding = rounding.absolute;
   made->relative_margin_rounding = rounding.relative;
-  made->missing_value = detail::trees::missing_value_of(made->parts);
+  made->missing_value = detail::trees::missing_value_of(made->parts.routing, use);
   made->predictor = std::make_shared<const detail::trees::Predictor<>>(made->parts);
   inside_ = made;
 }

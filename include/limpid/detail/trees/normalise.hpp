@@ -21,12 +21,23 @@ class TreeNormaliser {
   /// `number` is the tree's position among the model's, for messages.
   TreeNormaliser(Tree& tree, Index number, const EnsembleParts& parts) : tree_(tree), number_(number), parts_(parts) {}
 
-  /// Changes the tree in place. Messages give the nodes' original numbers.
+  /// Changes the tree in place. The model must have passed `check_all_but_trees`.
+  /// @throws InvalidArgument, with the node's original number, if it cannot be brought into the form described above.
   void normalise() {
     check_sizes();
-    const List<std::int32_t> order = breadth_first_order();
-    renumber_nodes(order);
-    reorder_node_data(order);
+    if (!is_breadth_first()) {
+      originals_ = breadth_first_order();
+      renumber_nodes();
+      reorder_node_data();
+    }
+    for (Index n = 0; n < tree_.nodes.size(); ++n) {
+      if (tree_.nodes[n].is_leaf()) {
+        settle_leaf(n);
+      } else {
+        settle_split(n);
+      }
+      if (!tree_.covers.empty()) check_cover(n);
+    }
   }
 
  private:
@@ -34,7 +45,8 @@ class TreeNormaliser {
   static constexpr Index no_node = -1;
 
   LIMPID_COLD [[noreturn]] void refuse_joined(Index node, std::initializer_list<TextPart> words) const {
-    fail("TreeEnsemble", "tree ", number_, node == no_node ? "" : concat(", node ", node), ": ", joined(words));
+    const std::string place = node == no_node ? "" : concat(", node ", originals_.empty() ? node : originals_[node]);
+    fail("TreeEnsemble", "tree ", number_, place, ": ", joined(words));
   }
 
   template <class... Words>
@@ -71,13 +83,34 @@ class TreeNormaliser {
     }
   }
 
-  void check_split(Index at) const {
-    const Node& node = tree_.nodes[at];
+  /// Checks a split, and clears what only a leaf or another kind of split uses.
+  void settle_split(Index at) {
+    Node& node = tree_.nodes[at];
     check_feature(at, node.feature);
     if (const Index set = node.category_set; set < -1 || set >= tree_.category_sets.size()) {
       refuse(at, "category set ", set, " is not among the tree's ", tree_.category_sets.size());
     }
-    if (node.category_set < 0 && std::isnan(node.threshold)) refuse(at, "the threshold is NaN");
+    if (node.category_set >= 0) {
+      node.threshold = 0;
+      node.zero_is_missing = false;
+    }
+    if (std::isnan(node.threshold)) refuse(at, "the threshold is NaN");
+    // A single value is the usual case, and a loop would become a call of `memset`.
+    tree_.values[at * tree_.width] = 0;
+    for (Index k = 1; k < tree_.width; ++k) tree_.values[at * tree_.width + k] = 0;
+    if (!tree_.linear_leaves.empty()) tree_.linear_leaves[at] = {};
+  }
+
+  /// Checks a leaf, and clears what only a split uses.
+  void settle_leaf(Index at) {
+    tree_.nodes[at] = {};
+    for (Index k = 0; k < tree_.width; ++k) check_finite(at, tree_.values[at * tree_.width + k], "the leaf's value");
+    if (!tree_.linear_leaves.empty()) check_linear_leaf(at);
+  }
+
+  void check_cover(Index at) const {
+    const double cover = tree_.covers[at];
+    if (!(cover >= 0 && cover < infinity)) refuse(at, "the cover is ", cover);
   }
 
   void check_finite(Index at, double value, const char* what) const {
@@ -94,7 +127,23 @@ class TreeNormaliser {
     for (const Index feature : leaf.features) check_feature(at, feature);
   }
 
-  /// Checks the splits that the root reaches, and returns the original numbers of the nodes in their new order.
+  /// Returns whether the nodes form a tree and are in their final order, as those that XGBoost grows level by level
+  /// are. Splits and leaves alternate at random, so this counts where a branch would be mispredicted.
+  [[nodiscard]] bool is_breadth_first() const {
+    Index reached = 1;
+    Index misplaced = 0;
+    Index n = 0;
+    for (; n < std::min(reached, tree_.nodes.size()) && misplaced == 0; ++n) {
+      const Node& node = tree_.nodes[n];
+      const Index children = node.is_leaf() ? 0 : 2;
+      misplaced = children * ((node.left ^ reached) | (node.right ^ (reached + 1)));
+      reached += children;
+    }
+    return misplaced == 0 && reached == tree_.nodes.size();
+  }
+
+  /// Checks the children of the splits that the root reaches, and returns the original numbers of the nodes in their
+  /// new order.
   [[nodiscard]] List<std::int32_t> breadth_first_order() const {
     const Index nodes = tree_.nodes.size();
     List<std::int32_t> order(nodes);
@@ -105,7 +154,6 @@ class TreeNormaliser {
       const Index at = order[next];
       const Node& node = tree_.nodes[at];
       if (node.is_leaf()) continue;
-      check_split(at);
       for (const Index child : {node.left, node.right}) {
         if (child < 0 || child >= nodes) refuse(at, "child ", child, " is not among the tree's ", nodes, " nodes");
         if (is_reached[child] != 0) refuse(at, "child ", child, " is reached twice: a cycle or a shared node");
@@ -117,55 +165,39 @@ class TreeNormaliser {
     return order;
   }
 
-  void renumber_nodes(const List<std::int32_t>& order) {
-    List<Node> nodes(order.size());
-    std::int32_t next_child =
-        1;  // Breadth first, each split's children are the next two nodes that have no parent yet.
-    for (Index n = 0; n < order.size(); ++n) {
-      const Node& original = tree_.nodes[order[n]];
-      if (original.is_leaf()) continue;
-      Node& node = nodes[n];
-      node = original;
-      node.left = next_child++;
-      node.right = next_child++;
-      if (node.category_set >= 0) {
-        node.threshold = 0;
-        node.zero_is_missing = false;
-      }
+  void renumber_nodes() {
+    List<Node> nodes = reordered(tree_.nodes, 1);
+    // Breadth first, each split's children are the next two nodes that have no parent yet.
+    std::int32_t next_child = 1;
+    for (Node& node : nodes) {
+      node.left = next_child;
+      node.right = next_child + 1;
+      next_child += node.is_leaf() ? 0 : 2;
     }
     tree_.nodes = std::move(nodes);
   }
 
-  /// Checks the covers, values and linear leaves, and puts them in the order of the renumbered nodes.
-  void reorder_node_data(const List<std::int32_t>& order) {
-    const Index width = tree_.width;
-    List<double> values(order.size() * width);
-    List<double> covers(tree_.covers.empty() ? 0 : order.size());
-    List<LinearLeaf> linear_leaves(tree_.linear_leaves.empty() ? 0 : order.size());
-    for (Index n = 0; n < order.size(); ++n) {
-      const Index at = order[n];
-      if (!covers.empty()) {
-        covers[n] = tree_.covers[at];
-        if (!(covers[n] >= 0 && covers[n] < infinity)) refuse(at, "the cover is ", covers[n]);
-      }
-      if (!tree_.nodes[n].is_leaf()) continue;
-      for (Index k = 0; k < width; ++k) {
-        values[n * width + k] = tree_.values[at * width + k];
-        check_finite(at, values[n * width + k], "the leaf's value");
-      }
-      if (!linear_leaves.empty()) {
-        check_linear_leaf(at);
-        linear_leaves[n] = std::move(tree_.linear_leaves[at]);
-      }
+  void reorder_node_data() {
+    tree_.values = reordered(tree_.values, tree_.width);
+    tree_.covers = reordered(tree_.covers, 1);
+    tree_.linear_leaves = reordered(tree_.linear_leaves, 1);
+  }
+
+  /// Moves the items, of which there are none or `width` for each node, into a list in the nodes' new order.
+  template <class Item>
+  [[nodiscard]] List<Item> reordered(List<Item>& items, Index width) const {
+    if (items.empty()) return {};
+    List<Item> moved(originals_.size() * width);
+    for (Index n = 0; n < originals_.size(); ++n) {
+      for (Index k = 0; k < width; ++k) moved[n * width + k] = std::move(items[originals_[n] * width + k]);
     }
-    tree_.values = std::move(values);
-    tree_.covers = std::move(covers);
-    tree_.linear_leaves = std::move(linear_leaves);
+    return moved;
   }
 
   Tree& tree_;
   Index number_;
   const EnsembleParts& parts_;
+  List<std::int32_t> originals_;  // Each node's number as it was given, or empty while none has changed.
 };
 
 /// Checks everything about a model but its trees.
@@ -197,14 +229,7 @@ void check_all_but_trees(const EnsembleParts& parts) {
     fail(function, "rounds ", rounds.first, " up to ", rounds.last, " are not among ", rounds.saved, " saved ones");
   }
   require_schema_fits(function, parts.schema, parts.features);
-}
-
-/// @throws InvalidArgument for parts that cannot be brought into the form described above.
-LIMPID_DEFERRED
-void normalise(EnsembleParts& parts) {
-  check_all_but_trees(parts);
-  check_meaning("TreeEnsemble", parts.meaning, parts.base.size());
-  for (Index t = 0; t < parts.trees.size(); ++t) TreeNormaliser<>(parts.trees[t], t, parts).normalise();
+  check_meaning(function, parts.meaning, outputs);
 }
 
 }  // namespace limpid::detail::trees

@@ -1,5 +1,6 @@
 #pragma once
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limpid/detail/outputs/rounding.hpp>
 #include <limpid/models/parts.hpp>
@@ -49,33 +50,50 @@ class Float32Sum {
   double reach_ = 0;
 };
 
-/// Returns the bound for every margin of a model whose parts are normalised.
+/// Finds the bound for every margin of a model, from its normalised trees in their order.
 LIMPID_DEFERRED
-[[nodiscard]] Rounding margin_rounding(const EnsembleParts& parts) {
-  if (!parts.sums_in_float32) return {};
-  List<Float32Sum> sums;
-  for (const double base : parts.base) sums.emplace_back(base);
-  for (const Tree& tree : parts.trees) {
+class MarginRounding {
+ public:
+  /// The parts must outlive it.
+  explicit MarginRounding(const EnsembleParts& parts) : parts_(parts) {
+    if (!parts.sums_in_float32) return;
+    for (const double base : parts.base) sums_.emplace_back(base);
+  }
+
+  void add(const Tree& tree) {
+    if (!parts_.sums_in_float32) return;
+    // Adding this takes a split's value out of the running, where a branch would often be mispredicted.
+    static constexpr std::array<double, 2> handicaps{infinity, 0};
     for (Index k = 0; k < tree.width; ++k) {
       double least = infinity;
       double most = -infinity;
       for (Index n = 0; n < tree.nodes.size(); ++n) {
-        if (!tree.nodes[n].is_leaf()) continue;
-        least = std::min(least, tree.values[n * tree.width + k]);
-        most = std::max(most, tree.values[n * tree.width + k]);
+        const double handicap = handicaps[static_cast<std::size_t>(tree.nodes[n].is_leaf())];
+        least = std::min(least, tree.values[n * tree.width + k] + handicap);
+        most = std::max(most, tree.values[n * tree.width + k] - handicap);
       }
-      sums[tree.output + k].add(least / parts.divisor, most / parts.divisor);
+      sums_[tree.output + k].add(least / parts_.divisor, most / parts_.divisor);
     }
   }
-  Rounding bound;
-  // An offset has no known size, but no partial sum is further from the margin than the trees can reach. Each tree, the
-  // base and the offset itself bring one rounding.
-  if (parts.offset == Offset::last_column)
-    bound.relative = static_cast<double>(parts.trees.size() + 2) * float32_roundoff;
-  for (const Float32Sum& sum : sums)
-    bound.absolute = std::max(bound.absolute, sum.error() + bound.relative * sum.reach());
-  return bound;
-}
+
+  [[nodiscard]] Rounding bound() const {
+    if (!parts_.sums_in_float32) return {};
+    Rounding found;
+    // An offset has no known size, but no partial sum is further from the margin than the trees can reach. Each tree,
+    // the base and the offset itself bring one rounding.
+    if (parts_.offset == Offset::last_column) {
+      found.relative = static_cast<double>(parts_.trees.size() + 2) * float32_roundoff;
+    }
+    for (const Float32Sum& sum : sums_) {
+      found.absolute = std::max(found.absolute, sum.error() + found.relative * sum.reach());
+    }
+    return found;
+  }
+
+ private:
+  const EnsembleParts& parts_;
+  List<Float32Sum> sums_;  // There is one for each margin.
+};
 
 /// Returns the error of a margin that the link has scaled.
 [[nodiscard]] inline double scaled_error(const Link& link, const Rounding& margin) {
