@@ -31,7 +31,8 @@ def tree_shap(name: str, count: int, target: float, woodelf_target: float = 0, t
         board.add(title, peer, theirs.seconds, ours.seconds / count, target, gap(ours.answer, theirs.answer), limit)
         if name in ("leafwise", "tumours", "deep"):  # Where it is the fastest peer.
             theirs = peers.per_row(peers.shapiq_values(w.model), rows)
-            board.add(title, "shapiq", theirs.seconds, ours.seconds / count, 10, gap(ours.answer, theirs.answer), limit)
+            error, shapiq_target = gap(ours.answer, theirs.answer), 20 if name == "deep" else 10
+            board.add(title, "shapiq", theirs.seconds, ours.seconds / count, shapiq_target, error, limit)
         if woodelf_target:
             theirs = best_time(lambda: peers.woodelf_values(w.model)(rows))
             error = gap(ours.answer, theirs.answer)
@@ -150,8 +151,8 @@ def loading(kind: str) -> Job:
 
 def jobs() -> Iterator[tuple[str, Job]]:
     for name in ("boosted-6", "boosted-6, missing", "boosted-8", "boosted-8, missing"):
-        yield f"TreeSHAP, {name}, 4,000 rows", tree_shap(name, 4000, 20)
-    yield "TreeSHAP, boosted-6, 100,000 rows", tree_shap("boosted-6", 100_000, 50, 10)
+        yield f"TreeSHAP, {name}, 4,000 rows", tree_shap(name, 4000, 75 if name == "boosted-8" else 20)
+    yield "TreeSHAP, boosted-6, 100,000 rows", tree_shap("boosted-6", 100_000, 150, 10)
     yield "TreeSHAP, boosted-6, 100,000 rows, two threads each", tree_shap("boosted-6", 100_000, 50, threads=2)
     yield "TreeSHAP, boosted-6, 100,000 rows, on two threads", two_threads("boosted-6", 100_000)
     yield "TreeSHAP, deep, 512 rows, on two threads", two_threads("deep", 512)
@@ -164,7 +165,7 @@ def jobs() -> Iterator[tuple[str, Job]]:
     yield "Interactions, boosted-6, 10,000 rows", interactions
     yield "Interventional, boosted-6, 10,000 rows against 100", interventional("boosted-6", 10_000, 100, 200, 10)
     yield "Interventional, boosted-6, 100,000 rows against 10,000", interventional("boosted-6", 100_000, 10_000, 0, 10)
-    yield "Interventional, deep, 200 rows against 100", interventional("deep", 200, 100, 3, 0)
+    yield "Interventional, deep, 200 rows against 100", interventional("deep", 200, 100, 10, 0)
     yield "Prediction, boosted-6, 10,000 rows", prediction("boosted-6", 2)
     yield "Prediction, tumours, 10,000 rows", prediction("tumours", 5)
     yield "Fitting the tumour forest, whole", fitting

@@ -154,3 +154,50 @@ TEST_CASE("A deep tree walks a large background in parts", "[shap]") {
   CHECK(gap(explainer.explain(data).values.rowwise().sum().array() + explainer.base_value(), model.predict(data)) <
         1e-11);
 }
+
+TEST_CASE("The joint walk equals enumeration for backgrounds that end anywhere in a register or a part",
+          "[shap][simd]") {
+  const bool is_plain = GENERATE(false, true);
+  const Index background_rows = GENERATE(1, 9, 64, 65, 128, 131);
+  CAPTURE(is_plain, background_rows);
+  const limpid::TreeEnsemble model = random_ensemble(3, {.features = 4, .depth = 6, .is_plain = is_plain});
+  const Matrix background = awkward_rows(background_rows, 4, 2);
+  const Matrix data = awkward_rows(5, 4, 1);
+  List<double> weights;
+  for (Index row = 0; row < background_rows; ++row) weights.push_back(static_cast<double>(1 + row % 3));
+  Matrix expected(5, 4);
+  for (Index row = 0; row < 5; ++row) {
+    expected.row(row) = as_row(enumerate_shapley(all_worths(
+        4, [&](unsigned known) { return interventional_worth(model, data.row(row), known, 0, background, weights); })));
+  }
+  const limpid::TreeShap explainer(model, background, {.weights = weights});
+  for (const auto simd : supported_simd()) {
+    CHECK(gap(on_path(explainer, data, {.rows = 100, .simd = simd, .table_bias = 1e9}, false), expected) < 1e-12);
+  }
+}
+
+TEST_CASE("On a path of over 64 features, the joint walk gives a couple's few players their exact shares", "[shap]") {
+  // The two rows differ in six features, so the game has six players, whose slots lie in three sets.
+  const List<Index> players{1, 62, 64, 70, 127, 129};
+  const limpid::TreeEnsemble model = chain_tree(140, 140);
+  Matrix row = Matrix::Constant(1, 140, 9);
+  Matrix background = row;
+  for (Index p = 0; p < players.size(); ++p) (p % 2 == 0 ? background : row)(0, players[p]) = -9;
+  const Worths worths = all_worths(players.size(), [&](unsigned known) {
+    Matrix mixed = background;
+    for (Index p = 0; p < players.size(); ++p) {
+      if ((known >> p & 1U) != 0) mixed(0, players[p]) = row(0, players[p]);
+    }
+    return model.predict(mixed)(0, 0);
+  });
+  const auto shares = enumerate_shapley(worths);
+  const limpid::TreeShap explainer(model, background);
+  const limpid::ShapValues values = explainer.explain(row);
+  const limpid::ShapInteractions pairs = explainer.interactions(row);
+  for (Index j = 0; j < players.size(); ++j) {
+    CHECK_THAT(values(0, players[j]), WithinAbs(shares[j], 1e-12));
+    for (Index i = 0; i < j; ++i) {
+      CHECK_THAT(pairs(0, players[i], players[j]), WithinAbs(enumerate_pair(worths, i, j, false), 1e-12));
+    }
+  }
+}

@@ -18,12 +18,12 @@ struct Costs {
   double direct_pair_ratio = 0.3;      ///< A ratio: with pairs, what each slot adds to the edge's cost.
   double unlifted_ratio = 0.75;        ///< A ratio: the edges that are left after `EdgeLists::add` has lifted values.
 
-  // The joint walk, for each edge that a word of up to 64 rows still reaches.
-  double walk_visit = 60;           ///< To get there.
-  double walk_row = 5;              ///< To route each row of the word.
-  double walk_background_row = 10;  ///< To route each background row that is still alive.
-  double walk_couple = 3;           ///< To credit each living couple of a row and a background row,
-  double walk_couple_pair = 2;      ///< and with pairs, this times the square of the slots on top of that.
+  // The joint walk, for each edge that a word of up to 64 rows still reaches with a part of the background.
+  double walk_visit = 100;         ///< To get there.
+  double walk_row = 2;             ///< To route each row of the word, and to pass its credit up.
+  double walk_background_row = 1;  ///< To route each background row of the part.
+  double walk_couple = 3;          ///< To credit each living couple of a row and a background row,
+  double walk_couple_pair = 2;     ///< and with pairs, this times the square of the slots on top of that.
 
   // Making a table.
   double fill_leaf = 1000;            ///< For each leaf, once.

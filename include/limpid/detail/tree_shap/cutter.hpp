@@ -106,6 +106,9 @@ class Cutter {
 
   void estimate_walked_edges(const Paths<>& paths) {
     const double word = workload_.single_rows ? 1 : std::min<double>(rows_, rows_per_word);
+    const double part = background_ / std::ceil(background_ / most_part_rows);
+    const double walks = rows_ / word * background_ / part;
+    const double per_visit = costs_.walk_visit + costs_.walk_row * word + costs_.walk_background_row * part;
     edge_cycles_.resize(paths.size());
     alive_.resize(paths.size());
     alive_[0] = 1;
@@ -115,13 +118,11 @@ class Cutter {
       const double alive = alive_[node.parent] * either_meets(node.kept) / either_meets(paths[node.previous].kept);
       alive_[n] = alive;
       const double paired_slots = has_pairs_ ? node.slots : 0;
-      // A word gets here if any of its couples is alive. The expected number of those, up to 1, stands for that chance.
-      const double visits = rows_ / word * std::min(1.0, alive * word * background_);
-      const double route_rows = visits * (costs_.walk_visit + costs_.walk_row * word);
-      const double route_background =
-          costs_.walk_background_row * rows_ / word * background_ * std::min(1.0, alive * word);
+      // A word gets here with a part if any of their couples is alive. The expected number of those, up to 1, stands
+      // for that chance.
+      const double routing = walks * std::min(1.0, alive * word * part) * per_visit;
       const double per_couple = costs_.walk_couple + costs_.walk_couple_pair * paired_slots * paired_slots;
-      edge_cycles_[n] = costs_.edge_setup + route_rows + route_background + rows_ * background_ * alive * per_couple;
+      edge_cycles_[n] = costs_.edge_setup + routing + rows_ * background_ * alive * per_couple;
     }
   }
 

@@ -20,6 +20,7 @@ struct EdgeJob {
   const Direct<>& direct;
   const games::CoalitionWeights& weights;
   const Block& block;
+  simd::Simd simd;
   EdgeScratch& scratch;
 };
 
@@ -41,9 +42,7 @@ template <bool WithPairs>
 template <bool WithPairs>
 [[nodiscard]] Kernels interventional_kernels() {
   const auto follow_edges = [](const EdgeJob& job) {
-    for (const EdgeList& list : job.lists.lists()) {
-      JointWalk<WithPairs>(job.game, job.weights, job.lists, list, job.scratch.walk).add(job.block);
-    }
+    walk_jointly<WithPairs>(job.game, job.weights, job.lists, job.block, job.simd, job.scratch.walk);
   };
   return {.fill_table = fill_table<WithPairs>, .follow_edges = follow_edges, .count_background = count_background<>};
 }

@@ -25,7 +25,7 @@
 // Explaining a block of rows:
 //   patterns.hpp        finds each row's place in each table, and table_lookup.hpp adds what stands there
 //   direct.hpp          follows the edges in the path-dependent game, with the kernel in direct_pass.hpp
-//   joint_walk.hpp      follows the edges in the interventional game
+//   joint_walk.hpp      follows the edges in the interventional game, and row_word.hpp routes its rows
 //   columns.hpp         holds the sums, and moves them into the result
 //   link_scale.hpp      carries a finished row from the margin to the prediction
 //
@@ -41,6 +41,7 @@
 //   direct    The path-dependent game worked out edge by edge, without a table.
 //   couple    A row and a background row. It is *alive* on a path as long as no player is failed by both.
 //   word      Up to 64 rows that the joint walk takes together, with a bit for each.
+//   part      Up to 128 background rows that the joint walk takes together, with a SIMD lane for each.
 //   link      In the lists of edges, a `PairLink`. Elsewhere it is the model's function from margin to prediction.
 //   code      The byte that stands for a feature's value, on which splits are decided (detail/trees/row_coder.hpp).
 //   piece     A subtree that has a table.

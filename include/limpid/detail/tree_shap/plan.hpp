@@ -108,6 +108,7 @@ class Plan {
                            .direct = direct_,
                            .weights = weights_,
                            .block = block,
+                           .simd = workload_.simd,
                            .scratch = scratch.edges});
     columns_.add_to_results(block, results);
     if (game_.is_rescaled && is_last()) {
