@@ -81,7 +81,7 @@ TEST_CASE("explain names CatBoost's hashed labels by the words of the data and t
   CHECK_THAT(changed.dump(), !says("(label #"));
 }
 
-TEST_CASE("The loan service answers in the table's own words", "[examples]") {
+TEST_CASE("The loan service answers in the table's own words", "[examples][showcases]") {
   const std::filesystem::path folder = source_file("examples/data/loans");
   const Outcome outcome =
       run_program("loan_service", in_shell_quotes(folder / "pipeline.json") + in_shell_quotes(folder / "loans.csv") +

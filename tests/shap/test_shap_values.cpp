@@ -35,7 +35,7 @@ struct ForestTask {
 };
 
 /// One stump, whose left leaf is 1 + 2 * x1.
-limpid::TreeEnsemble with_a_linear_leaf(limpid::Link link) {
+limpid::TreeEnsemble with_a_linear_leaf(const limpid::Link& link) {
   limpid::Tree tree{.nodes = {{.feature = 0, .left = 1, .right = 2}, {}, {}}, .values = {0, 1, 3}, .covers = {2, 1, 1}};
   tree.linear_leaves.resize(3);
   tree.linear_leaves[1] = {.intercept = 1, .features = {1}, .slopes = {2}};

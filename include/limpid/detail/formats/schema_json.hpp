@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/core/schema.hpp>
+#include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/json/document.hpp>
 #include <limpid/detail/text/hashed_labels.hpp>
 #include <limpid/detail/text/spellings.hpp>
