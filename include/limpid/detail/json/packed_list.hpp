@@ -8,10 +8,11 @@
 
 namespace limpid::detail::json {
 
-/// Returns the number whose bytes start at `bytes`, the most significant first. Compilers make one load of this.
+/// Returns the number that the first of the bytes spell, the most significant first. Compilers make one load of this.
 template <class Number>
-[[nodiscard]] Number from_big_endian(const char* bytes) {
+[[nodiscard]] Number from_big_endian(std::string_view bytes) {
   constexpr std::size_t size = sizeof(Number);
+  assert(bytes.size() >= size);
   using Bits = std::conditional_t<size == sizeof(std::uint64_t), std::uint64_t, std::uint32_t>;
   const auto join = [bytes]<std::size_t... Place>(std::index_sequence<Place...>) {
     return ((Bits{static_cast<unsigned char>(bytes[Place])} << (8 * (size - 1 - Place))) | ...);
@@ -74,7 +75,8 @@ class PackedList {
     List<Number> numbers(static_cast<Index>(bytes_.size() / sizeof(Item)));
     const char* item = bytes_.data();
     for (Number& number : numbers) {
-      number = static_cast<Number>(from_big_endian<Item>(item));
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an item of one byte is a number, and keeps its sign.
+      number = static_cast<Number>(from_big_endian<Item>({item, sizeof(Item)}));
       item += sizeof(Item);
     }
     return numbers;

@@ -115,7 +115,7 @@ class UbjsonReader {
 
   template <class Number>
   Number take_big_endian() {
-    return from_big_endian<Number>(take_bytes(sizeof(Number)).data());
+    return from_big_endian<Number>(take_bytes(sizeof(Number)));
   }
 
   std::uint64_t take_length() {
