@@ -17,6 +17,7 @@ from harness import BUILD, Limpid, best_time, duration, print_head, print_row, p
 from sklearn import datasets, linear_model
 from workloads import synthetic, trained, workload
 
+MOST_STREAMING_SLOWDOWN = 1.7  # Of `explain shap` over the library call.
 BUDGET = 0.2
 
 # The name of each method, and the explain program's arguments for it.
@@ -131,11 +132,13 @@ def time_growth(limpid: Limpid) -> None:
 def time_streaming(limpid: Limpid) -> None:
     w, x = workload("boosted-6"), synthetic(1_000_000, seed=2)[0]
     files = f"--model {w.file} --data {write_csv('million', x)}"
-    print_head(["SHAP of 1,000,000 rows of boosted-6", "Library call", "`explain` to CSV", "`explain` to JSON"])
+    forms = ["`explain` to CSV", "`explain` to JSON"]
+    print_head(["SHAP of 1,000,000 rows of boosted-6", "Library call", *forms, "Target"])
     for threads, name in ((1, "One thread"), (2, "Two threads")):
         library = limpid("tree_shap", 0, model=w.file, data=x, threads=threads).seconds
         times = [time_program(f"shap {files} --threads {threads} --format {form}", 0) for form in ("csv", "json")]
-        print_row([name, duration(library), *(f"{duration(t)} ({t / library:.1f}x)" for t in times)])
+        target = f"{MOST_STREAMING_SLOWDOWN}x" + (", missed" if max(times) > MOST_STREAMING_SLOWDOWN * library else "")
+        print_row([name, duration(library), *(f"{duration(t)} ({t / library:.1f}x)" for t in times), target])
 
 
 def main() -> None:

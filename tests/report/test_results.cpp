@@ -392,3 +392,16 @@ TEST_CASE("A stage of an execution reports its share of the progress, and outliv
 }
 
 }  // namespace saving
+
+TEST_CASE("A row of numbers is written as its numbers are one by one", "[report]") {
+  const List<double> numbers =
+      GENERATE(List<double>(), List<double>(3, -2.2250738585072014e-308), List<double>({0.1, -0.0, 1e22, 5}),
+               List<double>({1, missing, limpid::infinity}));
+  const auto written = [](const auto& items) {
+    std::string text;
+    limpid::CsvWriter(text).numbered(7).values(items).value("a").values(items).end_line();
+    limpid::JsonWriter(text).open('[').value(items).value(items).close(']');
+    return text;
+  };
+  CHECK(written(Row(numbers)) == written(numbers));
+}

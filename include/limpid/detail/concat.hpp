@@ -4,23 +4,46 @@
 #include <cmath>
 #include <initializer_list>
 #include <limpid/detail/config.hpp>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
 namespace limpid::detail {
 
+/// No number is spelled with more characters than this.
+inline constexpr std::size_t room_for_number = 32;
+
 /// Appends a text or a number. A number takes the shortest form that reads back exactly, whatever the locale.
 template <class Part>
 void append(std::string& text, const Part& part) {
   if constexpr (std::is_arithmetic_v<Part> && !std::is_same_v<Part, char>) {
-    constexpr std::size_t longest_number = 32;
-    std::array<char, longest_number> digits;
+    std::array<char, room_for_number> digits;
     const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), part).ptr;
     text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
   } else {
     text += part;
   }
+}
+
+/// Returns whether there are numbers, and none is NaN or infinite.
+[[nodiscard]] inline bool are_finite_numbers(std::span<const double> numbers) {
+  for (const double number : numbers) {
+    if (!std::isfinite(number)) return false;
+  }
+  return !numbers.empty();
+}
+
+/// Appends one or more numbers as `append` does, with commas between them. They are spelled in place, without a copy.
+inline void append_numbers(std::string& text, std::span<const double> numbers) {
+  const std::size_t start = text.size();
+  text.resize(start + numbers.size() * (room_for_number + 1));
+  char* at = text.data() + start;
+  for (const double number : numbers) {
+    at = std::to_chars(at, at + room_for_number, number).ptr;
+    *at++ = ',';
+  }
+  text.resize(static_cast<std::size_t>(at - 1 - text.data()));
 }
 
 /// Refers to one argument of `concat`. With the types erased, a call site compiles to a few stores, where appending

@@ -37,6 +37,8 @@ class JsonWriter {
       detail::append(separate(), item);
     } else if constexpr (std::is_invocable_v<Value>) {
       item();
+    } else if constexpr (std::is_same_v<Value, Row>) {
+      write_row(item);
     } else {
       list(item, [&](const auto& entry) { value(entry); });
     }
@@ -99,6 +101,16 @@ class JsonWriter {
 
   LIMPID_ENTRY
   void write_text(std::string_view text);
+
+  void write_row(Row numbers) {
+    open('[');
+    if (detail::are_finite_numbers(numbers)) {
+      detail::append_numbers(out_, numbers);
+    } else {
+      for (const double number : numbers) value(number);
+    }
+    close(']');
+  }
 
   LIMPID_COLD void write_non_finite(double number) {
     if (std::isnan(number)) {

@@ -35,6 +35,13 @@ class CsvWriter {
   /// Writes a cell for each item of a container.
   template <class Items>
   CsvWriter& values(const Items& items) {
+    if constexpr (std::is_same_v<Items, Row>) {
+      if (detail::are_finite_numbers(items)) {
+        begin_cell();
+        detail::append_numbers(out_, items);
+        return *this;
+      }
+    }
     for (const auto& item : items) value(item);
     return *this;
   }

@@ -17,6 +17,19 @@ inline constexpr std::size_t max_line_bytes = std::size_t{1} << 27U;
 /// So much of a pipe is held in order to read it again.
 inline constexpr std::size_t max_held_bytes = std::size_t{1} << 30U;
 
+/// Returns how many bytes come before the first LF or CR, which may be all of them.
+[[nodiscard]] inline std::size_t length_to_line_end(std::string_view bytes) {
+  // Searching for one byte is fast. It goes piece by piece, so that an ending which the file never uses costs little.
+  constexpr std::size_t piece_bytes = 512;
+  for (std::size_t start = 0; start < bytes.size(); start += piece_bytes) {
+    const std::string_view piece = bytes.substr(start, piece_bytes);
+    const std::size_t feed = std::min(piece.find('\n'), piece.size());
+    const std::size_t length = std::min(piece.substr(0, feed).find('\r'), feed);
+    if (length < piece.size()) return start + length;
+  }
+  return bytes.size();
+}
+
 /// The lines of a stream, which may end in LF, CR LF or CR.
 LIMPID_DEFERRED
 class Lines {
@@ -69,9 +82,8 @@ class Lines {
   /// Reads on until the next line and two bytes after it are there, which tells CR from CR LF. Returns its length.
   std::size_t next_length() {
     for (std::size_t length = 0;; read_on()) {
-      const char* const line = bytes_.data() + at_;
       const std::size_t known = bytes_.size() - at_;
-      while (length < known && line[length] != '\n' && line[length] != '\r') ++length;
+      length += length_to_line_end(std::string_view(bytes_).substr(at_ + length));
       if (length > max_line_bytes) files::malformed("line ", number_ + 1, " is longer than the limit of 128 MiB");
       if (length + 1 < known || !has_more_) return length;
     }

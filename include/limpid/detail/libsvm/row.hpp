@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limpid/core/sparse_view.hpp>
 #include <limpid/detail/libsvm/lines.hpp>
+#include <limpid/detail/text/short_decimals.hpp>
 
 // lines.hpp says how this folder works.
 namespace limpid::detail::libsvm {
@@ -64,6 +65,27 @@ LIMPID_DEFERRED
   return {.position = *index, .value = *value};
 }
 
+/// Takes entries off the front of `rest` while each is one space, digits, a colon and a plain number. Most are like
+/// this, and they need no splitting, since a number finds its own end. All faults are left for `parse_entry` to name.
+inline void take_plain_entries(std::string_view& rest, List<SparseEntry>& entries) {
+  const char* const end = rest.data() + rest.size();
+  while (rest.starts_with(' ')) {
+    std::uint32_t index = 0;
+    const auto [colon, index_error] = std::from_chars(rest.data() + 1, end, index);
+    if (index_error != std::errc() || colon == end || *colon != ':') return;
+    double value = 0;
+    const char* next = text::read_short_decimal(colon + 1, end, value);
+    if (next == nullptr) {
+      const auto [long_end, value_error] = std::from_chars(colon + 1, end, value);
+      if (value_error != std::errc()) return;
+      next = long_end;
+    }
+    if (next != end && !text::is_space(*next)) return;
+    entries.push_back({.position = index, .value = value});
+    rest = {next, end};
+  }
+}
+
 /// Returns the label, or `missing` for a list of several.
 LIMPID_DEFERRED
 [[nodiscard]] double parse_label(std::string_view word) {
@@ -112,7 +134,10 @@ bool parse_row(std::string_view line, WrittenRow& row) {
     word = take_word(rest);
   }
   if (!lead.empty()) parse_lead(lead, row);
-  for (; !word.empty(); word = take_word(rest)) row.entries.push_back(parse_entry(word));
+  for (; !word.empty(); word = take_word(rest)) {
+    row.entries.push_back(parse_entry(word));
+    take_plain_entries(rest, row.entries);
+  }
   return true;
 }
 
