@@ -7,6 +7,7 @@ int main() try {
   bench::Jobs jobs;
   bench::add_tree_jobs(jobs);
   bench::add_method_jobs(jobs);
+  bench::add_local_jobs(jobs);
   bench::add_interface_jobs(jobs);
   bench::add_sparse_jobs(jobs);
   bench::add_catboost_jobs(jobs);

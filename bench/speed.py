@@ -6,6 +6,7 @@ import sys
 
 import speed_catboost
 import speed_linear
+import speed_local
 import speed_methods
 import speed_pipelines
 import speed_sparse
@@ -23,6 +24,7 @@ def main() -> int:
         *speed_trees.jobs(),
         *speed_sparse.jobs(),
         *speed_methods.jobs(),
+        *speed_local.jobs(),
         *speed_catboost.jobs(),
         *speed_linear.jobs(),
         *speed_pipelines.jobs(),

@@ -152,9 +152,8 @@ LIMPID_DEFERRED
   const Candidate candidate = space.candidate_of(point);
   double least = infinity;
   for (const Index row : problem.subject.background.representatives()) {
-    const Candidate real = space.background_candidate(row);
-    const double distance = space.distance(candidate, real);
-    if (distance < least && space.count_changes(real) > 0) least = distance;
+    const double distance = space.distance_to_row(candidate, row, least);
+    if (distance < least && space.count_changes(space.background_candidate(row)) > 0) least = distance;
   }
   return least;
 }

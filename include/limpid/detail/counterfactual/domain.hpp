@@ -47,6 +47,7 @@ struct Domain {
   [[nodiscard]] double nearest(double value) const {
     if (!may_move) return origin;
     if (may_stay && !is_changed(value)) return origin;
+    if (is_plain_within_bounds(value)) return value;
     if (is_special(value)) return value;
     if (!is_on_scale(value)) {
       if (std::find(choices.begin(), choices.end(), value) != choices.end()) return value;
@@ -83,6 +84,13 @@ struct Domain {
   [[nodiscard]] double distance_from_origin(double value) const { return distance(origin, value); }
 
  private:
+  /// Returns whether the variable is a number without steps or special values, whose bounds permit the value. Nearly
+  /// every value of a background row is such a one.
+  [[nodiscard]] bool is_plain_within_bounds(double value) const {
+    const bool is_plain = holding == nullptr && step == 0 && choices.empty();
+    return is_plain && value > lower && value < upper;
+  }
+
   [[nodiscard]] double nearest_in_bounds(double value) const {
     const double inside = std::clamp(step > 0 ? on_step(value, step, Rounding::nearest) : value, lower, upper);
     if (holding == nullptr || is_on_scale(inside)) return inside;

@@ -143,16 +143,28 @@ class SearchSpace {
     return total;
   }
 
+  /// Returns the distance from a candidate to a background row, or some number of at least `limit` if it is that far.
+  [[nodiscard]] double distance_to_row(const Candidate& candidate, Index row, double limit) const {
+    const DataView& rows = subject_.background.rows();
+    double total = 0;
+    for (Index v = 0; v < size() && total < limit; ++v) {
+      total += domains_[v].distance(candidate[v], read_variable(v, [&](Index j) { return rows(row, j); }));
+    }
+    return total;
+  }
+
  private:
-  /// `value(j)` gives the row's value in column j.
+  /// `value(j)` gives a row's value in column j.
+  template <class Value>
+  [[nodiscard]] double read_variable(Index v, const Value& value) const {
+    const auto& coding = holdings_[v].coding;
+    return coding ? static_cast<double>(coding->level_of(value)) : value(subject_.variables[v].first_column());
+  }
+
   template <class Value>
   [[nodiscard]] Candidate read_candidate(const Value& value) const {
     Candidate candidate(size());
-    for (Index v = 0; v < size(); ++v) {
-      const auto& coding = holdings_[v].coding;
-      candidate[v] =
-          coding ? static_cast<double>(coding->level_of(value)) : value(subject_.variables[v].first_column());
-    }
+    for (Index v = 0; v < size(); ++v) candidate[v] = read_variable(v, value);
     return candidate;
   }
 

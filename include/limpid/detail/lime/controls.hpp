@@ -2,9 +2,108 @@
 #include <array>
 #include <limpid/core/ranking.hpp>
 #include <limpid/detail/lime/term_products.hpp>
-#include <optional>
+#include <limpid/detail/math/cross_products.hpp>
 
 namespace limpid::detail::lime {
+
+/// The standard normal distribution's octiles, to two decimals.
+inline constexpr std::array<double, 7> octiles{-1.15, -0.67, -0.32, 0.0, 0.32, 0.67, 1.15};
+
+/// The kernels below work on all the hinges of a term at once, in this many lanes.
+inline constexpr std::size_t hinge_lanes = 8;
+using PerHinge = std::array<double, hinge_lanes>;
+
+/// A term's controls. With u its offset in normal SDs, each is the bend max(u - at, 0) less the line that fits it best.
+struct Curve {
+  const double* offsets = nullptr;
+  double per_sd = 1;  ///< It turns an offset into u.
+  List<char> is_in_spread{};
+  Index hinges = 0;
+  PerHinge at{};
+  PerHinge base{};
+  PerHinge slope{};
+};
+
+template <class P>
+[[nodiscard]] LIMPID_INLINE P bend(const P& u, const P& at) {
+  return if_greater(u, at, u - at, P::zero());
+}
+
+/// What the line through each bend is fitted from.
+struct BendSums {
+  PerHinge bends{};
+  PerHinge squares{};
+  PerHinge products{};  ///< These are with u less its mean.
+};
+
+/// The kernel that sums the bends of a curve over `count` samples.
+struct SumBends {
+  const Curve& curve;
+  Index count;
+  double mean;
+  BendSums& sums;
+
+  template <std::size_t Bytes>
+  LIMPID_INLINE void run() const {
+    using P = simd::Doubles<Bytes>;
+    for (std::size_t lane = 0; lane < hinge_lanes; lane += Bytes / sizeof(double)) {
+      const P at = P::load(&curve.at[lane]);
+      P bends = P::zero();
+      P squares = P::zero();
+      P products = P::zero();
+      for (Index n = 0; n < count; ++n) {
+        const P u = P::all(curve.offsets[n] * curve.per_sd);
+        const P bent = bend(u, at);
+        bends = bends + bent;
+        squares = multiply_add(bent, bent, squares);
+        products = multiply_add(bent, u - P::all(mean), products);
+      }
+      bends.store(&sums.bends[lane]);
+      squares.store(&sums.squares[lane]);
+      products.store(&sums.products[lane]);
+    }
+  }
+};
+
+/// The kernel that writes the controls of `count` samples from `first` on, in rows that lie `stride` places apart. It
+/// stores whole packs from left to right, so each overwrites what the one before wrote in excess.
+struct WriteControls {
+  const List<Curve>& curves;
+  const List<double>& squashed;  ///< It has `hinge_lanes` numbers for each sample, of which the first `paired` count.
+  Index paired;
+  Index first;
+  Index count;
+  double* rows;
+  Index stride;
+
+  template <std::size_t Bytes>
+  LIMPID_INLINE void run() const {
+    using P = simd::Doubles<Bytes>;
+    Index column = 0;
+    for (const Curve& curve : curves) {
+      for (Index hinge = 0; hinge < curve.hinges; hinge += P::size) {
+        const P at = P::load(curve.at.data() + hinge);
+        const P base = P::load(curve.base.data() + hinge);
+        const P slope = P::load(curve.slope.data() + hinge);
+        for (Index i = 0; i < count; ++i) {
+          const P u = P::all(curve.offsets[first + i] * curve.per_sd);
+          const P control = curve.is_in_spread[first + i] != 0 ? bend(u, at) - base - slope * u : P::zero();
+          control.store(rows + i * stride + column + hinge);
+        }
+      }
+      column += curve.hinges;
+    }
+    for (Index later = 1; later < paired; ++later) {
+      for (Index earlier = 0; earlier < later; earlier += P::size) {
+        for (Index i = 0; i < count; ++i) {
+          const double* const values = squashed.data() + (first + i) * Index{hinge_lanes};
+          (P::all(values[later]) * P::load(values + earlier)).store(rows + i * stride + column + earlier);
+        }
+      }
+      column += later;
+    }
+  }
+};
 
 /// Further columns of the regression, which soak up the model's curvature. Each has mean 0 and no linear part, and is 0
 /// where its spread has been left, so they take noise out of the slopes and leave their expected values as they are.
@@ -14,30 +113,28 @@ LIMPID_DEFERRED
 class Controls {
  public:
   /// `terms` are those of the regression. The samples must outlive it.
-  Controls(const Neighbourhood& samples, const List<Index>& terms) : normal_sd_(samples.normal_sd) {
+  Controls(const Neighbourhood& samples, const List<Index>& terms) : count_(samples.samples()) {
     for (const Index t : strongest(samples, terms)) {
-      const Curve& curve = curves_.emplace_back(curve_of(samples.terms[t], samples.samples()));
-      size_ += curve.hinges.size();
-      if (!curve.hinges.empty() && paired_ < most_paired) size_ += paired_++;
+      const Curve& curve = curves_.emplace_back(curve_of(samples.terms[t], samples.normal_sd));
+      size_ += curve.hinges;
+      if (curve.hinges > 0 && paired_ < most_paired) pair_with_earlier(curve);
     }
   }
 
   [[nodiscard]] Index size() const { return size_; }
 
-  /// Writes the `size()` controls of one sample.
-  void write(Index sample, double* out) const {
-    std::array<double, most_paired> squashed{};
-    std::size_t paired = 0;
-    for (const Curve& curve : curves_) {
-      const double u = curve.offsets[sample] / normal_sd_;
-      const double presence = curve.is_in_spread[sample];
-      for (const Hinge& hinge : curve.hinges) *out++ = presence * (bend(u, hinge.at) - hinge.base - hinge.slope * u);
-      if (curve.hinges.empty() || paired == squashed.size()) continue;
-      // The squashed values are centred and independent, so their products have neither a mean nor a linear part.
-      squashed[paired] = presence * (squash(u) - curve.mean_squashed);
-      for (std::size_t other = 0; other < paired; ++other) *out++ = squashed[paired] * squashed[other];
-      ++paired;
-    }
+  /// Writes the `size()` controls of `count` samples from `first` on, from `column` on in the first rows of `block`.
+  /// It also overwrites up to 7 cells after them, for which a padded table has room.
+  void write(Index first, Index count, math::PaddedTable& block, Index column,
+             simd::Simd simd = simd::widest_simd()) const {
+    assert(count <= block.rows() && column + size_ <= block.cols());
+    simd::dispatch(simd, WriteControls{.curves = curves_,
+                                       .squashed = squashed_,
+                                       .paired = paired_,
+                                       .first = first,
+                                       .count = count,
+                                       .rows = block.row(0) + column,
+                                       .stride = block.stride()});
   }
 
  private:
@@ -47,62 +144,46 @@ class Controls {
   static constexpr Index most_paired = 6;
   static constexpr Index spare_samples_per_curved = 100;
 
-  /// The standard normal distribution's octiles, to two decimals.
-  static constexpr std::array<double, 7> octiles{-1.15, -0.67, -0.32, 0.0, 0.32, 0.67, 1.15};
+  [[nodiscard]] auto u_of(const Curve& curve) const {
+    return Eigen::Map<const Eigen::ArrayXd>(curve.offsets, count_) * curve.per_sd;
+  }
 
-  /// A bend, and the line that fits it best.
-  struct Hinge {
-    double at = 0;
-    double base = 0;
-    double slope = 0;
-  };
-
-  struct Curve {
-    const double* offsets = nullptr;
-    List<char> is_in_spread{};
-    List<Hinge> hinges{};
-    double mean_squashed = 0;
-  };
-
-  /// This is max(u - at, 0) without a branch.
-  [[nodiscard]] static double bend(double u, double at) { return (u - at + std::abs(u - at)) / 2; }
-  [[nodiscard]] static double squash(double u) { return u / std::sqrt(1 + u * u); }
-
-  [[nodiscard]] Curve curve_of(const Term& term, Index count) const {
-    Curve curve{.offsets = term.dense.data(), .is_in_spread = List<char>(count, 1)};
+  /// A bend gets no hinge where bounds or steps leave the values so few that it is a line over them.
+  [[nodiscard]] Curve curve_of(const Term& term, double normal_sd) const {
+    constexpr double least_curved_share = 1e-6;  // Of the variance. It lies far above the rounding of these sums.
+    Curve curve{.offsets = term.dense.data(), .per_sd = 1 / normal_sd, .is_in_spread = List<char>(count_, 1)};
     for (const Index n : term.sparse.samples) curve.is_in_spread[n] = 0;
-    List<double> values(curve.offsets, curve.offsets + count);
-    for (double& u : values) {
-      u /= normal_sd_;
-      curve.mean_squashed += squash(u) / static_cast<double>(count);
-    }
-    const double mean = math::mean(values);
-    const double variance = math::square(math::standard_deviation(values));
-    if (variance == 0) return curve;
-    for (const double at : octiles) {
-      if (const std::optional<Hinge> hinge = hinge_at(at, values, mean, variance)) curve.hinges.push_back(*hinge);
+    const double* const end = curve.offsets + count_;
+    if (std::adjacent_find(curve.offsets, end, std::not_equal_to()) == end) return curve;
+    const double mean = u_of(curve).mean();
+    const double variance = (u_of(curve) - mean).square().mean();
+
+    std::copy(octiles.begin(), octiles.end(), curve.at.begin());
+    BendSums sums;
+    simd::dispatch(simd::widest_simd(), SumBends{.curve = curve, .count = count_, .mean = mean, .sums = sums});
+    const auto count = static_cast<double>(count_);
+    for (std::size_t i = 0; i < octiles.size(); ++i) {
+      const double mean_bend = sums.bends[i] / count;
+      const double slope = sums.products[i] / count / variance;
+      const double curved = sums.squares[i] / count - mean_bend * mean_bend - slope * slope * variance;
+      if (!(curved > least_curved_share * variance)) continue;
+      const auto hinge = static_cast<std::size_t>(curve.hinges++);
+      curve.at[hinge] = octiles[i];
+      curve.base[hinge] = mean_bend - slope * mean;
+      curve.slope[hinge] = slope;
     }
     return curve;
   }
 
-  /// There is none where bounds or steps leave the values so few that the bend is a line over them.
-  [[nodiscard]] static std::optional<Hinge> hinge_at(double at, const List<double>& values, double mean,
-                                                     double variance) {
-    constexpr double least_curved_share = 1e-6;  // Of the variance. It lies far above the rounding of these sums.
-    double sum = 0;
-    double squares = 0;
-    double products = 0;
-    for (const double u : values) {
-      const double bent = bend(u, at);
-      sum += bent;
-      squares += bent * bent;
-      products += bent * (u - mean);
+  /// The squashed values are centred and independent, so their products have neither a mean nor a linear part.
+  void pair_with_earlier(const Curve& curve) {
+    const Eigen::ArrayXd squashed = u_of(curve) / (1 + u_of(curve).square()).sqrt();
+    const double mean = squashed.mean();
+    squashed_.resize(count_ * Index{hinge_lanes}, 0.0);
+    for (Index n = 0; n < count_; ++n) {
+      if (curve.is_in_spread[n] != 0) squashed_[n * Index{hinge_lanes} + paired_] = squashed[n] - mean;
     }
-    const auto count = static_cast<double>(values.size());
-    const double slope = products / count / variance;
-    const double curved = squares / count - math::square(sum / count) - slope * slope * variance;
-    if (curved <= least_curved_share * variance) return std::nullopt;
-    return Hinge{.at = at, .base = sum / count - slope * mean, .slope = slope};
+    size_ += paired_++;
   }
 
   /// Returns the spreads that vary most with the prediction, as many as there are samples to spare for.
@@ -123,9 +204,10 @@ class Controls {
     return chosen;
   }
 
-  double normal_sd_;
-  List<Curve> curves_;  // The strongest comes first.
-  Index paired_ = 0;    // So many of them have products too.
+  Index count_;
+  List<Curve> curves_;     // The strongest comes first.
+  Index paired_ = 0;       // So many of them have products too.
+  List<double> squashed_;  // `WriteControls` says how these lie.
   Index size_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/detail/lime/controls.hpp>
+#include <limpid/detail/lime/dense_columns.hpp>
 #include <limpid/detail/lime/regression.hpp>
 #include <limpid/detail/math/least_squares.hpp>
 
@@ -63,11 +64,11 @@ class DirectSolver {
     return columns;
   }
 
-  /// Completes a row that holds a sample's offsets, and multiplies it by the square root of the sample's weight.
+  /// Completes a row that holds a sample's offsets and controls, and multiplies it by the square root of the sample's
+  /// weight.
   void complete_row(Index sample, double* row) const {
     const Index target = target_column();
     row[intercept_column] = 1;
-    controls_.write(sample, row + first_control_column());
     row[target] = samples_.changes[sample];
     if (const double root = std::sqrt(regression_.weights[sample]); root != 1) {
       std::transform(row, row + target + 1, row, [root](double x) { return x * root; });
@@ -79,11 +80,23 @@ class DirectSolver {
     const Index columns = target_column() + 1;
     math::CrossProducts gram(columns, columns, math::Cells::upper_triangle);
     math::PaddedTable block(block_rows, columns);
+    List<DenseColumn> dense;
+    List<Index> others;
+    for (Index i = 0; i < terms_.size(); ++i) {
+      const Term& term = samples_.terms[terms_[i]];
+      if (term.is_only_dense()) {
+        dense.push_back({.values = term.dense.data(), .column = term_column(i)});
+      } else {
+        others.push_back(i);
+      }
+    }
     for (Index first = 0; first < samples_.samples(); first += block_rows) {
       const Index count = std::min(block_rows, samples_.samples() - first);
-      for (Index i = 0; i < terms_.size(); ++i) {
+      simd::dispatch(simd::widest_simd(), WriteColumns{dense, first, count, block.row(0), block.stride()});
+      for (const Index i : others) {
         samples_.terms[terms_[i]].write(first, count, block.row(0) + term_column(i), block.stride());
       }
+      controls_.write(first, count, block, first_control_column());
       for (Index n = 0; n < count; ++n) complete_row(first + n, block.row(n));
       gram.add(block, block, count);
     }

@@ -14,7 +14,7 @@
 //      game, each active player is one term (game_sampler.hpp).
 //   3. The model predicts the samples.
 //   4. A weighted ridge regression of the changes on the terms gives their coefficients (surrogate.hpp). It is solved
-//      directly (direct_solver.hpp), or for thousands of terms by iteration (iterative_solver.hpp).
+//      directly (direct_solver.hpp), or for many hundreds of terms by iteration (iterative_solver.hpp).
 //   5. The coefficients become slopes, jumps and contributions (entries.hpp).
 //
 // The default sampling has the textbook's expected slopes, and cuts their variance in three ways: the kernel is folded

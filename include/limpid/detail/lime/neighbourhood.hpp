@@ -54,6 +54,8 @@ struct Term {
   /// It is a spread that was drawn evenly, and its sparse part only cancels the dense one. Only such have controls.
   bool is_even_spread = false;
 
+  [[nodiscard]] bool is_only_dense() const { return !dense.empty() && sparse.size() == 0; }
+
   /// Returns how large a coefficient looks in the result.
   [[nodiscard]] double size(double coefficient) const {
     return std::abs(is_slope ? coefficient : coefficient * reference);
@@ -83,6 +85,9 @@ struct Neighbourhood {
 /// Up to this many terms, the regression is solved from its cross products, whose cost grows with the square of the
 /// terms. Beyond it a few dozen passes over the samples are cheaper.
 inline constexpr Index most_direct_terms = 1024;
+
+/// Samples of equal weight need only a dozen passes, which pay from this many terms on.
+inline constexpr Index most_direct_even_terms = 512;
 
 /// Returns the logarithm of the kernel exp(-distance^2 / 2 width^2).
 [[nodiscard]] inline double log_kernel(double distance, double width) { return -math::square(distance / width) / 2; }

@@ -12,7 +12,12 @@ struct Regression {
     // grows by the same factor, up to one that leaves room below a double's limit of about e^709.
     constexpr double largest_log_factor = 600;
     const double heaviest = *std::max_element(samples.log_weights.begin(), samples.log_weights.end());
-    for (const double log_weight : samples.log_weights) weights.push_back(std::exp(log_weight - heaviest));
+    weights.assign(samples.samples(), 1.0);
+    for (Index n = 0; n < weights.size(); ++n) {
+      if (samples.log_weights[n] == heaviest) continue;
+      weights[n] = std::exp(samples.log_weights[n] - heaviest);
+      is_even = false;
+    }
     total_weight = math::sum(weights);
     ridge = penalty * std::exp(std::min(-heaviest, largest_log_factor));
   }
@@ -45,6 +50,7 @@ struct Regression {
 
   const Neighbourhood& samples;
   List<double> weights;
+  bool is_even = true;  ///< All weights are 1.
   double total_weight = 0;
   double ridge = 0;
 };

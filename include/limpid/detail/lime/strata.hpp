@@ -8,7 +8,7 @@ namespace limpid::detail::lime {
 
 /// Deals each coordinate of the samples every one of `count` equally likely strata once.
 ///
-/// Up to `most_direct_terms` even coordinates come from a lattice. Otherwise they are all one random order, each
+/// Up to `most_direct_even_terms` even coordinates come from a lattice. Otherwise they are all one random order, each
 /// started at another place. Those are as unrelated as separate shuffles, and a table of thousands of normal columns
 /// then takes the memory of two, which stay in the cache.
 LIMPID_DEFERRED
@@ -17,7 +17,7 @@ class Strata {
   Strata(Index count, Index coordinates, bool is_even, Random& random) : count_(count) {
     assert(coordinates <= count);
     if (is_even) scores_ = math::normal_scores(count);
-    if (is_even && coordinates <= most_direct_terms) {
+    if (is_even && coordinates <= most_direct_even_terms) {
       lattice_.emplace(count, coordinates, random);
       return;
     }

@@ -34,7 +34,7 @@ class SurrogateFitter {
   }
 
   [[nodiscard]] Surrogate fit() && {
-    if (samples_.terms.size() > most_direct_terms) {
+    if (samples_.terms.size() > (regression_.is_even ? most_direct_even_terms : most_direct_terms)) {
       fit_wide();
     } else {
       fit_directly();

@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/core/random.hpp>
+#include <limpid/detail/lime/dense_columns.hpp>
 #include <limpid/detail/lime/neighbourhood.hpp>
 #include <limpid/detail/lime/regressor.hpp>
 #include <limpid/detail/lime/strata.hpp>
@@ -41,6 +42,11 @@ class TableSampler {
     for (const Regressor& regressor : regressors) {
       const Index first_term = samples_.terms.size();
       Draws& draws = draws_.emplace_back(draw(regressor));
+      if (!draws.offsets.empty()) {
+        const Index j = regressor.column;
+        spreads_.push_back(
+            {.values = draws.offsets.data(), .column = j, .base = subject.row[j], .scale = regressor.sd});
+      }
       draws.first_term = first_term;
       draws.terms = samples_.terms.size() - first_term;
       for (Index t = first_term; t < samples_.terms.size(); ++t) {
@@ -55,10 +61,13 @@ class TableSampler {
   /// Fills a batch with the rows of the samples from `first` on.
   void make_rows(Index first, Matrix& batch) const {
     const Index features = subject_.features();
-    for (Index i = 0; i < batch.rows(); ++i) std::copy_n(subject_.row.data(), features, batch.data() + i * features);
+    if (spreads_.size() < features) {
+      for (Index i = 0; i < batch.rows(); ++i) std::copy_n(subject_.row.data(), features, batch.data() + i * features);
+    }
+    simd::dispatch(simd::widest_simd(), WriteColumns{spreads_, first, batch.rows(), batch.data(), features});
     for (Index r = 0; r < regressors_.size(); ++r) {
       const Regressor& regressor = regressors_[r];
-      if (!draws_[r].offsets.empty()) write_numbers(regressor, draws_[r].offsets.data() + first, batch);
+      if (!draws_[r].offsets.empty() && !regressor.grid.is_free()) move_onto_grid(regressor, batch);
       draws_[r].replaced.visit(first, batch.rows(), [&](Index i, double value) {
         write_value(regressor, value, batch.data() + i * features);
       });
@@ -66,14 +75,10 @@ class TableSampler {
   }
 
  private:
-  void write_numbers(const Regressor& regressor, const double* offsets, Matrix& batch) const {
-    const double own = subject_.row[regressor.column];
-    const bool is_free = regressor.grid.is_free();
-    double* cell = batch.data() + regressor.column;
-    for (Index i = 0; i < batch.rows(); ++i) {
-      const double value = own + regressor.sd * offsets[i];
-      cell[i * batch.cols()] = is_free ? value : regressor.grid.nearest(value);
-    }
+  static void move_onto_grid(const Regressor& regressor, Matrix& batch) {
+    const Grid grid = regressor.grid;
+    double* const cells = batch.data() + regressor.column;
+    for (Index i = 0; i < batch.rows(); ++i) cells[i * batch.cols()] = grid.nearest(cells[i * batch.cols()]);
   }
 
   void write_value(const Regressor& regressor, double value, double* row) const {
@@ -290,7 +295,8 @@ class TableSampler {
   Random random_;
   Neighbourhood samples_;
   Strata<> strata_;
-  List<Draws> draws_;  // There is one for each regressor.
+  List<Draws> draws_;          // There is one for each regressor.
+  List<DenseColumn> spreads_;  // The values of the regressors that have offsets.
 };
 
 }  // namespace limpid::detail::lime

@@ -60,6 +60,19 @@ LIMPID_DEFERRED
   return sum;
 }
 
+/// Returns the sum of the squares of the term's offsets in all `count` samples.
+LIMPID_DEFERRED
+[[nodiscard]] double sum_of_squares(const Term& term, Index count) {
+  const double* const dense = term.dense.empty() ? nullptr : term.dense.data();
+  double sum = 0;
+  if (dense != nullptr) simd::dispatch(simd::widest_simd(), DotKernel{dense, dense, count, sum});
+  for (Index i = 0; i < term.sparse.size(); ++i) {
+    const double value = term.sparse.values[i];
+    sum += value * (dense == nullptr ? value : value + 2 * dense[term.sparse.samples[i]]);
+  }
+  return sum;
+}
+
 /// Adds `factor` times the term's offsets to `values`.
 LIMPID_DEFERRED
 void add_multiple(const Term& term, double factor, List<double>& values) {

@@ -13,7 +13,7 @@ namespace limpid::detail::math {
 [[nodiscard]] inline double normal_above(double x) { return std::erfc(x / std::numbers::sqrt2) / 2; }
 
 /// Returns the standard normal quantiles at the middles of `count` equal shares, in rising order. Newton's method finds
-/// them from the centre outward, each from the one before.
+/// them from the centre outward, each from Taylor's series at the one before, so that one step is mostly enough.
 [[nodiscard]] inline List<double> normal_scores(Index count) {
   constexpr double last_step = 1e-7;  // The error that is left is about the square of the last step.
   List<double> scores(count, 0.0);
@@ -21,12 +21,16 @@ namespace limpid::detail::math {
   for (Index i = (count + 1) / 2; i < count; ++i) {
     const double share_above = ratio(2 * (count - i) - 1, 2 * count);
     double step = infinity;
+    double per_share = 0;
     while (std::abs(step) > last_step) {
-      step = (normal_above(x) - share_above) / normal_density(x);
+      per_share = 1 / normal_density(x);
+      step = (normal_above(x) - share_above) * per_share;
       x += step;
     }
     scores[i] = x;
     scores[count - 1 - i] = -x;
+    const double gap = per_share / static_cast<double>(count);
+    x += gap + gap * gap * (x / 2 + gap * (1 + 2 * x * x) / 6);
   }
   return scores;
 }
@@ -62,9 +66,8 @@ class Lattice {
     constexpr int tries = 64;                    // More would find slightly better ones, at a proportional cost.
 
     List<Index> coprimes;
-    List<double> unevenness(count_, infinity);
+    const List<double> unevenness = unevenness_of_all();
     for (Index a = 1; a < count_; ++a) {
-      unevenness[a] = plane_unevenness(a);
       if (unevenness[a] < infinity) coprimes.push_back(a);
     }
 
@@ -77,7 +80,9 @@ class Lattice {
       for (int trial = 0; trial < tries; ++trial) {
         const Index a = coprimes[random.below(coprimes.size())];
         double with_earlier = 0;
-        for (const Index inverse : inverses) with_earlier += unevenness[a * inverse % count_];
+        for (Index i = 0; i < inverses.size() && with_earlier <= best.first; ++i) {
+          with_earlier += unevenness[a * inverses[i] % count_];
+        }
         best = std::min(best, {with_earlier, a});
       }
       generators.push_back(best.second);
@@ -102,8 +107,25 @@ class Lattice {
     return strata;
   }
 
-  /// Returns how unevenly the generators 1 and `a` cover their plane, or infinity unless `a` and the count are coprime.
-  /// The measure is a sum over the lattice's shortest dual vectors (rest, times), which Euclid's algorithm lists.
+  /// Returns the `plane_unevenness` of each number below the count, or infinity where the two share a factor.
+  [[nodiscard]] List<double> unevenness_of_all() const {
+    List<double> unevenness(count_, 0.0);
+    for (Index factor = 2, rest = count_; rest > 1; ++factor) {
+      if (rest % factor != 0) continue;
+      for (Index a = 0; a < count_; a += factor) unevenness[a] = infinity;
+      while (rest % factor == 0) rest /= factor;
+    }
+    for (Index a = 1; 2 * a <= count_; ++a) {
+      if (unevenness[a] == infinity) continue;
+      unevenness[a] = plane_unevenness(a);
+      // The mirror image has the same dual vectors, after one more.
+      if (2 * a < count_) unevenness[count_ - a] = unevenness[a] + square(ratio(1, count_ - a));
+    }
+    return unevenness;
+  }
+
+  /// Returns how unevenly the generators 1 and `a` cover their plane, where `a` is coprime to the count. The measure is
+  /// a sum over the lattice's shortest dual vectors (rest, times), which Euclid's algorithm lists.
   [[nodiscard]] double plane_unevenness(Index a) const {
     double total = 0;
     auto rest_before = static_cast<std::uint32_t>(count_);  // Dividing is faster in 32 bits.
@@ -116,8 +138,7 @@ class Lattice {
       times_before = std::exchange(times, times_before + quotient * times);
       rest_before = std::exchange(rest, rest_before - quotient * rest);
     }
-    const bool is_coprime = rest_before == 1;
-    return is_coprime ? total : infinity;
+    return total;
   }
 
   /// Returns the b for which a * b is 1 modulo the count, by the extended form of Euclid's algorithm.
