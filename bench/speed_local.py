@@ -1,4 +1,4 @@
-"""LIME, counterfactuals and anchors with a squashed linear model, on wide and on long tables. Times are for one call."""
+"""LIME, counterfactuals and anchors with a squashed linear model, on wide and on long tables."""
 
 from __future__ import annotations
 

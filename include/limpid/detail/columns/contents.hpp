@@ -98,8 +98,10 @@ struct Contents {
 
   /// Returns whether a value is a point on the column's scale: finite, no marker, and not apart from the rest.
   [[nodiscard]] bool is_on_scale(double value) const {
-    const Special* const entry = special(value);
-    return std::isfinite(value) && !markers.hold(value) && (entry == nullptr || entry->role == Role::dominant);
+    for (const Special& entry : specials) {
+      if (entry.role != Role::dominant && entry.value == value) return false;
+    }
+    return std::isfinite(value) && !markers.hold(value);
   }
 
   /// Returns whether a special value is no amount at all: a marker, or one that lies apart and is plainly a code for

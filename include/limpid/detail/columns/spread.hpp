@@ -20,14 +20,22 @@ struct Spread {
 };
 
 /// Returns the distance from `centre` that has rank `rank`, counted from 0, among those of the sorted values. The
-/// `rank` + 1 nearest values are neighbours in the list, so one pass over such windows replaces a second sort.
+/// `rank` + 1 nearest values are neighbours in the list, so a search among such windows replaces a second sort.
 [[nodiscard]] inline double nth_deviation(const List<double>& ordered, double centre, Index rank) {
   assert(rank >= 0 && rank < ordered.size());
-  double least = infinity;
-  for (Index first = 0; first + rank < ordered.size(); ++first) {
-    least = std::min(least, std::max(centre - ordered[first], ordered[first + rank] - centre));
+  const auto reach = [&](Index first) { return std::max(centre - ordered[first], ordered[first + rank] - centre); };
+  // The reach falls while a window's lower end is the further one, and rises from then on.
+  Index low = 0;
+  Index high = ordered.size() - 1 - rank;
+  while (high - low > 1) {
+    const Index middle = std::midpoint(low, high);
+    if (centre - ordered[middle] > ordered[middle + rank] - centre) {
+      low = middle;
+    } else {
+      high = middle;
+    }
   }
-  return least;
+  return std::min(reach(low), reach(high));
 }
 
 [[nodiscard]] inline double median_absolute_deviation(const List<double>& ordered, double median) {
@@ -52,8 +60,12 @@ LIMPID_DEFERRED
     spread.deviation = spread.sd;
   }
 
-  spread.values.resize(std::min(ordered.size(), most_kept_values));
-  const Index gaps = std::max<Index>(1, spread.values.size() - 1);
+  if (ordered.size() <= most_kept_values) {
+    spread.values = ordered;
+    return spread;
+  }
+  constexpr Index gaps = most_kept_values - 1;
+  spread.values.resize(most_kept_values);
   for (Index i = 0; i < spread.values.size(); ++i) spread.values[i] = ordered[i * (ordered.size() - 1) / gaps];
   return spread;
 }

@@ -1,5 +1,6 @@
 #pragma once
 #include <cmath>
+#include <limpid/detail/math/statistics.hpp>
 
 // Rounds values to multiples of a step, so that answers read as a person would write them: 3.1, not 3.1000000000000005.
 namespace limpid::detail::counterfactual {
@@ -12,12 +13,12 @@ enum class Rounding { down, nearest, up };
   constexpr double count_tolerance = 4e-16;       // This is about two units in a double's last place.
 
   // Dividing by a whole number rounds only once, whereas multiplying by 0.1 carries that number's own error.
-  const double steps_in_one = std::round(1 / step);
+  const double steps_in_one = math::nearest_whole(1 / step);
   const bool divides_one = std::abs(steps_in_one * step - 1) < reciprocal_tolerance;
   const double steps = divides_one ? value * steps_in_one : value / step;
 
   // A value that lies on a step but for rounding must stay there, whichever way is asked for.
-  double whole = std::round(steps);
+  double whole = math::nearest_whole(steps);
   const bool is_on_step = std::abs(steps - whole) <= count_tolerance * std::abs(steps);
   if (!is_on_step && rounding == Rounding::down) whole = std::floor(steps);
   if (!is_on_step && rounding == Rounding::up) whole = std::ceil(steps);

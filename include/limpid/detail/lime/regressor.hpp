@@ -65,7 +65,7 @@ struct Grid {
   [[nodiscard]] bool is_free() const { return step == 0 && range.lower == -infinity && range.upper == infinity; }
 
   [[nodiscard]] double nearest(double value) const {
-    if (step > 0) value = std::round(value / step) * step;
+    if (step > 0) value = math::nearest_whole(value / step) * step;
     return std::clamp(value, range.lower, range.upper);
   }
 };

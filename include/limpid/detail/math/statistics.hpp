@@ -37,6 +37,14 @@ namespace limpid::detail::math {
   return static_cast<double>(part) / static_cast<double>(whole);
 }
 
+/// Returns `std::round(x)`, which without -march is a call of the C library and several times slower.
+[[nodiscard]] inline double nearest_whole(double x) {
+  constexpr double all_whole_from = 0x1p52;
+  constexpr double under_half = 0x1.fffffffffffffp-2;  // Adding 0.5 itself would carry this very number up to 1.
+  if (!(std::abs(x) < all_whole_from)) return x;
+  return std::copysign(static_cast<double>(static_cast<std::int64_t>(std::abs(x) + under_half)), x);
+}
+
 /// Returns the SD of the values themselves, so it divides by their number. It is exactly 0 if they are all equal, or if
 /// there are none.
 [[nodiscard]] inline double standard_deviation(const List<double>& values) {
@@ -98,8 +106,14 @@ LIMPID_DEFERRED
 }
 
 /// Returns how many of a sorted list lie below `x`. For inner edges, that is the bin (lower, upper] which holds it.
+/// Unlike `std::lower_bound` it has no branch on the values, which random ones would make the CPU guess wrong.
 [[nodiscard]] inline Index count_below(const List<double>& ordered, double x) {
-  return std::lower_bound(ordered.begin(), ordered.end(), x) - ordered.begin();
+  if (ordered.empty()) return 0;
+  Index first = 0;
+  for (Index left = ordered.size(); left > 1; left -= left / 2) {
+    first += static_cast<Index>(ordered[first + left / 2 - 1] < x) * (left / 2);
+  }
+  return first + static_cast<Index>(ordered[first] < x);
 }
 
 /// Returns how many of a sorted list are at most `x`.
