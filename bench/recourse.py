@@ -16,6 +16,8 @@ from export_sklearn import export
 from harness import BUILD, ROOT, Limpid, duration, print_head, print_row, print_setting, quiet
 from sklearn import datasets, ensemble, model_selection
 
+LEAST_SPEED, MOST_ROWS = 10, 2  # The targets for anchors, as multiples of alibi's speed and of its model rows.
+
 
 @dataclass
 class Task:
@@ -131,7 +133,8 @@ def print_anchors(task: Task, name: str, bounds: Any, stated: Any, model_rows: f
     print_row([task.name, name, *cells, f"{model_rows:,.0f}", duration(seconds)])
 
 
-def anchors(task: Task) -> None:
+def anchors(task: Task) -> tuple[float, float]:
+    """Returns alibi's time over ours, and our model rows over alibi's."""
     d, ours = task.train.shape[1], task.run_limpid("anchor", 8)
     print_anchors(
         task,
@@ -164,6 +167,16 @@ def anchors(task: Task) -> None:
 
     answers, model_rows, seconds = task.run_peer(explain, 8)
     print_anchors(task, "alibi", np.array([a[0] for a in answers]), [a[1] for a in answers], model_rows, seconds)
+    return seconds / ours.seconds, ours.answer[:, -1].mean() / model_rows
+
+
+def print_anchor_ratios(task: Task, speed: float, rows: float) -> None:
+    """The targets are for the categorical data, where alibi needs the fewest rows."""
+    speed_target, rows_target = "", ""
+    if task.categories:
+        speed_target = f"{LEAST_SPEED}x" + ("" if speed >= LEAST_SPEED else ", missed")
+        rows_target = f"at most {MOST_ROWS}" + ("" if rows <= MOST_ROWS else ", missed")
+    print_row([task.name, f"{speed:.1f}x", speed_target, f"{rows:.2f}", rows_target])
 
 
 def main() -> None:
@@ -173,8 +186,10 @@ def main() -> None:
     for task in every:
         counterfactuals(task)
     print_head(["Data", "Search", "Stated precision", "Measured (lowest)", "Coverage", "Model rows", "Time"])
-    for task in every:
-        anchors(task)
+    ratios = [anchors(task) for task in every]
+    print_head(["Data", "Anchors beside alibi", "Target", "Model rows over alibi's", "Target"])
+    for task, (speed, rows) in zip(every, ratios, strict=True):
+        print_anchor_ratios(task, speed, rows)
 
 
 if __name__ == "__main__":

@@ -119,9 +119,61 @@ TEST_CASE("Noise has no anchor, within any budget", "[local]") {
   CHECK(rule.about.model_rows <= budget);
 }
 
-TEST_CASE("The lower bound is Clopper and Pearson's", "[local]") {
-  CHECK_THAT(limpid::detail::anchor::clopper_pearson_lower(20, 20, 0.05), WithinAbs(std::pow(0.05, 1.0 / 20), 1e-9));
-  CHECK_THAT(limpid::detail::anchor::clopper_pearson_lower(1, 20, 0.05), WithinAbs(1 - std::pow(0.95, 1.0 / 20), 1e-9));
+TEST_CASE("A rule that falls short is certified within the risk, even by a look after every sample", "[local]") {
+  const double p = GENERATE(0.5, 0.9, 0.95);
+  const double risk = 0.025;
+  // This is the exact chance of each number of misses among the runs that have not been certified yet.
+  List<double> going{1.0};
+  double certified = 0;
+  for (Index trials = 1; trials <= 500; ++trials) {
+    going.push_back(0);
+    for (Index misses = trials; misses >= 0; --misses) {
+      going[misses] = going[misses] * p + (misses > 0 ? going[misses - 1] * (1 - p) : 0);
+      if (limpid::detail::anchor::evidence_against(p, trials - misses, trials) < 1 / risk) continue;
+      certified += going[misses];
+      going[misses] = 0;
+    }
+  }
+  CHECK(certified <= risk);
+  CHECK(certified >= risk / 3);
+}
+
+TEST_CASE("The lower bound lies a little below Clopper and Pearson's, which allows only one look", "[local]") {
+  using limpid::detail::anchor::sequential_lower_bound;
+  const double one_look = std::pow(0.05, 1.0 / 400);
+  CHECK(sequential_lower_bound(400, 400, 0.05) < one_look);
+  CHECK(sequential_lower_bound(400, 400, 0.05) > one_look - 0.01);
+  CHECK(sequential_lower_bound(1, 20, 0.05) < 1 - std::pow(0.95, 1.0 / 20));
+  CHECK(sequential_lower_bound(0, 20, 0.05) == 0);
+}
+
+TEST_CASE("Forced values are uniform among those that obey, however narrow the rule", "[local]") {
+  const double edge = GENERATE(0.5, 0.88, 0.96);
+  const Matrix background = unit_cube_rows(2000, 1);
+  List<double> asked;
+  const auto is_high = [&](Row x) { return asked.emplace_back(x[0]) > edge; };
+  const limpid::Anchor rule = anchor(is_high, Vector{{0.99}}, background, {.precision = 0.99});
+  REQUIRE(rule.conditions.size() == 1);
+  const double lower = rule.conditions[0].lower;
+  const double middle = (lower + 1) / 2;
+  const auto end_of_fresh = asked.end() - std::min<Index>(rule.covered_rows, 400);
+  const Index high = std::count_if(end_of_fresh - rule.samples, end_of_fresh, [&](double x) { return x > middle; });
+  const double expected = limpid::detail::math::ratio((background.array() > middle).count(), rule.covered_rows);
+  CHECK_THAT(limpid::detail::math::ratio(high, rule.samples), WithinAbs(expected, 0.04));
+}
+
+TEST_CASE("The coverage of a long background is estimated, even if its rows repeat a pattern", "[local]") {
+  Matrix background = unit_cube_rows(40'000, 2);
+  for (Index i = 0; i < background.rows(); ++i) background(i, 0) = static_cast<double>(i % 2);
+  const limpid::Background whole(background);
+  const auto is_set = [](Row x) { return x[0] == 1; };
+  const limpid::Anchor rule = anchor(is_set, Vector{{1, 0.5}}, whole, {.cutoff = 0.5});
+  CHECK(rule.rule() == "f0 is 1");
+  CHECK(rule.coverage_samples == 20'000);
+  CHECK_THAT(rule.coverage, WithinAbs(0.5, 0.015));
+  CHECK(std::abs(rule.covered_rows - 20'000) <= 600);
+  CHECK(rule.about.model_rows <= 2000);
+  CHECK(anchor(is_set, Vector{{1, 0.5}}, background.topRows(1000)).coverage_samples == 0);
 }
 
 TEST_CASE("A rule is certified on independent draws, at the stated confidence", "[local]") {

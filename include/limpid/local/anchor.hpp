@@ -58,17 +58,20 @@ struct Anchor {
   /// The share of that class among background rows that were forced to obey the rule, by redrawing each value that
   /// broke it from the background's values that obey it. It comes from fresh samples, which the search has not seen.
   double precision = 0;
-  double lower_bound = 0;  ///< Clopper and Pearson's bound on that share, at the stated confidence.
+  double lower_bound = 0;  ///< A bound on that share at the stated confidence, wherever the sampling stopped.
   Index samples = 0;       ///< The number of fresh samples behind both.
 
   double coverage = 0;                  ///< The share of the background's rows that obey the rule as they are.
-  Index covered_rows = 0;               ///< Their number.
-  double observed_precision = missing;  ///< The share of the class among up to 2,000 of them; NaN if none was asked.
+  Index covered_rows = 0;               ///< Their number, which is an estimate if `coverage_samples` is not 0.
+  double observed_precision = missing;  ///< The share of the class among up to 400 of them; NaN if none was asked.
   Index output = 0;                     ///< The output of `cutoff` or `range`, or else the case's largest.
   About about{};
   Players players{};          ///< Each one-hot group, and each feature outside one.
   std::string class_label{};  ///< The label of the case's class, such as "bad" or "not spam", if the model has labels.
   std::optional<Range> range{};  ///< The band that the rule keeps the output within, if one was asked for.
+
+  /// 0 if `coverage` counts every row. Of a background of over 20,000 rows, it is the number that were drawn for it.
+  Index coverage_samples = 0;
 
   /// Returns the rule in words: "worst area <= 700 and city is Lyon", or "always" if it is empty.
   [[nodiscard]] std::string rule() const {
@@ -98,7 +101,7 @@ Anchor explain_row(const ModelRef& model, const DataView& row, const BackgroundV
 ///     if (kept.status == limpid::AnchorStatus::found) std::cout << kept.rule();
 ///
 /// `background` is a `Background` or any table of typical rows, from which the samples come. The search predicts some
-/// tens of thousands of rows, and never more than `options.budget`.
+/// thousands of rows, and never more than `options.budget`.
 /// @throws InvalidArgument if the row, the background and the model do not match, nothing settles the decision, or an
 /// option is invalid or does not apply; ModelError if an answer has the wrong shape or is not finite.
 template <Model M>

@@ -6,11 +6,12 @@
 #include <limpid/local/anchor.hpp>
 
 // How the default search for an anchor works (searches.hpp)
-//   1. A pool of samples is predicted under the empty rule (pool.hpp, sampler.hpp).
+//   1. A small pool of samples is predicted under the empty rule (pool.hpp, sampler.hpp). It grows as misses get rare.
 //   2. While the pool has too many misses, the clauses that could be added or tightened are listed with their prices
 //      (candidates.hpp), a race finds the one with the most gain for its price (race.hpp), and the rule takes it.
 //   3. Every clause that the rule can do without is dropped, and every cut is widened as far as it can be (grower.hpp).
-//   4. Fresh samples test the rule (certifier.hpp). If it fails, the search goes back to 2 and allows fewer misses.
+//   4. Fresh samples test the rule (certifier.hpp). If it fails, they join the pool, and the search goes back to 2
+//      and allows fewer misses.
 //   5. This file checks the options, runs a search, and describes its rule (conditions.hpp).
 //
 // Words, beside those of detail/cases/explained_case.hpp
@@ -22,10 +23,11 @@
 //   hit, miss  A sample that the model gives the case's class, and one that it does not.
 //   precision  The share of hits. The slack is the share of misses that the caller allows.
 //   coverage   The share of the background that obeys a rule without being forced.
-//   pool       The fixed samples on which the search compares rules. Fresh samples are ones that it has never seen.
+//   pool       The samples on which the search compares rules, each at a place. Fresh samples are ones that it has
+//              never seen.
 //   loss       How far a sample is from lying safely inside the class. A clause's gain is the loss that it saves.
 //   price      What a clause costs in coverage.
-//   look       One batch of fresh samples, after which the test may stop.
+//   look       The fewest fresh samples on which a rule is judged. It is the unit of the search's sizes.
 namespace limpid {
 namespace detail::anchor {
 
@@ -77,17 +79,35 @@ LIMPID_DEFERRED
   return tested.rule.clauses.empty() ? AnchorStatus::trivial : AnchorStatus::found;
 }
 
+/// Returns the rows on which coverage is counted. Of a long background it draws one from each of equal stretches, since
+/// evenly spaced rows could keep step with a table that repeats a pattern.
+LIMPID_DEFERRED
+[[nodiscard]] List<Index> rows_for_coverage(Index all_rows, Random& random) {
+  constexpr Index most_counted = 20'000;  // They give any coverage a standard error below 0.004.
+  if (all_rows <= most_counted) return first_indices(all_rows);
+  List<Index> rows = math::spread_rows(all_rows, most_counted);
+  for (Index i = 0; i < rows.size(); ++i) {
+    const Index next = i + 1 < rows.size() ? rows[i + 1] : all_rows;
+    rows[i] += random.below(next - rows[i]);
+  }
+  return rows;
+}
+
 /// Counts the background's rows that obey the rule as they are, and measures the precision among them.
 LIMPID_DEFERRED
 void measure_real_rows(const RuleSampler<>& sampler, const Rule& rule, Anchor& result) {
-  constexpr Index most_asked = 2000;  // They give a precision near 0.95 a standard error of 0.005.
+  constexpr Index most_asked = 400;  // They give a precision near 0.95 a standard error of 0.01.
   const Index all_rows = sampler.subject().background.row_count();
-  const List<Index> covered = sampler.covered(rule, first_indices(all_rows));
-  result.covered_rows = covered.size();
-  result.coverage = math::ratio(covered.size(), all_rows);
-  List<Index> asked = math::spread_rows(covered.size(), std::min(most_asked, sampler.rows_left()));
-  for (Index& position : asked) position = covered[position];
-  if (!asked.empty()) result.observed_precision = math::ratio(count_hits(sampler.run_real(asked)), asked.size());
+  Random random = sampler.search_random().fork(-1);  // The races have the numbers from 0 on.
+  const List<Index> counted = rows_for_coverage(all_rows, random);
+  List<Index> covered = sampler.covered(rule, counted);
+  result.coverage = math::ratio(covered.size(), counted.size());
+  result.covered_rows = std::llround(result.coverage * static_cast<double>(all_rows));
+  if (counted.size() < all_rows && !rule.clauses.empty()) result.coverage_samples = counted.size();
+  random.sample_to_front(covered, most_asked);
+  covered.resize(std::min({covered.size(), most_asked, sampler.rows_left()}));
+  if (covered.empty()) return;
+  result.observed_precision = math::ratio(count_hits(sampler.run_real(covered)), covered.size());
 }
 
 LIMPID_ENTRY

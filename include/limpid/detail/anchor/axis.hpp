@@ -9,6 +9,7 @@ namespace limpid::detail::anchor {
 enum class Grain {
   coarse,  ///< They lie at the background's deciles, between its levels, and around its special values.
   fine,    ///< They also lie at ever nearer values, up to the case's own.
+  dense,   ///< They also lie between the deciles. No race could afford so many, but they let a cut widen further.
 };
 
 /// One variable as the rules about one case see it.
@@ -57,7 +58,8 @@ class Axis {
     const bool is_upper = side == Side::upper;
     if (values().empty() || !std::isfinite(own_)) return {};
     List<double> cuts = coarse_cuts();
-    if (grain == Grain::fine) add_fine_cuts(is_upper, cuts);
+    if (grain != Grain::coarse) add_fine_cuts(is_upper, cuts);
+    if (grain == Grain::dense) add_quantiles(values(), dense_parts, cuts);
     std::erase_if(cuts, [&](double cut) {
       const bool admits_case = is_upper ? cut >= own_ : cut < own_;
       const bool admits_all = is_upper ? cut >= values().back() : cut < values().front();
@@ -103,6 +105,7 @@ class Axis {
 
  private:
   static constexpr Index deciles = 10;
+  static constexpr Index dense_parts = 40;  // A step then moves a few percent of a pool, and about one miss.
 
   [[nodiscard]] Clause clause_of(ConditionKind kind) const {
     Clause clause{.variable = v_, .condition = {.feature = column_, .kind = kind}};
@@ -123,9 +126,9 @@ class Axis {
     return below > 0 ? values()[below - 1] : -infinity;
   }
 
-  static void add_deciles(const List<double>& ordered, List<double>& cuts) {
+  static void add_quantiles(const List<double>& ordered, Index parts, List<double>& cuts) {
     if (ordered.empty()) return;
-    for (Index decile = 1; decile < deciles; ++decile) cuts.push_back(ordered[decile * (ordered.size() - 1) / deciles]);
+    for (Index part = 1; part < parts; ++part) cuts.push_back(ordered[part * (ordered.size() - 1) / parts]);
   }
 
   [[nodiscard]] List<double> coarse_cuts() const {
@@ -138,7 +141,7 @@ class Axis {
       }
       return cuts;
     }
-    add_deciles(contents.is_categorical() ? values() : contents.spread().values, cuts);
+    add_quantiles(contents.is_categorical() ? values() : contents.spread().values, deciles, cuts);
     for (const columns::Special& special : contents.specials) {
       if (special.role == columns::Role::missing) continue;
       cuts.push_back(special.value);

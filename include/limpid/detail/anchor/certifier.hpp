@@ -1,37 +1,37 @@
 #pragma once
+#include <array>
 #include <limpid/detail/anchor/sampler.hpp>
+#include <limpid/detail/math/bisection.hpp>
 
 // Measures a rule's precision on fresh samples. Only these figures are reported.
 namespace limpid::detail::anchor {
 
-/// Returns the chance of `hits` or more in `trials`, each of which hits with the chance `p`. The terms are kept as
-/// logarithms, since the first can underflow long before the sum does.
-[[nodiscard]] inline double binomial_upper_tail(Index hits, Index trials, double p) {
-  double log_term = static_cast<double>(trials) * std::log(p);  // This is the term for no miss at all.
-  double tail = 0;
-  for (Index misses = 0; misses <= trials - hits; ++misses) {
-    tail += std::exp(log_term);
-    log_term += std::log(math::ratio(trials - misses, misses + 1) * (1 - p) / p);
+/// Returns the evidence that samples give against a precision as low as `p`. It is a weighted mean of likelihood
+/// ratios, each for a rule that misses only some share as often. At a precision of `p` or less it is a supermartingale
+/// that starts at 1, so by Ville's inequality the chance that it ever reaches 1 / alpha is at most alpha, however often
+/// one looks. It falls as `p` rises.
+[[nodiscard]] inline double evidence_against(double p, Index hits, Index trials) {
+  struct Rival {
+    double share_of_misses;
+    double weight;
+  };
+  // The search aims at the first. The second certifies a spotless rule early, and the third keeps the bound close where
+  // there are many misses.
+  constexpr std::array<Rival, 3> rivals{{{0.5, 0.75}, {0.05, 0.1}, {0.75, 0.15}}};
+  double evidence = 0;
+  for (const Rival& rival : rivals) {
+    const double of_hits = static_cast<double>(hits) * std::log((1 - rival.share_of_misses * (1 - p)) / p);
+    const double of_misses = static_cast<double>(trials - hits) * std::log(rival.share_of_misses);
+    evidence += rival.weight * std::exp(of_hits + of_misses);
   }
-  return tail;
+  return evidence;
 }
 
-/// Returns the least p for which `hits` or more of `trials` have a chance of `alpha`, which is the Clopper-Pearson
-/// bound.
-[[nodiscard]] inline double clopper_pearson_lower(Index hits, Index trials, double alpha) {
+/// Returns the highest precision that the samples rule out at the risk `alpha`, wherever the sampling has stopped.
+[[nodiscard]] inline double sequential_lower_bound(Index hits, Index trials, double alpha) {
   assert(hits >= 0 && hits <= trials);
-  constexpr int halvings = 40;  // They leave an error below 1e-12, which is on the safe side.
-  double low = 0;
-  double high = hits > 0 ? math::ratio(hits, trials) : 0;
-  for (int halving = 0; halving < halvings; ++halving) {
-    const double p = (low + high) / 2;
-    if (binomial_upper_tail(hits, trials, p) < alpha) {
-      low = p;
-    } else {
-      high = p;
-    }
-  }
-  return low;
+  if (hits == 0) return 0;
+  return math::last_where(0, 1, [&](double p) { return evidence_against(p, hits, trials) >= 1 / alpha; });
 }
 
 /// What the caller asks of a rule.
@@ -60,47 +60,53 @@ struct Certificate {
 };
 
 /// Tests rules on samples that nothing has seen. The chance of ever certifying a rule that falls short is at most
-/// 1 - confidence: each rule gets half of what is left of that risk, and shares it equally among its looks.
+/// 1 - confidence: each rule gets half of what is left of that risk.
 LIMPID_DEFERRED
 class Certifier {
  public:
   Certifier(const RuleSampler<>& sampler, const Demand& demand)
       : sampler_(sampler), demand_(demand), risk_(1 - demand.confidence) {}
 
-  /// Doubles the samples until the bound reaches the precision, or cannot be expected to.
+  /// Adds samples until the evidence certifies the rule, or cannot be expected to.
   [[nodiscard]] Certificate test(const Rule& rule) {
     risk_ /= 2;
-    // A rule whose precision stays below this is too near the required one for the remaining looks to tell them apart.
-    const double promising = demand_.precision + demand_.slack() / 8;
-    Certificate certificate;
+    first_sample_ += outcomes_.size();
+    outcomes_.clear();
+    const Index look = demand_.first_look();
     Index hits = 0;
-    for (int look = 0; look < most_looks; ++look) {
-      const Index affordable = sampler_.rows_left() * 3 / 4;  // Some rows stay for the observed precision.
-      const Index more = std::min(std::max(certificate.samples, demand_.first_look()), affordable);
+    for (Index wanted = look; outcomes_.size() < most_looks * look; wanted = look / steps_per_look) {
+      const Index more = std::min(wanted, sampler_.rows_left() * 3 / 4);  // Some rows stay for the observed precision.
       if (more == 0) break;
-      hits += count_hits(sampler_.run(rule, next_sample_, more));
-      next_sample_ += more;
-      certificate.samples += more;
-      certificate.precision = math::ratio(hits, certificate.samples);
-      certificate.lower_bound = clopper_pearson_lower(hits, certificate.samples, risk_ / most_looks);
-
-      // The first look is too small for a figure to quote, unless it is spotless.
-      const bool is_first_look = look == 0;
-      const bool is_quotable = !is_first_look || hits == certificate.samples;
-      certificate.is_granted = is_quotable && certificate.lower_bound >= demand_.precision;
-      if (certificate.is_granted || (!is_first_look && certificate.precision < promising)) break;
+      const List<Outcome> outcomes = sampler_.run(rule, first_sample_ + outcomes_.size(), more);
+      outcomes_.insert(outcomes_.end(), outcomes.begin(), outcomes.end());
+      hits += count_hits(outcomes);
+      const double evidence = evidence_against(demand_.precision, hits, outcomes_.size());
+      if (evidence >= 1 / risk_ || evidence < hopeless_evidence) break;
     }
-    return certificate;
+    if (outcomes_.empty()) return {};
+    const double lower_bound = sequential_lower_bound(hits, outcomes_.size(), risk_);
+    return {.is_granted = lower_bound >= demand_.precision,
+            .precision = math::ratio(hits, outcomes_.size()),
+            .lower_bound = lower_bound,
+            .samples = outcomes_.size()};
   }
 
+  /// These return the number of the latest test's first sample, and the outcomes from it on.
+  [[nodiscard]] Index first_sample() const { return first_sample_; }
+  [[nodiscard]] const List<Outcome>& outcomes() const { return outcomes_; }
+
  private:
-  /// More looks can certify a rule that is nearer the required precision, but each gets less of the risk.
-  static constexpr int most_looks = 4;
+  // The first look is whole, since fewer samples would give no figure to quote. Later ones come in steps.
+  static constexpr Index steps_per_look = 5;
+  static constexpr Index most_looks = 8;
+  /// From so little evidence, a tighter rule is certified sooner than this one.
+  static constexpr double hopeless_evidence = 0.4;
 
   const RuleSampler<>& sampler_;
   Demand demand_;
   double risk_;  // What the latest rule was given, which equals what is left for all later ones.
-  Index next_sample_ = first_fresh_sample;
+  Index first_sample_ = first_fresh_sample;
+  List<Outcome> outcomes_;
 };
 
 }  // namespace limpid::detail::anchor

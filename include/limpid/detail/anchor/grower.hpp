@@ -7,20 +7,37 @@ namespace limpid::detail::anchor {
 LIMPID_DEFERRED
 class RuleGrower {
  public:
-  /// The rule may use these `variables`. The search leaves `reserve` rows of the budget alone.
+  /// The rule may use these `variables`. The pool has `pool_size` samples by the time a rule is judged. The search
+  /// leaves `reserve` rows of the budget alone.
   RuleGrower(const RuleSampler<>& sampler, List<Index> variables, Index pool_size, Index reserve)
-      : sampler_(sampler), variables_(std::move(variables)), pool_(sampler, pool_size, reserve) {}
+      : sampler_(sampler), variables_(std::move(variables)), full_size_(pool_size), pool_(sampler, reserve) {
+    constexpr Index first_size = 100;  // While misses are plenty, so few samples show which clause helps.
+    pool_.grow_to(std::min(first_size, full_size_));
+  }
 
   [[nodiscard]] const Rule& rule() const { return pool_.rule(); }
+  [[nodiscard]] Index pool_size() const { return pool_.size(); }
+
+  /// Adds to the pool the samples from `first` on, on which the present rule has failed its test.
+  void learn_from(Index first, const List<Outcome>& outcomes) { pool_.take(first, outcomes); }
 
   /// Goes on from the rule so far, and returns whether the pool's precision reached `goal`.
   bool reach(double goal) {
-    constexpr Index pools_per_step = 4;  // A step starts only if the budget has this many pools' worth of rows left.
-    allowed_misses_ = static_cast<Index>((1 - goal) * static_cast<double>(pool_.size()));
-    while (pool_.misses() > allowed_misses_) {
+    constexpr Index pools_per_step = 4;   // A step starts only if the budget has this many pools' worth of rows left.
+    constexpr Index telling_misses = 10;  // A small pool can guide a step as long as it has so many.
+    for (;;) {
+      allowed_misses_ = static_cast<Index>((1 - goal) * static_cast<double>(pool_.size()));
+      const bool is_full = pool_.size() >= full_size_;
+      const bool is_precise = pool_.misses() <= allowed_misses_;
+      if (is_full && is_precise) break;
       if (!pool_.can_afford(pools_per_step * pool_.size())) return false;
-      const bool has_grown = add_best_clause(Grain::coarse) || add_best_clause(Grain::fine) || pin_everything();
-      if (!has_grown) return false;
+      if (is_full) {
+        const bool has_grown = add_best_clause(Grain::coarse) || add_best_clause(Grain::fine) || pin_everything();
+        if (!has_grown) return false;
+      } else if (is_precise || pool_.misses() < telling_misses || !add_best_clause(Grain::coarse)) {
+        // More samples are asked for only when the few cannot tell what to do next.
+        pool_.grow_to(std::min(2 * pool_.size(), full_size_));
+      }
     }
     drop_clauses();
     for (const Index v : variables_by_price()) {
@@ -77,7 +94,7 @@ class RuleGrower {
   void widen(Index v, Side side) {
     const Clause start = *rule().find(v);
     if (!start.is_interval() || std::isinf(start.cut(side))) return;
-    List<double> cuts = sampler_.axis(v).cuts(side, Grain::fine);
+    List<double> cuts = sampler_.axis(v).cuts(side, Grain::dense);
     std::erase_if(cuts, [&](double cut) { return !is_tighter(side, start.cut(side), cut); });
     cuts.insert(cuts.begin(), side == Side::upper ? infinity : -infinity);
 
@@ -98,6 +115,7 @@ class RuleGrower {
 
   const RuleSampler<>& sampler_;
   List<Index> variables_;
+  Index full_size_;
   Pool<> pool_;
   Index allowed_misses_ = 0;
   Index races_ = 0;  // Each race draws its own random numbers.

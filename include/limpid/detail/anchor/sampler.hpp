@@ -22,10 +22,19 @@ struct Outcome {
   return outcomes.size() - count_hits(outcomes);
 }
 
-/// One sample to predict under a rule.
+/// A clause, ready to force samples. The ranks from `first` up to `last` are those of its axis's values that obey it.
+/// If there are none, or it is no interval, the case's own value stands in.
+struct Forcing {
+  const Clause* clause = nullptr;  ///< Null leaves the variable free.
+  Index first = 0;
+  Index last = 0;
+};
+
+/// One sample to predict with a tighter clause, which alters it.
 struct Trial {
   Index sample = 0;
-  const Clause* extra = nullptr;  ///< If given, it holds too, in place of the rule's own clause on its variable.
+  const double* row = nullptr;  ///< The sample as the rule so far forces it.
+  const Forcing* tighter = nullptr;
 };
 
 /// Samples from this number on are independent draws from the background. Those below go through its representatives
@@ -65,37 +74,71 @@ class RuleSampler {
   /// Returns random numbers for the search itself. No sample has the number -1, so they are apart from the samples'.
   [[nodiscard]] Random search_random() const { return random_.fork(-1); }
 
-  /// Returns whether a sample's background row obeys the clause as it is, so that forcing it would change nothing.
-  [[nodiscard]] bool sample_obeys(Index sample, const Clause& clause) const {
-    return row_obeys(row_of(sample), clause);
+  /// The clause may be null, and must outlive the result.
+  [[nodiscard]] Forcing forcing(const Clause* clause) const {
+    if (clause == nullptr || !clause->is_interval()) return {.clause = clause};
+    const List<double>& values = axes_[clause->variable].values();
+    return {.clause = clause,
+            .first = math::count_up_to(values, clause->condition.lower),
+            .last = math::count_up_to(values, clause->condition.upper)};
+  }
+
+  /// Returns whether a sample may differ between two clauses on one variable. If not, its outcome carries over.
+  [[nodiscard]] bool differs(Index sample, const Forcing& a, const Forcing& b) const {
+    const Index source = row_of(sample);
+    const bool a_forces = a.clause != nullptr && !row_obeys(source, *a.clause);
+    const bool b_forces = b.clause != nullptr && !row_obeys(source, *b.clause);
+    if (!a_forces || !b_forces) return a_forces != b_forces;
+    const Random stream = random_.fork(sample);
+    const Index j = a.clause->condition.feature;
+    return !is_same_value(redrawn(a, stream, j), redrawn(b, stream, j));
   }
 
   /// Returns those of the background's `rows` that obey the rule as they are.
   [[nodiscard]] List<Index> covered(const Rule& rule, List<Index> rows) const {
     for (const Clause& clause : rule.clauses) {
-      // Every row is written and only the count depends on the test, which leaves no branch to mispredict.
-      Index kept = 0;
-      for (const Index row : rows) {
-        rows[kept] = row;
-        kept += static_cast<Index>(row_obeys(row, clause));
+      const Condition& condition = clause.condition;
+      if (subject_.variables[clause.variable].is_one_hot || !condition.missing_values.empty()) {
+        keep_rows(rows, [&](Index row) { return row_obeys(row, clause); });
+        continue;
       }
-      rows.resize(kept);
+      // The usual case reads a local condition and a table of known layout, which keeps the loop in registers.
+      const Condition plain{
+          .feature = condition.feature, .kind = condition.kind, .lower = condition.lower, .upper = condition.upper};
+      subject_.background.rows().visit([&](const auto value) {
+        keep_rows(rows, [&](Index row) { return plain.holds(value(row, plain.feature)); });
+      });
     }
     return rows;
   }
 
+  /// Returns the samples as the rule forces them, a row for each.
+  [[nodiscard]] Matrix rows_of(const Rule& rule, const List<Index>& samples) const {
+    const List<Forcing> forcings = forcings_of(rule);
+    Matrix rows(samples.size(), subject_.features());
+    for (Index i = 0; i < samples.size(); ++i) write_sample(samples[i], forcings, rows.data() + i * rows.cols());
+    return rows;
+  }
+
   /// Returns the outcome of each trial.
-  [[nodiscard]] List<Outcome> run(const Rule& rule, const List<Trial>& trials) const {
-    List<Redraw> redraws;
-    for (const Clause& clause : rule.clauses) redraws.push_back(redraw_for(clause));
-    return predict(trials.size(), [&](Index i, double* row) { write_trial(trials[i], redraws, row); });
+  [[nodiscard]] List<Outcome> run(const List<Trial>& trials) const {
+    return predict(trials.size(), [&](Index i, double* row) {
+      std::copy_n(trials[i].row, subject_.features(), row);
+      force(*trials[i].tighter, random_.fork(trials[i].sample), row);
+    });
+  }
+
+  /// Returns the outcome of each sample under a rule.
+  [[nodiscard]] List<Outcome> run(const Rule& rule, const List<Index>& samples) const {
+    const List<Forcing> forcings = forcings_of(rule);
+    return predict(samples.size(), [&](Index i, double* row) { write_sample(samples[i], forcings, row); });
   }
 
   /// Returns the outcomes of `count` samples from `first` on.
   [[nodiscard]] List<Outcome> run(const Rule& rule, Index first, Index count) const {
-    List<Trial> trials(count);
-    for (Index i = 0; i < count; ++i) trials[i].sample = first + i;
-    return run(rule, trials);
+    List<Index> samples = first_indices(count);
+    for (Index& sample : samples) sample += first;
+    return run(rule, samples);
   }
 
   /// Returns the outcomes of rows of the background as they are.
@@ -104,11 +147,16 @@ class RuleSampler {
   }
 
  private:
-  /// The background's values that obey a clause. If there are none, or it is no interval, the case's own stands in.
-  struct Redraw {
-    const Clause* clause = nullptr;
-    std::span<const double> values{};
-  };
+  /// Every row is written and only the count depends on the test, which leaves no branch to mispredict.
+  template <class Test>
+  static void keep_rows(List<Index>& rows, const Test& is_kept) {
+    Index* end = rows.data();
+    for (const Index row : rows) {
+      *end = row;
+      end += static_cast<Index>(is_kept(row));
+    }
+    rows.resize(end - rows.data());
+  }
 
   [[nodiscard]] Index row_of(Index sample) const {
     if (sample < first_fresh_sample) return representatives_[sample % representatives_.size()];
@@ -121,33 +169,41 @@ class RuleSampler {
     return clause.condition.holds(subject_.background.rows()(row, clause.condition.feature));
   }
 
-  [[nodiscard]] Redraw redraw_for(const Clause& clause) const {
-    if (!clause.is_interval()) return {.clause = &clause};
-    const List<double>& values = axes_[clause.variable].values();
-    return {.clause = &clause,
-            .values = {std::upper_bound(values.begin(), values.end(), clause.condition.lower),
-                       std::upper_bound(values.begin(), values.end(), clause.condition.upper)}};
-  }
-
-  /// Writes the trial's background row, and redraws each variable in which it breaks a clause.
-  void write_trial(const Trial& trial, const List<Redraw>& redraws, double* row) const {
-    const Index source = row_of(trial.sample);
-    subject_.background.rows().copy_row(source, row);
-    for (const Redraw& redraw : redraws) {
-      const bool is_replaced = trial.extra != nullptr && trial.extra->variable == redraw.clause->variable;
-      if (!is_replaced && !row_obeys(source, *redraw.clause)) force(redraw, trial.sample, row);
+  /// Returns the value in column `j` of a sample that breaks the clause, from the sample's own `stream`.
+  ///
+  /// It is the first of a fixed series of draws from the whole column that obeys. So a sample keeps its value when a
+  /// cut moves, unless the cut passes one of those draws, and most of a pool need not be predicted again.
+  [[nodiscard]] double redrawn(const Forcing& forcing, const Random& stream, Index j) const {
+    constexpr Index most_draws = 12;  // After them a narrow interval is drawn from directly, which is just as uniform.
+    const Index count = forcing.last - forcing.first;
+    if (count <= 0) return subject_.row[j];
+    const List<double>& values = axes_[forcing.clause->variable].values();
+    Random draws = stream.fork(j);
+    const Index tries = count * most_draws < values.size() ? 0 : most_draws;
+    for (Index draw = 0; draw < tries; ++draw) {
+      const Index rank = draws.below(values.size());
+      if (rank >= forcing.first && rank < forcing.last) return values[rank];
     }
-    if (trial.extra != nullptr && !row_obeys(source, *trial.extra)) force(redraw_for(*trial.extra), trial.sample, row);
+    return values[forcing.first + draws.below(count)];
   }
 
-  void force(const Redraw& redraw, Index sample, double* row) const {
-    for (const Index j : subject_.variables[redraw.clause->variable].columns) {
-      if (redraw.values.empty()) {
-        row[j] = subject_.row[j];
-      } else {
-        const Index drawn = random_.fork(sample).fork(j).below(std::ssize(redraw.values));
-        row[j] = redraw.values[static_cast<std::size_t>(drawn)];
-      }
+  [[nodiscard]] List<Forcing> forcings_of(const Rule& rule) const {
+    List<Forcing> forcings;
+    for (const Clause& clause : rule.clauses) forcings.push_back(forcing(&clause));
+    return forcings;
+  }
+
+  void force(const Forcing& forcing, const Random& stream, double* row) const {
+    for (const Index j : subject_.variables[forcing.clause->variable].columns) row[j] = redrawn(forcing, stream, j);
+  }
+
+  /// Writes the sample's background row, and redraws each variable in which it breaks a clause.
+  void write_sample(Index sample, const List<Forcing>& forcings, double* row) const {
+    const Index source = row_of(sample);
+    const Random stream = random_.fork(sample);
+    subject_.background.rows().copy_row(source, row);
+    for (const Forcing& forcing : forcings) {
+      if (!row_obeys(source, *forcing.clause)) force(forcing, stream, row);
     }
   }
 

@@ -19,12 +19,13 @@ LIMPID_DEFERRED
                                           const Demand& demand) {
   // The pool flatters a rule, and the bound lies below the measured precision, so a rule may use only a share of the
   // slack on the pool. A larger share gives more coverage, and a smaller one a better chance in the test.
-  constexpr std::array shares_of_slack{0.55, 0.35, 0.15, 0.0};
+  constexpr std::array shares_of_slack{0.55, 0.5, 0.3, 0.15, 0.0};
 
-  // The reserve pays for three looks, and the pool is a little larger than two. A small budget scales both down.
+  // The reserve pays for three looks, and the pool is as large as one. A small budget scales both down.
+  constexpr Index pools_in_budget = 16;
   const Index look = demand.first_look();
   const Index reserve = std::min(4 * look, sampler.rows_left() / 4);
-  const Index pool_size = std::min(2 * look + look / 4, sampler.rows_left() / 16);
+  const Index pool_size = std::min(look, sampler.rows_left() / pools_in_budget);
 
   RuleGrower<> grower(sampler, variables, pool_size, reserve);
   Certifier<> certifier(sampler, demand);
@@ -35,6 +36,9 @@ LIMPID_DEFERRED
     certificate = certifier.test(grower.rule());
     const bool can_aim_higher = is_reached && sampler.rows_left() >= 2 * reserve;
     if (certificate.is_granted || !can_aim_higher) break;
+    // A larger pool flatters less, but each later step costs more, so a small budget does without.
+    const bool can_learn = pools_in_budget * (grower.pool_size() + certificate.samples) <= sampler.rows_left();
+    if (can_learn) grower.learn_from(certifier.first_sample(), certifier.outcomes());
   }
   return {.rule = grower.rule(), .certificate = certificate};
 }

@@ -79,8 +79,10 @@ LIMPID_DEFERRED
   std::string summary = concat(anchor_verdict(result.status), ' ', anchor_subject(result));
   summary += concat(": precision ", text::rounded(result.precision, digits), " (at least ",
                     text::rounded(result.lower_bound, digits), ") on ", result.samples, " fresh samples.");
-  summary += concat(" It covers ", text::rounded(100 * result.coverage, digits), "% of the background (",
-                    result.covered_rows, " rows)");
+  const std::string rows =
+      result.coverage_samples > 0 ? concat("estimated from ", result.coverage_samples) : concat(result.covered_rows);
+  summary +=
+      concat(" It covers ", text::rounded(100 * result.coverage, digits), "% of the background (", rows, " rows)");
   if (!std::isnan(result.observed_precision)) {
     summary += concat(", where its precision is ", text::rounded(result.observed_precision, digits));
   }
@@ -204,6 +206,7 @@ void ResultTraits<Anchor>::write_json(JsonWriter& json, const Anchor& result) {
   json.member("samples", result.samples);
   json.member("coverage", result.coverage);
   json.member("covered_rows", result.covered_rows);
+  json.member("coverage_samples", result.coverage_samples);
   json.member("observed_precision", result.observed_precision);
 }
 
