@@ -60,7 +60,32 @@ def one_row(limpid: Limpid, board: Scoreboard, title: str) -> None:
     calls = [best_time(functools.partial(predict, xgboost.DMatrix(row[None], nthread=1)), 0) for row in rows]
     median, error = np.median([c.seconds for c in calls]), gap(ours.answer, [c.answer[0, :-1] for c in calls])
     title += f": median (limpid's 99th percentile {duration(ours.notes['99th percentile'])})"
-    board.add(title, "XGBoost", float(median), ours.seconds, 10, error, FLOAT32)
+    board.add(title, "XGBoost", float(median), ours.seconds, 35, error, FLOAT32)
+    title = "TreeSHAP, boosted-6, one row a call: 99th percentile"
+    board.add(title, "twice the median", 2 * ours.seconds, ours.notes["99th percentile"], 1, 0, 0)
+
+
+def one_deep_row(limpid: Limpid, board: Scoreboard, title: str) -> None:
+    w = workload("deep")
+    rows = w.rows[:50]
+    ours = limpid("tree_shap_by_row", model=w.file, data=rows)
+    theirs = peers.per_row(peers.shapiq_values(w.model), rows)
+    board.add(title, "shapiq", theirs.seconds, ours.seconds, 8, gap(ours.answer, theirs.answer), FLOAT32)
+
+
+def few_rows(count: int, reference: int) -> Job:
+    def run(limpid: Limpid, board: Scoreboard, title: str) -> None:
+        w = workload("boosted-6")
+        job = functools.partial(limpid, model=w.file, data=w.rows[:2000])
+        if reference:
+            job = functools.partial(job, background=synthetic(reference, seed=2)[0])
+        ours, single = job("tree_shap_kept", rows=count), job("tree_shap_by_row")
+        # Unlike `explain_row`, a call allocates and labels its result, for which the target allows a tenth.
+        board.add(
+            title, "explain_row", single.seconds, ours.seconds / count, 0.9, gap(ours.answer, single.answer), 1e-12
+        )
+
+    return run
 
 
 def interactions(limpid: Limpid, board: Scoreboard, title: str) -> None:
@@ -162,6 +187,10 @@ def jobs() -> Iterator[tuple[str, Job]]:
     yield "TreeSHAP, tumours, 143 rows", tree_shap("tumours", 143, 30)
     yield "TreeSHAP, deep, 200 rows", tree_shap("deep", 200, 50)
     yield "TreeSHAP, boosted-6, one row a call", one_row
+    yield "TreeSHAP, deep, one row a call", one_deep_row
+    for count in (2, 10, 100):
+        yield f"TreeSHAP, boosted-6, {count} rows a call", few_rows(count, 0)
+        yield f"Interventional, boosted-6, {count} rows a call against 100", few_rows(count, 100)
     yield "Interactions, boosted-6, 10,000 rows", interactions
     yield "Interventional, boosted-6, 10,000 rows against 100", interventional("boosted-6", 10_000, 100, 200, 10)
     yield "Interventional, boosted-6, 100,000 rows against 10,000", interventional("boosted-6", 100_000, 10_000, 0, 10)

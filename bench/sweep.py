@@ -1,5 +1,5 @@
 """Looks for cliffs in TreeSHAP over rows, depth, features and outputs: against the fastest peer, and against limpid's
-own other paths. Times include preparing the explainer, except for single rows."""
+own other paths. Times include preparing the explainer, except for up to 100 rows, as in a service."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from workloads import synthetic, trained
 MODELS = [(2, 50, 1), (4, 50, 1), (6, 50, 1), (8, 50, 1), (12, 50, 1), (20, 50, 1), (30, 50, 1)]
 MODELS += [(6, 5, 1), (30, 5, 1), (6, 2000, 1), (2, 2000, 1), (6, 50, 3), (6, 50, 10), (20, 50, 10)]
 ROWS = [1, 2, 10, 100, 1000, 10_000, 100_000, 1_000_000]
+KEPT_ROWS = 100
 
 
 def train(depth: int, features: int, outputs: int) -> Any:
@@ -45,7 +46,12 @@ def sweep(limpid: Limpid, shape: tuple[int, int, int], seconds: float) -> None:
             cells.append("")
             continue
         run = functools.partial(limpid, "tree_shap", 0.05, model=file, data=rows[:count])
-        ours = limpid("tree_shap_by_row", model=file, data=rows[:50]) if count == 1 else run()
+        if count == 1:
+            ours = limpid("tree_shap_by_row", model=file, data=rows[:50])
+        elif count <= KEPT_ROWS:
+            ours = limpid("tree_shap_kept", model=file, data=rows[: 9 * count], rows=count)
+        else:
+            ours = run()
         assert gap(ours.answer[:2], linear.answer[: min(2, len(ours.answer))]) < 1e-4
         per_row = ours.seconds / count
         theirs = (
@@ -57,7 +63,7 @@ def sweep(limpid: Limpid, shape: tuple[int, int, int], seconds: float) -> None:
         others = [
             run(table_bias=bias).seconds
             for bias in ((1e9, 4, 0.25) if count <= 1000 else (4, 0.25))
-            if 1 < count <= 10_000
+            if KEPT_ROWS < count <= 10_000
         ]
         regret = ours.seconds / min([ours.seconds, *others])
         cells.append(

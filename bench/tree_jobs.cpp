@@ -61,6 +61,24 @@ Timing tree_shap_by_row(const Request& request) {
   return timing;
 }
 
+/// The time is the median of calls with "rows" rows each, on an explainer that is kept between them.
+Timing tree_shap_kept(const Request& request) {
+  const auto model = request.model();
+  const Matrix data = request.matrix("data");
+  const Index rows = request.integer("rows");
+  const limpid::TreeShap explainer = make_explainer(model, background_of(request));
+  Timing timing{Matrix(data.rows() / rows * rows, model.outputs() * model.features())};
+  limpid::List<double> times;
+  for (Index first = 0; first + rows <= data.rows(); first += rows) {
+    limpid::ShapValues shap;
+    times.push_back(seconds_of([&] { shap = explainer.explain(data.middleRows(first, rows)); }));
+    timing.answer.middleRows(first, rows) = shap.values;
+  }
+  std::sort(times.begin(), times.end());
+  timing.seconds = times[times.size() / 2];
+  return timing;
+}
+
 struct NamedCost {
   const char* name;
   double engine::Costs::* member;
@@ -224,6 +242,7 @@ Timing load(const Request& request) {
 void add_tree_jobs(Jobs& jobs) {
   jobs.insert({{"tree_shap", tree_shap},
                {"tree_shap_by_row", tree_shap_by_row},
+               {"tree_shap_kept", tree_shap_kept},
                {"tree_shap_costs", tree_shap_costs},
                {"interactions", interactions},
                {"predict", predict},

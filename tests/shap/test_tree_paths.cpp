@@ -16,6 +16,9 @@ List<Workload> every_path() {
     for (const auto& [rows, bias] : {std::pair(1, 1e9), {100, 1e9}, {40, 1.0}, {100, 0.1}, {1'000'000, 1e-3}}) {
       paths.push_back({.rows = rows, .simd = simd, .table_bias = bias});
     }
+    for (const auto& [rows, bias] : {std::pair(1, 1e9), {512, 1.0}, {100'000, 1e-3}}) {
+      paths.push_back({.rows = rows, .single_rows = true, .simd = simd, .table_bias = bias});
+    }
   }
   return paths;
 }
@@ -99,6 +102,7 @@ TEST_CASE("Every TreeSHAP path equals enumeration, on every instruction set", "[
     for (const Workload& path : every_path()) {
       CAPTURE(path.rows, path.table_bias, static_cast<int>(path.simd));
       REQUIRE(gap(on_path(explainer, data, path, false), expected.leftCols(single.size()).replicate(10, 1)) < 1e-12);
+      if (path.single_rows) continue;  // Pairs always take a batch's plan.
       REQUIRE(gap(on_path(explainer, data, path, true), expected.replicate(10, 1)) < 1e-12);
     }
   }
@@ -199,5 +203,52 @@ TEST_CASE("On a path of over 64 features, the joint walk gives a couple's few pl
     for (Index i = 0; i < j; ++i) {
       CHECK_THAT(pairs(0, players[i], players[j]), WithinAbs(enumerate_pair(worths, i, j, false), 1e-12));
     }
+  }
+}
+
+TEST_CASE("Single rows equal a batch on large trees, and on more features than a byte numbers", "[shap][simd]") {
+  const TreeRecipe recipe = GENERATE(TreeRecipe{.features = 12, .depth = 13, .trees = 2, .outputs = 2},
+                                     TreeRecipe{.features = 3, .depth = 10, .trees = 2, .thresholds = 2000},
+                                     TreeRecipe{.features = 1500, .depth = 2, .trees = 200, .leaf_chance = 0},
+                                     TreeRecipe{.features = 1500, .depth = 7, .trees = 4, .leaf_chance = 0});
+  const limpid::TreeEnsemble model = random_ensemble(4, recipe);
+  const Matrix data = awkward_rows(3, recipe.features, 1);
+  for (const limpid::TreeShap& explainer :
+       {limpid::TreeShap(model), limpid::TreeShap(model, awkward_rows(3, recipe.features, 2))}) {
+    const Matrix expected = on_path(explainer, data, {.rows = 3, .table_bias = 1e9}, false);
+    for (const auto simd : supported_simd()) {
+      for (const double bias : {1e9, 1.0}) {
+        CAPTURE(recipe.features, recipe.depth, static_cast<int>(simd), bias);
+        const Workload path{.rows = 512, .single_rows = true, .simd = simd, .table_bias = bias};
+        CHECK(gap(on_path(explainer, data, path, false), expected) < 1e-12);
+      }
+    }
+  }
+}
+
+TEST_CASE("Single rows add up on a long path over few features", "[shap]") {
+  const limpid::TreeEnsemble model = chain_tree(400, 3);
+  const Matrix data = normal_rows(6, 3).array() + 2.5;
+  for (const limpid::TreeShap& explainer : {limpid::TreeShap(model), limpid::TreeShap(model, normal_rows(9, 3, 2))}) {
+    const Vector totals = explainer.explain(data).values.rowwise().sum().array() + explainer.base_value();
+    CHECK(gap(totals, model.predict(data)) < 1e-11);
+  }
+}
+
+TEST_CASE("A small batch equals its single rows, whatever the threads and the earlier calls", "[shap]") {
+  const limpid::TreeEnsemble model = random_ensemble(2, {.features = 20, .depth = GENERATE(3, 11)});
+  const Matrix data = awkward_rows(100, 20, 1);
+  const bool is_interventional = GENERATE(false, true);
+  const auto fresh = [&] {
+    return is_interventional ? limpid::TreeShap(model, awkward_rows(5, 20, 2)) : limpid::TreeShap(model);
+  };
+  const limpid::TreeShap kept = fresh();
+  Matrix singles(data.rows(), 20);
+  for (Index row = 0; row < data.rows(); ++row) kept.explain_row(data.row(row), {&singles(row, 0), 20});
+  for (const Index rows : {2, 9, 100, 17, 33}) {
+    CAPTURE(is_interventional, rows);
+    const Matrix values = kept.explain(data.topRows(rows)).values;
+    CHECK(gap(values, singles.topRows(rows)) < 1e-12);
+    CHECK(same(fresh().explain(data.topRows(rows), {.execution = {.threads = 2}}).values, values));
   }
 }

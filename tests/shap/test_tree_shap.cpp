@@ -201,7 +201,7 @@ TEST_CASE("A child that is forked while other threads explain can explain", "[sh
   // while they prepare its tables.
   const bool is_stump = GENERATE(true, false);
   const limpid::TreeEnsemble model = is_stump ? chain_tree(1, 5) : random_ensemble(1, {.depth = 6, .trees = 40});
-  const Matrix data = awkward_rows(2, 5, 1);
+  const Matrix data = awkward_rows(129, 5, 1);  // Fewer rows could share the plan of single rows.
   const Matrix of_row = TreeShap(model).explain(data.row(0)).values;
   const Matrix of_batch = TreeShap(model).explain(data).values;
 

@@ -10,6 +10,7 @@
 // This engine lets a loop be written once and run in the CPU's widest registers, so users need no -march flag.
 //
 //   pack.hpp      is one register's worth of numbers, and the operations on it
+//   pick.hpp      gathers bytes from a short table
 //   dispatch.hpp  builds a kernel for each instruction set and chooses one at run time; it also has aligned memory
 //
 // A kernel is a struct of arguments with a member template `run<Bytes>()`, written on packs of that many bytes. `run`

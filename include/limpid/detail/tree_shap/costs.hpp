@@ -11,12 +11,12 @@ struct Costs {
   double edge_setup = 60;  ///< To list one edge, in either game.
 
   // The direct pass, for each edge.
-  double direct_edge = 9;              ///< For each register of rows,
-  double direct_point = 3.2;           ///< and for each point of the quadrature on top of that.
-  double direct_single_edge = 40;      ///< For a single row,
-  double direct_single_register = 12;  ///< and for each register of points on top of that.
-  double direct_pair_ratio = 0.3;      ///< A ratio: with pairs, what each slot adds to the edge's cost.
-  double unlifted_ratio = 0.75;        ///< A ratio: the edges that are left after `EdgeLists::add` has lifted values.
+  double direct_edge = 9;             ///< For each register of rows,
+  double direct_point = 3.2;          ///< and for each point of the quadrature on top of that.
+  double direct_single_edge = 7;      ///< For a single row,
+  double direct_single_register = 5;  ///< and for each register of points on top of that.
+  double direct_pair_ratio = 0.3;     ///< A ratio: with pairs, what each slot adds to the edge's cost.
+  double unlifted_ratio = 0.75;       ///< A ratio: the edges that are left after `EdgeLists::add` has lifted values.
 
   // The joint walk, for each edge that a word of up to 64 rows still reaches with a part of the background.
   double walk_visit = 100;         ///< To get there.
@@ -40,8 +40,8 @@ struct Costs {
   double traffic_32_bytes = 1.0 / 200;  ///< For each 32 bytes of the strip, which a block pulls through the cache,
   double most_traffic = 5;              ///< but no more than this for the whole strip.
   double pattern_step = 0.07;           ///< For each step of its pattern, in a batch.
-  double single_line = 20;              ///< For each strip, for a single row.
-  double single_step = 4;               ///< For each step of its pattern, for a single row.
+  double single_line = 16;              ///< For each strip, for a single row.
+  double single_step = 0.5;             ///< For each step of its pattern, for a single row.
 };
 
 }  // namespace limpid::detail::tree_shap

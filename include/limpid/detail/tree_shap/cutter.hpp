@@ -9,6 +9,12 @@
 
 namespace limpid::detail::tree_shap {
 
+/// The cycles that some trees are expected to take.
+struct Estimate {
+  double preparing = 0;
+  double per_row = 0;
+};
+
 /// Decides which subtrees become pieces. Going up from the leaves, it gives each subtree a table if that is estimated
 /// to take fewer cycles than the best that was found for its two children.
 LIMPID_DEFERRED
@@ -31,6 +37,38 @@ class Cutter {
   double cut(const Paths<>& paths, const List<double>& values, List<char>& is_piece) {
     is_piece.assign(paths.size(), 0);
     if (most_bits_ < 0) return 0;
+    return cut_within_budget(paths, values, is_piece).cycles;
+  }
+
+  /// Returns what the tree costs when it is cut that way, for any workload.
+  [[nodiscard]] Estimate estimate(const Paths<>& paths, const List<double>& values) {
+    List<char> is_piece(paths.size());
+    const Subtree& whole = cut_within_budget(paths, values, is_piece);
+    return {.preparing = whole.cycles - whole.row_cycles, .per_row = whole.row_cycles / rows_};
+  }
+
+ private:
+  /// The best that was found for a subtree, and what a single table for all of it would need.
+  struct Subtree {
+    double cycles = 0;
+    double row_cycles = 0;        // The part of them that is spent on rows, and not on preparing.
+    Index bytes = 0;              // The size of its tables.
+    Index height = 0;             // The most splits on a path inside it.
+    bool has_edges = false;       // Some leaf is in no table, so the edge into the subtree is needed too.
+    bool fits = true;             // It is small enough for a table. If not, the two sets are incomplete.
+    double leaves = 0;            // The number of its leaves whose value is not 0.
+    double coalition_cycles = 0;  // The cost of those leaves' coalitions, for one strip.
+    SmallSet splits;              // Its distinct splits.
+    SmallSet new_players;         // Its players that have no slot above it.
+  };
+
+  struct TableShape {
+    double strips;
+    double patterns;
+  };
+
+  /// Marks the pieces, and returns the root's entry.
+  const Subtree& cut_within_budget(const Paths<>& paths, const List<double>& values, List<char>& is_piece) {
     if (game_.is_interventional()) {
       estimate_walked_edges(paths);
     } else {
@@ -44,28 +82,10 @@ class Cutter {
     cycles_per_byte_ = 0;
     while (true) {
       const Subtree& whole = mark_pieces(paths, values, is_piece);
-      if (whole.bytes <= budget) return whole.cycles;
+      if (whole.bytes <= budget) return whole;
       cycles_per_byte_ = std::max(first_cycles_per_byte, price_step * cycles_per_byte_);
     }
   }
-
- private:
-  /// The best that was found for a subtree, and what a single table for all of it would need.
-  struct Subtree {
-    double cycles = 0;
-    Index bytes = 0;              // The size of its tables.
-    bool has_edges = false;       // Some leaf is in no table, so the edge into the subtree is needed too.
-    bool fits = true;             // Its pattern has at most `most_bits_` bits. If not, the two sets are incomplete.
-    double leaves = 0;            // The number of its leaves whose value is not 0.
-    double coalition_cycles = 0;  // The cost of those leaves' coalitions, for one strip.
-    SmallSet splits;              // Its distinct splits.
-    SmallSet new_players;         // Its players that have no slot above it.
-  };
-
-  struct TableShape {
-    double strips;
-    double patterns;
-  };
 
   /// Returns the most bits of a table that `work` rows, or couples of a row and a background row, could repay, or -1.
   /// These limits trade a rare missed table for a shorter search.
@@ -138,7 +158,10 @@ class Cutter {
         join_children(paths, n);
       }
       Subtree& subtree = stack_.back();
-      if (n > 0 && subtree.has_edges) subtree.cycles += edge_cycles_[n];
+      if (n > 0 && subtree.has_edges) {
+        subtree.cycles += edge_cycles_[n];
+        subtree.row_cycles += edge_cycles_[n] - costs_.edge_setup;
+      }
       const bool can_be_piece = subtree.leaves > 0 && subtree.fits;
       is_piece[n] = static_cast<char>(can_be_piece && take_table_if_cheaper(paths[n], subtree));
     }
@@ -162,9 +185,13 @@ class Cutter {
     const Subtree& other = stack_.back();
     Subtree& joined = stack_[stack_.size() - 2];
     joined.cycles += other.cycles;
+    joined.row_cycles += other.row_cycles;
     joined.bytes += other.bytes;
     joined.has_edges |= other.has_edges;
-    joined.fits &= other.fits;
+    // Each leaf of a piece is described by climbing to its root, which must not take the square of a long path.
+    constexpr Index tallest_piece = 64;
+    joined.height = std::max(joined.height, other.height) + 1;
+    joined.fits &= other.fits && joined.height <= tallest_piece;
     joined.leaves += other.leaves;
     joined.coalition_cycles += other.coalition_cycles;
     if (joined.fits) {
@@ -188,10 +215,12 @@ class Cutter {
     const Index patterns = Index{1} << (root.slots + subtree.splits.size());
     const Index bytes = strips * patterns * width_ * Index{sizeof(double)};
     const TableShape shape{.strips = static_cast<double>(strips), .patterns = static_cast<double>(patterns)};
-    const double work = cycles_to_fill(shape, subtree) + rows_ * cycles_to_look_up(shape, subtree);
+    const double row_cycles = rows_ * cycles_to_look_up(shape, subtree);
+    const double work = cycles_to_fill(shape, subtree) + row_cycles;
     const double cycles = workload_.table_bias * work + cycles_per_byte_ * static_cast<double>(bytes);
     if (cycles >= subtree.cycles) return false;
     subtree.cycles = cycles;
+    subtree.row_cycles = row_cycles;
     subtree.bytes = bytes;
     subtree.has_edges = false;
     return true;

@@ -62,7 +62,7 @@ class Encoding {
   void explain(const Engine<>& engine, const DataView& data, double* values, const Execution& execution) const {
     const Index outputs = engine.game().model.outputs();
     for_each_block(data, outputs * teams_.size(), execution, [&](Index first, const Block& block) {
-      engine.explain(block.rows, block.values, block.execution, batch_of(block.rows.rows()));
+      engine.explain(block.rows, block.values, block.execution, engine.workload_for(block.rows.rows()));
       divide(block.values, block.rows.rows() * outputs, values + first * outputs * players_);
     });
   }
@@ -104,7 +104,7 @@ class Encoding {
     for_each_block(data, values_per_row, execution, [&](Index first, const Block& block) {
       const Index lines = block.rows.rows() * outputs;
       const ResultRows of_teams{.values = block.values, .pair_values = block.values + lines * teams_.size()};
-      engine.explain_with_pairs(block.rows, team_pairs, of_teams, block.execution, batch_of(block.rows.rows()));
+      engine.explain_with_pairs(block.rows, team_pairs, of_teams, block.execution, {.rows = block.rows.rows()});
       divide(of_teams.values, lines, results.values + first * outputs * players_);
       for (Index line = 0; line < lines; ++line) {
         double* const out = results.pair_values + (first * outputs + line) * pairs.size();

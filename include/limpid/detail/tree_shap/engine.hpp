@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/tree_shap/plan.hpp>
 #include <limpid/detail/tree_shap/sharing.hpp>
+#include <limpid/detail/tree_shap/small_batches.hpp>
 
 // overview.hpp says how this folder works, and defines its words.
 namespace limpid::detail::tree_shap {
@@ -16,6 +17,19 @@ class Engine {
   [[nodiscard]] const TreeGame& game() const { return game_; }
   [[nodiscard]] const Kernels& kernels() const { return kernels_; }
 
+  /// Returns the workload that serves a call for the values of this many rows.
+  [[nodiscard]] Workload workload_for(Index rows) const {
+    if (rows <= few_rows) return row_workload_;
+    const std::size_t position = size_class(rows);
+    if (position == small_batches.size()) return {.rows = rows};
+    const auto estimate = [this](MadeOnDemand<Estimate>& kept, const Workload& workload) {
+      return kept.get([&] { return std::make_unique<Estimate>(estimate_sample(game_, workload)); });
+    };
+    const Index planned = small_batches[position].planned_rows;
+    return cheaper_workload(rows, planned, estimate(batch_estimates_[position], {.rows = planned}),
+                            estimate(row_estimate_, row_workload_));
+  }
+
   /// Writes the values of a batch, laid out as in `ShapValues::values`.
   ///
   /// A first call is fastest if each plan takes over the memory of the one before. So its plan is kept for the next
@@ -23,6 +37,7 @@ class Engine {
   void explain(const DataView& data, double* values, const Execution& execution, const Workload& workload) const {
     constexpr Index most_kept_bytes = 32 * megabyte;  // docs/tree-shap.md promises no more.
     const Batch batch{.data = data, .results = {.values = values}, .execution = execution};
+    if (workload.single_rows) return explain_few(batch, workload);
     Latest<KeptPlans>& latest = kept_[size_class(workload.rows)];
     const std::shared_ptr<const KeptPlans> last = latest.load();
     const bool is_repeated = last != nullptr && last->workload == workload;
@@ -54,11 +69,7 @@ class Engine {
   /// Writes the values of one row. It allocates only until the plan is made, and when more threads than ever before
   /// are inside at once.
   void explain_row(const DataView& row, double* values) const {
-    const Plan<>& plan = row_plan_.get([this] {
-      const PlanRequest request{.game = game_, .kernels = kernels_, .workload = row_workload_};
-      TreeCursor cursor;
-      return std::make_unique<Plan<>>(request, cursor, simd::Scratch<double>(), Execution{});
-    });
+    const Plan<>& plan = row_plan();
     const typename Pool<PlanScratch>::Loan scratch(row_scratch_);
     plan.add(row, {.values = values}, 0, scratch.item());
     game_.add_offset_values(row, values);
@@ -78,6 +89,28 @@ class Engine {
     ResultRows results;
     const Execution& execution;
   };
+
+  [[nodiscard]] std::unique_ptr<Plan<>> make_row_plan(const Workload& workload) const {
+    const PlanRequest request{.game = game_, .kernels = kernels_, .workload = workload};
+    TreeCursor cursor;
+    return std::make_unique<Plan<>>(request, cursor, simd::Scratch<double>(), Execution{});
+  }
+
+  [[nodiscard]] const Plan<>& row_plan() const {
+    return row_plan_.get([this] { return make_row_plan(row_workload_); });
+  }
+
+  /// Takes a small batch through the plan for single rows. Only tests and benchmarks ask for another than the kept one.
+  void explain_few(const Batch& batch, const Workload& workload) const {
+    check_cancel(batch.execution);
+    const std::unique_ptr<Plan<>> forced = workload == row_workload_ ? nullptr : make_row_plan(workload);
+    const Plan<>& plan = forced != nullptr ? *forced : row_plan();
+    for_each_block(plan, batch.data, batch.execution, [&](const DataView& block, Index first, Index /*worker*/) {
+      const typename Pool<PlanScratch>::Loan scratch(row_scratch_);
+      plan.add(block, batch.results, first, scratch.item());
+    });
+    game_.add_offset_values(batch.data, batch.results.values);
+  }
 
   /// Makes and runs one plan after another. Returns them if there is only one or they fit `most_kept_bytes` together,
   /// and otherwise none.
@@ -110,18 +143,25 @@ class Engine {
     return std::min(plan.block_rows(), round_up(ceil_div(rows, blocks), row_step));
   }
 
+  /// Calls `add(block, first row, worker)` for blocks of the size that suits the plan.
+  template <class Add>
+  static void for_each_block(const Plan<>& plan, const DataView& data, const Execution& execution, const Add& add) {
+    const Index rows = data.rows();
+    const Index block_rows = even_block_rows(plan, rows, worker_count(execution, rows));
+    const auto add_block = [&](Index block, Index worker) {
+      const Index first = block * block_rows;
+      add(data.slice(first, std::min(block_rows, rows - first)), first, worker);
+    };
+    parallel_for(ceil_div(rows, block_rows), execution, add_block, plan.seconds_per_row() * static_cast<double>(rows));
+  }
+
   /// Takes the whole batch through one plan, and moves `progress` on from the end of the plan before.
   static void run(const Plan<>& plan, const Batch& batch, double& progress) {
     const Execution execution = stage(batch.execution, progress, plan.progress());
-    const Index rows = batch.data.rows();
-    const Index block_rows = even_block_rows(plan, rows, worker_count(execution, rows));
-    const Index blocks = ceil_div(rows, block_rows);
-    List<PlanScratch> scratch(worker_count(execution, blocks));
-    const auto add_block = [&](Index block, Index worker) {
-      const Index first = block * block_rows;
-      plan.add(batch.data.slice(first, std::min(block_rows, rows - first)), batch.results, first, scratch[worker]);
-    };
-    parallel_for(blocks, execution, add_block, plan.seconds_per_row() * static_cast<double>(rows));
+    List<PlanScratch> scratch(worker_count(execution, batch.data.rows()));
+    for_each_block(plan, batch.data, execution, [&](const DataView& block, Index first, Index worker) {
+      plan.add(block, batch.results, first, scratch[worker]);
+    });
     progress = plan.progress();
   }
 
@@ -129,6 +169,8 @@ class Engine {
   Kernels kernels_;
   Workload row_workload_ = row_by_row();  // The first look at the CPU takes a lock, so it is not left to a call.
   mutable std::array<Latest<KeptPlans>, size_classes> kept_;
+  mutable std::array<MadeOnDemand<Estimate>, small_batches.size()> batch_estimates_;
+  mutable MadeOnDemand<Estimate> row_estimate_;
   mutable MadeOnDemand<Plan<>> row_plan_;
   mutable Pool<PlanScratch> row_scratch_;
 };

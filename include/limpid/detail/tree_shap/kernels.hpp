@@ -2,6 +2,7 @@
 #include <limpid/detail/tree_shap/direct.hpp>
 #include <limpid/detail/tree_shap/joint_walk.hpp>
 #include <limpid/detail/tree_shap/patterns.hpp>
+#include <limpid/detail/tree_shap/row_pass.hpp>
 #include <limpid/detail/tree_shap/table_fill.hpp>
 
 // The kernels take most of the time to compile, and few programs need all of them. A plan therefore reaches those that
@@ -29,6 +30,8 @@ struct Kernels {
   void (*follow_edges)(const EdgeJob&);
   /// This is null for the path-dependent game.
   List<double> (*count_background)(const TreeGame&, const Pieces<>&, const Workload&, const Execution&) = nullptr;
+  /// This is null for the interventional game.
+  void (*follow_splits)(const RowPassJob&, simd::Simd) = nullptr;
 };
 
 template <bool WithPairs>
@@ -36,7 +39,7 @@ template <bool WithPairs>
   const auto follow_edges = [](const EdgeJob& job) {
     job.direct.add<WithPairs>(job.lists, job.block, job.scratch.direct);
   };
-  return {.fill_table = fill_table<WithPairs>, .follow_edges = follow_edges};
+  return {.fill_table = fill_table<WithPairs>, .follow_edges = follow_edges, .follow_splits = follow_splits<>};
 }
 
 template <bool WithPairs>

@@ -11,6 +11,7 @@
 //   tree_shap_impl.hpp  checks the arguments, and labels the results
 //   encoding.hpp        stands before the engine where the trees read other columns than the model takes
 //   engine.hpp          makes plans, keeps some for later calls, and runs them over blocks of rows
+//   small_batches.hpp   chooses between the plan of single rows and one of its own for a small batch
 //   sharing.hpp         lets threads share plans and scratch memory without locks
 //   plan.hpp            prepares a run of trees, and takes one block of rows through it
 //   kernels.hpp         lists the kernels that each game needs, so that no others are compiled
@@ -28,6 +29,10 @@
 //   joint_walk.hpp      follows the edges in the interventional game, and row_word.hpp routes its rows
 //   columns.hpp         holds the sums, and moves them into the result
 //   link_scale.hpp      carries a finished row from the margin to the prediction
+//
+// Explaining one row, which cannot fill the lanes with rows. These files define their own few words.
+//   row_lookup.hpp      forms the patterns of 32 pieces at a time, and adds their lines
+//   row_splits.hpp      lists the splits that remain in the path-dependent game, and row_pass.hpp follows them
 //
 // The engine's words:
 //   player    A feature, or a group of features that is explained as one.

@@ -35,19 +35,6 @@ class Patterns {
     }
   }
 
-  /// Forms all the patterns of one row at once. The pieces must have been made for single rows.
-  void form_for_single_row(const Pieces<>& all, const DataView& row) {
-    assert(row.rows() == 1 && all.planes > all.steps.size() && "every step has a plane of its own");
-    start(all, row, 1);
-    std::uint8_t* const planes = planes_;
-    const std::uint8_t* const codes = codes_;
-    for (const PatternStep& step : all.steps) {
-      const int all_if_right = -static_cast<int>(step.test.goes_right(codes[step.test.column]));
-      const int bit = (step.if_right.byte() & all_if_right) | (step.if_left.byte() & ~all_if_right);
-      planes[step.to] = static_cast<std::uint8_t>(planes[step.from] | bit);
-    }
-  }
-
   [[nodiscard]] std::uint8_t* plane(Index number) const { return planes_ + number * stride_; }
 
   /// Returns a row's pattern, once the piece's steps have run.
@@ -100,8 +87,7 @@ struct CountPatterns {
 LIMPID_DEFERRED
 [[nodiscard]] List<double> count_background(const TreeGame& game, const Pieces<>& all, const Workload& workload,
                                             const Execution& execution) {
-  // Pieces for single rows have a plane for every step, so only a small block of those fits in the cache.
-  const Index block_rows = workload.single_rows ? Block::row_multiple : trees::RowCoder<>::max_rows;
+  constexpr Index block_rows = trees::RowCoder<>::max_rows;
   const DataView background = game.background();
   List<double> counts(all.counts_size);
   Patterns<> patterns;

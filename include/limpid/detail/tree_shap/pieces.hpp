@@ -8,7 +8,7 @@
 // Lays out the pieces that the cutter chose: how a row's pattern is formed, which leaves each table sums, and which
 // columns it adds to.
 //
-// In a batch, plane 0 is all zeros, planes 1 and 2 take the bits of the splits inside the current piece, and every
+// Plane 0 is all zeros, planes 1 and 2 take the bits of the splits inside the current piece, and every
 // depth of the tree above has a plane of its own. Pieces thus share the steps of their common ancestors, and reuse each
 // other's planes, so their steps must run in order, each piece's just before its look-up.
 namespace limpid::detail::tree_shap {
@@ -84,8 +84,7 @@ struct Pieces {
 LIMPID_DEFERRED
 class PieceMaker {
  public:
-  PieceMaker(Pieces<>& made, SumColumns<>& columns, const Workload& workload)
-      : made_(made), columns_(columns), keeps_planes_(workload.single_rows) {
+  PieceMaker(Pieces<>& made, SumColumns<>& columns, const Workload& workload) : made_(made), columns_(columns) {
     made.width = doubles_in(workload.simd);
     made.planes = inner_planes.high + 1;
   }
@@ -137,7 +136,6 @@ class PieceMaker {
     const bool is_low = bit < plane_bits;
     std::int32_t& plane = is_low ? current.low : current.high;
     PatternStep step{.from = plane, .to = is_low ? target.low : target.high};
-    if (keeps_planes_) step.to = static_cast<std::int32_t>(made_.planes++);
     const trees::RepeatedByte mark(Index{1} << (bit % plane_bits));
     if (side == Side::left) {
       step.if_left = mark;
@@ -253,7 +251,6 @@ class PieceMaker {
 
   Pieces<>& made_;
   SumColumns<>& columns_;
-  bool keeps_planes_;             // Every step has a plane of its own, so that all can run before the first look-up.
   List<trees::SplitRef> splits_;  // The split of each step.
   List<char> leads_to_piece_;     // For each node, whether it is marked or lies above a mark.
   List<Arrival> arrivals_;        // For each depth of the current path.

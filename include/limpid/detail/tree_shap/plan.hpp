@@ -3,6 +3,7 @@
 #include <limpid/detail/tree_shap/cutter.hpp>
 #include <limpid/detail/tree_shap/kernels.hpp>
 #include <limpid/detail/tree_shap/link_scale.hpp>
+#include <limpid/detail/tree_shap/row_lookup.hpp>
 #include <limpid/detail/tree_shap/table_lookup.hpp>
 
 namespace limpid::detail::tree_shap {
@@ -26,6 +27,8 @@ struct PlanScratch {
   simd::Scratch<double> sums;
   LookUpScratch look_up;
   EdgeScratch edges;
+  RowLookUpScratch row_look_up;
+  RowPassScratch row_pass;
   simd::Scratch<double> link;
 };
 
@@ -43,6 +46,7 @@ class Plan {
         is_first_(cursor.tree == 0 && cursor.output == 0),
         columns_(game_.model.outputs(), game_.players.size(), request.pairs),
         lists_(game_),
+        row_splits_(game_.attribution),
         direct_(game_.attribution, workload_),
         tables_(std::move(tables)) {
     assert(game_.is_interventional() == (kernels_.count_background != nullptr));
@@ -52,6 +56,8 @@ class Plan {
     trees_done_ = cursor.tree;
     maker.finish(game_.routing());
     lists_.finish();
+    row_splits_.finish(game_.routing());
+    if (workload_.single_rows && !pieces_.pieces.empty()) row_look_up_ = RowLookUp<>(pieces_, columns_.size());
     if (!game_.is_interventional()) direct_.prepare(lists_);
     weights_ = games::CoalitionWeights(most_weighted_slots(), game_.attribution);
     if (!pieces_.pieces.empty()) fill_tables(execution);
@@ -72,6 +78,7 @@ class Plan {
   [[nodiscard]] Index block_rows() const {
     constexpr Index cached_sums = Index{1} << 15;  // 256 KB, half of a usual L2 cache.
     constexpr Index fewest_rows = 256;
+    if (workload_.single_rows) return lists_.lists().empty() ? 1 : Block::row_multiple;  // Only edges gain from more.
     if (pieces_.pieces.empty()) return Block::row_multiple;
     const Index rows = round_up(cached_sums / columns_.size(), Block::row_multiple);
     return std::clamp(rows, fewest_rows, trees::RowCoder<>::max_rows);
@@ -82,7 +89,7 @@ class Plan {
     constexpr double seconds_per_entry = 2e-10;
     constexpr double seconds_per_edge = 2e-9;
     constexpr Index background_rows_per_edge = 8;  // Walking an edge with this many costs about one direct edge.
-    const Index edges = lists_.bytes() / Index{sizeof(Edge)};
+    const Index edges = lists_.bytes() / Index{sizeof(Edge)} + row_splits_.splits().size();
     const Index repeats = std::max<Index>(1, game_.background_rows() / background_rows_per_edge);
     return seconds_per_entry * static_cast<double>(pieces_.entries.size()) +
            seconds_per_edge * static_cast<double>(edges * repeats);
@@ -93,7 +100,7 @@ class Plan {
   /// Adds these trees' part to the results of one block, which start at row `first` of `all_results`. The first plan
   /// starts the results from zero, and the last brings them to their scale.
   void add(const DataView& rows, const ResultRows& all_results, Index first, PlanScratch& scratch) const {
-    assert(rows.rows() <= (workload_.single_rows ? 1 : block_rows()));
+    assert(rows.rows() <= block_rows());
     const ResultRows results{.values = all_results.values + first * columns_.values_per_row(),
                              .pair_values = all_results.pair_values + first * columns_.pairs_per_row()};
     if (is_first_) {
@@ -102,7 +109,8 @@ class Plan {
     }
     const Index stride = stride_for(rows.rows());
     const Block block{.rows = rows, .sums = scratch.sums.zeros(columns_.size() * stride), .stride = stride};
-    if (!pieces_.pieces.empty()) look_up(block, scratch.look_up);
+    if (!pieces_.pieces.empty()) look_up(block, scratch);
+    if (!row_splits_.trees().empty()) follow_splits(block, scratch.row_pass);
     kernels_.follow_edges({.game = game_,
                            .lists = lists_,
                            .direct = direct_,
@@ -144,7 +152,12 @@ class Plan {
 
   void take_trees(TreeCursor& cursor, PieceMaker<>& maker) {
     const List<Tree>& trees = game_.model.trees();
-    lists_.reserve(edges_to_reserve());
+    const bool lists_splits = workload_.single_rows && !game_.is_interventional();
+    if (lists_splits) {
+      row_splits_.reserve(game_.node_values() / 2);
+    } else {
+      lists_.reserve(edges_to_reserve());
+    }
     Paths<> paths(game_.players);
     Cutter<> cutter(game_, workload_, columns_.has_pairs());
     List<double> values;
@@ -157,7 +170,11 @@ class Plan {
         game_.copy_leaf_values(tree, cursor.output, values);
         cutter.cut(paths, values, is_piece);
         maker.add(paths, is_piece, values, tree.output + cursor.output);
-        lists_.add(paths, values, tree.output + cursor.output, columns_);
+        if (lists_splits) {
+          row_splits_.add(paths, values, tree.output + cursor.output, columns_);
+        } else {
+          lists_.add(paths, values, tree.output + cursor.output, columns_);
+        }
       }
     }
   }
@@ -200,15 +217,21 @@ class Plan {
   [[nodiscard]] Index stride_for(Index rows) const {
     // Without this many more doubles, columns a whole number of pages apart would collide in the cache.
     constexpr Index one_cache_line = 8;
-    return workload_.single_rows ? 1 : round_up(rows, Block::row_multiple) + one_cache_line;
+    return workload_.single_rows && rows == 1 ? 1 : round_up(rows, Block::row_multiple) + one_cache_line;
   }
 
-  void look_up(const Block& block, LookUpScratch& scratch) const {
-    if (workload_.single_rows) {
-      look_up_single_row(pieces_, tables_.data(), block, scratch);
-    } else {
-      look_up_batch(pieces_, tables_.data(), block, workload_.simd, scratch);
+  void look_up(const Block& block, PlanScratch& scratch) const {
+    if (!workload_.single_rows) return look_up_batch(pieces_, tables_.data(), block, workload_.simd, scratch.look_up);
+    for (Index row = 0; row < block.rows.rows(); ++row) {
+      row_look_up_.add(pieces_, tables_.data(), block.rows.slice(row, 1), block.sums + row, block.stride,
+                       workload_.simd, scratch.row_look_up);
     }
+  }
+
+  void follow_splits(const Block& block, RowPassScratch& scratch) const {
+    assert(block.stride == 1);
+    const std::span<double> sums(block.sums, block.sums + columns_.size());
+    kernels_.follow_splits({.all = row_splits_, .row = block.rows, .sums = sums, .scratch = scratch}, workload_.simd);
   }
 
   const TreeGame& game_;
@@ -219,6 +242,8 @@ class Plan {
   SumColumns<> columns_;
   Pieces<> pieces_;
   EdgeLists<> lists_;
+  RowSplits<> row_splits_;  // In the path-dependent game, single rows have these instead of edges.
+  RowLookUp<> row_look_up_;
   Direct<> direct_;
   games::CoalitionWeights weights_;
   simd::Scratch<double> tables_;

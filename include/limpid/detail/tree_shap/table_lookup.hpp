@@ -59,7 +59,6 @@ struct LookUp {
 
 struct LookUpScratch {
   Patterns<> patterns;
-  simd::Scratch<const double*> lines;
 };
 
 LIMPID_DEFERRED
@@ -69,35 +68,6 @@ void look_up_batch(const Pieces<>& all, const double* tables, const Block& block
   assert(all.width == doubles_in(simd) && "a line is one register");
   scratch.patterns.encode(all, block.rows);
   simd::dispatch(simd, LookUp{.all = all, .patterns = scratch.patterns, .tables = tables, .block = block});
-}
-
-/// One row waits for memory rather than arithmetic, so all its lines are found first and then fetched well ahead.
-LIMPID_DEFERRED
-void look_up_single_row(const Pieces<>& all, const double* tables, const Block& block, LookUpScratch& scratch) {
-  constexpr Index lines_ahead = 24;  // More hide more of the wait, until the CPU can track no more loads.
-  const Index width = all.width;
-  assert(block.stride == 1 && width % 2 == 0);
-  scratch.patterns.form_for_single_row(all, block.rows);
-
-  const Index strips = all.entries.size() / width;
-  const double** const lines = scratch.lines.reserve(strips + lines_ahead);
-  const double** line = lines;
-  for (const Piece& piece : all.pieces) {
-    const double* const first = tables + piece.table + scratch.patterns.of(piece, 0) * width;
-    for (Index strip = 0; strip < piece.strips; ++strip) *line++ = first + ((strip * width) << piece.bits);
-  }
-  assert(line == lines + strips && "the entries are in the order of the strips");
-  std::fill_n(line, lines_ahead, tables);
-
-  double* const sums = block.sums;
-  const LineEntry* entries = all.entries.data();
-  for (line = lines; line != lines + strips; ++line, entries += width) {
-    simd::prefetch(line[lines_ahead], 0);
-    for (Index i = 0; i < width; i += 2) {
-      sums[entries[i].column] += (*line)[i];
-      sums[entries[i + 1].column] += (*line)[i + 1];
-    }
-  }
 }
 
 }  // namespace limpid::detail::tree_shap

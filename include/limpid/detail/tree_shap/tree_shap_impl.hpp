@@ -133,7 +133,7 @@ void explain_into(ShapValues& shap, const Engine<>& engine, const Encoding<>* en
   } else if (encoding != nullptr) {
     encoding->explain(engine, data, values, execution);
   } else {
-    engine.explain(data, values, execution, batch_of(data.rows()));
+    engine.explain(data, values, execution, engine.workload_for(data.rows()));
   }
 }
 
@@ -263,7 +263,7 @@ ShapInteractions TreeShap::interactions(DataView data, const InteractionOptions&
   if (encoding_) {
     encoding_->explain_with_pairs(*inside_, data, result.pairs, rows, options.execution);
   } else {
-    inside_->explain_with_pairs(data, result.pairs, rows, options.execution, batch_of(data.rows()));
+    inside_->explain_with_pairs(data, result.pairs, rows, options.execution, {.rows = data.rows()});
   }
   return result;
 }
