@@ -2,7 +2,6 @@
 #include <cassert>
 #include <cmath>
 #include <limpid/detail/files/complaints.hpp>
-#include <limpid/detail/text/short_decimals.hpp>
 #include <limpid/detail/text/spellings.hpp>
 #include <limpid/detail/text/strings.hpp>
 
@@ -139,17 +138,11 @@ LIMPID_DEFERRED
   assert(!numbers.empty());
   const char* at = record.data();
   const char* const end = at + record.size();
-  bool are_short = true;  // The first number of another kind ends the attempts, since more are likely to follow.
   for (Index i = 0;; ++i, ++at) {
-    if (const char* const short_end = are_short ? text::read_short_decimal(at, end, numbers[i]) : nullptr) {
-      at = short_end;
-    } else {
-      numbers[i] = missing;  // Where there is no number, `from_chars` leaves this and does not advance.
-      const auto [next, error] = std::from_chars(at, end, numbers[i]);
-      if (error == std::errc::result_out_of_range) return false;
-      if (next != at) are_short = false;
-      at = next;
-    }
+    numbers[i] = missing;  // Where there is no number, `from_chars` leaves this and does not advance.
+    const auto [next, error] = std::from_chars(at, end, numbers[i]);
+    at = next;
+    if (error == std::errc::result_out_of_range) return false;
     if (i + 1 == numbers.size()) return at == end;
     if (at == end || *at != separator) return false;
   }

@@ -2,7 +2,6 @@
 #include <cmath>
 #include <limpid/core/sparse_view.hpp>
 #include <limpid/detail/libsvm/lines.hpp>
-#include <limpid/detail/text/short_decimals.hpp>
 
 // lines.hpp says how this folder works.
 namespace limpid::detail::libsvm {
@@ -74,13 +73,8 @@ inline void take_plain_entries(std::string_view& rest, List<SparseEntry>& entrie
     const auto [colon, index_error] = std::from_chars(rest.data() + 1, end, index);
     if (index_error != std::errc() || colon == end || *colon != ':') return;
     double value = 0;
-    const char* next = text::read_short_decimal(colon + 1, end, value);
-    if (next == nullptr) {
-      const auto [long_end, value_error] = std::from_chars(colon + 1, end, value);
-      if (value_error != std::errc()) return;
-      next = long_end;
-    }
-    if (next != end && !text::is_space(*next)) return;
+    const auto [next, value_error] = std::from_chars(colon + 1, end, value);
+    if (value_error != std::errc() || (next != end && !text::is_space(*next))) return;
     entries.push_back({.position = index, .value = value});
     rest = {next, end};
   }
