@@ -72,6 +72,7 @@ using Jobs = std::map<std::string, std::function<Timing(const Request&)>>;
 void add_tree_jobs(Jobs& jobs);
 void add_method_jobs(Jobs& jobs);
 void add_local_jobs(Jobs& jobs);
+void add_kernel_jobs(Jobs& jobs);
 void add_interface_jobs(Jobs& jobs);
 void add_sparse_jobs(Jobs& jobs);
 void add_catboost_jobs(Jobs& jobs);

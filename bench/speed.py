@@ -5,6 +5,7 @@ import re
 import sys
 
 import speed_catboost
+import speed_kernel
 import speed_linear
 import speed_local
 import speed_methods
@@ -24,6 +25,7 @@ def main() -> int:
         *speed_trees.jobs(),
         *speed_sparse.jobs(),
         *speed_methods.jobs(),
+        *speed_kernel.jobs(),
         *speed_local.jobs(),
         *speed_catboost.jobs(),
         *speed_linear.jobs(),

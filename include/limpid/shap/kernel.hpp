@@ -12,14 +12,17 @@ namespace limpid {
 
 /// How Kernel SHAP turns the worths of its coalitions into values.
 enum class KernelEstimator {
-  /// The regression, plus the Shapley values of a model of its residuals. It has far less error, and takes some tens of
-  /// milliseconds for each row and output. With more than 1,024 players it is the regression alone.
+  /// The regression, plus the Shapley values of a model of its residuals. It has far less error, and can take some tens
+  /// of milliseconds for each row and output, which the default budget spends only where the errors need it. With more
+  /// than 1,024 players it is the regression alone.
   corrected,
   regression,  ///< Lundberg and Lee's (2017) weighted least squares, with paired sampling.
 };
 
 struct KernelShapOptions {
   /// The most coalitions for a row, at least 4 for each player. 0 allows 2,048, or 8 for each player if that is more.
+  /// With 0 and no `precision`, a row stops once its errors are within 1% of its values, and a row of 12 players that
+  /// does not get there takes all 4,096 coalitions.
   Index coalitions = 0;
   KernelEstimator estimator = KernelEstimator::corrected;  ///< `about.settings` names the one that ran.
   /// Above 0, a row stops early once no standard error is above this. It is in the unit of the values.

@@ -16,6 +16,7 @@ namespace limpid {
 /// `coalitions` and `precision` are limits on the cost and the error, which an exact method may stay far below.
 struct ShapOptions {
   /// The most coalitions for a row. 0 allows 2,048, or for more than 256 players the chosen estimator's own default.
+  /// With 0 and no `precision`, Kernel SHAP judges when to stop, as `KernelShapOptions::coalitions` describes.
   Index coalitions = 0;
   /// Above 0, an estimator stops a row early once no standard error is above this. It is in the unit of the values.
   double precision = 0;

@@ -11,7 +11,7 @@ inline constexpr Index usual_budget = 2048;
 struct SamplingRequest {
   const char* function;
   Index coalitions;  ///< 0 asks for the method's default.
-  double precision;  ///< 0 asks for the whole budget to be used.
+  double precision;  ///< 0 asks for none.
   Scale scale;
   std::uint64_t seed;
 };
@@ -33,6 +33,7 @@ struct SamplingJob {
   double precision;
   std::uint64_t seed;
   const Execution& execution;
+  bool is_default = false;  ///< Neither a budget nor a precision was asked for, so the method may judge when to stop.
 
   /// Returns how many more coalitions the budget allows.
   [[nodiscard]] Index left() const { return budget - calls.coalitions_used(); }
@@ -104,7 +105,8 @@ LIMPID_DEFERRED
                                 .budget = budget,
                                 .precision = request.precision,
                                 .seed = request.seed,
-                                .execution = execution}));
+                                .execution = execution,
+                                .is_default = request.coalitions == 0 && request.precision == 0}));
   };
 }
 

@@ -12,8 +12,7 @@ namespace limpid::detail::kernel_shap {
 inline constexpr Index most_conditioned_pairs = 2048;
 
 [[nodiscard]] inline double root_mean_square(const List<double>& values) {
-  return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0) /
-                   static_cast<double>(values.size()));
+  return std::sqrt(sum_of_squares(values) / static_cast<double>(values.size()));
 }
 
 /// Returns the signs of the pairs `first` to `last` - 1, after those in `signs`.
@@ -130,17 +129,21 @@ class Correction {
   Correction(const CoalitionPairs<>& pairs, const KernelRegression<>& regression)
       : pairs_(pairs), regression_(regression) {}
 
-  /// Returns the values and their standard errors, given one odd part for each pair.
-  [[nodiscard]] games::Estimate estimate(const List<double>& odd_parts, double of_everybody) const {
+  /// Returns the values and their standard errors, given one odd part for each pair, the regression's fit to them, and
+  /// its own estimate.
+  [[nodiscard]] games::Estimate estimate(const List<double>& odd_parts, const LinearFit& fit,
+                                         const games::Estimate& plain) const {
     // A residual below this share of the odd parts is rounding error: the game has degree two, and the fit is exact.
     constexpr double rounding_share = 1e-11;
-    const List<double> linear = regression_.fit(odd_parts, of_everybody);
-    List<double> residuals = regression_.residuals(odd_parts, of_everybody);
+    const List<double>& linear = fit.coefficients;
+    List<double> residuals = fit.residuals;
     const double unit = root_mean_square(residuals);
-    if (unit <= rounding_share * root_mean_square(odd_parts)) return regression_.estimate(odd_parts, of_everybody);
+    if (unit <= rounding_share * root_mean_square(odd_parts)) return plain;
     for (double& residual : residuals) residual /= unit;  // The prior then suits a model in any units.
+    List<double> plain_errors = plain.errors;
+    for (double& error : plain_errors) error /= unit;
 
-    games::Estimate estimate = estimate_residual(linear, residuals);
+    games::Estimate estimate = estimate_residual(linear, residuals, plain_errors);
     // The residual's values sum to 0 but for rounding and the quadrature. What they leave is taken from all alike.
     const double excess = math::mean(estimate.values);
     for (Index j = 0; j < linear.size(); ++j) {
@@ -162,7 +165,8 @@ class Correction {
   }
 
   /// Returns the Shapley values of the residual, which has a mean square of 1.
-  [[nodiscard]] games::Estimate estimate_residual(const List<double>& linear, const List<double>& residuals) const {
+  [[nodiscard]] games::Estimate estimate_residual(const List<double>& linear, const List<double>& residuals,
+                                                  const List<double>& plain_errors) const {
     // The search chose its triples to fit these very pairs, so what it leaves understates what is left elsewhere.
     constexpr double rest_inflation = 3;
     constexpr double least_rest_variance = 1e-6;  // Where triples explain everything, the process still needs noise.
@@ -177,7 +181,6 @@ class Correction {
     // and may have none of it among the held-out pairs. The regression's errors rest on no prior, and so they count by
     // the share that the process fails to predict.
     const double unpredicted = posterior.unpredicted_share(residuals, searched);
-    const List<double> plain_errors = regression_.estimate(residuals, /*of_everybody=*/0).errors;
     for (Index j = 0; j < linear.size(); ++j) {
       estimate.errors[j] = std::max(estimate.errors[j], unpredicted * plain_errors[j]);
     }
@@ -185,7 +188,8 @@ class Correction {
 
     // The further pairs correct the process by a regression on what it misses. The process's own error then counts only
     // by its share of the pairs.
-    const games::Estimate missed = regression_.estimate(posterior.unexplained(pairs_, residuals), /*of_everybody=*/0);
+    const games::Estimate missed =
+        regression_.estimate(regression_.fit(posterior.unexplained(pairs_, residuals), /*of_everybody=*/0));
     for (Index j = 0; j < linear.size(); ++j) {
       estimate.values[j] += missed.values[j];
       estimate.errors[j] = std::hypot(math::ratio(used, residuals.size()) * estimate.errors[j], missed.errors[j]);

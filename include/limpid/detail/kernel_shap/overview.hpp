@@ -16,14 +16,15 @@
 //
 // The steps, in order
 //   pairs.hpp        draws distinct pairs, evenly over the sizes
-//   regression.hpp   fits y = c.s by weighted least squares; 2c is the textbook estimate
+//   regression.hpp   fits y = c.s by weighted least squares; 2c is the textbook estimate. It has two solvers.
+//   curve.hpp        takes a function of c.s out of the residual, which is often enough to skip the steps below
 //   triples.hpp      finds the triples that best explain the residual
 //   prior.hpp        makes the residual a Gaussian process, in which each term's coefficient is independent
 //   correction.hpp   conditions that process on the pairs, and adds its expected Shapley values to 2c
 //
 // Before most pairs are drawn, games/screen.hpp or games/rule_search.hpp may solve the game outright.
-// `Fit::regression` ends after the second step. sampler.hpp runs the steps in rounds, and kernel_impl.hpp connects that
-// to tables and games.
+// `Fit::regression` ends after the second step. output_fits.hpp decides which steps each output needs,
+// sampler.hpp runs them in rounds, and kernel_impl.hpp connects that to tables and games.
 //
 // The correction's constants shape a prior, so they affect the size of the error but not that the values add up. Judge
 // a change by the errors and the intervals' coverage in tests/shap/test_sampling.cpp and test_coverage.cpp, and under

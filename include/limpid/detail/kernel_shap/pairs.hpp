@@ -1,18 +1,29 @@
 #pragma once
 #include <cassert>
 #include <limpid/core/random.hpp>
-#include <limpid/detail/kernel_shap/overview.hpp>
+#include <limpid/detail/kernel_shap/sign_table.hpp>
 #include <limpid/detail/math/statistics.hpp>
 #include <unordered_set>
 
 namespace limpid::detail::kernel_shap {
 
-/// +1 for a player in the coalition, and -1 for one outside.
-using Sign = std::int8_t;
+[[nodiscard]] inline double sum_of_squares(const List<double>& values) {
+  return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+}
 
-/// Returns c.s, the odd part that a linear game gives a coalition.
-[[nodiscard]] inline double dot(const List<double>& coefficients, const Sign* signs) {
-  return std::inner_product(coefficients.begin(), coefficients.end(), signs, 0.0);
+[[nodiscard]] inline double weighted_squares(const List<double>& weights, const List<double>& values) {
+  double sum = 0;
+  for (Index i = 0; i < values.size(); ++i) sum += weights[i] * math::square(values[i]);
+  return sum;
+}
+
+[[nodiscard]] inline List<double> times_weights(const List<double>& weights, List<double> values) {
+  for (Index i = 0; i < values.size(); ++i) values[i] *= weights[i];
+  return values;
+}
+
+inline void add_multiple(List<double>& sums, double factor, const List<double>& values) {
+  for (Index i = 0; i < sums.size(); ++i) sums[i] += factor * values[i];
 }
 
 /// Distinct random pairs. Pair p is the single player p, for every player. After those the sizes take turns, so that
@@ -24,7 +35,11 @@ LIMPID_DEFERRED
 class CoalitionPairs {
  public:
   CoalitionPairs(Index players, Random random)
-      : players_(players), random_(random), order_(first_indices(players)), drawn_of_size_(players / 2 + 1, 0) {
+      : players_(players),
+        random_(random),
+        order_(first_indices(players)),
+        drawn_of_size_(players / 2 + 1, 0),
+        table_(players) {
     assert(players >= 4);                // With fewer players, every pair is a single player.
     constexpr double countless = 1e100;  // This is beyond any budget, and keeps the binomials from overflowing.
     double coalitions = 1;
@@ -42,6 +57,9 @@ class CoalitionPairs {
 
   /// Returns a sign for each player. The pointer holds until more pairs are drawn.
   [[nodiscard]] const Sign* signs(Index pair) const { return &signs_[pair * players_]; }
+
+  /// Returns the signs of all the pairs, for products with them.
+  [[nodiscard]] const SignTable<>& table() const { return table_; }
 
   /// Returns the pair's weight in the regression. The Shapley kernel gives all coalitions of size k together the weight
   /// 1 / (k (players - k)), and the drawn pairs of a size share that of their two halves.
@@ -95,6 +113,7 @@ class CoalitionPairs {
     }
     if (!seen_.insert(signs).second) return false;
     signs_.insert(signs_.end(), signs.begin(), signs.end());
+    table_.add_row(this->signs(sizes_.size()));
     sizes_.push_back(size);
     ++drawn_of_size_[size];
     return true;
@@ -108,6 +127,7 @@ class CoalitionPairs {
   List<Index> turns_;  // The sizes that are still to draw in this deal, the next one last.
   Index deals_ = 0;
   List<Sign> signs_;  // Those of one pair after another.
+  SignTable<> table_;
   List<Index> sizes_;
   std::unordered_set<std::string> seen_;
 };

@@ -1,9 +1,7 @@
 #pragma once
 #include <limpid/detail/games/rule_search.hpp>
 #include <limpid/detail/games/screen.hpp>
-#include <limpid/detail/kernel_shap/correction.hpp>
-#include <limpid/detail/kernel_shap/pairs.hpp>
-#include <limpid/detail/kernel_shap/regression.hpp>
+#include <limpid/detail/kernel_shap/output_fits.hpp>
 
 namespace limpid::detail::kernel_shap {
 
@@ -15,14 +13,20 @@ inline constexpr Index least_per_player = 4;
 
 enum class Fit { regression, corrected };
 
+/// Returns how many pairs a small game has, beside its two ends.
+[[nodiscard]] inline Index all_pairs(Index players) { return (Index{1} << players) / 2 - 1; }
+
 /// Returns how many pairs there should be after the next round, when `known` have been predicted and the budget allows
-/// `most`. With a precision to reach, each round doubles them, so that all the fits cost little more than the last.
+/// `most`. Where sampling may stop early, each round doubles them, so that all the fits cost little more than the last.
 [[nodiscard]] inline Index pairs_after_round(const games::SamplingJob& job, Index known, Index most) {
-  if (job.precision == 0) return most;
-  // The errors of a smaller first round would rest on too few residuals to stop by.
-  constexpr Index first_pairs = 64;
+  if (job.precision == 0 && !job.is_default) return most;
+  // The errors of a smaller first round would rest on too few residuals to stop by. By default it takes 512 coalitions
+  // with the ends, since fewer could miss too much for the errors to be small.
+  const Index first_pairs = job.is_default ? 255 : 64;
   constexpr Index first_pairs_per_player = 4;
-  return std::min(most, std::max({2 * known, first_pairs_per_player * job.calls.players(), first_pairs}));
+  const Index wanted = std::max({2 * known, first_pairs_per_player * job.calls.players(), first_pairs});
+  constexpr Index round_share = 8;  // A last round that would add under an eighth is not worth its own fit.
+  return job.is_default && wanted + wanted / round_share >= most ? most : std::min(most, wanted);
 }
 
 /// Asks the game about the pairs from `first` on, and appends each one's odd part to the list of each output. Returns
@@ -32,9 +36,8 @@ Matrix add_odd_parts(const games::SamplingJob& job, const CoalitionPairs<>& pair
                      List<List<double>>& odd_parts) {
   const auto make = [&](Index number, std::span<double> coalition) {
     const Sign* const signs = pairs.signs(first + number / 2);
-    const bool is_complement = number % 2 != 0;
-    std::transform(signs, signs + pairs.players(), coalition.begin(),
-                   [=](Sign sign) { return static_cast<double>((sign > 0) != is_complement); });
+    const double half = number % 2 == 0 ? 0.5 : -0.5;  // A test of each random sign would be mispredicted.
+    std::transform(signs, signs + pairs.players(), coalition.begin(), [=](Sign sign) { return 0.5 + half * sign; });
   };
   Matrix worths = job.worths(2 * (pairs.size() - first), make);
   for (Index output = 0; output < worths.cols(); ++output) {
@@ -61,33 +64,57 @@ LIMPID_DEFERRED
   return steps;
 }
 
-/// Returns how many independent coalitions the pairs are worth. None is drawn twice, so that is ever more as they run
-/// out, and infinite once nothing is left to miss.
-LIMPID_DEFERRED
-[[nodiscard]] double independent_draws(const CoalitionPairs<>& pairs) {
-  const auto drawn = static_cast<double>(2 * (pairs.size() + 1));
-  const double undrawn_share = 1 - drawn * std::exp2(-static_cast<double>(pairs.players()));
-  return undrawn_share > 0 ? drawn / undrawn_share : infinity;
-}
-
-/// Returns each output's estimate from the pairs so far.
+/// Returns the estimates from the whole of an explicit budget, or from a round on the way to a precision.
 LIMPID_DEFERRED
 [[nodiscard]] List<games::Estimate> fit_outputs(const games::SamplingJob& job, const CoalitionPairs<>& pairs,
                                                 const List<List<double>>& odd_parts, Fit fit, games::Steps<>& steps) {
-  const KernelRegression<> regression(pairs);
-  List<games::Estimate> estimates(odd_parts.size());
-  parallel_for(estimates.size(), without_progress(job.execution), [&](Index output, Index /*worker*/) {
-    // The ends' first row is the empty coalition's, and their second the full one's.
-    const double of_everybody = (job.ends(1, output) - job.ends(0, output)) / 2;
-    estimates[output] = fit == Fit::corrected
-                            ? Correction<>(pairs, regression).estimate(odd_parts[output], of_everybody)
-                            : regression.estimate(odd_parts[output], of_everybody);
-    // A rule that holds at neither end shows only as a residual, of half its height.
-    for (const double residual : regression.residuals(odd_parts[output], of_everybody)) {
-      steps.add_size(output, 2 * residual);
+  OutputFits<> fits(job, pairs, odd_parts);
+  if (fit == Fit::corrected && job.precision == 0 && pairs.players() > many_players) {
+    fits.settle(/*with_curves=*/true);
+  } else {
+    fits.add_errors();
+  }
+  if (fit == Fit::corrected) fits.correct();
+  return fits.finish(steps);
+}
+
+/// Returns the exact values of a small game, from the pairs that have not been drawn yet too.
+LIMPID_DEFERRED
+[[nodiscard]] List<games::Estimate> exhaust_pairs(const games::SamplingJob& job, CoalitionPairs<>& pairs,
+                                                  List<List<double>>& odd_parts, games::Steps<>& steps) {
+  const Index known = pairs.size();
+  pairs.extend_to(all_pairs(pairs.players()));
+  const Execution quiet = without_progress(job.execution);
+  const games::SamplingJob beyond_budget{.calls = job.calls,
+                                         .ends = job.ends,
+                                         .budget = job.calls.coalitions_used() + 2 * (pairs.size() - known),
+                                         .precision = 0,
+                                         .seed = job.seed,
+                                         .execution = quiet};
+  add_odd_parts(beyond_budget, pairs, known, odd_parts);
+  return fit_outputs(beyond_budget, pairs, odd_parts, Fit::regression, steps);
+}
+
+/// Returns the default's estimates after a round, or nothing if it should go on. Only the last round pays for the
+/// correction, and only for outputs that are not settled.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<List<games::Estimate>> fit_by_default(const games::SamplingJob& job,
+                                                                  CoalitionPairs<>& pairs,
+                                                                  List<List<double>>& odd_parts, Fit fit, bool is_last,
+                                                                  games::Steps<>& steps) {
+  OutputFits<> fits(job, pairs, odd_parts);
+  if (!is_last && !fits.may_be_precise(steps)) return std::nullopt;
+  fits.settle(/*with_curves=*/fit == Fit::corrected);
+  if (!fits.are_all_settled()) {
+    if (!is_last) return std::nullopt;
+    if (fit == Fit::corrected) {
+      // Nothing tells what the model costs, so exact values may take at most as many coalitions again.
+      if (games::can_enumerate(pairs.players(), 2 * job.budget)) return exhaust_pairs(job, pairs, odd_parts, steps);
+      fits.correct();
     }
-  });
-  steps.raise_errors(estimates, independent_draws(pairs));
+  }
+  List<games::Estimate> estimates = fits.finish(steps);
+  if (!is_last && !OutputFits<>::are_small(estimates)) return std::nullopt;
   return estimates;
 }
 
@@ -107,17 +134,16 @@ LIMPID_DEFERRED
   pairs.extend_to(first + job.left() / coalitions_per_first_pair);
   add_odd_parts(job, pairs, first, odd_parts);
   for (Index output = 0; output < odd_parts.size(); ++output) {
-    const List<double> own_steps = DataView(steps.own_steps()).column(output);
+    const List<double> additive = pairs.table().times(DataView(steps.own_steps()).column(output));
     for (Index pair = first; pair < pairs.size(); ++pair) {
-      if (!steps.is_rounding(output, 2 * odd_parts[output][pair] - dot(own_steps, pairs.signs(pair))))
-        return std::nullopt;
+      if (!steps.is_rounding(output, 2 * odd_parts[output][pair] - additive[pair])) return std::nullopt;
     }
   }
   return games::RuleSearch<>(job, steps, sizes).solve();
 }
 
 /// Asks about the single players, and hands the game to the screen if few of them interact. Otherwise it draws pairs in
-/// rounds, and fits each output after each, until they reach the budget or the precision.
+/// rounds, and fits each output after each, until they reach the budget or are precise enough.
 LIMPID_DEFERRED
 [[nodiscard]] List<games::Estimate> sample_pairs(const games::SamplingJob& job, Fit fit) {
   const Index players = job.calls.players();
@@ -130,16 +156,20 @@ LIMPID_DEFERRED
   if (solved) return std::move(*solved);
 
   Index most = pairs.size() + job.left() / 2;
-  // The two ends are a pair too.
-  if (games::can_enumerate(players, job.budget)) most = std::min(most, (Index{1} << players) / 2 - 1);
-  List<games::Estimate> estimates;
-  do {
+  if (games::can_enumerate(players, job.budget)) most = std::min(most, all_pairs(players));
+  while (!solved) {
     const Index known = pairs.size();
     pairs.extend_to(pairs_after_round(job, known, most));
     add_odd_parts(job, pairs, known, odd_parts);
-    estimates = fit_outputs(job, pairs, odd_parts, fit, steps);
-  } while (pairs.size() < most && !steps.may_stop(estimates, job.precision));
-  return estimates;
+    const bool is_last = pairs.size() == most;
+    if (job.is_default) {
+      solved = fit_by_default(job, pairs, odd_parts, fit, is_last, steps);
+    } else {
+      List<games::Estimate> estimates = fit_outputs(job, pairs, odd_parts, fit, steps);
+      if (is_last || steps.may_stop(estimates, job.precision)) return estimates;
+    }
+  }
+  return std::move(*solved);
 }
 
 LIMPID_DEFERRED
