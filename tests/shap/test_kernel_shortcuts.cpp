@@ -70,7 +70,7 @@ TEST_CASE("The default stops early on a link over a sum, and an explicit budget 
   CHECK(covered >= 0.9);
   const auto estimator = limpid::KernelEstimator::regression;
   const limpid::Game nearly_linear(40, TwoKindsGame{40, 0.001, -0.002});
-  CHECK(limpid::kernel_shap(nearly_linear, {.estimator = estimator}).about.model_rows == 512);
+  CHECK(limpid::kernel_shap(nearly_linear, {.estimator = estimator}).about.model_rows == 1024);
   CHECK(limpid::kernel_shap(nearly_linear, {.coalitions = 2048, .estimator = estimator}).about.model_rows == 2048);
 }
 
@@ -88,6 +88,22 @@ TEST_CASE("The default's intervals hold where a sharp link is saturated at both 
     covered += covered_share(limpid::kernel_shap(game, {.seed = seed}), limpid::exact_shap(game).values) / 12;
   }
   CHECK(covered >= 0.9);
+}
+
+TEST_CASE("An early stop does not miss a rare rule on top of a link", "[shap]") {
+  const TwoKindsGame linked{30, 0.002, -0.003};
+  const limpid::Game game(30, [&](Row in) {
+    const bool holds = in[0] * in[1] * in[2] * in[3] == 1 && in[4] + in[5] + in[6] + in[7] == 0;
+    return linked(in) + (holds ? 1 : 0);
+  });
+  // The rule holds in 3 of the full budget's coalitions on average, so even that meets it only 96% of the time.
+  double went_on = 0;
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    const limpid::ShapValues shap =
+        limpid::kernel_shap(game, {.estimator = limpid::KernelEstimator::regression, .seed = seed});
+    went_on += static_cast<double>(shap.about.model_rows > 2000) / 60;
+  }
+  CHECK(went_on >= 0.85);
 }
 
 TEST_CASE("The default goes on for its hardest output, whatever the units and threads", "[shap][threads]") {

@@ -81,15 +81,28 @@ class CoalitionPairs {
       if (turns_.empty()) deal_turns();
       const Index size = turns_.back();
       turns_.pop_back();
-      const bool has_run_out = static_cast<double>(drawn_of_size_[size]) == all_of_size_[size];
-      if (has_run_out) continue;
-      do {
-        random_.sample_to_front(order_, size);
-      } while (!add_if_new(std::span(order_).first(static_cast<std::size_t>(size))));
+      draw_one(size);
+    }
+  }
+
+  /// Does the same with pairs whose halves are as nearly equal as the undrawn ones allow.
+  void extend_evenly_split_to(Index count) {
+    for (Index members = players_ / 2; size() < count;) {
+      assert(members > 1);
+      if (!draw_one(members)) --members;
     }
   }
 
  private:
+  /// Returns false if the size has run out.
+  bool draw_one(Index size) {
+    if (static_cast<double>(drawn_of_size_[size]) == all_of_size_[size]) return false;
+    do {
+      random_.sample_to_front(order_, size);
+    } while (!add_if_new(std::span(order_).first(static_cast<std::size_t>(size))));
+    return true;
+  }
+
   [[nodiscard]] bool is_middle(Index size) const { return 2 * size == players_; }
 
   /// Gives each size from 2 on one turn, in a random order. The middle size skips every other deal, unless it is the

@@ -142,6 +142,20 @@ LIMPID_DEFERRED
   return games::RuleSearch<>(job, steps, sizes).solve();
 }
 
+/// Looks for rules before the default stops short of `most` pairs, and returns the estimates if they are still precise.
+/// Evenly split pairs meet the rarest rules, those with as many negations as not, about three times as often as pairs
+/// of any size. So a third of the pairs that are left stand in for them all.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<List<games::Estimate>> confirm_stop(const games::SamplingJob& job, CoalitionPairs<>& pairs,
+                                                                List<List<double>>& odd_parts, Fit fit, Index most,
+                                                                games::Steps<>& steps) {
+  constexpr Index pairs_per_even_split = 3;
+  const Index known = pairs.size();
+  pairs.extend_evenly_split_to(known + (most - known) / pairs_per_even_split);
+  add_odd_parts(job, pairs, known, odd_parts);
+  return fit_by_default(job, pairs, odd_parts, fit, /*is_last=*/false, steps);
+}
+
 /// Asks about the single players, and hands the game to the screen if few of them interact. Otherwise it draws pairs in
 /// rounds, and fits each output after each, until they reach the budget or are precise enough.
 LIMPID_DEFERRED
@@ -164,6 +178,7 @@ LIMPID_DEFERRED
     const bool is_last = pairs.size() == most;
     if (job.is_default) {
       solved = fit_by_default(job, pairs, odd_parts, fit, is_last, steps);
+      if (solved && !is_last) solved = confirm_stop(job, pairs, odd_parts, fit, most, steps);
     } else {
       List<games::Estimate> estimates = fit_outputs(job, pairs, odd_parts, fit, steps);
       if (is_last || steps.may_stop(estimates, job.precision)) return estimates;
