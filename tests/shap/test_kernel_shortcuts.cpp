@@ -23,8 +23,10 @@ struct TwoKindsGame {
 
   /// Shapley's formula, summed over how many of each kind come before a player of the first kind.
   [[nodiscard]] Matrix values() const {
-    const auto log_choices = [](double n, double k) {
-      return std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1);
+    List<double> log_factorials(players + 1, 0.0);
+    for (Index n = 2; n <= players; ++n) log_factorials[n] = log_factorials[n - 1] + std::log(static_cast<double>(n));
+    const auto log_choices = [&](Index n, Index k) {
+      return log_factorials[n] - log_factorials[k] - log_factorials[n - k];
     };
     const auto all = static_cast<double>(players);
     const double half = all / 2;
@@ -33,7 +35,8 @@ struct TwoKindsGame {
       for (Index j = 0; j <= players / 2; ++j) {
         const auto a = static_cast<double>(i);
         const auto b = static_cast<double>(j);
-        const double share = std::exp(log_choices(half - 1, a) + log_choices(half, b) - log_choices(all - 1, a + b));
+        const double share =
+            std::exp(log_choices(players / 2 - 1, i) + log_choices(players / 2, j) - log_choices(players - 1, i + j));
         first += share * (worth(a + 1, b) - worth(a, b)) / all;
       }
     }
