@@ -62,12 +62,14 @@ TEST_CASE("The regression over every coalition is exact", "[shap]") {
     for (Index p = 0; p < n; ++p) bits |= static_cast<Index>(pairs.signs(pair)[p] > 0) << p;
     odd_parts.push_back((worths[bits] - worths[worths.size() - 1 - bits]) / 2);
   }
-  const limpid::detail::kernel_shap::KernelRegression<> regression(pairs);
+  const limpid::detail::kernel_shap::KernelRegression<> regression(pairs, /*outputs=*/1);
   const double whole = (worths.back() - worths[0]) / 2;
   const bool is_plain = estimator == limpid::KernelEstimator::regression;
-  const auto estimate = is_plain
-                            ? regression.estimate(odd_parts, whole)
-                            : limpid::detail::kernel_shap::Correction<>(pairs, regression).estimate(odd_parts, whole);
+  const auto linear = regression.fit(odd_parts, whole);
+  const auto plain = regression.estimate(linear);
+  const auto estimate =
+      is_plain ? plain
+               : limpid::detail::kernel_shap::Correction<>(pairs, regression).estimate(odd_parts, linear, plain);
   CHECK(gap(estimate.values, enumerate_shapley(worths)) <
         (is_plain ? 1e-10 : 0.05));  // Pure noise is the process's worst case.
 }
