@@ -80,10 +80,7 @@ def few_rows(count: int, reference: int) -> Job:
         if reference:
             job = functools.partial(job, background=synthetic(reference, seed=2)[0])
         ours, single = job("tree_shap_kept", rows=count), job("tree_shap_by_row")
-        # Unlike `explain_row`, a call allocates and labels its result, for which the target allows a tenth.
-        board.add(
-            title, "explain_row", single.seconds, ours.seconds / count, 0.9, gap(ours.answer, single.answer), 1e-12
-        )
+        board.add(title, "explain_row", single.seconds, ours.seconds / count, 1, gap(ours.answer, single.answer), 1e-12)
 
     return run
 
