@@ -113,3 +113,16 @@ TEST_CASE("Weights and linear leaves keep a tree model off the paths that cannot
   CHECK(gap(partial_dependence(model, rows, 0, weighted).average,
             partial_dependence(box_with_marker(model), rows, 0, weighted).average) < 1e-12);
 }
+
+TEST_CASE("Partial dependence of a forest behind a logit keeps the forest's exact zeros and ones", "[global]") {
+  constexpr double least = std::numeric_limits<double>::epsilon();
+  limpid::EnsembleParts parts = tumours().forest.parts();
+  parts.link.steps.emplace_back().maps = {{{limpid::MapKind::clip, {least, 1 - least}}, {limpid::MapKind::logit}}};
+  parts.meaning = {};
+  const limpid::TreeEnsemble model(parts);
+  const auto called = [&](const Matrix& rows) { return model.predict(rows); };
+  const Matrix& rows = tumours().test.data;
+  const Index feature = tumours().feature("worst texture");
+  const Matrix expected = limpid::partial_dependence(called, rows, feature).average;
+  CHECK((limpid::partial_dependence(model, rows, feature).average - expected).cwiseAbs().maxCoeff() < 1e-12);
+}

@@ -183,14 +183,14 @@ class Variations {
   /// Returns the model's trees, or those of each model that it is the mean of, or nothing if it has to be called.
   [[nodiscard]] static List<TreeEnsemble> ensembles_of(const call::ModelCalls<>& calls, const DataView& data) {
     const ModelDescription& model = calls.description();
-    if (const TreeEnsemble* const own = trees::trees_for(trees::FastPath::splits, model)) return {*own};
+    if (const TreeEnsemble* const own = trees::trees_for(trees::FastPath::reordered_sums, model)) return {*own};
     // Making the members may fold their trees anew, which fewer rows do not repay.
     constexpr Index rows_to_repay_members = 128;
     if (!model.members || data.rows() < rows_to_repay_members) return {};
     const List<ModelRef> members = trees::members_of(model);
     List<TreeEnsemble> ensembles;
     for (const ModelRef& member : members) {
-      const TreeEnsemble* const own = trees::trees_for(trees::FastPath::splits, member.description());
+      const TreeEnsemble* const own = trees::trees_for(trees::FastPath::reordered_sums, member.description());
       if (own == nullptr || has_deep_trees(*own)) return {};
       ensembles.push_back(*own);
     }

@@ -1,5 +1,7 @@
 #pragma once
 #include <algorithm>
+#include <limpid/detail/maps/shape.hpp>
+#include <limpid/detail/outputs/shape.hpp>
 #include <limpid/models/ensemble.hpp>
 
 // The one place that decides whether a method may work on a model's trees instead of its predictions.
@@ -12,9 +14,13 @@ enum class FastPath {
   /// Each of those terms also reads the model's own columns, or ones that are each made from a single one of them. Only
   /// then does TreeSHAP give the Shapley values of the model's columns.
   own_terms,
-  /// The answer changes only where a row crosses a split, and the margin is a sum of constant leaves. Reusing trees'
-  /// values between variations, and proposing values past thresholds, need this.
+  /// The answer changes only where a row crosses a split, and the margin is a sum of constant leaves. Proposing
+  /// values past thresholds needs this.
   splits,
+  /// The link also has no pole, which would magnify a sum's last bits, as the logit of a forest's 0 does. Reusing
+  /// trees'
+  /// values between variations needs this, since it adds them in another order.
+  reordered_sums,
   /// The prediction itself is that sum, with no link after it. Partial dependence from counts needs this.
   sums,
   /// Every node also knows its training cover. Path-dependent TreeSHAP needs this.
@@ -43,13 +49,19 @@ enum class FastPath {
   const TreeEnsemble* const trees = any_trees_of(model);
   if (trees == nullptr) return "the model does not describe any trees";
   if (const EncodedTrees* const encoding = encoding_of(model)) {
-    if (path == FastPath::splits || path == FastPath::sums) return "the model's trees read encoded columns";
+    const bool needs_own_columns =
+        path == FastPath::splits || path == FastPath::reordered_sums || path == FastPath::sums;
+    if (needs_own_columns) return "the model's trees read encoded columns";
     if (path == FastPath::own_terms && !encoding->is_columnwise) return "the model's trees read combined columns";
   }
   if (trees->has_linear_leaves()) return "the model has linear leaves";
   if (path == FastPath::terms || path == FastPath::own_terms) return nullptr;
   if (trees->parts().offset == Offset::last_column) return "the model's offset has no covers";
   if (path == FastPath::sums && !trees->link().is_identity()) return "the model has a link";
+  const auto has_no_pole = [](const ValueMap& map) { return !maps::is_partial(map); };
+  if (path == FastPath::reordered_sums && !outputs::every_map(trees->link().steps, has_no_pole)) {
+    return "the model's link has a pole";
+  }
   const auto lacks_covers = [](const Tree& tree) { return tree.covers.empty(); };
   if (path == FastPath::covers && std::any_of(trees->trees().begin(), trees->trees().end(), lacks_covers)) {
     return "the model's file holds no covers";
