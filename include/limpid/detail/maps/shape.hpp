@@ -92,15 +92,10 @@ LIMPID_DEFERRED
     case MapKind::quantile: {
       // Only a rising line is searched well, but the search is safe on any.
       Index start = 0;
-      Index end = map.to.size() - 1;
-      while (end - start > 1) {
-        const Index middle = std::midpoint(start, end);
-        if (map.to[middle] <= y) {
-          start = middle;
-        } else {
-          end = middle;
-        }
+      for (Index segments = map.to.size() - 1; segments > 1; segments -= segments / 2) {
+        start += map.to[start + segments / 2] <= y ? segments / 2 : 0;  // A branch here could not be predicted.
       }
+      const Index end = std::min(start + 1, map.to.size() - 1);
       return map.from[start] + (y - map.to[start]) / (map.to[end] - map.to[start]) * (map.from[end] - map.from[start]);
     }
     case MapKind::log: return std::exp(y);

@@ -14,45 +14,63 @@ class TreeFolder {
              const Routing& outer)
       : encoder_(encoder), splits_(encoder, finder, sources, inner, outer), keeps_routing_(inner == outer) {}
 
-  /// Returns the folded tree, in which nodes may be left that nothing reaches, or nothing if it does not fold.
+  /// Returns the folded tree, or nothing if it does not fold. Its nodes are written breadth first, so that
+  /// `TreeEnsemble` need not reorder them.
   [[nodiscard]] std::optional<Tree> fold(const Tree& tree) {
-    Tree folded = tree;
-    folded.category_sets.clear();
+    Tree folded{.output = tree.output, .width = tree.width};
+    folded.nodes.reserve(tree.nodes.size());
+    folded.values.reserve(tree.values.size());
+    folded.covers.reserve(tree.covers.size());
     set_positions_.clear();
-    if (!fold_linear_leaves(folded)) return std::nullopt;
-    // Each node's cover is multiplied by its factor, which is 0 unless some row reaches it. Parents come first.
-    List<double> factors(tree.nodes.size(), 0.0);
-    List<std::int32_t> heirs(tree.nodes.size(), no_heir);
-    factors[0] = 1;
-    for (Index n = 0; n < tree.nodes.size(); ++n) {
-      Node& node = folded.nodes[n];
-      if (factors[n] == 0) continue;
-      if (!tree.covers.empty()) folded.covers[n] *= factors[n];
-      if (node.is_leaf()) continue;
-      const std::optional<FoldedSplit> split = splits_.fold(tree, node);
-      if (!split) return std::nullopt;
-      if (split->swaps_children) std::swap(node.left, node.right);
-      factors[node.left] = factors[n];
-      if (split->is_constant()) {
-        heirs[n] = node.left;
-        const bool has_covers = !tree.covers.empty() && tree.covers[n] > 0 && tree.covers[node.left] > 0;
-        if (has_covers) factors[node.left] *= tree.covers[n] / tree.covers[node.left];
-      } else {
-        factors[node.right] = factors[n];
-        write_split(*split, folded, node);
-      }
+    origins_.assign(1, Origin{});
+    for (Index n = 0; n < origins_.size(); ++n) {
+      if (!add_node(tree, origins_[n], folded)) return std::nullopt;
     }
-    put_heirs_in_place(folded, heirs);
-    if (codes_left_ < 0) return std::nullopt;
+    if (!fold_linear_leaves(folded) || codes_left_ < 0) return std::nullopt;
     return folded;
   }
 
  private:
-  static constexpr std::int32_t no_heir = -1;
+  /// The node from which one of the folded tree is made.
+  struct Origin {
+    std::int32_t node = 0;
+    double cover_factor = 1;  ///< This makes up for the rows of the branches that have been dropped above it.
+  };
 
   /// Each tree has its own copy of a set. Folding stops before those take more than 64 MB beyond a few codes a split.
   static constexpr Index most_codes = Index{1} << 24;
   static constexpr Index free_codes = 8;
+
+  /// Appends a node to the folded tree and queues its children, or returns false. A split that sends every value one
+  /// way gives its place to the child on that side.
+  [[nodiscard]] bool add_node(const Tree& tree, Origin origin, Tree& folded) {
+    if (!tree.covers.empty()) folded.covers.push_back(tree.covers[origin.node] * origin.cover_factor);
+    Node& node = folded.nodes.emplace_back(tree.nodes[origin.node]);
+    while (!node.is_leaf()) {
+      const std::optional<FoldedSplit> split = splits_.fold(tree, node);
+      if (!split) return false;
+      if (split->swaps_children) std::swap(node.left, node.right);
+      if (!split->is_constant()) {
+        write_split(*split, folded, node);
+        node.left = queue({node.left, origin.cover_factor});
+        node.right = queue({node.right, origin.cover_factor});
+        break;
+      }
+      const bool has_covers = !tree.covers.empty() && tree.covers[origin.node] > 0 && tree.covers[node.left] > 0;
+      if (has_covers) origin.cover_factor *= tree.covers[origin.node] / tree.covers[node.left];
+      origin.node = node.left;
+      node = tree.nodes[origin.node];
+    }
+    for (Index k = 0; k < tree.width; ++k) folded.values.push_back(tree.values[origin.node * tree.width + k]);
+    if (!tree.linear_leaves.empty()) folded.linear_leaves.push_back(tree.linear_leaves[origin.node]);
+    return true;
+  }
+
+  /// Returns the position that the node will have in the folded tree.
+  [[nodiscard]] std::int32_t queue(Origin origin) {
+    origins_.push_back(origin);
+    return static_cast<std::int32_t>(origins_.size() - 1);
+  }
 
   /// A linear leaf needs its values themselves, so its columns must be unchanged.
   [[nodiscard]] bool fold_linear_leaves(Tree& tree) const {
@@ -79,21 +97,11 @@ class TreeFolder {
     if (is_new) codes_left_ -= tree.category_sets.emplace_back(splits_.sets()[split.category_set]).codes().size();
   }
 
-  /// Replaces each split that sends every value one way by its *heir*, the child on that side. Children come first.
-  static void put_heirs_in_place(Tree& tree, const List<std::int32_t>& heirs) {
-    for (Index n = heirs.size() - 1; n >= 0; --n) {
-      const Index heir = heirs[n];
-      if (heir == no_heir) continue;
-      tree.nodes[n] = tree.nodes[heir];
-      std::copy_n(tree.values.begin() + heir * tree.width, tree.width, tree.values.begin() + n * tree.width);
-      if (!tree.linear_leaves.empty()) tree.linear_leaves[n] = tree.linear_leaves[heir];
-    }
-  }
-
   const Encoder<>& encoder_;
   SplitFolder<> splits_;
   bool keeps_routing_;
   std::map<std::int32_t, std::int32_t> set_positions_;  // Where the tree at hand holds each of the split folder's sets.
+  List<Origin> origins_;                                // One for each of its nodes so far.
   Index codes_left_ = most_codes;
 };
 
@@ -140,6 +148,16 @@ LIMPID_DEFERRED
                                                                                      : Absent::as_missing;
 }
 
+/// Copies the parts but for the trees, which are nearly all of their size. The binding stops compiling if they gain a
+/// member.
+LIMPID_DEFERRED
+[[nodiscard]] EnsembleParts all_but_trees(const EnsembleParts& parts) {
+  const auto& [features, left_out, base, divisor, link, routing, schema, source, rounds, meaning, offset, in_float32,
+               absent] = parts;
+  return {features, List<Tree>(), base,    divisor, link,       routing, schema,
+          source,   rounds,       meaning, offset,  in_float32, absent};
+}
+
 /// Returns the parts of trees over the sources that answer as the model does behind the encoder, or nothing if some
 /// split is no single test of a source.
 LIMPID_DEFERRED
@@ -163,7 +181,7 @@ LIMPID_DEFERRED
       trees.push_back(std::move(*folded));
     }
     if (trees.size() < parts.trees.size()) continue;
-    EnsembleParts folded = parts;
+    EnsembleParts folded = all_but_trees(parts);
     folded.trees = std::move(trees);
     folded.features = encoder.sources();
     folded.routing = routing;

@@ -66,10 +66,11 @@ class SplitFolder {
       return FoldedSplit{node.threshold, set, node.missing_left, node.zero_is_missing};
     }
     std::optional<Column>& column = columns_[node.feature];
-    if (!column) column.emplace(encoder_, node.feature);
+    if (!column) column.emplace(encoder_, sources_, node.feature);
     if (node.category_set >= 0) return work_out(*column, tree, node);
     // Trees share many thresholds.
     auto& known = column->known[(node.missing_left ? 1U : 0U) + (node.zero_is_missing ? 2U : 0U)];
+    if (known.size() >= most_known && !column->may_give_sets) return work_out(*column, tree, node);
     if (const auto entry = known.find(node.threshold); entry != known.end()) return entry->second;
     const std::optional<FoldedSplit> folded = work_out(*column, tree, node);
     if (folded && (folded->category_set >= 0 || known.size() < most_known)) known.emplace(node.threshold, *folded);
@@ -83,17 +84,23 @@ class SplitFolder {
   static constexpr Index free_work = 256;    // This much comes with each split, so that no forest is too large.
   static constexpr Index work_per_map = 16;  // A usual bisection applies each map about this often.
 
-  /// Boosting's histograms have fewer thresholds in a column than this. A deep forest has so many more that looking one
-  /// up would miss the processor's cache, and take longer than finding it again.
+  /// Boosting's histograms have fewer thresholds in a column than this. A deep forest has so many more that few come
+  /// twice, and looking for them does not pay. Splits that become sets are always kept, so that they share those.
   static constexpr std::size_t most_known = 512;
 
   struct Column {
-    Column(const Encoder<>& encoder, Index column)
-        : slot(encoder.slot_of(column)), source(encoder.column(column).source), chain(encoder, slot) {}
+    Column(const Encoder<>& encoder, const Schema& sources, Index column)
+        : slot(encoder.slot_of(column)),
+          source(encoder.column(column).source),
+          chain(encoder, slot),
+          at_missing(chain(missing)),
+          may_give_sets(source != no_source && sources[source].kind == Kind::categorical) {}
 
     Index slot;
     Index source;
     Chain<> chain;
+    double at_missing;
+    bool may_give_sets;
     const List<Stretch>* stretches = nullptr;
     std::array<std::unordered_map<double, FoldedSplit>, 4> known;  // One for each setting of a node's two flags.
   };
@@ -130,10 +137,10 @@ class SplitFolder {
     if (work_left_ < 0) return std::nullopt;
 
     find_runs(column, tree, node);
-    missing_left_ = inner_.goes_left(tree, node, column.chain(missing));
+    missing_left_ = inner_.goes_left(tree, node, column.at_missing);
     if (!sends_as_missing(outer_.missing_from, outer_.missing_to)) return std::nullopt;
     std::optional<FoldedSplit> folded = as_threshold(/*zero_is_missing=*/false);
-    if (!folded && sources_[column.source].kind == Kind::categorical) folded = as_categories();
+    if (!folded && column.may_give_sets) folded = as_categories();
     if (!folded && sends_as_missing(-outer_.zero_band, outer_.zero_band)) {
       folded = as_threshold(/*zero_is_missing=*/true);
     }

@@ -7,8 +7,8 @@
 // Follows all the values of a source through a chain, exactly. encoder.hpp defines the words.
 namespace limpid::detail::pipeline {
 
-[[nodiscard]] inline double just_below(double x) { return std::nextafter(x, -infinity); }
-[[nodiscard]] inline double just_above(double x) { return std::nextafter(x, infinity); }
+[[nodiscard]] inline double just_above(double x) { return x < infinity ? trees::stepped_up(x, 1) : x; }
+[[nodiscard]] inline double just_below(double x) { return -just_above(-x); }
 
 /// The source's values from `first` to `last`, both included, and what the chain makes of those two.
 struct Stretch {
@@ -55,19 +55,27 @@ class Chain {
     for (Index i = 0; i < crossed; ++i) {
       const double bound = bounds[rises ? start + i : start - 1 - i];
       if ((rest.at_first <= bound) != rises) continue;  // It has jumped over this bound and the one before at once.
-      const auto is_before = [&](double x) { return ((*this)(x) <= bound) == rises; };
-      take(split_off(rest, last_near(rest, rough_source(bound), is_before)));
+      take(split_off(rest, rough_source(bound), [&](double y) { return (y <= bound) == rises; }));
     }
     take(rest);
   }
 
-  /// Returns the part of a stretch up to `last`, and leaves what follows in `rest`.
-  [[nodiscard]] Stretch split_off(Stretch& rest, double last) const {
+  /// Returns the part of a stretch in which `is_before` holds for what the chain makes of a value, and leaves what
+  /// follows in `rest`. Neither part may be empty. The `guess` at the boundary is as for `last_near`.
+  template <class Test>
+  [[nodiscard]] Stretch split_off(Stretch& rest, double guess, const Test& is_before) const {
     Stretch front = rest;
-    front.last = last;
-    front.at_last = (*this)(last);
-    rest.first = just_above(last);
-    rest.at_first = (*this)(rest.first);
+    front.at_last = rest.at_first;
+    rest.at_first = rest.at_last;
+    // The last values that the search tries on the two sides are the two new ends.
+    front.last = last_near(rest, guess, [&](double x) {
+      const double y = (*this)(x);
+      const bool is_in_front = is_before(y);
+      front.at_last = is_in_front ? y : front.at_last;
+      rest.at_first = is_in_front ? rest.at_first : y;
+      return is_in_front;
+    });
+    rest.first = just_above(front.last);
     return front;
   }
 
@@ -84,7 +92,7 @@ class Chain {
     double low = stretch.first;
     double high = stretch.last;
     // As shares of the guess, these run from its last bit or two to a few gaps between floats.
-    constexpr std::array reaches{0.0, 0x1p-51, 0x1p-46, 0x1p-36, 0x1p-20};
+    constexpr std::array reaches{0.0, 0x1p-52, 0x1p-50, 0x1p-48, 0x1p-44, 0x1p-36, 0x1p-20};
     for (const double share : reaches) {
       const double reach = std::abs(guess) * share;
       for (const double x : {guess - reach, just_above(guess + reach)}) {
@@ -178,8 +186,7 @@ class StretchFinder {
       }
     };
     if (const bool starts_outside = std::isnan(stretch.at_first); starts_outside != std::isnan(stretch.at_last)) {
-      const auto is_before = [&](double x) { return std::isnan(chain(x)) == starts_outside; };
-      append(chain.split_off(stretch, math::last_where(stretch.first, stretch.last, is_before)));
+      append(chain.split_off(stretch, /*guess=*/missing, [&](double y) { return std::isnan(y) == starts_outside; }));
     }
     append(stretch);
   }
