@@ -215,7 +215,7 @@ TEST_CASE("Single rows equal a batch on large trees, and on more features than a
   const Matrix data = awkward_rows(3, recipe.features, 1);
   for (const limpid::TreeShap& explainer :
        {limpid::TreeShap(model), limpid::TreeShap(model, awkward_rows(3, recipe.features, 2))}) {
-    const Matrix expected = on_path(explainer, data, {.rows = 3, .table_bias = 1e9}, false);
+    const Matrix expected = on_path(explainer, data, {.rows = 100, .table_bias = 1e9}, false);
     for (const auto simd : supported_simd()) {
       for (const double bias : {1e9, 1.0}) {
         CAPTURE(recipe.features, recipe.depth, static_cast<int>(simd), bias);
@@ -224,6 +224,17 @@ TEST_CASE("Single rows equal a batch on large trees, and on more features than a
       }
     }
   }
+}
+
+TEST_CASE("A batch gives a tree that is too deep for its lanes to the pass for one row", "[shap]") {
+  limpid::EnsembleParts parts = chain_tree(500, 500).parts();
+  parts.trees.push_back(chain_tree(4, 500).trees()[0]);
+  const limpid::TreeEnsemble model(parts);
+  const Matrix data = normal_rows(9, 500).array() + 2.5;
+  const limpid::TreeShap explainer(model);
+  const Matrix values = on_path(explainer, data, {.rows = 9}, false);
+  CHECK(gap(values.rowwise().sum().array() + explainer.base_value(), model.predict(data)) < 1e-11);
+  CHECK(gap(values.bottomRows(1), explainer.explain(data.bottomRows(1)).values) < 1e-12);
 }
 
 TEST_CASE("Single rows add up on a long path over few features", "[shap]") {

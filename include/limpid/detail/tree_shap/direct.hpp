@@ -13,6 +13,12 @@ namespace limpid::detail::tree_shap {
   return attribution == Attribution::banzhaf ? 1 : ceil_div(slots, 2);
 }
 
+/// Returns whether a tree is too deep for a pass with rows in the lanes.
+[[nodiscard]] inline bool is_too_deep_for_rows(Index depth, Index points) {
+  constexpr Index most_levels_times_points = 100'000;  // Each takes 512 bytes in a pass of 32 rows, so about 50 MB.
+  return depth * points >= most_levels_times_points;
+}
+
 LIMPID_DEFERRED
 class Direct {
  public:
@@ -33,6 +39,7 @@ class Direct {
   /// Adds all the lists' values to the block's sums. `WithPairs` must be set if and only if the edges have links.
   template <bool WithPairs>
   void add(const EdgeLists<>& lists, const Block& block, DirectScratch& scratch) const {
+    if (lists.lists().empty()) return;
     assert((!has_enough_rows_ || block.is_padded()) && "whole tiles of rows are read and written");
     gather_inputs(lists, block, scratch);
     const Index rows = block.rows.rows();
@@ -47,10 +54,11 @@ class Direct {
                             .scratch = scratch,
                             .first_row = first,
                             .rows = std::min(at_once, rows - first)};
+        assert((WithPairs || at_once > 1) && "without pairs, a plan gives such trees to row_pass.hpp");
         if (at_once > 1) {
           simd::dispatch(simd_, DirectKernel<Lanes::rows, WithPairs>{job});
-        } else {
-          simd::dispatch(simd_for_points(rule), DirectKernel<Lanes::points, WithPairs>{job});
+        } else if constexpr (WithPairs) {
+          simd::dispatch(simd_for_points(rule), DirectKernel<Lanes::points, true>{job});
         }
       }
     }
@@ -100,8 +108,7 @@ class Direct {
 
   /// Returns how many rows one pass takes. For 1, the lanes hold points.
   [[nodiscard]] Index rows_at_once(const EdgeList& list, const PaddedRule& rule) const {
-    constexpr Index most_levels_times_points = 100'000;  // Each takes 512 bytes in a pass of 32 rows, so about 50 MB.
-    if (!has_enough_rows_ || list.depth * rule.count >= most_levels_times_points) return 1;
+    if (!has_enough_rows_ || is_too_deep_for_rows(list.depth, rule.count)) return 1;
 
     // More rows share more of the work for each edge, but the deepest levels should stay in the first-level cache.
     constexpr Index few_points = 6;

@@ -55,7 +55,7 @@ struct DirectJob {
 /// What the SIMD lanes run over.
 enum class Lanes {
   rows,    ///< Many rows, at one point after another.
-  points,  ///< The points of a single row.
+  points,  ///< The points of a single row. Only pairs need it, since row_pass.hpp is faster but has none.
 };
 
 /// With rows in the lanes, this many registers are handled together, to share each loaded factor.

@@ -33,6 +33,7 @@
 // Explaining one row, which cannot fill the lanes with rows. These files define their own few words.
 //   row_lookup.hpp      forms the patterns of 32 pieces at a time, and adds their lines
 //   row_splits.hpp      lists the splits that remain in the path-dependent game, and row_pass.hpp follows them
+//   row_inputs.hpp      reads the row for that pass, so that each split is one comparison
 //
 // The engine's words:
 //   player    A feature, or a group of features that is explained as one.

@@ -32,6 +32,7 @@ class Paths {
     nodes_ = node_memory_.reserve(size());
     nodes_[0] = PathNode{};
     most_slots_ = 0;
+    depth_ = 0;
     preorder_.clear();
     stack_.push_back(0);
     while (!stack_.empty()) {
@@ -59,6 +60,9 @@ class Paths {
 
   /// Returns the most slots on any path.
   [[nodiscard]] Index most_slots() const { return most_slots_; }
+
+  /// Returns the most edges on any path.
+  [[nodiscard]] Index depth() const { return depth_; }
 
   // These two are for any node but the root.
   [[nodiscard]] const Node& split_above(Index node) const { return tree_->nodes[nodes_[node].parent]; }
@@ -93,6 +97,7 @@ class Paths {
     node.share = cover_share(*tree_, split, child);
     node.kept = nodes_[node.previous].kept * node.share;
     most_slots_ = std::max<Index>(most_slots_, node.slots);
+    depth_ = std::max<Index>(depth_, node.depth);
     stack_.push_back(child);
   }
 
@@ -104,6 +109,7 @@ class Paths {
   List<std::int32_t> latest_;  // For each player, the last node on the current path with an edge of it, or the root.
   List<std::int32_t> stack_;   // The nodes to enter. An entry -n means to leave node n, whose subtree is then done.
   Index most_slots_ = 0;
+  Index depth_ = 0;
 };
 
 }  // namespace limpid::detail::tree_shap

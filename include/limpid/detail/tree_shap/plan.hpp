@@ -46,7 +46,7 @@ class Plan {
         is_first_(cursor.tree == 0 && cursor.output == 0),
         columns_(game_.model.outputs(), game_.players.size(), request.pairs),
         lists_(game_),
-        row_splits_(game_.attribution),
+        row_splits_(game_),
         direct_(game_.attribution, workload_),
         tables_(std::move(tables)) {
     assert(game_.is_interventional() == (kernels_.count_background != nullptr));
@@ -56,7 +56,7 @@ class Plan {
     trees_done_ = cursor.tree;
     maker.finish(game_.routing());
     lists_.finish();
-    row_splits_.finish(game_.routing());
+    row_splits_.finish();
     if (workload_.single_rows && !pieces_.pieces.empty()) row_look_up_ = RowLookUp<>(pieces_, columns_.size());
     if (!game_.is_interventional()) direct_.prepare(lists_);
     weights_ = games::CoalitionWeights(most_weighted_slots(), game_.attribution);
@@ -79,7 +79,7 @@ class Plan {
     constexpr Index cached_sums = Index{1} << 15;  // 256 KB, half of a usual L2 cache.
     constexpr Index fewest_rows = 256;
     if (workload_.single_rows) return lists_.lists().empty() ? 1 : Block::row_multiple;  // Only edges gain from more.
-    if (pieces_.pieces.empty()) return Block::row_multiple;
+    if (pieces_.pieces.empty()) return has_only_splits() ? 1 : Block::row_multiple;
     const Index rows = round_up(cached_sums / columns_.size(), Block::row_multiple);
     return std::clamp(rows, fewest_rows, trees::RowCoder<>::max_rows);
   }
@@ -95,7 +95,7 @@ class Plan {
            seconds_per_edge * static_cast<double>(edges * repeats);
   }
 
-  [[nodiscard]] Index bytes() const { return Index{sizeof(*this)} + table_bytes() + lists_.bytes(); }
+  [[nodiscard]] Index bytes() const { return Index{sizeof(*this)} + table_bytes() + edge_bytes(); }
 
   /// Adds these trees' part to the results of one block, which start at row `first` of `all_results`. The first plan
   /// starts the results from zero, and the last brings them to their scale.
@@ -130,6 +130,14 @@ class Plan {
   static constexpr Index edge_budget = 32 * megabyte;
 
   [[nodiscard]] Index table_bytes() const { return pieces_.table_size * Index{sizeof(double)}; }
+  [[nodiscard]] Index edge_bytes() const { return lists_.bytes() + row_splits_.bytes(); }
+
+  [[nodiscard]] bool has_only_splits() const {
+    return pieces_.pieces.empty() && lists_.lists().empty() && !row_splits_.trees().empty();
+  }
+
+  /// Returns whether trees can go to the pass for one row, which knows neither backgrounds nor pairs.
+  [[nodiscard]] bool can_list_splits() const { return !game_.is_interventional() && !columns_.has_pairs(); }
 
   /// Every plan reads and codes the rows again, so many rows call for few plans, and few rows for tables that stay in
   /// the cache.
@@ -140,7 +148,7 @@ class Plan {
     if (workload_.single_rows) return false;
     const Index rows = workload_.rows + game_.background_rows();
     const Index table_budget = std::clamp(rows * table_bytes_per_row, least_table_budget, most_table_budget);
-    return table_bytes() >= table_budget || lists_.bytes() >= edge_budget;
+    return table_bytes() >= table_budget || edge_bytes() >= edge_budget;
   }
 
   /// Returns room for as many edges as the plan is likely to get, so that the list is not copied as it grows.
@@ -152,9 +160,9 @@ class Plan {
 
   void take_trees(TreeCursor& cursor, PieceMaker<>& maker) {
     const List<Tree>& trees = game_.model.trees();
-    const bool lists_splits = workload_.single_rows && !game_.is_interventional();
+    const bool lists_splits = can_list_splits() && (workload_.single_rows || workload_.rows <= most_rows_one_by_one);
     if (lists_splits) {
-      row_splits_.reserve(game_.node_values() / 2);
+      row_splits_.reserve(workload_.single_rows ? game_.node_values() / 2 : edges_to_reserve());
     } else {
       lists_.reserve(edges_to_reserve());
     }
@@ -165,12 +173,13 @@ class Plan {
     for (; cursor.tree < trees.size() && !is_full(); cursor = {.tree = cursor.tree + 1}) {
       const Tree& tree = trees[cursor.tree];
       paths.trace(tree);
+      const bool is_too_deep = is_too_deep_for_rows(paths.depth(), points_for(paths.most_slots(), game_.attribution));
       for (; cursor.output < tree.width; ++cursor.output) {
         if (is_full()) return;
         game_.copy_leaf_values(tree, cursor.output, values);
         cutter.cut(paths, values, is_piece);
         maker.add(paths, is_piece, values, tree.output + cursor.output);
-        if (lists_splits) {
+        if (lists_splits || (is_too_deep && can_list_splits())) {
           row_splits_.add(paths, values, tree.output + cursor.output, columns_);
         } else {
           lists_.add(paths, values, tree.output + cursor.output, columns_);
@@ -217,7 +226,9 @@ class Plan {
   [[nodiscard]] Index stride_for(Index rows) const {
     // Without this many more doubles, columns a whole number of pages apart would collide in the cache.
     constexpr Index one_cache_line = 8;
-    return workload_.single_rows && rows == 1 ? 1 : round_up(rows, Block::row_multiple) + one_cache_line;
+    return (workload_.single_rows || has_only_splits()) && rows == 1
+               ? 1
+               : round_up(rows, Block::row_multiple) + one_cache_line;
   }
 
   void look_up(const Block& block, PlanScratch& scratch) const {
@@ -229,9 +240,15 @@ class Plan {
   }
 
   void follow_splits(const Block& block, RowPassScratch& scratch) const {
-    assert(block.stride == 1);
-    const std::span<double> sums(block.sums, block.sums + columns_.size());
-    kernels_.follow_splits({.all = row_splits_, .row = block.rows, .sums = sums, .scratch = scratch}, workload_.simd);
+    for (Index row = 0; row < block.rows.rows(); ++row) {
+      const RowPassJob job{.all = row_splits_,
+                           .inputs = row_splits_.inputs().read(block.rows.slice(row, 1), scratch.inputs),
+                           .sums = block.sums + row,
+                           .columns = columns_.size(),
+                           .stride = block.stride,
+                           .scratch = scratch};
+      kernels_.follow_splits(job, workload_.simd);
+    }
   }
 
   const TreeGame& game_;
@@ -242,7 +259,7 @@ class Plan {
   SumColumns<> columns_;
   Pieces<> pieces_;
   EdgeLists<> lists_;
-  RowSplits<> row_splits_;  // In the path-dependent game, single rows have these instead of edges.
+  RowSplits<> row_splits_;  // In the path-dependent game, few rows and the deepest trees have these for edges.
   RowLookUp<> row_look_up_;
   Direct<> direct_;
   games::CoalitionWeights weights_;

@@ -18,7 +18,7 @@
 namespace limpid::detail::tree_shap {
 
 struct RowPassScratch {
-  simd::Scratch<std::uint8_t> codes;
+  RowInputs<>::Scratch inputs;
   simd::Scratch<std::int32_t> is_met;  ///< For each edge of a tree, 1 unless the row has failed its player by then.
   simd::Scratch<double> cells;
   simd::Scratch<double> gains;  ///< A register for each column, whose lanes are added up at the end.
@@ -26,8 +26,10 @@ struct RowPassScratch {
 
 struct RowPassJob {
   const RowSplits<>& all;
-  const DataView& row;
-  std::span<double> sums;  ///< One for each column.
+  const double* inputs;  ///< The row, as `RowInputs::read` gives it.
+  double* sums;
+  Index columns;
+  Index stride;  ///< The distance between the columns' sums.
   RowPassScratch& scratch;
 };
 
@@ -42,7 +44,7 @@ class RowPass {
       : splits_(job.all.splits().data() + tree.first),
         points_(job.all.rule(tree).points.data()),
         lanes_(round_up(tree.points, P::size)),
-        codes_(job.scratch.codes.data()),
+        inputs_(job.inputs),
         is_met_(job.scratch.is_met.data()),
         cells_(job.scratch.cells.data()),
         gains_(job.scratch.gains.data()) {}
@@ -77,8 +79,8 @@ class RowPass {
   /// Routes the row at one split, and returns d.
   [[nodiscard]] LIMPID_INLINE double route(const RowSplit& split, Index position) const {
     const std::int32_t above = is_met_[split.previous];
-    const std::int32_t right = above & static_cast<std::int32_t>(split.test.goes_right(codes_[split.test.column]));
-    const std::int32_t left = above - right;
+    const std::int32_t left = above & static_cast<std::int32_t>(inputs_[split.input] <= split.threshold);
+    const std::int32_t right = above - left;
     is_met_[RowSplits<>::edge_number(position, false)] = left;
     is_met_[RowSplits<>::edge_number(position, true)] = right;
     static constexpr std::array<double, 2> as_double{0, 1};  // A load is cheaper than a conversion.
@@ -129,7 +131,7 @@ class RowPass {
   const RowSplit* const splits_;
   const double* const points_;
   const Index lanes_;  // The points, rounded up to whole registers.
-  const std::uint8_t* const codes_;
+  const double* const inputs_;
   std::int32_t* const is_met_;
   double* const cells_;
   double* const gains_;
@@ -141,7 +143,7 @@ struct RowKernel {
   template <std::size_t Bytes>
   LIMPID_INLINE void run() const {
     using P = simd::Doubles<Bytes>;
-    const double* gains = job.scratch.gains.zeros(std::ssize(job.sums) * P::size);
+    const double* gains = job.scratch.gains.zeros(job.columns * P::size);
     for (const RowTree& tree : job.all.trees()) {
       if (tree.points <= P::size) {
         RowPass<Bytes, true>(job, tree).run(job.all, tree);
@@ -149,9 +151,8 @@ struct RowKernel {
         RowPass<Bytes, false>(job, tree).run(job.all, tree);
       }
     }
-    for (double& sum : job.sums) {
-      sum += P::load(gains).sum();
-      gains += P::size;
+    for (Index column = 0; column < job.columns; ++column) {
+      job.sums[column * job.stride] += P::load(gains + column * P::size).sum();
     }
   }
 };
@@ -160,7 +161,6 @@ struct RowKernel {
 LIMPID_DEFERRED
 void follow_splits(const RowPassJob& job, simd::Simd simd) {
   const RowSplits<>& all = job.all;
-  all.coder().encode(job.row, job.scratch.codes.reserve(all.coder().columns()), 1);
   job.scratch.is_met.reserve(all.most_edges());
   job.scratch.cells.reserve(2 * all.most_cell_points());
   // Points that fit an AVX2 register gain nothing from a wider one.

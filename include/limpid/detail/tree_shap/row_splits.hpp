@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/math/quadrature.hpp>
 #include <limpid/detail/tree_shap/direct.hpp>
+#include <limpid/detail/tree_shap/row_inputs.hpp>
 
 // Lists the splits that a single row goes through in the path-dependent game, in the order that row_pass.hpp needs.
 //
@@ -14,10 +15,11 @@ namespace limpid::detail::tree_shap {
 inline constexpr std::int32_t idle_cell = 0;
 
 struct RowSplit {
-  double share;  ///< That of the left child.
-  double kept;   ///< What the player has kept above this split.
-  double step;   ///< The value of the rightmost leaf of the left child, less that of the right child.
-  trees::ByteTest test{};
+  double share;      ///< That of the left child.
+  double kept;       ///< What the player has kept above this split.
+  double step;       ///< The value of the rightmost leaf of the left child, less that of the right child.
+  double threshold;  ///< This and the next make a `RowInputs::Comparison`.
+  std::int32_t input;
   std::int32_t previous;  ///< The number of the player's last edge above, or 0. See `RowSplits::edge_number`.
   std::int32_t column;
   std::int32_t cell;
@@ -40,7 +42,7 @@ class RowSplits {
   /// Rules and cells have room for a multiple of this many points.
   static constexpr Index point_multiple = doubles_in(simd::Simd::avx512);
 
-  explicit RowSplits(Attribution attribution) : attribution_(attribution) {}
+  explicit RowSplits(const TreeGame& game) : attribution_(game.attribution), inputs_(game) {}
 
   /// Numbers the edges of a tree by the position of their split in it. No edge has the number 0 or 1.
   [[nodiscard]] static constexpr Index edge_number(Index position, bool is_right) {
@@ -61,15 +63,17 @@ class RowSplits {
       const PathNode& left = paths[split.left];
       const Index previous =
           left.previous > 0 ? edge_number(positions_[paths[left.previous].parent], !paths.is_left(left.previous)) : 0;
+      const auto comparison = inputs_.add(paths.tree(), split);
       splits_.push_back({.share = left.share,
                          .kept = paths[left.previous].kept,
                          .step = values[split.left] - values[split.right],
+                         .threshold = comparison.threshold,
+                         .input = comparison.input,
                          .previous = static_cast<std::int32_t>(previous),
                          .column = columns.of_player(output, left.player),
                          .cell = cells_[n],
                          .left_cell = cells_[split.left],
                          .right_cell = cells_[split.right]});
-      tested_.push_back({.tree = &paths.tree(), .node = &split});
       slots = std::max<Index>(slots, left.slots);
     }
     tree.points = points_for(slots, attribution_);
@@ -79,17 +83,14 @@ class RowSplits {
     trees_.push_back(tree);
   }
 
-  /// Gives the splits their tests. Call it once, after the last tree.
-  void finish(const Routing& routing) {
-    const List<trees::SplitRef> tested = std::move(tested_);
-    coder_ = trees::RowCoder<>(routing, tested);
-    for (Index i = 0; i < splits_.size(); ++i) splits_[i].test = coder_.tests()[i];
-  }
+  /// Call this once, after the last tree.
+  void finish() { inputs_.finish(); }
 
   [[nodiscard]] const List<RowTree>& trees() const { return trees_; }
   [[nodiscard]] const List<RowSplit>& splits() const { return splits_; }
   [[nodiscard]] const List<Index>& bunch_ends() const { return bunch_ends_; }
-  [[nodiscard]] const trees::RowCoder<>& coder() const { return coder_; }
+  [[nodiscard]] const RowInputs<>& inputs() const { return inputs_; }
+  [[nodiscard]] Index bytes() const { return splits_.size() * Index{sizeof(RowSplit)}; }
 
   /// Returns a tree's rule. It is padded with points of no weight.
   [[nodiscard]] const math::Quadrature& rule(const RowTree& tree) const { return rules_[tree.points]; }
@@ -173,8 +174,7 @@ class RowSplits {
   List<RowSplit> splits_;
   List<Index> bunch_ends_;
   List<math::Quadrature> rules_;  // For each number of points, its rule if some tree needs it.
-  List<trees::SplitRef> tested_;  // The node of each split, until the coder is made.
-  trees::RowCoder<> coder_;
+  RowInputs<> inputs_;
   Index most_edges_ = 0;
   Index most_cell_points_ = 0;
 
