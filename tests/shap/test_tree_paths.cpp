@@ -8,7 +8,7 @@ namespace {
 
 using limpid::detail::tree_shap::Workload;
 
-/// Returns workloads that force edges with points in the lanes, edges with rows in them, a mixture, and small and large
+/// Returns workloads that force edges alone, a mixture, and small and large
 /// tables.
 List<Workload> every_path() {
   List<Workload> paths;
@@ -136,6 +136,15 @@ TEST_CASE("A path over 200 distinct features adds up", "[shap]") {
       REQUIRE(gap(totals, model.predict(data)) < 1e-11);
     }
   }
+}
+
+TEST_CASE("A batch adds up on a tree so deep that its points take turns", "[shap]") {
+  const limpid::TreeEnsemble model = chain_tree(2600, 45);
+  const Matrix data = normal_rows(3, 45).array() + 4;
+  const limpid::TreeShap explainer(model);
+  const Matrix values = on_path(explainer, data, {.rows = 3, .table_bias = 1e9}, false);
+  CHECK(gap(values.rowwise().sum().array() + explainer.base_value(), model.predict(data)) < 1e-10);
+  CHECK(gap(values, explainer.explain(data).values) < 1e-10);
 }
 
 TEST_CASE("A model that needs several plans is carried through its link once, and the same when they are kept",

@@ -11,8 +11,8 @@ struct Costs {
   double edge_setup = 60;  ///< To list one edge, in either game.
 
   // The direct pass, for each edge.
-  double direct_edge = 9;             ///< For each register of rows,
-  double direct_point = 3.2;          ///< and for each point of the quadrature on top of that.
+  double direct_edge = 7;             ///< For each register of rows,
+  double direct_point = 1.8;          ///< and for each point of the quadrature on top of that.
   double direct_single_edge = 7;      ///< For a single row,
   double direct_single_register = 5;  ///< and for each register of points on top of that.
   double direct_pair_ratio = 0.3;     ///< A ratio: with pairs, what each slot adds to the edge's cost.

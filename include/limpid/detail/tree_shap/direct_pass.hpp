@@ -1,313 +1,303 @@
 #pragma once
 #include <limpid/detail/simd/dispatch.hpp>
-#include <limpid/detail/tree_shap/edges.hpp>
+#include <limpid/detail/tree_shap/forks.hpp>
 
-// The kernel of path-dependent TreeSHAP by quadrature: one depth-first pass over a list of edges.
+// The kernel of path-dependent TreeSHAP for a batch: one depth-first pass over a list of forks, with rows in the lanes.
 //
-// The quadrature has points t with weights w, and `share`, `kept` and `value` are the members of an `Edge`. For an edge
-// e, let a be the previous edge of the same player, and
+// Let each player be present with the chance t. A player's value is then the integral over t of the derivative of the
+// tree's mean by that player's own chance, and the quadrature has points t with weights w. For an edge,
 //
-//   o   be 1 while the row meets all of that player's conditions so far, and otherwise 0;
-//   u   be 1 / (kept (1 - t) + t), at each point;
-//   C   be the product of kept (1 - t) + o t over the path's players, times w / (1 - t), at each point;
-//   H   be the sum of value * C over the edge and all below it, at each point.
+//   o   is 1 while the row meets all of its player's conditions so far, and otherwise 0;
+//   u   is 1 / (kept (1 - t) + t), so that t u is the chance that its player is present, given the path so far.
 //
-// Without a previous edge, o_a and u_a are 1. Then
+// At a fork, let o, u and kept be those of its player's last edge above, or 1 if there is none. Then
 //
-//   down:  C(e) = C(parent) * (share + o_a (kept (1 - t) u_a - share) + o_e t u_a),  from C(root) = w / (1 - t)
-//   up:    H(e) = value * C(e) + the children's H;   the player gains the sum over points of H(e) (o_e u_e - o_a u_a)
+//   d   is o (1 - share) if the row goes to the first child, and otherwise -o share;
+//   f   is share + d t u, the chance of going to the first child, whose derivative is d kept u^2;
+//   C   is w times the chance of getting here, and G is the subtree's mean.
+//
+//   down:  C(first) = C f,  C(second) = C - C(first)
+//   up:    G = G(second) + f D,  where D = G(first) - G(second);  the player gains the sum over points of C D d kept
+//   u^2
 //
 // No factor exceeds 1 and none depends on a branch, so the result is exact at any depth and rows fit in SIMD lanes.
 namespace limpid::detail::tree_shap {
 
-/// A quadrature rule. Its arrays are padded, with points of no weight, to whole registers of any width.
-struct PaddedRule {
-  Index count;               ///< The number of real points.
-  const double* points;      ///< t.
-  const double* root;        ///< C(root), which is w / (1 - t).
-  const double* pair_scale;  ///< 1 / (2 (1 - t)).
-};
-
-/// The state of one depth of the current path.
-struct DirectLevel {
-  const Edge* edge;
-  bool has_sum;  ///< A child has written this edge's H.
+/// Some points of a quadrature rule. A register of any width can be loaded from each of them.
+struct RulePoints {
+  Index count;
+  const double* points;
+  const double* weights;
 };
 
 struct DirectScratch {
-  simd::Scratch<double> inputs;       ///< The block's values of `EdgeLists::features`, with the block's stride.
+  simd::Scratch<double> inputs;       ///< The block's values of `ForkLists::features`, with the block's stride.
   simd::Scratch<std::uint8_t> codes;  ///< The block's byte codes, with the same stride.
   simd::Scratch<double> numbers;
-  simd::Scratch<DirectLevel> levels;
+  simd::Scratch<const Fork*> path;
 };
 
-/// One list of edges, for `rows` rows of a block.
+/// One list of forks, for `rows` rows of a block.
 struct DirectJob {
-  const EdgeLists<>& lists;
-  const EdgeList& list;
-  const PaddedRule& rule;
+  const ForkLists<>& lists;
+  const ForkList& list;
+  RulePoints rule;
   const Block& block;
   DirectScratch& scratch;
-  Index first_row;
-  Index rows;
+  Index first_row = 0;
+  Index rows = 0;
 };
 
-/// What the SIMD lanes run over.
-enum class Lanes {
-  rows,    ///< Many rows, at one point after another.
-  points,  ///< The points of a single row. Only pairs need it, since row_pass.hpp is faster but has none.
-};
-
-/// With rows in the lanes, this many registers are handled together, to share each loaded factor.
-inline constexpr std::size_t registers_per_tile = 4;
-
-/// The pass works on a *tile* of lanes at a time, and takes it through all *rounds*. With rows in the lanes, a tile is
-/// several registers of rows and each round is one point. With points in the lanes, the only tile is one register, and
-/// each round fills it with the next points. C and H are stored in that order: by tile, then round, then lane.
-template <std::size_t Bytes, Lanes Across, bool WithPairs>
+/// The pass takes a *tile* of `Packs` registers of rows through all the points, so that they share each loaded factor.
+/// C is stored in that order: by tile, then point, then row. On the way up, G takes its room.
+template <std::size_t Bytes, std::size_t Packs, bool WithPairs>
 class DirectPass {
   using P = simd::Doubles<Bytes>;
-  static constexpr bool rows_in_lanes = Across == Lanes::rows;
-  static constexpr std::size_t packs = rows_in_lanes ? registers_per_tile : 1;
-  static constexpr Index tile = Index{packs} * P::size;
-  using Tile = std::array<P, packs>;
+  using Tile = std::array<P, Packs>;
+  static constexpr Index tile = Index{Packs} * P::size;
 
  public:
   LIMPID_INLINE explicit DirectPass(const DirectJob& job)
       : job_(job),
-        points_(round_up(job.rule.count, P::size)),
-        rounds_(rows_in_lanes ? job.rule.count : points_ / P::size),
-        row_lanes_(round_up(job.rows, tile)),
-        level_size_(points_ + lanes() + 2 * rounds_ * lanes()),
-        numbers_(job.scratch.numbers.reserve(2 * points_ + (job.list.depth + 1) * level_size_)),
-        levels_(job.scratch.levels.reserve(job.list.depth + 1)) {}
+        points_(job.rule.count),
+        padded_points_(round_up(points_, P::size)),
+        lanes_(round_up(job.rows, tile)),
+        place_size_(3 * padded_points_ + (2 + points_) * lanes_),
+        numbers_(job.scratch.numbers.reserve(2 * (job.list.depth + 2) * place_size_)),
+        path_(job.scratch.path.reserve(job.list.depth + 1)) {}
 
-  LIMPID_INLINE void run() {
+  LIMPID_INLINE void run() const {
     start_at_root();
-    const std::span<const Edge> edges = job_.lists.edges(job_.list);
-    Index depth = 0;
-    for (auto edge = edges.begin();; ++edge) {
-      // Go up to the next edge's parent, or at the end to the root. With one call, `up` is inlined only once.
-      const bool is_done = edge == edges.end();
-      const Index next_depth = is_done ? 1 : edge->depth;
-      for (; depth >= next_depth; --depth) up(*levels_[depth].edge);
+    const std::span<const Fork> forks = job_.lists.forks(job_.list);
+    Index depth = -1;
+    for (auto fork = forks.begin();; ++fork) {
+      // Go up to the next fork's parent, or at the end past the root. With one call, `up` is inlined only once.
+      const bool is_done = fork == forks.end();
+      const Index next_depth = is_done ? 0 : fork->depth();
+      for (; depth >= next_depth; --depth) up(*path_[depth]);
       if (is_done) return;
-      depth = edge->depth;
-      levels_[depth] = {.edge = &*edge, .has_sum = false};
-      if (edge->is_coded) {
-        route_by_codes(*edge);
-      } else {
-        route_by_threshold(*edge);
-      }
-      if (edge->previous_depth > 0) {
-        down<true>(*edge);
-      } else {
-        down<false>(*edge);
-      }
+      depth = next_depth;
+      path_[depth] = &*fork;
+      weigh_edge_into(*fork);
+      route(*fork);
+      if (fork->child_forks == 1) down<1>(*fork);
+      if (fork->child_forks == 2) down<2>(*fork);
     }
   }
 
  private:
-  [[nodiscard]] LIMPID_INLINE Index lanes() const { return rows_in_lanes ? row_lanes_ : tile; }
+  // Each place has u, t u and kept u^2 for each point, then o and d for each row, and then C or G for both.
+  [[nodiscard]] LIMPID_INLINE double* u(Index place) const { return numbers_ + place * place_size_; }
+  [[nodiscard]] LIMPID_INLINE double* presence(Index place) const { return u(place) + padded_points_; }
+  [[nodiscard]] LIMPID_INLINE double* slope(Index place) const { return presence(place) + padded_points_; }
+  [[nodiscard]] LIMPID_INLINE double* o(Index place) const { return slope(place) + padded_points_; }
+  [[nodiscard]] LIMPID_INLINE double* d(Index place) const { return o(place) + lanes_; }
+  [[nodiscard]] LIMPID_INLINE double* c(Index place) const { return d(place) + lanes_; }
 
-  // The numbers start with two factors for each point, which `down` uses. Then each depth has its u, o, C and H.
-  [[nodiscard]] LIMPID_INLINE double* u(Index depth) const { return numbers_ + 2 * points_ + depth * level_size_; }
-  [[nodiscard]] LIMPID_INLINE double* o(Index depth) const { return u(depth) + points_; }
-  [[nodiscard]] LIMPID_INLINE double* c(Index depth) const { return o(depth) + lanes(); }
-  [[nodiscard]] LIMPID_INLINE double* h(Index depth) const { return c(depth) + rounds_ * lanes(); }
-
-  /// Returns a round's lanes of an array that has a number for each point.
-  LIMPID_INLINE static P in_round(const double* per_point, Index round) {
-    return rows_in_lanes ? P::all(per_point[round]) : P::load(per_point + round * P::size);
-  }
+  /// The root has no sibling, so that place is free for the terms of pairs, for one tile.
+  [[nodiscard]] LIMPID_INLINE double* terms() const { return c(1); }
 
   /// Returns register number `i` of a tile.
   LIMPID_INLINE static P part(const double* tile_start, std::size_t i) { return P::load(tile_start + i * P::size); }
 
-  LIMPID_INLINE void start_at_root() {
-    std::fill_n(u(0), points_ + lanes(), 1.0);  // This covers o(0) too.
+  LIMPID_INLINE void start_at_root() const {
+    for (Index lane = 0; lane < lanes_; lane += P::size) P::all(1).store(o(0) + lane);
     double* out = c(0);
-    for (Index lane = 0; lane < lanes(); lane += tile) {
-      for (Index round = 0; round < rounds_; ++round) {
-        for (std::size_t i = 0; i < packs; ++i, out += P::size) in_round(job_.rule.root, round).store(out);
+    for (Index lane = 0; lane < lanes_; lane += tile) {
+      for (Index point = 0; point < points_; ++point) {
+        for (std::size_t i = 0; i < Packs; ++i, out += P::size) P::all(job_.rule.weights[point]).store(out);
       }
     }
-    levels_[0] = {.edge = nullptr, .has_sum = true};
-    std::fill_n(h(0), rounds_ * lanes(), 0.0);
   }
 
-  /// Writes the edge's o, for a split that is more than a comparison.
-  LIMPID_INLINE void route_by_codes(const Edge& edge) {
-    const double* const before = o(edge.previous_depth);
-    double* const after = o(edge.depth);
-    const trees::ByteTest test = job_.lists.coder().tests()[edge.input];
-    const std::uint8_t* const codes = job_.scratch.codes.data() + test.column * job_.block.stride + job_.first_row;
-    const std::array<double, 2> follows{static_cast<double>(edge.is_left), static_cast<double>(!edge.is_left)};
-    for (Index lane = 0; lane < lanes(); ++lane) {
-      const bool goes_right = test.goes_right(codes[rows_in_lanes ? lane : 0]);
-      after[lane] = before[lane] * follows[static_cast<std::size_t>(goes_right)];
-    }
-  }
-
-  /// Writes the edge's o, for a plain split. A missing value is neither at most the threshold nor above it.
-  LIMPID_INLINE void route_by_threshold(const Edge& edge) {
-    const double* const before = o(edge.previous_depth);
-    double* const after = o(edge.depth);
-    const double* const x = job_.scratch.inputs.data() + edge.input * job_.block.stride + job_.first_row;
-    const P threshold = P::all(edge.split->threshold);
-    const P if_left = P::all(static_cast<double>(edge.is_left));
-    const P if_right = P::all(1) - if_left;
-    const P if_missing = P::all(static_cast<double>(edge.split->missing_left == edge.is_left));
-    for (Index lane = 0; lane < lanes(); lane += P::size) {
-      const P value = rows_in_lanes ? P::load(x + lane) : P::all(*x);
-      const P follows = if_at_most(value, threshold, if_left, if_greater(value, threshold, if_right, if_missing));
-      (P::load(before + lane) * follows).store(after + lane);
-    }
-  }
-
-  /// Writes the edge's u and C. An edge with none below it gets its H at once instead of its C. `IsRepeated` says that
-  /// the player has a previous edge; without one, o_a is 1 and the shares cancel.
-  template <bool IsRepeated>
-  LIMPID_INLINE void down(const Edge& edge) {
-    const double scale = edge.below == 0 ? edge.value : 1;
-    const P share = P::all(IsRepeated ? edge.share * scale : 0);
-    double* const times_o_before = numbers_;
-    double* const times_o_after = numbers_ + points_;
+  LIMPID_INLINE void weigh_edge_into(const Fork& fork) const {
+    const P kept = P::all(fork.kept);
     for (Index point = 0; point < points_; point += P::size) {
       const P t = P::load(job_.rule.points + point);
-      const P absent = P::all(edge.kept) * (P::all(1) - t);
-      const P scaled_u_before = P::load(u(edge.previous_depth) + point) * P::all(scale);
-      (P::all(1) / (absent + t)).store(u(edge.depth) + point);
-      (absent * scaled_u_before - share).store(times_o_before + point);
-      (t * scaled_u_before).store(times_o_after + point);
+      const P inverse = P::all(1) / multiply_add(kept, P::all(1) - t, t);
+      if constexpr (WithPairs) inverse.store(u(fork.place) + point);
+      (t * inverse).store(presence(fork.place) + point);
+      (kept * inverse * inverse).store(slope(fork.place) + point);
     }
-    const double* in = c(edge.depth - 1);
-    double* out = edge.below == 0 ? h(edge.depth) : c(edge.depth);
-    for (Index lane = 0; lane < lanes(); lane += tile) {
-      const Tile o_before = load_tile(o(edge.previous_depth) + lane);
-      const Tile o_after = load_tile(o(edge.depth) + lane);
-      for (Index round = 0; round < rounds_; ++round, in += tile, out += tile) {
-        const P if_before = in_round(times_o_before, round);
-        const P if_after = in_round(times_o_after, round);
+  }
+
+  /// Writes the fork's d, and the o of its children. A missing value is neither at most the threshold nor above it.
+  LIMPID_INLINE void route(const Fork& fork) const {
+    constexpr double between_sides = 0.5;
+    const double* const x =
+        fork.is_coded ? sides(fork) : job_.scratch.inputs.data() + fork.input * job_.block.stride + job_.first_row;
+    const P threshold = P::all(fork.is_coded ? between_sides : fork.threshold);
+    const P if_left = P::all(static_cast<double>(fork.is_left_first));
+    const P if_right = P::all(1) - if_left;
+    const P if_missing = P::all(static_cast<double>(fork.is_missing_first));
+    const P share = P::all(fork.share);
+    const double* const o_before = o(fork.previous);
+    double* const out = d(fork.place);
+    double* const o_first = o(fork.first_place());
+    double* const o_second = o(fork.first_place() + 1);
+    const Index child_forks = fork.child_forks;
+    for (Index start = 0; start < lanes_; start += tile) {
+      LIMPID_UNROLL
+      for (std::size_t i = 0; i < Packs; ++i) {
+        const Index lane = start + static_cast<Index>(i) * P::size;
+        const P value = P::load(x + lane);
+        const P is_first = if_at_most(value, threshold, if_left, if_greater(value, threshold, if_right, if_missing));
+        const P before = P::load(o_before + lane);
+        (before * (is_first - share)).store(out + lane);
+        if (child_forks > 0) (before * is_first).store(o_first + lane);
+        if (child_forks > 1) (before - before * is_first).store(o_second + lane);
+      }
+    }
+  }
+
+  /// Returns 1 for each row that a coded fork sends right and 0 for the others, in the room of the fork's d.
+  [[nodiscard]] LIMPID_INLINE const double* sides(const Fork& fork) const {
+    const trees::ByteTest test = job_.lists.coder().tests()[fork.input];
+    const std::uint8_t* const codes = job_.scratch.codes.data() + test.column * job_.block.stride + job_.first_row;
+    double* const out = d(fork.place);
+    for (Index lane = 0; lane < lanes_; ++lane) out[lane] = static_cast<double>(test.goes_right(codes[lane]));
+    return out;
+  }
+
+  /// Writes the C of the children that are forks.
+  template <int ChildForks>
+  LIMPID_INLINE void down(const Fork& fork) const {
+    const P share = P::all(fork.share);
+    const double* const presences = presence(fork.previous);
+    const double* in = c(fork.place);
+    double* first = c(fork.first_place());
+    const Index to_second = place_size_;
+    for (Index lane = 0; lane < lanes_; lane += tile) {
+      const Tile lean = load_tile(d(fork.place) + lane);
+      for (Index point = 0; point < points_; ++point, in += tile, first += tile) {
+        const P present = P::all(presences[point]);
         LIMPID_UNROLL
-        for (std::size_t i = 0; i < packs; ++i) {
-          const P if_failed_here = IsRepeated ? multiply_add(o_before[i], if_before, share) : if_before;
-          (part(in, i) * multiply_add(o_after[i], if_after, if_failed_here)).store(out + i * P::size);
+        for (std::size_t i = 0; i < Packs; ++i) {
+          const P whole = part(in, i);
+          const P taken = whole * multiply_add(lean[i], present, share);
+          taken.store(first + i * P::size);
+          if constexpr (ChildForks == 2) (whole - taken).store(first + to_second + i * P::size);
         }
       }
     }
   }
 
-  /// Credits the edge's player, and adds the edge's H to its parent's. The first child to come up also brings in the
-  /// parent's own term, value * C.
-  LIMPID_INLINE void up(const Edge& edge) {
-    DirectLevel& parent = levels_[edge.depth - 1];
-    const P weight = P::all(parent.has_sum ? 1 : parent.edge->value);
-    const double* so_far = parent.has_sum ? h(edge.depth - 1) : c(edge.depth - 1);
-    parent.has_sum = true;
-    const double* in = h(edge.depth);
-    double* out = h(edge.depth - 1);
-    const double* const u_after = u(edge.depth);
-    const double* const u_before = u(edge.previous_depth);
-    for (Index lane = 0; lane < lanes(); lane += tile) {
-      Tile h_times_u_after = zero_tile();
-      Tile h_times_u_before = zero_tile();
-      for (Index round = 0; round < rounds_; ++round, in += tile, so_far += tile, out += tile) {
-        const P after = in_round(u_after, round);
-        const P before = in_round(u_before, round);
+  LIMPID_INLINE void up(const Fork& fork) const {
+    if (fork.child_forks == 0) return up_from<0>(fork);
+    if (fork.child_forks == 1) return up_from<1>(fork);
+    up_from<2>(fork);
+  }
+
+  /// Credits the fork's player, and replaces the fork's C by its G.
+  template <int ChildForks>
+  LIMPID_INLINE void up_from(const Fork& fork) const {
+    const P share = P::all(fork.share);
+    const P second_value = P::all(fork.second_value);
+    const P step = P::all(fork.first_value - fork.second_value);
+    const P mean = multiply_add(share, step, second_value);
+    const double* const presences = presence(fork.previous);
+    const double* const slopes = slope(fork.previous);
+    double* own = c(fork.place);
+    const Index to_first = (fork.first_place() - fork.place) * place_size_;
+    const Index to_second = to_first + place_size_;
+    for (Index lane = 0; lane < lanes_; lane += tile) {
+      // Between two values D is the same at every point, so it joins d outside the loop.
+      Tile lean = load_tile(d(fork.place) + lane);
+      Tile sum;
+      LIMPID_UNROLL
+      for (std::size_t i = 0; i < Packs; ++i) {
+        if constexpr (ChildForks == 0) lean[i] = lean[i] * step;
+        sum[i] = P::zero();
+      }
+      for (Index point = 0; point < points_; ++point, own += tile) {
+        const P present = P::all(presences[point]);
+        const P rate = P::all(slopes[point]);
         LIMPID_UNROLL
-        for (std::size_t i = 0; i < packs; ++i) {
-          const P sum = part(in, i);
-          h_times_u_after[i] = multiply_add(sum, after, h_times_u_after[i]);
-          h_times_u_before[i] = multiply_add(sum, before, h_times_u_before[i]);
-          multiply_add(part(so_far, i), weight, sum).store(out + i * P::size);
+        for (std::size_t i = 0; i < Packs; ++i) {
+          P term = part(own, i);
+          if constexpr (ChildForks == 0) {
+            multiply_add(lean[i], present, mean).store(own + i * P::size);
+          } else {
+            const P second = ChildForks == 2 ? part(own + to_second, i) : second_value;
+            const P difference = part(own + to_first, i) - second;
+            multiply_add(multiply_add(lean[i], present, share), difference, second).store(own + i * P::size);
+            term = term * difference;
+          }
+          sum[i] = multiply_add(term, rate, sum[i]);
+          if constexpr (WithPairs) (term * rate * lean[i]).store(terms() + point * tile + i * P::size);
         }
       }
       LIMPID_UNROLL
-      for (std::size_t i = 0; i < packs; ++i) {
-        const P gain = part(o(edge.depth) + lane, i) * h_times_u_after[i] -
-                       part(o(edge.previous_depth) + lane, i) * h_times_u_before[i];
-        credit(edge.column, lane, i, gain);
-      }
+      for (std::size_t i = 0; i < Packs; ++i) credit(fork.column, lane, i, sum[i] * lean[i]);
+      if constexpr (WithPairs) credit_pairs(fork, lane);
     }
-    if constexpr (WithPairs) credit_pairs(edge);
   }
 
-  /// With each player j of the path, the pair gains the sum over points of term * (o_j u_j - 1), where the term is
-  /// H (o_e u_e - o_a u_a) / (2 (1 - t)).
-  LIMPID_INLINE void credit_pairs(const Edge& edge) {
-    for (Index lane = 0; lane < lanes(); lane += tile) {
-      double* const terms = h(edge.depth) + lane * rounds_;  // H has been passed up, so the terms can replace it.
-      Tile total = zero_tile();
-      for (Index round = 0; round < rounds_; ++round) {
+  /// The `terms` are what the fork's player has gained at each point. Its pair with another player of the path gains
+  /// their sum times (o u - 1) / (2 (1 - t)), with the o and u of that player's last edge.
+  LIMPID_INLINE void credit_pairs(const Fork& fork, Index lane) const {
+    double* const scaled = terms();
+    Tile total = zero_tile();
+    for (Index point = 0; point < points_; ++point) {
+      const P scale = P::all(0.5 / (1 - job_.rule.points[point]));
+      LIMPID_UNROLL
+      for (std::size_t i = 0; i < Packs; ++i) {
+        const P term = part(scaled + point * tile, i) * scale;
+        term.store(scaled + point * tile + i * P::size);
+        total[i] = total[i] + term;
+      }
+    }
+    for (const ForkLink* link = job_.lists.links(fork); link->column != discard_column; ++link) {
+      Tile terms_times_u = zero_tile();
+      for (Index point = 0; point < points_; ++point) {
+        const P other = P::all(u(link->place)[point]);
         LIMPID_UNROLL
-        for (std::size_t i = 0; i < packs; ++i) {
-          const P bracket = part(o(edge.depth) + lane, i) * in_round(u(edge.depth), round) -
-                            part(o(edge.previous_depth) + lane, i) * in_round(u(edge.previous_depth), round);
-          const P term = part(terms + round * tile, i) * bracket * in_round(job_.rule.pair_scale, round);
-          term.store(terms + round * tile + i * P::size);
-          total[i] = total[i] + term;
+        for (std::size_t i = 0; i < Packs; ++i) {
+          terms_times_u[i] = multiply_add(part(scaled + point * tile, i), other, terms_times_u[i]);
         }
       }
-      for (Index slot = 0; slot < edge.slots; ++slot) {
-        const PairLink link = job_.lists.link(edge.first_link + slot);
-        if (link.column == discard_column) continue;
-        Tile terms_times_u = zero_tile();
-        for (Index round = 0; round < rounds_; ++round) {
-          const P u_other = in_round(u(link.depth), round);
-          LIMPID_UNROLL
-          for (std::size_t i = 0; i < packs; ++i) {
-            terms_times_u[i] = multiply_add(part(terms + round * tile, i), u_other, terms_times_u[i]);
-          }
-        }
-        LIMPID_UNROLL
-        for (std::size_t i = 0; i < packs; ++i) {
-          credit(link.column, lane, i, part(o(link.depth) + lane, i) * terms_times_u[i] - total[i]);
-        }
+      LIMPID_UNROLL
+      for (std::size_t i = 0; i < Packs; ++i) {
+        credit(link->column, lane, i, part(o(link->place) + lane, i) * terms_times_u[i] - total[i]);
       }
     }
   }
 
   /// Adds register number `i` of the tile at `lane` to a column.
   LIMPID_INLINE void credit(Index column, Index lane, std::size_t i, const P& gain) const {
-    double* const sums = job_.block.sums + column * job_.block.stride + job_.first_row;
-    if constexpr (rows_in_lanes) {
-      gain.add_to(sums + lane + i * P::size);
-    } else {
-      *sums += gain.sum();
-    }
+    gain.add_to(job_.block.sums + column * job_.block.stride + job_.first_row + lane + i * P::size);
   }
 
   LIMPID_INLINE static Tile load_tile(const double* from) {
     Tile loaded;
     LIMPID_UNROLL
-    for (std::size_t i = 0; i < packs; ++i) loaded[i] = part(from, i);
+    for (std::size_t i = 0; i < Packs; ++i) loaded[i] = part(from, i);
     return loaded;
   }
 
   LIMPID_INLINE static Tile zero_tile() {
     Tile zeros;
     LIMPID_UNROLL
-    for (std::size_t i = 0; i < packs; ++i) zeros[i] = P::zero();
+    for (std::size_t i = 0; i < Packs; ++i) zeros[i] = P::zero();
     return zeros;
   }
 
   const DirectJob job_;
-  const Index points_;  // The points, rounded up to whole registers.
-  const Index rounds_;
-  const Index row_lanes_;   // The rows, rounded up to whole tiles.
-  const Index level_size_;  // The numbers that one depth needs.
+  const Index points_;
+  const Index padded_points_;  // The points, rounded up to whole registers.
+  const Index lanes_;          // The rows, rounded up to whole tiles.
+  const Index place_size_;     // The numbers that one place needs.
   double* const numbers_;
-  DirectLevel* const levels_;
+  const Fork** const path_;  // The fork at each depth.
 };
 
-template <Lanes Across, bool WithPairs>
+template <std::size_t Packs, bool WithPairs>
 struct DirectKernel {
   DirectJob job;
 
   template <std::size_t Bytes>
   LIMPID_INLINE void run() const {
-    DirectPass<Bytes, Across, WithPairs>(job).run();
+    DirectPass<Bytes, Packs, WithPairs>(job).run();
   }
 };
 

@@ -319,9 +319,9 @@ class JointWalk {
       for (Index j = 0; j < i; ++j) {
         // The edge that opens the later slot has a link to every earlier one.
         const Index first_link = first_links_[std::max(slots[i], slots[j])];
-        const PairLink link = job_.lists.link(first_link + std::min(slots[i], slots[j]));
+        const Index column = job_.lists.link(first_link + std::min(slots[i], slots[j]));
         const Index absent = static_cast<Index>(i >= in) + static_cast<Index>(j >= in);
-        job_.sums[link.column * job_.stride + row] += worth * job_.weights.share(/*order=*/2, absent, in, count - in);
+        job_.sums[column * job_.stride + row] += worth * job_.weights.share(/*order=*/2, absent, in, count - in);
       }
     }
   }

@@ -18,6 +18,7 @@ struct EdgeScratch {
 struct EdgeJob {
   const TreeGame& game;
   const EdgeLists<>& lists;
+  const ForkLists<>& forks;
   const Direct<>& direct;
   const games::CoalitionWeights& weights;
   const Block& block;
@@ -37,7 +38,7 @@ struct Kernels {
 template <bool WithPairs>
 [[nodiscard]] Kernels path_dependent_kernels() {
   const auto follow_edges = [](const EdgeJob& job) {
-    job.direct.add<WithPairs>(job.lists, job.block, job.scratch.direct);
+    job.direct.add<WithPairs>(job.forks, job.block, job.scratch.direct);
   };
   return {.fill_table = fill_table<WithPairs>, .follow_edges = follow_edges, .follow_splits = follow_splits<>};
 }

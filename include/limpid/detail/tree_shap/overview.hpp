@@ -21,11 +21,11 @@
 //   paths.hpp           describes each node by the path that leads to it
 //   cutter.hpp          chooses the subtrees that become tables, by workload.hpp and costs.hpp
 //   pieces.hpp          lays those tables out, and table_fill.hpp fills them
-//   edges.hpp           lists the edges that remain
+//   edges.hpp           lists the edges that remain in the interventional game, and forks.hpp the splits in the other
 //
 // Explaining a block of rows:
 //   patterns.hpp        finds each row's place in each table, and table_lookup.hpp adds what stands there
-//   direct.hpp          follows the edges in the path-dependent game, with the kernel in direct_pass.hpp
+//   direct.hpp          follows the forks in the path-dependent game, with the kernel in direct_pass.hpp
 //   joint_walk.hpp      follows the edges in the interventional game, and row_word.hpp routes its rows
 //   columns.hpp         holds the sums, and moves them into the result
 //   link_scale.hpp      carries a finished row from the margin to the prediction
@@ -44,11 +44,13 @@
 //             it the edge's player.
 //   slot      A player's number among the distinct players of one path, counted from the root.
 //   share     The part of a split's cover that takes an edge. A player has *kept* the product of its shares on a path.
-//   direct    The path-dependent game worked out edge by edge, without a table.
+//   direct    The path-dependent game worked out split by split, without a table.
+//   fork      A split that a batch takes that way.
 //   couple    A row and a background row. It is *alive* on a path as long as no player is failed by both.
 //   word      Up to 64 rows that the joint walk takes together, with a bit for each.
 //   part      Up to 128 background rows that the joint walk takes together, with a SIMD lane for each.
-//   link      In the lists of edges, a `PairLink`. Elsewhere it is the model's function from margin to prediction.
+//   link      In the lists of edges and forks, a pair of a path's players. Elsewhere it is the model's function from
+//             margin to prediction.
 //   code      The byte that stands for a feature's value, on which splits are decided (detail/trees/row_coder.hpp).
 //   piece     A subtree that has a table.
 //   pattern   All that a piece needs to know of a row, as bits: one for each slot above the piece, set if the row fails

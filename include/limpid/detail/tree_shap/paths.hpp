@@ -32,7 +32,6 @@ class Paths {
     nodes_ = node_memory_.reserve(size());
     nodes_[0] = PathNode{};
     most_slots_ = 0;
-    depth_ = 0;
     preorder_.clear();
     stack_.push_back(0);
     while (!stack_.empty()) {
@@ -61,12 +60,19 @@ class Paths {
   /// Returns the most slots on any path.
   [[nodiscard]] Index most_slots() const { return most_slots_; }
 
-  /// Returns the most edges on any path.
-  [[nodiscard]] Index depth() const { return depth_; }
-
   // These two are for any node but the root.
   [[nodiscard]] const Node& split_above(Index node) const { return tree_->nodes[nodes_[node].parent]; }
   [[nodiscard]] bool is_left(Index node) const { return split_above(node).left == node; }
+
+  /// Finds, for each slot of the path to `node`, the node that the last edge of that slot leads to.
+  void find_last_edges(Index node, List<std::int32_t>& last) const {
+    last.assign(nodes_[node].slots, 0);
+    for (Index n = node, unfound = last.size(); unfound > 0; n = nodes_[n].parent) {
+      if (last[nodes_[n].slot] > 0) continue;
+      last[nodes_[n].slot] = static_cast<std::int32_t>(n);
+      --unfound;
+    }
+  }
 
  private:
   void enter(std::int32_t node) {
@@ -97,7 +103,6 @@ class Paths {
     node.share = cover_share(*tree_, split, child);
     node.kept = nodes_[node.previous].kept * node.share;
     most_slots_ = std::max<Index>(most_slots_, node.slots);
-    depth_ = std::max<Index>(depth_, node.depth);
     stack_.push_back(child);
   }
 
@@ -109,7 +114,6 @@ class Paths {
   List<std::int32_t> latest_;  // For each player, the last node on the current path with an edge of it, or the root.
   List<std::int32_t> stack_;   // The nodes to enter. An entry -n means to leave node n, whose subtree is then done.
   Index most_slots_ = 0;
-  Index depth_ = 0;
 };
 
 }  // namespace limpid::detail::tree_shap

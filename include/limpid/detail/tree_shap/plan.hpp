@@ -46,6 +46,7 @@ class Plan {
         is_first_(cursor.tree == 0 && cursor.output == 0),
         columns_(game_.model.outputs(), game_.players.size(), request.pairs),
         lists_(game_),
+        forks_(game_),
         row_splits_(game_),
         direct_(game_.attribution, workload_),
         tables_(std::move(tables)) {
@@ -55,10 +56,10 @@ class Plan {
     take_trees(cursor, maker);
     trees_done_ = cursor.tree;
     maker.finish(game_.routing());
-    lists_.finish();
+    forks_.finish();
     row_splits_.finish();
     if (workload_.single_rows && !pieces_.pieces.empty()) row_look_up_ = RowLookUp<>(pieces_, columns_.size());
-    if (!game_.is_interventional()) direct_.prepare(lists_);
+    direct_.prepare(forks_);
     weights_ = games::CoalitionWeights(most_weighted_slots(), game_.attribution);
     if (!pieces_.pieces.empty()) fill_tables(execution);
   }
@@ -89,7 +90,7 @@ class Plan {
     constexpr double seconds_per_entry = 2e-10;
     constexpr double seconds_per_edge = 2e-9;
     constexpr Index background_rows_per_edge = 8;  // Walking an edge with this many costs about one direct edge.
-    const Index edges = lists_.bytes() / Index{sizeof(Edge)} + row_splits_.splits().size();
+    const Index edges = lists_.size() + forks_.size() + row_splits_.splits().size();
     const Index repeats = std::max<Index>(1, game_.background_rows() / background_rows_per_edge);
     return seconds_per_entry * static_cast<double>(pieces_.entries.size()) +
            seconds_per_edge * static_cast<double>(edges * repeats);
@@ -113,6 +114,7 @@ class Plan {
     if (!row_splits_.trees().empty()) follow_splits(block, scratch.row_pass);
     kernels_.follow_edges({.game = game_,
                            .lists = lists_,
+                           .forks = forks_,
                            .direct = direct_,
                            .weights = weights_,
                            .block = block,
@@ -130,11 +132,9 @@ class Plan {
   static constexpr Index edge_budget = 32 * megabyte;
 
   [[nodiscard]] Index table_bytes() const { return pieces_.table_size * Index{sizeof(double)}; }
-  [[nodiscard]] Index edge_bytes() const { return lists_.bytes() + row_splits_.bytes(); }
+  [[nodiscard]] Index edge_bytes() const { return lists_.bytes() + forks_.bytes() + row_splits_.bytes(); }
 
-  [[nodiscard]] bool has_only_splits() const {
-    return pieces_.pieces.empty() && lists_.lists().empty() && !row_splits_.trees().empty();
-  }
+  [[nodiscard]] bool has_only_splits() const { return pieces_.pieces.empty() && !row_splits_.trees().empty(); }
 
   /// Returns whether trees can go to the pass for one row, which knows neither backgrounds nor pairs.
   [[nodiscard]] bool can_list_splits() const { return !game_.is_interventional() && !columns_.has_pairs(); }
@@ -151,20 +151,23 @@ class Plan {
     return table_bytes() >= table_budget || edge_bytes() >= edge_budget;
   }
 
-  /// Returns room for as many edges as the plan is likely to get, so that the list is not copied as it grows.
-  [[nodiscard]] Index edges_to_reserve() const {
-    constexpr Index budgeted = edge_budget / Index{sizeof(Edge)};
-    constexpr Index with_last_tree = budgeted + budgeted / 4;  // The last tree may run past the budget.
-    return workload_.single_rows ? game_.node_values() : std::min(game_.node_values(), with_last_tree);
+  /// Returns room for as many of `all` edges or forks as the plan is likely to get, so that their list is not copied as
+  /// it grows.
+  [[nodiscard]] Index to_reserve(Index all, Index bytes_each) const {
+    const Index budgeted = edge_budget / bytes_each;
+    const Index with_last_tree = budgeted + budgeted / 4;  // The last tree may run past the budget.
+    return workload_.single_rows ? all : std::min(all, with_last_tree);
   }
 
   void take_trees(TreeCursor& cursor, PieceMaker<>& maker) {
     const List<Tree>& trees = game_.model.trees();
     const bool lists_splits = can_list_splits() && (workload_.single_rows || workload_.rows <= most_rows_one_by_one);
     if (lists_splits) {
-      row_splits_.reserve(workload_.single_rows ? game_.node_values() / 2 : edges_to_reserve());
+      row_splits_.reserve(to_reserve(game_.node_values() / 2, sizeof(RowSplit)));
+    } else if (game_.is_interventional()) {
+      lists_.reserve(to_reserve(game_.node_values(), sizeof(Edge)));
     } else {
-      lists_.reserve(edges_to_reserve());
+      forks_.reserve(to_reserve(game_.node_values() / 2, sizeof(Fork)));
     }
     Paths<> paths(game_.players);
     Cutter<> cutter(game_, workload_, columns_.has_pairs());
@@ -173,16 +176,17 @@ class Plan {
     for (; cursor.tree < trees.size() && !is_full(); cursor = {.tree = cursor.tree + 1}) {
       const Tree& tree = trees[cursor.tree];
       paths.trace(tree);
-      const bool is_too_deep = is_too_deep_for_rows(paths.depth(), points_for(paths.most_slots(), game_.attribution));
       for (; cursor.output < tree.width; ++cursor.output) {
         if (is_full()) return;
         game_.copy_leaf_values(tree, cursor.output, values);
         cutter.cut(paths, values, is_piece);
         maker.add(paths, is_piece, values, tree.output + cursor.output);
-        if (lists_splits || (is_too_deep && can_list_splits())) {
+        if (lists_splits) {
           row_splits_.add(paths, values, tree.output + cursor.output, columns_);
-        } else {
+        } else if (game_.is_interventional()) {
           lists_.add(paths, values, tree.output + cursor.output, columns_);
+        } else {
+          forks_.add(paths, values, tree.output + cursor.output, columns_);
         }
       }
     }
@@ -191,9 +195,7 @@ class Plan {
   /// Returns the most players whose coalitions a table or the joint walk weighs. The direct pass needs no weights.
   [[nodiscard]] Index most_weighted_slots() const {
     Index slots = max_table_bits;
-    if (game_.is_interventional()) {
-      for (const EdgeList& list : lists_.lists()) slots = std::max(slots, list.slots);
-    }
+    for (const EdgeList& list : lists_.lists()) slots = std::max(slots, list.slots);
     return slots;
   }
 
@@ -258,8 +260,9 @@ class Plan {
   Index trees_done_ = 0;
   SumColumns<> columns_;
   Pieces<> pieces_;
-  EdgeLists<> lists_;
-  RowSplits<> row_splits_;  // In the path-dependent game, few rows and the deepest trees have these for edges.
+  EdgeLists<> lists_;       // These serve the interventional game.
+  ForkLists<> forks_;       // These serve batches in the path-dependent game,
+  RowSplits<> row_splits_;  // and these its single rows.
   RowLookUp<> row_look_up_;
   Direct<> direct_;
   games::CoalitionWeights weights_;
