@@ -102,6 +102,8 @@ constexpr std::array named_costs{NamedCost{"edge_setup", &engine::Costs::edge_se
                                  NamedCost{"fill_coalition_slot", &engine::Costs::fill_coalition_slot, true},
                                  NamedCost{"fill_leaf_line", &engine::Costs::fill_leaf_line, true},
                                  NamedCost{"clear_32_bytes", &engine::Costs::clear_32_bytes, true},
+                                 NamedCost{"product_line", &engine::Costs::product_line, true},
+                                 NamedCost{"product_key", &engine::Costs::product_key, true},
                                  NamedCost{"look_up_line", &engine::Costs::look_up_line, true},
                                  NamedCost{"look_up_32_bytes", &engine::Costs::look_up_32_bytes, true},
                                  NamedCost{"traffic_32_bytes", &engine::Costs::traffic_32_bytes, true},

@@ -124,6 +124,20 @@ TEST_CASE("Tables of more than eight bits equal enumeration", "[shap]") {
   }
 }
 
+TEST_CASE("Tables far below the root equal the direct pass, with pairs and for Banzhaf values", "[shap][simd]") {
+  const auto attribution = GENERATE(limpid::Attribution::shapley, limpid::Attribution::banzhaf);
+  const limpid::TreeEnsemble model = random_ensemble(5, {.features = 12, .depth = 7, .trees = 1, .leaf_chance = 0.1});
+  const Matrix data = awkward_rows(20, 12, 3);
+  const limpid::TreeShap explainer(model, {.attribution = attribution});
+  const Matrix expected = on_path(explainer, data, {.rows = 100, .table_bias = 1e9}, true);
+  for (const auto simd : supported_simd()) {
+    for (const Index rows : {100, 2000}) {
+      CAPTURE(static_cast<int>(simd), rows);
+      CHECK(gap(on_path(explainer, data, {.rows = rows, .simd = simd, .table_bias = 1e-3}, true), expected) < 1e-12);
+    }
+  }
+}
+
 TEST_CASE("A path over 200 distinct features adds up", "[shap]") {
   const limpid::TreeEnsemble model = chain_tree(200, 200);
   Matrix data = normal_rows(9, 200).array() + 2.5;
@@ -142,7 +156,7 @@ TEST_CASE("A batch adds up on a tree so deep that its points take turns", "[shap
   const limpid::TreeEnsemble model = chain_tree(2600, 45);
   const Matrix data = normal_rows(3, 45).array() + 4;
   const limpid::TreeShap explainer(model);
-  const Matrix values = on_path(explainer, data, {.rows = 3, .table_bias = 1e9}, false);
+  const Matrix values = on_path(explainer, data, {.rows = 100, .table_bias = 1e9}, false);
   CHECK(gap(values.rowwise().sum().array() + explainer.base_value(), model.predict(data)) < 1e-10);
   CHECK(gap(values, explainer.explain(data).values) < 1e-10);
 }
@@ -235,7 +249,7 @@ TEST_CASE("Single rows equal a batch on large trees, and on more features than a
   }
 }
 
-TEST_CASE("A batch gives a tree that is too deep for its lanes to the pass for one row", "[shap]") {
+TEST_CASE("A batch equals single rows on a path of 500 features", "[shap]") {
   limpid::EnsembleParts parts = chain_tree(500, 500).parts();
   parts.trees.push_back(chain_tree(4, 500).trees()[0]);
   const limpid::TreeEnsemble model(parts);

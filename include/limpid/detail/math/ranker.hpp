@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limpid/core/types.hpp>
+#include <limpid/detail/compiler.hpp>
 
 namespace limpid::detail::math {
 
@@ -48,6 +49,7 @@ class Ranker {
       for (Index i = 0; i < count; ++i) {
         const double x = values[i];
         Index rank = starts[grid.cell(x)];
+        LIMPID_UNROLL
         for (Index step = first_step; step > 0; step /= 2) {
           rank += step * static_cast<Index>(entries[rank + step - 1] < x);
         }
@@ -56,6 +58,10 @@ class Ranker {
     };
     if (first_step_ == 1) {
       search(std::integral_constant<Index, 1>{});  // No cell holds two entries, so one comparison settles it.
+    } else if (first_step_ == 2) {
+      search(std::integral_constant<Index, 2>{});  // Quantiles of real data are a little more crowded.
+    } else if (first_step_ == 4) {
+      search(std::integral_constant<Index, 4>{});
     } else {
       search(first_step_);
     }

@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/core/data_view.hpp>
 #include <limpid/detail/arithmetic.hpp>
+#include <limpid/detail/compiler.hpp>
 #include <limpid/shap/interactions.hpp>
 
 // Where the kernels put their sums, and how those reach the result.
@@ -85,20 +86,27 @@ class SumColumns {
     return columns_.number(first_value + values_per_row_ + output * pairs_->size() + pair);
   }
 
-  /// Adds the block's sums to `results`, which start at the block's first row.
-  void add_to_results(const Block& block, const ResultRows& results) const {
+  /// Adds the block's sums to `results`, which start at the block's first row. With `from_zero` they hold nothing yet,
+  /// and are cleared a few rows at a time, so that they pass through the cache only once.
+  void add_to_results(const Block& block, const ResultRows& results, bool from_zero) const {
     constexpr Index rows_per_cache_line = 8;
-    const double* const sums = block.sums;
-    const Index stride = block.stride;
     const Index rows = block.rows.rows();
     for (Index first = 0; first < rows; first += rows_per_cache_line) {
-      const Index last = std::min(rows, first + rows_per_cache_line);
-      for (Index column = discard_column + 1; column < size(); ++column) {
-        const Index position = columns_.used()[column] - first_value;
-        const bool is_pair = position >= values_per_row_;
-        double* const out = is_pair ? results.pair_values + (position - values_per_row_) : results.values + position;
-        const Index width = is_pair ? pairs_per_row_ : values_per_row_;
-        for (Index row = first; row < last; ++row) out[row * width] += sums[column * stride + row];
+      const Index count = std::min(rows_per_cache_line, rows - first);
+      const ResultRows part{.values = results.values + first * values_per_row_,
+                            .pair_values = results.pair_values + first * pairs_per_row_};
+      if (from_zero) {
+        std::fill_n(part.values, count * values_per_row_, 0.0);
+        std::fill_n(part.pair_values, count * pairs_per_row_, 0.0);
+      }
+      if (count == rows_per_cache_line) {
+        add_rows<rows_per_cache_line>(block.sums + first, block.stride, part);
+        continue;
+      }
+      for (Index row = 0; row < count; ++row) {
+        add_rows<1>(
+            block.sums + first + row, block.stride,
+            {.values = part.values + row * values_per_row_, .pair_values = part.pair_values + row * pairs_per_row_});
       }
     }
   }
@@ -106,6 +114,18 @@ class SumColumns {
  private:
   // The items to number are the discarded column, then one row of the values, and then one row of the pairs.
   static constexpr Index first_value = 1;
+
+  template <Index Rows>
+  void add_rows(const double* sums, Index stride, const ResultRows& results) const {
+    for (Index column = discard_column + 1; column < size(); ++column) {
+      const Index position = columns_.used()[column] - first_value;
+      const bool is_pair = position >= values_per_row_;
+      double* const out = is_pair ? results.pair_values + (position - values_per_row_) : results.values + position;
+      const Index width = is_pair ? pairs_per_row_ : values_per_row_;
+      LIMPID_UNROLL
+      for (Index row = 0; row < Rows; ++row) out[row * width] += sums[column * stride + row];
+    }
+  }
 
   Index players_;
   const PairIndex* pairs_;

@@ -33,6 +33,8 @@ struct Costs {
   double fill_leaf_line = 1.2;        ///< To add one leaf to one line.
   double clear_32_bytes = 3;          ///< To get and clear 32 bytes of a table.
   double fill_ratio = 1.4;            ///< A ratio that multiplies the last four.
+  double product_line = 0.7;          ///< In a fill by products, for each point and line,
+  double product_key = 5;             ///< and for each point, key and leaf.
 
   // Looking one row up in a table.
   double look_up_line = 0.9;            ///< For each strip, in a batch,

@@ -1,9 +1,9 @@
 #pragma once
 #include <cmath>
 #include <limpid/detail/tree_shap/costs.hpp>
-#include <limpid/detail/tree_shap/direct.hpp>
 #include <limpid/detail/tree_shap/joint_walk.hpp>
 #include <limpid/detail/tree_shap/paths.hpp>
+#include <limpid/detail/tree_shap/product_fill.hpp>
 #include <limpid/detail/tree_shap/small_set.hpp>
 #include <limpid/detail/tree_shap/workload.hpp>
 
@@ -65,6 +65,8 @@ class Cutter {
   struct TableShape {
     double strips;
     double patterns;
+    double points;   // Those of its fill by products, or 0 if it has none.
+    double settled;  // The sets of its settled slots.
   };
 
   /// Marks the pieces, and returns the root's entry.
@@ -214,7 +216,14 @@ class Cutter {
     const Index strips = ceil_div(players, width_) + pair_strips;
     const Index patterns = Index{1} << (root.slots + subtree.splits.size());
     const Index bytes = strips * patterns * width_ * Index{sizeof(double)};
-    const TableShape shape{.strips = static_cast<double>(strips), .patterns = static_cast<double>(patterns)};
+    // Each split inside that brings no new player is taken to have another of those above.
+    const Index settled = players - subtree.splits.size();
+    const Index points = points_for(std::min(players, root.slots + subtree.height), game_.attribution);
+    const bool has_products = !game_.is_interventional() && repays_products(settled, points);
+    const TableShape shape{.strips = static_cast<double>(strips),
+                           .patterns = static_cast<double>(patterns),
+                           .points = has_products ? static_cast<double>(points) : 0,
+                           .settled = has_products ? static_cast<double>(Index{1} << settled) : 1};
     const double row_cycles = rows_ * cycles_to_look_up(shape, subtree);
     const double work = cycles_to_fill(shape, subtree) + row_cycles;
     const double cycles = workload_.table_bias * work + cycles_per_byte_ * static_cast<double>(bytes);
@@ -231,6 +240,12 @@ class Cutter {
 
   [[nodiscard]] double cycles_to_fill(const TableShape& table, const Subtree& subtree) const {
     const double once = costs_.fill_leaf * subtree.leaves + costs_.count_background_row * background_;
+    if (table.points > 0) {
+      const double keys = table.patterns / table.settled;
+      const double per_point = costs_.product_line * table.patterns + costs_.product_key * keys * subtree.leaves;
+      const double per_strip = table.points * per_point + costs_.clear_32_bytes * line_size() * table.patterns;
+      return once + table.strips * per_strip;
+    }
     const double per_line = costs_.fill_leaf_line * subtree.leaves + costs_.clear_32_bytes * line_size();
     return once + costs_.fill_ratio * table.strips * (subtree.coalition_cycles + table.patterns * per_line);
   }

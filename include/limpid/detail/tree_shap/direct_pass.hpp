@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/simd/dispatch.hpp>
 #include <limpid/detail/tree_shap/forks.hpp>
+#include <limpid/detail/tree_shap/rules.hpp>
 
 // The kernel of path-dependent TreeSHAP for a batch: one depth-first pass over a list of forks, with rows in the lanes.
 //
@@ -22,13 +23,6 @@
 //
 // No factor exceeds 1 and none depends on a branch, so the result is exact at any depth and rows fit in SIMD lanes.
 namespace limpid::detail::tree_shap {
-
-/// Some points of a quadrature rule. A register of any width can be loaded from each of them.
-struct RulePoints {
-  Index count;
-  const double* points;
-  const double* weights;
-};
 
 struct DirectScratch {
   simd::Scratch<double> inputs;       ///< The block's values of `ForkLists::features`, with the block's stride.

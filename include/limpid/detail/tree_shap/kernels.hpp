@@ -2,6 +2,7 @@
 #include <limpid/detail/tree_shap/direct.hpp>
 #include <limpid/detail/tree_shap/joint_walk.hpp>
 #include <limpid/detail/tree_shap/patterns.hpp>
+#include <limpid/detail/tree_shap/product_fill.hpp>
 #include <limpid/detail/tree_shap/row_pass.hpp>
 #include <limpid/detail/tree_shap/table_fill.hpp>
 
@@ -19,7 +20,7 @@ struct EdgeJob {
   const TreeGame& game;
   const EdgeLists<>& lists;
   const ForkLists<>& forks;
-  const Direct<>& direct;
+  const Rules<>& rules;
   const games::CoalitionWeights& weights;
   const Block& block;
   simd::Simd simd;
@@ -31,16 +32,20 @@ struct Kernels {
   void (*follow_edges)(const EdgeJob&);
   /// This is null for the path-dependent game.
   List<double> (*count_background)(const TreeGame&, const Pieces<>&, const Workload&, const Execution&) = nullptr;
-  /// This is null for the interventional game.
+  /// These are null for the interventional game.
+  void (*fill_by_products)(const ProductFill&, simd::Simd) = nullptr;
   void (*follow_splits)(const RowPassJob&, simd::Simd) = nullptr;
 };
 
 template <bool WithPairs>
 [[nodiscard]] Kernels path_dependent_kernels() {
   const auto follow_edges = [](const EdgeJob& job) {
-    job.direct.add<WithPairs>(job.forks, job.block, job.scratch.direct);
+    follow_forks<WithPairs>(job.forks, job.rules, job.block, job.simd, job.scratch.direct);
   };
-  return {.fill_table = fill_table<WithPairs>, .follow_edges = follow_edges, .follow_splits = follow_splits<>};
+  return {.fill_table = fill_table<WithPairs>,
+          .follow_edges = follow_edges,
+          .fill_by_products = fill_by_products<>,
+          .follow_splits = follow_splits<>};
 }
 
 template <bool WithPairs>

@@ -18,9 +18,10 @@
 //
 // Preparing a tree:
 //   game.hpp            says what is explained, and works out the base value
+//   rules.hpp           holds the quadrature rules of the path-dependent game
 //   paths.hpp           describes each node by the path that leads to it
 //   cutter.hpp          chooses the subtrees that become tables, by workload.hpp and costs.hpp
-//   pieces.hpp          lays those tables out, and table_fill.hpp fills them
+//   pieces.hpp          lays those tables out, and table_fill.hpp or product_fill.hpp fills them
 //   edges.hpp           lists the edges that remain in the interventional game, and forks.hpp the splits in the other
 //
 // Explaining a block of rows:
@@ -53,6 +54,7 @@
 //             margin to prediction.
 //   code      The byte that stands for a feature's value, on which splits are decided (detail/trees/row_coder.hpp).
 //   piece     A subtree that has a table.
+//   settled   A slot above a piece whose player no split inside it has.
 //   pattern   All that a piece needs to know of a row, as bits: one for each slot above the piece, set if the row fails
 //             it, and then one for each distinct split inside the piece, set if the row goes right.
 //   plane     Eight bits of a pattern, as one byte for each row of a block.

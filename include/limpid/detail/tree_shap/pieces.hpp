@@ -34,6 +34,8 @@ struct LeafSlot {
   std::uint32_t ones = 0;   ///< and these at 1.
   Index piece_player = 0;   ///< The player's number among all those of the piece. A slot counts only one path's.
   double kept = 1;          ///< The share of the cover that meets them.
+
+  [[nodiscard]] bool is_failed_by(std::uint32_t pattern) const { return ((pattern & zeros) | (~pattern & ones)) != 0; }
 };
 
 struct PieceLeaf {
@@ -56,6 +58,8 @@ struct Piece {
   Planes planes{};       ///< They hold its pattern once its steps have run.
   Index bits_above = 0;  ///< The low bits of the pattern, which stand for the slots above the piece.
   Index bits = 0;
+  std::uint32_t settled = 0;  ///< Those of the bits above whose players no split inside has.
+  Index slots = 0;            ///< The most of any of its leaves.
   Index first_leaf = 0;
   Index last_leaf = 0;
   Index first_entry = 0;   ///< It has a line's worth of entries for each strip.
@@ -173,6 +177,7 @@ class PieceMaker {
                 .planes = arrival.planes,
                 .bits_above = paths[root].slots,
                 .first_leaf = made_.leaves.size()};
+    piece.settled = (1U << piece.bits_above) - 1;
     players_ = {};
     for (Index slot = 0; slot < piece.bits_above; ++slot) {
       players_.insert(arrival.players[static_cast<std::size_t>(slot)]);
@@ -181,10 +186,12 @@ class PieceMaker {
     bit_of_.resize(tree.nodes.size());
     for (const std::int32_t n : nodes) {
       if (!tree.nodes[n].is_leaf()) {
+        piece.settled &= ~(1U << paths[tree.nodes[n].left].slot);
         const Index known = splits.size();
         bit_of_[n] = piece.bits_above + splits.insert(n, SameSplit{tree});
         if (splits.size() > known) add_step(tree, tree.nodes[n], bit_of_[n], Side::right, piece.planes, inner_planes);
       } else if (values[n] != 0) {
+        piece.slots = std::max<Index>(piece.slots, paths[n].slots);
         add_leaf(paths, n, root, std::exchange(values[n], 0));
       }
     }

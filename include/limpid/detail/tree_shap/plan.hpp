@@ -44,11 +44,12 @@ class Plan {
         kernels_(request.kernels),
         workload_(request.workload),
         is_first_(cursor.tree == 0 && cursor.output == 0),
+        first_tree_(cursor.tree),
         columns_(game_.model.outputs(), game_.players.size(), request.pairs),
         lists_(game_),
         forks_(game_),
         row_splits_(game_),
-        direct_(game_.attribution, workload_),
+        rules_(game_.attribution),
         tables_(std::move(tables)) {
     assert(game_.is_interventional() == (kernels_.count_background != nullptr));
     assert(columns_.has_pairs() == (request.pairs != nullptr));
@@ -59,7 +60,7 @@ class Plan {
     forks_.finish();
     row_splits_.finish();
     if (workload_.single_rows && !pieces_.pieces.empty()) row_look_up_ = RowLookUp<>(pieces_, columns_.size());
-    direct_.prepare(forks_);
+    if (!game_.is_interventional()) add_rules();
     weights_ = games::CoalitionWeights(most_weighted_slots(), game_.attribution);
     if (!pieces_.pieces.empty()) fill_tables(execution);
   }
@@ -104,10 +105,6 @@ class Plan {
     assert(rows.rows() <= block_rows());
     const ResultRows results{.values = all_results.values + first * columns_.values_per_row(),
                              .pair_values = all_results.pair_values + first * columns_.pairs_per_row()};
-    if (is_first_) {
-      std::fill_n(results.values, rows.rows() * columns_.values_per_row(), 0.0);
-      std::fill_n(results.pair_values, rows.rows() * columns_.pairs_per_row(), 0.0);
-    }
     const Index stride = stride_for(rows.rows());
     const Block block{.rows = rows, .sums = scratch.sums.zeros(columns_.size() * stride), .stride = stride};
     if (!pieces_.pieces.empty()) look_up(block, scratch);
@@ -115,12 +112,12 @@ class Plan {
     kernels_.follow_edges({.game = game_,
                            .lists = lists_,
                            .forks = forks_,
-                           .direct = direct_,
+                           .rules = rules_,
                            .weights = weights_,
                            .block = block,
                            .simd = workload_.simd,
                            .scratch = scratch.edges});
-    columns_.add_to_results(block, results);
+    columns_.add_to_results(block, results, /*from_zero=*/is_first_);
     if (game_.is_rescaled && is_last()) {
       LinkScaler<> scaler(game_, scratch.link);
       for (Index row = 0; row < rows.rows(); ++row) scaler.rescale(results.values + row * columns_.values_per_row());
@@ -141,14 +138,18 @@ class Plan {
 
   /// Every plan reads and codes the rows again, so many rows call for few plans, and few rows for tables that stay in
   /// the cache.
-  [[nodiscard]] bool is_full() const {
+  [[nodiscard]] bool is_full(const TreeCursor& cursor) const {
+    constexpr Index trees_per_spare_tree = 4;  // So few more trees do not repay a plan of their own.
     constexpr Index table_bytes_per_row = 2048;
     constexpr Index least_table_budget = megabyte;
     constexpr Index most_table_budget = 16 * megabyte;
     if (workload_.single_rows) return false;
     const Index rows = workload_.rows + game_.background_rows();
     const Index table_budget = std::clamp(rows * table_bytes_per_row, least_table_budget, most_table_budget);
-    return table_bytes() >= table_budget || edge_bytes() >= edge_budget;
+    if (edge_bytes() >= edge_budget) return true;
+    const bool is_nearly_done =
+        trees_per_spare_tree * (game_.model.trees().size() - cursor.tree) < cursor.tree - first_tree_;
+    return table_bytes() >= (is_nearly_done ? table_budget + table_budget / 2 : table_budget);
   }
 
   /// Returns room for as many of `all` edges or forks as the plan is likely to get, so that their list is not copied as
@@ -173,11 +174,11 @@ class Plan {
     Cutter<> cutter(game_, workload_, columns_.has_pairs());
     List<double> values;
     List<char> is_piece;
-    for (; cursor.tree < trees.size() && !is_full(); cursor = {.tree = cursor.tree + 1}) {
+    for (; cursor.tree < trees.size() && !is_full(cursor); cursor = {.tree = cursor.tree + 1}) {
       const Tree& tree = trees[cursor.tree];
       paths.trace(tree);
       for (; cursor.output < tree.width; ++cursor.output) {
-        if (is_full()) return;
+        if (is_full(cursor)) return;
         game_.copy_leaf_values(tree, cursor.output, values);
         cutter.cut(paths, values, is_piece);
         maker.add(paths, is_piece, values, tree.output + cursor.output);
@@ -192,6 +193,11 @@ class Plan {
     }
   }
 
+  void add_rules() {
+    for (const ForkList& list : forks_.lists()) rules_.add(list.slots);
+    for (const Piece& piece : pieces_.pieces) rules_.add(piece.slots);
+  }
+
   /// Returns the most players whose coalitions a table or the joint walk weighs. The direct pass needs no weights.
   [[nodiscard]] Index most_weighted_slots() const {
     Index slots = max_table_bits;
@@ -199,25 +205,36 @@ class Plan {
     return slots;
   }
 
+  void fill_table(const Piece& piece, const List<double>& counts, FillScratch& scratch) const {
+    double* const table = tables_.data() + piece.table;
+    const RulePoints rule = game_.is_interventional() ? RulePoints{} : rules_.of(piece.slots);
+    if (!game_.is_interventional() && repays_products(std::popcount(piece.settled), rule.count)) {
+      const ProductFill job{.all = pieces_, .piece = piece, .rule = rule, .table = table, .scratch = scratch.products};
+      return kernels_.fill_by_products(job, workload_.simd);
+    }
+    const FillJob job{.all = pieces_,
+                      .piece = piece,
+                      .weights = weights_,
+                      .counts = counts.empty() ? nullptr : &counts[piece.counts],
+                      .table = table,
+                      .scratch = scratch};
+    kernels_.fill_table(job, workload_.simd);
+  }
+
   void fill_tables(const Execution& execution) {
     constexpr Index pieces_per_task = 16;
     constexpr double seconds_per_double = 3e-9;  // This only decides whether starting threads is worth it.
     const List<double> counts =
         game_.is_interventional() ? kernels_.count_background(game_, pieces_, workload_, execution) : List<double>();
-    double* const tables = tables_.reserve(pieces_.table_size);
+    // Later plans take this memory over, and may need a little more. Room that none of them touches costs nothing.
+    const bool has_successor = is_first_ && !is_last();
+    tables_.reserve(has_successor ? pieces_.table_size + pieces_.table_size / 2 : pieces_.table_size);
     const Index tasks = ceil_div(pieces_.pieces.size(), pieces_per_task);
     List<FillScratch> scratch(worker_count(execution, tasks));
     const auto fill = [&](Index task, Index worker) {
       const Index last = std::min(pieces_.pieces.size(), (task + 1) * pieces_per_task);
       for (Index i = task * pieces_per_task; i < last; ++i) {
-        const Piece& piece = pieces_.pieces[i];
-        const FillJob job{.all = pieces_,
-                          .piece = piece,
-                          .weights = weights_,
-                          .counts = counts.empty() ? nullptr : &counts[piece.counts],
-                          .table = tables + piece.table,
-                          .scratch = scratch[worker]};
-        kernels_.fill_table(job, workload_.simd);
+        fill_table(pieces_.pieces[i], counts, scratch[worker]);
       }
     };
     parallel_for(tasks, without_progress(execution), fill,
@@ -257,6 +274,7 @@ class Plan {
   Kernels kernels_;
   Workload workload_;
   bool is_first_;
+  Index first_tree_;
   Index trees_done_ = 0;
   SumColumns<> columns_;
   Pieces<> pieces_;
@@ -264,7 +282,7 @@ class Plan {
   ForkLists<> forks_;       // These serve batches in the path-dependent game,
   RowSplits<> row_splits_;  // and these its single rows.
   RowLookUp<> row_look_up_;
-  Direct<> direct_;
+  Rules<> rules_;
   games::CoalitionWeights weights_;
   simd::Scratch<double> tables_;
 };

@@ -2,6 +2,7 @@
 #include <bit>
 #include <limpid/detail/games/weights.hpp>
 #include <limpid/detail/tree_shap/pieces.hpp>
+#include <limpid/detail/tree_shap/product_fill.hpp>
 
 // Fills a piece's table, for either game, for single players and for pairs.
 //
@@ -40,6 +41,7 @@ struct FillScratch {
   simd::Scratch<double> worths;
   simd::Scratch<double> lines;
   simd::Scratch<std::uint32_t> failed_inside;
+  ProductScratch products;
 };
 
 /// The filling of one piece's table. An *outcome* is the part of a pattern that the piece's own splits set.

@@ -34,7 +34,8 @@ struct LookUp {
   LIMPID_INLINE void add_strip(const Piece& piece, const double* lines, const LineEntry* entries) const {
     using P = simd::Doubles<Bytes>;
     constexpr std::size_t width = P::size;
-    constexpr std::size_t prefetched_bytes_per_row = 16;  // The next strip is fetched at this pace meanwhile.
+    constexpr std::size_t prefetched_bytes_per_row = 32;  // The next strip is fetched at this pace meanwhile.
+    constexpr std::size_t cache_line = 64;
     std::array<double*, width> sums;
     LIMPID_UNROLL
     for (std::size_t i = 0; i < width; ++i) sums[i] = block.sums + entries[i].column * block.stride;
@@ -43,7 +44,10 @@ struct LookUp {
     const double* const next_strip = lines + (P::size << piece.bits);
     const auto rows = static_cast<std::size_t>(block.rows.rows());
     for (std::size_t r = 0; r < rows; r += width) {
-      simd::prefetch(next_strip, r * prefetched_bytes_per_row);
+      LIMPID_UNROLL
+      for (std::size_t ahead = 0; ahead < width * prefetched_bytes_per_row; ahead += cache_line) {
+        simd::prefetch(next_strip, r * prefetched_bytes_per_row + ahead);
+      }
       std::array<P, width> square;
       LIMPID_UNROLL
       for (std::size_t i = 0; i < width; ++i) {
@@ -51,8 +55,11 @@ struct LookUp {
         square[i] = P::load(lines + pattern * width);
       }
       transpose(square);
+      // Only the discarded column can occur twice, so all the loads may come before the stores.
       LIMPID_UNROLL
-      for (std::size_t i = 0; i < width; ++i) square[i].add_to(sums[i] + r);
+      for (std::size_t i = 0; i < width; ++i) square[i] = square[i] + P::load(sums[i] + r);
+      LIMPID_UNROLL
+      for (std::size_t i = 0; i < width; ++i) square[i].store(sums[i] + r);
     }
   }
 };
