@@ -1,5 +1,6 @@
 #pragma once
 #include <algorithm>
+#include <functional>
 #include <limpid/detail/counters/key_index.hpp>
 #include <limpid/detail/counters/key_solvers.hpp>
 #include <map>
@@ -156,15 +157,10 @@ class HashRecovery {
 
   /// Leaves open the two columns of which the fewest hashes are known first, and stops once something is found.
   void solve_pairs(Task& task) {
-    List<Index> positions(width_of(task));
-    std::iota(positions.begin(), positions.end(), 0);
-    std::sort(positions.begin(), positions.end(), [&](Index a, Index b) {
-      return std::pair(known_[column_at(task, a)].hashes.size(), a) <
-             std::pair(known_[column_at(task, b)].hashes.size(), b);
-    });
-    if (positions.size() < 2 || task.open.empty()) return;
-    const Unknowns unknowns{.first = std::min(positions[0], positions[1]),
-                            .second = std::max(positions[0], positions[1])};
+    if (width_of(task) < 2 || task.open.empty()) return;
+    const Index least = least_known(task, Unknowns::none);
+    const Index next = least_known(task, least);
+    const Unknowns unknowns{.first = std::min(least, next), .second = std::max(least, next)};
     const auto others = product(task, unknowns, std::max<Index>(1, max_false_pairs / task.open.size()));
     if (!others) return;
     const Index elements = task.projection->elements();
@@ -177,6 +173,16 @@ class HashRecovery {
         steps_left_ -= 1 + solver.solve(key - parts[i], [&](Hash x, Hash y) { solutions.push_back({i, x, y}); });
       }
     });
+  }
+
+  /// Returns the first position, other than `taken`, of which the fewest hashes are known.
+  [[nodiscard]] Index least_known(const Task& task, Index taken) {
+    const auto count_at = [&](Index position) { return known_[column_at(task, position)].hashes.size(); };
+    Index least = taken == 0 ? 1 : 0;
+    for (Index position = least + 1; position < width_of(task); ++position) {
+      if (position != taken && count_at(position) < count_at(least)) least = position;
+    }
+    return least;
   }
 
   /// Returns whether each of the other columns has a table of its own, and no combination has added to its hashes.
@@ -249,8 +255,8 @@ class HashRecovery {
   }
 
   /// Records the solutions that `solve` finds for each open key. One that needs no new hash rules out those that do.
-  template <class Solve>
-  void solve_keys(Task& task, const Tuples& others, Unknowns unknowns, const Solve& solve) {
+  void solve_keys(Task& task, const Tuples& others, Unknowns unknowns,
+                  const std::function<void(Key, List<Solution>&)>& solve) {
     const bool has_second = unknowns.second != Unknowns::none;
     const KeyIndex<>& first = known_[column_at(task, unknowns.first)].index;
     const KeyIndex<>& second = has_second ? known_[column_at(task, unknowns.second)].index : first;

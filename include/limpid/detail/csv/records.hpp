@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <istream>
 #include <limpid/detail/csv/splitter.hpp>
 #include <limpid/detail/files/reading.hpp>
@@ -58,15 +59,15 @@ class RecordReader {
 
   /// Gives `visit` the coming records until it returns false, and consumes none. An input that can be rewound is read
   /// twice. Any other is held in memory, and then the visits end once `most_held` bytes have been passed.
-  template <class Visit>
-  void preview(char separator, std::size_t most_held, const Visit& visit) {
+  void preview(char separator, std::size_t most_held, const std::function<bool(const Record&)>& visit) {
     constexpr Index records_at_once = 64;  // Most previews end within the first few.
     const std::optional<std::streampos> place = has_more_ ? place_to_return_to() : std::nullopt;
     RecordReader ahead(*this);
     ahead.keeps_consumed_ = !place;
     for (bool goes_on = true; goes_on && ahead.next_.offset < most_held;) {
       const List<Record> records = ahead.take(separator, records_at_once);
-      goes_on = !records.empty() && std::all_of(records.begin(), records.end(), visit);
+      goes_on = !records.empty();
+      for (Index i = 0; goes_on && i < records.size(); ++i) goes_on = visit(records[i]);
     }
     if (place) {
       in_.clear();

@@ -264,8 +264,7 @@ class Survey {
   }
 
   /// Gives `visit` the cells of each row until it returns false.
-  template <class Visit>
-  void visit_rows(std::size_t most_held, const Visit& visit) {
+  void visit_rows(std::size_t most_held, const std::function<bool(const List<std::string_view>&)>& visit) {
     CellSplitter<> splitter(layout_.separator);
     records_.preview(layout_.separator, most_held, [&](const Record& record) {
       check_cancel(execution_);
