@@ -1,16 +1,18 @@
 """Looks for cliffs in TreeSHAP over rows, depth, features and outputs: against the fastest peer, and against limpid's
-own other paths. Times include preparing the explainer, except for up to 100 rows, as in a service."""
+own other paths. Times include preparing the explainer. Up to 100 rows there are three: a temporary explainer, the
+first call of one that is kept, and its later calls."""
 
 from __future__ import annotations
 
 import argparse
 import functools
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tree_peers as peers
 import xgboost
-from harness import Limpid, best_time, gap, print_head, print_row, print_setting
+from harness import Limpid, Timing, best_time, gap, print_head, print_row, print_setting
 from sklearn import ensemble
 from workloads import synthetic, trained
 
@@ -34,6 +36,18 @@ def train(depth: int, features: int, outputs: int) -> Any:
     return xgboost.train(settings, xgboost.DMatrix(x, y), max(5, 50 // outputs))
 
 
+def ratio(theirs: float, ours: float) -> str:
+    return f"{theirs / ours:.{1 if theirs < 10 * ours else 0}f}x"
+
+
+def kept_explainer(limpid: Limpid, file: Path, rows: Any, count: int) -> list[Timing]:
+    """The first call with `count` rows, and the later ones."""
+    first = limpid("tree_shap_first_call", 0.05, model=file, data=rows[:count])
+    if count == 1:
+        return [first, limpid("tree_shap_by_row", model=file, data=rows[:50])]
+    return [first, limpid("tree_shap_kept", model=file, data=rows[: 9 * count], rows=count)]
+
+
 def sweep(limpid: Limpid, shape: tuple[int, int, int], seconds: float) -> None:
     model, file = trained("sweep-{}-{}-{}".format(*shape), functools.partial(train, *shape))
     rows = synthetic(min(100_000, 50_000_000 // (shape[1] * shape[2])), shape[1], seed=1)[0]
@@ -46,14 +60,11 @@ def sweep(limpid: Limpid, shape: tuple[int, int, int], seconds: float) -> None:
             cells.append("")
             continue
         run = functools.partial(limpid, "tree_shap", 0.05, model=file, data=rows[:count])
-        if count == 1:
-            ours = limpid("tree_shap_by_row", model=file, data=rows[:50])
-        elif count <= KEPT_ROWS:
-            ours = limpid("tree_shap_kept", model=file, data=rows[: 9 * count], rows=count)
-        else:
-            ours = run()
-        assert gap(ours.answer[:2], linear.answer[: min(2, len(ours.answer))]) < 1e-4
-        per_row = ours.seconds / count
+        ours = run()
+        timings = [ours, *(kept_explainer(limpid, file, rows, count) if count <= KEPT_ROWS else [])]
+        for timing in timings:
+            assert gap(timing.answer[:2], linear.answer[: min(2, len(timing.answer))]) < 1e-4
+        per_row = timings[-1].seconds / count
         theirs = (
             best_time(functools.partial(explain, rows[:count]), 0.05).seconds if count <= 10 else linear.seconds * count
         )
@@ -66,10 +77,8 @@ def sweep(limpid: Limpid, shape: tuple[int, int, int], seconds: float) -> None:
             if KEPT_ROWS < count <= 10_000
         ]
         regret = ours.seconds / min([ours.seconds, *others])
-        cells.append(
-            f"{theirs / ours.seconds:.{1 if theirs < 10 * ours.seconds else 0}f}x"
-            + (f" ({regret:.1f})" if regret >= 1.25 else "")
-        )
+        ratios = " / ".join(ratio(theirs, timing.seconds) for timing in timings)
+        cells.append(ratios + (f" ({regret:.1f})" if regret >= 1.25 else ""))
     print_row([*shape, *cells])
 
 
@@ -82,6 +91,7 @@ def main() -> None:
     print_head(["Depth", "Features", "Outputs", *(f"{count:,}" for count in ROWS)])
     for shape in MODELS:
         sweep(limpid, shape, seconds)
+    print(f"\nUp to {KEPT_ROWS} rows: a temporary explainer / the first call of a kept one / its later calls.")
     x, y = synthetic(100_000, 20)
     notes = Limpid()("forest_memory", data=x, labels=y, trees=40).notes
     print(f"\n{notes['nodes']:,.0f} nodes: {notes['batch']:.0f} MB for a batch, {notes['one row']:.0f} MB for one row.")

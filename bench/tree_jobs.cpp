@@ -41,6 +41,16 @@ Timing tree_shap(const Request& request) {
   });
 }
 
+/// Unlike the temporary explainer of `tree_shap`, this one prepares for later calls.
+Timing tree_shap_first_call(const Request& request) {
+  const auto model = request.model();
+  const Matrix data = request.matrix("data");
+  return best_time(request, [&] {
+    const limpid::TreeShap explainer(model);
+    return explainer.explain(data).values;
+  });
+}
+
 /// The time is the median over the rows.
 Timing tree_shap_by_row(const Request& request) {
   const auto model = request.model();
@@ -227,7 +237,8 @@ Timing forest_memory(const Request& request) {
   for (const Index rows : {1, 64}) {
     std::ofstream("/proc/self/clear_refs") << 5;  // Resets the peak.
     const double held = megabytes("VmRSS:");
-    timing.seconds = seconds_of([&] { timing.answer = limpid::TreeShap(model).explain(data.topRows(rows)).values; });
+    const limpid::TreeShap explainer(model);
+    timing.seconds = seconds_of([&] { timing.answer = explainer.explain(data.topRows(rows)).values; });
     timing.notes[rows == 1 ? "one row" : "batch"] = megabytes("VmHWM:") - held;
   }
   return timing;
@@ -243,6 +254,7 @@ Timing load(const Request& request) {
 
 void add_tree_jobs(Jobs& jobs) {
   jobs.insert({{"tree_shap", tree_shap},
+               {"tree_shap_first_call", tree_shap_first_call},
                {"tree_shap_by_row", tree_shap_by_row},
                {"tree_shap_kept", tree_shap_kept},
                {"tree_shap_costs", tree_shap_costs},

@@ -105,9 +105,11 @@ void ShapMethod::note_choice() const {
 }
 
 limpid::ShapValues ShapMethod::values(const Rows& rows) const {
-  if (trees_) return trees_->explain(rows.data, {.execution = rows.execution});
+  // Blocks are long, and a short one is the last or one of a few cases.
+  const limpid::ExplainOptions call{.execution = rows.execution, .is_only_call = true};
+  if (trees_) return trees_->explain(rows.data, call);
   if (chosen_) {
-    limpid::ShapValues values = chosen_->explain(rows.data, {.execution = rows.execution});
+    limpid::ShapValues values = chosen_->explain(rows.data, call);
     about_ = values.about;
     return values;
   }

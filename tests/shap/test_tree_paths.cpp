@@ -283,6 +283,8 @@ TEST_CASE("A small batch equals its single rows, whatever the threads and the ea
     CAPTURE(is_interventional, rows);
     const Matrix values = kept.explain(data.topRows(rows)).values;
     CHECK(gap(values, singles.topRows(rows)) < 1e-12);
-    CHECK(same(fresh().explain(data.topRows(rows), {.execution = {.threads = 2}}).values, values));
+    const limpid::TreeShap other = fresh();
+    CHECK(same(other.explain(data.topRows(rows), {.execution = {.threads = 2}}).values, values));
+    CHECK(gap(fresh().explain(data.topRows(rows)).values, values) < 1e-12);
   }
 }

@@ -1,4 +1,5 @@
 #include <limpid/detail/parallel.hpp>
+#include <limpid/shap/shap_values.hpp>
 #include <limpid/shap/tree_shap.hpp>
 #include <thread>
 
@@ -43,8 +44,10 @@ TEST_CASE("A model that describes its trees gets their values, under its own nam
   const Matrix data = awkward_rows(30, 5, 1);
   const TreeShap by_covers{Scorecard()};
   const TreeShap by_background(Scorecard(), awkward_rows(9, 5, 2));
-  CHECK(same(by_covers.explain(data).values, TreeShap(forest).explain(data).values));
-  CHECK(same(by_background.explain(data).values, TreeShap(forest, awkward_rows(9, 5, 2)).explain(data).values));
+  const TreeShap bare_by_covers(forest);
+  const TreeShap bare_by_background(forest, awkward_rows(9, 5, 2));
+  CHECK(same(by_covers.explain(data).values, bare_by_covers.explain(data).values));
+  CHECK(same(by_background.explain(data).values, bare_by_background.explain(data).values));
 
   const limpid::ShapValues shap = by_covers.explain(data);
   CHECK(shap(4, "income") == shap.values(4, 3));
@@ -182,7 +185,10 @@ TEST_CASE("Many threads can explain batches at once, while the kept plans come a
   const Matrix data = awkward_rows(131, 5, 1);
   const List<Index> sizes{2, 130, 7, 131};  // The two large ones displace each other's plans.
   List<Matrix> expected;
-  for (const Index rows : sizes) expected.push_back(TreeShap(model).explain(data.topRows(rows)).values);
+  for (const Index rows : sizes) {
+    const TreeShap fresh(model);
+    expected.push_back(fresh.explain(data.topRows(rows)).values);
+  }
   const TreeShap explainer(model);
   std::atomic<Index> wrong = 0;
   const auto serve = [&](Index call, Index) {
@@ -352,6 +358,27 @@ TEST_CASE("Small batches that share a plan give what a fresh explainer gives", "
   for (const Index rows : {7, 130, 2, 3, 128, 33, 9, 129, 8}) {
     const limpid::ShapValues shap = kept.explain(data.topRows(rows));
     CHECK(gap(totals(shap), model.predict(data.topRows(rows))) < 1e-12);
-    CHECK(same(shap.values, TreeShap(model, data.bottomRows(9)).explain(data.topRows(rows)).values));
+    const TreeShap fresh(model, data.bottomRows(9));
+    CHECK(same(shap.values, fresh.explain(data.topRows(rows)).values));
+  }
+}
+
+TEST_CASE("An only call has the same bits from every entry point, and leaves later calls as they were", "[shap]") {
+  const limpid::TreeEnsemble model = random_ensemble(1, {.trees = 10});
+  const Matrix data = awkward_rows(130, 5, 1);
+  const TreeShap kept(model);
+  for (const Index rows : {1, 2, 8, 9, 33, 128, 129}) {
+    CAPTURE(rows);
+    const Matrix some = data.topRows(rows);
+    const Matrix usual = kept.explain(some).values;
+    const Matrix only = kept.explain(some, {.is_only_call = true}).values;
+    CHECK(gap(only, usual) < 1e-12);
+    CHECK(same(kept.explain(some).values, usual));
+    CHECK(same(kept.explain(some, {.execution = {.threads = 2}, .is_only_call = true}).values, only));
+    CHECK(same(limpid::shap_values(model, some).values, only));
+    const Matrix& of_temporary = rows == 1 ? usual : only;
+    CHECK(same(TreeShap(model).explain(some).values, of_temporary));
+    TreeShap(model).explain_blocks(
+        some, [&](Index, const limpid::ShapValues& block) { CHECK(same(block.values, of_temporary)); });
   }
 }

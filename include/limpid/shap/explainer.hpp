@@ -58,15 +58,20 @@ class Explainer {
   [[nodiscard]] bool draws() const { return draws_; }
 
   /// Returns the values of every row of `data`. It throws as `shap_values` does.
-  [[nodiscard]] ShapValues explain(DataView data, const ExplainOptions& options = {}) const {
-    return explain_(data, options.execution);
+  [[nodiscard]] ShapValues explain(DataView data, const ExplainOptions& options = {}) const& {
+    return explain_(data, options);
+  }
+
+  /// A temporary explainer makes the same call with `ExplainOptions::is_only_call`, if there are several rows.
+  [[nodiscard]] ShapValues explain(DataView data, const ExplainOptions& options = {}) const&& {
+    return explain_(data, detail::for_temporary(options, data.rows()));
   }
 
  private:
   LIMPID_ENTRY
   void prepare(const ModelRef& model, const DataView& background, const ExplainerOptions& options);
 
-  std::function<ShapValues(const DataView&, const Execution&)> explain_;
+  std::function<ShapValues(const DataView&, const ExplainOptions&)> explain_;
   bool asks_for_predictions_ = false;
   bool draws_ = false;
 };

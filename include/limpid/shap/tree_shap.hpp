@@ -99,18 +99,20 @@ class TreeShap {
   /// @throws InvalidArgument if the model has no such output.
   [[nodiscard]] double base_value(Index output = 0) const { return empty_.base_value(output); }
 
-  /// Returns the values of every row of `data`. The number of rows can change their last bits; threads cannot.
+  /// Returns the values of every row of `data`. The number of rows can change their last bits; threads and
+  /// earlier calls cannot. The first call with few rows prepares the tables of `explain_row`, unless it is the only
+  /// one.
   /// @throws InvalidArgument if the data is empty or has the wrong number of columns, or a path of a tree tests over
   /// 2,000 players; ModelError if the model disagrees with its trees; and Cancelled.
   LIMPID_ENTRY
-  [[nodiscard]] ShapValues explain(DataView data, const ExplainOptions& options = {}) const;
+  [[nodiscard]] ShapValues explain(DataView data, const ExplainOptions& options = {}) const&;
 
   /// Calls `receive(first_row, values)` for consecutive blocks of rows, on the calling thread, so that memory does not
   /// depend on the number of rows. Row 0 of `values` is row `first_row` of `data`, and `values` is overwritten after
   /// each call. It throws as `explain` does.
   LIMPID_ENTRY
   void explain_blocks(DataView data, const std::function<void(Index, const ShapValues&)>& receive,
-                      const ExplainOptions& options = {}) const;
+                      const ExplainOptions& options = {}) const&;
 
   /// Writes one row's `outputs() * players()` values to `out`, output after output. This is the call for services.
   ///
@@ -139,12 +141,32 @@ class TreeShap {
   /// result's players are the columns that are read, and looking up any other gives 0. An absent value is what
   /// `EnsembleParts::absent` says. They also throw InvalidArgument if the trees stand behind an encoding.
   LIMPID_ENTRY
-  [[nodiscard]] ShapValues explain(const SparseView& data, const ExplainOptions& options = {}) const;
+  [[nodiscard]] ShapValues explain(const SparseView& data, const ExplainOptions& options = {}) const&;
   LIMPID_ENTRY
   void explain_blocks(const SparseView& data, const std::function<void(Index, const ShapValues&)>& receive,
-                      const ExplainOptions& options = {}) const;
+                      const ExplainOptions& options = {}) const&;
   LIMPID_ENTRY
   [[nodiscard]] ShapInteractions interactions(const SparseView& data, const InteractionOptions& options = {}) const;
+
+  /// A temporary explainer makes the same calls with `ExplainOptions::is_only_call`, if there are several rows.
+  LIMPID_DEFERRED
+  [[nodiscard]] ShapValues explain(DataView data, const ExplainOptions& options = {}) const&& {
+    return explain(data, detail::for_temporary(options, data.rows()));
+  }
+  LIMPID_DEFERRED
+  [[nodiscard]] ShapValues explain(const SparseView& data, const ExplainOptions& options = {}) const&& {
+    return explain(data, detail::for_temporary(options, data.rows()));
+  }
+  LIMPID_DEFERRED
+  void explain_blocks(DataView data, const std::function<void(Index, const ShapValues&)>& receive,
+                      const ExplainOptions& options = {}) const&& {
+    explain_blocks(data, receive, detail::for_temporary(options, data.rows()));
+  }
+  LIMPID_DEFERRED
+  void explain_blocks(const SparseView& data, const std::function<void(Index, const ShapValues&)>& receive,
+                      const ExplainOptions& options = {}) const&& {
+    explain_blocks(data, receive, detail::for_temporary(options, data.rows()));
+  }
 
  private:
   friend struct detail::Access;

@@ -47,7 +47,8 @@ struct MeanOfTrees {
 
   [[nodiscard]] ShapValues explain(const DataView& data, const ExplainOptions& options) const {
     const auto of_member = [&](Index m) {
-      return members[m].explain(data, {.execution = nth_stage(options.execution, m, members.size())});
+      return members[m].explain(
+          data, {.execution = nth_stage(options.execution, m, members.size()), .is_only_call = options.is_only_call});
     };
     ShapValues mean = of_member(0);
     for (Index m = 1; m < members.size(); ++m) {
@@ -88,8 +89,8 @@ void Explainer::prepare(const ModelRef& model, const DataView& background, const
       function, background, {.weights = options.weights, .sample = sample}, options.seed));
   draws_ = sample > 0 || asks_for_predictions_;
   const auto keep = [&](const auto& exact) {
-    explain_ = [exact, seed = used.seed](const DataView& data, const Execution& execution) {
-      ShapValues values = exact.explain(data, {.execution = execution});
+    explain_ = [exact, seed = used.seed](const DataView& data, const ExplainOptions& call) {
+      ShapValues values = exact.explain(data, call);
       values.about.seed = seed;
       return values;
     };
@@ -115,10 +116,10 @@ void Explainer::prepare(const ModelRef& model, const DataView& background, const
   if (settled.coalitions == 0) {
     settled.coalitions = std::max(default_coalitions, coalitions_per_column * background.cols());
   }
-  explain_ = [model, used, settled](const DataView& data, const Execution& execution) {
+  explain_ = [model, used, settled](const DataView& data, const ExplainOptions& call) {
     ShapOptions own = settled;
     own.masking.weights = used.shares;
-    own.execution = execution;
+    own.execution = call.execution;
     ShapValues values = shap_values(model, data, used.table, own);
     if (used.seed) values.about.seed = used.seed;
     return values;

@@ -57,7 +57,7 @@ LIMPID_DEFERRED
   const DataView rows = is_sampled ? games::own_copy(background).table : background.table;
   const Values weights = is_sampled ? Values(background.shares) : options.masking.weights;
   const TreeShap explainer(model, rows, {.scale = Scale::prediction, .weights = weights, .schema = options.schema});
-  ShapValues values = explainer.explain(data, {.execution = options.execution});
+  ShapValues values = explainer.explain(data, {.execution = options.execution, .is_only_call = true});
   values.about.seed = background.seed;
   return values;
 }
@@ -117,7 +117,7 @@ ShapValues by_covers(const ModelRef& model, const DataView& data, const ShapOpti
   const Subject subject = subject_of(model, data, options);
   const TreeShap explainer(described(subject.model, {.features = data.cols()}),
                            {.scale = Scale::prediction, .schema = options.schema});
-  return explainer.explain(data, {.execution = options.execution});
+  return explainer.explain(data, {.execution = options.execution, .is_only_call = true});
 }
 
 }  // namespace limpid::detail::shap

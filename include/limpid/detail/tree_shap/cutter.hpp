@@ -13,6 +13,7 @@ namespace limpid::detail::tree_shap {
 struct Estimate {
   double preparing = 0;
   double per_row = 0;
+  Index bytes = 0;  ///< The size of their tables.
 };
 
 /// Decides which subtrees become pieces. Going up from the leaves, it gives each subtree a table if that is estimated
@@ -44,7 +45,7 @@ class Cutter {
   [[nodiscard]] Estimate estimate(const Paths<>& paths, const List<double>& values) {
     List<char> is_piece(paths.size());
     const Subtree& whole = cut_within_budget(paths, values, is_piece);
-    return {.preparing = whole.cycles - whole.row_cycles, .per_row = whole.row_cycles / rows_};
+    return {.preparing = whole.cycles - whole.row_cycles, .per_row = whole.row_cycles / rows_, .bytes = whole.bytes};
   }
 
  private:

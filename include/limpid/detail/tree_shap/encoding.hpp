@@ -59,10 +59,11 @@ class Encoding {
   }
 
   /// Writes the values of a batch, laid out as in `ShapValues::values`.
-  void explain(const Engine<>& engine, const DataView& data, double* values, const Execution& execution) const {
+  void explain(const Engine<>& engine, const DataView& data, double* values, const ExplainOptions& options) const {
     const Index outputs = engine.game().model.outputs();
-    for_each_block(data, outputs * teams_.size(), execution, [&](Index first, const Block& block) {
-      engine.explain(block.rows, block.values, block.execution, engine.workload_for(block.rows.rows()));
+    for_each_block(data, outputs * teams_.size(), options.execution, [&](Index first, const Block& block) {
+      engine.explain(block.rows, block.values, block.execution,
+                     engine.workload_for(block.rows.rows(), options.is_only_call));
       divide(block.values, block.rows.rows() * outputs, values + first * outputs * players_);
     });
   }

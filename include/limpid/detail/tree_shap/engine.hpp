@@ -18,14 +18,15 @@ class Engine {
   [[nodiscard]] const Kernels& kernels() const { return kernels_; }
 
   /// Returns the workload that serves a call for the values of this many rows.
-  [[nodiscard]] Workload workload_for(Index rows) const {
-    if (rows <= few_rows) return row_workload_;
+  [[nodiscard]] Workload workload_for(Index rows, bool is_only_call) const {
     const std::size_t position = size_class(rows);
     if (position == small_batches.size()) return {.rows = rows};
-    const auto estimate = [this](MadeOnDemand<Estimate>& kept, const Workload& workload) {
-      return kept.get([&] { return std::make_unique<Estimate>(estimate_sample(game_, workload)); });
-    };
     const Index planned = small_batches[position].planned_rows;
+    if (is_only_call) return {.rows = std::min(rows, planned)};
+    if (rows <= most_rows_one_by_one) return row_workload_;
+    const auto estimate = [this](MadeOnDemand<Estimate>& kept, const Workload& workload) {
+      return kept.get([&] { return std::make_unique<Estimate>(estimate_later_call(game_, workload)); });
+    };
     return cheaper_workload(rows, planned, estimate(batch_estimates_[position], {.rows = planned}),
                             estimate(row_estimate_, row_workload_));
   }
@@ -35,7 +36,6 @@ class Engine {
   /// A first call is fastest if each plan takes over the memory of the one before. So its plan is kept for the next
   /// call only if there is just one. When the workload does repeat, several are kept, if they are small enough.
   void explain(const DataView& data, double* values, const Execution& execution, const Workload& workload) const {
-    constexpr Index most_kept_bytes = 32 * megabyte;  // docs/tree-shap.md promises no more.
     const Batch batch{.data = data, .results = {.values = values}, .execution = execution};
     if (workload.single_rows) return explain_few(batch, workload);
     Latest<KeptPlans>& latest = kept_[size_class(workload.rows)];
@@ -62,7 +62,7 @@ class Engine {
     const Kernels kernels = game_.is_interventional() ? interventional_kernels</*WithPairs=*/true>()
                                                       : path_dependent_kernels</*WithPairs=*/true>();
     const PlanRequest request{.game = game_, .kernels = kernels, .workload = workload, .pairs = &pairs};
-    plan_and_run(request, {.data = data, .results = results, .execution = execution}, /*most_kept_bytes=*/0);
+    plan_and_run(request, {.data = data, .results = results, .execution = execution}, /*room=*/0);
     game_.add_offset_values(data, results.values);
   }
 
@@ -112,9 +112,9 @@ class Engine {
     game_.add_offset_values(batch.data, batch.results.values);
   }
 
-  /// Makes and runs one plan after another. Returns them if there is only one or they fit `most_kept_bytes` together,
+  /// Makes and runs one plan after another. Returns them if there is only one or they fit in `room` bytes together,
   /// and otherwise none.
-  static Plans plan_and_run(const PlanRequest& request, const Batch& batch, Index most_kept_bytes) {
+  static Plans plan_and_run(const PlanRequest& request, const Batch& batch, Index room) {
     assert(!request.workload.single_rows);
     Plans kept;
     Index bytes = 0;
@@ -126,7 +126,7 @@ class Engine {
       run(*plan, batch, progress);
       is_done = plan->is_last();
       bytes += plan->bytes();
-      if ((plan->is_first() && is_done) || bytes <= most_kept_bytes) {
+      if ((plan->is_first() && is_done) || bytes <= room) {
         kept.push_back(std::move(plan));
       } else {
         kept.clear();

@@ -17,7 +17,6 @@ namespace limpid::detail::tree_shap {
 
 struct RowLookUpScratch {
   simd::Scratch<std::uint8_t> bytes;
-  simd::Scratch<const double*> lines;
   simd::Scratch<double> carried;
   simd::Scratch<double> sums;
 };
@@ -45,10 +44,11 @@ class RowLookUp {
       const std::uint32_t low = add_chain(all, tails, tail_in_plane[piece.planes.low]);
       const bool has_two_bytes = piece.bits > plane_bits;
       const std::uint32_t high = has_two_bytes ? add_chain(all, tails, tail_in_plane[piece.planes.high]) : empty_chain;
-      first_strips.push_back({.start = piece.table, .low = low, .high = high});
+      first_strips.push_back({.start = static_cast<std::uint32_t>(piece.table), .low = low, .high = high});
     }
     pad_sources();
     list_credits(list_strips(all, first_strips));
+    strips_.resize(strips_.size() + lines_ahead);
   }
 
   /// Adds the row's values to `sums`, whose columns lie `stride` apart.
@@ -64,9 +64,9 @@ class RowLookUp {
     for (const Join& join : joins_) patterns[join.chain] |= patterns[join.earlier];
 
     double* const partial = scratch.sums.zeros(columns_ * sets_);
-    const double* const* const lines = find_lines(tables, patterns, scratch);
     double* const carried = scratch.carried.reserve(lines_per_stretch * width_);
-    simd::dispatch(simd, AddLines{.self = *this, .lines = lines, .carried = carried, .partial = partial});
+    simd::dispatch(
+        simd, AddLines{.self = *this, .tables = tables, .patterns = patterns, .carried = carried, .partial = partial});
     for (Index column = discard_column + 1; column < columns_; ++column) {
       double sum = 0;
       for (Index set = 0; set < sets_; ++set) sum += partial[column * sets_ + set];
@@ -116,8 +116,8 @@ class RowLookUp {
   };
 
   struct Strip {
-    Index start;        // Its first line among the tables, in doubles.
-    std::uint32_t low;  // The chains of its pattern's two bytes.
+    std::uint32_t start;  // Its first line among the tables, in doubles.
+    std::uint32_t low;    // The chains of its pattern's two bytes.
     std::uint32_t high;
   };
 
@@ -128,7 +128,8 @@ class RowLookUp {
 
   struct AddLines {
     const RowLookUp& self;
-    const double* const* lines;
+    const double* tables;
+    const std::uint8_t* patterns;
     double* carried;
     double* partial;
 
@@ -140,19 +141,32 @@ class RowLookUp {
       const double* const zeros = ones_then_zeros.data() + most_width;
       const std::uint8_t* const carried_lanes = self.carried_lanes_.data();
       const Credit* credit = self.credits_.data();
+      const Strip* const strips = self.strips_.data();
+      const Index count = self.strips_.size() - lines_ahead;
+      std::array<const double*, lines_ahead> asked;  // Each line is found while earlier ones are on their way.
+      for (std::size_t i = 0; i < asked.size(); ++i) asked[i] = ask_for(strips[i], P::size);
       P carry = P::zero();
       Index line = 0;
       for (const Index credits_end : self.stretch_ends_) {
-        const Index last = std::min(line + lines_per_stretch, self.strips_.size());
+        const Index last = std::min(line + lines_per_stretch, count);
         for (double* out = carried; line < last; ++line, out += P::size) {
-          simd::prefetch(lines[line + lines_ahead], 0);
-          carry = multiply_add(carry, P::load(zeros - carried_lanes[line]), P::load(lines[line]));
+          const double*& place = asked[static_cast<std::size_t>(line) % asked.size()];
+          carry = multiply_add(carry, P::load(zeros - carried_lanes[line]), P::load(place));
           carry.store(out);
+          place = ask_for(strips[line + lines_ahead], P::size);
         }
         for (const Credit* const end = self.credits_.data() + credits_end; credit != end; ++credit) {
           partial[credit->to] += carried[credit->from];
         }
       }
+    }
+
+    /// Returns the row's line in a strip, and starts to fetch it.
+    [[nodiscard]] LIMPID_INLINE const double* ask_for(const Strip& strip, Index width) const {
+      const double* const line =
+          tables + strip.start + (patterns[strip.low] + (patterns[strip.high] << plane_bits)) * width;
+      simd::prefetch(line, 0);
+      return line;
     }
   };
 
@@ -228,7 +242,7 @@ class RowLookUp {
         const Piece& piece = all.pieces[i];
         if (number >= piece.strips) continue;
         strips_.push_back(first_strips[i]);
-        strips_.back().start += (number * width_) << piece.bits;
+        strips_.back().start += static_cast<std::uint32_t>((number * width_) << piece.bits);
         entries.push_back(&all.entries[piece.first_entry + number * width_]);
       }
     }
@@ -259,26 +273,14 @@ class RowLookUp {
     }
   }
 
-  /// Returns the row's line in each strip, followed by `lines_ahead` more that are only there to be prefetched.
-  const double* const* find_lines(const double* tables, const std::uint8_t* patterns, RowLookUpScratch& scratch) const {
-    const double** const lines = scratch.lines.reserve(strips_.size() + lines_ahead);
-    const double** line = lines;
-    const Index width = width_;
-    for (const Strip& strip : strips_) {
-      *line++ = tables + strip.start + (patterns[strip.low] + (patterns[strip.high] << plane_bits)) * width;
-    }
-    std::fill_n(line, lines_ahead, tables);
-    return lines;
-  }
-
   Index width_ = 0;  // The doubles in a line.
   Index columns_ = 0;
   Index sets_ = 1;
   List<Gang> gangs_;
   List<Rung> rungs_;
-  List<std::int32_t> sources_;  // For each code of each gang, the coder's column that it copies.
-  List<Join> joins_;            // An earlier part is complete before it is joined to a later one.
-  List<Strip> strips_;
+  List<std::int32_t> sources_;        // For each code of each gang, the coder's column that it copies.
+  List<Join> joins_;                  // An earlier part is complete before it is joined to a later one.
+  List<Strip> strips_;                // The last `lines_ahead` are only there to be asked for.
   List<std::uint8_t> carried_lanes_;  // For each strip, how many of its first lanes continue those of the one before.
   List<Credit> credits_;
   List<Index> stretch_ends_;  // For each stretch of lines, where its credits end.

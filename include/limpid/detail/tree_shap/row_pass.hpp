@@ -33,9 +33,11 @@ struct RowPassJob {
   RowPassScratch& scratch;
 };
 
-/// Takes the row through one tree. A *round* is one register of points, and `HasOneRound` spares the loops over them.
+/// Takes the row through one tree. A *round* is one register of points, and `Rounds` is 0 unless their number
+/// is known, which spares the loops over them.
+///
 /// A cell has two registers for each round. The first holds C and then C d kept u^2, and the second f and then G.
-template <std::size_t Bytes, bool HasOneRound>
+template <std::size_t Bytes, Index Rounds>
 class RowPass {
   using P = simd::Doubles<Bytes>;
 
@@ -70,7 +72,7 @@ class RowPass {
   }
 
  private:
-  [[nodiscard]] LIMPID_INLINE Index lanes() const { return HasOneRound ? P::size : lanes_; }
+  [[nodiscard]] LIMPID_INLINE Index lanes() const { return Rounds > 0 ? Rounds * P::size : lanes_; }
   [[nodiscard]] LIMPID_INLINE double* first_of(Index cell, Index lane) const {
     return cells_ + 2 * (cell * lanes() + lane);
   }
@@ -97,9 +99,10 @@ class RowPass {
     double* const own = first_of(split.cell, 0);
     double* const left = first_of(split.left_cell, 0);
     double* const right = first_of(split.right_cell, 0);
+    const P lost = P::all(1) - kept;
     for (Index lane = 0; lane < lanes(); lane += P::size) {
       const P t = P::load(points_ + lane);
-      const P u = P::all(1) / multiply_add(kept, P::all(1) - t, t);
+      const P u = P::all(1) / multiply_add(lost, t, kept);
       const P d_u = d * u;
       const P f = multiply_add(d_u, t, share);
       const P c = P::load(own + 2 * lane);
@@ -146,9 +149,11 @@ struct RowKernel {
     const double* gains = job.scratch.gains.zeros(job.columns * P::size);
     for (const RowTree& tree : job.all.trees()) {
       if (tree.points <= P::size) {
-        RowPass<Bytes, true>(job, tree).run(job.all, tree);
+        RowPass<Bytes, 1>(job, tree).run(job.all, tree);
+      } else if (tree.points <= 2 * P::size) {
+        RowPass<Bytes, 2>(job, tree).run(job.all, tree);
       } else {
-        RowPass<Bytes, false>(job, tree).run(job.all, tree);
+        RowPass<Bytes, 0>(job, tree).run(job.all, tree);
       }
     }
     for (Index column = 0; column < job.columns; ++column) {

@@ -76,14 +76,14 @@ const detail::tree_shap::Narrowed<>& TreeShap::narrowed(const SparseView& data) 
 }
 
 LIMPID_ENTRY
-ShapValues TreeShap::explain(const SparseView& data, const ExplainOptions& options) const {
+ShapValues TreeShap::explain(const SparseView& data, const ExplainOptions& options) const& {
   const auto& [narrowing, explainer] = narrowed(data);
   return explainer.explain(DataView(narrowing->dense("TreeShap", "data", data)), options);
 }
 
 LIMPID_ENTRY
 void TreeShap::explain_blocks(const SparseView& data, const std::function<void(Index, const ShapValues&)>& receive,
-                              const ExplainOptions& options) const {
+                              const ExplainOptions& options) const& {
   const auto& [narrowing, explainer] = narrowed(data);
   const SparseRows picked = narrowing->pick("TreeShap", "data", data);
   const Index block_rows = explainer.rows_per_block();
@@ -91,7 +91,7 @@ void TreeShap::explain_blocks(const SparseView& data, const std::function<void(I
   for (Index block = 0; block < blocks; ++block) {
     const Index first = block * block_rows;
     const DataView rows = narrowing->dense(picked, first, std::min(block_rows, data.rows() - first));
-    receive(first, explainer.explain(rows, {.execution = detail::nth_stage(options.execution, block, blocks)}));
+    receive(first, explainer.explain(rows, detail::tree_shap::for_block(options, block, blocks)));
   }
 }
 

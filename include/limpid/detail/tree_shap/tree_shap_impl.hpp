@@ -122,18 +122,20 @@ void explain_one(const Engine<>& engine, const Encoding<>* encoding, const DataV
   engine.explain_row(row, values);
 }
 
-/// Puts the values of `data` into `shap`. A single row takes the path of `explain_row`, so that the two agree exactly.
+/// Puts the values of `data` into `shap`. If other calls may follow, a single row takes the path of `explain_row`, so
+/// that the two agree exactly.
 LIMPID_DEFERRED
 void explain_into(ShapValues& shap, const Engine<>& engine, const Encoding<>* encoding, const DataView& data,
-                  const Execution& execution) {
+                  const ExplainOptions& options) {
+  const Execution& execution = options.execution;
   shap.values.resize(data.rows(), shap.outputs() * shap.features());
   double* const values = shap.values.data();
-  if (data.rows() == 1) {
+  if (data.rows() == 1 && !options.is_only_call) {
     parallel_for(1, execution, [&](Index /*task*/, Index /*worker*/) { explain_one(engine, encoding, data, values); });
   } else if (encoding != nullptr) {
-    encoding->explain(engine, data, values, execution);
+    encoding->explain(engine, data, values, options);
   } else {
-    engine.explain(data, values, execution, engine.workload_for(data.rows()));
+    engine.explain(data, values, execution, engine.workload_for(data.rows(), options.is_only_call));
   }
 }
 
@@ -202,16 +204,16 @@ Index TreeShap::rows_per_block() const {
 }
 
 LIMPID_ENTRY
-ShapValues TreeShap::explain(DataView data, const ExplainOptions& options) const {
+ShapValues TreeShap::explain(DataView data, const ExplainOptions& options) const& {
   data = fitted("TreeShap", data);
   ShapValues shap = empty_;
-  detail::tree_shap::explain_into(shap, *inside_, encoding_.get(), data, options.execution);
+  detail::tree_shap::explain_into(shap, *inside_, encoding_.get(), data, options);
   return shap;
 }
 
 LIMPID_ENTRY
 void TreeShap::explain_blocks(DataView data, const std::function<void(Index, const ShapValues&)>& receive,
-                              const ExplainOptions& options) const {
+                              const ExplainOptions& options) const& {
   data = fitted("TreeShap", data);
   const Index block_rows = rows_per_block();
   const Index blocks = detail::ceil_div(data.rows(), block_rows);
@@ -220,7 +222,7 @@ void TreeShap::explain_blocks(DataView data, const std::function<void(Index, con
     const Index first = block * block_rows;
     const DataView rows = data.slice(first, std::min(block_rows, data.rows() - first));
     detail::tree_shap::explain_into(shap, *inside_, encoding_.get(), rows,
-                                    detail::nth_stage(options.execution, block, blocks));
+                                    detail::tree_shap::for_block(options, block, blocks));
     receive(first, shap);
   }
 }

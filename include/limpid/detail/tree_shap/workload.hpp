@@ -14,7 +14,7 @@ struct Workload {
 };
 
 /// Up to this many rows of a batch are faster one by one, with points in the lanes, than with rows in them.
-inline constexpr Index most_rows_one_by_one = 6;
+inline constexpr Index most_rows_one_by_one = 8;
 
 /// Nobody knows how many single rows will come. Assuming more would make each of them faster and the first one slower.
 [[nodiscard]] inline Workload row_by_row() {
