@@ -29,7 +29,7 @@ TEST_CASE("Every prediction path gives the bits of a plain descent", "[models][t
     const TreeRecipe recipe = seed < 12 ? TreeRecipe{.trees = 300, .outputs = 3}
                                         : TreeRecipe{.depth = 11, .trees = 12, .leaf_chance = 0.1, .thresholds = 2048};
     const limpid::TreeEnsemble model = random_ensemble(seed, recipe);
-    for (const Index rows : {1, 7, 13, 600}) {
+    for (const Index rows : {1, 7, 13, 70, 600}) {
       const Matrix data = awkward_rows(rows, recipe.features, seed);
       const Matrix expected = margins_one_node_at_a_time(model.parts(), data);
       for (const auto simd : supported_simd()) {

@@ -74,15 +74,11 @@ class Predictor {
   /// Does the same for one row, without allocating.
   void row_margins(const DataView& row, double* out) const {
     std::fill_n(out, outputs(), 0.0);
-    std::array<Walk, max_walks> memory;
-    Walk* const walks = memory.data();
+    Walks<> walks;
     for (Index first = 0; first < parts_.trees.size(); first += max_walks) {
       const Index count = std::min(max_walks, parts_.trees.size() - first);
-      for (Index i = 0; i < count; ++i) {
-        const Tree& tree = parts_.trees[first + i];
-        walks[i] = {.tree = &tree, .nodes = tree.nodes.data(), .row = 0, .node = 0};
-      }
-      finish_walks(parts_.routing, row, walks, count);
+      for (Index i = 0; i < count; ++i) walks.start(i, parts_.trees[first + i], /*row=*/0, /*node=*/0);
+      walks.finish(parts_.routing, row);
       for (Index i = 0; i < count; ++i) add_leaf(parts_.routing, row, walks[i], out + walks[i].tree->output, 1);
     }
     for (Index k = 0; k < outputs(); ++k) out[k] = parts_.margin(out[k], k);
@@ -191,13 +187,14 @@ class Predictor {
   /// Walks the rows on from the nodes at which they left the top, and adds their leaves.
   void walk_on(const Tree& tree, const std::uint8_t* nodes, const DataView& rows, double* sums) const {
     const Index count = rows.rows();
-    std::array<Walk, max_walks> memory;
-    Walk* const walks = memory.data();
-    for (std::int32_t r = 0; r < count; ++r) {
-      walks[r] = {.tree = &tree, .nodes = tree.nodes.data(), .row = r, .node = nodes[r]};
+    Walks<> walks;
+    for (std::int32_t r = 0; r < count; ++r) walks.start(r, tree, r, nodes[r]);
+    walks.finish(parts_.routing, rows);
+    if (tree.width > 1 || !tree.linear_leaves.empty()) {
+      for (Index r = 0; r < count; ++r) add_leaf(parts_.routing, rows, walks[r], sums + r, block_rows);
+    } else {
+      for (Index r = 0; r < count; ++r) sums[r] += tree.values[walks[r].node];
     }
-    finish_walks(parts_.routing, rows, walks, count);
-    for (Index r = 0; r < count; ++r) add_leaf(parts_.routing, rows, walks[r], sums + r, block_rows);
   }
 
   const EnsembleParts& parts_;

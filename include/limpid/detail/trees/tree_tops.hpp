@@ -18,6 +18,35 @@ struct TopStep {
   RepeatedByte left;
 };
 
+/// The children of so many splits, and the root, are all the nodes that a byte can number.
+inline constexpr std::size_t most_top_steps = 127;
+
+/// A `TopStep` in registers.
+template <std::size_t Bytes>
+struct SpreadStep {
+  using Nodes = Codes<Bytes>;
+  using Unsigned = simd::Pack<std::uint8_t, Bytes>;
+
+  /// `codes` points at the first row's code in the first column.
+  LIMPID_INLINE SpreadStep(const TopStep& step, const std::uint8_t* codes)
+      : test(step.test),
+        node(step.node.spread<Nodes>()),
+        left(step.left.spread<Nodes>()),
+        right((left.template as<Unsigned>() + Unsigned::all(1)).template as<Nodes>()),
+        column(codes + step.test.column * rows_per_block) {}
+
+  /// Returns the child to which each row of a pack would go.
+  [[nodiscard]] LIMPID_INLINE Nodes child(std::size_t pack) const {
+    return test.choose(column + pack * Bytes, left, right);
+  }
+
+  SpreadTest<Bytes> test;
+  Nodes node;
+  Nodes left;
+  Nodes right;
+  const std::uint8_t* column;
+};
+
 /// The kernel that starts every row at the root and offers it every step. Parents come before their children, so one
 /// pass takes each row as far as the top goes.
 struct DescendTop {
@@ -28,26 +57,42 @@ struct DescendTop {
 
   template <std::size_t Bytes>
   LIMPID_INLINE void run() const {
-    using Unsigned = simd::Pack<std::uint8_t, Bytes>;
     using Nodes = Codes<Bytes>;
     constexpr std::size_t packs = 4;  // They share the cost of loading a step, and still leave registers for it.
     static_assert(rows_per_block % (packs * Bytes) == 0);
     for (Index first = 0; first < rows; first += Index{packs * Bytes}) {
+      if (rows - first <= Index{Bytes}) return descend_one_pack<Bytes>(first);
       std::array<Nodes, packs> at{Nodes::zero(), Nodes::zero(), Nodes::zero(), Nodes::zero()};
       for (const TopStep& step : steps) {
-        const SpreadTest<Bytes> test(step.test);
-        const auto node = step.node.spread<Nodes>();
-        const auto left = step.left.spread<Nodes>();
-        const auto right = (left.template as<Unsigned>() + Unsigned::all(1)).template as<Nodes>();
-        const std::uint8_t* const column = codes + step.test.column * rows_per_block + first;
+        const SpreadStep<Bytes> spread(step, codes + first);
         LIMPID_UNROLL
-        for (std::size_t i = 0; i < packs; ++i) {
-          at[i] = if_equal(at[i], node, test.choose(column + i * Bytes, left, right), at[i]);
-        }
+        for (std::size_t i = 0; i < packs; ++i) at[i] = if_equal(at[i], spread.node, spread.child(i), at[i]);
       }
       LIMPID_UNROLL
-      for (std::size_t i = 0; i < packs; ++i) at[i].template as<Unsigned>().store(nodes + first + i * Bytes);
+      for (std::size_t i = 0; i < packs; ++i) store(at[i], nodes + first + i * Bytes);
     }
+  }
+
+  /// A lone pack would have each step wait for the one before. But who stands at a node is settled once its parent's
+  /// step is done, so a step looks at a copy from then. Step k makes the nodes 2k + 1 and 2k + 2.
+  template <std::size_t Bytes>
+  LIMPID_INLINE void descend_one_pack(Index first) const {
+    using Nodes = Codes<Bytes>;
+    std::array<Nodes, most_top_steps + 1> history;
+    Nodes* latest = history.data();
+    Nodes at = Nodes::zero();
+    *latest = at;
+    for (const TopStep& step : steps) {
+      const SpreadStep<Bytes> spread(step, codes + first);
+      at = if_equal(history[(step.node.byte() + 1U) / 2], spread.node, spread.child(0), at);
+      *++latest = at;
+    }
+    store(at, nodes + first);
+  }
+
+  template <class Nodes>
+  LIMPID_INLINE static void store(const Nodes& at, std::uint8_t* to) {
+    at.template as<simd::Pack<std::uint8_t, sizeof(Nodes)>>().store(to);
   }
 };
 
@@ -93,7 +138,9 @@ class TreeTops {
       const Index top = std::ssize(top_nodes(tree));
       const bool is_symmetric = has_symmetric_top(tree);
       for (Index n = 0; n < top; n = is_symmetric ? 2 * n + 1 : n + 1) {
-        if (!tree.nodes[n].is_leaf()) splits.push_back({.tree = &tree, .node = &tree.nodes[n]});
+        if (tree.nodes[n].is_leaf()) continue;
+        assert(is_symmetric || tree.nodes[n].left == 2 * (splits.size() - first_steps_[t]) + 1);
+        splits.push_back({.tree = &tree, .node = &tree.nodes[n]});
       }
       is_symmetric_[t] = static_cast<char>(is_symmetric);
       first_steps_[t + 1] = splits.size();
@@ -115,7 +162,7 @@ class TreeTops {
   [[nodiscard]] static bool is_all_top(const Tree& tree) { return tree.nodes.size() <= byte_values; }
 
   /// Writes the node at which each of the block's rows leaves the top of tree `t`. It goes on past `rows`, to a
-  /// multiple of 64 or more, and whatever codes stand there lead to valid nodes too.
+  /// multiple of 16 or more, and whatever codes stand there lead to valid nodes too.
   void descend(Index t, const std::uint8_t* codes, Index rows, std::uint8_t* nodes, simd::Simd simd) const {
     assert(rows <= rows_per_block);
     const std::span steps(steps_.data() + first_steps_[t], steps_.data() + first_steps_[t + 1]);

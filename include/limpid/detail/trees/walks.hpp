@@ -1,5 +1,5 @@
 #pragma once
-#include <algorithm>
+#include <array>
 #include <cassert>
 #include <limpid/core/data_view.hpp>
 #include <limpid/models/routing.hpp>
@@ -15,43 +15,50 @@ struct Walk {
   std::int32_t node;
 };
 
-/// This many walks advance in step, so that the CPU overlaps their waits for memory. A larger group would spend more
-/// time waiting for its longest walk.
-inline constexpr Index walks_per_group = 16;
-
 /// This many walks are kept on the stack at a time.
 inline constexpr Index max_walks = 256;
-static_assert(max_walks % walks_per_group == 0);
 
-/// Takes a group of walks to their leaves. One that has arrived is held in place by a mask, which is cheaper than a
-/// branch. `value(row, feature)` reads the data.
-template <class Value>
-LIMPID_INLINE void finish_group(const Routing& routing, const Value& value, Walk* group) {
-  // A leaf's feature is -1, so the AND of all features is negative once every walk stands at a leaf.
-  std::int32_t all_features = 0;
-  while (all_features >= 0) {
-    all_features = -1;
-    for (Walk* walk = group; walk != group + walks_per_group; ++walk) {
-      const Node& node = walk->nodes[walk->node];
-      const std::int32_t ones_if_arrived = -static_cast<std::int32_t>(node.is_leaf());
-      const double x = value(walk->row, node.feature & ~ones_if_arrived);  // At a leaf, it reads column 0 in vain.
-      const std::int32_t child = routing.child(*walk->tree, node, x);
-      walk->node = (walk->node & ones_if_arrived) | (child & ~ones_if_arrived);
-      all_features &= walk->nodes[walk->node].feature;
-    }
-  }
-}
-
-/// Takes the first `count` of `walks`, which has room for `max_walks`, to their leaves.
+/// Up to `max_walks` walks that go to their leaves together.
 LIMPID_DEFERRED
-void finish_walks(const Routing& routing, const DataView& rows, Walk* walks, Index count) {
-  assert(count > 0 && count <= max_walks);
-  std::fill(walks + count, walks + round_up(count, walks_per_group), walks[0]);  // Repeats fill the last group.
-  rows.visit([&](const auto value) {
-    const Routing own_routing = routing;  // The compiler knows that no store changes a local copy.
-    for (Walk* group = walks; group < walks + count; group += walks_per_group) finish_group(own_routing, value, group);
-  });
-}
+class Walks {
+ public:
+  /// Starts walk number `w`.
+  void start(Index w, const Tree& tree, std::int32_t row, std::int32_t node) {
+    assert(w < max_walks);
+    walks_[static_cast<std::size_t>(w)] = {.tree = &tree, .nodes = tree.nodes.data(), .row = row, .node = node};
+    under_way_[moving_] = &walks_[static_cast<std::size_t>(w)];
+    moving_ += static_cast<std::size_t>(!tree.nodes[node].is_leaf());
+  }
+
+  /// Each pass moves all that are still under way by one node, so that the CPU overlaps their waits for memory. Those
+  /// that have arrived drop out of the list without a branch.
+  void finish(const Routing& routing, const DataView& rows) {
+    rows.visit([&](const auto value) {
+      const Routing own_routing = routing;  // The compiler knows that no store changes a local copy.
+      Walk** const first = under_way_.data();
+      for (Walk** end = first + moving_; end != first;) {
+        Walk** kept = first;
+        for (Walk** next = first; next != end; ++next) {
+          Walk* const walk = *next;
+          const Node* const nodes = walk->nodes;
+          const Node& node = nodes[walk->node];
+          walk->node = own_routing.child(*walk->tree, node, value(walk->row, node.feature));
+          *kept = walk;
+          kept += static_cast<Index>(!nodes[walk->node].is_leaf());
+        }
+        end = kept;
+      }
+    });
+    moving_ = 0;
+  }
+
+  [[nodiscard]] const Walk& operator[](Index w) const { return walks_[static_cast<std::size_t>(w)]; }
+
+ private:
+  std::array<Walk, max_walks> walks_;  // Only what has been started has a value.
+  std::array<Walk*, max_walks> under_way_;
+  std::size_t moving_ = 0;
+};
 
 /// Returns what the linear leaf of a finished walk predicts.
 [[nodiscard]] inline double linear_value(const Routing& routing, const DataView& rows, const Walk& walk) {
