@@ -94,6 +94,23 @@ TEST_CASE("A class that needs several conditions at once is found, and coverage 
   CHECK(two.observed_precision >= 0.95);
 }
 
+TEST_CASE("The observed precision counts each covered row once, whether or not a sample has met it", "[local]") {
+  const Matrix background = unit_cube_rows(GENERATE(60, 700), 3);
+  const auto model = [](Row x) { return x[0] + 0.3 * x[1] > 0.7; };
+  const limpid::Anchor rule = anchor(model, Vector::Constant(3, 0.9).eval(), background, {.precision = 0.7});
+  Index covered = 0;
+  Index hits = 0;
+  for (Index i = 0; i < background.rows(); ++i) {
+    const auto holds = [&](const limpid::Condition& c) { return c.holds(background(i, c.feature)); };
+    if (!std::all_of(rule.conditions.begin(), rule.conditions.end(), holds)) continue;
+    ++covered;
+    hits += static_cast<Index>(model(Row(background.data() + 3 * i, 3)));
+  }
+  REQUIRE(covered <= 400);
+  REQUIRE(hits < covered);
+  CHECK(rule.observed_precision == static_cast<double>(hits) / static_cast<double>(covered));
+}
+
 TEST_CASE("Missing values, categories and unseen levels make conditions of their own", "[local]") {
   Matrix background = unit_cube_rows(300, 2);
   background.col(1) = (2 * background.col(1)).array().floor();
@@ -149,14 +166,16 @@ TEST_CASE("The lower bound lies a little below Clopper and Pearson's, which allo
 
 TEST_CASE("Forced values are uniform among those that obey, however narrow the rule", "[local]") {
   const double edge = GENERATE(0.5, 0.88, 0.96);
-  const Matrix background = unit_cube_rows(2000, 1);
+  Matrix background = unit_cube_rows(2000, 1);
+  std::sort(background.data(), background.data() + background.size());
   List<double> asked;
   const auto is_high = [&](Row x) { return asked.emplace_back(x[0]) > edge; };
   const limpid::Anchor rule = anchor(is_high, Vector{{0.99}}, background, {.precision = 0.99});
   REQUIRE(rule.conditions.size() == 1);
   const double lower = rule.conditions[0].lower;
   const double middle = (lower + 1) / 2;
-  const auto end_of_fresh = asked.end() - std::min<Index>(rule.covered_rows, 400);
+  // Only the rows for the observed precision come after the fresh samples, and they come in rising order.
+  const auto end_of_fresh = std::is_sorted_until(asked.rbegin(), asked.rend(), std::greater()).base();
   const Index high = std::count_if(end_of_fresh - rule.samples, end_of_fresh, [&](double x) { return x > middle; });
   const double expected = limpid::detail::math::ratio((background.array() > middle).count(), rule.covered_rows);
   CHECK_THAT(limpid::detail::math::ratio(high, rule.samples), WithinAbs(expected, 0.04));

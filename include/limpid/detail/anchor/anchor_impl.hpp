@@ -107,7 +107,7 @@ void measure_real_rows(const RuleSampler<>& sampler, const Rule& rule, Anchor& r
   random.sample_to_front(covered, most_asked);
   covered.resize(std::min({covered.size(), most_asked, sampler.rows_left()}));
   if (covered.empty()) return;
-  result.observed_precision = math::ratio(count_hits(sampler.run_real(covered)), covered.size());
+  result.observed_precision = math::ratio(sampler.count_real_hits(covered), covered.size());
 }
 
 LIMPID_ENTRY

@@ -131,7 +131,13 @@ class RuleSampler {
   /// Returns the outcome of each sample under a rule.
   [[nodiscard]] List<Outcome> run(const Rule& rule, const List<Index>& samples) const {
     const List<Forcing> forcings = forcings_of(rule);
-    return predict(samples.size(), [&](Index i, double* row) { write_sample(samples[i], forcings, row); });
+    List<Index> real_rows(samples.size(), no_row);
+    const auto write = [&](Index i, double* row) { real_rows[i] = write_sample(samples[i], forcings, row); };
+    List<Outcome> outcomes = predict(samples.size(), write);
+    for (Index i = 0; i < samples.size(); ++i) {
+      if (real_rows[i] != no_row) real_outcomes_.emplace_back(real_rows[i], outcomes[i]);
+    }
+    return outcomes;
   }
 
   /// Returns the outcomes of `count` samples from `first` on.
@@ -141,12 +147,29 @@ class RuleSampler {
     return run(rule, samples);
   }
 
-  /// Returns the outcomes of rows of the background as they are.
-  [[nodiscard]] List<Outcome> run_real(const List<Index>& rows) const {
-    return predict(rows.size(), [&](Index i, double* row) { subject_.background.rows().copy_row(rows[i], row); });
+  /// Returns how many of these distinct rows of the background are hits as they are. Those that have been a sample, and
+  /// needed no forcing, are not predicted again.
+  [[nodiscard]] Index count_real_hits(List<Index> rows) const {
+    std::sort(rows.begin(), rows.end());
+    List<char> is_known(rows.size(), 0);
+    Index hits = 0;
+    for (const auto& [row, outcome] : real_outcomes_) {
+      const Index at = std::lower_bound(rows.begin(), rows.end(), row) - rows.begin();
+      if (at == rows.size() || rows[at] != row || is_known[at] != 0) continue;
+      is_known[at] = 1;
+      hits += static_cast<Index>(outcome.is_hit);
+    }
+    List<Index> unknown;
+    for (Index i = 0; i < rows.size(); ++i) {
+      if (is_known[i] == 0) unknown.push_back(rows[i]);
+    }
+    const auto write = [&](Index i, double* row) { subject_.background.rows().copy_row(unknown[i], row); };
+    return hits + count_hits(predict(unknown.size(), write));
   }
 
  private:
+  static constexpr Index no_row = -1;
+
   /// Every row is written and only the count depends on the test, which leaves no branch to mispredict.
   template <class Test>
   static void keep_rows(List<Index>& rows, const Test& is_kept) {
@@ -197,14 +220,19 @@ class RuleSampler {
     for (const Index j : subject_.variables[forcing.clause->variable].columns) row[j] = redrawn(forcing, stream, j);
   }
 
-  /// Writes the sample's background row, and redraws each variable in which it breaks a clause.
-  void write_sample(Index sample, const List<Forcing>& forcings, double* row) const {
+  /// Writes the sample's background row, and redraws each variable in which it breaks a clause. It returns the number
+  /// of that row if it breaks none, and otherwise `no_row`.
+  Index write_sample(Index sample, const List<Forcing>& forcings, double* row) const {
     const Index source = row_of(sample);
     const Random stream = random_.fork(sample);
     subject_.background.rows().copy_row(source, row);
+    bool is_forced = false;
     for (const Forcing& forcing : forcings) {
-      if (!row_obeys(source, *forcing.clause)) force(forcing, stream, row);
+      if (row_obeys(source, *forcing.clause)) continue;
+      force(forcing, stream, row);
+      is_forced = true;
     }
+    return is_forced ? no_row : source;
   }
 
   /// Predicts as many of `count` rows as the budget allows. `write(i, row)` makes one.
@@ -227,7 +255,8 @@ class RuleSampler {
   const Execution& execution_;
   List<Index> representatives_;  // They are in random order.
   Random random_;
-  List<Axis<>> axes_;  // There is one for each variable.
+  List<Axis<>> axes_;                                      // There is one for each variable.
+  mutable List<std::pair<Index, Outcome>> real_outcomes_;  // The background rows that have been predicted as they are.
 };
 
 }  // namespace limpid::detail::anchor
