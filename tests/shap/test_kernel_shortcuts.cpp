@@ -1,4 +1,5 @@
 #include <limpid/detail/kernel_shap/curve.hpp>
+#include <limpid/detail/kernel_shap/term_bits.hpp>
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/kernel.hpp>
 
@@ -128,13 +129,64 @@ TEST_CASE("A curve's values are those of enumerating it", "[shap][simd]") {
   pairs.extend_to(1023);
   List<double> direction(players);
   for (double& entry : direction) entry = random.normal();
-  List<double> odd_parts = pairs.table().times(direction);
-  for (double& part : odd_parts) part = std::tanh(part);
+  const List<double> angles = pairs.table().times(direction);
+  List<double> odd_parts = angles;
+  for (double& part : odd_parts) part = std::tanh(part / 4);
   const kernel_engine::KernelRegression<> regression(pairs, 1);
-  const kernel_engine::Curve<> curve(regression, odd_parts, direction);
-  // On all the pairs, the regression is exact.
-  const Matrix exact = as_one_row(regression.estimate(regression.fit(curve.at_pairs(), curve.of_everybody())).values);
-  CHECK(gap(as_one_row(curve.values()), exact) < 1e-10);
+  const auto rule = limpid::detail::math::gauss_legendre(kernel_engine::curve_quadrature_points);
+  for (const auto simd : supported_simd()) {
+    const kernel_engine::Curve<> curve(regression, odd_parts, direction, angles, simd);
+    CHECK(gap(as_one_row(curve.at_pairs()), as_one_row(odd_parts)) < 1e-2);
+    // On all the pairs, the regression is exact.
+    const Matrix exact = as_one_row(regression.estimate(regression.fit(curve.at_pairs(), curve.of_everybody())).values);
+    CHECK(gap(as_one_row(curve.values(rule)), exact) < 1e-10);
+  }
+}
+
+TEST_CASE("Sums over terms that are kept as bits equal plain loops", "[shap][simd]") {
+  namespace math = limpid::detail::math;
+  constexpr Index players = 19;
+  const Index pairs = GENERATE(1, 64, 131);
+  limpid::Random random(3, "term bits");
+  const Index words = limpid::detail::ceil_div(pairs, kernel_engine::word_bits);
+  List<kernel_engine::TermBits> terms(players, kernel_engine::TermBits(words));
+  List<double> values(pairs);
+  Matrix signs(pairs, players);
+  math::PaddedTable scaled(words * kernel_engine::word_bits, players);
+  for (Index n = 0; n < pairs; ++n) {
+    values[n] = random.normal();
+    for (Index j = 0; j < players; ++j) {
+      const std::uint64_t bit = random.bits() & 1U;
+      terms[j][n / kernel_engine::word_bits] |= bit << (n % kernel_engine::word_bits);
+      signs(n, j) = bit == 1 ? -1 : 1;
+      scaled.row(n)[j] = signs(n, j) * values[n];
+    }
+  }
+  List<double> shifted = values;
+  kernel_engine::add_signed(shifted, 2, terms[0]);
+  double sum = 0;
+  for (Index n = 0; n < pairs; ++n) {
+    CHECK(shifted[n] == values[n] + 2 * signs(n, 0));
+    sum += scaled(n, 0);
+  }
+  CHECK(std::abs(kernel_engine::signed_sum(terms[0], values) - sum) < 1e-12);
+
+  using kernel_engine::AddTripleProducts;
+  for (const auto simd : supported_simd()) {
+    math::PaddedTable products(AddTripleProducts::row_of(players, 0), players);
+    limpid::detail::simd::dispatch(simd, AddTripleProducts{.terms = terms, .scaled = scaled, .out = products});
+    double worst = 0;
+    for (Index c = 0; c < players; ++c) {
+      for (Index b = 0; b < c; ++b) {
+        for (Index a = 0; a < b; ++a) {
+          double expected = 0;
+          for (Index n = 0; n < pairs; ++n) expected += scaled(n, a) * signs(n, b) * signs(n, c);
+          worst = std::max(worst, std::abs(products(AddTripleProducts::row_of(c, b), a) - expected));
+        }
+      }
+    }
+    CHECK(worst < 1e-12);
+  }
 }
 
 TEST_CASE("The iterative solver agrees with the direct one, in values and errors", "[shap][simd]") {

@@ -11,10 +11,6 @@ namespace limpid::detail::kernel_shap {
 /// The process takes at most this many pairs, since it costs their cube in time and their square in memory: 32 MB.
 inline constexpr Index most_conditioned_pairs = 2048;
 
-[[nodiscard]] inline double root_mean_square(const List<double>& values) {
-  return std::sqrt(sum_of_squares(values) / static_cast<double>(values.size()));
-}
-
 /// Returns the signs of the pairs `first` to `last` - 1, after those in `signs`.
 LIMPID_DEFERRED
 [[nodiscard]] List<const Sign*> signs_of(const CoalitionPairs<>& pairs, Index first, Index last,
@@ -41,15 +37,15 @@ class Posterior {
       : prior_(prior), players_(pairs.players()), points_(1 + used), table_(points_, points_ + 1 + players_) {
     assert(used <= residuals.size() && used <= pairs.size());
     const List<Sign> everybody(players_, 1);
-    const List<const Sign*> signs = signs_of(pairs, 0, used, {everybody.data()});
-    known_ = prior.describe(signs);
+    known_ = prior.describe(signs_of(pairs, 0, used, {everybody.data()}));
     prior.covariances(known_, known_, table_);
+    const math::PaddedTable with_values = prior.value_covariances(known_);
     for (Index point = 0; point < points_; ++point) {
       double* const row = table_.row(point);
       const bool is_pair = point > 0;
       if (is_pair) row[point] += prior.noise();
       row[residual_column()] = is_pair ? residuals[point - 1] : 0;
-      prior.value_covariances(signs[point], row + value_column(0));
+      for (Index j = 0; j < players_; ++j) row[value_column(j)] = with_values(j, point);
     }
     math::factorise(table_);
   }
@@ -104,7 +100,7 @@ class Posterior {
       math::PaddedTable covariances(count, points_);
       prior_.covariances(prior_.describe(signs_of(pairs, first, first + count)), known_, covariances);
       for (Index n = 0; n < count; ++n) {
-        residuals[first + n] -= std::inner_product(weights.begin(), weights.end(), covariances.row(n), 0.0);
+        residuals[first + n] -= math::dot(weights.data(), covariances.row(n), points_);
       }
     }
     return residuals;

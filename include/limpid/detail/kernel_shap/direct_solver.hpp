@@ -38,11 +38,10 @@ class DirectSolver {
   [[nodiscard]] List<double> fit(const List<double>& odd_parts, double of_everybody) const {
     assert(odd_parts.size() == pairs_.size());
     const List<double> moments = pairs_.table().transposed_times(times_weights(weights_, odd_parts));
-    List<double> coefficients(players_);
-    for (Index i = 0; i < players_; ++i) {
-      coefficients[i] =
-          std::inner_product(moments.begin(), moments.end(), solver_.row(i), of_everybody * shares_of_total_[i]);
-    }
+    List<double> coefficients = shares_of_total_;
+    for (double& coefficient : coefficients) coefficient *= of_everybody;
+    // The solver is symmetric, so its rows serve as its columns.
+    for (Index j = 0; j < players_; ++j) math::add_multiple(coefficients.data(), moments[j], solver_.row(j), players_);
     return coefficients;
   }
 

@@ -13,7 +13,8 @@ inline constexpr double small_error_share = 1e-4;
 /// pairs for each to do so.
 inline constexpr Index many_players = 256;
 
-[[nodiscard]] inline bool has_errors_within(const games::Estimate& estimate, double share) {
+LIMPID_DEFERRED
+[[nodiscard]] bool has_errors_within(const games::Estimate& estimate, double share) {
   return sum_of_squares(estimate.errors) <= share * sum_of_squares(estimate.values);
 }
 
@@ -73,8 +74,10 @@ class OutputFits {
     // restores.
     constexpr double curve_allowance = 1.3;
     if (with_curves) {
+      const math::Quadrature rule = math::gauss_legendre(curve_quadrature_points);
       for_each_output([&](Index output) {
-        ValuesAndResiduals fit = fit_with_curve(regression_, odd_parts_[output], of_everybody(output), linear_[output]);
+        ValuesAndResiduals fit =
+            fit_with_curve(regression_, odd_parts_[output], of_everybody(output), linear_[output], rule);
         estimates_[output].values = std::move(fit.values);
         residuals_[output] = std::move(fit.residuals);
         has_curve_[output] = static_cast<char>(fit.has_curve);
@@ -113,9 +116,7 @@ class OutputFits {
   [[nodiscard]] List<games::Estimate> finish(games::Steps<>& steps) const {
     // A rule that holds at neither end shows only as a residual, of half its height.
     for (Index output = 0; output < residuals_.size(); ++output) {
-      double largest = 0;
-      for (const double residual : residuals_[output]) largest = std::max(largest, std::abs(residual));
-      steps.add_size(output, 2 * largest);
+      steps.add_size(output, 2 * largest_size(residuals_[output]));
     }
     List<games::Estimate> estimates = estimates_;
     steps.raise_errors(estimates, independent_draws(regression_.pairs()));

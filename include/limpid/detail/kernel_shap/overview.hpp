@@ -22,6 +22,8 @@
 //   prior.hpp        makes the residual a Gaussian process, in which each term's coefficient is independent
 //   correction.hpp   conditions that process on the pairs, and adds its expected Shapley values to 2c
 //
+// Their inner loops are in sign_table.hpp, term_bits.hpp, curve_kernels.hpp, sinh_series.hpp and lists.hpp.
+//
 // Before most pairs are drawn, games/screen.hpp or games/rule_search.hpp may solve the game outright.
 // `Fit::regression` ends after the second step. output_fits.hpp decides which steps each output needs,
 // sampler.hpp runs them in rounds, and kernel_impl.hpp connects that to tables and games.

@@ -1,30 +1,12 @@
 #pragma once
 #include <cassert>
 #include <limpid/core/random.hpp>
+#include <limpid/detail/kernel_shap/lists.hpp>
 #include <limpid/detail/kernel_shap/sign_table.hpp>
 #include <limpid/detail/math/statistics.hpp>
 #include <unordered_set>
 
 namespace limpid::detail::kernel_shap {
-
-[[nodiscard]] inline double sum_of_squares(const List<double>& values) {
-  return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
-}
-
-[[nodiscard]] inline double weighted_squares(const List<double>& weights, const List<double>& values) {
-  double sum = 0;
-  for (Index i = 0; i < values.size(); ++i) sum += weights[i] * math::square(values[i]);
-  return sum;
-}
-
-[[nodiscard]] inline List<double> times_weights(const List<double>& weights, List<double> values) {
-  for (Index i = 0; i < values.size(); ++i) values[i] *= weights[i];
-  return values;
-}
-
-inline void add_multiple(List<double>& sums, double factor, const List<double>& values) {
-  for (Index i = 0; i < sums.size(); ++i) sums[i] += factor * values[i];
-}
 
 /// Distinct random pairs. Pair p is the single player p, for every player. After those the sizes take turns, so that
 /// each gets equally many, and one that runs out passes its turns on. Drawing more never changes the earlier ones.

@@ -1,17 +1,14 @@
 #pragma once
-#include <array>
 #include <cassert>
+#include <limpid/detail/kernel_shap/sinh_series.hpp>
 #include <limpid/detail/kernel_shap/triples.hpp>
 #include <limpid/detail/math/quadrature.hpp>
 
 namespace limpid::detail::kernel_shap {
 
 /// Replaces each x in the cells `first` to `last` - 1 of a padded row, and maybe in their neighbours, by
-/// scale * sinh(x). It sums the Taylor series, which unlike `std::sinh` fills the SIMD lanes.
+/// scale * sinh(x).
 struct ScaledSinh {
-  static constexpr double largest_argument = 3;
-  static constexpr std::size_t terms = 13;  // The next one, 3^27 / 27!, is below the rounding error of sinh(3).
-
   double scale;
   double* row;
   Index first;
@@ -20,14 +17,39 @@ struct ScaledSinh {
   template <std::size_t Bytes>
   LIMPID_INLINE void run() const {
     using P = simd::Doubles<Bytes>;
-    std::array<double, terms> factors{scale};  // Factor k is scale / (2k + 1)!.
-    for (std::size_t k = 1; k < terms; ++k) factors[k] = factors[k - 1] / static_cast<double>(2 * k * (2 * k + 1));
     for (Index j = first / P::size * P::size; j < last; j += P::size) {
       const P x = P::load(row + j);
-      P series = P::zero();
-      LIMPID_UNROLL
-      for (std::size_t k = 0; k < terms; ++k) series = multiply_add(series, x * x, P::all(factors[terms - 1 - k]));
-      (series * x).store(row + j);
+      (P::all(scale) * x * sinh_over_x(x * x)).store(row + j);
+    }
+  }
+};
+
+/// With x_j = u s_j tanh b_j, this kernel adds weight * (product(1 + x) + product(1 - x)) to each player's entry, where
+/// the products go over the other players. That is twice the sum of product(x) over their subsets of even size. The
+/// products are taken once over all players, and each divides its own factor out.
+struct AddIntegrands {
+  const math::PaddedTable& signs;  ///< Both tables have a row for each player, and a column for each coalition.
+  const List<double>& tanhs;
+  double u;
+  double weight;
+  math::PaddedTable& out;
+
+  template <std::size_t Bytes>
+  LIMPID_INLINE void run() const {
+    using P = simd::Doubles<Bytes>;
+    const P one = P::all(1);
+    for (Index n = 0; n < out.cols(); n += P::size) {
+      P with_plus = P::all(weight);
+      P with_minus = with_plus;
+      for (Index j = 0; j < tanhs.size(); ++j) {
+        const P x = P::all(u * tanhs[j]) * P::load(signs.row(j) + n);
+        with_plus = with_plus * (one + x);
+        with_minus = with_minus * (one - x);
+      }
+      for (Index j = 0; j < tanhs.size(); ++j) {
+        const P x = P::all(u * tanhs[j]) * P::load(signs.row(j) + n);
+        ((with_plus * (one - x) + with_minus * (one + x)) / (one - x * x)).add_to(out.row(j) + n);
+      }
     }
   }
 };
@@ -80,8 +102,12 @@ class ResidualPrior {
       }
     }
     for (Index t = 0; t < triples_.size(); ++t) {
-      for (Index n = 0; n < signs.size(); ++n) {
-        columns.terms.row(players_ + t)[n] = triples_[t].coefficient * triples_[t].sign(signs[n]);
+      const auto [a, b, c] = triples_[t].players;
+      math::PaddedTable& terms = columns.terms;
+      const auto coefficient = TwoEntries::all(triples_[t].coefficient);
+      for (Index n = 0; n < signs.size(); n += 2) {
+        const auto signs_of = [&](Index player) { return TwoEntries::load(terms.row(player) + n); };
+        (coefficient * signs_of(a) * signs_of(b) * signs_of(c)).store(terms.row(players_ + t) + n);
       }
     }
     return columns;
@@ -105,32 +131,38 @@ class ResidualPrior {
         widest, math::AddCrossProducts{.a = a.terms, .b = b.terms, .rows = a.terms.rows(), .cells = cells, .out = out});
   }
 
-  /// Writes the covariance of the residual at one coalition with each player's Shapley value.
-  void value_covariances(const Sign* signs, double* out) const {
-    std::fill_n(out, players_, 0.0);
-    for (Index q = 0; q < rule_.points.size(); ++q) add_integrands(signs, rule_.points[q], rule_.weights[q], out);
+  /// Returns the covariance of each player's Shapley value (a row) with the residual at each coalition (a column).
+  [[nodiscard]] math::PaddedTable value_covariances(const Coalitions& coalitions) const {
+    const math::PaddedTable& terms = coalitions.terms;
+    const Index count = terms.cols();
+    math::PaddedTable out(players_, count);
+    for (Index q = 0; q < rule_.points.size(); ++q) add_integrands(terms, rule_.points[q], rule_.weights[q], out);
     for (Index j = 0; j < players_; ++j) {
-      out[j] = signs[j] * (scale_ * cosh_product_ * tanhs_[j] * out[j] + share_of_single);
+      const double factor = scale_ * cosh_product_ * tanhs_[j];
+      for (Index n = 0; n < count; ++n) out.row(j)[n] = terms(j, n) * (factor * out(j, n) + share_of_single);
     }
-    for (const Triple& triple : triples_) {
-      for (const Index player : triple.players) {
-        out[player] += share_of_triple * math::square(triple.coefficient) * triple.sign(signs);
+    for (Index t = 0; t < triples_.size(); ++t) {
+      const double share = share_of_triple * triples_[t].coefficient;
+      for (const Index player : triples_[t].players) {
+        math::add_multiple(out.row(player), share, terms.row(players_ + t), count);
       }
     }
+    return out;
   }
 
   /// Returns the variance of each player's Shapley value. The share 2 / |T| enters twice, so it takes two integrals.
   [[nodiscard]] List<double> value_variances() const {
-    List<double> variances(players_, 0.0);
-    const List<Sign> everybody(players_, 1);
+    math::PaddedTable everybody(players_, 1);
+    for (Index j = 0; j < players_; ++j) everybody.row(j)[0] = 1;
+    math::PaddedTable integrals(players_, 1);
     for (Index q = 0; q < rule_.points.size(); ++q) {
       for (Index r = 0; r < rule_.points.size(); ++r) {
-        add_integrands(everybody.data(), rule_.points[q] * rule_.points[r], rule_.weights[q] * rule_.weights[r],
-                       variances.data());
+        add_integrands(everybody, rule_.points[q] * rule_.points[r], rule_.weights[q] * rule_.weights[r], integrals);
       }
     }
+    List<double> variances(players_);
     for (Index j = 0; j < players_; ++j) {
-      variances[j] = 2 * scale_ * cosh_product_ * tanhs_[j] * variances[j] + math::square(share_of_single);
+      variances[j] = 2 * scale_ * cosh_product_ * tanhs_[j] * integrals(j, 0) + math::square(share_of_single);
     }
     for (const Triple& triple : triples_) {
       for (const Index player : triple.players) variances[player] += math::square(share_of_triple * triple.coefficient);
@@ -145,7 +177,7 @@ class ResidualPrior {
 
   /// The sum of the strengths, which bounds the argument of sinh. A larger one favours terms of many players.
   static constexpr double total_strength = 3;
-  static_assert(total_strength <= ScaledSinh::largest_argument);
+  static_assert(total_strength <= largest_series_argument);
 
   /// The noise as a share of `rest_variance`. Worths are exact, so it serves only to keep the factorisation stable.
   static constexpr double noise_share = 1e-4;
@@ -176,20 +208,9 @@ class ResidualPrior {
     }
   }
 
-  /// With x_j = u s_j tanh b_j, adds weight * (product(1 + x) + product(1 - x)) to each player's entry, where the
-  /// products go over the other players. That is twice the sum of product(x) over their subsets of even size. The
-  /// products are taken once over all players, and each divides its own factor out.
-  void add_integrands(const Sign* signs, double u, double weight, double* out) const {
-    double with_plus = weight;
-    double with_minus = weight;
-    for (Index j = 0; j < players_; ++j) {
-      with_plus *= 1 + u * tanhs_[j] * signs[j];
-      with_minus *= 1 - u * tanhs_[j] * signs[j];
-    }
-    for (Index j = 0; j < players_; ++j) {
-      const double x = u * tanhs_[j] * signs[j];
-      out[j] += (with_plus * (1 - x) + with_minus * (1 + x)) / (1 - x * x);
-    }
+  void add_integrands(const math::PaddedTable& signs, double u, double weight, math::PaddedTable& out) const {
+    simd::dispatch(simd::widest_simd(),
+                   AddIntegrands{.signs = signs, .tanhs = tanhs_, .u = u, .weight = weight, .out = out});
   }
 
   Index players_;

@@ -8,6 +8,7 @@ namespace limpid::detail::kernel_shap {
 
 struct LinearFit {
   List<double> coefficients{};
+  List<double> fitted{};     ///< What it gives each pair.
   List<double> residuals{};  ///< What it leaves of each odd part.
 };
 
@@ -33,8 +34,9 @@ class KernelRegression {
   [[nodiscard]] LinearFit fit(List<double> odd_parts, double of_everybody) const {
     List<double> coefficients =
         direct_ ? direct_->fit(odd_parts, of_everybody) : iterative_.fit(odd_parts, of_everybody);
-    add_multiple(odd_parts, -1, pairs_.table().times(coefficients));
-    return {.coefficients = std::move(coefficients), .residuals = std::move(odd_parts)};
+    List<double> fitted = pairs_.table().times(coefficients);
+    add_multiple(odd_parts, -1, fitted);
+    return {.coefficients = std::move(coefficients), .fitted = std::move(fitted), .residuals = std::move(odd_parts)};
   }
 
   /// Returns the standard errors of the values 2c, for each of several fits that left these residuals.

@@ -2,6 +2,7 @@
 #include <array>
 #include <cstdint>
 #include <limpid/detail/arithmetic.hpp>
+#include <limpid/detail/kernel_shap/lists.hpp>
 #include <limpid/detail/kernel_shap/overview.hpp>
 
 namespace limpid::detail::kernel_shap {
@@ -27,15 +28,18 @@ class SignTable {
   /// Returns S c: for each pair, the odd part that a linear game gives it.
   [[nodiscard]] List<double> times(const List<double>& coefficients) const {
     List<double> products(bytes_[0].size(), 0.0);
-    Sums sums{};
+    Sums sums;
     for (Index group = 0; group < bytes_.size(); ++group) {
-      sums[0] = 0;
-      for (Index bit = 0; bit < players_in(group); ++bit) {
-        const double coefficient = coefficients[group * byte_bits + bit];
+      const double* const own = &coefficients[group * byte_bits];
+      sums[0] = -own[0];
+      sums[1] = own[0];
+      for (Index bit = 1; bit < players_in(group); ++bit) {
+        const auto coefficient = TwoEntries::all(own[bit]);
         const std::size_t known = std::size_t{1} << bit;
-        for (std::size_t byte = 0; byte < known; ++byte) {
-          sums[known + byte] = sums[byte] + coefficient;
-          sums[byte] -= coefficient;
+        for (std::size_t byte = 0; byte < known; byte += 2) {
+          const auto without = TwoEntries::load(&sums[byte]);
+          (without + coefficient).store(&sums[known + byte]);
+          (without - coefficient).store(&sums[byte]);
         }
       }
       double* product = products.data();
@@ -52,15 +56,18 @@ class SignTable {
       const double* entry = entries.data();
       for (const std::uint8_t byte : bytes_[group]) sums[byte] += *entry++;
       // The highest bit's player takes the upper half less the lower, and the halves are then added to drop that bit.
-      for (Index bit = players_in(group) - 1; bit >= 0; --bit) {
+      for (Index bit = players_in(group) - 1; bit > 0; --bit) {
         const std::size_t half = std::size_t{1} << bit;
-        double product = 0;
-        for (std::size_t byte = 0; byte < half; ++byte) {
-          product += sums[half + byte] - sums[byte];
-          sums[byte] += sums[half + byte];
+        TwoEntries product = TwoEntries::zero();
+        for (std::size_t byte = 0; byte < half; byte += 2) {
+          const auto lower = TwoEntries::load(&sums[byte]);
+          const auto upper = TwoEntries::load(&sums[half + byte]);
+          product = product + (upper - lower);
+          (lower + upper).store(&sums[byte]);
         }
-        products[group * byte_bits + bit] = product;
+        products[group * byte_bits + bit] = product.sum();
       }
+      products[group * byte_bits] = sums[1] - sums[0];
     }
     return products;
   }

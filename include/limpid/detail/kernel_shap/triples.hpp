@@ -1,9 +1,9 @@
 #pragma once
 #include <array>
-#include <bit>
 #include <cassert>
 #include <limpid/core/ranking.hpp>
 #include <limpid/detail/kernel_shap/pairs.hpp>
+#include <limpid/detail/kernel_shap/term_bits.hpp>
 #include <limpid/detail/math/cholesky.hpp>
 
 namespace limpid::detail::kernel_shap {
@@ -12,11 +12,6 @@ namespace limpid::detail::kernel_shap {
 struct Triple {
   std::array<Index, 3> players;
   double coefficient = 0;
-
-  /// Returns the product of its players' signs in a coalition.
-  [[nodiscard]] double sign(const Sign* signs) const {
-    return signs[players[0]] * signs[players[1]] * signs[players[2]];
-  }
 };
 
 /// Finds a game's strongest triples by matching pursuit: each round adds those that correlate most with what is still
@@ -27,16 +22,19 @@ class TripleSearch {
  public:
   /// Searches the first `targets.size()` pairs for triples that explain `targets`.
   TripleSearch(const CoalitionPairs<>& pairs, List<double> targets, const List<double>& linear)
-      : pairs_(pairs),
-        targets_(std::move(targets)),
+      : targets_(std::move(targets)),
         pool_(largest_by_size(linear, most_players)),
-        pool_signs_(targets_.size(), pool_.size()),
-        words_(ceil_div(targets_.size(), word_bits)) {
+        pool_signs_(targets_.size(), pool_.size()) {
     assert(targets_.size() <= pairs.size());
-    for (Index n = 0; n < targets_.size(); ++n) {
-      for (Index j = 0; j < pool_.size(); ++j) pool_signs_.row(n)[j] = pairs.signs(n)[pool_[j]];
+    for (Index j = 0; j < pool_.size(); ++j) {
+      TermBits bits(ceil_div(targets_.size(), word_bits));
+      for (Index n = 0; n < targets_.size(); ++n) {
+        const Sign sign = pairs.signs(n)[pool_[j]];
+        pool_signs_.row(n)[j] = sign;
+        bits[n / word_bits] |= static_cast<std::uint64_t>(sign < 0) << (n % word_bits);
+      }
+      add_term(std::move(bits));
     }
-    for (const Index player : pool_) add_term([=](const Sign* signs) { return signs[player]; });
     refit();
     // The first pairs are the single players, and only those after them count toward triples.
     const Index wanted = std::min(most_triples, (targets_.size() - pairs.players()) / pairs_per_triple);
@@ -57,26 +55,32 @@ class TripleSearch {
   static constexpr Index most_triples = 400;    // A refit costs the cube of the terms.
   static constexpr Index pairs_per_triple = 5;  // With fewer pairs behind each, the triples would fit chance.
   static constexpr Index rounds = 6;            // More rounds choose better, and each costs a search and a refit.
-  static constexpr Index word_bits = 64;
 
-  /// A term is kept as one bit for each pair, set where its sign is -1, so that its product with another term is a
-  /// count of the bits that differ.
-  template <class SignOf>
-  void add_term(const SignOf& sign_of) {
-    List<std::uint64_t>& bits = terms_.emplace_back(words_, 0);
-    double moment = 0;
-    for (Index n = 0; n < targets_.size(); ++n) {
-      const double sign = sign_of(pairs_.signs(n));
-      bits[n / word_bits] |= static_cast<std::uint64_t>(sign < 0) << (n % word_bits);
-      moment += sign * targets_[n];
+  /// Three places in the pool, the latest first, with the sum over the pairs of their signs times the residual.
+  struct Candidate {
+    std::array<Index, 3> places;
+    double product;
+
+    /// Puts the stronger first, and breaks ties in a way that every standard library follows.
+    bool operator<(const Candidate& other) const {
+      if (std::abs(product) != std::abs(other.product)) return std::abs(product) > std::abs(other.product);
+      return places < other.places;
     }
-    moments_.push_back(moment);
-    List<double>& products = gram_.emplace_back();
-    for (const List<std::uint64_t>& other : terms_) {
-      Index differences = 0;
-      for (Index w = 0; w < words_; ++w) differences += std::popcount(bits[w] ^ other[w]);
-      products.push_back(static_cast<double>(targets_.size() - 2 * differences));
-    }
+  };
+
+  void add_term(TermBits bits) {
+    moments_.push_back(signed_sum(bits, targets_));
+    terms_.push_back(std::move(bits));
+    double* const products = gram_.emplace_back(terms_.size()).data();
+    simd::dispatch(simd::widest_simd(), WriteTermProducts{.terms = terms_, .pairs = targets_.size(), .out = products});
+  }
+
+  void add_triple(const Candidate& candidate) {
+    const auto [c, b, a] = candidate.places;
+    TermBits bits = terms_[a];
+    for (Index w = 0; w < bits.size(); ++w) bits[w] ^= terms_[b][w] ^ terms_[c][w];
+    add_term(std::move(bits));
+    triples_.push_back({.players = {pool_[a], pool_[b], pool_[c]}});
   }
 
   /// Solves the normal equations of all the terms so far, and updates the triples' coefficients and the residuals.
@@ -93,69 +97,53 @@ class TripleSearch {
     for (Index t = 0; t < triples_.size(); ++t) triples_[t].coefficient = coefficients[pool_.size() + t];
 
     residuals_ = targets_;
-    for (Index t = 0; t < terms; ++t) subtract_term(terms_[t].data(), coefficients[t]);
-    residual_variance_ = std::inner_product(residuals_.begin(), residuals_.end(), residuals_.begin(), 0.0) /
-                         static_cast<double>(residuals_.size());
-  }
-
-  /// The bits are random, so they index a table where a branch would be mispredicted half the time.
-  void subtract_term(const std::uint64_t* bits, double coefficient) {
-    const std::array<double, 2> by_bit{coefficient, -coefficient};
-    const std::span<double> residuals(residuals_);
-    for (std::size_t n = 0; n < residuals.size(); ++n) {
-      residuals[n] -= by_bit[bits[n / word_bits] >> (n % word_bits) & 1U];
-    }
+    for (Index t = 0; t < terms; ++t) add_signed(residuals_, -coefficients[t], terms_[t]);
+    residual_variance_ = sum_of_squares(residuals_) / static_cast<double>(residuals_.size());
   }
 
   /// Adds the `count` triples whose signs have the largest products with the residuals.
   void add_strongest(Index count) {
     if (count <= 0) return;
-    List<Triple> candidates;
-    List<double> products;
-    math::PaddedTable scratch(targets_.size(), pool_.size());
-    for (Index c = 2; c < pool_.size(); ++c) {
-      const math::CrossProducts with_c = products_with(c, scratch);
-      for (Index b = 1; b < c; ++b) {
-        for (Index a = 0; a < b; ++a) {
-          candidates.push_back({.players = {pool_[a], pool_[b], pool_[c]}});
-          products.push_back(with_c(a, b));
-        }
-      }
-    }
+    List<Candidate> candidates = all_candidates();
+    count = std::min(count, candidates.size());
+    std::partial_sort(candidates.begin(), candidates.begin() + count, candidates.end());
     // The residuals are orthogonal to the terms that are already fitted, so a product this small marks one of those.
     constexpr double rounding_share = 1e-9;
-    for (const Index best : largest_by_size(products, count)) {
-      if (math::square(products[best]) <= rounding_share * residual_variance_) return;
-      add_term([&](const Sign* signs) { return candidates[best].sign(signs); });
-      triples_.push_back(candidates[best]);
+    for (Index i = 0; i < count; ++i) {
+      if (math::square(candidates[i].product) <= rounding_share * residual_variance_) return;
+      add_triple(candidates[i]);
     }
   }
 
-  /// Returns the sum over the pairs of s_a s_b s_c times the residual, for all a and b that come before c in the pool.
-  /// With s_c and the residual multiplied into one side, that is a single product of two tables.
-  [[nodiscard]] math::CrossProducts products_with(Index c, math::PaddedTable& scratch) const {
-    using Two = simd::Pack<double, 2>;
-    assert(c < pool_.size());  // The loop takes two columns at a time, so for an odd c it touches column c too.
+  [[nodiscard]] List<Candidate> all_candidates() const {
+    const Index size = pool_.size();
+    math::PaddedTable scaled(round_up(targets_.size(), word_bits), size);
     for (Index n = 0; n < targets_.size(); ++n) {
-      const double* const signs = pool_signs_.row(n);
-      double* const scaled = scratch.row(n);
-      const Two factor = Two::all(signs[c] * residuals_[n]);
-      for (Index a = 0; a < c; a += 2) (Two::load(signs + a) * factor).store(scaled + a);
+      const auto residual = TwoEntries::all(residuals_[n]);
+      for (Index a = 0; a < size; a += 2)
+        (residual * TwoEntries::load(pool_signs_.row(n) + a)).store(scaled.row(n) + a);
     }
-    math::CrossProducts products(c, c, math::Cells::upper_triangle);
-    products.add(pool_signs_, scratch, targets_.size());
-    return products;
+    math::PaddedTable products(AddTripleProducts::row_of(size, 0), size);
+    simd::dispatch(simd::widest_simd(), AddTripleProducts{.terms = terms_, .scaled = scaled, .out = products});
+
+    List<Candidate> candidates(size * (size - 1) * (size - 2) / 6);
+    Candidate* next = candidates.data();
+    for (Index c = 2; c < size; ++c) {
+      for (Index b = 1; b < c; ++b) {
+        const double* const row = products.row(AddTripleProducts::row_of(c, b));
+        for (Index a = 0; a < b; ++a) *next++ = {.places = {c, b, a}, .product = row[a]};
+      }
+    }
+    return candidates;
   }
 
-  const CoalitionPairs<>& pairs_;
   List<double> targets_;
   List<Index> pool_;
   math::PaddedTable pool_signs_;  // One row for each pair, and one column for each player of the pool.
-  Index words_;                   // The length of a term.
 
-  List<List<std::uint64_t>> terms_;  // The pool's players, and then the triples.
-  List<double> moments_;             // Each term's product with the targets.
-  List<List<double>> gram_;          // Each term's products with the terms up to itself.
+  List<TermBits> terms_;     // The pool's players, and then the triples.
+  List<double> moments_;     // Each term's product with the targets.
+  List<List<double>> gram_;  // Each term's products with the terms up to itself.
   List<Triple> triples_;
   List<double> residuals_;
   double residual_variance_ = 0;

@@ -23,24 +23,31 @@ class PaddedTable {
   PaddedTable(Index rows, Index cols)
       : rows_(rows),
         cols_(cols),
-        stride_(round_up(cols, widest_tile) + row_offset),
-        values_(round_up(rows, tile_rows) * stride_, 0.0) {}
+        stride_(round_up(cols, widest_tile) + cache_line),
+        values_(round_up(rows, tile_rows) * stride_ + cache_line),
+        start_(doubles_to_cache_line(values_.data())) {}
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
   [[nodiscard]] Index stride() const { return stride_; }
-  [[nodiscard]] double* row(Index row) { return values_.data() + row * stride_; }
-  [[nodiscard]] const double* row(Index row) const { return values_.data() + row * stride_; }
+  [[nodiscard]] double* row(Index row) { return values_.data() + start_ + row * stride_; }
+  [[nodiscard]] const double* row(Index row) const { return values_.data() + start_ + row * stride_; }
   [[nodiscard]] double operator()(Index i, Index j) const { return row(i)[j]; }
 
  private:
-  /// One cache line of doubles more keeps the stride from being a power of two, at which rows collide in the cache.
-  static constexpr Index row_offset = 8;
+  /// In doubles. One more in each row keeps the stride from being a power of two, at which rows collide in the cache.
+  static constexpr Index cache_line = 8;
+
+  [[nodiscard]] static Index doubles_to_cache_line(const double* from) {
+    const auto past_line = static_cast<Index>(std::bit_cast<std::uintptr_t>(from) / sizeof(double) % cache_line);
+    return cache_line - past_line;
+  }
 
   Index rows_;
   Index cols_;
   Index stride_;
   List<double> values_;
+  Index start_;  // The rows start on cache lines, so that no pack straddles two. In a copy they may not.
 };
 
 /// Adds `sign` times A'B, over `count` rows of both, to the tile of `sums`. `a` and `b` point at the columns that give

@@ -16,6 +16,7 @@
 //   sorting.hpp         a stable sort by the digits of doubles
 //   ranking_impl.hpp    `limpid::largest`, on top of that sort
 //   ranker.hpp          ranks many values among one sorted list
+//   vectors.hpp         dot products and multiples of long lists
 //   cross_products.hpp  the padded table, and products of such tables in SIMD kernels
 //   cholesky.hpp        factorises a padded table, and solves with the factor
 //   least_squares.hpp   ridge regression and forward selection, from cross products
@@ -45,14 +46,18 @@ namespace limpid::detail::math {
   return std::copysign(static_cast<double>(static_cast<std::int64_t>(std::abs(x) + under_half)), x);
 }
 
+/// Returns the root mean square of the values' distances from `centre`.
+[[nodiscard]] inline double deviation_from(double centre, const List<double>& values) {
+  double squares = 0;
+  for (const double value : values) squares += square(value - centre);
+  return std::sqrt(squares / static_cast<double>(values.size()));
+}
+
 /// Returns the SD of the values themselves, so it divides by their number. It is exactly 0 if they are all equal, or if
 /// there are none.
 [[nodiscard]] inline double standard_deviation(const List<double>& values) {
   if (std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) == values.end()) return 0;
-  const double centre = mean(values);
-  double squares = 0;
-  for (const double value : values) squares += square(value - centre);
-  return std::sqrt(squares / static_cast<double>(values.size()));
+  return deviation_from(mean(values), values);
 }
 
 /// Returns the list without its missing and infinite values.
