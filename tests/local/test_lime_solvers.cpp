@@ -1,6 +1,7 @@
 // LIME's kernels against plain loops, and its two solvers against each other.
 #include <limpid/detail/lime/direct_solver.hpp>
 #include <limpid/detail/lime/iterative_solver.hpp>
+#include <limpid/detail/lime/regressor.hpp>
 #include <limpid/detail/lime/strata.hpp>
 
 #include "support/numbers.hpp"
@@ -69,6 +70,15 @@ TEST_CASE("LIME's controls have no mean, and are the same on every instruction s
     CHECK_THAT(sum / count, WithinAbs(0, is_hinge ? 1e-12 : 0.02));
     CHECK(gap < 1e-14);
   }
+}
+
+TEST_CASE("Even picks are the single picks at the middles of their strata", "[local]") {
+  limpid::Random random(5, "picks");
+  lime_engine::Choices choices;
+  for (int level = 0; level < 40; ++level) choices.add({.value = random.normal(), .share = random.uniform() / 40});
+  const Index count = GENERATE(1, 7, 300);
+  const List<double> picked = choices.pick_evenly(count);
+  for (Index i = 0; i < count; ++i) CHECK(picked[i] == choices.pick(limpid::detail::math::ratio(2 * i + 1, 2 * count)));
 }
 
 TEST_CASE("Columns become rows on every instruction set, whatever their gaps", "[local]") {

@@ -30,14 +30,19 @@ template <class IsWanted>
 [[nodiscard]] List<Run> runs_of(const List<double>& ordered, const IsWanted& is_wanted) {
   constexpr Index kept_at_ends = 32;  // The rules look no further in than this many distinct values.
   Index tail = ordered.size();        // The last `kept_at_ends` distinct values start here.
-  for (Index kept = 0; kept < kept_at_ends && tail > 0; ++kept) tail = math::count_below(ordered, ordered[tail - 1]);
+  for (Index kept = 0; kept < kept_at_ends && tail > 0; --tail) {
+    kept += static_cast<Index>(tail == 1 || ordered[tail - 2] != ordered[tail - 1]);
+  }
 
   List<Run> runs;
+  runs.reserve(2 * kept_at_ends);
   for (Index first = 0, end = 0; first < ordered.size(); first = end) {
     const double value = ordered[first];
     while (end < ordered.size() && ordered[end] == value) ++end;
     const bool is_near_an_end = runs.size() < kept_at_ends || first >= tail;
-    if (end - first > 1 || is_near_an_end || is_wanted(value)) runs.push_back({.value = value, .count = end - first});
+    if (end - first > 1 || is_near_an_end || is_wanted(value)) {
+      runs.emplace_back() = {.value = value, .count = end - first};
+    }
   }
   return runs;
 }
@@ -104,6 +109,8 @@ LIMPID_DEFERRED
 
   List<double> gaps;
   List<double> counts;
+  gaps.reserve(neighbours);
+  counts.reserve(neighbours);
   for (Index i = outer; i < std::min(outer + neighbours, end.size() - 1); ++i) {
     gaps.push_back(end.distance(i, i + 1));
     counts.push_back(static_cast<double>(end[i].count));

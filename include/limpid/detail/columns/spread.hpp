@@ -50,7 +50,7 @@ LIMPID_DEFERRED
   if (ordered.empty()) return spread;
   spread.share = math::ratio(ordered.size(), rows);
   spread.mean = math::mean(ordered);
-  spread.sd = math::standard_deviation(ordered);
+  spread.sd = ordered.front() == ordered.back() ? 0 : math::deviation_from(spread.mean, ordered);
   spread.median = math::quantile(ordered, 0.5);
   spread.is_whole = math::are_whole(ordered);
 

@@ -45,7 +45,8 @@ class ColumnConstraints {
                   .spread = scale.spread,
                   .median = scale.median};
     const bool has_markers = contents.markers.of_feature || contents.markers.of_model;
-    if (!variable.is_one_hot && (has_markers || !contents.specials.empty())) domain.holding = &holding;
+    const bool has_codes_for_unknown = holding.amounts.size() < contents.specials.size();
+    if (!variable.is_one_hot && (has_markers || has_codes_for_unknown)) domain.holding = &holding;
     for (const Index j : variable.columns) {
       require_valid(j);
       refuse_unused_members(j, variable, is_derived);

@@ -46,8 +46,8 @@ struct Domain {
   /// Returns the permitted value that is closest to `value`. A category that is not permitted becomes the origin.
   [[nodiscard]] double nearest(double value) const {
     if (!may_move) return origin;
-    if (may_stay && !is_changed(value)) return origin;
     if (is_plain_within_bounds(value)) return value;
+    if (may_stay && !is_changed(value)) return origin;
     if (is_special(value)) return value;
     if (!is_on_scale(value)) {
       if (std::find(choices.begin(), choices.end(), value) != choices.end()) return value;
@@ -71,11 +71,12 @@ struct Domain {
   /// Returns the distance between two values, in spreads and without the weight. Another category counts 1. So does
   /// entering or leaving the scale, on top of the distance from the median on it.
   [[nodiscard]] double distance(double a, double b) const {
-    if (is_same_value(a, b)) return 0;
-    if (is_categorical) return 1;
+    if (is_categorical) return is_same_value(a, b) ? 0 : 1;
     const bool has_a = is_on_scale(a);
     const bool has_b = is_on_scale(b);
+    // Equal values need no test here, which a column of many zeros would have mispredicted.
     if (has_a && has_b) return std::abs(a - b) / spread;
+    if (is_same_value(a, b)) return 0;
     if (has_a) return 1 + std::abs(a - median) / spread;
     if (has_b) return 1 + std::abs(b - median) / spread;
     return 1;
@@ -84,11 +85,11 @@ struct Domain {
   [[nodiscard]] double distance_from_origin(double value) const { return distance(origin, value); }
 
  private:
-  /// Returns whether the variable is a number without steps or special values, whose bounds permit the value. Nearly
-  /// every value of a background row is such a one.
+  /// Returns whether the variable is a number without steps or values off its scale, whose bounds permit the value.
+  /// Nearly every value of a background row is such a one.
   [[nodiscard]] bool is_plain_within_bounds(double value) const {
     const bool is_plain = holding == nullptr && step == 0 && choices.empty();
-    return is_plain && value > lower && value < upper;
+    return is_plain && value >= lower && value <= upper && std::isfinite(value);
   }
 
   [[nodiscard]] double nearest_in_bounds(double value) const {

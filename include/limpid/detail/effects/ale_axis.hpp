@@ -143,6 +143,10 @@ class AleAxis {
   [[nodiscard]] bool is_categorical() const { return contents_.is_categorical(); }
   [[nodiscard]] const List<double>& edges() const { return edges_; }
 
+  [[nodiscard]] Index rows_without_place() const {
+    return std::count_if(positions_.begin(), positions_.end(), [](double position) { return std::isnan(position); });
+  }
+
   /// Returns the rows without a value that the model is known to take.
   [[nodiscard]] const List<Index>& missing_rows() const { return missing_rows_; }
 
@@ -158,10 +162,11 @@ class AleAxis {
 
   /// Returns the row's bin, or 0 for a row without a place. A row on an edge is in the bin below, if there is one.
   [[nodiscard]] Index bin(Index row) const {
-    if (!(positions_[row] > 0)) return 0;
+    // Many rows may lie on the first edge, in any order, so that must not be a branch.
+    if (!has(row)) return 0;
     const auto edge_at_or_below = static_cast<Index>(positions_[row]);
-    const bool is_on_edge = static_cast<double>(edge_at_or_below) == positions_[row];
-    return edge_at_or_below - static_cast<Index>(is_on_edge);
+    const bool is_on_edge = static_cast<double>(edge_at_or_below) >= positions_[row];
+    return std::max<Index>(0, edge_at_or_below - static_cast<Index>(is_on_edge));
   }
 
   /// Returns how far the row is from its bin's lower edge, at 0, to its upper one, at 1.

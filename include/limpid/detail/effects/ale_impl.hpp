@@ -10,14 +10,6 @@ namespace limpid::detail::effects {
 
 inline constexpr Index no_bin = -1;
 
-/// Returns, for each row, the bin that it lies in, or `no_bin`.
-LIMPID_DEFERRED
-[[nodiscard]] List<Index> own_bins(const AleAxis<>& axis, Index rows) {
-  List<Index> bins(rows);
-  for (Index row = 0; row < rows; ++row) bins[row] = axis.has(row) ? axis.bin(row) : no_bin;
-  return bins;
-}
-
 /// A level lies on an edge, so its rows also speak for the step above it. This returns that bin for each row, or
 /// `no_bin` at the last level and at the first, whose own bin is already the one above.
 LIMPID_DEFERRED
@@ -43,12 +35,20 @@ class AleMeter {
  public:
   /// All three must outlive it.
   AleMeter(const call::ModelCalls<>& model, const CountedRows<>& rows, const AleAxis<>& axis)
-      : model_(model), rows_(rows), axis_(axis), edge_weights_(axis.edges().size(), 0.0) {
+      : model_(model),
+        rows_(rows),
+        axis_(axis),
+        own_bins_(row_count(), no_bin),
+        edge_weights_(axis.edges().size(), 0.0) {
     if (axis.bins() == 0) return;
-    for (Index row = 0; row < row_count(); ++row) {
+    for (Index row = 0; row < own_bins_.size(); ++row) {
       if (!axis.has(row)) continue;
-      edge_weights_[axis.bin(row)] += rows.weight(row) * (1 - axis.part(row));
-      edge_weights_[axis.bin(row) + 1] += rows.weight(row) * axis.part(row);
+      const Index bin = axis.bin(row);
+      const double part = axis.part(row);
+      const double weight = rows.weight(row);
+      own_bins_[row] = bin;
+      edge_weights_[bin] += weight * (1 - part);
+      edge_weights_[bin + 1] += weight * part;
     }
   }
 
@@ -59,7 +59,7 @@ class AleMeter {
     crossings.weights.assign(axis_.bins(), 0.0);
     crossings.counts.assign(axis_.bins(), 0);
     const double own_share = axis_.is_categorical() ? 0.5 : 1;
-    cross(own_bins(axis_, row_count()), crossings, stage(execution, 0, own_share));
+    cross(own_bins_, crossings, stage(execution, 0, own_share));
     if (axis_.is_categorical()) cross(bins_above(axis_, row_count()), crossings, stage(execution, own_share, 1));
 
     for (Index bin = 0; bin < axis_.bins(); ++bin) {
@@ -151,6 +151,7 @@ class AleMeter {
   const call::ModelCalls<>& model_;
   const CountedRows<>& rows_;
   const AleAxis<>& axis_;
+  List<Index> own_bins_;       // The bin that each row lies in, or `no_bin`.
   List<double> edge_weights_;  // Each row's weight is shared between its bin's edges, by how near it is to them.
 };
 
@@ -170,7 +171,7 @@ AleCurve ale(const ModelRef& model, const DataView& data, const FeatureKey& feat
   curve.apart = points_apart(axis.edges(), axis.contents());
   curve.effects = zero_matrix(axis.edges().size(), calls.outputs());
   curve.players = Players({axis.variable().player()}, calls.schema());
-  for (Index row = 0; row < rows.data().rows(); ++row) curve.missing_rows += static_cast<Index>(!axis.has(row));
+  curve.missing_rows = axis.rows_without_place();
 
   const AleMeter<> meter(calls, rows, axis);
   if (axis.bins() > 0) meter.measure_bins(curve, options.execution);

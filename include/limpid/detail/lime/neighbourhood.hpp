@@ -30,6 +30,11 @@ struct SparseValues {
 
   [[nodiscard]] Index size() const { return samples.size(); }
 
+  void reserve(Index count) {
+    samples.reserve(count);
+    values.reserve(count);
+  }
+
   void add(Index sample, double value) {
     samples.push_back(static_cast<std::int32_t>(sample));
     values.push_back(value);

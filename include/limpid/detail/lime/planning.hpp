@@ -13,8 +13,9 @@ LIMPID_DEFERRED
     levels = contents.levels();
   } else {
     const columns::Spread& spread = contents.spread();
+    levels.reserve(spread.values.size() + contents.specials.size() + 1);
     for (const double value : spread.values) {
-      if (levels.empty() || levels.back().value != value) levels.push_back({.value = value});
+      if (levels.empty() || levels.back().value != value) levels.emplace_back().value = value;
       levels.back().share += spread.share / static_cast<double>(spread.values.size());
     }
     for (const columns::Special& special : contents.specials) levels.push_back({special.value, special.share});
@@ -108,6 +109,7 @@ class ColumnPlanner {
   /// Returns the column's values, with those on its scale moved within the schema's bounds and onto its steps.
   [[nodiscard]] List<columns::Level> allowed_values() const {
     List<columns::Level> levels = all_values(contents_);
+    if (declared_.is_free()) return levels;
     for (columns::Level& level : levels) {
       if (!contents_.is_on_scale(level.value)) continue;
       constexpr double rounding = 1e-6;  // In steps. A value that only a float's rounding takes off them stays.
@@ -130,21 +132,27 @@ class ColumnPlanner {
   /// Returns false, and changes nothing, if the values on the scale have no SD by which to measure a slope.
   [[nodiscard]] bool plan_levels() {
     const List<columns::Level> levels = allowed_values();
-    Choices on_scale;
     Choices others;
+    others.reserve(levels.size());
+    double own_share = 0;
+    List<columns::Level> off_scale;
     for (const columns::Level& level : levels) {
-      if (!contents_.is_on_scale(level.value)) continue;
-      on_scale.add(level);
-      if (level.value != own_) others.add(level);
+      if (!contents_.is_on_scale(level.value)) {
+        off_scale.push_back(level);
+      } else if (level.value == own_) {
+        own_share += level.share;
+      } else {
+        others.add(level);
+      }
     }
-    if (others.empty() || on_scale.sd() == 0) return false;
+    if (others.empty()) return false;
+    const double sd = others.sd_with({.value = own_, .share = own_share});
+    if (sd == 0) return false;
     regressor_.treatment = Treatment::levels;
-    regressor_.sd = on_scale.sd();
+    regressor_.sd = sd;
     regressor_.leaves_along_scale = others.values.size() > 1;
     regressor_.exits.push_back(std::move(others));
-    for (const columns::Level& level : levels) {
-      if (!contents_.is_on_scale(level.value)) add_exit(level);
-    }
+    for (const columns::Level& level : off_scale) add_exit(level);
     return true;
   }
 

@@ -22,6 +22,11 @@ struct Choices {
   [[nodiscard]] double share() const { return empty() ? 0 : running_shares.back(); }
   [[nodiscard]] double share_of(Index i) const { return running_shares[i] - (i > 0 ? running_shares[i - 1] : 0); }
 
+  void reserve(Index count) {
+    values.reserve(count);
+    running_shares.reserve(count);
+  }
+
   void add(const columns::Level& level) {
     if (level.share <= 0) return;
     running_shares.push_back(share() + level.share);
@@ -30,22 +35,39 @@ struct Choices {
 
   /// Returns the mean of the values less `origin`.
   [[nodiscard]] double mean_from(double origin) const {
-    double mean = 0;
-    for (Index i = 0; i < values.size(); ++i) mean += share_of(i) / share() * (values[i] - origin);
-    return mean;
+    double sum = 0;
+    for (Index i = 0; i < values.size(); ++i) sum += share_of(i) * (values[i] - origin);
+    return sum / share();
   }
 
-  [[nodiscard]] double sd() const {
+  /// Returns the SD of the values together with one more level.
+  [[nodiscard]] double sd_with(const columns::Level& level) const {
     // Distances are taken from the first value, so that equal values give exactly 0.
-    const double mean = mean_from(values[0]);
-    double variance = 0;
-    for (Index i = 0; i < values.size(); ++i) variance += share_of(i) * math::square(values[i] - values[0] - mean);
-    return std::sqrt(variance / share());
+    const double origin = values[0];
+    const double total = share() + level.share;
+    const double mean = (share() * mean_from(origin) + level.share * (level.value - origin)) / total;
+    double squares = level.share * math::square(level.value - origin - mean);
+    for (Index i = 0; i < values.size(); ++i) squares += share_of(i) * math::square(values[i] - origin - mean);
+    return std::sqrt(squares / total);
   }
+
+  [[nodiscard]] double sd() const { return sd_with({.value = values[0], .share = 0}); }
 
   /// `uniform` lies between 0 and 1.
   [[nodiscard]] double pick(double uniform) const {
     return values[std::min(values.size() - 1, math::count_below(running_shares, uniform * share()))];
+  }
+
+  /// Returns what `pick` gives at the middle of each of `count` equal strata, in one pass and without its searches.
+  [[nodiscard]] List<double> pick_evenly(Index count) const {
+    List<double> picked(count);
+    Index at = 0;
+    for (Index i = 0; i < count; ++i) {
+      const double reached = math::ratio(2 * i + 1, 2 * count) * share();
+      while (at + 1 < values.size() && running_shares[at] < reached) ++at;
+      picked[i] = values[at];
+    }
+    return picked;
   }
 };
 

@@ -137,6 +137,18 @@ class TableSampler {
     return starts;
   }
 
+  /// Returns the samples whose strata lie below `end`. The strata are in random order, so no branch depends on them.
+  [[nodiscard]] List<std::int32_t> samples_below(const Index* strata, Index end) const {
+    List<std::int32_t> samples(count());
+    Index found = 0;
+    for (std::int32_t n = 0; n < samples.size(); ++n) {
+      samples[found] = n;
+      found += static_cast<Index>(strata[n] < end);
+    }
+    samples.resize(found);
+    return samples;
+  }
+
   /// Sends samples through the exits. It notes their values in `draws`, and returns them again for each exit.
   [[nodiscard]] List<SparseValues> draw_exits(const Regressor& regressor, Draws& draws) {
     List<SparseValues> taken(regressor.exits.size());
@@ -144,16 +156,22 @@ class TableSampler {
     const List<Index> starts = exit_starts(regressor);
     const Index* const strata = strata_.next();
     const double log_weight = style_.is_even ? 0 : log_weight_of_leaving();
-    for (Index n = 0; n < count(); ++n) {
+    List<List<double>> picked;
+    for (Index e = 0; e < taken.size(); ++e) {
+      picked.push_back(regressor.exits[e].pick_evenly(starts[e + 1] - starts[e]));
+      taken[e].reserve(picked[e].size());
+    }
+    // Within a quartile, the samples that stay are drawn anew too.
+    const List<std::int32_t> replaced = samples_below(strata, regressor.inside.empty() ? starts.back() : count());
+    draws.replaced.reserve(replaced.size());
+    for (const Index n : replaced) {
       if (strata[n] >= starts.back()) {
-        if (regressor.inside.empty()) continue;
         draws.replaced.add(n, redraw_within_quartile(regressor, regressor.inside.pick(random_.uniform())));
         continue;
       }
       Index e = 0;
       while (strata[n] >= starts[e + 1]) ++e;
-      const double uniform = math::ratio(2 * (strata[n] - starts[e]) + 1, 2 * (starts[e + 1] - starts[e]));
-      const double value = regressor.exits[e].pick(uniform);
+      const double value = picked[e][strata[n] - starts[e]];
       taken[e].add(n, value);
       draws.replaced.add(n, redraw_within_quartile(regressor, value));
       samples_.log_weights[n] += log_weight;
@@ -235,7 +253,8 @@ class TableSampler {
 
     Term& term = samples_.terms.emplace_back();
     term.dense = draws.offsets;
-    for (const Index n : draws.replaced.samples) term.sparse.add(n, -offsets[n]);
+    term.sparse = draws.replaced;
+    for (Index i = 0; i < term.sparse.size(); ++i) term.sparse.values[i] = -offsets[term.sparse.samples[i]];
     term.reference = (1 - regressor.leaving_share()) * to_median;
     term.is_even_spread = style_.is_even;
     if (style_.is_even) return;
