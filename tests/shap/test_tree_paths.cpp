@@ -279,6 +279,7 @@ TEST_CASE("A small batch equals its single rows, whatever the threads and the ea
   const limpid::TreeShap kept = fresh();
   Matrix singles(data.rows(), 20);
   for (Index row = 0; row < data.rows(); ++row) kept.explain_row(data.row(row), {&singles(row, 0), 20});
+  if (!is_interventional) CHECK(same(kept.explain(data.topRows(5)).values, singles.topRows(5)));
   for (const Index rows : {2, 9, 100, 17, 33}) {
     CAPTURE(is_interventional, rows);
     const Matrix values = kept.explain(data.topRows(rows)).values;

@@ -80,7 +80,9 @@ class Plan {
   [[nodiscard]] Index block_rows() const {
     constexpr Index cached_sums = Index{1} << 15;  // 256 KB, half of a usual L2 cache.
     constexpr Index fewest_rows = 256;
-    if (workload_.single_rows) return lists_.lists().empty() ? 1 : Block::row_multiple;  // Only edges gain from more.
+    constexpr double slow_row_seconds = 1e-4;  // Such rows gain more from going to different threads.
+    if (workload_.single_rows && !lists_.lists().empty()) return Block::row_multiple;
+    if (workload_.single_rows) return seconds_per_row() < slow_row_seconds ? rows_together : 1;
     if (pieces_.pieces.empty()) return has_only_splits() ? 1 : Block::row_multiple;
     const Index rows = round_up(cached_sums / columns_.size(), Block::row_multiple);
     return std::clamp(rows, fewest_rows, trees::RowCoder<>::max_rows);
@@ -245,17 +247,14 @@ class Plan {
   [[nodiscard]] Index stride_for(Index rows) const {
     // Without this many more doubles, columns a whole number of pages apart would collide in the cache.
     constexpr Index one_cache_line = 8;
-    return (workload_.single_rows || has_only_splits()) && rows == 1
-               ? 1
-               : round_up(rows, Block::row_multiple) + one_cache_line;
+    const bool is_row_by_row = workload_.single_rows || has_only_splits();
+    if (is_row_by_row && (rows == 1 || lists_.lists().empty())) return rows;
+    return round_up(rows, Block::row_multiple) + one_cache_line;
   }
 
   void look_up(const Block& block, PlanScratch& scratch) const {
     if (!workload_.single_rows) return look_up_batch(pieces_, tables_.data(), block, workload_.simd, scratch.look_up);
-    for (Index row = 0; row < block.rows.rows(); ++row) {
-      row_look_up_.add(pieces_, tables_.data(), block.rows.slice(row, 1), block.sums + row, block.stride,
-                       workload_.simd, scratch.row_look_up);
-    }
+    row_look_up_.add(pieces_, tables_.data(), block, workload_.simd, scratch.row_look_up);
   }
 
   void follow_splits(const Block& block, RowPassScratch& scratch) const {

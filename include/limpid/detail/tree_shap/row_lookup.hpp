@@ -6,7 +6,8 @@
 //
 // Each such byte has a *chain*: all the steps that set its bits, those of the piece's ancestors included, so that no
 // byte waits for another. A *gang* is 32 chains that advance together, one *rung* at a time. It has its own copy of the
-// codes that it tests, which is short enough for shuffles however many features the model has.
+// codes that it tests, which is short enough for shuffles however many features the model has. Where the model has
+// few, all gangs share one copy.
 //
 // So that a long path is not repeated for every piece on it, a chain starts afresh after a number of steps. The bits of
 // the part before are then *joined* to it afterwards.
@@ -14,6 +15,9 @@
 // Neighbouring pieces have the same ancestors, so their lines start with the same columns. Those lanes are *carried*
 // from line to line in a register, and only the last of a run is *credited* to its column. That halves the additions.
 namespace limpid::detail::tree_shap {
+
+/// This many rows share each strip and each credit, and wait for their lines together.
+inline constexpr Index rows_together = 2;
 
 struct RowLookUpScratch {
   simd::Scratch<std::uint8_t> bytes;
@@ -51,37 +55,26 @@ class RowLookUp {
     strips_.resize(strips_.size() + lines_ahead);
   }
 
-  /// Adds the row's values to `sums`, whose columns lie `stride` apart.
-  void add(const Pieces<>& all, const double* tables, const DataView& row, double* sums, Index stride, simd::Simd simd,
+  /// Adds the values of the block's rows to its sums. A row gets the same bits alone and beside another.
+  void add(const Pieces<>& all, const double* tables, const Block& block, simd::Simd simd,
            RowLookUpScratch& scratch) const {
-    std::uint8_t* const codes = scratch.bytes.reserve(all.coder.columns() + sources_.size() + gangs_.size() * lanes);
-    std::uint8_t* const copies = codes + all.coder.columns();
-    std::uint8_t* const patterns = copies + sources_.size();
-    all.coder.encode(row, codes, 1);
-    std::uint8_t* copy = copies;
-    for (const std::int32_t source : sources_) *copy++ = codes[source];
-    simd::dispatch(std::min(simd, simd::Simd::avx2), FormPatterns{.self = *this, .codes = copies, .out = patterns});
-    for (const Join& join : joins_) patterns[join.chain] |= patterns[join.earlier];
-
-    double* const partial = scratch.sums.zeros(columns_ * sets_);
-    double* const carried = scratch.carried.reserve(lines_per_stretch * width_);
-    simd::dispatch(
-        simd, AddLines{.self = *this, .tables = tables, .patterns = patterns, .carried = carried, .partial = partial});
-    for (Index column = discard_column + 1; column < columns_; ++column) {
-      double sum = 0;
-      for (Index set = 0; set < sets_; ++set) sum += partial[column * sets_ + set];
-      sums[column * stride] += sum;
+    Index first = 0;
+    for (; first + rows_together <= block.rows.rows(); first += rows_together) {
+      add_rows<rows_together>(all, tables, block, first, simd, scratch);
     }
+    for (; first < block.rows.rows(); ++first) add_rows<1>(all, tables, block, first, simd, scratch);
   }
 
  private:
   static constexpr Index lanes = 32;  // They fill an AVX2 register. Wider shuffles would need more banks for each.
-  static constexpr Index most_gang_codes = 256;  // A byte must number them.
-  static constexpr Index longest_chain = 16;     // A gang takes as long as its longest, and few need a join with this.
+  static constexpr Index most_gang_codes = 256;   // A byte must number them.
+  static constexpr Index most_shared_codes = 64;  // More banks would cost a gang more than its own copy does.
+  static constexpr Index longest_chain = 16;      // A gang takes as long as its longest, and few need a join with this.
   static constexpr std::uint32_t empty_chain = 0;
   static constexpr Index most_width = doubles_in(simd::Simd::avx512);
   static constexpr Index lines_per_stretch = 32;  // Crediting these takes about as long as fetching the next.
   static constexpr Index lines_ahead = 32;        // More hide more of the wait, until the CPU can track no more loads.
+  static constexpr Index most_carried = lines_per_stretch * most_width;
   static_assert(longest_chain <= most_gang_codes, "any chain must fit an empty gang");
 
   /// One step of each chain of a gang, with the members of `PatternStep`. A lane of zeros sets no bit.
@@ -126,16 +119,30 @@ class RowLookUp {
     std::uint32_t to;    // A partial sum.
   };
 
-  struct AddLines {
+  struct LineJob {
     const RowLookUp& self;
     const double* tables;
-    const std::uint8_t* patterns;
+    const std::uint8_t* patterns;  // They come row after row, and so does the next.
     double* carried;
-    double* partial;
+    double* partial;  // The rows' sums lie side by side.
+
+    /// Returns a row's line in a strip, and starts to fetch it.
+    [[nodiscard]] LIMPID_INLINE const double* ask_for(const Strip& strip, const std::uint8_t* own, Index width) const {
+      const double* const line = tables + strip.start + (own[strip.low] + (own[strip.high] << plane_bits)) * width;
+      simd::prefetch(line, 0);
+      return line;
+    }
+  };
+
+  template <std::size_t Rows>
+  struct AddLines {
+    const LineJob& shared;
 
     template <std::size_t Bytes>
     LIMPID_INLINE void run() const {
       using P = simd::Doubles<Bytes>;
+      const LineJob job = shared;  // The compiler need not load a local copy again after each store.
+      const RowLookUp& self = job.self;
       assert(P::size == self.width_ && "a line is one register");
       static constexpr std::array<double, 2 * most_width> ones_then_zeros{1, 1, 1, 1, 1, 1, 1, 1};
       const double* const zeros = ones_then_zeros.data() + most_width;
@@ -143,30 +150,38 @@ class RowLookUp {
       const Credit* credit = self.credits_.data();
       const Strip* const strips = self.strips_.data();
       const Index count = self.strips_.size() - lines_ahead;
-      std::array<const double*, lines_ahead> asked;  // Each line is found while earlier ones are on their way.
-      for (std::size_t i = 0; i < asked.size(); ++i) asked[i] = ask_for(strips[i], P::size);
-      P carry = P::zero();
+      std::array<const std::uint8_t*, Rows> patterns;
+      std::array<P, Rows> carry;
+      std::array<std::array<const double*, lines_ahead>, Rows> asked;  // Lines are found while others are on their way.
+      LIMPID_UNROLL
+      for (std::size_t row = 0; row < Rows; ++row) {
+        patterns[row] = job.patterns + static_cast<Index>(row) * self.chains();
+        carry[row] = P::zero();
+        for (std::size_t i = 0; i < lines_ahead; ++i) asked[row][i] = job.ask_for(strips[i], patterns[row], P::size);
+      }
       Index line = 0;
       for (const Index credits_end : self.stretch_ends_) {
         const Index last = std::min(line + lines_per_stretch, count);
-        for (double* out = carried; line < last; ++line, out += P::size) {
-          const double*& place = asked[static_cast<std::size_t>(line) % asked.size()];
-          carry = multiply_add(carry, P::load(zeros - carried_lanes[line]), P::load(place));
-          carry.store(out);
-          place = ask_for(strips[line + lines_ahead], P::size);
+        for (double* out = job.carried; line < last; ++line, out += P::size) {
+          const Strip ahead = strips[line + lines_ahead];
+          const P is_carried = P::load(zeros - carried_lanes[line]);
+          LIMPID_UNROLL
+          for (std::size_t row = 0; row < Rows; ++row) {
+            const double*& place = asked[row][static_cast<std::size_t>(line) % lines_ahead];
+            carry[row] = multiply_add(carry[row], is_carried, P::load(place));
+            carry[row].store(out + row * most_carried);
+            place = job.ask_for(ahead, patterns[row], P::size);
+          }
         }
         for (const Credit* const end = self.credits_.data() + credits_end; credit != end; ++credit) {
-          partial[credit->to] += carried[credit->from];
+          std::array<double, Rows> gains;
+          LIMPID_UNROLL
+          for (std::size_t row = 0; row < Rows; ++row) gains[row] = job.carried[credit->from + row * most_carried];
+          double* const sums = job.partial + credit->to * Rows;
+          LIMPID_UNROLL
+          for (std::size_t row = 0; row < Rows; ++row) sums[row] += gains[row];
         }
       }
-    }
-
-    /// Returns the row's line in a strip, and starts to fetch it.
-    [[nodiscard]] LIMPID_INLINE const double* ask_for(const Strip& strip, Index width) const {
-      const double* const line =
-          tables + strip.start + (patterns[strip.low] + (patterns[strip.high] << plane_bits)) * width;
-      simd::prefetch(line, 0);
-      return line;
     }
   };
 
@@ -198,6 +213,44 @@ class RowLookUp {
     }
   };
 
+  [[nodiscard]] Index chains() const { return gangs_.size() * lanes; }
+
+  template <Index Rows>
+  void add_rows(const Pieces<>& all, const double* tables, const Block& block, Index first, simd::Simd simd,
+                RowLookUpScratch& scratch) const {
+    const LineJob job{.self = *this,
+                      .tables = tables,
+                      .patterns = form_patterns<Rows>(all, block.rows.slice(first, Rows), simd, scratch),
+                      .carried = scratch.carried.reserve(Rows * most_carried),
+                      .partial = scratch.sums.zeros(columns_ * sets_ * Rows)};
+    simd::dispatch(simd, AddLines<std::size_t{Rows}>{job});
+    for (Index row = 0; row < Rows; ++row) {
+      for (Index column = discard_column + 1; column < columns_; ++column) {
+        double sum = 0;
+        for (Index set = 0; set < sets_; ++set) sum += job.partial[(column * sets_ + set) * Rows + row];
+        block.sums[column * block.stride + first + row] += sum;
+      }
+    }
+  }
+
+  /// Returns the byte of every chain, row after row.
+  template <Index Rows>
+  [[nodiscard]] const std::uint8_t* form_patterns(const Pieces<>& all, const DataView& rows, simd::Simd simd,
+                                                  RowLookUpScratch& scratch) const {
+    std::uint8_t* const codes = scratch.bytes.reserve((all.coder.columns() + chains()) * Rows + sources_.size());
+    std::uint8_t* const copies = codes + all.coder.columns() * Rows;
+    std::uint8_t* const patterns = copies + sources_.size();
+    all.coder.encode(rows, codes, Rows);
+    for (Index row = 0; row < Rows; ++row) {
+      std::uint8_t* copy = copies;
+      for (const std::int32_t source : sources_) *copy++ = codes[source * Rows + row];
+      std::uint8_t* const own = patterns + row * chains();
+      simd::dispatch(std::min(simd, simd::Simd::avx2), FormPatterns{.self = *this, .codes = copies, .out = own});
+      for (const Join& join : joins_) own[join.chain] |= own[join.earlier];
+    }
+    return patterns;
+  }
+
   /// Makes the last gang's codes end with a whole bank.
   void pad_sources() { sources_.resize(round_up(sources_.size(), simd::bank_bytes)); }
 
@@ -205,8 +258,12 @@ class RowLookUp {
   std::uint32_t add_chain(const Pieces<>& all, const List<Tail>& tails, Index tail) {
     const Index steps = tails[tail].steps;
     if (gangs_.empty() || gangs_.back().chains == lanes || gangs_.back().codes + steps > most_gang_codes) {
-      pad_sources();
-      gangs_.push_back({.first_rung = rungs_.size(), .first_code = sources_.size()});
+      if (all.coder.columns() <= most_shared_codes) {
+        gangs_.push_back({.first_rung = rungs_.size(), .codes = sources_.size()});
+      } else {
+        pad_sources();
+        gangs_.push_back({.first_rung = rungs_.size(), .first_code = sources_.size()});
+      }
     }
     Gang& gang = gangs_.back();
     const Index lane = gang.chains++;
