@@ -75,8 +75,8 @@ class Predictor {
   void row_margins(const DataView& row, double* out) const {
     std::fill_n(out, outputs(), 0.0);
     Walks<> walks;
-    for (Index first = 0; first < parts_.trees.size(); first += max_walks) {
-      const Index count = std::min(max_walks, parts_.trees.size() - first);
+    for (Index first = 0; first < parts_.trees.size(); first += trees_at_once) {
+      const Index count = std::min(trees_at_once, parts_.trees.size() - first);
       for (Index i = 0; i < count; ++i) walks.start(i, parts_.trees[first + i], /*row=*/0, /*node=*/0);
       walks.finish(parts_.routing, row);
       for (Index i = 0; i < count; ++i) add_leaf(parts_.routing, row, walks[i], out + walks[i].tree->output, 1);
@@ -124,6 +124,10 @@ class Predictor {
 
   /// A top costs as much for one row as for a register full, so fewer rows than this are walked instead.
   static constexpr Index fewest_coded_rows = 4;
+
+  /// One row goes down so many trees together. With more, their nodes crowd each other out of the cache.
+  static constexpr Index trees_at_once = 64;
+  static_assert(trees_at_once <= max_walks);
 
   /// A rough cost, which only decides whether threads are worth starting.
   static constexpr double seconds_per_row_and_tree = 3e-9;

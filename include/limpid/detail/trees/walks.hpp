@@ -42,9 +42,10 @@ class Walks {
           Walk* const walk = *next;
           const Node* const nodes = walk->nodes;
           const Node& node = nodes[walk->node];
-          walk->node = own_routing.child(*walk->tree, node, value(walk->row, node.feature));
+          const std::int32_t child = own_routing.child(*walk->tree, node, value(walk->row, node.feature));
+          walk->node = child;
           *kept = walk;
-          kept += static_cast<Index>(!nodes[walk->node].is_leaf());
+          kept += static_cast<Index>(!nodes[child].is_leaf());
         }
         end = kept;
       }
