@@ -143,6 +143,25 @@ TEST_CASE("A curve's values are those of enumerating it", "[shap][simd]") {
   }
 }
 
+TEST_CASE("Products with the table of signs equal plain loops", "[shap][simd]") {
+  const Index players = GENERATE(8, 9, 21);
+  limpid::Random random(4, "sign table");
+  kernel_engine::CoalitionPairs<> pairs(players, random);
+  pairs.extend_to(43);
+  List<double> coefficients(players);
+  for (double& coefficient : coefficients) coefficient = random.normal();
+  List<double> by_pair(pairs.size());
+  List<double> by_player(players);
+  for (Index n = 0; n < pairs.size(); ++n) {
+    for (Index j = 0; j < players; ++j) by_pair[n] += pairs.signs(n)[j] * coefficients[j];
+    for (Index j = 0; j < players; ++j) by_player[j] += pairs.signs(n)[j] * by_pair[n];
+  }
+  CHECK(gap(as_one_row(pairs.table().times(coefficients)), as_one_row(by_pair)) < 1e-12);
+  for (const auto simd : supported_simd()) {
+    CHECK(gap(as_one_row(pairs.table().transposed_times(by_pair, simd)), as_one_row(by_player)) < 1e-11);
+  }
+}
+
 TEST_CASE("Sums over terms that are kept as bits equal plain loops", "[shap][simd]") {
   namespace math = limpid::detail::math;
   constexpr Index players = 19;

@@ -39,7 +39,8 @@ LIMPID_DEFERRED
   for (; i + 4 <= values.size(); i += 4) {
     const double first = std::max(std::abs(values[i]), std::abs(values[i + 1]));
     const double second = std::max(std::abs(values[i + 2]), std::abs(values[i + 3]));
-    largest = std::max(largest, std::max(first, second));
+    const double of_four = std::max(first, second);  // Only one comparison in four waits for the one before.
+    largest = std::max(largest, of_four);
   }
   for (; i < values.size(); ++i) largest = std::max(largest, std::abs(values[i]));
   return largest;

@@ -22,7 +22,9 @@ enum class Fit { regression, corrected };
   if (job.precision == 0 && !job.is_default) return most;
   // The errors of a smaller first round would rest on too few residuals to stop by. By default it takes 512 coalitions
   // with the ends, since fewer could miss too much for the errors to be small.
-  const Index first_pairs = job.is_default ? 255 : 64;
+  constexpr Index first_pairs_by_default = 255;
+  constexpr Index first_pairs_for_a_precision = 64;
+  const Index first_pairs = job.is_default ? first_pairs_by_default : first_pairs_for_a_precision;
   constexpr Index first_pairs_per_player = 4;
   const Index wanted = std::max({2 * known, first_pairs_per_player * job.calls.players(), first_pairs});
   constexpr Index round_share = 8;  // A last round that would add under an eighth is not worth its own fit.
