@@ -30,14 +30,17 @@ template <class IsWanted>
 [[nodiscard]] List<Run> runs_of(const List<double>& ordered, const IsWanted& is_wanted) {
   constexpr Index kept_at_ends = 32;  // The rules look no further in than this many distinct values.
   Index tail = ordered.size();        // The last `kept_at_ends` distinct values start here.
-  for (Index kept = 0; kept < kept_at_ends && tail > 0; --tail) {
-    kept += static_cast<Index>(tail == 1 || ordered[tail - 2] != ordered[tail - 1]);
+  for (Index kept = 0; kept < kept_at_ends && tail > 0; ++kept) {
+    const bool is_repeated = tail > 1 && ordered[tail - 2] == ordered[tail - 1];
+    tail = is_repeated ? math::count_below(ordered, ordered[tail - 1]) : tail - 1;
   }
 
+  constexpr Index leap = 16;  // A long run is crossed so many rows at a time.
   List<Run> runs;
   runs.reserve(2 * kept_at_ends);
   for (Index first = 0, end = 0; first < ordered.size(); first = end) {
     const double value = ordered[first];
+    while (end + leap < ordered.size() && ordered[end + leap] == value) end += leap;
     while (end < ordered.size() && ordered[end] == value) ++end;
     const bool is_near_an_end = runs.size() < kept_at_ends || first >= tail;
     if (end - first > 1 || is_near_an_end || is_wanted(value)) {

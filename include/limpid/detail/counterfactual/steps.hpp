@@ -12,6 +12,9 @@ enum class Rounding { down, nearest, up };
   constexpr double reciprocal_tolerance = 1e-12;  // This lets 0.1 count as a tenth, which no double is exactly.
   constexpr double count_tolerance = 4e-16;       // This is about two units in a double's last place.
 
+  // Whole numbers are the usual steps, and need none of the divisions below.
+  if (step == 1 && rounding == Rounding::nearest) return math::nearest_whole(value) + 0.0;
+
   // Dividing by a whole number rounds only once, whereas multiplying by 0.1 carries that number's own error.
   const double steps_in_one = math::nearest_whole(1 / step);
   const bool divides_one = std::abs(steps_in_one * step - 1) < reciprocal_tolerance;

@@ -88,8 +88,8 @@ class ColumnPlanner {
   /// beyond that lie a thirteenth month, a negative count, or the other side of a 0 that means "none". So are the
   /// values on a side where the model's domain ends: at that very end, a logarithm would swamp the fit.
   [[nodiscard]] Grid spread_grid() const {
-    constexpr Index fewest_telling_rows =
-        3;  // A row or two are a scale that someone typed, and may be whole by chance.
+    // A row or two are a scale that someone typed, and may be whole by chance.
+    constexpr Index fewest_telling_rows = 3;
     const bool is_whole = contents_.shape == columns::Shape::whole_numbers && own_ == std::trunc(own_) &&
                           subject_.background.row_count() >= fewest_telling_rows;
     Grid grid = declared_;
