@@ -26,6 +26,10 @@
 #include <limpid/models/offset.hpp>
 #include <limpid/models/pipeline.hpp>
 #include <limpid/models/random_forest.hpp>
+#include <limpid/proofs/largest_effect.hpp>
+#include <limpid/proofs/monotone.hpp>
+#include <limpid/proofs/output_range.hpp>
+#include <limpid/proofs/sufficient_reason.hpp>
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/explainer.hpp>
 #include <limpid/shap/image_masker.hpp>

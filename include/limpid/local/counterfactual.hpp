@@ -54,6 +54,9 @@ struct CounterfactualOptions {
 
   /// Only for `automatic`: what the search adds to the distance for each changed feature.
   double change_cost = 1;
+  /// Only for `automatic` on a tree model: how much work may go into proving or improving the answer, in visits to the
+  /// trees' nodes. A million take about 2 ms. With 0, the answer is the search's own and nothing is proved.
+  Index effort = 50'000'000;
   /// Only for `automatic`: what it pays for each unit of distance from the nearest background row of the target.
   double near_data = 0;
   /// Only for `greedy`: the features that it may move. By default they are the 8 that move the model most.
@@ -71,6 +74,7 @@ enum class CounterfactualStatus {
   found,        ///< The point meets the target and every constraint.
   already_met,  ///< The case itself does.
   not_found,    ///< The search or its budget ended. That does not prove that there is no answer.
+  impossible,   ///< It is proved that no change within the constraints meets the target.
 };
 
 /// How one feature or one-hot group differs between the case and the answer.
@@ -110,6 +114,15 @@ struct Counterfactual {
   /// The case itself lies within the model's `rounding` of another class, so the deployed model may not give it the
   /// class that limpid does. The point has its class in any case.
   bool is_borderline = false;
+
+  /// What `automatic` minimises, but for `near_data`: each change's distance times its `Constraint::cost`, plus
+  /// `change_cost`. It is infinite if there is no answer.
+  double cost = infinity;
+  /// It is proved that no answer costs less. It is 0 if nothing is proved, and infinite if the status is `impossible`.
+  double lower_bound = 0;
+  /// It is proved that this is the cheapest answer. Its `cost` exceeds `lower_bound` only because each new value of a
+  /// continuous feature is rounded, to the fourth significant digit of the feature's spread.
+  bool is_optimal = false;
 
   /// Returns the answer in words: "The prediction goes from 0.888 to 0.4981 if worst area rises from 830.5 to 948.2."
   /// If the model has labels, a second sentence names the two classes.

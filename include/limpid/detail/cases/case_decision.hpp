@@ -62,10 +62,11 @@ class CaseDecision {
   /// `own` holds the case's outputs.
   /// @throws InvalidArgument if neither the request nor the model settles the decision.
   CaseDecision(const ExplainedCase<>& subject, const List<double>& own, const DecisionRequest& request)
-      : function_(subject.function()),
-        rules_(rules_for(subject, own, request)),
-        labels_(rules_.meaning().classes),
-        decision_(settle(request)) {
+      : CaseDecision(subject.function(), rules_for(subject, own, request), request) {}
+
+  /// Does the same where the rules are known.
+  CaseDecision(const char* function, OutputRules rules, const DecisionRequest& request)
+      : function_(function), rules_(std::move(rules)), labels_(rules_.meaning().classes), decision_(settle(request)) {
     if (request.wanted_class) wanted_class_ = find(*request.wanted_class);
   }
 

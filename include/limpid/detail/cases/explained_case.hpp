@@ -50,6 +50,19 @@ struct Variable {
 
 using columns::players_of_variables;
 
+LIMPID_DEFERRED
+[[nodiscard]] List<Variable> variables_for(const Players& players, const Schema& schema) {
+  List<Variable> variables;
+  for (const Group& player : players) {
+    const bool has_codes = schema[player.features[0]].kind == Kind::categorical;
+    variables.push_back({.name = player.name,
+                         .columns = player.features,
+                         .is_one_hot = player.one_hot,
+                         .is_categorical = player.one_hot || has_codes});
+  }
+  return variables;
+}
+
 /// The row to explain, with its model and background, checked against each other. Both must outlive it.
 LIMPID_DEFERRED
 struct ExplainedCase {
@@ -61,13 +74,7 @@ struct ExplainedCase {
     require_other_background(function, case_row, background.rows());
     case_row.copy_to(row.data());
     players = players_of_variables(model.schema(), features());
-    for (const Group& player : players) {
-      const bool has_codes = model.schema()[player.features[0]].kind == Kind::categorical;
-      variables.push_back({.name = player.name,
-                           .columns = player.features,
-                           .is_one_hot = player.one_hot,
-                           .is_categorical = player.one_hot || has_codes});
-    }
+    variables = variables_for(players, model.schema());
   }
 
   [[nodiscard]] const char* function() const { return model.function(); }

@@ -4,6 +4,7 @@
 #include <limpid/detail/counterfactual/greedy.hpp>
 #include <limpid/detail/counterfactual/labelled_rows.hpp>
 #include <limpid/detail/counterfactual/nearest_unlike.hpp>
+#include <limpid/detail/counterfactual/prover.hpp>
 #include <limpid/detail/counterfactual/scan_search.hpp>
 #include <limpid/detail/counterfactual/wachter.hpp>
 #include <limpid/local/counterfactual.hpp>
@@ -16,7 +17,9 @@
 //      candidate or nothing. The default is in scan_search.hpp, with proposals.hpp, thresholds.hpp, knapsack.hpp
 //      and margin_guide.hpp. The other searches are in wachter.hpp, greedy.hpp and nearest_unlike.hpp, and the first
 //      two share moves.hpp.
-//   4. This file trusts no search: it checks the candidate against the space, predicts it once more, and only then
+//   4. For a tree model, the search of detail/boxes then proves that candidate the cheapest, or finds a cheaper one
+//      (prover.hpp, with permitted_cells.hpp and target_sums.hpp).
+//   5. This file trusts no search: it checks the candidate against the space, predicts it once more, and only then
 //      reports it as an answer. For a further answer, it rules out a change of the last one and goes back to 3.
 //
 // Words, beside those of detail/cases/explained_case.hpp
@@ -55,6 +58,7 @@ void refuse_unused_options(const char* function, const CounterfactualOptions& op
     const char* const where = "to this search; it is for CounterfactualSearch::automatic";
     refuse_option(function, options.change_cost != defaults.change_cost, "change_cost", where);
     refuse_option(function, options.near_data != defaults.near_data, "near_data", where);
+    refuse_option(function, options.effort != defaults.effort, "effort", where);
   }
   if (options.search != CounterfactualSearch::greedy) {
     refuse_option(function, !options.candidates.empty(), "candidates",
@@ -77,6 +81,7 @@ void check_options(const cases::ExplainedCase<>& subject, const CounterfactualOp
   require_at_least(function, "max_changes", options.max_changes, 0);
   require_at_least(function, "budget", options.budget, least_budget);
   require_at_least(function, "change_cost", options.change_cost, 0);
+  require_at_least(function, "effort", options.effort, 0);
   require_at_least(function, "near_data", options.near_data, 0);
   refuse_unused_options(function, options);
   if (options.derived.empty() == static_cast<bool>(options.derive)) {
@@ -187,6 +192,26 @@ LIMPID_DEFERRED
   return answer;
 }
 
+/// Returns what every answer's sums must meet, or nothing if there is to be no proof.
+/// @throws InvalidArgument if the caller has set an effort for a proof that cannot be made.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<boxes::Alternatives> plan_proof(const cases::ExplainedCase<>& subject, const Target& target,
+                                                            const CounterfactualOptions& options) {
+  if (options.search != CounterfactualSearch::automatic || options.effort == 0) return std::nullopt;
+  const ModelDescription& facts = subject.model.description();
+  const char* obstacle = boxes::obstacle_to_proofs(facts);
+  if (options.derive) obstacle = "`derive` may write anything";
+  if (options.near_data > 0) obstacle = "`near_data` is part of the cost";
+  if (obstacle == nullptr) {
+    auto alternatives = sums_that_meet(target, boxes::LinkShape<>(*trees::any_trees_of(facts)));
+    if (alternatives) return alternatives;
+    obstacle = "the model's link does not keep the order of its margins";
+  }
+  refuse_option(subject.function(), options.effort != CounterfactualOptions().effort, "effort",
+                concat("where nothing can be proved, because ", obstacle));
+  return std::nullopt;
+}
+
 /// One call of `counterfactuals`. All that it is given must outlive it.
 LIMPID_DEFERRED
 class AnswerFinder {
@@ -207,7 +232,10 @@ class AnswerFinder {
                  .rounding = subject.model.description().rounding,
                  .relative_rounding = subject.model.description().relative_rounding,
                  .possible = decided_.rules().valid_cutoffs()}),
-        guide_(MarginGuide<>::of(model, subject.model, target_, options.search == CounterfactualSearch::automatic)) {}
+        guide_(MarginGuide<>::of(model, subject.model, target_, options.search == CounterfactualSearch::automatic)),
+        // With a guide, each row has a rounding of its own, which may be as low as 0.
+        alternatives_(plan_proof(subject, guide_ ? target_.with_rounding(0) : target_, options)),
+        effort_(options.effort, options.execution) {}
 
   /// Finds a first answer. Then it rules out the costliest change of the latest answer and searches again. If that
   /// finds nothing, the change is let back in, and the next costliest is ruled out instead.
@@ -223,6 +251,9 @@ class AnswerFinder {
       space_.set_may_move(ruled_out, false);
       Attempt next = attempt(count - answers.size());
       if (next.answer.is_valid) {
+        // Its own bound only holds without the changes that are ruled out.
+        next.answer.lower_bound = answers.front().lower_bound;
+        next.answer.is_optimal = answers.front().is_optimal && next.answer.cost <= answers.front().cost;
         answers.push_back(std::move(next.answer));
         untried = std::move(next.avoidable);
       } else {
@@ -266,11 +297,16 @@ class AnswerFinder {
                             .guide = guide_ ? &*guide_ : nullptr};
     const Random random = Random(options_.seed, "counterfactual", options_.execution.first_row).fork(attempts_++);
     List<double> trace;
-    std::optional<Candidate> found =
-        is_kept_as_float() ? search_for_floats(problem, random, trace) : search(problem, random, trace);
+    Proof proof = alternatives_ ? search_and_prove(problem, random, answers_wanted)
+                                : Proof{.best = search_as_kept(problem, random, trace)};
+    std::optional<Candidate>& found = proof.best;
     if (rows_left() < rows_for_check) found.reset();
 
     Attempt result{.answer = checked_answer(problem, found)};
+    if (result.answer.is_valid) result.answer.cost = space_.cost(*found, options_.change_cost);
+    result.answer.lower_bound = proof.lower_bound;
+    result.answer.is_optimal = result.answer.is_valid && (proof.is_optimal || result.answer.sparsity == 0);
+    if (proof.lower_bound == infinity) result.answer.status = CounterfactualStatus::impossible;
     result.answer.trace = std::move(trace);
     result.answer.about = about();
     if (!options_.range) {
@@ -293,13 +329,34 @@ class AnswerFinder {
     return rows_labelled(subject_, decided_, options_.labels, target_.class_for(before_.data()));
   }
 
-  [[nodiscard]] bool is_kept_as_float() const { return subject_.model.data().holds_floats(); }
+  /// The scans give the proof a first answer to beat. Random guesses come last, since they take the whole budget.
+  [[nodiscard]] Proof search_and_prove(const Problem<>& problem, Random random, Index answers_wanted) {
+    if (is_already_met(problem)) return {.best = space_.origin()};
+    constexpr Index parts_of_budget = 16;  // The proof gets at least one of them. It predicts a few dozen rows.
+    List<double> no_trace;
+    Problem<> scans = problem;
+    scans.row_limit -= problem.rows_left() / parts_of_budget;
+    scans.may_guess = false;
+    std::optional<Candidate> guess = search_as_kept(scans, random, no_trace);
+
+    boxes::Effort effort = effort_.part(effort_.left() / answers_wanted);
+    const TreeEnsemble& trees = *trees::any_trees_of(subject_.model.description());
+    Proof proof = Prover<>(problem, trees, *alternatives_, options_.change_cost).run(std::move(guess), effort);
+    effort_.spend(effort.used());
+    if (!proof.best && proof.lower_bound < infinity) proof.best = search_as_kept(problem, random, no_trace);
+    return proof;
+  }
+
+  [[nodiscard]] bool is_already_met(const Problem<>& problem) const {
+    return problem.target_at(subject_.row).judge(before_.data()).meets_target && space_.admits(space_.origin());
+  }
 
   /// A caller whose case is in float will store the answer in float too, which can take a value back across a
   /// threshold. That is rare, so only an answer that fails so leads to a second search, which tries every row both
   /// ways.
-  [[nodiscard]] std::optional<Candidate> search_for_floats(const Problem<>& problem, Random random,
-                                                           List<double>& trace) const {
+  [[nodiscard]] std::optional<Candidate> search_as_kept(const Problem<>& problem, Random random,
+                                                        List<double>& trace) const {
+    if (!subject_.model.data().holds_floats()) return search(problem, random, trace);
     constexpr Index rows_for_both_ways = 2;
     Problem<> plain = problem;
     plain.row_limit -= rows_for_both_ways;
@@ -312,8 +369,7 @@ class AnswerFinder {
   }
 
   [[nodiscard]] std::optional<Candidate> search(const Problem<>& problem, Random random, List<double>& trace) const {
-    const bool is_met = problem.target_at(subject_.row).judge(before_.data()).meets_target;
-    if (is_met && space_.admits(space_.origin())) return space_.origin();
+    if (is_already_met(problem)) return space_.origin();
     switch (options_.search) {
       case CounterfactualSearch::wachter: return WachterSearch<>(problem).run();
       case CounterfactualSearch::greedy:
@@ -333,6 +389,8 @@ class AnswerFinder {
   cases::CaseDecision<> decided_;
   Target target_;
   std::optional<MarginGuide<>> guide_;
+  std::optional<boxes::Alternatives> alternatives_;  // There are none if nothing is to be proved.
+  boxes::Effort effort_;
   Index attempts_ = 0;  // Each attempt draws its own random numbers.
 };
 
@@ -358,8 +416,11 @@ ResultList<Counterfactual> explain_row(const ModelRef& model, const DataView& ro
   ResultList<Counterfactual> answers = AnswerFinder<>(model, subject, options).find(count);
   // Setting up a search may predict a quarter of the budget, to learn what the outputs mean.
   const bool can_search_again = options.budget - subject.model.rows_used() >= options.budget / 4 + least_budget;
-  if (!answers.front().is_valid && subject.background.is_sampled() && can_search_again) {
-    answers = find_with_all_rows(model, subject, count, options);
+  if (!answers.front().is_valid && subject.background.is_sampled()) {
+    // What is impossible with the sample's values need not be with all of the background's.
+    answers.front().status = CounterfactualStatus::not_found;
+    answers.front().lower_bound = 0;
+    if (can_search_again) answers = find_with_all_rows(model, subject, count, options);
   }
   if (options.execution.progress) options.execution.progress(1);
   return answers;

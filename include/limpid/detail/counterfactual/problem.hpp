@@ -18,6 +18,7 @@ struct Problem {
   const Execution& execution;
   Index row_limit = 0;        ///< The search ends once the model has predicted this many rows in the whole call.
   bool tries_floats = false;  ///< Each row must also meet the target once its values are rounded to float.
+  bool may_guess = true;      ///< If its scans find nothing, the default search goes on to random candidates.
   const MarginGuide<>* guide = nullptr;  ///< If there is one, it judges the rows.
 
   /// Returns the target with the rounding that holds for this row.

@@ -46,7 +46,7 @@ class ScanSearch {
   [[nodiscard]] std::optional<Candidate> run() && {
     start_from_real_row();
     run_rounds();
-    if (!best_) search_at_random();
+    if (!best_ && problem_.may_guess) search_at_random();
     if (best_ && proposals_.reads_trees()) try_without_each_change();
     return best_;
   }

@@ -143,6 +143,11 @@ class SearchSpace {
     return total;
   }
 
+  /// Returns the weighted distance from the case, plus `per_change` for each change.
+  [[nodiscard]] double cost(const Candidate& candidate, double per_change) const {
+    return weighted_distance(origin_, candidate) + per_change * static_cast<double>(count_changes(candidate));
+  }
+
   /// Returns the distance from a candidate to a background row, or some number of at least `limit` if it is that far.
   [[nodiscard]] double distance_to_row(const Candidate& candidate, Index row, double limit) const {
     const DataView& rows = subject_.background.rows();

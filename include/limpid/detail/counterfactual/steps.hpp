@@ -1,6 +1,7 @@
 #pragma once
 #include <cmath>
 #include <limpid/detail/math/statistics.hpp>
+#include <optional>
 
 // Rounds values to multiples of a step, so that answers read as a person would write them: 3.1, not 3.1000000000000005.
 namespace limpid::detail::counterfactual {
@@ -28,6 +29,28 @@ enum class Rounding { down, nearest, up };
 
   const double multiple = divides_one ? whole / steps_in_one : whole * step;
   return multiple + 0.0;  // This turns -0 into 0.
+}
+
+/// Returns the multiple of `step` in a range that is nearest to `anchor` among those that pass the test, if any does.
+template <class Test>
+[[nodiscard]] std::optional<double> multiple_within(const Range& range, double anchor, double step,
+                                                    const Test& passes) {
+  const auto first_from = [&](double start, double sign) -> std::optional<double> {
+    const Rounding away = sign > 0 ? Rounding::up : Rounding::down;
+    double value = on_step(start, step, away);
+    // Rounding keeps a multiple that lies a hair before the start.
+    while (sign * value < sign * start || !passes(value)) {
+      const double next = on_step(value + sign * step / 2, step, away);
+      value = next != value ? next : std::nextafter(value, sign * infinity);
+      if (!(sign * value <= sign * (sign > 0 ? range.upper : range.lower))) return std::nullopt;
+    }
+    return value >= range.lower && value <= range.upper ? std::optional(value) : std::nullopt;
+  };
+  if (anchor <= range.lower) return first_from(range.lower, 1);
+  if (anchor >= range.upper) return first_from(range.upper, -1);
+  const std::optional<double> above = first_from(anchor, 1);
+  const std::optional<double> below = first_from(anchor, -1);
+  return above && (!below || *above - anchor < anchor - *below) ? above : below;
 }
 
 }  // namespace limpid::detail::counterfactual

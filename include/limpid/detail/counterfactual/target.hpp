@@ -60,6 +60,10 @@ class Target {
 
   [[nodiscard]] Index own_class() const { return own_class_; }
 
+  [[nodiscard]] const cases::Decision& decision() const { return decision_; }
+  [[nodiscard]] std::optional<Index> wanted_class() const { return wanted_class_; }
+  [[nodiscard]] double margin() const { return clearance_.margin; }
+
   /// Returns the width of the range, which is infinite for a class.
   [[nodiscard]] double width() const {
     return decision_.range ? decision_.range->upper - decision_.range->lower : infinity;

@@ -7,8 +7,8 @@
 // The results about one case, as tables and JSON.
 namespace limpid::detail::results {
 
-inline constexpr text::Spellings<CounterfactualStatus, 3> counterfactual_status_names{
-    {"found", "already_met", "not_found"}};
+inline constexpr text::Spellings<CounterfactualStatus, 4> counterfactual_status_names{
+    {"found", "already_met", "not_found", "impossible"}};
 inline constexpr text::Spellings<AnchorStatus, 3> anchor_status_names{{"found", "trivial", "falls_short"}};
 inline constexpr text::Spellings<ConditionKind, 3> condition_kind_names{{"interval", "equals", "is_missing"}};
 

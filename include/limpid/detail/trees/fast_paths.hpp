@@ -15,11 +15,10 @@ enum class FastPath {
   /// then does TreeSHAP give the Shapley values of the model's columns.
   own_terms,
   /// The answer changes only where a row crosses a split, and the margin is a sum of constant leaves. Proposing
-  /// values past thresholds needs this.
+  /// values past thresholds needs this, and so do proofs.
   splits,
-  /// The link also has no pole, which would magnify a sum's last bits, as the logit of a forest's 0 does. Reusing
-  /// trees'
-  /// values between variations needs this, since it adds them in another order.
+  /// The link also has no pole, which would magnify a sum's last bits, as the logit of a forest's 0 does. To reuse
+  /// trees' values between variations needs this, since it adds them in another order.
   reordered_sums,
   /// The prediction itself is that sum, with no link after it. Partial dependence from counts needs this.
   sums,

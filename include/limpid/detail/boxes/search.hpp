@@ -1,0 +1,191 @@
+#pragma once
+#include <limpid/detail/boxes/branching.hpp>
+#include <limpid/detail/boxes/effort.hpp>
+#include <limpid/detail/boxes/narrower.hpp>
+#include <limpid/detail/boxes/translation.hpp>
+#include <memory>
+
+// overview.hpp says how the engine works, and defines its words.
+namespace limpid::detail::boxes {
+
+/// One branch and bound. All that it is given must outlive it.
+LIMPID_DEFERRED
+class Search {
+ public:
+  Search(const Translation<>& trees, Goal& goal, const Judge& judge, Effort& effort)
+      : trees_(trees), goal_(goal), judge_(judge), effort_(effort) {
+    for (const Inequality& inequality : goal.inequalities)
+      reach_ = std::max(reach_, trees.sizes().reach(inequality.weights));
+    restate_goal();
+  }
+
+  /// Searches the cells that have their flag, which are in the order of the translation's box.
+  [[nodiscard]] Outcome run(List<char> is_kept) && {
+    pending_.push_back({.parent = nullptr, .is_kept = std::move(is_kept), .ceiling = reach_});
+    while (!pending_.empty() && !goal_.is_over && effort_.left() > 0) {
+      Task task = std::move(pending_.back());
+      pending_.pop_back();
+      if (is_open(task)) examine(std::move(task));
+    }
+    outcome_.is_complete = !goal_.is_over && std::none_of(pending_.begin(), pending_.end(),
+                                                          [&](const Task& task) { return is_open(task); });
+    for (const Task& task : pending_) {
+      if (!is_open(task)) continue;
+      outcome_.least_cost = std::min(outcome_.least_cost, task.least_cost);
+      outcome_.ceiling =
+          std::max(outcome_.ceiling, task.ceiling + trees_.sizes().allowance(goal_.inequalities.front().weights));
+    }
+    return outcome_;
+  }
+
+ private:
+  /// A box that is yet to be searched, with what its parent's bound says about the points in it that meet the goal.
+  struct Task {
+    std::shared_ptr<const Box> parent;  // It is null for the first box.
+    List<char> is_kept;
+    double least_cost = 0;
+    double ceiling = infinity;
+  };
+
+  /// Copying a node takes about as long as this many visits by the bound.
+  static constexpr Index visits_per_copy = 4;
+  static constexpr Index visits_per_box = 500;  // Its allocations take this long, however small it is.
+  static constexpr Index visits_per_judgement = 500;
+  static constexpr Index visits_per_judged_tree = 16;
+
+  /// The rounds of the bound on the first box, and on later ones, which start from their parent's prices.
+  static constexpr Index first_rounds = 60;
+  static constexpr Index later_rounds = 20;
+
+  /// A rate only changes by factors, so it must not start near 0. This is a share of the reach.
+  static constexpr double least_shortfall = 0.02;
+
+  [[nodiscard]] bool is_open(const Task& task) const {
+    return task.least_cost <= safe_goal_.limit.cost && task.ceiling >= safe_goal_.inequalities.front().least;
+  }
+
+  /// Makes the goal that the search works with, which a point meets however its sums and its costs are added up.
+  void restate_goal() {
+    safe_goal_ = goal_;
+    const auto axes = static_cast<double>(trees_.box().spans.size() + deepest_tree);
+    safe_goal_.limit.cost *= 1 + 2 * axes * std::numeric_limits<double>::epsilon();
+    for (Inequality& inequality : safe_goal_.inequalities) {
+      const double quantum = trees_.sizes().quantum(inequality.weights);
+      inequality.least = quantum > 0 ? std::ceil(inequality.least / quantum) * quantum
+                                     : inequality.least - trees_.sizes().allowance(inequality.weights);
+    }
+  }
+
+  void examine(Task task) {
+    const Box& parent = task.parent ? *task.parent : trees_.box();
+    effort_.spend(visits_per_copy * parent.size() + parent.settled.size() + visits_per_box);
+    std::optional<Box> box = Narrower<>::narrow(parent, std::move(task.is_kept), safe_goal_.limit);
+    if (!box) return;
+    const Point lightest = box->lightest_point();
+    task.least_cost = std::max(task.least_cost, box->load_of(lightest).cost);
+    try_point(*box, lightest);
+    if (!goal_.is_over && (box->roots.empty() || !is_open(task))) return;
+
+    const double shortfall = task.parent ? reach_ : start_shares(*box);
+    Bound<> bound(*box, reach_, shortfall);
+    const Index rounds = task.parent ? later_rounds : first_rounds;
+    Point last_tried = lightest;
+    while (bound.rounds() < rounds && !goal_.is_over) {
+      effort_.spend(box->size() + 2 * bound.active_edges().size());
+      const double excess = bound.evaluate(safe_goal_);
+      if (excess < 0) return;
+      task.least_cost = std::max(task.least_cost, bound.least_cost(safe_goal_));
+      if (goal_.inequalities.size() == 1) {
+        task.ceiling = std::min(task.ceiling, safe_goal_.inequalities.front().least + excess);
+      }
+      bound.improve(safe_goal_);
+      if (bound.point() != last_tried) try_point(*box, last_tried = bound.point());
+    }
+    task.is_kept = bound.is_kept();
+    if (box->roots.empty() || goal_.is_over) return pending_.push_back(std::move(task));
+    const Slot edge = edge_to_cut(*box, bound);
+    task.parent = std::make_shared<const Box>(std::move(*box));
+    for (const Slot side : {edge ^ 1, edge}) {
+      pending_.push_back({task.parent, cells_on(*task.parent, side, task.is_kept), task.least_cost, task.ceiling});
+    }
+  }
+
+  /// Gives the whole share to the inequality that the last point missed most, and returns by how much it did.
+  double start_shares(Box& box) const {
+    List<double> shortfalls;
+    for (const Inequality& inequality : safe_goal_.inequalities) {
+      shortfalls.push_back(inequality.least - inequality.value_of(sums_));
+    }
+    const Index worst = std::max_element(shortfalls.begin(), shortfalls.end()) - shortfalls.begin();
+    box.shares.assign(shortfalls.size(), 0.0);
+    box.shares[worst] = 1;
+    return std::max(shortfalls[worst], least_shortfall * reach_);
+  }
+
+  /// Returns whether a point meets the goal, and leaves its sums in `sums_`.
+  bool meets_goal(const Box& box, const Point& point) {
+    if (!box.load_of(point).fits_in(safe_goal_.limit)) return false;
+    effort_.spend(visits_per_copy * box.roots.size());
+    const auto holds = [&](const Inequality& inequality) { return inequality.value_of(sums_) >= inequality.least; };
+    return box.find_sums(point, sums_) &&
+           std::all_of(safe_goal_.inequalities.begin(), safe_goal_.inequalities.end(), holds);
+  }
+
+  /// If the point meets the goal, this makes it as light as single steps can, and puts it to the judge.
+  void try_point(const Box& box, Point point) {
+    if (!meets_goal(box, point)) return;
+    if (box.load_of(point).changes > 0) lighten(box, point);
+    box.find_sums(point, sums_);
+    effort_.spend(visits_per_judged_tree * trees_.box().roots.size() + visits_per_judgement);
+    if (judge_({box.origins_of(point), sums_, box.load_of(point)}, goal_)) restate_goal();
+  }
+
+  /// Takes each axis back to its lightest cell, or else toward it by bisection, as long as the goal is met.
+  void lighten(const Box& box, Point& point) {
+    for (Index s = 0; s < box.spans.size(); ++s) {
+      const Span& span = box.spans[s];
+      Slot good = point[s];
+      Slot bad = span.lightest;
+      if (good == bad) continue;
+      point[s] = bad;
+      if (meets_goal(box, point)) continue;
+      while (std::max(good, bad) < span.first_loose && std::abs(good - bad) > 1) {
+        point[s] = std::midpoint(good, bad);
+        const bool is_lighter = box.cells[point[s]].load.is_lighter_than(box.cells[good].load);
+        if (is_lighter && meets_goal(box, point)) {
+          good = point[s];
+        } else {
+          bad = point[s];
+        }
+      }
+      point[s] = good;
+    }
+  }
+
+  const Translation<>& trees_;
+  Goal& goal_;
+  const Judge& judge_;
+  Effort& effort_;
+  Goal safe_goal_;
+  double reach_ = 0;
+  List<Task> pending_;
+  List<double> sums_;
+  Outcome outcome_;
+};
+
+/// Puts the points that meet the goal to the judge, until none is left, the judge ends it, or the effort is spent. It
+/// keeps to the cells for which `is_kept(axis, cell)` is true, if that is given.
+LIMPID_DEFERRED
+[[nodiscard]] Outcome search(const Translation<>& trees, Goal& goal, const Judge& judge, Effort& effort,
+                             const std::function<bool(Index, Index)>& is_kept = {}) {
+  const Box& box = trees.box();
+  List<char> flags(box.cells.size(), 1);
+  for (const Span& span : box.spans) {
+    for (Slot c = span.first; is_kept && c < span.end; ++c) {
+      flags[c] = static_cast<char>(is_kept(span.axis, box.cells[c].origin));
+    }
+  }
+  return Search<>(trees, goal, judge, effort).run(std::move(flags));
+}
+
+}  // namespace limpid::detail::boxes

@@ -1,0 +1,113 @@
+#pragma once
+#include <limpid/detail/boxes/staged_search.hpp>
+#include <limpid/detail/counterfactual/permitted_cells.hpp>
+#include <limpid/detail/counterfactual/problem.hpp>
+#include <limpid/detail/counterfactual/target_sums.hpp>
+
+// counterfactual_impl.hpp says how the engine works, and defines its words.
+namespace limpid::detail::counterfactual {
+
+/// The best candidate that is known, and what is proved about all the others.
+struct Proof {
+  std::optional<Candidate> best{};
+  double lower_bound = 0;  ///< It is infinite if there is no answer.
+  bool is_optimal = false;
+};
+
+/// Proves that a candidate is the cheapest answer of a tree model, or finds a cheaper one. All that it is given must
+/// outlive it.
+LIMPID_DEFERRED
+class Prover {
+ public:
+  /// `alternatives` are what `sums_that_meet` says of the problem's target.
+  Prover(const Problem<>& problem, const TreeEnsemble& model, const boxes::Alternatives& alternatives,
+         double change_cost)
+      : problem_(problem), change_cost_(change_cost), cells_(problem.subject, problem.space, model, change_cost) {
+    for (const boxes::Conjunction& conjunction : alternatives) {
+      searches_.emplace_back(boxes::Forest::of(model), cells_.axes(), problem.subject.row, conjunction);
+    }
+  }
+
+  /// `guess` is a candidate that meets the target, or nothing.
+  [[nodiscard]] Proof run(std::optional<Candidate> guess, boxes::Effort& effort) && {
+    if (guess) take(cells_.cells_of(*guess));
+    proof_.best = std::move(guess);
+    raise_lower_bound(effort);
+    if (!cheapest_) return std::move(proof_);
+
+    const Candidate candidate = cells_.candidate_at(*cheapest_, problem_.subject.model.data().holds_floats());
+    const bool is_cheaper = !proof_.best || cost_of(candidate) < cost_of(*proof_.best);
+    if (is_cheaper && is_answer(candidate)) proof_.best = candidate;
+    const double rounded_bound = (proof_.lower_bound + cells_.cost_of_rounding(*cheapest_)) * (1 + 4 * tie);
+    proof_.is_optimal = proof_.best && proof_.lower_bound >= cap_ && cost_of(*proof_.best) <= rounded_bound;
+    return std::move(proof_);
+  }
+
+ private:
+  /// Costs that differ by less than this share are the same. It is far above the rounding of their sums.
+  static constexpr double tie = 1e-11;
+
+  [[nodiscard]] double cost_of(const Candidate& candidate) const {
+    return problem_.space.cost(candidate, change_cost_);
+  }
+
+  [[nodiscard]] bool is_answer(const Candidate& candidate) const {
+    Problem<> strict = problem_;
+    strict.tries_floats = problem_.subject.model.data().holds_floats();
+    return problem_.space.admits(candidate) && strict.try_candidates({candidate})[0].meets_target;
+  }
+
+  void take(List<Index> cells) {
+    cap_ = cells_.cost_of(cells) * (1 - tie);
+    cheapest_ = std::move(cells);
+  }
+
+  /// Most proofs end within the first half of the effort. Otherwise the limit on the cost rises in rounds: a search
+  /// within a low one is quick, and if it finds nothing, that limit is a lower bound.
+  void raise_lower_bound(boxes::Effort& effort) {
+    constexpr double growth = 1.25;
+    constexpr double least_growth = 0.1;
+    boxes::Effort half = effort.part(effort.left() / 2);
+    search_within(cap_, half);
+    effort.spend(half.used());
+    while (proof_.lower_bound < cap_ && effort.left() > 0) {
+      const double limit = std::max(proof_.lower_bound * growth, proof_.lower_bound + least_growth);
+      if (!search_within(limit < cells_.greatest_cost() ? limit : infinity, effort)) return;
+    }
+  }
+
+  /// Looks for the cheapest cells that cost at most `limit`, and returns whether it got to the end.
+  bool search_within(double limit, boxes::Effort& effort) {
+    double unsearched = infinity;
+    for (boxes::StagedSearch<>& search : searches_) {
+      if (cap_ == 0) break;
+      const boxes::Load load{std::min(limit, cap_), static_cast<double>(problem_.space.max_changes())};
+      const auto judge = [&](const boxes::Find& find, boxes::Goal& goal) { return this->judge(find, goal); };
+      unsearched = std::min(unsearched, search.run(load, judge, effort).least_cost);
+    }
+    proof_.lower_bound = std::min(cap_, std::max(proof_.lower_bound, std::min(unsearched * (1 - tie), limit)));
+    return unsearched == infinity;
+  }
+
+  bool judge(const boxes::Find& find, boxes::Goal& goal) {
+    constexpr Index rows_for_answer = 2;
+    goal.is_over = problem_.rows_left() <= rows_for_answer;
+    if (goal.is_over) return true;
+    const cases::Point row = boxes::row_at(cells_.axes(), find.cells, problem_.subject.row);
+    if (!problem_.target_at(row).judge(problem_.subject.predict(row).data()).meets_target) return false;
+    take(find.cells);
+    goal.limit.cost = std::min(goal.limit.cost, cap_);
+    goal.is_over = cap_ == 0;
+    return true;
+  }
+
+  const Problem<>& problem_;
+  double change_cost_;
+  PermittedCells<> cells_;
+  List<boxes::StagedSearch<>> searches_;
+  std::optional<List<Index>> cheapest_;  // These are the cheapest cells that are known to meet the target.
+  double cap_ = infinity;                // Only cells that cost at most this would be cheaper.
+  Proof proof_;
+};
+
+}  // namespace limpid::detail::counterfactual

@@ -1,0 +1,214 @@
+#pragma once
+#include <limpid/detail/boxes/axis.hpp>
+#include <limpid/detail/boxes/stretches.hpp>
+#include <limpid/detail/cases/explained_case.hpp>
+#include <limpid/detail/counterfactual/steps.hpp>
+#include <limpid/models/ensemble.hpp>
+#include <limpid/proofs/box.hpp>
+
+// subject.hpp says how the engine works, and defines its words.
+namespace limpid::detail::proofs {
+
+/// A gap counts as a change, which makes a search prefer witnesses without one.
+inline constexpr boxes::Load gap_load{.cost = 0, .changes = 1};
+
+/// Returns a number of few digits in a range, since people read witnesses.
+[[nodiscard]] inline double roundest_in(Range range) {
+  if (range.lower <= 0 && range.upper >= 0) return 0;
+  // The nearest end to 0 is a threshold or a bound. Numbers of its size are the ones that the model has seen.
+  const double near_end = range.lower > 0 ? range.lower : range.upper;
+  if (!std::isfinite(near_end)) return near_end;
+  const double size = std::abs(near_end) > Routing::zero * 2 ? std::abs(near_end) : 1;
+  double step = std::pow(10, std::floor(std::log10(size)));
+  for (int digits = 0; digits < std::numeric_limits<double>::digits10; ++digits, step /= 10) {
+    const auto is_finite = [](double value) { return std::isfinite(value); };
+    if (const auto value = counterfactual::multiple_within(range, near_end, step, is_finite)) return *value;
+  }
+  return near_end;
+}
+
+/// The rows that a caller's box, the schema and the model allow together.
+LIMPID_DEFERRED
+class Region {
+ public:
+  /// The description must outlive it.
+  /// @throws InvalidArgument if a limit is invalid or does not fit the model.
+  Region(const char* function, const ModelDescription& model, Schema schema, const Box& box)
+      : function_(function),
+        model_(model),
+        routing_(model.trees.get()->parts().routing),
+        schema_(std::move(schema)),
+        limits_(model.trees.get()->features()),
+        centre_(box.centre()),
+        share_(box.share()) {
+    if (box.columns() > 0 && box.columns() != limits_.size()) {
+      fail(function, "the box was made from ", box.columns(), " columns, but the model takes ", limits_.size());
+    }
+    for (const Limit& limit : box.limits()) add(limit);
+  }
+
+  /// Returns a variable's axis, with a cell in each stretch that has a permitted value. The cells of a number are in
+  /// rising order, with the gaps last.
+  /// @throws InvalidArgument if there is none.
+  [[nodiscard]] boxes::Axis axis_of(const cases::Variable& variable, const boxes::Stretches<>& stretches) const {
+    boxes::Axis axis{.columns = variable.columns};
+    if (variable.is_one_hot) {
+      add_levels(axis);
+    } else {
+      add_values(variable.first_column(), stretches, axis);
+    }
+    if (axis.cells() == 0) fail(function_, "the box and the schema leave '", variable.name, "' no value");
+    return axis;
+  }
+
+ private:
+  void add(Limit limit) {
+    if (!limit.feature.is_name() && Index{limit.feature} == Index{Limit().feature}) {
+      fail(function_, "a limit of the box does not say which `feature` it is for");
+    }
+    const Index j = find_column(function_, limit.feature, schema_, limits_.size());
+    if (!(limit.lower.value_or(-infinity) <= limit.upper.value_or(infinity))) {
+      fail(function_, "the box limits '", schema_.name(j), "' to [", limit.lower.value_or(-infinity), ", ",
+           limit.upper.value_or(infinity), "]");
+    }
+    for (const std::string& label : limit.labels) limit.values.push_back(schema_.code(j, label));
+    limits_[j] = std::move(limit);
+  }
+
+  /// Returns the caller's limit, or else the one that follows from the centre, or else one that allows everything.
+  [[nodiscard]] Limit limit_of(Index j) const {
+    if (limits_[j]) return *limits_[j];
+    if (centre_.empty()) return {.may_be_missing = true};
+    const double own = centre_[j];
+    if (schema_[j].kind == Kind::categorical || is_gap(j, own) || std::isinf(own)) return {.values = {own}};
+    return {.lower = own - share_ * std::abs(own), .upper = own + share_ * std::abs(own)};
+  }
+
+  [[nodiscard]] Range bounds_of(Index j, const Limit& limit) const {
+    const Feature& feature = schema_[j];
+    Range bounds{std::max(feature.lower, limit.lower.value_or(-infinity)),
+                 std::min(feature.upper, limit.upper.value_or(infinity))};
+    if (feature.kind != Kind::categorical) return bounds;
+    const Index others = feature.unseen == UnseenLabel::as_other || feature.hashed ? 1 : 0;
+    const Index codes = feature.labels.empty() ? max_codes : feature.labels.size() + others;
+    return {std::max(bounds.lower, 0.0), std::min(bounds.upper, static_cast<double>(codes - 1))};
+  }
+
+  [[nodiscard]] columns::Markers markers_of(Index j) const {
+    return columns::markers_of(schema_[j], model_.missing_value);
+  }
+
+  /// A 0 that the model routes as missing is still an amount, and a category is still a category.
+  [[nodiscard]] bool is_gap(Index j, double value) const {
+    if (std::isnan(value) || markers_of(j).hold(value)) return true;
+    return schema_[j].kind != Kind::categorical && routing_.is_missing(value) && !routing_.is_missing(0.0);
+  }
+
+  [[nodiscard]] bool is_excluded(Index j, double value) const {
+    const auto holds = [&](const ExcludedValues& entry) { return entry.feature == j && entry.holds(value); };
+    return std::any_of(model_.excluded.begin(), model_.excluded.end(), holds);
+  }
+
+  /// Returns the ends that give each marker and each excluded range a stretch of its own.
+  [[nodiscard]] List<double> ends_of_exceptions(Index j) const {
+    List<double> ends;
+    for (const double marker : marker_values(j)) ends.insert(ends.end(), {std::nextafter(marker, -infinity), marker});
+    for (const ExcludedValues& entry : model_.excluded) {
+      if (entry.feature == j)
+        ends.insert(ends.end(), {std::nextafter(entry.values.lower, -infinity), entry.values.upper});
+    }
+    return ends;
+  }
+
+  [[nodiscard]] List<double> marker_values(Index j) const {
+    const columns::Markers markers = markers_of(j);
+    List<double> values;
+    for (const std::optional<double> marker : {markers.of_feature, markers.of_model}) {
+      if (marker) values.insert(values.end(), {*marker, static_cast<double>(trees::to_float32(*marker))});
+    }
+    return math::distinct(math::sorted(std::move(values)));
+  }
+
+  void add_values(Index j, const boxes::Stretches<>& stretches, boxes::Axis& axis) const {
+    const Limit limit = limit_of(j);
+    const Range bounds = bounds_of(j, limit);
+    List<double> gaps = limit.may_be_missing ? marker_values(j) : List<double>();
+    if (limit.may_be_missing) gaps.insert(gaps.begin(), missing);
+    List<double> values = limit.values;
+    if (limit.values.empty()) {
+      for (const Range& stretch : stretches.of(j, ends_of_exceptions(j))) {
+        const Range range{std::max(stretch.lower, bounds.lower), std::min(stretch.upper, bounds.upper)};
+        if (const std::optional<double> value = value_within(j, range)) values.push_back(*value);
+      }
+    }
+    // A marker that lies within the bounds is in the box, as it would be in the table that gave those bounds.
+    std::copy_if(values.begin(), values.end(), std::back_inserter(gaps), [&](double x) { return is_gap(j, x); });
+    std::erase_if(values, [&](double x) { return is_gap(j, x) || x < bounds.lower || x > bounds.upper; });
+    for (const double value : math::distinct(math::sorted(std::move(values)))) {
+      if (!is_excluded(j, value)) axis.add(value);
+    }
+    for (const double gap : gaps) {
+      if (!is_excluded(j, gap)) axis.add(gap, gap_load);
+    }
+  }
+
+  [[nodiscard]] std::optional<double> value_within(Index j, const Range& range) const {
+    if (range.lower > range.upper) return std::nullopt;
+    if (!centre_.empty() && centre_[j] >= range.lower && centre_[j] <= range.upper) return centre_[j];
+    const double step = schema_[j].kind == Kind::categorical ? 1 : columns::declared_step(schema_[j]);
+    const double value = roundest_in(range);
+    if (step == 0) return value;
+    if (!std::isfinite(value)) return std::nullopt;
+    return counterfactual::multiple_within(range, value, step, [](double) { return true; });
+  }
+
+  /// A table that was sparse has NaN for the columns that are not set, and a row may lack the whole group.
+  void add_levels(boxes::Axis& axis) const {
+    const auto has_limit = [&](Index j) { return limits_[j].has_value(); };
+    const List<Index>& columns = axis.columns;
+    if (!centre_.empty()) {
+      List<double> own;
+      for (const Index j : columns) own.push_back(centre_[j]);
+      add_state(axis, own, {});
+      if (std::none_of(columns.begin(), columns.end(), has_limit)) return;
+    }
+    const bool has_dropped_level = !columns::one_hot_group_of(schema_, columns.front())->dropped_level.empty();
+    const auto may_be_missing = [&](Index j) { return has_limit(j) && limits_[j]->may_be_missing; };
+    for (const double unset : {0.0, missing}) {
+      const bool is_gap = std::isnan(unset);
+      if (is_gap && std::none_of(columns.begin(), columns.end(), may_be_missing)) break;
+      for (Index level = 0; level < columns.size() + (has_dropped_level || is_gap ? 1 : 0); ++level) {
+        List<double> state(columns.size(), unset);
+        if (level < columns.size()) state[level] = 1;
+        add_state(axis, state, is_gap ? gap_load : boxes::Load());
+      }
+    }
+  }
+
+  /// Adds one state of a one-hot group, if the limits of all its columns allow it.
+  void add_state(boxes::Axis& axis, const List<double>& state, const boxes::Load& load) const {
+    for (Index i = 0; i < state.size(); ++i) {
+      const Index j = axis.columns[i];
+      const Limit free{.may_be_missing = true};
+      const Limit& limit = limits_[j] ? *limits_[j] : free;
+      const Range bounds = bounds_of(j, limit);
+      const auto is_it = [&](double value) { return is_same_value(value, state[i]); };
+      const bool is_listed = std::any_of(limit.values.begin(), limit.values.end(), is_it);
+      const bool is_within =
+          state[i] >= bounds.lower && state[i] <= bounds.upper && (limit.values.empty() || is_listed);
+      if (std::isnan(state[i]) ? !limit.may_be_missing && !is_listed : !is_within) return;
+    }
+    axis.values.insert(axis.values.end(), state.begin(), state.end());
+    axis.loads.push_back(load);
+  }
+
+  const char* function_;
+  const ModelDescription& model_;
+  Routing routing_;
+  Schema schema_;
+  List<std::optional<Limit>> limits_;  // By column. A limit's labels are among its values.
+  List<double> centre_;
+  double share_;
+};
+
+}  // namespace limpid::detail::proofs
