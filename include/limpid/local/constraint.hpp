@@ -37,4 +37,17 @@ struct Constraint {
   bool may_fill_missing = false;  ///< A missing value or a declared marker may get a value. Otherwise it stays.
 };
 
+/// A limit that one feature sets on another: `feature <= factor * at_most + offset`.
+///
+///     {.feature = "loan", .at_most = "price", .factor = 0.8}
+///     {.feature = "work", .at_most = "leisure", .factor = -1, .offset = 16}  // Their sum is at most 16.
+///
+/// Every answer obeys it, even if the case does not. A missing value or a declared marker breaks no relation.
+struct Relation {
+  FeatureKey feature = -1;  ///< The column number or the name of the feature that is limited, which must be given.
+  FeatureKey at_most = -1;  ///< That of the other feature, which sets the limit and must be given too.
+  double factor = 1;        ///< It multiplies `at_most`. A negative one caps a sum.
+  double offset = 0;        ///< It is added to that product.
+};
+
 }  // namespace limpid

@@ -68,6 +68,9 @@ struct CounterfactualOptions {
   std::uint64_t seed = 0;  ///< It decides what the searches `automatic` and `greedy` draw.
   Schema schema{};  ///< It replaces the model's own. Answers obey its bounds, steps, categories and one-hot groups.
   Execution execution{};
+
+  /// Limits that features set on each other, such as a loan no larger than the price. They may share features.
+  List<Relation> relations{};
 };
 
 enum class CounterfactualStatus {
