@@ -2,6 +2,7 @@
 #include <limpid/detail/call/model_calls.hpp>
 #include <limpid/detail/data_checks.hpp>
 #include <limpid/detail/games/background_rows.hpp>
+#include <limpid/detail/pages.hpp>
 #include <limpid/detail/tree_shap/encoding.hpp>
 #include <limpid/detail/tree_shap/engine.hpp>
 #include <limpid/detail/tree_shap/joined_pairs.hpp>
@@ -130,6 +131,7 @@ void explain_into(ShapValues& shap, const Engine<>& engine, const Encoding<>* en
   const Execution& execution = options.execution;
   shap.values.resize(data.rows(), shap.outputs() * shap.features());
   double* const values = shap.values.data();
+  prefer_huge_pages(values, shap.values.size());
   if (data.rows() == 1 && !options.is_only_call) {
     parallel_for(1, execution, [&](Index /*task*/, Index /*worker*/) { explain_one(engine, encoding, data, values); });
   } else if (encoding != nullptr) {
@@ -261,6 +263,7 @@ ShapInteractions TreeShap::interactions(DataView data, const InteractionOptions&
   data = fitted(function, data);
   result.shap.values.resize(data.rows(), outputs() * players());
   result.pair_values.resize(data.rows(), outputs() * result.pairs.size());
+  detail::prefer_huge_pages(result.pair_values.data(), result.pair_values.size());
   const ResultRows rows{.values = result.shap.values.data(), .pair_values = result.pair_values.data()};
   if (encoding_) {
     encoding_->explain_with_pairs(*inside_, data, result.pairs, rows, options.execution);
