@@ -16,7 +16,8 @@ from harness import Limpid, Timing, print_head, print_row, print_setting
 from scipy.optimize import nnls
 from workloads import synthetic
 
-DEPTHS = [2, 4, 6, 9, 13]
+DEPTHS = [2, 4, 6, 8, 10, 13]
+WIDE_FEATURES = 2000  # A few more jobs have this many in place of 20.
 BACKGROUND_ROWS = [0, 10, 100]  # With none, the game is path-dependent.
 BATCHES = [("batch", 100), ("batch", 1000), ("batch", 8000), ("pairs", 400)]
 TABLE_BIASES = [0.1, 1, 10]
@@ -35,6 +36,11 @@ def observe(limpid: Limpid, seconds: float) -> Iterator[Timing]:
         forest = {"training": training, "labels": labels, "depth": depth, "trees": max(2, 400 >> depth)}
         job = {"data": rows[:count], "background": training[:background] if background else None, "mode": mode}
         yield limpid("tree_shap_costs", seconds, table_bias=bias, **forest, **job)
+    training, labels = synthetic(300, WIDE_FEATURES)
+    rows = synthetic(1500, WIDE_FEATURES, seed=1)[0]
+    for depth, bias in itertools.product([5, 7], TABLE_BIASES):
+        forest = {"training": training, "labels": labels, "depth": depth, "trees": 40}
+        yield limpid("tree_shap_costs", seconds, table_bias=bias, data=rows, mode="batch", **forest)
 
 
 def fit(work: Any, overheads: Any) -> tuple[Any, Any]:

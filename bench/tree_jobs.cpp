@@ -106,6 +106,7 @@ constexpr std::array named_costs{NamedCost{"edge_setup", &engine::Costs::edge_se
                                  NamedCost{"walk_background_row", &engine::Costs::walk_background_row, false},
                                  NamedCost{"walk_couple", &engine::Costs::walk_couple, false},
                                  NamedCost{"walk_couple_pair", &engine::Costs::walk_couple_pair, false},
+                                 NamedCost{"step_setup", &engine::Costs::step_setup, true},
                                  NamedCost{"fill_leaf", &engine::Costs::fill_leaf, true},
                                  NamedCost{"count_background_row", &engine::Costs::count_background_row, true},
                                  NamedCost{"fill_coalition", &engine::Costs::fill_coalition, true},
@@ -118,6 +119,7 @@ constexpr std::array named_costs{NamedCost{"edge_setup", &engine::Costs::edge_se
                                  NamedCost{"look_up_32_bytes", &engine::Costs::look_up_32_bytes, true},
                                  NamedCost{"traffic_32_bytes", &engine::Costs::traffic_32_bytes, true},
                                  NamedCost{"most_traffic", &engine::Costs::most_traffic, true},
+                                 NamedCost{"wide_feature", &engine::Costs::wide_feature, true},
                                  NamedCost{"pattern_step", &engine::Costs::pattern_step, true},
                                  NamedCost{"single_line", &engine::Costs::single_line, true},
                                  NamedCost{"single_step", &engine::Costs::single_step, true}};

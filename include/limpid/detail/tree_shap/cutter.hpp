@@ -30,6 +30,7 @@ class Cutter {
         background_(static_cast<double>(game.background_rows())),
         width_(doubles_in(workload.simd)),
         node_values_(game.node_values()),
+        wide_share_(wide_share(game)),
         most_bits_(bits_worth_a_look(rows_ * std::max(1.0, background_) / workload.table_bias)) {}
 
   /// Marks the roots of the pieces of the tree whose leaves have `values`. A mark below another one does not count.
@@ -97,6 +98,13 @@ class Cutter {
     constexpr double spare_bits = 2;  // A table may have four times as many patterns as there is work.
     if (work < least_work) return -1;
     return static_cast<Index>(std::min<double>(max_table_bits, std::log2(work) + spare_bits));
+  }
+
+  /// Returns the features that the trees read beyond those whose sums fit in the cache, for each split of the model.
+  [[nodiscard]] static double wide_share(const TreeGame& game) {
+    const auto read = std::count(game.model.is_read().begin(), game.model.is_read().end(), 1);
+    const Index beyond = read - cached_sums / fewest_block_rows;
+    return beyond <= 0 ? 0 : 2 * static_cast<double>(beyond) / static_cast<double>(game.node_values());
   }
 
   /// Returns the most bytes of tables for one output of `tree`. The plan for single rows holds every tree for good, so
@@ -239,8 +247,14 @@ class Cutter {
   /// Returns a line's size in the unit of the costs, which is 32 bytes.
   [[nodiscard]] double line_size() const { return static_cast<double>(width_) * (sizeof(double) / 32.0); }
 
+  [[nodiscard]] static double steps_of(const Subtree& subtree) {
+    constexpr Index steps_above = 2;  // A tree has about two edges above its pieces for each piece.
+    return static_cast<double>(subtree.splits.size() + steps_above);
+  }
+
   [[nodiscard]] double cycles_to_fill(const TableShape& table, const Subtree& subtree) const {
-    const double once = costs_.fill_leaf * subtree.leaves + costs_.count_background_row * background_;
+    const double once = costs_.step_setup * steps_of(subtree) + costs_.fill_leaf * subtree.leaves +
+                        costs_.count_background_row * background_;
     if (table.points > 0) {
       const double keys = table.patterns / table.settled;
       const double per_point = costs_.product_line * table.patterns + costs_.product_key * keys * subtree.leaves;
@@ -252,12 +266,13 @@ class Cutter {
   }
 
   [[nodiscard]] double cycles_to_look_up(const TableShape& table, const Subtree& subtree) const {
-    constexpr Index steps_above = 2;  // A tree has about two edges above its pieces for each piece.
-    const auto steps = static_cast<double>(subtree.splits.size() + steps_above);
+    const double steps = steps_of(subtree);
     if (workload_.single_rows) return table.strips * costs_.single_line + steps * costs_.single_step;
-    const double traffic = std::min(table.patterns * line_size() * costs_.traffic_32_bytes, costs_.most_traffic);
+    constexpr double usual_block_rows = 2 * fewest_block_rows;
+    const double lines_per_row = table.patterns / std::min(rows_, usual_block_rows);
+    const double traffic = std::min(lines_per_row * line_size() * costs_.traffic_32_bytes, costs_.most_traffic);
     const double per_strip = costs_.look_up_line + costs_.look_up_32_bytes * line_size() + traffic;
-    return table.strips * per_strip + steps * costs_.pattern_step;
+    return table.strips * per_strip + steps * (costs_.pattern_step + costs_.wide_feature * wide_share_);
   }
 
   const TreeGame& game_;
@@ -268,6 +283,7 @@ class Cutter {
   double background_;  // The number of background rows.
   Index width_;        // The doubles in a line.
   Index node_values_;
+  double wide_share_;
   Index most_bits_;
   double cycles_per_byte_ = 0;
   List<double> edge_cycles_;  // For each node, the cost of the edge into it over the whole workload.

@@ -78,14 +78,12 @@ class Plan {
   /// Returns the most rows of a block: enough to repay pulling the tables through the cache, and few enough for their
   /// sums to stay in it.
   [[nodiscard]] Index block_rows() const {
-    constexpr Index cached_sums = Index{1} << 15;  // 256 KB, half of a usual L2 cache.
-    constexpr Index fewest_rows = 256;
     constexpr double slow_row_seconds = 1e-4;  // Such rows gain more from going to different threads.
     if (workload_.single_rows && !lists_.lists().empty()) return Block::row_multiple;
     if (workload_.single_rows) return seconds_per_row() < slow_row_seconds ? rows_together : 1;
     if (pieces_.pieces.empty()) return has_only_splits() ? 1 : Block::row_multiple;
     const Index rows = round_up(cached_sums / columns_.size(), Block::row_multiple);
-    return std::clamp(rows, fewest_rows, trees::RowCoder<>::max_rows);
+    return std::clamp(rows, fewest_block_rows, trees::RowCoder<>::max_rows);
   }
 
   /// Returns a rough estimate, which only decides whether starting threads is worth it.

@@ -82,15 +82,20 @@ struct FillJob {
   /// Returns, for each outcome, the set of the leaf's slots that it fails.
   LIMPID_DEFERRED
   [[nodiscard]] const std::uint32_t* failures_by_outcome(const PieceLeaf& leaf) const {
-    const std::uint32_t outcomes = 1U << (piece.bits - piece.bits_above);
-    std::uint32_t* const failed = scratch.failed_inside.zeros(outcomes);
-    for (Index slot = 0; slot < leaf.slots; ++slot) {
-      const std::uint32_t zeros = all.leaf_slots[leaf.first_slot + slot].zeros >> piece.bits_above;
-      const std::uint32_t ones = all.leaf_slots[leaf.first_slot + slot].ones >> piece.bits_above;
-      if ((zeros | ones) == 0) continue;
-      for (std::uint32_t outcome = 0; outcome < outcomes; ++outcome) {
-        const std::uint32_t wrong_bits = (outcome & zeros) | (~outcome & ones);
-        failed[outcome] |= static_cast<std::uint32_t>(wrong_bits != 0) << slot;
+    const Index splits = piece.bits - piece.bits_above;
+    std::uint32_t* const failed = scratch.failed_inside.reserve(Index{1} << splits);
+    failed[0] = 0;
+    for (Index split = 0, known = 1; split < splits; ++split, known *= 2) {
+      std::uint32_t if_left = 0;
+      std::uint32_t if_right = 0;
+      for (Index slot = 0; slot < leaf.slots; ++slot) {
+        const LeafSlot& conditions = all.leaf_slots[leaf.first_slot + slot];
+        if_left |= ((conditions.ones >> (piece.bits_above + split)) & 1U) << slot;
+        if_right |= ((conditions.zeros >> (piece.bits_above + split)) & 1U) << slot;
+      }
+      for (Index outcome = 0; outcome < known; ++outcome) {
+        failed[known + outcome] = failed[outcome] | if_right;
+        failed[outcome] |= if_left;
       }
     }
     return failed;
