@@ -16,8 +16,8 @@ struct Estimate {
   Index bytes = 0;  ///< The size of their tables.
 };
 
-/// Decides which subtrees become pieces. Going up from the leaves, it gives each subtree a table if that is estimated
-/// to take fewer cycles than the best that was found for its two children.
+/// Decides which subtrees become pieces. Going up from the leaves, it finds each subtree's cheapest way with tables
+/// alone, and takes that if it is estimated to need fewer cycles than edges to the best of its two children.
 LIMPID_DEFERRED
 class Cutter {
  public:
@@ -45,16 +45,28 @@ class Cutter {
   /// Returns what the tree costs when it is cut that way, for any workload.
   [[nodiscard]] Estimate estimate(const Paths<>& paths, const List<double>& values) {
     List<char> is_piece(paths.size());
-    const Subtree& whole = cut_within_budget(paths, values, is_piece);
+    const Price& whole = cut_within_budget(paths, values, is_piece);
     return {.preparing = whole.cycles - whole.row_cycles, .per_row = whole.row_cycles / rows_, .bytes = whole.bytes};
   }
 
  private:
+  /// What one way of doing a subtree takes.
+  struct Price {
+    double cycles = 0;
+    double row_cycles = 0;  // The part of them that is spent on rows, and not on preparing.
+    Index bytes = 0;        // The size of its tables.
+
+    void add(const Price& other) {
+      cycles += other.cycles;
+      row_cycles += other.row_cycles;
+      bytes += other.bytes;
+    }
+  };
+
   /// The best that was found for a subtree, and what a single table for all of it would need.
   struct Subtree {
-    double cycles = 0;
-    double row_cycles = 0;        // The part of them that is spent on rows, and not on preparing.
-    Index bytes = 0;              // The size of its tables.
+    Price best;
+    Price tabled;                 // The best without any edge. Only that can spare the edges above it.
     Index height = 0;             // The most splits on a path inside it.
     bool has_edges = false;       // Some leaf is in no table, so the edge into the subtree is needed too.
     bool fits = true;             // It is small enough for a table. If not, the two sets are incomplete.
@@ -71,8 +83,8 @@ class Cutter {
     double settled;  // The sets of its settled slots.
   };
 
-  /// Marks the pieces, and returns the root's entry.
-  const Subtree& cut_within_budget(const Paths<>& paths, const List<double>& values, List<char>& is_piece) {
+  /// Marks the pieces, and returns the whole tree's price.
+  const Price& cut_within_budget(const Paths<>& paths, const List<double>& values, List<char>& is_piece) {
     if (game_.is_interventional()) {
       estimate_walked_edges(paths);
     } else {
@@ -85,7 +97,7 @@ class Cutter {
     const Index budget = table_budget(paths.tree());
     cycles_per_byte_ = 0;
     while (true) {
-      const Subtree& whole = mark_pieces(paths, values, is_piece);
+      const Price& whole = mark_pieces(paths, values, is_piece);
       if (whole.bytes <= budget) return whole;
       cycles_per_byte_ = std::max(first_cycles_per_byte, price_step * cycles_per_byte_);
     }
@@ -157,10 +169,11 @@ class Cutter {
     }
   }
 
-  /// Makes the choice at the current price of memory, and returns the root's entry. In reverse preorder, a split finds
+  /// Makes the choice at the current price of memory, and returns the tree's price. In reverse preorder, a split finds
   /// its two children on top of the stack.
-  const Subtree& mark_pieces(const Paths<>& paths, const List<double>& values, List<char>& is_piece) {
+  const Price& mark_pieces(const Paths<>& paths, const List<double>& values, List<char>& is_piece) {
     stack_.clear();
+    is_tabled_.resize(paths.size());
     for (Index i = paths.size() - 1; i >= 0; --i) {
       const std::int32_t n = paths.preorder()[i];
       if (paths.tree().nodes[n].is_leaf()) {
@@ -169,15 +182,28 @@ class Cutter {
         join_children(paths, n);
       }
       Subtree& subtree = stack_.back();
-      if (n > 0 && subtree.has_edges) {
-        subtree.cycles += edge_cycles_[n];
-        subtree.row_cycles += edge_cycles_[n] - costs_.edge_setup;
-      }
+      if (n > 0 && subtree.has_edges) subtree.best.add(edge_price(n));
       const bool can_be_piece = subtree.leaves > 0 && subtree.fits;
       is_piece[n] = static_cast<char>(can_be_piece && take_table_if_cheaper(paths[n], subtree));
+      if (subtree.tabled.cycles < subtree.best.cycles) {
+        subtree.best = subtree.tabled;
+        subtree.has_edges = false;
+      }
+      // Single rows have little memory for tables, which is better spent on those that repay themselves.
+      if (workload_.single_rows && subtree.has_edges) subtree.tabled.cycles = infinity;
+      is_tabled_[n] = static_cast<char>(!subtree.has_edges);
+    }
+    // A table counts only at or below a node that does without edges. Parents come before their children.
+    for (Index n = 0; n < paths.size(); ++n) {
+      if (n > 0 && is_tabled_[paths[n].parent] != 0) is_tabled_[n] = 1;
+      if (is_tabled_[n] == 0) is_piece[n] = 0;
     }
     assert(stack_.size() == 1);
-    return stack_.back();
+    return stack_.back().best;
+  }
+
+  [[nodiscard]] Price edge_price(Index node) const {
+    return {.cycles = edge_cycles_[node], .row_cycles = edge_cycles_[node] - costs_.edge_setup};
   }
 
   void push_leaf(const PathNode& node, double value) {
@@ -186,6 +212,7 @@ class Cutter {
     if (value == 0 || node.depth == 0) return;  // It gives nothing to any player.
     leaf.leaves = 1;
     leaf.has_edges = true;
+    leaf.tabled.cycles = infinity;
     if (!leaf.fits) return;
     const auto coalitions = static_cast<double>(Index{1} << node.slots);
     leaf.coalition_cycles = coalitions * (costs_.fill_coalition + costs_.fill_coalition_slot * node.slots);
@@ -195,9 +222,12 @@ class Cutter {
   void join_children(const Paths<>& paths, std::int32_t parent) {
     const Subtree& other = stack_.back();
     Subtree& joined = stack_[stack_.size() - 2];
-    joined.cycles += other.cycles;
-    joined.row_cycles += other.row_cycles;
-    joined.bytes += other.bytes;
+    joined.best.add(other.best);
+    joined.tabled.add(other.tabled);
+    // The direct pass pays for both edges of a split, even if it needs only one.
+    if (!game_.is_interventional() && !workload_.single_rows && joined.has_edges != other.has_edges) {
+      joined.best.add(edge_price(paths.tree().nodes[parent].left));
+    }
     joined.has_edges |= other.has_edges;
     // Each leaf of a piece is described by climbing to its root, which must not take the square of a long path.
     constexpr Index tallest_piece = 64;
@@ -218,7 +248,7 @@ class Cutter {
     stack_.pop_back();
   }
 
-  /// Returns whether one table is cheapest for the subtree below `root`, and if so makes that its entry.
+  /// Returns whether one table is cheaper than several for the subtree below `root`, and if so makes that its `tabled`.
   bool take_table_if_cheaper(const PathNode& root, Subtree& subtree) const {
     const Index players = root.slots + subtree.new_players.size();
     const Index pair_strips = has_pairs_ ? ceil_div(players * (players - 1) / 2, width_) : 0;
@@ -236,11 +266,8 @@ class Cutter {
     const double row_cycles = rows_ * cycles_to_look_up(shape, subtree);
     const double work = cycles_to_fill(shape, subtree) + row_cycles;
     const double cycles = workload_.table_bias * work + cycles_per_byte_ * static_cast<double>(bytes);
-    if (cycles >= subtree.cycles) return false;
-    subtree.cycles = cycles;
-    subtree.row_cycles = row_cycles;
-    subtree.bytes = bytes;
-    subtree.has_edges = false;
+    if (cycles >= subtree.tabled.cycles) return false;
+    subtree.tabled = {.cycles = cycles, .row_cycles = row_cycles, .bytes = bytes};
     return true;
   }
 
@@ -288,6 +315,7 @@ class Cutter {
   double cycles_per_byte_ = 0;
   List<double> edge_cycles_;  // For each node, the cost of the edge into it over the whole workload.
   List<double> alive_;        // For each node, the chance that a row and a background row can reach it together.
+  List<char> is_tabled_;      // For each node, whether its subtree does without edges.
   List<Subtree> stack_;
 };
 
