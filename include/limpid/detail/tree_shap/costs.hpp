@@ -26,10 +26,10 @@ struct Costs {
   double unlifted_ratio = 0.75;       ///< A ratio: the edges that are left after `EdgeLists::add` has lifted values.
 
   // The joint walk, for each edge that a word of up to 64 rows still reaches with a part of the background.
-  double walk_visit = 110;         ///< To get there.
+  double walk_visit = 90;          ///< To get there.
   double walk_row = 2.7;           ///< To route each row of the word, and to pass its credit up.
   double walk_background_row = 1;  ///< To route each background row of the part.
-  double walk_couple = 3;          ///< To credit each living couple of a row and a background row,
+  double walk_couple = 2.5;        ///< To credit each living couple of a row and a background row,
   double walk_couple_pair = 0.9;   ///< and with pairs, this times the square of the slots on top of that.
 
   // Making a table.

@@ -96,11 +96,23 @@ class Cutter {
     constexpr double price_step = 3;
     const Index budget = table_budget(paths.tree());
     cycles_per_byte_ = 0;
-    while (true) {
-      const Price& whole = mark_pieces(paths, values, is_piece);
-      if (whole.bytes <= budget) return whole;
+    while (mark_pieces(paths, values, is_piece).bytes > budget) {
       cycles_per_byte_ = std::max(first_cycles_per_byte, price_step * cycles_per_byte_);
     }
+    if (cycles_per_byte_ == 0 || !game_.is_interventional()) return stack_.back().best;
+
+    // Walking is so slow that the memory which the last step left unused is worth a closer search.
+    constexpr int halvings = 2;
+    double fitting = cycles_per_byte_;
+    double step = price_step;
+    for (int i = 0; i < halvings; ++i) {
+      step = std::sqrt(step);
+      cycles_per_byte_ = fitting / step;
+      if (mark_pieces(paths, values, is_piece).bytes <= budget) fitting = cycles_per_byte_;
+    }
+    if (cycles_per_byte_ == fitting) return stack_.back().best;
+    cycles_per_byte_ = fitting;
+    return mark_pieces(paths, values, is_piece);
   }
 
   /// Returns the most bits of a table that `work` rows, or couples of a row and a background row, could repay, or -1.

@@ -24,11 +24,16 @@
 // No factor exceeds 1 and none depends on a branch, so the result is exact at any depth and rows fit in SIMD lanes.
 namespace limpid::detail::tree_shap {
 
+/// A fork of the current path, which has yet to be passed on the way up.
+struct OpenFork {
+  const Fork* fork;
+};
+
 struct DirectScratch {
   simd::Scratch<double> inputs;       ///< The block's values of `ForkLists::features`, with the block's stride.
   simd::Scratch<std::uint8_t> codes;  ///< The block's byte codes, with the same stride.
   simd::Scratch<double> numbers;
-  simd::Scratch<const Fork*> path;
+  simd::Scratch<OpenFork> path;
 };
 
 /// One list of forks, for `rows` rows of a block.
@@ -68,10 +73,10 @@ class DirectPass {
       // Go up to the next fork's parent, or at the end past the root. With one call, `up` is inlined only once.
       const bool is_done = fork == forks.end();
       const Index next_depth = is_done ? 0 : fork->depth();
-      for (; depth >= next_depth; --depth) up(*path_[depth]);
+      for (; depth >= next_depth; --depth) up(*path_[depth].fork);
       if (is_done) return;
       depth = next_depth;
-      path_[depth] = &*fork;
+      path_[depth].fork = &*fork;
       weigh_edge_into(*fork);
       route(*fork);
       if (fork->child_forks == 1) down<1>(*fork);
@@ -282,7 +287,7 @@ class DirectPass {
   const Index lanes_;          // The rows, rounded up to whole tiles.
   const Index place_size_;     // The numbers that one place needs.
   double* const numbers_;
-  const Fork** const path_;  // The fork at each depth.
+  OpenFork* const path_;  // One for each depth.
 };
 
 template <std::size_t Packs, bool WithPairs>

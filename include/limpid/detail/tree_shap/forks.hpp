@@ -22,7 +22,7 @@ struct Fork {
   std::int32_t column;      ///< The column of its player.
   std::int32_t input;       ///< Its position among the coder's tests if it is coded, and else in `features()`.
   std::int32_t first_link;  ///< With pairs, its links run from here to one that has the `discard_column`.
-  std::int8_t child_forks;
+  std::uint8_t child_forks;
   bool is_left_first;
   bool is_missing_first;
   bool is_coded;  ///< It is more than a comparison, so it is decided on byte codes.
@@ -69,7 +69,7 @@ class ForkLists {
       const Index second = is_left_first ? split.right : split.left;
       const PathNode& edge = paths[first];
       const bool is_coded = !routing_.is_plain(split);
-      std::int8_t child_forks = 0;
+      std::uint8_t child_forks = 0;
       for (const Index child : {first, second}) {
         if (places_[child] != no_place) places_[child] = 2 * edge.depth + child_forks++;
       }
