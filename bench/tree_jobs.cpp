@@ -124,7 +124,7 @@ constexpr std::array named_costs{NamedCost{"edge_setup", &engine::Costs::edge_se
                                  NamedCost{"single_line", &engine::Costs::single_line, true},
                                  NamedCost{"single_step", &engine::Costs::single_step, true}};
 
-constexpr std::size_t cost_ratios = 3;
+constexpr std::size_t cost_ratios = 2;
 static_assert(sizeof(engine::Costs) == (named_costs.size() + cost_ratios) * sizeof(double), "list every cost above");
 
 /// Returns the cutter's estimate for all the trees, which have one output each.

@@ -17,13 +17,12 @@ inline constexpr Index fewest_block_rows = 256;
 struct Costs {
   double edge_setup = 50;  ///< To list one edge, in either game.
 
-  // The direct pass, for each edge.
-  double direct_edge = 5.8;           ///< For each register of rows,
-  double direct_point = 2.5;          ///< and for each point of the quadrature on top of that.
-  double direct_single_edge = 7;      ///< For a single row,
-  double direct_single_register = 5;  ///< and for each register of points on top of that.
-  double direct_pair_ratio = 0.3;     ///< A ratio: with pairs, what each slot adds to the edge's cost.
-  double unlifted_ratio = 0.75;       ///< A ratio: the edges that are left after `EdgeLists::add` has lifted values.
+  // The direct pass, for each edge, which is half of a split.
+  double direct_edge = 4.35;             ///< For each register of rows,
+  double direct_point = 1.875;           ///< and for each point of the quadrature on top of that.
+  double direct_single_edge = 5.25;      ///< For a single row,
+  double direct_single_register = 3.75;  ///< and for each register of points on top of that.
+  double direct_pair_ratio = 0.3;        ///< A ratio: with pairs, what each slot adds to the edge's cost.
 
   // The joint walk, for each edge that a word of up to 64 rows still reaches with a part of the background.
   double walk_visit = 90;          ///< To get there.
@@ -51,7 +50,7 @@ struct Costs {
   double most_traffic = 4.5;       ///< but no more than this for the whole strip.
   double pattern_step = 0.09;      ///< For each step of its pattern, in a batch.
   double wide_feature = 16;        ///< For each feature of a model so wide that a block leaves the cache.
-  double single_line = 16;         ///< For each strip, for a single row.
+  double single_line = 18;         ///< For each strip, for a single row.
   double single_step = 0.5;        ///< For each step of its pattern, for a single row.
 };
 

@@ -145,7 +145,7 @@ class Cutter {
     const double per_row = workload_.single_rows
                                ? costs_.direct_single_edge + costs_.direct_single_register * std::ceil(points / width)
                                : (costs_.direct_point * points + costs_.direct_edge) / width;
-    const double all_rows = costs_.unlifted_ratio * rows_ * per_row;
+    const double all_rows = rows_ * per_row;
     edge_cycles_.resize(paths.size());
     for (Index n = 1; n < paths.size(); ++n) {
       const double paired_slots = has_pairs_ ? paths[n].slots : 0;
