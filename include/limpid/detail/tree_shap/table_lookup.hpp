@@ -34,7 +34,8 @@ struct LookUp {
   LIMPID_INLINE void add_strip(const Piece& piece, const double* lines, const LineEntry* entries) const {
     using P = simd::Doubles<Bytes>;
     constexpr std::size_t width = P::size;
-    constexpr std::size_t prefetched_bytes_per_row = 32;  // The next strip is fetched at this pace meanwhile.
+    // The next strip is fetched at this pace meanwhile. Wider lines make it longer.
+    constexpr std::size_t prefetched_bytes_per_row = std::max<std::size_t>(16, Bytes / 2);
     constexpr std::size_t cache_line = 64;
     std::array<double*, width> sums;
     LIMPID_UNROLL
