@@ -18,6 +18,11 @@ struct LargestEffect {
   /// Returns the effect in words: "sex can move the prediction by 0.21, from 0.39 to 0.6, and by no more."
   LIMPID_ENTRY
   [[nodiscard]] std::string sentence() const;
+
+  /// Returns a feature's value in each of the two rows of the witness.
+  /// @throws InvalidArgument if there is no such feature.
+  LIMPID_ENTRY
+  [[nodiscard]] List<double> witness_values(const FeatureKey& key) const;
 };
 
 namespace detail::proofs {

@@ -21,9 +21,14 @@ struct Monotonicity {
   About about{};
   Players players{};  ///< Each one-hot group, and each feature outside one.
 
-  /// Returns the verdict in words: "The prediction never rises as income rises."
+  /// Returns the verdict in words: "Within the box, the prediction never rises as income rises."
   LIMPID_ENTRY
   [[nodiscard]] std::string sentence() const;
+
+  /// Returns a feature's value in each of the two rows of the witness.
+  /// @throws InvalidArgument if there is no such feature, or no witness.
+  LIMPID_ENTRY
+  [[nodiscard]] List<double> witness_values(const FeatureKey& key) const;
 };
 
 namespace detail::proofs {

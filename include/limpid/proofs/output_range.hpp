@@ -24,6 +24,11 @@ struct OutputRange {
   /// Returns the range in words: "The prediction goes from 0.12 to 0.31 in the box."
   LIMPID_ENTRY
   [[nodiscard]] std::string sentence() const;
+
+  /// Returns a feature's value in each of the two rows of the witness.
+  /// @throws InvalidArgument if there is no such feature.
+  LIMPID_ENTRY
+  [[nodiscard]] List<double> witness_values(const FeatureKey& key) const;
 };
 
 namespace detail::proofs {

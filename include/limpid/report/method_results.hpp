@@ -137,7 +137,7 @@ struct ResultTraits<LimeResult> {
 };
 
 /// The table lists the changes. JSON has `status`, `point`, `changes`, `before`, `after`, `is_valid`, `sparsity`,
-/// `distance`, `plausibility` and `sentence`.
+/// `distance`, `plausibility`, `cost`, `lower_bound`, `is_optimal` and `sentence`. An infinite cost or bound is "inf".
 template <>
 struct ResultTraits<Counterfactual> {
   static constexpr std::string_view type = "counterfactual";

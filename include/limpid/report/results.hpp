@@ -1,11 +1,12 @@
 #pragma once
 #include <limpid/detail/results/forms.hpp>
 #include <limpid/report/method_results.hpp>
+#include <limpid/report/proof_results.hpp>
 #include <limpid/report/result_traits.hpp>
 #include <ostream>
 
-// Any result as text, JSON or CSV. method_results.hpp says what each of the library's results holds in them,
-// result_traits.hpp how a type of your own joins, and result_writer.hpp how to save more than fits in memory.
+// Any result as text, JSON or CSV. method_results.hpp and proof_results.hpp say what the library's results hold in
+// them, result_traits.hpp how a type of your own joins, and result_writer.hpp how to save more than fits in memory.
 namespace limpid {
 
 /// Returns what `<<` prints: a line with the method and its settings, one with the result's own quality, and a table.

@@ -154,6 +154,11 @@ LargestEffect largest_effect(const ModelRef& model, const FeatureList& features,
 }  // namespace detail::proofs
 
 LIMPID_ENTRY
+List<double> LargestEffect::witness_values(const FeatureKey& key) const {
+  return detail::proofs::witness_column(witness, players, key);
+}
+
+LIMPID_ENTRY
 std::string LargestEffect::sentence() const {
   using detail::concat;
   List<std::string> names;

@@ -243,13 +243,19 @@ Monotonicity verify_monotone(const ModelRef& model, const FeatureKey& feature, D
 }  // namespace detail::proofs
 
 LIMPID_ENTRY
+List<double> Monotonicity::witness_values(const FeatureKey& key) const {
+  return detail::proofs::witness_column(witness, players, key);
+}
+
+LIMPID_ENTRY
 std::string Monotonicity::sentence() const {
   using detail::concat;
   const Schema schema = players.schema();
   const std::string name = schema.name(feature);
   const std::string what = detail::proofs::output_text(about, output);
   const char* const wrong_way = direction == Direction::rising ? "falls" : "rises";
-  if (status == ProofStatus::holds) return concat("As ", name, " rises, ", what, " never ", wrong_way, '.');
+  if (status == ProofStatus::holds)
+    return concat("Within the box, ", what, " never ", wrong_way, " as ", name, " rises.");
   if (status == ProofStatus::unknown) {
     return concat("The effort ran out before it was known whether ", what, " ever ", wrong_way, " as ", name,
                   " rises.");

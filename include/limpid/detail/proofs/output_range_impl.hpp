@@ -129,6 +129,11 @@ OutputRange output_range(const ModelRef& model, const Box& box, const OutputRang
 }  // namespace detail::proofs
 
 LIMPID_ENTRY
+List<double> OutputRange::witness_values(const FeatureKey& key) const {
+  return detail::proofs::witness_column(witness, players, key);
+}
+
+LIMPID_ENTRY
 std::string OutputRange::sentence() const {
   using detail::concat;
   using detail::proofs::from_to_text;

@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/core/output_rules.hpp>
 #include <limpid/detail/boxes/staged_search.hpp>
+#include <limpid/detail/proofs/box_text.hpp>
 #include <limpid/detail/proofs/region.hpp>
 #include <limpid/detail/text/numbers.hpp>
 #include <limpid/proofs/options.hpp>
@@ -18,6 +19,7 @@
 //
 // Files
 //   region.hpp   From a caller's box to axes.
+//   box_text.hpp A box in words.
 //   subject.hpp  The model and the region of one call.
 //   pairs.hpp    Trees that add up to the gain of a pair.
 //   rise.hpp     What a link makes of a gain.
@@ -40,7 +42,8 @@ class Subject {
         effort(options.effort, options.execution),
         some_rows_(spread_rows()),
         calls_(function, model, some_rows_, schema),
-        execution_(options.execution) {
+        execution_(options.execution),
+        box_text_(box_text(options.box, schema, trees.features())) {
     require_at_least(function, "effort", options.effort, 1);
     check_cancel(options.execution);
   }
@@ -78,6 +81,7 @@ class Subject {
   /// Returns the result's account of itself, and reports the end of the work.
   [[nodiscard]] About finish(std::string method, List<Setting> settings) const {
     if (execution_.progress) execution_.progress(1);
+    settings.emplace_back("box", box_text_);
     settings.emplace_back("effort used", effort.used());
     return calls_.about(std::move(method), settings);
   }
@@ -130,6 +134,7 @@ class Subject {
   Matrix some_rows_;
   call::ModelCalls<> calls_;
   const Execution& execution_;
+  std::string box_text_;
 };
 
 /// Returns two rows as a result holds them.
@@ -137,6 +142,14 @@ class Subject {
   Matrix rows(2, first.size());
   std::copy(second.begin(), second.end(), std::copy(first.begin(), first.end(), rows.data()));
   return rows;
+}
+
+/// Returns one column of a witness.
+LIMPID_DEFERRED
+[[nodiscard]] List<double> witness_column(const Matrix& witness, const Players& players, const FeatureKey& feature) {
+  if (witness.rows() == 0) fail("witness_values", "this result has no witness; look at its status first");
+  const Index j = find_column("witness_values", feature, players.schema(), witness.cols());
+  return {witness(0, j), witness(1, j)};
 }
 
 /// Returns what a sentence calls an output.

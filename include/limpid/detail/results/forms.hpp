@@ -18,7 +18,8 @@
 // | about.hpp | Makes captions, and names classes and units |
 // | sheet.hpp, csv_writer_impl.hpp | Make cells, and set tables as text and as CSV |
 // | global.hpp, shap.hpp, local.hpp | Make the tables and sentences that the plots use too |
-// | global_impl.hpp, shap_impl.hpp, local_impl.hpp | Define the `ResultTraits` of the library's results |
+// | global_impl.hpp, shap_impl.hpp, local_impl.hpp, proofs_impl.hpp | Define the `ResultTraits` of the library's
+// results |
 namespace limpid::detail::results {
 
 template <class R>

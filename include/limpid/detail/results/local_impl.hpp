@@ -34,12 +34,29 @@ void write_lime_member(JsonWriter& json, const LimeEntry& member) {
   json.close('}');
 }
 
+/// Returns a sentence on what is proved about the cost of an answer that was found.
+LIMPID_DEFERRED
+[[nodiscard]] std::string cost_summary(const Counterfactual& result) {
+  if (result.is_optimal) return concat("Its cost of ", text::rounded(result.cost), " is proved to be the least.");
+  if (result.lower_bound <= 0) return concat("It costs ", text::rounded(result.cost), "; a cheaper answer may exist.");
+  const int digits = text::digits_to_tell(result.lower_bound, result.cost);
+  return concat("It costs ", text::rounded(result.cost, digits), ", and no answer costs less than ",
+                text::rounded(result.lower_bound, digits), '.');
+}
+
 LIMPID_DEFERRED
 [[nodiscard]] std::string counterfactual_summary(const Counterfactual& result) {
+  if (result.status == CounterfactualStatus::impossible) {
+    return result.sentence() +
+           " That is proved for the background's ranges and values, where no constraint gives others.";
+  }
+  if (result.status == CounterfactualStatus::not_found && result.lower_bound > 0) {
+    return concat(result.sentence(), " It would cost at least ", text::rounded(result.lower_bound), '.');
+  }
   if (result.status != CounterfactualStatus::found) return result.sentence();
   return concat(result.sentence(), " Distance ", text::rounded(result.distance, 3), " from the case and ",
                 text::rounded(result.plausibility, 3),
-                " from the nearest other background row, in median absolute deviations.");
+                " from the nearest other background row, in median absolute deviations. ", cost_summary(result));
 }
 
 /// Returns one end of a change. Only a number is a number in CSV; a category is its label.
@@ -170,6 +187,7 @@ void ResultTraits<Counterfactual>::write_json(JsonWriter& json, const Counterfac
   json.member("sparsity", result.sparsity);
   json.member("distance", result.distance);
   json.member("plausibility", result.plausibility);
+  json.member("cost", result.cost).member("lower_bound", result.lower_bound).member("is_optimal", result.is_optimal);
   json.member("sentence", result.sentence());
 }
 
