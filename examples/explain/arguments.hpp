@@ -5,6 +5,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace explain {
@@ -60,6 +61,14 @@ struct Arguments {
   std::ptrdiff_t max_changes = 0;
   double precision = 0.95;
   std::string adverse;
+  std::optional<double> change_cost;
+  std::optional<std::ptrdiff_t> effort;
+  std::string direction;
+  bool strict = false;
+  std::vector<std::string> features;
+  bool within_data = false;
+  std::optional<double> around;
+  std::vector<std::pair<std::string, std::string>> limits;
 
   [[nodiscard]] std::uint64_t seed_or_default() const { return seed.value_or(0); }
 };
@@ -68,6 +77,12 @@ struct Arguments {
 class UsageError : public std::invalid_argument {
  public:
   using std::invalid_argument::invalid_argument;
+};
+
+/// Ends a run whose output is complete, but whose claim was not proved under --strict. The exit status is then 3.
+class NotProved : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 /// An option that would have no effect is an error, since whoever typed it expects one. `where` completes the sentence
@@ -92,5 +107,9 @@ void counterfactual(const Arguments& arguments);
 void anchor(const Arguments& arguments);
 void reasons(const Arguments& arguments);
 void report(const Arguments& arguments);
+void verify(const Arguments& arguments);
+void output_range(const Arguments& arguments);
+void largest_effect(const Arguments& arguments);
+void sufficient_reason(const Arguments& arguments);
 
 }  // namespace explain

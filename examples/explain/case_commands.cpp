@@ -5,37 +5,11 @@
 #include <limpid/local/lime.hpp>
 #include <limpid/local/reasons.hpp>
 
+#include "commands.hpp"
 #include "shap_method.hpp"
-#include "threads.hpp"
 
 namespace explain {
 namespace {
-
-/// Returns `explain_row(position, execution)` for each row of a block. The threads share out the rows, unless there is
-/// only one, which then gets them all.
-template <class ExplainRow>
-auto explain_each(const Rows& rows, const ExplainRow& explain_row) {
-  limpid::ResultList<std::invoke_result_t<ExplainRow, Index, limpid::Execution>> results;
-  results.resize(rows.data.rows());
-  const int threads_per_row = results.size() > 1 ? 1 : rows.execution.threads;
-  run_on_threads(results.size(), rows.execution, [&](Index i) {
-    results[i] = explain_row(i, {.threads = threads_per_row, .first_row = rows.execution.first_row + i});
-  });
-  return results;
-}
-
-/// Writes the lists that `explain_block(rows)` returns as one list.
-template <class ExplainBlock>
-void write_cases(Job& job, const ExplainBlock& explain_block) {
-  constexpr Index values_per_feature = 100;  // This is a generous bound on a result, with its names and sentences.
-  limpid::ResultWriter writer = job.writer({.entry_name = "row"});
-  job.for_each_block(values_per_feature * job.features(), [&](const Rows& rows) {
-    writer.number_from(rows.execution.first_row);
-    writer.add(explain_block(rows));
-  });
-  writer.finish();
-  job.finish();
-}
 
 /// Writes `method(row, background, options)` for every row, with the row's own execution in the options.
 template <class Options, class Method>
@@ -48,11 +22,6 @@ void write_cases_against_background(Job& job, const Options& options, const Meth
       return method(rows.data.row(i), background, own);
     });
   });
-}
-
-std::optional<limpid::Range> chosen_range(const Arguments& arguments) {
-  if (arguments.range.empty()) return std::nullopt;
-  return limpid::Range{.lower = arguments.range[0], .upper = arguments.range[1]};
 }
 
 /// A counterfactual has no other option for a position, so --class is one where the model has no labels. The result's
@@ -114,6 +83,8 @@ void counterfactual(const Arguments& arguments) {
     for (const Index column : job.columns_named(name)) options.fixed.emplace_back(column);
   }
   options.constraints = job.constraints();
+  if (arguments.change_cost) options.change_cost = *arguments.change_cost;
+  if (arguments.effort) options.effort = *arguments.effort;
   write_cases_against_background(job, options, [&](const DataView& row, const auto& background, const auto& own) {
     return limpid::counterfactual(job.model(), row, background, own);
   });

@@ -120,6 +120,10 @@ void add_range(CLI::App& command, Arguments& a, const std::string& help) {
   command.add_option("--range", a.range, help)->delimiter(',')->expected(2);
 }
 
+void add_effort(CLI::App& command, Arguments& a, const std::string& help) {
+  command.add_option("--effort", a.effort, help);
+}
+
 /// Adds the options of the commands that score the model.
 void add_scoring_options(CLI::App& command, Arguments& a) {
   add_cutoff(command, a);
@@ -201,6 +205,8 @@ void add_row_commands(CLI::App& app, Arguments& a) {
   change.add_option("--class", a.class_name, "The label of the class to reach; any other one by default");
   add_range(change, a, "LOW,HIGH for the output to reach, in place of a class");
   change.add_option("--max-changes", a.max_changes, "The most features that may change");
+  change.add_option("--change-cost", a.change_cost, "What each changed feature adds to the distance (1)");
+  add_effort(change, a, "The most work on proving that a tree model's answer is the cheapest (50000000); 0 for none");
   add_output(change, a);
   add_case_options(change, a);
 
@@ -218,8 +224,50 @@ void add_row_commands(CLI::App& app, Arguments& a) {
   add_output_or_class(reasons, a);
 }
 
+/// Adds a command with the options that every proof takes.
+CLI::App& add_proof(CLI::App& app, const std::string& name, const std::string& help, void (*run)(const Arguments&),
+                    Arguments& a) {
+  CLI::App& command = add_command(app, name, help, run, a);
+  command.add_flag("--within-data", a.within_data, "Only rows within each column's range in the data; by default, all");
+  command.add_option("--limit", a.limits, "Only rows with these values: age 18..65, age 18..,missing or home own,rent")
+      ->type_name("NAME VALUES");
+  add_effort(command, a, "The most work on a proof, in visits to the trees' nodes (500000000, about a second)");
+  add_output_or_class(command, a);
+  add_format(command, a);
+  return command;
+}
+
+void add_proof_commands(CLI::App& app, Arguments& a) {
+  CLI::App& verify =
+      add_proof(app, "verify", "Proves that a tree model only goes one way as a feature rises", explain::verify, a);
+  verify.add_option("--feature", a.feature, "Its name")->required();
+  add_choice(verify, "--direction", a.direction, "The way that the prediction must go", {"rising", "falling"})
+      ->required();
+  verify.add_flag("--strict", a.strict, "Exit with status 3 unless it holds");
+
+  CLI::App& range =
+      add_proof(app, "output-range", "The least and the greatest prediction of a tree model", explain::output_range, a);
+  range.add_option("--around", a.around, "One range for each row, whose numbers may move by this share, such as 0.02")
+      ->excludes("--within-data");
+
+  CLI::App& effect = add_proof(app, "largest-effect", "The most that some features can move a tree model's prediction",
+                               explain::largest_effect, a);
+  effect.add_option("--feature", a.features, "Their names, such as A,B")->delimiter(',')->required();
+  for (CLI::App* const command : {&verify, &range, &effect}) {
+    add_choice(*command, "--scale", a.scale, "prediction by default", {"margin", "prediction"});
+  }
+
+  CLI::App& reason =
+      add_proof(app, "sufficient-reason", "The values that guarantee a tree model's decision on each row",
+                explain::sufficient_reason, a);
+  add_cutoff(reason, a);
+  add_range(reason, a, "LOW,HIGH for the output to stay within or outside, in place of a class");
+  add_background(reason, a);
+}
+
 constexpr int failure_status = 1;
 constexpr int usage_status = 2;
+constexpr int not_proved_status = 3;
 
 }  // namespace
 
@@ -228,6 +276,7 @@ int main(int argc, char** argv) try {
   Arguments arguments;
   add_row_commands(app, arguments);
   add_model_commands(app, arguments);
+  add_proof_commands(app, arguments);
   app.require_subcommand(0, 1);
   try {
     app.parse(argc, argv);  // This runs the command too.
@@ -240,6 +289,9 @@ int main(int argc, char** argv) try {
 } catch (const explain::UsageError& error) {
   std::cerr << "explain: " << error.what() << '\n';
   return usage_status;
+} catch (const explain::NotProved& error) {
+  std::cerr << "explain: " << error.what() << '\n';
+  return not_proved_status;
 } catch (const limpid::Error& error) {
   const std::string message = explain::in_command_line_words(error.what());
   std::cerr << "explain: " << message << '\n';

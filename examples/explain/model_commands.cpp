@@ -4,20 +4,10 @@
 #include <limpid/global/partial_dependence.hpp>
 #include <limpid/global/quality.hpp>
 
-#include "job.hpp"
+#include "commands.hpp"
 
 namespace explain {
 namespace {
-
-template <limpid::Result R>
-void write_result(Job& job, const R& result) {
-  switch (job.format()) {
-    case limpid::ResultFormat::text: job.write(limpid::to_text(result)); break;
-    case limpid::ResultFormat::json: job.write(limpid::to_json(result) + '\n'); break;
-    case limpid::ResultFormat::csv: job.write(limpid::to_csv(result)); break;
-  }
-  job.finish();
-}
 
 std::optional<limpid::Metric> named_metric(const std::string& name) {
   for (const auto& metric : limpid::metrics::all) {
