@@ -213,6 +213,24 @@ class WalkThrough {
     case_.anchor = rule;
   }
 
+  void proofs() const {
+    heading("What is certain? Proofs");
+    const limpid::Counterfactual& change = *case_.counterfactual;
+    say("That counterfactual costs ", change.cost, ", and none costs less than ", change.lower_bound);
+    const auto texture_alone =
+        limpid::counterfactual(forest_, patient_, background_, {.fixed = all_but("worst texture")});
+    say("With every feature fixed but worst texture:\n  ", texture_alone.sentence());
+    say("Does a larger worst area always count against a tumour?\n  ",
+        limpid::verify_monotone(forest_, "worst area", limpid::Direction::falling).sentence());
+    const limpid::Box near_patient = limpid::Box::around(patient_, 0.02);
+    say("What if each of the patient's measurements is off by up to 2%?\n  ",
+        limpid::output_range(forest_, near_patient).sentence(), "\n  ",
+        limpid::largest_effect(forest_, {"worst area"}, {.box = near_patient}).sentence());
+    const auto reason = limpid::sufficient_reason(forest_, patient_);
+    say("Whatever the others are, ", reason.premises.size(), " of the patient's ", patient_.size(),
+        " values guarantee the decision");
+  }
+
   void write_report(const std::filesystem::path& path) {
     report_.title = "A random forest on the Wisconsin tumours";
     report_.cases = {case_};
@@ -240,6 +258,14 @@ class WalkThrough {
 
   [[nodiscard]] List<Index> leading_features(Index count) const {
     return limpid::largest(limpid::mean_absolute(shap_), count);
+  }
+
+  [[nodiscard]] limpid::FeatureList all_but(const std::string& name) const {
+    limpid::FeatureList others;
+    for (Index j = 0; j < names_.size(); ++j) {
+      if (names_.name(j) != name) others.emplace_back(j);
+    }
+    return others;
   }
 
   void say_largest(const List<double>& values, Index count) const {
@@ -275,6 +301,7 @@ int main(int argc, char** argv) try {
   tumours.lime_beside_shap();
   tumours.counterfactuals();
   tumours.anchors();
+  tumours.proofs();
   tumours.write_report(argc > 1 ? argv[1] : "build/tumours.html");
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

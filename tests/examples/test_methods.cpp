@@ -101,7 +101,7 @@ TEST_CASE("The demo prints the published figures and writes its report", "[examp
         "base 0.626, sum 0.262\n  worst area 0.070\n  worst perimeter 0.059\n  worst concave points 0.052",
         "0.052\n  mean concave points -0.047",
         "worst area 0.072\n  worst perimeter 0.070\n  worst concave points 0.055", "0.775 0.691 0.575 0.513 0.474",
-        "Four quartiles fall short"}) {
+        "Four quartiles fall short", "No change within the constraints", "values guarantee the decision"}) {
     CHECK_THAT(demo.out, says(figure));
   }
   const auto after = [&](const std::string& words) {
