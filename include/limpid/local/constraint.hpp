@@ -16,8 +16,8 @@ namespace limpid {
 /// | a column of a one-hot group | `fixed`, `cost`, `lower`, `upper` and `may_fill_missing` |
 /// | derived | `fixed`, `direction`, `lower` and `upper`, which rule out candidates that break them |
 ///
-/// In a one-hot group, `fixed` and `cost` on any column hold for the whole group. An `upper` of 0 rules a level out,
-/// and a `lower` of 1 requires it.
+/// In a one-hot group, `fixed`, `cost` and `may_fill_missing` on any column hold for the whole group. An `upper` of 0
+/// rules a level out, and a `lower` of 1 requires it.
 struct Constraint {
   FeatureKey feature = -1;               ///< Its column number or its name, which must be given.
   bool fixed = false;                    ///< It keeps the case's value.

@@ -77,7 +77,9 @@ enum class CounterfactualStatus {
   found,        ///< The point meets the target and every constraint.
   already_met,  ///< The case itself does.
   not_found,    ///< The search or its budget ended. That does not prove that there is no answer.
-  impossible,   ///< It is proved that no change within the constraints meets the target.
+  /// It is proved that no change within the constraints meets the target. Where they set no bound, the background's
+  /// range is the limit, so wider bounds may still give an answer.
+  impossible,
 };
 
 /// How one feature or one-hot group differs between the case and the answer.

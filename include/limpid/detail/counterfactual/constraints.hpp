@@ -47,11 +47,13 @@ class ColumnConstraints {
     const bool has_markers = contents.markers.of_feature || contents.markers.of_model;
     const bool has_codes_for_unknown = holding.amounts.size() < contents.specials.size();
     if (!variable.is_one_hot && (has_markers || has_codes_for_unknown)) domain.holding = &holding;
+    const auto may_fill = [&](Index j) { return by_column_[j].may_fill_missing; };
+    if (is_missing && std::ranges::none_of(variable.columns, may_fill)) domain.may_move = false;
     for (const Index j : variable.columns) {
       require_valid(j);
       refuse_unused_members(j, variable, is_derived);
       const Constraint& constraint = by_column_[j];
-      if (constraint.fixed || (is_missing && !constraint.may_fill_missing)) domain.may_move = false;
+      if (constraint.fixed) domain.may_move = false;
       if (!is_derived && !is_missing && breaks_bounds(j, subject_.row[j])) domain.may_stay = false;
       if (constraint.cost != 1) domain.weight = constraint.cost;
     }
@@ -91,6 +93,11 @@ class ColumnConstraints {
     const Feature& feature = subject_.model.schema()[j];
     return {.lower = std::max(feature.lower, by_column_[j].lower.value_or(-infinity)),
             .upper = std::min(feature.upper, by_column_[j].upper.value_or(infinity))};
+  }
+
+  [[nodiscard]] bool is_excluded(Index j, double value) const {
+    const auto holds = [&](const ExcludedValues& entry) { return entry.feature == j && entry.holds(value); };
+    return std::ranges::any_of(subject_.model.description().excluded, holds);
   }
 
   /// A missing value breaks no bound.
@@ -171,7 +178,7 @@ class ColumnConstraints {
     if (!by_column_[j].allowed.empty()) return math::sorted(math::finite_values(by_column_[j].allowed));
     List<double> codes = columns::declared_codes(subject_.model.schema()[j]);
     if (codes.empty()) return seen_levels(contents);
-    std::erase_if(codes, [&](double code) { return contents.is_missing(code); });
+    std::erase_if(codes, [&](double code) { return contents.is_missing(code) || is_excluded(j, code); });
     return codes;
   }
 
@@ -201,9 +208,24 @@ class ColumnConstraints {
     }
     const Range usual{.lower = stated.lower > -infinity ? stated.lower : std::min(seen.lower, stated.upper),
                       .upper = stated.upper < infinity ? stated.upper : std::max(seen.upper, stated.lower)};
+    return {.lower = std::max(usual.lower, permitted.lower), .upper = std::min(usual.upper, permitted.upper)};
+  }
+
+  /// Returns the part of the bounds in the model's usable range, and notes whether it has answers in the rest too.
+  [[nodiscard]] Range usable_part(Index j, const Range& bounds, Domain& domain) const {
+    const List<ExcludedValues>& excluded = subject_.model.description().excluded;
     const Range usable = call::usable_range(subject_.model.description(), j);
-    return {.lower = std::max({usual.lower, permitted.lower, usable.lower}),
-            .upper = std::min({usual.upper, permitted.upper, usable.upper})};
+    const auto is_left_out = [&](double x) {
+      return x >= bounds.lower && x <= bounds.upper && (x < usable.lower || x > usable.upper) &&
+             domain.is_on_scale(x) && !is_excluded(j, x);
+    };
+    const auto borders_one = [&](const ExcludedValues& entry) {
+      return is_left_out(std::nextafter(entry.values.lower, -infinity)) ||
+             is_left_out(std::nextafter(entry.values.upper, infinity));
+    };
+    domain.ends_at_gap =
+        is_left_out(bounds.lower) || is_left_out(bounds.upper) || std::ranges::any_of(excluded, borders_one);
+    return {.lower = std::max(bounds.lower, usable.lower), .upper = std::min(bounds.upper, usable.upper)};
   }
 
   /// Returns the constraint's step, or else the schema's, or else 1 for a column that looks like a count.
@@ -232,7 +254,7 @@ class ColumnConstraints {
   void bound_numbers(Index j, const cases::Holding& holding, const ColumnScale& scale, const Range& permitted,
                      Domain& domain) const {
     const columns::Contents& contents = holding.contents;
-    const Range bounds = usual_bounds(j, contents, scale.seen, permitted);
+    const Range bounds = usable_part(j, usual_bounds(j, contents, scale.seen, permitted), domain);
     domain.step = step_of(j, contents, bounds);
     domain.lower = domain.step > 0 ? on_step(bounds.lower, domain.step, Rounding::up) : bounds.lower;
     domain.upper = domain.step > 0 ? on_step(bounds.upper, domain.step, Rounding::down) : bounds.upper;

@@ -18,7 +18,7 @@
 //      and margin_guide.hpp. The other searches are in wachter.hpp, greedy.hpp and nearest_unlike.hpp, and the first
 //      two share moves.hpp.
 //   4. For a tree model, the search of detail/boxes then proves that candidate the cheapest, or finds a cheaper one
-//      (prover.hpp, with permitted_cells.hpp and target_sums.hpp).
+//      (prover.hpp, with permitted_cells.hpp, target_sums.hpp and unsampled_values.hpp).
 //   5. This file trusts no search: it checks the candidate against the space, predicts it once more, and only then
 //      reports it as an answer. For a further answer, it rules out a change of the last one and goes back to 3.
 //

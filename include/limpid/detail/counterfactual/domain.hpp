@@ -13,6 +13,7 @@ struct Domain {
   bool may_move = true;
   bool is_categorical = false;  ///< Its values have no order, so this is false for grades.
   bool is_derived = false;      ///< The search leaves it alone, and the caller's `derive` writes it.
+  bool ends_at_gap = false;     ///< Permitted values lie beyond ones that the model excludes, and are left out.
   double lower = -infinity;     ///< The bounds of a changed value, which are multiples of `step` themselves.
   double upper = infinity;
   double step = 0;          ///< 0 allows any value.

@@ -53,20 +53,23 @@ class PermittedCells {
 
   /// Returns what the costliest point costs.
   [[nodiscard]] double greatest_cost() const {
-    const auto is_lighter = [](const boxes::Load& a, const boxes::Load& b) { return a.is_lighter_than(b); };
     double cost = 0;
-    for (const boxes::Axis& axis : axes_)
-      cost += std::max_element(axis.loads.begin(), axis.loads.end(), is_lighter)->cost;
+    for (const boxes::Axis& axis : axes_) {
+      double greatest = 0;
+      for (const boxes::Load& load : axis.loads) greatest = std::max(greatest, load.cost);
+      cost += greatest;
+    }
     return cost;
   }
 
-  /// Returns a candidate in these cells, with values as short as the cells allow. For a caller who keeps floats, they
-  /// stay in their cells as floats too, where they can.
-  [[nodiscard]] Candidate candidate_at(const List<Index>& cells, bool is_kept_as_float) const {
+  /// Returns a candidate in these cells, whose continuous values have `further_digits` beyond their grain, or more if
+  /// their cells demand it. For a caller who keeps floats, they stay in their cells as floats too, where they can.
+  [[nodiscard]] Candidate candidate_at(const List<Index>& cells, bool is_kept_as_float, int further_digits) const {
     Candidate candidate(cells.size());
     for (Index v = 0; v < cells.size(); ++v) {
       const Member& member = members_[v][cells[v]];
-      candidate[v] = member.is_continuous ? rounded(member, space_.domain(v), is_kept_as_float) : member.value;
+      candidate[v] =
+          member.is_continuous ? rounded(member, space_.domain(v), is_kept_as_float, further_digits) : member.value;
     }
     return candidate;
   }
@@ -136,14 +139,15 @@ class PermittedCells {
     return Member{*value, range, load_of(domain, distance), domain.step == 0};
   }
 
-  [[nodiscard]] static double rounded(const Member& member, const Domain& domain, bool is_kept_as_float) {
+  [[nodiscard]] static double rounded(const Member& member, const Domain& domain, bool is_kept_as_float,
+                                      int further_digits) {
     Range range = member.range;
     if (is_kept_as_float) {
       // Whatever lies between two floats is rounded to a float between them.
       const Range floats{-float_at_most(-range.lower), float_at_most(range.upper)};
       if (floats.lower <= floats.upper) range = floats;
     }
-    double grain = domain.grain();
+    double grain = domain.grain() / std::pow(10, further_digits);
     for (int digits = 0; digits < std::numeric_limits<double>::digits10; ++digits, grain /= 10) {
       if (const std::optional<double> value = multiple_on_scale(range, member.value, grain, domain)) return *value;
     }

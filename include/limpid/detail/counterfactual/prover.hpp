@@ -3,6 +3,7 @@
 #include <limpid/detail/counterfactual/permitted_cells.hpp>
 #include <limpid/detail/counterfactual/problem.hpp>
 #include <limpid/detail/counterfactual/target_sums.hpp>
+#include <limpid/detail/counterfactual/unsampled_values.hpp>
 
 // counterfactual_impl.hpp says how the engine works, and defines its words.
 namespace limpid::detail::counterfactual {
@@ -22,7 +23,10 @@ class Prover {
   /// `alternatives` are what `sums_that_meet` says of the problem's target.
   Prover(const Problem<>& problem, const TreeEnsemble& model, const boxes::Alternatives& alternatives,
          double change_cost)
-      : problem_(problem), change_cost_(change_cost), cells_(problem.subject, problem.space, model, change_cost) {
+      : problem_(problem),
+        model_(model),
+        change_cost_(change_cost),
+        cells_(problem.subject, problem.space, model, change_cost) {
     for (const boxes::Conjunction& conjunction : alternatives) {
       searches_.emplace_back(boxes::Forest::of(model), cells_.axes(), problem.subject.row, conjunction);
     }
@@ -33,13 +37,8 @@ class Prover {
     if (guess) take(cells_.cells_of(*guess));
     proof_.best = std::move(guess);
     raise_lower_bound(effort);
-    if (!cheapest_) return std::move(proof_);
-
-    const Candidate candidate = cells_.candidate_at(*cheapest_, problem_.subject.model.data().holds_floats());
-    const bool is_cheaper = !proof_.best || cost_of(candidate) < cost_of(*proof_.best);
-    if (is_cheaper && is_answer(candidate)) proof_.best = candidate;
-    const double rounded_bound = (proof_.lower_bound + cells_.cost_of_rounding(*cheapest_)) * (1 + 4 * tie);
-    proof_.is_optimal = proof_.best && proof_.lower_bound >= cap_ && cost_of(*proof_.best) <= rounded_bound;
+    if (cheapest_) round_cheapest();
+    allow_for_values_left_out();
     return std::move(proof_);
   }
 
@@ -55,6 +54,36 @@ class Prover {
     Problem<> strict = problem_;
     strict.tries_floats = problem_.subject.model.data().holds_floats();
     return problem_.space.admits(candidate) && strict.try_candidates({candidate})[0].meets_target;
+  }
+
+  /// Makes an answer of the cheapest cells. If their rounded values cost more than a guess in other cells, they get
+  /// further digits, so that an optimal answer exceeds the bound by no more than its own rounding.
+  void round_cheapest() {
+    constexpr int most_further_digits = 8;
+    const bool is_kept_as_float = problem_.subject.model.data().holds_floats();
+    for (int digits = 0; digits <= most_further_digits && !proof_.is_optimal; ++digits) {
+      const Candidate candidate = cells_.candidate_at(*cheapest_, is_kept_as_float, digits);
+      const bool is_cheaper = !proof_.best || cost_of(candidate) < cost_of(*proof_.best);
+      if (is_cheaper && is_answer(candidate)) proof_.best = candidate;
+      if (!proof_.best || proof_.lower_bound < cap_) return;
+      const double rounding = cells_.cost_of_rounding(cells_.cells_of(*proof_.best));
+      proof_.is_optimal = cost_of(*proof_.best) <= (proof_.lower_bound + rounding) * (1 + 4 * tie);
+    }
+  }
+
+  /// A bound must also hold for the permitted values that the domains lack. If a sample's values leave no answer, the
+  /// caller searches again with all the rows.
+  void allow_for_values_left_out() {
+    double least = proof_.lower_bound;
+    for (Index v = 0; v < problem_.space.size(); ++v) {
+      if (problem_.space.domain(v).ends_at_gap) least = std::min(least, change_cost_);
+    }
+    if (problem_.subject.background.is_sampled() && least < infinity) {
+      least = UnsampledValues<>(problem_.subject, problem_.space, model_).least_cost(least, change_cost_);
+    }
+    if (least >= proof_.lower_bound) return;
+    proof_.lower_bound = least * (1 - tie);
+    proof_.is_optimal = false;
   }
 
   void take(List<Index> cells) {
@@ -102,6 +131,7 @@ class Prover {
   }
 
   const Problem<>& problem_;
+  const TreeEnsemble& model_;
   double change_cost_;
   PermittedCells<> cells_;
   List<boxes::StagedSearch<>> searches_;

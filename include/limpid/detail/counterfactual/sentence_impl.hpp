@@ -18,7 +18,10 @@ LIMPID_ENTRY
 std::string Counterfactual::sentence() const {
   using detail::concat;
   if (status == CounterfactualStatus::already_met) return "The case already meets the target.";
-  if (status == CounterfactualStatus::impossible) return "No change within the constraints can meet the target.";
+  if (status == CounterfactualStatus::impossible) {
+    return "No change within the constraints can meet the target. "
+           "Where they set no bound, the background's range is the limit.";
+  }
   if (status == CounterfactualStatus::not_found) {
     return concat("No change that meets the target was found in ", about.model_rows,
                   " predictions; one may still exist.");
