@@ -54,7 +54,7 @@ TEST_CASE("Default counterfactuals of a black box are near, sparse and cheap", "
   CHECK(changes <= 64);
 }
 
-TEST_CASE("On trees the default comes within 2% of an integer program's optimum", "[local]") {
+TEST_CASE("On trees the default reaches and proves an integer program's optimum", "[local]") {
   const Tumours& t = tumours();
   struct Optimum {
     Index row;
@@ -66,16 +66,14 @@ TEST_CASE("On trees the default comes within 2% of an integer program's optimum"
       {.row = 3, .distance = 2.034},  {.row = 17, .distance = 2.500}, {.row = 18, .distance = 3.126},
       {.row = 6, .distance = 3.311},  {.row = 0, .distance = 3.349},
   };
-  double total = 0;
-  double least_total = 0;
   for (const Optimum& optimum : optima) {
     CAPTURE(optimum.row);
     const auto answer = counterfactual(t.forest, t.test.data.row(optimum.row), t.train.data, {.change_cost = 0});
-    CHECK(answer.distance >= optimum.distance - 0.0005);
-    total += answer.distance;
-    least_total += optimum.distance;
+    CHECK(answer.is_optimal);
+    CHECK_THAT(answer.lower_bound, WithinAbs(optimum.distance, 0.0005));
+    // Rounding a new value adds at most a thousandth of its spread.
+    CHECK(answer.distance <= answer.lower_bound + 0.001 * static_cast<double>(answer.sparsity));
   }
-  CHECK(total <= 1.02 * least_total);
 }
 
 TEST_CASE("Every search uses the cutoff as given, for either class, and one change where one is enough", "[local]") {
