@@ -87,6 +87,26 @@ TEST_CASE("H is 0 for a sum and the product's share of the variance otherwise", 
   CHECK(gap(result.pair_sizes, Vector{{2, 0, 0}}) < 1e-14);
 }
 
+TEST_CASE("H predicts equal values once, and gives what rows that all differ give", "[global]") {
+  constexpr Index rows = 40;
+  const Matrix tied = normal_rows(rows, 3).array().round();
+  const Matrix apart = tied + 0.01 * normal_rows(rows, 3, 2);
+  const Vector weights = Vector::LinSpaced(rows, 1, 3);
+  Index predicted = 0;
+  const auto model = [&](Row x) {
+    ++predicted;
+    const double product = std::round(x[0]) * std::round(x[1]);
+    return std::array{product + std::round(x[2]), product * std::round(x[2])};
+  };
+  const limpid::StrengthOptions options{.pairs = {{0, 1}, {1, 2}}, .weights = weights};
+  const auto grouped = limpid::interaction_strength(model, tied, options);
+  CHECK(predicted < grouped.about.model_rows / 2);
+  const auto plain = limpid::interaction_strength(model, apart, options);
+  CHECK(grouped.about.model_rows == plain.about.model_rows);
+  CHECK(gap(grouped.of_features, plain.of_features) < 1e-12);
+  CHECK(gap(grouped.of_pairs, plain.of_pairs) < 1e-12);
+}
+
 TEST_CASE("ALE and H of a tree model equal those of the same black box", "[global][threads]") {
   const auto model = with_link(random_ensemble(4, {.trees = 20, .outputs = 2}), {limpid::LinkKind::sigmoid});
   const Matrix data = awkward_rows(700, 5, 1);

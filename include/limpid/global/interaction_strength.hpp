@@ -63,7 +63,7 @@ InteractionStrength interaction_strength(const ModelRef& model, const DataView& 
 
 /// Returns Friedman and Popescu's H statistic (2008), squared, for every feature and for some pairs.
 ///
-/// It predicts sample^2 rows for each feature and for each pair.
+/// It predicts the sample once for each distinct value of each feature and each pair: at most sample^2 rows each.
 /// @param data The rows to draw the sample from, one for each case.
 /// @throws InvalidArgument if the data does not fit the model, a pair is not two different features of it, or an option
 /// is out of range or does not apply.

@@ -12,18 +12,6 @@
 // then the averages come from counts, and only the rows of the kept curves are predicted.
 namespace limpid::detail::effects {
 
-/// Returns the sum of `weights[i] * values[i * stride]`. It keeps two sums, which do not wait for each other.
-[[nodiscard]] inline double weighted_sum(const double* weights, const double* values, Index stride, Index count) {
-  double even = 0;
-  double odd = 0;
-  for (Index i = 0; i + 1 < count; i += 2) {
-    even += weights[i] * values[i * stride];
-    odd += weights[i + 1] * values[(i + 1) * stride];
-  }
-  const double unpaired = count % 2 == 1 ? weights[count - 1] * values[(count - 1) * stride] : 0;
-  return even + odd + unpaired;
-}
-
 /// Receives the answers at one point for the block of rows from `first_row` on, from several threads at once.
 using AnswerSink = std::function<void(Index point, Index first_row, const Matrix& answers)>;
 

@@ -19,32 +19,32 @@ struct Dependences {
   Matrix on_the_rest;
 };
 
-/// Predicts every row of the sample with every row's values of `features`. The means over the rows that take the values
-/// give one dependence, and those over the rows that give them the other. It runs on the calling thread.
-LIMPID_DEFERRED
-[[nodiscard]] Dependences cross_rows(const call::ModelCalls<>& model, const Matrix& sample, const List<double>& shares,
-                                     std::span<const Index> features) {
-  // Values that come in order differ little from one to the next, which spares a tree model most of the work.
-  const List<Index> givers = largest(DataView(sample).column(features[0]), sample.rows());
-  Dependences means{.on_features = zero_matrix(sample.rows(), model.outputs()),
-                    .on_the_rest = zero_matrix(sample.rows(), model.outputs())};
+/// Rows of the sample that have the same values of some features.
+struct Givers {
   List<double> values;
-  const auto visit = [&](VariedBlock<>& block, Index /*stripe*/, Index first, Index last) {
-    for (Index i = first; i < last; ++i) {
-      const Index giver = givers[i];
-      values.clear();
-      for (const Index feature : features) values.push_back(sample(giver, feature));
-      const Matrix& answers = block.with_constants(features, values);
-      for (Index r = 0; r < answers.rows(); ++r) {
-        for (Index k = 0; k < answers.cols(); ++k) {
-          means.on_features(giver, k) += shares[block.first() + r] * answers(r, k);
-          means.on_the_rest(block.first() + r, k) += shares[giver] * answers(r, k);
-        }
-      }
-    }
-  };
-  Variations<>(model, sample).run(sample.rows(), visit, Execution{});
-  return means;
+  List<Index> rows{};
+  double share = 0;  ///< The sum of the rows' weights.
+};
+
+/// Groups the rows by their values of `features`, in the order of the first feature. Values that come in order differ
+/// little from one to the next, which spares a tree model most of the work.
+LIMPID_DEFERRED
+[[nodiscard]] List<Givers> group_givers(const Matrix& sample, const List<double>& shares,
+                                        std::span<const Index> features) {
+  List<Givers> groups;
+  Index first_tied = 0;  // The groups from here on share the latest value of the first feature.
+  List<double> values;
+  for (const Index row : largest(DataView(sample).column(features[0]), sample.rows())) {
+    values.clear();
+    for (const Index feature : features) values.push_back(sample(row, feature));
+    if (!groups.empty() && !is_same_value(groups.back().values[0], values[0])) first_tied = groups.size();
+    Index g = first_tied;
+    while (g < groups.size() && !std::equal(values.begin(), values.end(), groups[g].values.begin(), is_same_value)) ++g;
+    if (g == groups.size()) groups.push_back({.values = values});
+    groups[g].rows.push_back(row);
+    groups[g].share += shares[row];
+  }
+  return groups;
 }
 
 /// Returns the weighted variance over the rows of one output of `whole`, after the `parts` are subtracted from it.
@@ -75,7 +75,8 @@ class StrengthMeter {
         shares_(std::move(shares)),
         predictions_(model.predict_all(sample)),
         noise_(outputs(), 0.0),
-        own_effects_(sample.cols()) {
+        own_effects_(sample.cols()),
+        variations_(model, sample) {
     constexpr double rounding_share = 1e-24;  // This share of the mean square is a relative error of 1e-12, squared.
     for (Index row = 0; row < sample.rows(); ++row) {
       for (Index k = 0; k < outputs(); ++k) {
@@ -88,7 +89,7 @@ class StrengthMeter {
   void measure_features(InteractionStrength& result, const Execution& execution) {
     result.of_features.resize(result.players.size(), outputs());
     parallel_for(result.players.size(), execution, [&](Index feature, Index /*worker*/) {
-      const Dependences parts = cross_rows(model_, sample_, shares_, result.players[feature].features);
+      const Dependences parts = cross_rows(result.players[feature].features);
       own_effects_[feature] = parts.on_features;
       for (Index k = 0; k < outputs(); ++k) {
         const double left = variance_beyond(predictions_, {&parts.on_features, &parts.on_the_rest}, shares_, k);
@@ -105,7 +106,7 @@ class StrengthMeter {
       const Index first = result.players.holding(result.pairs[p].first);
       const Index second = result.players.holding(result.pairs[p].second);
       const List<Index> changed = joined(result.players[first].features, result.players[second].features);
-      const Matrix joint = cross_rows(model_, sample_, shares_, changed).on_features;
+      const Matrix joint = cross_rows(changed).on_features;
       for (Index k = 0; k < outputs(); ++k) {
         const double left = variance_beyond(joint, {&own_effects_[first], &own_effects_[second]}, shares_, k);
         result.of_pairs(p, k) = share_of(joint, left, k);
@@ -116,6 +117,28 @@ class StrengthMeter {
 
  private:
   [[nodiscard]] Index outputs() const { return predictions_.cols(); }
+
+  /// Predicts every row of the sample with every row's values of `features`, and equal values only once. The means over
+  /// the rows that take the values give one dependence, and those over the rows that give them the other. It runs on
+  /// the calling thread.
+  [[nodiscard]] Dependences cross_rows(std::span<const Index> features) const {
+    const List<Givers> groups = group_givers(sample_, shares_, features);
+    Dependences means{.on_features = zero_matrix(sample_.rows(), outputs()),
+                      .on_the_rest = zero_matrix(sample_.rows(), outputs())};
+    variations_.for_each_block([&](VariedBlock<>& block) {
+      for (const Givers& givers : groups) {
+        const Matrix& answers = block.with_constants(features, givers.values);
+        for (Index k = 0; k < outputs(); ++k) {
+          const double sum = weighted_sum(&shares_[block.first()], answers.data() + k, outputs(), block.rows());
+          for (const Index row : givers.rows) means.on_features(row, k) += sum;
+        }
+        Vector::Map(&means.on_the_rest(block.first(), 0), answers.size()) +=
+            givers.share * Vector::Map(answers.data(), answers.size());
+      }
+    });
+    model_.count((sample_.rows() - groups.size()) * sample_.rows());  // The groups stood in for these.
+    return means;
+  }
 
   /// Returns `variance` as a share of the variance of one output of `whole`, or 0 if either is only noise.
   [[nodiscard]] double share_of(const Matrix& whole, double variance, Index output) const {
@@ -129,6 +152,7 @@ class StrengthMeter {
   Matrix predictions_;
   List<double> noise_;        // For each output, the variance that rounding alone can leave.
   List<Matrix> own_effects_;  // For each feature j, F(j).
+  Variations<> variations_;
 };
 
 /// Returns every pair among the `count` features whose strengths, summed over the outputs, are the largest.

@@ -164,13 +164,26 @@ class Variations {
       if (!block) block.emplace(model_, make_caches());
       for (Index b = first_block(stripe); b < first_block(stripe + 1); ++b) {
         check_cancel(execution);
-        block->load(data_, b * block_rows_, std::min(block_rows_, data_.rows() - b * block_rows_));
+        load(*block, b);
         visit(*block, stripe, part * variations / parts, (part + 1) * variations / parts);
       }
     });
   }
 
+  /// Visits each block once, in order and on the calling thread, for a caller whose own tasks keep the threads busy.
+  void for_each_block(const std::function<void(VariedBlock<>& block)>& visit) const {
+    VariedBlock<> block(model_, make_caches());
+    for (Index b = 0; b < blocks_; ++b) {
+      load(block, b);
+      visit(block);
+    }
+  }
+
  private:
+  void load(VariedBlock<>& block, Index number) const {
+    block.load(data_, number * block_rows_, std::min(block_rows_, data_.rows() - number * block_rows_));
+  }
+
   /// Trees as deep as a forest's read nearly every column, so few of their values can be reused. A mean of them is
   /// faster in the model's own larger batches.
   [[nodiscard]] static bool has_deep_trees(const TreeEnsemble& ensemble) {
@@ -224,6 +237,18 @@ class Variations {
   Index block_rows_;
   Index blocks_;
 };
+
+/// Returns the sum of `weights[i] * values[i * stride]`. It keeps two sums, which do not wait for each other.
+[[nodiscard]] inline double weighted_sum(const double* weights, const double* values, Index stride, Index count) {
+  double even = 0;
+  double odd = 0;
+  for (Index i = 0; i + 1 < count; i += 2) {
+    even += weights[i] * values[i * stride];
+    odd += weights[i + 1] * values[(i + 1) * stride];
+  }
+  const double unpaired = count % 2 == 1 ? weights[count - 1] * values[(count - 1) * stride] : 0;
+  return even + odd + unpaired;
+}
 
 /// A table of sums for each stripe.
 LIMPID_DEFERRED

@@ -57,17 +57,15 @@ class CoalitionCalls {
   /// Returns one row of outputs for each of `count` coalitions, which never exist all at once.
   LIMPID_DEFERRED
   [[nodiscard]] Matrix worths(Index count, const Make& make, const Execution& execution) {
-    const Index all = game_.players.size();
     const Index per_task = coalitions_per_task();
     List<Matrix> parts(ceil_div(count, per_task));
-    parallel_for(parts.size(), execution, [&](Index task, Index /*worker*/) {
+    List<Matrix> of_workers(worker_count(execution, parts.size()));  // New memory for each task costs page faults.
+    parallel_for(parts.size(), execution, [&](Index task, Index worker) {
       const Index first = task * per_task;
-      Matrix coalitions(std::min(per_task, count - first), all);
-      for (Index i = 0; i < coalitions.rows(); ++i) {
-        double* const coalition = coalitions.data() + i * all;
-        make(first + i, {coalition, coalition + players()});
-        if (players() < all) add_idle_players(coalition);
-      }
+      const Index rows = std::min(per_task, count - first);
+      Matrix& coalitions = of_workers[worker];
+      if (coalitions.rows() != rows) coalitions.setOnes(rows, game_.players.size());  // The idle players stay present.
+      write_coalitions(make, first, coalitions);
       call::ModelCalls<>(function_, game_.worth(), coalitions, Schema()).predict(coalitions, parts[task]);
     });
     Matrix answers = call::stack_answers(function_, parts, outputs_);
@@ -113,13 +111,16 @@ class CoalitionCalls {
     return std::clamp<Index>(model_rows / game_.rows_per_coalition, 1, by_memory);
   }
 
-  /// Moves the active players' entries from the front of a row to their places, and makes the idle players present. It
-  /// goes from the back, since no entry moves forward.
-  void add_idle_players(double* coalition) const {
-    std::fill(coalition + players(), coalition + game_.players.size(), 1.0);
-    for (Index p = players() - 1; p >= 0; --p) {
-      const double entry = std::exchange(coalition[p], 1.0);
-      coalition[active_[p]] = entry;
+  /// Writes the active players' entries of the coalitions from number `first` on.
+  LIMPID_DEFERRED
+  void write_coalitions(const Make& make, Index first, Matrix& coalitions) const {
+    const bool has_idle_players = players() < coalitions.cols();
+    List<double> of_active(has_idle_players ? players() : 0);
+    for (Index i = 0; i < coalitions.rows(); ++i) {
+      double* const coalition = coalitions.data() + i * coalitions.cols();
+      double* const written = has_idle_players ? of_active.data() : coalition;
+      make(first + i, {written, written + players()});
+      for (Index p = 0; p < of_active.size(); ++p) coalition[active_[p]] = of_active[p];
     }
   }
 

@@ -17,6 +17,7 @@
 //   game_impl.hpp        checks a game's players
 //   player_lists.hpp     makes, finds and selects players
 //   background_rows.hpp  weighs or samples a background
+//   select.hpp           is the kernel that takes each column from one of two rows
 //   table_masker.hpp     mixes a row with the background, and averages the predictions
 //   table_game_impl.hpp, text_game_impl.hpp, image_game_impl.hpp   are the three public maskers
 //   game_options.hpp     groups or drops the players of a game that is already made

@@ -3,7 +3,7 @@
 #include <limpid/detail/call/model_calls.hpp>
 #include <limpid/detail/games/background_rows.hpp>
 #include <limpid/detail/games/player_lists.hpp>
-#include <limpid/detail/simd/pack.hpp>
+#include <limpid/detail/games/select.hpp>
 #include <limpid/shap/game.hpp>
 #include <memory>
 
@@ -77,6 +77,9 @@ class TableMasker {
         calls_(function, model_, sample_of(background_), schema),
         may_read_(calls_.may_read()) {
     assert(!background_.rows.empty() && background_.rows.size() == background_.shares.size());
+    constexpr Index most_copied_values = Index{1} << 20;  // A background of more than 8 MB is read where it lies.
+    if (background_.rows.size() * features() <= most_copied_values)
+      used_rows_ = background_.table.gather(background_.rows);
   }
 
   /// Returns rows on which the model may be compared with its trees. Those of weight 0 must not be among them.
@@ -118,9 +121,7 @@ class TableMasker {
           for (Index j = 0; j < player_of.size(); ++j) by_column[j] = player_of[j] < 0 ? 0 : is_present[player_of[j]];
           is_present = by_column.data();
         }
-        double* const out = batch.data() + run.batch_row * features();
-        copy_background(run, out);
-        overwrite_present(values, is_present, run.rows, out);
+        write_mixed_rows(run, values, is_present, batch.data() + run.batch_row * features());
       });
       calls_.predict(batch, answers);
       if (first == 0) means.setZero(coalitions.rows(), answers.cols());
@@ -144,32 +145,20 @@ class TableMasker {
     }
   }
 
-  void copy_background(const Run& run, double* out) const {
-    const Index* const rows = background_.rows.data() + run.background_row;
-    const bool are_adjacent = rows[run.rows - 1] - rows[0] == run.rows - 1;
-    if (are_adjacent) return background_.table.slice(rows[0], run.rows).copy_to(out);
-    for (Index i = 0; i < run.rows; ++i) background_.table.copy_row(rows[i], out + i * features());
-  }
-
-  /// Writes the explained row's `values` over `rows` rows, in the columns that are present. It selects two columns at a
-  /// time without a branch, since a random coalition would defeat the branch predictor.
-  static void overwrite_present(const List<double>& values, const double* is_present, Index rows, double* out) {
-    using Two = simd::Pack<double, 2>;
-    const Index width = values.size();
-    const double* const own = values.data();
-    const auto select_two = [&](Index j) {
-      if_greater(Two::load(is_present + j), Two::zero(), Two::load(own + j), Two::load(out + j)).store(out + j);
-    };
-    const Index in_fours = width - width % 4;
-    const bool takes_odd_column = width % 2 == 1 && is_present[width - 1] > 0;
-    for (Index row = 0; row < rows; ++row, out += width) {
-      for (Index j = 0; j < in_fours; j += 4) {
-        select_two(j);
-        select_two(j + 2);
-      }
-      if (width % 4 >= 2) select_two(in_fours);
-      if (takes_odd_column) out[width - 1] = own[width - 1];
+  /// Writes a run's rows, with the explained row's `values` in the columns that are present.
+  void write_mixed_rows(const Run& run, const List<double>& values, const double* is_present, double* out) const {
+    const bool has_copy = used_rows_.size() > 0;
+    for (Index i = 0; !has_copy && i < run.rows; ++i) {
+      background_.table.copy_row(background_.rows[run.background_row + i], out + i * features());
     }
+    const double* const absent = has_copy ? used_rows_.data() + run.background_row * features() : out;
+    simd::dispatch(simd::widest_simd(), SelectColumns{.keys = is_present,
+                                                      .level = 0,
+                                                      .above = values.data(),
+                                                      .otherwise = absent,
+                                                      .out = out,
+                                                      .width = features(),
+                                                      .rows = run.rows});
   }
 
   /// Adds the answers one by one in the background's order, so that where a batch ends cannot change the sum.
@@ -186,6 +175,7 @@ class TableMasker {
   BackgroundRows background_;
   call::ModelCalls<> calls_;
   List<char> may_read_;
+  Matrix used_rows_;  // The background's, side by side and as doubles. It is empty if they are too many.
   Players players_;
   bool everyone_plays_ = true;
 };

@@ -3,6 +3,7 @@
 #include <limpid/core/random.hpp>
 #include <limpid/detail/games/rule_search.hpp>
 #include <limpid/detail/games/screen.hpp>
+#include <limpid/detail/games/select.hpp>
 #include <limpid/detail/math/statistics.hpp>
 
 // Permutation SHAP. A Shapley value is a player's mean *gain* over all orders of the players: how much the worth rises
@@ -94,12 +95,27 @@ class OrderSampler {
   /// Draws this many more pairs, and asks the game about all their coalitions at once.
   void add_pairs(Index pairs) {
     List<List<Index>> places(pairs, first_indices(players_));  // For each pair, every player's place in its order.
-    for (List<Index>& of_pair : places) random_.shuffle(of_pair);
+    List<double> keys;                                         // The same as doubles, pair after pair.
+    for (List<Index>& of_pair : places) {
+      random_.shuffle(of_pair);
+      for (const Index place : of_pair) keys.push_back(static_cast<double>(place));
+    }
 
     // Within a pair, coalition 2i is the prefix that ends at place i, and coalition 2i + 1 is its complement.
     const Index per_pair = coalitions_per_pair(players_);
+    const List<double> zeros(players_, 0.0);
+    const List<double> ones(players_, 1.0);
     const auto make = [&](Index number, std::span<double> coalition) {
-      write_side(places[number / per_pair], number % per_pair / 2 + 1, number % 2, coalition);
+      const bool is_prefix = number % 2 == 0;
+      const Index last_place = number % per_pair / 2;
+      const games::SelectColumns side{.keys = keys.data() + number / per_pair * players_,
+                                      .level = static_cast<double>(last_place),
+                                      .above = (is_prefix ? zeros : ones).data(),
+                                      .otherwise = (is_prefix ? ones : zeros).data(),
+                                      .out = coalition.data(),
+                                      .width = players_,
+                                      .rows = 1};
+      simd::dispatch(simd::widest_simd(), side);
     };
     const Matrix worths = job_.worths(pairs * per_pair, make);
     for (Index pair = 0; pair < pairs; ++pair) add_gains(places[pair], worths, pair * per_pair);
@@ -120,17 +136,12 @@ class OrderSampler {
   }
 
  private:
-  /// Writes the prefix of `size` players (`side` 0), or its complement (`side` 1).
-  template <class Entry>
-  static void write_side(const List<Index>& places, Index size, Index side, std::span<Entry> coalition) {
-    std::transform(places.begin(), places.end(), coalition.begin(),
-                   [=](Index place) { return static_cast<Entry>((place < size) == (side == 0)); });
-  }
-
-  /// Returns that side of the prefix which ends before the player.
+  /// Returns the prefix that ends before the player (`side` 0), or its complement (`side` 1).
   [[nodiscard]] static games::Members side_at(const List<Index>& places, Index player, Index side) {
     games::Members coalition(places.size());
-    write_side<char>(places, places[player], side, coalition);
+    std::transform(places.begin(), places.end(), coalition.begin(), [side, size = places[player]](Index place) {
+      return static_cast<char>((place < size) == (side == 0));
+    });
     return coalition;
   }
 
