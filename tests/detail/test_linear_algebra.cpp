@@ -23,12 +23,36 @@ TEST_CASE("A lattice visits every stratum of every coordinate once", "[detail]")
   limpid::Random random(1, "test");
   const limpid::detail::math::Lattice<> lattice(count, 140, random);
   for (Index j = 0; j < 140; ++j) {
-    List<Index> strata;
-    for (Index i = 0; i < count; ++i) strata.push_back(lattice.stratum(i, j));
+    List<std::int32_t> written;
+    lattice.write_strata(j, written);
+    List<Index> strata(written.begin(), written.end());
     std::sort(strata.begin(), strata.end());
     REQUIRE(strata == limpid::detail::first_indices(count));
   }
-  CHECK_THAT(limpid::detail::math::normal_scores(20).back(), WithinAbs(1.959963984540054, 1e-12));
+}
+
+TEST_CASE("Normal scores lie at the middles of equal shares", "[detail]") {
+  namespace math = limpid::detail::math;
+  CHECK_THAT(math::normal_scores(20).back(), WithinAbs(1.959963984540054, 1e-12));
+  const Index count = GENERATE(1, 2, 3, 101, 5000, 100'001);
+  const List<double> scores = math::normal_scores(count);
+  double worst = 0;
+  for (Index i = 0; i < count; ++i) {
+    const double size = std::abs(scores[i]);
+    const double share_beyond = math::ratio(2 * std::min(i, count - 1 - i) + 1, 2 * count);
+    worst = std::max(worst, std::abs(math::normal_above(size) - share_beyond) / math::normal_density(size));
+  }
+  CHECK(worst < 1e-12);
+  CHECK(std::is_sorted(scores.begin(), scores.end()));
+}
+
+TEST_CASE("Sorting by counting agrees with comparing, and leaves other values alone", "[detail]") {
+  List<double> values{3, 0, 7, 3, 1, 0, 0, 5};
+  const double odd_one = GENERATE(2.0, 8.0, 9.0, -1.0, 0.5, limpid::infinity);
+  values.push_back(odd_one);
+  List<double> expected = values;
+  std::sort(expected.begin(), expected.end());
+  CHECK(limpid::detail::math::sorted(values) == expected);
 }
 
 TEST_CASE("The ranker equals a binary search, however the entries are spread", "[detail]") {

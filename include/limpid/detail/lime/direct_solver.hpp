@@ -81,20 +81,22 @@ class DirectSolver {
     math::CrossProducts gram(columns, columns, math::Cells::upper_triangle);
     math::PaddedTable block(block_rows, columns);
     List<DenseColumn> dense;
-    List<Index> others;
     for (Index i = 0; i < terms_.size(); ++i) {
-      const Term& term = samples_.terms[terms_[i]];
-      if (term.is_only_dense()) {
-        dense.push_back({.values = term.dense.data(), .column = term_column(i)});
-      } else {
-        others.push_back(i);
-      }
+      const DenseValues& values = samples_.terms[terms_[i]].dense;
+      if (!values.empty()) dense.push_back({.values = values.data(), .column = term_column(i)});
     }
+    List<Index> written(terms_.size(), 0);  // For each term, how many of its sparse offsets lie in earlier blocks.
     for (Index first = 0; first < samples_.samples(); first += block_rows) {
       const Index count = std::min(block_rows, samples_.samples() - first);
+      if (dense.size() < terms_.size()) std::fill(block.row(0), block.row(count), 0.0);
       simd::dispatch(simd::widest_simd(), WriteColumns{dense, first, count, block.row(0), block.stride()});
-      for (const Index i : others) {
-        samples_.terms[terms_[i]].write(first, count, block.row(0) + term_column(i), block.stride());
+      for (Index i = 0; i < terms_.size(); ++i) {
+        const SparseValues& sparse = samples_.terms[terms_[i]].sparse;
+        Index at = written[i];
+        for (; at < sparse.size() && sparse.samples[at] < first + count; ++at) {
+          block.row(sparse.samples[at] - first)[term_column(i)] += sparse.values[at];
+        }
+        written[i] = at;
       }
       controls_.write(first, count, block, first_control_column());
       for (Index n = 0; n < count; ++n) complete_row(first + n, block.row(n));

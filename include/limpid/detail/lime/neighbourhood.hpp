@@ -30,9 +30,9 @@ struct SparseValues {
 
   [[nodiscard]] Index size() const { return samples.size(); }
 
-  void reserve(Index count) {
-    samples.reserve(count);
-    values.reserve(count);
+  void resize(Index count) {
+    samples.resize(count);
+    values.resize(count);
   }
 
   void add(Index sample, double value) {
@@ -58,8 +58,6 @@ struct Term {
 
   /// It is a spread that was drawn evenly, and its sparse part only cancels the dense one. Only such have controls.
   bool is_even_spread = false;
-
-  [[nodiscard]] bool is_only_dense() const { return !dense.empty() && sparse.size() == 0; }
 
   /// Returns how large a coefficient looks in the result.
   [[nodiscard]] double size(double coefficient) const {

@@ -23,22 +23,22 @@ class Strata {
     }
     if (coordinates == 0) return;
     starts_ = random.permutation(count);
-    order_ = random.permutation(count);
-    for (Index n = 0; n < count; ++n) order_.push_back(Index{order_[n]});
+    const List<Index> order = random.permutation(count);
+    order_.resize(2 * count);
+    for (Index n = 0; n < count; ++n) order_[n] = order_[count + n] = static_cast<std::int32_t>(order[n]);
   }
 
   /// Returns each sample's stratum in a coordinate that was not dealt before. The next call overwrites it.
-  [[nodiscard]] const Index* next() {
+  [[nodiscard]] const std::int32_t* next() {
     const Index coordinate = dealt_++;
     if (!lattice_) return order_.data() + starts_[coordinate];
-    order_.resize(count_);
-    for (Index n = 0; n < count_; ++n) order_[n] = lattice_->stratum(n, coordinate);
+    lattice_->write_strata(coordinate, order_);
     return order_.data();
   }
 
   /// Deals an even coordinate as normal values of mean 0. Every call must ask for the same `sd`.
   [[nodiscard]] DenseValues next_normal(double sd) {
-    const auto scaled = [&](const Index* strata, Index size) {
+    const auto scaled = [&](const std::int32_t* strata, Index size) {
       List<double> values(size);
       for (Index n = 0; n < size; ++n) values[n] = sd * scores_[strata[n]];
       return dense(std::move(values));
@@ -53,7 +53,8 @@ class Strata {
   Index dealt_ = 0;
   List<double> scores_;  // The middle of each stratum of the standard normal distribution.
   std::optional<math::Lattice<>> lattice_;
-  List<Index> order_;   // Without a lattice it holds the random order twice, so that no start needs to wrap round.
+  // Without a lattice this holds the random order twice, so that no start needs to wrap round.
+  List<std::int32_t> order_;
   List<Index> starts_;  // Where each coordinate starts in it.
   DenseValues normals_;
 };

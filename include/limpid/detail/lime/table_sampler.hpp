@@ -138,15 +138,14 @@ class TableSampler {
   }
 
   /// Returns the samples whose strata lie below `end`. The strata are in random order, so no branch depends on them.
-  [[nodiscard]] List<std::int32_t> samples_below(const Index* strata, Index end) const {
+  [[nodiscard]] List<std::int32_t> samples_below(const std::int32_t* strata, Index end) const {
     List<std::int32_t> samples(count());
     Index found = 0;
     for (std::int32_t n = 0; n < samples.size(); ++n) {
       samples[found] = n;
       found += static_cast<Index>(strata[n] < end);
     }
-    samples.resize(found);
-    return samples;
+    return {samples.begin(), samples.begin() + found};
   }
 
   /// Sends samples through the exits. It notes their values in `draws`, and returns them again for each exit.
@@ -154,27 +153,32 @@ class TableSampler {
     List<SparseValues> taken(regressor.exits.size());
     if (taken.empty()) return taken;
     const List<Index> starts = exit_starts(regressor);
-    const Index* const strata = strata_.next();
+    const std::int32_t* const strata = strata_.next();
     const double log_weight = style_.is_even ? 0 : log_weight_of_leaving();
     List<List<double>> picked;
     for (Index e = 0; e < taken.size(); ++e) {
       picked.push_back(regressor.exits[e].pick_evenly(starts[e + 1] - starts[e]));
-      taken[e].reserve(picked[e].size());
+      taken[e].resize(picked[e].size());
     }
     // Within a quartile, the samples that stay are drawn anew too.
-    const List<std::int32_t> replaced = samples_below(strata, regressor.inside.empty() ? starts.back() : count());
-    draws.replaced.reserve(replaced.size());
-    for (const Index n : replaced) {
-      if (strata[n] >= starts.back()) {
-        draws.replaced.add(n, redraw_within_quartile(regressor, regressor.inside.pick(random_.uniform())));
-        continue;
+    SparseValues& replaced = draws.replaced;
+    replaced.samples = samples_below(strata, regressor.inside.empty() ? starts.back() : count());
+    replaced.resize(replaced.size());
+    List<Index> filled(taken.size(), 0);
+    for (Index i = 0; i < replaced.size(); ++i) {
+      const std::int32_t n = replaced.samples[i];
+      double& value = replaced.values[i];
+      if (strata[n] < starts.back()) {
+        Index e = 0;
+        while (strata[n] >= starts[e + 1]) ++e;
+        value = picked[e][strata[n] - starts[e]];
+        taken[e].samples[filled[e]] = n;
+        taken[e].values[filled[e]++] = value;
+        samples_.log_weights[n] += log_weight;
+      } else {
+        value = regressor.inside.pick(random_.uniform());
       }
-      Index e = 0;
-      while (strata[n] >= starts[e + 1]) ++e;
-      const double value = picked[e][strata[n] - starts[e]];
-      taken[e].add(n, value);
-      draws.replaced.add(n, redraw_within_quartile(regressor, value));
-      samples_.log_weights[n] += log_weight;
+      if (!regressor.shapes.empty()) value = redraw_within_quartile(regressor, value);
     }
     return taken;
   }
@@ -235,11 +239,14 @@ class TableSampler {
     const double least_unit = least_sd_in_steps * regressor.grid.step / samples_.normal_sd;
     const double unit = style_.is_local ? std::max(regressor.sd, least_unit) : regressor.sd;
     const double own = subject_.row[regressor.column];
-    List<double> offsets(count());
-    for (Index n = 0; n < count(); ++n) {
-      const double value = regressor.grid.nearest(own + unit * raw.data()[n]);
-      const bool is_special = regressor.contents.special(value) != nullptr || regressor.contents.is_missing(value);
-      offsets[n] = is_special ? 0 : (value - own) / regressor.sd;
+    const double sd = regressor.sd;
+    const Grid grid = regressor.grid;
+    List<double> offsets(raw.data(), raw.data() + count());
+    for (double& value : offsets) value = grid.nearest(own + unit * value);
+    const columns::Contents& contents = regressor.contents;
+    for (double& value : offsets) {
+      const bool is_special = contents.special(value) != nullptr || contents.is_missing(value);
+      value = is_special ? 0 : (value - own) / sd;
     }
     return dense(std::move(offsets));
   }

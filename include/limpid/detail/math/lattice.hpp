@@ -1,6 +1,8 @@
 #pragma once
+#include <array>
 #include <cassert>
 #include <limpid/core/random.hpp>
+#include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/math/statistics.hpp>
 #include <numbers>
 
@@ -12,25 +14,31 @@ namespace limpid::detail::math {
 /// Returns the chance that a standard normal value exceeds `x`.
 [[nodiscard]] inline double normal_above(double x) { return std::erfc(x / std::numbers::sqrt2) / 2; }
 
-/// Returns the standard normal quantiles at the middles of `count` equal shares, in rising order. Newton's method finds
-/// them from the centre outward, each from Taylor's series at the one before, so that one step is mostly enough.
+/// Returns the standard normal quantiles at the middles of `count` equal shares, in rising order. From the centre
+/// outward, Newton's method finds one, and Taylor's series there gives the next ones as far as it is exact.
 [[nodiscard]] inline List<double> normal_scores(Index count) {
-  constexpr double last_step = 1e-7;  // The error that is left is about the square of the last step.
+  constexpr double last_step = 1e-7;   // The error that is left is about the square of the last step.
+  constexpr double most_reach = 0.01;  // The series' error is less than the sixth power of its reach.
   List<double> scores(count, 0.0);
-  double x = 0;
-  for (Index i = (count + 1) / 2; i < count; ++i) {
+  double guess = 0;
+  for (Index i = (count + 1) / 2; i < count;) {
     const double share_above = ratio(2 * (count - i) - 1, 2 * count);
-    double step = infinity;
-    double per_share = 0;
-    while (std::abs(step) > last_step) {
-      per_share = 1 / normal_density(x);
-      step = (normal_above(x) - share_above) * per_share;
-      x += step;
+    double x = guess;
+    for (double step = infinity; std::abs(step) > last_step; x += step) {
+      step = (normal_above(x) - share_above) / normal_density(x);
     }
-    scores[i] = x;
-    scores[count - 1 - i] = -x;
-    const double gap = per_share / static_cast<double>(count);
-    x += gap + gap * gap * (x / 2 + gap * (1 + 2 * x * x) / 6);
+    const double gap = 1 / (normal_density(x) * static_cast<double>(count));
+    const double x2 = x * x;
+    const double third = (1 + 2 * x2) / 6;
+    const double fourth = x * (7 + 6 * x2) / 24;
+    const double fifth = (7 + x2 * (46 + 24 * x2)) / 120;
+    guess = x;
+    for (double g = 0; i < count && g * (1 + x) <= most_reach; ++i) {
+      scores[i] = guess;
+      scores[count - 1 - i] = -guess;
+      g += gap;
+      guess = x + g * (1 + g * (x / 2 + g * (third + g * (fourth + g * fifth))));
+    }
   }
   return scores;
 }
@@ -45,19 +53,39 @@ LIMPID_DEFERRED
 class Lattice {
  public:
   Lattice(Index count, Index dimensions, Random& random) : count_(count) {
-    assert(count >= 1 && count <= std::numeric_limits<std::int32_t>::max());
+    assert(count >= 1 && count <= Index{1} << 30);  // Twice the count must fit in 32 bits.
     List<Index> generators = good_generators(dimensions, random);
     generators.resize(dimensions, no_generator);
     random.shuffle(generators);
-    for (const Index generator : generators) strata_.push_back(strata_of(generator, random));
+    for (const Index generator : generators) {
+      Coordinate& coordinate = coordinates_.emplace_back();
+      coordinate.generator = generator;
+      coordinate.start = random.below(count);
+      if (generator != no_generator) continue;
+      walk(coordinate.start, 1, coordinate.shuffled);
+      random.shuffle(coordinate.shuffled);
+    }
   }
 
-  /// Returns the stratum, from 0 to `count` - 1, in which a point's coordinate lies.
-  [[nodiscard]] Index stratum(Index point, Index dimension) const { return strata_[dimension][point]; }
+  /// Sets `strata` to the stratum, from 0 to `count` - 1, in which one coordinate of each point lies.
+  void write_strata(Index dimension, List<std::int32_t>& strata) const {
+    const Coordinate& coordinate = coordinates_[dimension];
+    if (coordinate.generator == no_generator) {
+      strata = coordinate.shuffled;
+    } else {
+      walk(coordinate.start, coordinate.generator, strata);
+    }
+  }
 
  private:
   /// There are only so many good generators. A coordinate without one visits its strata in a random order.
   static constexpr Index no_generator = 0;
+
+  struct Coordinate {
+    Index generator = no_generator;
+    Index start = 0;
+    List<std::int32_t> shuffled;  // These are its strata if it has no generator.
+  };
 
   /// Chooses up to `wanted` generators, each as the best partner of the earlier ones in a random sample.
   [[nodiscard]] List<Index> good_generators(Index wanted, Random& random) const {
@@ -91,20 +119,24 @@ class Lattice {
     return generators;
   }
 
-  /// Returns one coordinate's stratum for each point, from a random start.
-  [[nodiscard]] List<std::int32_t> strata_of(Index generator, Random& random) const {
-    const Index count = count_;
-    const Index step = generator == no_generator ? 1 : generator;
-    List<std::int32_t> strata(count);
-    Index at = random.below(count);
-    for (std::int32_t& stratum : strata) {
-      // The tent map rises through the even strata, and comes back through the odd ones.
-      stratum = static_cast<std::int32_t>(std::min(2 * at, 2 * (count - at) - 1));
-      at += step;
-      at -= count * static_cast<Index>(at >= count);
+  /// Sets `strata` to those of a coordinate that advances by `step`. Several points advance side by side, so that none
+  /// waits for the one before it.
+  void walk(Index start, Index step, List<std::int32_t>& strata) const {
+    constexpr Index lanes = 16;
+    const auto count = static_cast<std::int32_t>(count_);
+    const auto stride = static_cast<std::int32_t>(lanes * step % count_);
+    std::array<std::int32_t, lanes> places{};
+    for (std::int32_t& at : places) at = static_cast<std::int32_t>(std::exchange(start, start + step) % count_);
+    strata.resize(round_up(count_, lanes));
+    for (Index first = 0; first < count_; first += lanes) {
+      std::int32_t* out = strata.data() + first;
+      for (std::int32_t& at : places) {
+        // The tent map rises through the even strata, and comes back through the odd ones.
+        *out++ = std::min(2 * at, 2 * (count - 1 - at) + 1);
+        at += at < count - stride ? stride : stride - count;
+      }
     }
-    if (generator == no_generator) random.shuffle(strata);
-    return strata;
+    strata.resize(count_);
   }
 
   /// Returns the `plane_unevenness` of each number below the count, or infinity where the two share a factor.
@@ -157,7 +189,7 @@ class Lattice {
   }
 
   Index count_;
-  List<List<std::int32_t>> strata_;  // There is one list for each coordinate.
+  List<Coordinate> coordinates_;
 };
 
 }  // namespace limpid::detail::math

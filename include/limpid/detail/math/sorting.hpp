@@ -124,6 +124,25 @@ void sort_by(List<Item>& items, const Key& key) {
   sort_by_digits(items.data(), spare.data(), items.size(), key);
 }
 
+/// Sorts codes, flags and counts in two passes, by counting each. Unless the values are whole numbers from 0 to below
+/// their own count, it returns false at the first that is not, and changes nothing.
+[[nodiscard]] inline bool sort_by_counting(List<double>& values) {
+  const auto limit = static_cast<double>(values.size());
+  List<Index> counts;
+  for (const double value : values) {
+    if (!(value >= 0 && value < limit)) return false;
+    const auto whole = static_cast<Index>(value);
+    if (static_cast<double>(whole) != value) return false;
+    if (whole >= counts.size()) counts.resize(whole + 1, 0);
+    ++counts[whole];
+  }
+  auto next = values.begin();
+  for (Index whole = 0; whole < counts.size(); ++whole) {
+    next = std::fill_n(next, counts[whole], static_cast<double>(whole));
+  }
+  return true;
+}
+
 /// A value and where it came from.
 struct Keyed {
   double value;

@@ -70,7 +70,7 @@ LIMPID_DEFERRED
 /// Returns the values in rising order. None may be NaN.
 LIMPID_DEFERRED
 [[nodiscard]] List<double> sorted(List<double> values) {
-  sort_by(values, [](double x) { return x; });
+  if (!sort_by_counting(values)) sort_by(values, [](double x) { return x; });
   return values;
 }
 
@@ -83,7 +83,7 @@ LIMPID_DEFERRED
 
 LIMPID_DEFERRED
 [[nodiscard]] bool are_whole(const List<double>& values) {
-  return std::all_of(values.begin(), values.end(), [](double x) { return x == std::trunc(x); });
+  return std::all_of(values.begin(), values.end(), [](double x) { return x == nearest_whole(x); });
 }
 
 /// Interpolates a sorted list at a position counted from 0. The list must not be empty.
