@@ -14,6 +14,7 @@ int main() try {
   bench::add_catboost_jobs(jobs);
   bench::add_linear_jobs(jobs);
   bench::add_pipeline_jobs(jobs);
+  bench::add_proof_jobs(jobs);
   for (std::string line; std::getline(std::cin, line);) {
     const bench::Request request(nlohmann::json::parse(line));
     const bench::Timing timing = jobs.at(request.text("job"))(request);

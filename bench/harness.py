@@ -101,12 +101,13 @@ def cpu_flags() -> str:
     return cpuinfo.read_text() if cpuinfo.exists() else ""
 
 
-def print_setting() -> None:
+def print_setting(*more_packages: str) -> None:
     model = next((line.split(": ")[1] for line in cpu_flags().splitlines() if "model name" in line), platform.machine())
     simd = next((name for name in ("avx512bw", "avx2") if name in cpu_flags()), "baseline")
     names = ["xgboost-cpu", "xgboost", "lightgbm", "catboost", "scikit-learn", "shap", "shapiq", "woodelf_explainer"]
+    names += ["lime", "dice_ml", "alibi", *more_packages]
     installed = {d.name: d.version for d in metadata.distributions()}
-    versions = [f"{name} {installed[name]}" for name in [*names, "lime", "dice_ml", "alibi"] if name in installed]
+    versions = [f"{name} {installed[name]}" for name in names if name in installed]
     print(f"{model}, {os.cpu_count()} cores, {simd}. " + ", ".join(versions) + ".")
 
 
