@@ -6,11 +6,12 @@ a variable that says whether the point reaches it (Kantchelian, Tygar and Joseph
 
 from __future__ import annotations
 
+import time
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from plain_trees import STRICTLY, Columns, Ensemble
+from plain_trees import Columns, Ensemble
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import lil_array
 
@@ -76,18 +77,25 @@ class IntegerProgram:
             costs[first : first + len(thresholds)] = np.diff(stretches)
             constant += stretches[0]
         way = self.model.way_to_other_class(row)
-        # The default relative gap would be a share of the objective without its constant, which is far too wide.
-        result = milp(
-            costs,
-            constraints=[self.routing, LinearConstraint(way * self.values, STRICTLY - way * self.model.base, np.inf)],
-            integrality=np.arange(len(costs)) < len(self.above),
-            bounds=Bounds(0, 1),
-            options={"mip_rel_gap": 0, "time_limit": seconds},
-        )
-        if result.status == OPTIMAL:
-            return result.fun + constant, result.fun + constant
-        if result.status == INFEASIBLE:
-            return np.inf, np.inf
-        if result.status != OUT_OF_TIME:
-            raise RuntimeError(result.message)
-        return (0, np.inf) if result.x is None else (result.mip_dual_bound + constant, result.fun + constant)
+        gains, needed = way * self.values, self.model.clearance - way * self.model.base
+        constraints, deadline = [self.routing, LinearConstraint(gains, needed, np.inf)], time.perf_counter() + seconds
+        while True:
+            # The default relative gap would be a share of the objective without its constant, which is far too wide.
+            result = milp(
+                costs,
+                constraints=constraints,
+                integrality=np.arange(len(costs)) < len(self.above),
+                bounds=Bounds(0, 1),
+                options={"mip_rel_gap": 0, "time_limit": max(deadline - time.perf_counter(), 0)},
+            )
+            if result.status not in (OPTIMAL, OUT_OF_TIME, INFEASIBLE):
+                raise RuntimeError(result.message)
+            if result.x is None:
+                return np.inf if result.status == INFEASIBLE else 0, np.inf
+            point = result.x.round()
+            if gains @ point >= needed:
+                distance = costs @ point + constant
+                return distance if result.status == OPTIMAL else result.mip_dual_bound + constant, distance
+            # The point passes the cutoff only within the solver's tolerances, so its leaves are ruled out together.
+            point[: len(self.above)] = 0
+            constraints.append(LinearConstraint(point, -np.inf, len(self.model.trees) - 1))

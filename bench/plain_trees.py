@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-STRICTLY = 1e-5  # How far past 0 a solver must bring the margin. It is above the solvers' tolerances.
+STRICTLY = 1e-5  # The least clearance. It is above the solvers' tolerances, and makes a tie of votes no answer.
 
 
 @dataclass
@@ -41,6 +41,7 @@ class Ensemble:
 
     trees: list[Tree]
     base: float
+    clearance: float = STRICTLY  # How far past 0 a counterfactual must bring the margin.
 
     def way_to_other_class(self, row: Any) -> int:
         """The sign of the margins that have another class than the row."""

@@ -1,4 +1,4 @@
-// The jobs of proofs.py. Each but `spreads` times one call, and notes whether its answer is proved.
+// The jobs of proofs.py. Those of the proofs time one call, and note whether its answer is proved.
 #include <limpid/local/counterfactual.hpp>
 #include <limpid/proofs/largest_effect.hpp>
 #include <limpid/proofs/monotone.hpp>
@@ -67,6 +67,13 @@ Timing spreads(const Request& request) {
   return timing;
 }
 
+/// The answer is how far past a cutoff of 0.5 a counterfactual must bring the probability.
+Timing rounding_at_half(const Request& request) {
+  const limpid::TreeEnsemble model = request.model();
+  const limpid::ModelDescription facts = limpid::ModelRef(model).description();
+  return {.answer = Matrix::Constant(1, 1, facts.rounding + facts.relative_rounding / 2), .seconds = 0};
+}
+
 /// The answer is the least and the greatest margin between the two rows of `corners`.
 Timing margin_range(const Request& request) {
   const limpid::TreeEnsemble margin = request.model().margin();
@@ -121,6 +128,7 @@ Timing monotone_proof(const Request& request) {
 void add_proof_jobs(Jobs& jobs) {
   jobs.insert({{"cheapest_counterfactual", cheapest_counterfactual},
                {"spreads", spreads},
+               {"rounding_at_half", rounding_at_half},
                {"margin_range", margin_range},
                {"margin_effect", margin_effect},
                {"minimal_reason", minimal_reason},

@@ -13,7 +13,7 @@ import pandas as pd
 import veritas
 from ocean.abc import Mapper
 from ocean.feature import Feature
-from plain_trees import STRICTLY, Columns, Ensemble, Tree
+from plain_trees import Columns, Ensemble, Tree
 
 
 def as_scikit_learn(tree: Tree, offset: float) -> SimpleNamespace:
@@ -45,7 +45,7 @@ def mapper_of(columns: Columns) -> Mapper:
 
 
 class Ocean(ocean.cp.Explainer):
-    """oceanpy's CP-SAT model, unchanged but for the costs of its intervals and a strict cutoff for either class."""
+    """oceanpy's CP-SAT model, unchanged but for the costs of its intervals and the clearance at the cutoff."""
 
     def __init__(self, model: Ensemble, columns: Columns) -> None:
         trees = [as_scikit_learn(tree, model.base if i == 0 else 0) for i, tree in enumerate(model.trees)]
@@ -63,7 +63,7 @@ class Ocean(ocean.cp.Explainer):
 
     def set_majority_class(self, y: int, *, op: int = 0) -> None:
         lead = self.function[op, y] - self.function[op, 1 - y]
-        self.add_garbage(self.Add(lead >= round(STRICTLY * self.score_scale)))
+        self.add_garbage(self.Add(lead >= round(self.plain_model.clearance * self.score_scale)))
 
     def least_distance(self, row: Any, seconds: float) -> tuple[float, float]:
         """A lower bound and the least distance that was found. They are equal unless the time ran out."""
@@ -75,13 +75,13 @@ class Ocean(ocean.cp.Explainer):
         return self.solver.BestObjectiveBound() / self._obj_scale, self.get_objective_value()
 
 
-def closed_interval(lower: float, upper: float) -> Any:
-    return veritas.Interval(lower, np.nextafter(upper, np.inf))
+def intervals(lower: Any, upper: Any) -> list[Any]:
+    """A box for Veritas that includes both corners."""
+    return list(map(veritas.Interval, lower, np.nextafter(upper, np.inf)))
 
 
 class Veritas:
     def __init__(self, model: Ensemble) -> None:
-        self.model = model
         trees = veritas.AddTree(1, veritas.AddTreeType.REGR)
         trees.set_base_score(0, model.base)
         for tree in model.trees:
@@ -109,9 +109,9 @@ class Veritas:
             reason = search.steps(steps_between_checks)
         return search, reason not in (veritas.StopReason.NONE, veritas.StopReason.OUT_OF_MEMORY)
 
-    def extremes(self, signs: Sequence[int], corners: Any, seconds: float, focal_eps: float) -> list[float] | None:
-        """The least margin between two rows for a sign of -1, and the greatest for 1; nothing if the time ran out."""
-        deadline, box, ends = time.perf_counter() + seconds, list(map(closed_interval, *corners)), []
+    def extremes(self, signs: Sequence[int], box: list[Any], seconds: float, focal_eps: float) -> list[float] | None:
+        """The least margin in a box for a sign of -1, and the greatest for 1; nothing if the time ran out."""
+        deadline, ends = time.perf_counter() + seconds, []
         for sign in signs:
             search, has_ended = self.search(sign, box, deadline, focal_eps=focal_eps)
             if not has_ended:
@@ -119,14 +119,15 @@ class Veritas:
             ends.append(sign * search.get_solution(0).output)
         return ends
 
-    def premises(self, row: Any, corners: Any, order: Sequence[int], seconds: float, focal_eps: float) -> Any:
-        """Frees each column in turn, unless that lets in the other class. Returns a 1 for each of the rest."""
-        deadline, way = time.perf_counter() + seconds, self.model.way_to_other_class(row)
-        box, is_premise = list(map(closed_interval, row, row)), np.zeros(len(row))
+    def premises(
+        self, case: list[Any], way: int, free: list[Any], order: Sequence[int], seconds: float, focal_eps: float
+    ) -> Any:
+        """Frees each column in turn, unless that lets in a margin with the sign `way`. Returns a 1 for the rest."""
+        deadline, box, is_premise = time.perf_counter() + seconds, list(case), np.zeros(len(case))
         # A margin of 0 has class 0. A forest's votes reach it, and their sum may be rounded either way.
         least = way * 1e-9
         for j in order:
-            own, box[j] = box[j], closed_interval(*corners[:, j])
+            box[j] = free[j]
             search, has_ended = self.search(
                 way,
                 box,
@@ -138,5 +139,5 @@ class Veritas:
             if not has_ended:
                 return None
             if search.num_solutions() > 0 and search.get_solution(0).output >= least:
-                box[j], is_premise[j] = own, 1
+                box[j], is_premise[j] = case[j], 1
         return is_premise

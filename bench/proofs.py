@@ -21,12 +21,14 @@ import xgboost
 from harness import BUILD, ROOT, Limpid, Timing, best_time, duration, print_head, print_row, print_setting
 from integer_program import IntegerProgram
 from plain_trees import Columns, Ensemble, read_forest, read_xgboost
-from proof_peers import Ocean, Veritas
+from proof_peers import Ocean, Veritas, intervals
 
 BUDGET = 0.1  # Seconds for the repeats of one row.
 LEAST_RATIO, LEAST_PROVED_OF_20, MONOTONE_SECONDS = 100, 19, 1  # The targets.
 TOLERANCE = 1e-5  # Of a distance or a margin. It allows for the solvers' tolerances and for float32.
 FOCAL_EPS = (0.8, 1.0)  # Veritas's default, and plain A*. Each row counts the faster.
+# How many of the first test rows each solver gets, of a boosted model and of the forest, so that a run takes minutes.
+ROWS = {"limpid": (30, 30), "HiGHS": (30, 5), "oceanpy": (5, 2), "Veritas": (5, 5)}
 TUMOURS = ROOT / "examples/data/tumours"
 
 
@@ -78,7 +80,9 @@ def tasks(limpid: Limpid) -> Iterator[Task]:
     def boosted(name: str, train: Any, labels: Any, test: Any, **more: Any) -> Task:
         file = BUILD / f"proofs_{name}.json"
         xgboost.XGBClassifier(n_estimators=100, max_depth=4, n_jobs=1).fit(train, labels).save_model(file)
-        return Task(f"{name}, XGBoost", file, read_xgboost(file), train, test, columns_of(train, **more))
+        model, rounding = read_xgboost(file), limpid("rounding_at_half", model=file).answer[0, 0]
+        model.clearance = max(model.clearance, np.log((0.5 + rounding) / (0.5 - rounding)))
+        return Task(f"{name}, XGBoost", file, model, train, test, columns_of(train, **more))
 
     train, labels, test = tumours()
     yield boosted("tumours", train, labels, test)
@@ -138,38 +142,46 @@ class Run:
         self.options, self.limpid, self.disagreements = options, Limpid(), 0
         self.tasks = [task for task in tasks(self.limpid) if options.model in task.name]
 
+    def rows_for(self, solver: str, task: Task) -> Any:
+        return task.test[: self.options.rows or ROWS[solver][task.votes > 0]]
+
     def agreement_cell(self, name: str, theirs: Sequence[Timing], ours: Sequence[Timing], gaps: list[float]) -> str:
         """`gaps` says by how much the two answers for each row contradict each other."""
         for i in [i for i, gap in enumerate(gaps) if gap > TOLERANCE]:
             print(f"{name}, row {i}: limpid has {ours[i].answer}, the peer {theirs[i].answer}", file=sys.stderr)
             self.disagreements += 1
         compared = sum(is_proved(a) and is_proved(b) for a, b in zip(theirs, ours, strict=True))
-        return f"{max(gaps):.0e} on {compared}" + (" DISAGREES" if max(gaps) > TOLERANCE else "")
+        if max(gaps) > TOLERANCE:
+            return f"{max(gaps):.0e} DISAGREES"
+        return f"{max(gaps):.0e} on {compared}" if compared else "none proved by both"
 
     def counterfactuals(self) -> None:
-        print_head(["Counterfactuals", "Solver", "Proved", "Median", "Worst", "Ratio", "Target", "Largest difference"])
+        heads = ["Solver", "Proved", "Median", "Worst", "limpid, same rows", "Ratio", "Target", "Largest difference"]
+        print_head(["Counterfactuals", *heads])
         for task in self.tasks:
-            rows, steps = task.test[: self.options.rows], np.full(task.train.shape[1], task.columns.has_whole_numbers)
+            steps = np.full(task.train.shape[1], task.columns.has_whole_numbers)
             columns = np.column_stack([*task.corners, steps, task.group_numbers])
             job = partial(self.limpid, "cheapest_counterfactual", BUDGET, model=task.file, background=task.train)
-            ours = [job(data=row[None], columns=columns) for row in rows]
+            all_ours = [job(data=row[None], columns=columns) for row in self.rows_for("limpid", task)]
+            print_row([task.name, "limpid", *time_cells(all_ours), "", "", "", ""])
             peers = {}
             for name, solver in (("HiGHS", IntegerProgram), ("oceanpy", Ocean)):
                 solve = partial(solver(task.model, task.columns).least_distance, seconds=self.options.seconds)
+                rows = self.rows_for(name, task)
                 peers[name] = [time_peer(partial(solve, row), lambda ends: ends[0] >= ends[1]) for row in rows]
-            print_row([task.name, "limpid", *time_cells(ours), "", "", ""])
+            ratios = {name: ratio_cell(theirs, all_ours[: len(theirs)]) for name, theirs in peers.items()}
+            least = min(ratio for _, ratio in ratios.values())
             for name, theirs in peers.items():
-                words, ratio = ratio_cell(theirs, ours)
-                is_faster = name == min(peers, key=lambda peer: median_seconds(peers[peer]))
-                target = target_cell(f"{LEAST_RATIO}x", ratio >= LEAST_RATIO) if is_faster else ""
+                ours, (words, ratio) = all_ours[: len(theirs)], ratios[name]
+                target = target_cell(f"{LEAST_RATIO}x", ratio >= LEAST_RATIO) if ratio == least else ""
                 gaps = [gap_of_distances(a, b) for a, b in zip(theirs, ours, strict=True)]
                 agreement = self.agreement_cell(f"{task.name}, {name}", theirs, ours, gaps)
-                print_row([task.name, name, *time_cells(theirs), words, target, agreement])
+                print_row([task.name, name, *time_cells(theirs), time_cells(ours)[1], words, target, agreement])
 
     def print_beside_veritas(self, name: str, ours: list[Timing], works: list[Callable[..., Any]]) -> None:
         def time_veritas(work: Callable[..., Any]) -> Timing:
             """A later setting gets only the time that the best so far took."""
-            best = Timing(self.options.seconds / 4, None, {"proved": 0})
+            best = Timing(self.options.veritas_seconds, None, {"proved": 0})
             for eps in FOCAL_EPS:
                 timing = time_peer(partial(work, best.seconds, eps), lambda answer: answer is not None)
                 best = timing if is_proved(timing) and timing.seconds < best.seconds else best
@@ -187,13 +199,13 @@ class Run:
     def ranges(self) -> None:
         print_head(["Ranges", "Solver", "Proved", "Median", "Worst", "Ratio", "Largest difference"])
         for task in self.tasks:
-            peer, rows = Veritas(task.model), task.test[: self.options.rows]
+            peer, rows = Veritas(task.model), self.rows_for("Veritas", task)
             boxes = {f"within {width:g}": [task.box_around(row, width) for row in rows] for width in (0.1, 1)}
             for name, listed in (boxes | {"whole table": [task.corners]}).items():
                 ours = [self.limpid("margin_range", BUDGET, model=task.file, corners=box) for box in listed]
                 for timing in ours if task.votes else []:
                     timing.answer = (timing.answer - 0.5) * task.votes
-                works: list[Any] = [partial(peer.extremes, (-1, 1), box) for box in listed]
+                works: list[Any] = [partial(peer.extremes, (-1, 1), intervals(*box)) for box in listed]
                 self.print_beside_veritas(f"{task.name}, {name}", ours, works)
 
     def effects(self) -> None:
@@ -202,23 +214,29 @@ class Run:
             read = [j for tree in task.model.trees for j in tree.feature if j >= 0]
             column = int(np.bincount(read).argmax())
             peer = Veritas(task.model.difference_by(column, twin=task.train.shape[1]))
-            boxes = [task.box_around(row, 1) for row in task.test[: self.options.rows]]
+            boxes = [task.box_around(row, 1) for row in self.rows_for("Veritas", task)]
             for box in boxes:
                 box[:, column] = task.corners[:, column]
             ours = [self.limpid("margin_effect", BUDGET, model=task.file, corners=box, feature=column) for box in boxes]
             for timing in ours if task.votes else []:
                 timing.answer *= task.votes
-            works: list[Any] = [partial(peer.extremes, (1,), np.column_stack([box, box[:, column]])) for box in boxes]
+            with_twin = [intervals(*np.column_stack([box, box[:, column]])) for box in boxes]
+            works: list[Any] = [partial(peer.extremes, (1,), box) for box in with_twin]
             self.print_beside_veritas(task.name, ours, works)
 
     def reasons(self) -> None:
         print_head(["Sufficient reasons", "Solver", "Proved", "Median", "Worst", "Ratio", "Largest difference"])
         for task in self.tasks:
-            peer, rows, corners = Veritas(task.model), task.test[: self.options.rows], task.corners
+            peer, rows, corners = Veritas(task.model), self.rows_for("Veritas", task), task.corners
             ours = [self.limpid("minimal_reason", BUDGET, model=task.file, data=r[None], corners=corners) for r in rows]
             # With our premises last, the peer ends with the same ones if and only if they are sufficient and minimal.
             orders = [np.argsort(timing.answer[0], kind="stable").tolist() for timing in ours]
-            works: list[Any] = [partial(peer.premises, r, corners, o) for r, o in zip(rows, orders, strict=True)]
+            works: list[Any] = [
+                partial(
+                    peer.premises, intervals(row, row), task.model.way_to_other_class(row), intervals(*corners), order
+                )
+                for row, order in zip(rows, orders, strict=True)
+            ]
             self.print_beside_veritas(task.name, ours, works)
 
     def defaults(self) -> None:
@@ -277,8 +295,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=tables, default=tables, help="the tables to print")
     parser.add_argument("--model", default="", help="a part of the names of the models that the peers run on")
-    parser.add_argument("--rows", type=int, default=5, help="how many test rows of each model the peers run on")
-    parser.add_argument("--seconds", type=float, default=10, help="a solver's time for a row; Veritas has a quarter")
+    parser.add_argument("--rows", type=int, help="the same number of test rows for every solver and model")
+    parser.add_argument("--seconds", type=float, default=10, help="the time of HiGHS and oceanpy for a row")
+    parser.add_argument("--veritas-seconds", type=float, default=1, help="that of Veritas, with each of its settings")
     options = parser.parse_args()
     print_setting("scipy", "oceanpy", "ortools", "dtai-veritas")
     run = Run(options)
