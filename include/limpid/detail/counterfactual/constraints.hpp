@@ -85,6 +85,11 @@ class ColumnConstraints {
     return true;
   }
 
+  /// Returns the values that `fixed`, the bounds and the direction leave a column, whatever the background holds.
+  [[nodiscard]] Range stated_reach(Index j) const {
+    return by_column_[j].fixed ? Range{subject_.row[j], subject_.row[j]} : in_direction(j, stated_bounds(j));
+  }
+
  private:
   [[nodiscard]] std::string name(Index j) const { return subject_.model.schema().name(j); }
 

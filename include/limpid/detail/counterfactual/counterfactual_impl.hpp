@@ -11,12 +11,13 @@
 
 // How a counterfactual is found
 //   1. The constraints, the schema and the background become a domain for each variable (constraints.hpp, domain.hpp,
-//      column_scale.hpp, steps.hpp). Together the domains are the search space (search_space.hpp).
+//      column_scale.hpp, steps.hpp). The relations become limits (limit.hpp), which mender.hpp makes a candidate
+//      obey. Together they are the search space (search_space.hpp).
 //   2. The case is predicted, which settles the target (target.hpp).
 //   3. A search gets the space, the target and a share of the budget as a `Problem` (problem.hpp), and returns a
-//      candidate or nothing. The default is in scan_search.hpp, with proposals.hpp, thresholds.hpp, knapsack.hpp
-//      and margin_guide.hpp. The other searches are in wachter.hpp, greedy.hpp and nearest_unlike.hpp, and the first
-//      two share moves.hpp.
+//      candidate or nothing. The default is in scan_search.hpp, with proposals.hpp, thresholds.hpp, knapsack.hpp,
+//      joint_scan.hpp and margin_guide.hpp. The other searches are in wachter.hpp, greedy.hpp and nearest_unlike.hpp,
+//      and the first two share moves.hpp.
 //   4. For a tree model, the search of detail/boxes then proves that candidate the cheapest, or finds a cheaper one
 //      (prover.hpp, with permitted_cells.hpp, target_sums.hpp and unsampled_values.hpp).
 //   5. This file trusts no search: it checks the candidate against the space, predicts it once more, and only then
@@ -26,6 +27,8 @@
 //   candidate  A changed case, with one number for each variable. The origin is the case itself in that form.
 //   move       A new value for one variable of a candidate.
 //   domain     The values that one variable may take.
+//   limit      A relation between two variables, which are each other's partners.
+//   mend       To move variables until a candidate obeys every limit. A move that needs this pushes its partners.
 //   scale      A column's values but for missing ones and codes such as -999. Distances are measured along it.
 //   spread     The change of a variable that counts as a distance of 1.
 //   verdict    What the target makes of a candidate's outputs.
@@ -221,6 +224,7 @@ class AnswerFinder {
         options_(options),
         greedy_variables_(subject.variables_of(subject.model.columns(options.candidates))),
         space_(subject, {.constraints = options.constraints,
+                         .relations = options.relations,
                          .fixed = options.fixed,
                          .derived = options.derived,
                          .derive = options.derive,

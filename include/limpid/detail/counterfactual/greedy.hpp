@@ -21,7 +21,9 @@ LIMPID_DEFERRED
   for (const Index row : background.representatives(count)) {
     asked.push_back(problem.space.background_candidate(row));
   }
-  const List<Verdict> verdicts = problem.try_candidates(asked);
+  Problem<> unlimited = problem;
+  unlimited.keeps_limits = false;  // These rows only show the way, and are no answers.
+  const List<Verdict> verdicts = unlimited.try_candidates(asked);
   for (Index i = 0; i < asked.size(); ++i) {
     if (verdicts[i].meets_target) members.push_back(asked[i]);
   }
@@ -106,7 +108,7 @@ LIMPID_DEFERRED
     const List<Verdict> verdicts = problem.try_moves(current, moves);
     const std::optional<Index> best = best_verdict(verdicts, [&](Index i) { return verdicts[i].lead; });
     if (!best) break;
-    current[moves[*best].variable] = moves[*best].value;
+    space.make(moves[*best], current);
     trace.push_back(verdicts[*best].output);
     if (verdicts[*best].meets_target) return current;
   }

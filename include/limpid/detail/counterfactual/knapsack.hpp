@@ -11,7 +11,7 @@ struct Offer {
   double value = 0;
   double cost = 0;
   double gain = 0;
-  bool is_change = false;  ///< The value differs from the case's.
+  std::int32_t changes = 0;  ///< This is 0 if the value is the case's. A `JointScan` has offers with several.
 };
 
 /// Takes one offer for each variable. If gains add up, it finds the most gain for every total cost, to within about 1%.
@@ -92,7 +92,7 @@ class Knapsack {
   static void keep_useful_offers(List<Offer>& offers) {
     const auto find_unchanged = [&]() -> std::optional<Offer> {
       for (const Offer& offer : offers) {
-        if (!offer.is_change) return offer;
+        if (offer.changes == 0) return offer;
       }
       return std::nullopt;
     };
@@ -115,7 +115,7 @@ class Knapsack {
       for (std::int32_t o = 0; o < offers.size(); ++o) {
         const Bundle next{.cost = before[b].cost + offers[o].cost,
                           .gain = before[b].gain + offers[o].gain,
-                          .changes = before[b].changes + (counts_changes && offers[o].is_change ? 1 : 0),
+                          .changes = before[b].changes + (counts_changes ? offers[o].changes : 0),
                           .offer = o,
                           .earlier = b};
         if (next.cost > max_cost_ || next.changes > max_changes_) continue;

@@ -17,7 +17,10 @@ class MoveCollector {
     const Domain& domain = space_.domain(v);
     const double permitted = domain.nearest(value);
     if (is_same_value(permitted, from_[v])) return;
-    if (may_add_change_ || domain.is_changed(from_[v])) moves_.push_back({v, permitted});
+    if (!may_add_change_ && !domain.is_changed(from_[v])) return;
+    // A limit may take the whole move back.
+    if (space_.may_push(v) && is_same_value(space_.after(from_, {v, permitted})[v], from_[v])) return;
+    moves_.push_back({v, permitted});
   }
 
   [[nodiscard]] List<Move> take() && { return std::move(moves_); }

@@ -39,9 +39,12 @@ LIMPID_DEFERRED
 /// Undoes each change that the candidate does not need to meet the target, costliest first.
 LIMPID_DEFERRED
 [[nodiscard]] Candidate undo_needless_changes(const Problem<>& problem, Candidate candidate) {
-  for (const Index v : problem.space.changed_variables(candidate)) {
-    const Move undo{v, problem.space.domain(v).least_change()};
-    if (problem.try_move(candidate, undo).meets_target) candidate[v] = undo.value;
+  const SearchSpace<>& space = problem.space;
+  for (const Index v : space.changed_variables(candidate)) {
+    const Move undo{v, space.domain(v).least_change()};
+    // Under a limit, undoing one change may take a larger one of its partner.
+    if (space.may_push(v) && space.cost(space.after(candidate, undo), 0) > space.cost(candidate, 0)) continue;
+    if (problem.try_move(candidate, undo).meets_target) space.make(undo, candidate);
   }
   return candidate;
 }

@@ -19,6 +19,7 @@ struct Problem {
   Index row_limit = 0;        ///< The search ends once the model has predicted this many rows in the whole call.
   bool tries_floats = false;  ///< Each row must also meet the target once its values are rounded to float.
   bool may_guess = true;      ///< If its scans find nothing, the default search goes on to random candidates.
+  bool keeps_limits = true;   ///< A row that breaks a limit gets no verdict.
   const MarginGuide<>* guide = nullptr;  ///< If there is one, it judges the rows.
 
   /// Returns the target with the rounding that holds for this row.
@@ -35,11 +36,12 @@ struct Problem {
     return try_rows(candidates.size(), [&](Index i, double* row) { space.write(candidates[i], row); });
   }
 
-  /// Returns a verdict for each move, made alone from the candidate `from`.
+  /// Returns a verdict for each move, made alone from the candidate `from` as `SearchSpace::make` does.
   [[nodiscard]] List<Verdict> try_moves(const Candidate& from, const List<Move>& moves) const {
     cases::Point start(subject.features());
     space.write(from, start.data());
     return try_rows(moves.size(), [&](Index i, double* row) {
+      if (space.may_push(moves[i].variable)) return space.write(space.after(from, moves[i]), row);
       std::copy(start.begin(), start.end(), row);
       space.write_move(moves[i], row);
     });
@@ -56,7 +58,7 @@ struct Problem {
     List<char> is_allowed(affordable);
     const auto write_and_derive = [&](Index i, double* row) {
       write(i, row);
-      is_allowed[i] = static_cast<char>(space.derive(row));
+      is_allowed[i] = static_cast<char>(space.derive(row) && (!keeps_limits || space.row_obeys_limits(row)));
     };
     const auto predict = [&](const std::function<void(Index, double*)>& make) {
       return guide != nullptr ? guide->predict_each(affordable, make, execution)

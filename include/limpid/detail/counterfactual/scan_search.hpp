@@ -1,5 +1,5 @@
 #pragma once
-#include <limpid/detail/counterfactual/knapsack.hpp>
+#include <limpid/detail/counterfactual/joint_scan.hpp>
 #include <limpid/detail/counterfactual/nearest_unlike.hpp>
 #include <limpid/detail/counterfactual/proposals.hpp>
 
@@ -109,6 +109,7 @@ class ScanSearch {
         const Index changes = 1 + random_.below(std::min(movable.size(), space_.max_changes()));
         random_.sample_to_front(movable, changes);
         for (Index i = 0; i < changes; ++i) candidate[movable[i]] = proposals_.random_value(movable[i]);
+        space_.mend(candidate);
       }
       const List<Verdict> verdicts = problem_.try_candidates(batch);
       for (Index i = 0; i < batch.size() && !best_; ++i) {
@@ -125,8 +126,7 @@ class ScanSearch {
     List<Index> changed = space_.changed_variables(*best_);
     changed.resize(std::min(most_changes_tried, changed.size()));
     for (const Index v : changed) {
-      Candidate without = *best_;
-      without[v] = space_.domain(v).least_change();
+      const Candidate without = space_.after(*best_, {v, space_.domain(v).least_change()});
       const double cost_before = best_cost_;
       run_round(without, values_per_variable, /*left_alone=*/v);
       if (best_cost_ < cost_before) run_round(Candidate(*best_), values_per_variable);
@@ -166,15 +166,24 @@ class ScanSearch {
   std::optional<Candidate> run_round(const Candidate& base, Index values_per_variable, Index left_alone = nobody) {
     // Tightening often saves a little more than a scan can see, so combinations may cost a tenth more than the best.
     constexpr double cost_allowance = 1.1;
-    Scan scan = scan_from(base, list_moves(base, values_per_variable, left_alone));
+    List<Move> moves = list_moves(base, values_per_variable, left_alone);
+    std::optional<JointScan<>> joint;
+    if (space_.has_limits()) joint.emplace(problem_, base, moves, rows_for_scan(), random_);
+    Scan scan = joint ? Scan{joint->offers([&](Index v, double value) { return cost(v, value); }), joint->base_lead()}
+                      : scan_from(base, std::move(moves));
     constexpr Index no_cap = 0;
     const Index cap = space_.max_changes() < space_.size() ? space_.max_changes() : no_cap;
     const Knapsack<> knapsack(std::move(scan.offers), cost_allowance * best_cost_, cap);
-    return try_combinations(pick_combinations(knapsack, /*needed_gain=*/-scan.base_lead), scan.base_lead);
+    List<Candidate> combinations = pick_combinations(knapsack, /*needed_gain=*/-scan.base_lead);
+    if (joint) {
+      for (Candidate& combination : combinations) combination = joint->combine(combination);
+    }
+    return try_combinations(combinations, scan.base_lead);
   }
 
-  /// Returns the moves of a scan. They take two thirds of the rows that are left at most, so that their combinations
-  /// can still be tried.
+  /// A scan takes two thirds of the rows that are left at most, so that its combinations can still be tried.
+  [[nodiscard]] Index rows_for_scan() const { return problem_.rows_left() * 2 / 3; }
+
   [[nodiscard]] List<Move> list_moves(const Candidate& base, Index values_per_variable, Index left_alone) {
     proposals_.look_from(base);
     List<Move> moves;
@@ -184,7 +193,7 @@ class ScanSearch {
       if (real_row_) moves.push_back({v, (*real_row_)[v]});
       if (space_.domain(v).is_changed(base[v])) moves.push_back({v, space_.domain(v).least_change()});
     }
-    if (const Index room = problem_.rows_left() * 2 / 3; moves.size() > room) {
+    if (const Index room = rows_for_scan(); moves.size() > room) {
       random_.sample_to_front(moves, room);
       moves.resize(room);
     }
@@ -198,7 +207,7 @@ class ScanSearch {
     Scan scan{.offers = List<List<Offer>>(space_.size()), .base_lead = std::max(verdicts.back().lead, -largest_lead)};
     const auto add_offer = [&](Index v, double value, double gain) {
       scan.offers[v].push_back(
-          {.value = value, .cost = cost(v, value), .gain = gain, .is_change = space_.domain(v).is_changed(value)});
+          {.value = value, .cost = cost(v, value), .gain = gain, .changes = space_.domain(v).is_changed(value) ? 1 : 0});
     };
     for (Index v = 0; v < space_.size(); ++v) add_offer(v, base[v], 0);
     for (Index i = 0; i < moves.size(); ++i) {
@@ -292,10 +301,11 @@ class ScanSearch {
   /// meets the target must keep meeting it, and an overshoot must stay past the near edge.
   bool try_cheaper_value(Index v, double value, Reached& reached) const {
     if (!(cost(v, value) < cost(v, reached.candidate[v]))) return false;
+    if (space_.may_push(v) && !(cost(space_.after(reached.candidate, {v, value})) < cost(reached.candidate))) return false;
     const Verdict verdict = problem_.try_move(reached.candidate, {v, value});
     const bool still_overshoots = !reached.meets_target && verdict.overshoots();
     if (!verdict.meets_target && !still_overshoots) return false;
-    reached.candidate[v] = value;
+    space_.make({v, value}, reached.candidate);
     reached.meets_target = verdict.meets_target;
     return true;
   }

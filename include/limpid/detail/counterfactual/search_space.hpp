@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/core/ranking.hpp>
-#include <limpid/detail/counterfactual/constraints.hpp>
+#include <limpid/detail/counterfactual/mender.hpp>
 
 namespace limpid::detail::counterfactual {
 
@@ -17,6 +17,7 @@ struct Move {
 /// The caller's options that say what may change. They must outlive the search space.
 struct Restrictions {
   const List<Constraint>& constraints;
+  const List<Relation>& relations;
   const FeatureList& fixed;
   const FeatureList& derived;
   const std::function<void(std::span<double>)>& derive;
@@ -24,7 +25,8 @@ struct Restrictions {
 };
 
 /// All the candidates that the constraints permit, with the distances between them. It holds the constraints once for
-/// every search: a proposed value goes through its `Domain::nearest`, and an answer through `admits`.
+/// every search: a proposed value goes through its `Domain::nearest`, a move through `make`, and an answer through
+/// `admits`.
 LIMPID_DEFERRED
 class SearchSpace {
  public:
@@ -41,9 +43,17 @@ class SearchSpace {
       const bool is_derived = std::find(derived.begin(), derived.end(), v) != derived.end();
       domains_.push_back(constraints_.domain_of(subject.variables[v], holdings_[v], origin_[v], is_derived));
     }
+    limits_ = limits_of(subject, holdings_, constraints_, restrictions.relations);
+    for (const Limit<>& limit : limits_) {
+      for (const Index side : {0, 1}) {
+        is_limited_.resize(size(), 0);
+        is_limited_[limit.party(side).variable] = 1;
+        has_derived_limit_ = has_derived_limit_ || domains_[limit.party(side).variable].is_derived;
+      }
+    }
   }
 
-  // The domains point into the holdings.
+  // The domains and the limits point into the holdings.
   SearchSpace(const SearchSpace&) = delete;
   SearchSpace& operator=(const SearchSpace&) = delete;
 
@@ -54,6 +64,11 @@ class SearchSpace {
   [[nodiscard]] const Candidate& origin() const { return origin_; }
   [[nodiscard]] Index max_changes() const { return max_changes_; }
   [[nodiscard]] List<Index> derived_variables() const { return subject_.variables_of(derived_columns_); }
+  [[nodiscard]] const List<Limit<>>& limits() const { return limits_; }
+  [[nodiscard]] bool has_limits() const { return !limits_.empty(); }
+
+  /// Returns whether a move of this variable can break a limit.
+  [[nodiscard]] bool may_push(Index v) const { return has_limits() && (has_derived_limit_ || is_limited_[v] != 0); }
 
   /// Rules a variable out for later searches, or lets it back in. It must be one that may both stay and move.
   void set_may_move(Index v, bool may_move) {
@@ -70,21 +85,54 @@ class SearchSpace {
     return read_candidate([&](Index j) { return rows(row, j); });
   }
 
-  /// Returns the candidate with every value brought into its domain. It may still have too many changes.
+  /// Returns the candidate with every value brought into its domain, and mended. It may still have too many changes.
   [[nodiscard]] Candidate nearest(Candidate candidate) const {
     assert(candidate.size() == size());
     for (Index v = 0; v < size(); ++v) candidate[v] = domains_[v].nearest(candidate[v]);
+    mend(candidate);
     return candidate;
   }
 
-  /// Returns where every search starts: the case, moved only as far as its bounds demand.
+  /// Moves variables until the candidate obeys every limit. If that fails, no verdict on it will be known.
+  void mend(Candidate& candidate, const MendingRules& rules = {}) const {
+    // Mending may change what a derived feature is made of, and then has to start again.
+    constexpr int most_derivations = 4;
+    for (int done = 0; has_limits() && done < (has_derived_limit_ ? most_derivations : 1); ++done) {
+      Candidate values = with_derived_values(candidate);
+      if (obeys_limits(values)) return;
+      Mender<>(domains_, limits_, max_changes_, rules).mend(values);
+      for (Index v = 0; v < size(); ++v) {
+        if (!domains_[v].is_derived) candidate[v] = values[v];
+      }
+    }
+  }
+
+  /// Makes a move, and pushes other variables as far as the limits demand. If they have no room, it is cut short.
+  void make(const Move& move, Candidate& candidate) const {
+    candidate[move.variable] = move.value;
+    if (may_push(move.variable)) mend(candidate, {.moved = move.variable});
+  }
+
+  [[nodiscard]] Candidate after(Candidate candidate, const Move& move) const {
+    make(move, candidate);
+    return candidate;
+  }
+
+  /// Returns where every search starts: the case, moved only as far as its bounds and the limits demand.
   [[nodiscard]] Candidate start() const { return nearest(origin_); }
 
   [[nodiscard]] bool admits(const Candidate& candidate) const {
     for (Index v = 0; v < size(); ++v) {
       if (!is_same_value(domains_[v].nearest(candidate[v]), candidate[v])) return false;
     }
-    return count_changes(candidate) <= max_changes_;
+    return count_changes(candidate) <= max_changes_ && (!has_limits() || obeys_limits(with_derived_values(candidate)));
+  }
+
+  /// Returns whether a row, with its derived features, obeys every limit.
+  [[nodiscard]] bool row_obeys_limits(const double* row) const {
+    return std::all_of(limits_.begin(), limits_.end(), [&](const Limit<>& limit) {
+      return limit.holds(row[limit.party(0).column], row[limit.party(1).column]);
+    });
   }
 
   /// Writes a candidate as a row, in which the derived features still have the case's values.
@@ -159,6 +207,24 @@ class SearchSpace {
   }
 
  private:
+  /// A candidate holds the case's values of the derived features. This puts in those that a limit needs to see.
+  [[nodiscard]] Candidate with_derived_values(Candidate candidate) const {
+    if (!has_derived_limit_) return candidate;
+    cases::Point row(subject_.features());
+    write(candidate, row.data());
+    derive(row.data());
+    for (const Index j : derived_columns_) {
+      if (const Index v = subject_.players.holding(j); is_limited_[v] != 0) candidate[v] = row[j];
+    }
+    return candidate;
+  }
+
+  [[nodiscard]] bool obeys_limits(const Candidate& values) const {
+    return std::all_of(limits_.begin(), limits_.end(), [&](const Limit<>& limit) {
+      return limit.holds(values[limit.party(0).variable], values[limit.party(1).variable]);
+    });
+  }
+
   /// `value(j)` gives a row's value in column j.
   template <class Value>
   [[nodiscard]] double read_variable(Index v, const Value& value) const {
@@ -181,6 +247,9 @@ class SearchSpace {
   Candidate origin_;
   Index max_changes_;
   List<Domain> domains_;
+  List<Limit<>> limits_;
+  List<char> is_limited_;  // For each variable, whether it is in a limit. It is empty if there are none.
+  bool has_derived_limit_ = false;
 };
 
 }  // namespace limpid::detail::counterfactual

@@ -7,7 +7,7 @@ namespace limpid::detail::counterfactual {
 /// Leads are kept within this where they would be infinite, so that they can be subtracted, added up and squared.
 inline constexpr double largest_lead = 1e100;
 
-/// How a candidate fared. One that was not predicted, or whose derived features break a constraint, keeps the defaults.
+/// How a candidate fared. One that was not predicted, or that breaks a constraint, keeps the defaults.
 struct Verdict {
   /// How far it is past the target's near edge, in the output's units or a `MarginGuide`'s. It is negative before it.
   double lead = -infinity;

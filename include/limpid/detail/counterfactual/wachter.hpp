@@ -35,7 +35,7 @@ class WachterSearch {
       remember_fallback(moves, verdicts);
       const std::optional<Index> best = choose_move(moves, verdicts);
       if (!best) break;
-      current_[moves[*best].variable] = moves[*best].value;
+      space_.make(moves[*best], current_);
       verdict_ = verdicts[*best];
     }
     if (verdict_.meets_target) return current_;
@@ -83,13 +83,13 @@ class WachterSearch {
       if (!verdicts[i].meets_target) continue;
       const double distance = distance_now - weighted_distance_saved(moves[i]);
       if (fallback_ && distance >= fallback_distance_) continue;
-      fallback_ = current_;
-      (*fallback_)[moves[i].variable] = moves[i].value;
+      fallback_ = space_.after(current_, moves[i]);
       fallback_distance_ = distance;
     }
   }
 
   [[nodiscard]] double weighted_distance_saved(const Move& move) const {
+    if (space_.may_push(move.variable)) return space_.cost(current_, 0) - space_.cost(space_.after(current_, move), 0);
     const Domain& domain = space_.domain(move.variable);
     return domain.weight *
            (domain.distance_from_origin(current_[move.variable]) - domain.distance_from_origin(move.value));
