@@ -43,10 +43,11 @@ struct Constraint {
 ///     {.feature = "work", .at_most = "leisure", .factor = -1, .offset = 16}  // Their sum is at most 16.
 ///
 /// Every answer obeys it, even if the case does not. A missing value or a declared marker breaks no relation.
+/// Both features are numbers, and either may be derived. Rounding is allowed for, so that 63 is at most 0.7 * 90.
 struct Relation {
   FeatureKey feature = -1;  ///< The column number or the name of the feature that is limited, which must be given.
   FeatureKey at_most = -1;  ///< That of the other feature, which sets the limit and must be given too.
-  double factor = 1;        ///< It multiplies `at_most`. A negative one caps a sum.
+  double factor = 1;        ///< It multiplies `at_most`. A negative one caps a sum, and it is not 0.
   double offset = 0;        ///< It is added to that product.
 };
 

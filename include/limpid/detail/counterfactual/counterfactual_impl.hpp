@@ -3,8 +3,8 @@
 #include <limpid/detail/cases/case_decision.hpp>
 #include <limpid/detail/counterfactual/greedy.hpp>
 #include <limpid/detail/counterfactual/labelled_rows.hpp>
+#include <limpid/detail/counterfactual/limited_prover.hpp>
 #include <limpid/detail/counterfactual/nearest_unlike.hpp>
-#include <limpid/detail/counterfactual/prover.hpp>
 #include <limpid/detail/counterfactual/scan_search.hpp>
 #include <limpid/detail/counterfactual/wachter.hpp>
 #include <limpid/local/counterfactual.hpp>
@@ -19,7 +19,8 @@
 //      joint_scan.hpp and margin_guide.hpp. The other searches are in wachter.hpp, greedy.hpp and nearest_unlike.hpp,
 //      and the first two share moves.hpp.
 //   4. For a tree model, the search of detail/boxes then proves that candidate the cheapest, or finds a cheaper one
-//      (prover.hpp, with permitted_cells.hpp, target_sums.hpp and unsampled_values.hpp).
+//      (prover.hpp, with permitted_cells.hpp, target_sums.hpp and unsampled_values.hpp). Under limits it runs on ever
+//      finer relaxations (limited_prover.hpp, relaxation.hpp, staircase.hpp).
 //   5. This file trusts no search: it checks the candidate against the space, predicts it once more, and only then
 //      reports it as an answer. For a further answer, it rules out a change of the last one and goes back to 3.
 //
@@ -345,7 +346,10 @@ class AnswerFinder {
 
     boxes::Effort effort = effort_.part(effort_.left() / answers_wanted);
     const TreeEnsemble& trees = *trees::any_trees_of(subject_.model.description());
-    Proof proof = Prover<>(problem, trees, *alternatives_, options_.change_cost).run(std::move(guess), effort);
+    Proof proof =
+        space_.has_limits()
+            ? prove_with_limits(problem, trees, *alternatives_, options_.change_cost, std::move(guess), effort)
+            : Prover<>(problem, trees, *alternatives_, options_.change_cost).run(std::move(guess), effort);
     effort_.spend(effort.used());
     if (!proof.best && proof.lower_bound < infinity) proof.best = search_as_kept(problem, random, no_trace);
     return proof;

@@ -32,7 +32,7 @@ class Limit {
       : parties_{party_of(subject, holdings, relation.feature, "feature"),
                  party_of(subject, holdings, relation.at_most, "at_most")},
         factor_(relation.factor),
-        slack_(std::abs(relation.factor) == 1 && relation.offset == 0 ? 0 : decimal_slack),
+        slack_(is_exact(relation) ? 0 : decimal_slack),
         offset_(relation.offset + slack_ * std::abs(relation.offset)),
         is_kept_as_float_(subject.model.data().holds_floats()) {
     parties_[0].must_fall = true;
@@ -78,6 +78,12 @@ class Limit {
   /// In doubles, 0.7 * 90 is less than 63. Each term of a limit is therefore raised by this share of its size, which
   /// covers the rounding of four decimal numbers, their product and their sum.
   static constexpr double decimal_slack = 4 * std::numeric_limits<double>::epsilon();
+
+  /// Multiplying by a power of two does not round.
+  [[nodiscard]] static bool is_exact(const Relation& relation) {
+    int exponent = 0;
+    return std::abs(std::frexp(relation.factor, &exponent)) == 0.5 && relation.offset == 0;
+  }
 
   [[nodiscard]] static Party party_of(const cases::ExplainedCase<>& subject, const List<cases::Holding>& holdings,
                                       const FeatureKey& key, const char* member) {

@@ -38,7 +38,7 @@ LIMPID_DEFERRED
 
 /// What a mender must keep to, beside the domains.
 struct MendingRules {
-  std::optional<Index> moved{};         ///< This variable has just been given its value, so its partners give way first.
+  std::optional<Index> moved{};  ///< This variable has just been given its value, so its partners give way first.
   const List<Range>* within = nullptr;  ///< If it is given, each variable stays in its range.
   double fineness = 1;                  ///< Continuous values are rounded to their grain over this.
 };
@@ -63,7 +63,8 @@ class Mender {
     for (Index pass = 0; pass < 2 * limits_.size() + passes_for_circles; ++pass) {
       const Index clock_before = clock_;
       for (const Limit<>& limit : limits_) {
-        if (!limit.holds(values[limit.party(0).variable], values[limit.party(1).variable]) && !mend(limit, values)) return;
+        if (!limit.holds(values[limit.party(0).variable], values[limit.party(1).variable]) && !mend(limit, values))
+          return;
       }
       if (clock_ == clock_before) return;
     }
@@ -117,8 +118,8 @@ class Mender {
     if (max_changes_ == domains_.size()) return false;
     Index changes = 0;
     for (Index v = 0; v < values.size(); ++v) {
- changes += static_cast<Index>(!domains_[v].is_derived && domains_[v].is_changed(values[v]));
-}
+      changes += static_cast<Index>(!domains_[v].is_derived && domains_[v].is_changed(values[v]));
+    }
     return changes == max_changes_;
   }
 

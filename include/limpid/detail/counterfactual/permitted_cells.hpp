@@ -13,13 +13,15 @@ namespace limpid::detail::counterfactual {
 LIMPID_DEFERRED
 class PermittedCells {
  public:
+  /// `more_ends` is empty, or has for each variable the values at which a cell must end too.
   PermittedCells(const cases::ExplainedCase<>& subject, const SearchSpace<>& space, const TreeEnsemble& model,
-                 double change_cost)
+                 double change_cost, const List<List<double>>& more_ends = {})
       : space_(space), change_cost_(change_cost), members_(space.size()) {
     const boxes::Stretches<> stretches(model.trees(), model.parts().routing, model.features());
     List<double> row = subject.row;
     for (Index v = 0; v < space.size(); ++v) {
-      list_members(v, stretches, subject.variables[v].first_column());
+      list_members(v, stretches, subject.variables[v].first_column(),
+                   more_ends.empty() ? List<double>() : more_ends[v]);
       boxes::Axis& axis = axes_.emplace_back(boxes::Axis{.columns = subject.variables[v].columns});
       for (const Member& member : members_[v]) {
         space.write_move({v, member.value}, row.data());
@@ -30,6 +32,16 @@ class PermittedCells {
   }
 
   [[nodiscard]] const List<boxes::Axis>& axes() const { return axes_; }
+
+  /// Returns a range that holds all the values that a cell stands for.
+  [[nodiscard]] Range range_of(Index v, Index cell) const { return members_[v][cell].range; }
+
+  /// Returns the part of a range that stays in it when it is rounded to float, or all of it if there is none.
+  [[nodiscard]] static Range safe_for_floats(const Range& range) {
+    // Whatever lies between two floats is rounded to a float between them.
+    const Range floats{-float_at_most(-range.lower), float_at_most(range.upper)};
+    return floats.lower <= floats.upper ? floats : range;
+  }
 
   /// Returns the cheapest cells that stand for a candidate which the space admits.
   [[nodiscard]] List<Index> cells_of(const Candidate& candidate) const {
@@ -101,7 +113,7 @@ class PermittedCells {
     return {.cost = domain.weight * distance + change_cost_, .changes = 1};
   }
 
-  void list_members(Index v, const boxes::Stretches<>& stretches, Index column) {
+  void list_members(Index v, const boxes::Stretches<>& stretches, Index column, const List<double>& more_ends) {
     const Domain& domain = space_.domain(v);
     List<Member>& members = members_[v];
     if (domain.may_stay) members.push_back({.value = domain.origin, .range = {domain.origin, domain.origin}});
@@ -113,7 +125,7 @@ class PermittedCells {
       }
     }
     if (!domain.choices.empty()) return;
-    for (const Range& stretch : stretches.of(column)) {
+    for (const Range& stretch : stretches.of(column, more_ends)) {
       const Range range{std::max(stretch.lower, domain.lower), std::min(stretch.upper, domain.upper)};
       if (range.lower > range.upper) continue;
       if (domain.may_stay && domain.origin >= stretch.lower && domain.origin <= stretch.upper) {
@@ -141,12 +153,7 @@ class PermittedCells {
 
   [[nodiscard]] static double rounded(const Member& member, const Domain& domain, bool is_kept_as_float,
                                       int further_digits) {
-    Range range = member.range;
-    if (is_kept_as_float) {
-      // Whatever lies between two floats is rounded to a float between them.
-      const Range floats{-float_at_most(-range.lower), float_at_most(range.upper)};
-      if (floats.lower <= floats.upper) range = floats;
-    }
+    const Range range = is_kept_as_float ? safe_for_floats(member.range) : member.range;
     double grain = domain.grain() / std::pow(10, further_digits);
     for (int digits = 0; digits < std::numeric_limits<double>::digits10; ++digits, grain /= 10) {
       if (const std::optional<double> value = multiple_on_scale(range, member.value, grain, domain)) return *value;

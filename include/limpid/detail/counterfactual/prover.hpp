@@ -1,7 +1,7 @@
 #pragma once
 #include <limpid/detail/boxes/staged_search.hpp>
-#include <limpid/detail/counterfactual/permitted_cells.hpp>
 #include <limpid/detail/counterfactual/problem.hpp>
+#include <limpid/detail/counterfactual/relaxation.hpp>
 #include <limpid/detail/counterfactual/target_sums.hpp>
 #include <limpid/detail/counterfactual/unsampled_values.hpp>
 
@@ -20,15 +20,20 @@ struct Proof {
 LIMPID_DEFERRED
 class Prover {
  public:
-  /// `alternatives` are what `sums_that_meet` says of the problem's target.
+  /// `alternatives` are what `sums_that_meet` says of the problem's target. A space with limits needs a
+  /// `relaxation`, which the run refines.
   Prover(const Problem<>& problem, const TreeEnsemble& model, const boxes::Alternatives& alternatives,
-         double change_cost)
+         double change_cost, Relaxation<>* relaxation = nullptr)
       : problem_(problem),
         model_(model),
         change_cost_(change_cost),
-        cells_(problem.subject, problem.space, model, change_cost) {
+        relaxation_(relaxation),
+        cells_(problem.subject, problem.space, model, change_cost,
+               relaxation != nullptr ? relaxation->ends() : List<List<double>>()) {
+    boxes::Forest forest = boxes::Forest::of(model);
+    if (relaxation != nullptr) forest.constraints = boxes::list_of(relaxation->staircases(cells_, forest.routing));
     for (const boxes::Conjunction& conjunction : alternatives) {
-      searches_.emplace_back(boxes::Forest::of(model), cells_.axes(), problem.subject.row, conjunction);
+      searches_.emplace_back(forest, cells_.axes(), problem.subject.row, conjunction);
     }
   }
 
@@ -37,6 +42,7 @@ class Prover {
     if (guess) take(cells_.cells_of(*guess));
     proof_.best = std::move(guess);
     raise_lower_bound(effort);
+    if (cheapest_ && relaxation_ != nullptr) relaxation_->refine(cells_, *cheapest_);
     if (cheapest_) round_cheapest();
     allow_for_values_left_out();
     return std::move(proof_);
@@ -62,12 +68,14 @@ class Prover {
     constexpr int most_further_digits = 8;
     const bool is_kept_as_float = problem_.subject.model.data().holds_floats();
     for (int digits = 0; digits <= most_further_digits && !proof_.is_optimal; ++digits) {
-      const Candidate candidate = cells_.candidate_at(*cheapest_, is_kept_as_float, digits);
+      const Candidate candidate = relaxation_ != nullptr ? relaxation_->candidate_at(cells_, *cheapest_, digits)
+                                                         : cells_.candidate_at(*cheapest_, is_kept_as_float, digits);
       const bool is_cheaper = !proof_.best || cost_of(candidate) < cost_of(*proof_.best);
       if (is_cheaper && is_answer(candidate)) proof_.best = candidate;
       if (!proof_.best || proof_.lower_bound < cap_) return;
       const double rounding = cells_.cost_of_rounding(cells_.cells_of(*proof_.best));
       proof_.is_optimal = cost_of(*proof_.best) <= (proof_.lower_bound + rounding) * (1 + 4 * tie);
+      if (relaxation_ != nullptr && relaxation_->has_new_cuts()) return;  // The bound is loose, not the rounding.
     }
   }
 
@@ -133,6 +141,7 @@ class Prover {
   const Problem<>& problem_;
   const TreeEnsemble& model_;
   double change_cost_;
+  Relaxation<>* relaxation_;
   PermittedCells<> cells_;
   List<boxes::StagedSearch<>> searches_;
   std::optional<List<Index>> cheapest_;  // These are the cheapest cells that are known to meet the target.

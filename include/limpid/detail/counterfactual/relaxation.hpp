@@ -31,6 +31,7 @@ class Relaxation {
 
   /// Returns a staircase for each limit. They last until the next call.
   [[nodiscard]] const List<Tree>& staircases(const PermittedCells<>& cells, const Routing& routing) {
+    has_new_cuts_ = false;
     staircases_.clear();
     for (const Limit<>& limit : space_.limits()) staircases_.push_back(Staircase<>::of(limit, space_, cells, routing));
     return staircases_;
@@ -38,12 +39,14 @@ class Relaxation {
 
   /// Returns a cheap candidate in these cells that obeys the limits, or else one that the space does not admit.
   /// Rounding one value may push its partner by far more, so it takes more digits where that saves more than rounding.
-  [[nodiscard]] Candidate candidate_at(const PermittedCells<>& cells, const List<Index>& point) const {
+  [[nodiscard]] Candidate candidate_at(const PermittedCells<>& cells, const List<Index>& point,
+                                       int further_digits) const {
+    constexpr int most_further_digits = 8;
     const double rounding = cells.cost_of_rounding(point);
     Candidate best;
     double best_cost = infinity;
-    for (const double fineness : {1.0, 1e1, 1e2, 1e3, 1e6, 1e9}) {
-      Candidate candidate = mended_at(cells, point, fineness);
+    for (int digits = further_digits; digits <= std::max(further_digits, most_further_digits); ++digits) {
+      Candidate candidate = mended_at(cells, point, digits);
       const double cost = space_.admits(candidate) ? space_.cost(candidate, change_cost_) : infinity;
       if (cost <= cells.cost_of(point) + rounding) return candidate;
       if (!best.empty() && !(cost < best_cost - rounding)) continue;
@@ -53,9 +56,8 @@ class Relaxation {
     return best;
   }
 
-  /// Cuts the cells of a point whose cheapest values break a limit. It returns whether it could cut any of them.
-  bool refine(const PermittedCells<>& cells, const List<Index>& point) {
-    bool has_cut = false;
+  /// Cuts the cells of a point whose cheapest values break a limit.
+  void refine(const PermittedCells<>& cells, const List<Index>& point) {
     for (const Limit<>& limit : space_.limits()) {
       const auto value_of = [&](Index side) {
         const Index v = limit.party(side).variable;
@@ -67,17 +69,20 @@ class Relaxation {
         const Range range = values_of_cell(cells, space_.domain(party.variable), party.variable, point[party.variable]);
         const double met = cut_to_meet(limit, side, value_of(1 - side));
         if (value_of(side) == party.best_of(range)) continue;
-        has_cut = true;
+        has_new_cuts_ = true;
         cut_between(limit, side, value_of(side), std::clamp(met, range.lower, range.upper));
       }
     }
-    if (has_cut && !is_aligned_) align(cells);
-    return has_cut;
+    if (has_new_cuts_ && !is_aligned_) align(cells);
   }
 
+  /// Returns whether a cell has been cut since the last staircases were made.
+  [[nodiscard]] bool has_new_cuts() const { return has_new_cuts_; }
+
  private:
-  [[nodiscard]] Candidate mended_at(const PermittedCells<>& cells, const List<Index>& point, double fineness) const {
-    Candidate candidate = cells.candidate_at(point, is_kept_as_float_);
+  [[nodiscard]] Candidate mended_at(const PermittedCells<>& cells, const List<Index>& point, int digits) const {
+    const double fineness = std::pow(10, digits);
+    Candidate candidate = cells.candidate_at(point, is_kept_as_float_, digits);
     List<Range> within(space_.size());
     for (Index v = 0; v < space_.size(); ++v) {
       within[v] = cells.range_of(v, point[v]);
@@ -92,7 +97,8 @@ class Relaxation {
 
   /// Makes `value` the first of a cell, for a variable that moves the way that helps its limit.
   void start_cell_at(const Party& party, double value) {
-    if (std::isfinite(value)) ends_[party.variable].push_back(party.must_fall ? value : std::nextafter(value, -infinity));
+    if (std::isfinite(value))
+      ends_[party.variable].push_back(party.must_fall ? value : std::nextafter(value, -infinity));
   }
 
   /// Starts a cell of one side at the first value that obeys the limit beside `other`, and returns that value.
@@ -133,6 +139,7 @@ class Relaxation {
   List<List<double>> ends_;
   List<Tree> staircases_;
   bool is_aligned_ = false;
+  bool has_new_cuts_ = false;
 };
 
 }  // namespace limpid::detail::counterfactual

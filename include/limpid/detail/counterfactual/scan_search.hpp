@@ -206,8 +206,10 @@ class ScanSearch {
     const List<Verdict> verdicts = problem_.try_moves(base, moves);
     Scan scan{.offers = List<List<Offer>>(space_.size()), .base_lead = std::max(verdicts.back().lead, -largest_lead)};
     const auto add_offer = [&](Index v, double value, double gain) {
-      scan.offers[v].push_back(
-          {.value = value, .cost = cost(v, value), .gain = gain, .changes = space_.domain(v).is_changed(value) ? 1 : 0});
+      scan.offers[v].push_back({.value = value,
+                                .cost = cost(v, value),
+                                .gain = gain,
+                                .changes = space_.domain(v).is_changed(value) ? 1 : 0});
     };
     for (Index v = 0; v < space_.size(); ++v) add_offer(v, base[v], 0);
     for (Index i = 0; i < moves.size(); ++i) {
@@ -301,7 +303,8 @@ class ScanSearch {
   /// meets the target must keep meeting it, and an overshoot must stay past the near edge.
   bool try_cheaper_value(Index v, double value, Reached& reached) const {
     if (!(cost(v, value) < cost(v, reached.candidate[v]))) return false;
-    if (space_.may_push(v) && !(cost(space_.after(reached.candidate, {v, value})) < cost(reached.candidate))) return false;
+    if (space_.may_push(v) && !(cost(space_.after(reached.candidate, {v, value})) < cost(reached.candidate)))
+      return false;
     const Verdict verdict = problem_.try_move(reached.candidate, {v, value});
     const bool still_overshoots = !reached.meets_target && verdict.overshoots();
     if (!verdict.meets_target && !still_overshoots) return false;

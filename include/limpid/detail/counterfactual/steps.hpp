@@ -41,7 +41,8 @@ template <class Test>
     // Rounding keeps a multiple that lies a hair before the start.
     while (sign * value < sign * start || !passes(value)) {
       const double next = on_step(value + sign * step / 2, step, away);
-      value = next != value ? next : std::nextafter(value, sign * infinity);
+      // A step that is finer than the doubles here may round to none, or even backward.
+      value = sign * next > sign * value ? next : std::nextafter(value, sign * infinity);
       if (!(sign * value <= sign * (sign > 0 ? range.upper : range.lower))) return std::nullopt;
     }
     return value >= range.lower && value <= range.upper ? std::optional(value) : std::nullopt;

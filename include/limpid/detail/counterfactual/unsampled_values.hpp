@@ -19,7 +19,8 @@ class UnsampledValues {
     const auto is_read = [&](Index j) { return stretches_.is_read(j); };
     for (Index v = 0; v < space_.size(); ++v) {
       const Domain& domain = space_.domain(v);
-      if (domain.may_stay && std::ranges::none_of(subject_.variables[v].columns, is_read)) continue;
+      const bool matters = space_.may_push(v) || std::ranges::any_of(subject_.variables[v].columns, is_read);
+      if (domain.may_stay && !matters) continue;
       for (const Opening& opening : openings_of(v)) {
         const double cost = domain.weight * opening.distance + change_cost;
         if (cost < limit && has_row(opening)) limit = cost;
@@ -77,7 +78,10 @@ class UnsampledValues {
 
     const Domain& domain = space_.domain(v);
     const Range seen = seen_by(domain, holding);
-    for (const Range& stretch : stretches_.of(column)) {
+    // Under a limit, any value beyond the sample's may make room for a partner.
+    const List<double> ends =
+        space_.may_push(v) ? List<double>{std::nextafter(seen.lower, -infinity), seen.upper} : List<double>();
+    for (const Range& stretch : stretches_.of(column, ends)) {
       const double anchor = domain.on_scale_or_median(domain.origin);
       const double distance = std::abs(std::clamp(anchor, stretch.lower, stretch.upper) - anchor) / domain.spread;
       if (stretch.lower > seen.upper) add(distance, [stretch](double x) { return x >= stretch.lower; });
