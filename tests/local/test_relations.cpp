@@ -367,7 +367,6 @@ TEST_CASE("Proofs with relations between features on steps equal enumeration", "
     q->options.relations.clear();
     dearer_for_relations += static_cast<Index>(least_related_cost(*q, step) < least - 1e-9);
   }
-  WARN(optimal << " " << impossible << " " << dearer_for_relations);
   CHECK(optimal > 200);
   CHECK(impossible > 20);
   CHECK(dearer_for_relations > 100);
@@ -390,7 +389,6 @@ TEST_CASE("Proofs with relations between continuous features bound every point o
     optimal += static_cast<Index>(answer->is_optimal);
     if (answer->is_optimal) CHECK(answer->cost <= answer->lower_bound + 0.01);
   }
-  WARN(found << " " << optimal);
   CHECK(found > 100);
   CHECK(optimal >= found * 9 / 10);
 }
@@ -412,6 +410,7 @@ TEST_CASE("A bound allows for room that only a row outside the background's samp
   options.relations = {{.feature = 0, .at_most = 1}};
   const auto answer = counterfactual(limpid::TreeEnsemble(parts), Matrix{{70, 72, 1}}, background, options);
   REQUIRE(answer.status == CounterfactualStatus::found);
+  CHECK_FALSE(answer.is_optimal);
   // The spreads are about 25 and 18.75.
   CHECK(answer.lower_bound < 1.05 * (10 / 25.0 + 8 / 18.75));
 }

@@ -11,7 +11,7 @@
 
 // How a counterfactual is found
 //   1. The constraints, the schema and the background become a domain for each variable (constraints.hpp, domain.hpp,
-//      column_scale.hpp, steps.hpp). The relations become limits (limit.hpp), which mender.hpp makes a candidate
+//      column_scale.hpp, steps.hpp). The relations become limits (pair_limit.hpp), which mender.hpp makes a candidate
 //      obey. Together they are the search space (search_space.hpp).
 //   2. The case is predicted, which settles the target (target.hpp).
 //   3. A search gets the space, the target and a share of the budget as a `Problem` (problem.hpp), and returns a

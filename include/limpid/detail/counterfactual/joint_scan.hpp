@@ -15,7 +15,7 @@ class JointScan {
   /// Predicts the trials that come of `moves`, and no more than `most_rows` rows unless those are more.
   JointScan(const Problem<>& problem, const Candidate& base, const List<Move>& moves, Index most_rows, Random& random)
       : space_(problem.space), base_(base), cluster_of_(first_indices(space_.size())) {
-    for (const Limit<>& limit : space_.limits()) {
+    for (const PairLimit<>& limit : space_.limits()) {
       const Index absorbed = cluster_of_[limit.party(1).variable];
       std::replace(cluster_of_.begin(), cluster_of_.end(), absorbed, Index{cluster_of_[limit.party(0).variable]});
     }
@@ -93,7 +93,7 @@ class JointScan {
 
   /// Takes each variable of a limit as far as it can go without a change to its partner, or a further one.
   void add_tight_trials() {
-    for (const Limit<>& limit : space_.limits()) {
+    for (const PairLimit<>& limit : space_.limits()) {
       for (const Index side : {0, 1}) {
         const Party& party = limit.party(side);
         const Index partner = limit.party(1 - side).variable;

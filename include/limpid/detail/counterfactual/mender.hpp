@@ -1,5 +1,5 @@
 #pragma once
-#include <limpid/detail/counterfactual/limit.hpp>
+#include <limpid/detail/counterfactual/pair_limit.hpp>
 
 // counterfactual_impl.hpp says how the engine works, and defines its words.
 namespace limpid::detail::counterfactual {
@@ -51,7 +51,7 @@ struct MendingRules {
 LIMPID_DEFERRED
 class Mender {
  public:
-  Mender(const List<Domain>& domains, const List<Limit<>>& limits, Index max_changes, const MendingRules& rules)
+  Mender(const List<Domain>& domains, const List<PairLimit<>>& limits, Index max_changes, const MendingRules& rules)
       : domains_(domains), limits_(limits), max_changes_(max_changes), rules_(rules), set_at_(domains.size(), 0) {
     if (rules.moved) set_at_[*rules.moved] = ++clock_;
   }
@@ -62,7 +62,7 @@ class Mender {
     constexpr Index passes_for_circles = 32;
     for (Index pass = 0; pass < 2 * limits_.size() + passes_for_circles; ++pass) {
       const Index clock_before = clock_;
-      for (const Limit<>& limit : limits_) {
+      for (const PairLimit<>& limit : limits_) {
         if (!limit.holds(values[limit.party(0).variable], values[limit.party(1).variable]) && !mend(limit, values))
           return;
       }
@@ -79,7 +79,7 @@ class Mender {
     double second_value = 0;
   };
 
-  bool mend(const Limit<>& limit, List<double>& values) {
+  bool mend(const PairLimit<>& limit, List<double>& values) {
     const Index limited_at = set_at_[limit.party(0).variable];
     const Index limiting_at = set_at_[limit.party(1).variable];
     std::optional<Way> way = give_way(limit, limited_at <= limiting_at ? 0 : 1, values);
@@ -95,7 +95,7 @@ class Mender {
     return true;
   }
 
-  [[nodiscard]] std::optional<Way> give_way(const Limit<>& limit, Index side, const List<double>& values) const {
+  [[nodiscard]] std::optional<Way> give_way(const PairLimit<>& limit, Index side, const List<double>& values) const {
     const Index first = limit.party(side).variable;
     const Index second = limit.party(1 - side).variable;
     const std::optional<double> enough = value_in(first, limit.room_for(side, values[second]), values[first], values);
@@ -129,7 +129,7 @@ class Mender {
   }
 
   const List<Domain>& domains_;
-  const List<Limit<>>& limits_;
+  const List<PairLimit<>>& limits_;
   Index max_changes_;
   MendingRules rules_;
   List<Index> set_at_;  // For each variable, the time on `clock_` at which it was last set, or 0.

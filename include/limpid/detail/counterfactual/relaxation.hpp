@@ -33,7 +33,8 @@ class Relaxation {
   [[nodiscard]] const List<Tree>& staircases(const PermittedCells<>& cells, const Routing& routing) {
     has_new_cuts_ = false;
     staircases_.clear();
-    for (const Limit<>& limit : space_.limits()) staircases_.push_back(Staircase<>::of(limit, space_, cells, routing));
+    for (const PairLimit<>& limit : space_.limits())
+      staircases_.push_back(Staircase<>::of(limit, space_, cells, routing));
     return staircases_;
   }
 
@@ -58,7 +59,7 @@ class Relaxation {
 
   /// Cuts the cells of a point whose cheapest values break a limit.
   void refine(const PermittedCells<>& cells, const List<Index>& point) {
-    for (const Limit<>& limit : space_.limits()) {
+    for (const PairLimit<>& limit : space_.limits()) {
       const auto value_of = [&](Index side) {
         const Index v = limit.party(side).variable;
         return cells.axes()[v].value(point[v]);
@@ -102,7 +103,7 @@ class Relaxation {
   }
 
   /// Starts a cell of one side at the first value that obeys the limit beside `other`, and returns that value.
-  double cut_to_meet(const Limit<>& limit, Index side, double other) {
+  double cut_to_meet(const PairLimit<>& limit, Index side, double other) {
     const Range room = limit.room_for(side, other);
     const double first = limit.party(side).must_fall ? room.upper : room.lower;
     start_cell_at(limit.party(side), first);
@@ -111,7 +112,7 @@ class Relaxation {
 
   /// Where both variables can give way, each may do a part. This cuts the way of one into equal pieces, and its
   /// partner's cells to match.
-  void cut_between(const Limit<>& limit, Index side, double from, double to) {
+  void cut_between(const PairLimit<>& limit, Index side, double from, double to) {
     constexpr int pieces = 8;
     for (int piece = 1; piece <= pieces; ++piece) {
       const double value = std::lerp(from, to, static_cast<double>(piece) / pieces);
@@ -124,7 +125,7 @@ class Relaxation {
   /// bind at the next, and each of those would otherwise take a run of its own.
   void align(const PermittedCells<>& cells) {
     is_aligned_ = true;
-    for (const Limit<>& limit : space_.limits()) {
+    for (const PairLimit<>& limit : space_.limits()) {
       for (const Index side : {0, 1}) {
         for (const double other : math::finite_values(cells.axes()[limit.party(1 - side).variable].values)) {
           cut_to_meet(limit, side, other);

@@ -44,7 +44,7 @@ class SearchSpace {
       domains_.push_back(constraints_.domain_of(subject.variables[v], holdings_[v], origin_[v], is_derived));
     }
     limits_ = limits_of(subject, holdings_, constraints_, restrictions.relations);
-    for (const Limit<>& limit : limits_) {
+    for (const PairLimit<>& limit : limits_) {
       for (const Index side : {0, 1}) {
         is_limited_.resize(size(), 0);
         is_limited_[limit.party(side).variable] = 1;
@@ -64,7 +64,7 @@ class SearchSpace {
   [[nodiscard]] const Candidate& origin() const { return origin_; }
   [[nodiscard]] Index max_changes() const { return max_changes_; }
   [[nodiscard]] List<Index> derived_variables() const { return subject_.variables_of(derived_columns_); }
-  [[nodiscard]] const List<Limit<>>& limits() const { return limits_; }
+  [[nodiscard]] const List<PairLimit<>>& limits() const { return limits_; }
   [[nodiscard]] bool has_limits() const { return !limits_.empty(); }
 
   /// Returns whether a move of this variable can break a limit.
@@ -130,7 +130,7 @@ class SearchSpace {
 
   /// Returns whether a row, with its derived features, obeys every limit.
   [[nodiscard]] bool row_obeys_limits(const double* row) const {
-    return std::all_of(limits_.begin(), limits_.end(), [&](const Limit<>& limit) {
+    return std::all_of(limits_.begin(), limits_.end(), [&](const PairLimit<>& limit) {
       return limit.holds(row[limit.party(0).column], row[limit.party(1).column]);
     });
   }
@@ -220,7 +220,7 @@ class SearchSpace {
   }
 
   [[nodiscard]] bool obeys_limits(const Candidate& values) const {
-    return std::all_of(limits_.begin(), limits_.end(), [&](const Limit<>& limit) {
+    return std::all_of(limits_.begin(), limits_.end(), [&](const PairLimit<>& limit) {
       return limit.holds(values[limit.party(0).variable], values[limit.party(1).variable]);
     });
   }
@@ -247,7 +247,7 @@ class SearchSpace {
   Candidate origin_;
   Index max_changes_;
   List<Domain> domains_;
-  List<Limit<>> limits_;
+  List<PairLimit<>> limits_;
   List<char> is_limited_;  // For each variable, whether it is in a limit. It is empty if there are none.
   bool has_derived_limit_ = false;
 };

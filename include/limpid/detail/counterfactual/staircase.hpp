@@ -18,7 +18,7 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 class Staircase {
  public:
-  [[nodiscard]] static Tree of(const Limit<>& limit, const SearchSpace<>& space, const PermittedCells<>& cells,
+  [[nodiscard]] static Tree of(const PairLimit<>& limit, const SearchSpace<>& space, const PermittedCells<>& cells,
                                const Routing& routing) {
     Staircase staircase(limit, space, cells, routing);
     staircase.grow();
@@ -34,11 +34,11 @@ class Staircase {
     List<double> ranks{};
   };
 
-  Staircase(const Limit<>& limit, const SearchSpace<>& space, const PermittedCells<>& cells, const Routing& routing)
+  Staircase(const PairLimit<>& limit, const SearchSpace<>& space, const PermittedCells<>& cells, const Routing& routing)
       : limited_(side_of(limit, 0, space, cells, routing)), limiting_(side_of(limit, 1, space, cells, routing)) {}
 
   /// A limited cell ranks as its least value, and a limiting one as the most that it allows.
-  [[nodiscard]] static Side side_of(const Limit<>& limit, Index which, const SearchSpace<>& space,
+  [[nodiscard]] static Side side_of(const PairLimit<>& limit, Index which, const SearchSpace<>& space,
                                     const PermittedCells<>& cells, const Routing& routing) {
     const Party& party = limit.party(which);
     const boxes::Axis& axis = cells.axes()[party.variable];

@@ -24,11 +24,11 @@ struct Party {
 
 /// A `Relation` between two variables. Side 0 is the one that is limited, and side 1 the one that sets the limit.
 LIMPID_DEFERRED
-class Limit {
+class PairLimit {
  public:
   /// The holdings must outlive it.
   /// @throws InvalidArgument unless the relation is between two different numeric features, and its numbers are usable.
-  Limit(const cases::ExplainedCase<>& subject, const List<cases::Holding>& holdings, const Relation& relation)
+  PairLimit(const cases::ExplainedCase<>& subject, const List<cases::Holding>& holdings, const Relation& relation)
       : parties_{party_of(subject, holdings, relation.feature, "feature"),
                  party_of(subject, holdings, relation.at_most, "at_most")},
         factor_(relation.factor),
@@ -115,11 +115,11 @@ class Limit {
 /// Returns the limits of the caller's relations. The holdings must outlive them.
 /// @throws InvalidArgument if one is invalid, or the stated constraints on its two features leave no way to obey it.
 LIMPID_DEFERRED
-[[nodiscard]] List<Limit<>> limits_of(const cases::ExplainedCase<>& subject, const List<cases::Holding>& holdings,
-                                      const ColumnConstraints<>& constraints, const List<Relation>& relations) {
-  List<Limit<>> limits;
+[[nodiscard]] List<PairLimit<>> limits_of(const cases::ExplainedCase<>& subject, const List<cases::Holding>& holdings,
+                                          const ColumnConstraints<>& constraints, const List<Relation>& relations) {
+  List<PairLimit<>> limits;
   for (const Relation& relation : relations) {
-    const Limit<>& limit = limits.emplace_back(subject, holdings, relation);
+    const PairLimit<>& limit = limits.emplace_back(subject, holdings, relation);
     const auto best_of = [&](const Party& party) {
       const double own = subject.row[party.column];
       return party.is_exempt(own) ? own : party.best_of(constraints.stated_reach(party.column));
