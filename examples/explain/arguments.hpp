@@ -46,6 +46,8 @@ struct Arguments {
   std::optional<std::ptrdiff_t> output;
   std::optional<std::ptrdiff_t> top;
   bool interactions = false;
+  bool strict = false;
+  bool within_data = false;
   std::ptrdiff_t coalitions = 0;
   std::ptrdiff_t sample = 0;
   std::string metric;
@@ -64,9 +66,7 @@ struct Arguments {
   std::optional<double> change_cost;
   std::optional<std::ptrdiff_t> effort;
   std::string direction;
-  bool strict = false;
   std::vector<std::string> features;
-  bool within_data = false;
   std::optional<double> around;
   std::vector<std::pair<std::string, std::string>> limits;
 
