@@ -46,10 +46,6 @@ LIMPID_DEFERRED
 
 LIMPID_DEFERRED
 [[nodiscard]] std::string counterfactual_summary(const Counterfactual& result) {
-  if (result.status == CounterfactualStatus::impossible) {
-    return result.sentence() +
-           " That is proved for the background's ranges and values, where no constraint gives others.";
-  }
   if (result.status == CounterfactualStatus::not_found && result.lower_bound > 0) {
     return concat(result.sentence(), " It would cost at least ", text::rounded(result.lower_bound), '.');
   }
