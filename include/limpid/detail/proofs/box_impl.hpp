@@ -24,10 +24,13 @@ Box Box::of(const DataView& data) {
   Box box;
   box.limits_.resize(data.cols());
   box.columns_ = data.cols();
+  box.rows_ = data.rows();
+  box.ones_.assign(data.cols(), 0);
   for (Index row = 0; row < data.rows(); ++row) {
     for (Index j = 0; j < data.cols(); ++j) {
       const double value = data(row, j);
       if (std::isnan(value)) box.limits_[j].may_be_missing = true;
+      if (value == 1) ++box.ones_[j];
       if (value < ranges[j].lower) ranges[j].lower = value;
       if (value > ranges[j].upper) ranges[j].upper = value;
     }

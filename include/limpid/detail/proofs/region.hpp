@@ -12,6 +12,13 @@ namespace limpid::detail::proofs {
 /// A gap counts as a change, which makes a search prefer witnesses without one.
 inline constexpr boxes::Load gap_load{.cost = 0, .changes = 1};
 
+/// Returns the finite multiple of `step` in a range that is nearest to `value`, if there is one.
+[[nodiscard]] inline std::optional<double> multiple_near(double value, double step, const Range& range) {
+  if (!std::isfinite(value)) return std::nullopt;
+  const std::optional<double> found = counterfactual::multiple_within(range, value, step, [](double) { return true; });
+  return found && std::isfinite(*found) ? found : std::nullopt;
+}
+
 /// Returns a number of few digits in a range, since people read witnesses.
 [[nodiscard]] inline double roundest_in(Range range) {
   if (range.lower <= 0 && range.upper >= 0) return 0;
@@ -21,8 +28,7 @@ inline constexpr boxes::Load gap_load{.cost = 0, .changes = 1};
   const double size = std::abs(near_end) > Routing::zero * 2 ? std::abs(near_end) : 1;
   double step = std::pow(10, std::floor(std::log10(size)));
   for (int digits = 0; digits < std::numeric_limits<double>::digits10; ++digits, step /= 10) {
-    const auto is_finite = [](double value) { return std::isfinite(value); };
-    if (const auto value = counterfactual::multiple_within(range, near_end, step, is_finite)) return *value;
+    if (const std::optional<double> value = multiple_near(near_end, step, range)) return *value;
   }
   return near_end;
 }
@@ -31,20 +37,22 @@ inline constexpr boxes::Load gap_load{.cost = 0, .changes = 1};
 LIMPID_DEFERRED
 class Region {
  public:
-  /// The description must outlive it.
+  /// The description and the box must outlive it.
   /// @throws InvalidArgument if a limit is invalid or does not fit the model.
   Region(const char* function, const ModelDescription& model, Schema schema, const Box& box)
       : function_(function),
         model_(model),
+        box_(box),
         routing_(model.trees.get()->parts().routing),
         schema_(std::move(schema)),
         limits_(model.trees.get()->features()),
-        centre_(box.centre()),
-        share_(box.share()) {
+        excluded_(limits_.size()),
+        centre_(box.centre()) {
     if (box.columns() > 0 && box.columns() != limits_.size()) {
       fail(function, "the box was made from ", box.columns(), " columns, but the model takes ", limits_.size());
     }
     for (const Limit& limit : box.limits()) add(limit);
+    for (const ExcludedValues& entry : model.excluded) excluded_[entry.feature].push_back(entry.values);
   }
 
   /// Returns a variable's axis, with a cell in each stretch that has a permitted value. The cells of a number are in
@@ -57,7 +65,8 @@ class Region {
     } else {
       add_values(variable.first_column(), stretches, axis);
     }
-    if (axis.cells() == 0) fail(function_, "the box and the schema leave '", variable.name, "' no value");
+    if (axis.cells() == 0)
+      fail(function_, "the box and the schema leave '", variable.name, "' no value; widen its limit");
     return axis;
   }
 
@@ -67,9 +76,12 @@ class Region {
       fail(function_, "a limit of the box does not say which `feature` it is for");
     }
     const Index j = find_column(function_, limit.feature, schema_, limits_.size());
+    if (!limit.labels.empty() && schema_[j].kind != Kind::categorical) {
+      fail(function_, "the box gives labels for '", schema_.name(j), "', which is not a category; give `values`");
+    }
     if (!(limit.lower.value_or(-infinity) <= limit.upper.value_or(infinity))) {
       fail(function_, "the box limits '", schema_.name(j), "' to [", limit.lower.value_or(-infinity), ", ",
-           limit.upper.value_or(infinity), "]");
+           limit.upper.value_or(infinity), "]; a limit needs lower <= upper");
     }
     for (const std::string& label : limit.labels) limit.values.push_back(schema_.code(j, label));
     limits_[j] = std::move(limit);
@@ -81,7 +93,8 @@ class Region {
     if (centre_.empty()) return {.may_be_missing = true};
     const double own = centre_[j];
     if (schema_[j].kind == Kind::categorical || is_gap(j, own) || std::isinf(own)) return {.values = {own}};
-    return {.lower = own - share_ * std::abs(own), .upper = own + share_ * std::abs(own)};
+    const double reach = box_.share() * std::abs(own);
+    return {.lower = own - reach, .upper = own + reach};
   }
 
   [[nodiscard]] Range bounds_of(Index j, const Limit& limit) const {
@@ -105,17 +118,16 @@ class Region {
   }
 
   [[nodiscard]] bool is_excluded(Index j, double value) const {
-    const auto holds = [&](const ExcludedValues& entry) { return entry.feature == j && entry.holds(value); };
-    return std::any_of(model_.excluded.begin(), model_.excluded.end(), holds);
+    const auto holds = [&](const Range& range) { return value >= range.lower && value <= range.upper; };
+    return std::any_of(excluded_[j].begin(), excluded_[j].end(), holds);
   }
 
   /// Returns the ends that give each marker and each excluded range a stretch of its own.
   [[nodiscard]] List<double> ends_of_exceptions(Index j) const {
     List<double> ends;
     for (const double marker : marker_values(j)) ends.insert(ends.end(), {std::nextafter(marker, -infinity), marker});
-    for (const ExcludedValues& entry : model_.excluded) {
-      if (entry.feature == j)
-        ends.insert(ends.end(), {std::nextafter(entry.values.lower, -infinity), entry.values.upper});
+    for (const Range& range : excluded_[j]) {
+      ends.insert(ends.end(), {std::nextafter(range.lower, -infinity), range.upper});
     }
     return ends;
   }
@@ -132,8 +144,6 @@ class Region {
   void add_values(Index j, const boxes::Stretches<>& stretches, boxes::Axis& axis) const {
     const Limit limit = limit_of(j);
     const Range bounds = bounds_of(j, limit);
-    List<double> gaps = limit.may_be_missing ? marker_values(j) : List<double>();
-    if (limit.may_be_missing) gaps.insert(gaps.begin(), missing);
     List<double> values = limit.values;
     if (limit.values.empty()) {
       for (const Range& stretch : stretches.of(j, ends_of_exceptions(j))) {
@@ -141,25 +151,40 @@ class Region {
         if (const std::optional<double> value = value_within(j, range)) values.push_back(*value);
       }
     }
-    // A marker that lies within the bounds is in the box, as it would be in the table that gave those bounds.
-    std::copy_if(values.begin(), values.end(), std::back_inserter(gaps), [&](double x) { return is_gap(j, x); });
     std::erase_if(values, [&](double x) { return is_gap(j, x) || x < bounds.lower || x > bounds.upper; });
+    if (follows_centre(j) && !is_gap(j, centre_[j])) values.push_back(centre_[j]);
     for (const double value : math::distinct(math::sorted(std::move(values)))) {
       if (!is_excluded(j, value)) axis.add(value);
     }
-    for (const double gap : gaps) {
+    for (const double gap : gaps_of(j, limit)) {
       if (!is_excluded(j, gap)) axis.add(gap, gap_load);
     }
   }
 
+  /// A marker between a limit's two bounds is in the box, as it would be in the table that gave those bounds. The
+  /// schema's bounds and steps are not about markers.
+  [[nodiscard]] List<double> gaps_of(Index j, const Limit& limit) const {
+    List<double> gaps = limit.values;
+    std::erase_if(gaps, [&](double x) { return !is_gap(j, x); });
+    if (limit.may_be_missing) gaps.push_back(missing);
+    const bool has_both_bounds = limit.values.empty() && limit.lower && limit.upper;
+    for (const double marker : marker_values(j)) {
+      const bool is_between = has_both_bounds && marker >= *limit.lower && marker <= *limit.upper;
+      if (limit.may_be_missing || is_between) gaps.push_back(marker);
+    }
+    return gaps;
+  }
+
+  /// The centre's own value is then in the box, whatever the schema says.
+  [[nodiscard]] bool follows_centre(Index j) const { return !centre_.empty() && !limits_[j]; }
+
+  /// Returns the permitted value that stands for a part of a stretch, if there is one.
   [[nodiscard]] std::optional<double> value_within(Index j, const Range& range) const {
     if (range.lower > range.upper) return std::nullopt;
-    if (!centre_.empty() && centre_[j] >= range.lower && centre_[j] <= range.upper) return centre_[j];
+    const bool has_centre = !centre_.empty() && centre_[j] >= range.lower && centre_[j] <= range.upper;
+    const double value = has_centre ? centre_[j] : roundest_in(range);
     const double step = schema_[j].kind == Kind::categorical ? 1 : columns::declared_step(schema_[j]);
-    const double value = roundest_in(range);
-    if (step == 0) return value;
-    if (!std::isfinite(value)) return std::nullopt;
-    return counterfactual::multiple_within(range, value, step, [](double) { return true; });
+    return step == 0 || (has_centre && follows_centre(j)) ? value : multiple_near(value, step, range);
   }
 
   /// A table that was sparse has NaN for the columns that are not set, and a row may lack the whole group.
@@ -172,7 +197,8 @@ class Region {
       add_state(axis, own, {});
       if (std::none_of(columns.begin(), columns.end(), has_limit)) return;
     }
-    const bool has_dropped_level = !columns::one_hot_group_of(schema_, columns.front())->dropped_level.empty();
+    const bool has_dropped_level =
+        !columns::one_hot_group_of(schema_, columns.front())->dropped_level.empty() || box_.has_row_without(columns);
     const auto may_be_missing = [&](Index j) { return has_limit(j) && limits_[j]->may_be_missing; };
     for (const double unset : {0.0, missing}) {
       const bool is_gap = std::isnan(unset);
@@ -204,11 +230,12 @@ class Region {
 
   const char* function_;
   const ModelDescription& model_;
+  const Box& box_;
   Routing routing_;
   Schema schema_;
   List<std::optional<Limit>> limits_;  // By column. A limit's labels are among its values.
+  List<List<Range>> excluded_;         // By column.
   List<double> centre_;
-  double share_;
 };
 
 }  // namespace limpid::detail::proofs
