@@ -34,8 +34,8 @@ struct Find {
 };
 
 /// Looks at a find. It may end the search, or make the goal harder by raising a `least` or lowering the `limit`, but
-/// must never make it easier or change a weight. It returns false to *refuse* the find: it has no use for it, but might
-/// have for a point that differs only in trees which no inequality weighs.
+/// must never make it easier or change a weight. It returns false to *refuse* the find: it might have more use
+/// for a point that differs only in trees which no inequality weighs.
 using Judge = std::function<bool(const Find& find, Goal& goal)>;
 
 /// What a search has shown about the points that meet its last goal.

@@ -137,7 +137,8 @@ class Search {
     if (box.load_of(point).changes > 0) lighten(box, point);
     box.find_sums(point, sums_);
     effort_.spend(visits_per_judged_tree * trees_.box().roots.size() + visits_per_judgement);
-    if (judge_({box.origins_of(point), sums_, box.load_of(point)}, goal_)) restate_goal();
+    judge_({box.origins_of(point), sums_, box.load_of(point)}, goal_);
+    restate_goal();
   }
 
   /// Takes each axis back to its lightest cell, or else toward it by bisection, as long as the goal is met.

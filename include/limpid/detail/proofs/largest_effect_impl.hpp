@@ -120,7 +120,7 @@ class EffectSearch {
       if (!take(boxes::row_at(axes_, find.cells, start_))) return !subject_.link.is_plain_softmax();
       goal.inequalities = needs();
       goal.is_over = is_at_bound();
-      return true;
+      return !subject_.link.is_plain_softmax();
     };
     const boxes::Conjunction first = needs();
     if (is_at_bound()) return true;

@@ -69,7 +69,7 @@ class Climb {
         best_ = height;
         row_ = row;
         raise(goal, above(level), a);
-        return true;
+        return has_direction_;  // Behind softmax, other classes' trees may lift the same point further.
       };
       const boxes::Conjunction conjunction = above(level)[a];
       const boxes::Outcome outcome =
