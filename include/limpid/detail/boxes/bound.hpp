@@ -37,9 +37,11 @@ class Bound {
   /// An edge that has had a price, or has been on a best path against its axis. All others stay at a price of 0.
   struct ActiveEdge {
     Slot edge = 0;
+    Slot span = 0;
+    CellSet cells{};
     double slope = 0;       ///< The subgradient, smoothed over the rounds.
     double is_taken = 0;    ///< This is 1 while it lies on its tree's best path.
-    double disputed = 0;    ///< What its tree has gained in all the rounds by taking it against its axis.
+    double disputed = 0;    ///< The number of rounds in which its tree took it, and its axis the other side.
     double agreements = 0;  ///< The number of rounds in which its axis agreed with it.
   };
 
@@ -91,20 +93,18 @@ class Bound {
  private:
   // The steps were tuned on forests and boosted trees. Halving or doubling one changes the time by under a half.
   static constexpr double boldness_kept = 0.9;  // After a round that fails to lower the bound.
-  static constexpr double price_step = 0.4;     // As a share of Polyak's step.
-  static constexpr double slope_memory = 0.6;   // The share of the smoothed subgradient that earlier rounds keep.
-  static constexpr double aim_below =
-      0.1;  // Steps aim below 0 by this share of the first bound, so that they cross it.
+  static constexpr double price_step = 0.5;     // As a share of Polyak's step.
+  static constexpr double slope_memory = 0.7;   // The share of the smoothed subgradient that earlier rounds keep.
+  static constexpr double aim_below = 0.1;      // Steps aim this share of the first bound below 0, so as to cross it.
   static constexpr double rate_step = 0.1;
   static constexpr double share_step = 0.2;
-  static constexpr double first_rate_of_changes =
-      0.25;  // Beside that of the cost, since the cap is less often binding.
+  static constexpr double first_rate_of_changes = 0.25;  // Beside that of the cost, since this cap binds less often.
 
   [[nodiscard]] double* best() { return best_.data() + box_.leaves.size(); }
 
   void activate(Slot edge) {
     places_[edge] = static_cast<Slot>(active_.size());
-    active_.push_back({.edge = edge});
+    active_.push_back({.edge = edge, .span = box_.splits[edge / 2].span, .cells = box_.cells_of(edge)});
   }
 
   [[nodiscard]] double charge_for(const Load& load) const {
@@ -155,13 +155,16 @@ class Bound {
     price_total_ = 0;
     for (const ActiveEdge& active : active_) {
       const double price = box_.prices[active.edge];
-      const Split& split = box_.splits[active.edge / 2];
-      const Span& span = box_.spans[split.span];
-      const Slot side = active.edge % 2;
+      if (price == 0) continue;
+      const Span& span = box_.spans[active.span];
       price_total_ += price;
-      refunds_[span.first] += side == 0 && span.first < span.first_loose ? price : 0;
-      if (split.cut < span.first_loose) refunds_[split.cut] += side == 0 ? -price : price;
-      for (Slot c = span.first_loose; c < span.end; ++c) refunds_[c] += box_.side_of(split, c) == side ? price : 0;
+      if (active.cells.first < active.cells.end) {
+        refunds_[active.cells.first] += price;
+        refunds_[active.cells.end] -= active.cells.end < span.first_loose ? price : 0;
+      }
+      for (Slot c = span.first_loose; c < span.end; ++c) {
+        refunds_[c] += box_.agrees(c, active.edge, active.cells) ? price : 0;
+      }
     }
     double total = 0;
     for (Index s = 0; s < box_.spans.size(); ++s) total += choose_cell(s);
@@ -208,12 +211,11 @@ class Bound {
         const Slot agreed = box_.side_of(split, point_[split.span]);
         const Slot side = left == right ? agreed : static_cast<Slot>(right > left);
         const Slot edge = 2 * node + side;
-        if (places_[edge] < 0 && side != agreed) activate(edge);
+        if (places_[edge] < 0 && !box_.agrees(point_[split.span], edge, box_.cells_of(edge))) activate(edge);
         if (places_[edge] >= 0) {
           ActiveEdge& active = active_[places_[edge]];
           active.is_taken = 1;
-          const double gain = std::abs(worth[split.children[0]] - worth[split.children[1]]);
-          active.disputed += side != agreed ? std::min(gain, reach_) : 0;
+          active.disputed += static_cast<double>(side != agreed);
         }
         node = split.children[static_cast<std::size_t>(side)];
       }
@@ -226,8 +228,7 @@ class Bound {
   void move_prices() {
     double norm = 0;
     for (ActiveEdge& active : active_) {
-      const Split& split = box_.splits[active.edge / 2];
-      const auto agrees = static_cast<double>(box_.side_of(split, point_[split.span]) == active.edge % 2);
+      const auto agrees = static_cast<double>(box_.agrees(point_[active.span], active.edge, active.cells));
       active.slope = slope_memory * active.slope + (1 - slope_memory) * (active.is_taken - agrees);
       active.is_taken = 0;
       active.agreements += agrees;

@@ -28,11 +28,29 @@ struct Span {
   Slot lightest = 0;
 };
 
+/// Some cells of one span. Only the first loose cells have a bit here, and all later ones count as members.
+struct CellSet {
+  static constexpr Slot bits = 64;
+
+  Slot first = 0;  ///< The ordered cells from this one to before `end`.
+  Slot end = 0;
+  std::uint64_t loose = 0;
+
+  [[nodiscard]] static std::uint64_t mask_of(Slot bit) { return bit < bits ? std::uint64_t{1} << bit : 0; }
+};
+
 struct Split {
   std::array<Slot, 2> children{};
   Slot span = 0;
-  Slot cut = 0;   ///< The ordered cells before this one go left.
-  Slot bits = 0;  ///< Where its bits start in `Box::goes_right`.
+  Slot cut = 0;                  ///< The ordered cells before this one go left.
+  Slot bits = 0;                 ///< Where its bits start in `Box::goes_right`.
+  std::uint64_t right_mask = 0;  ///< The first of those bits again.
+
+  /// Returns those of some cells that go left, for a side of 0, or right.
+  [[nodiscard]] CellSet side_of(const CellSet& set, Slot side) const {
+    if (side == 0) return {set.first, std::min(set.end, cut), set.loose & ~right_mask};
+    return {std::max(set.first, cut), set.end, set.loose & right_mask};
+  }
 };
 
 struct Leaf {
@@ -57,7 +75,8 @@ using Point = List<Slot>;
 struct Box {
   List<Span> spans;  ///< One for each axis that a split still reads.
   List<Cell> cells;
-  List<Split> splits;  ///< Children come before their parents.
+  List<Split> splits;      ///< Children come before their parents.
+  List<CellSet> arrivals;  ///< For each split, the cells of its span that the splits above let through to it.
   List<Leaf> leaves;
   List<Slot> roots;
   const char* goes_right = nullptr;  ///< The bits of all splits, which every box of a search shares.
@@ -75,6 +94,16 @@ struct Box {
   [[nodiscard]] Slot side_of(const Split& split, Slot cell) const {
     const Slot bit = cells[cell].bit;
     return bit < 0 ? static_cast<Slot>(cell >= split.cut) : static_cast<Slot>(goes_right[split.bits + bit] != 0);
+  }
+
+  /// Returns the cells that *agree* with an edge: they take it, and all the edges above it that read the same span.
+  [[nodiscard]] CellSet cells_of(Slot edge) const { return splits[edge / 2].side_of(arrivals[edge / 2], edge % 2); }
+
+  /// Returns whether a cell of an edge's span is among the edge's `cells_of`.
+  [[nodiscard]] bool agrees(Slot cell, Slot edge, const CellSet& set) const {
+    const Slot bit = cells[cell].bit;
+    if (bit < 0) return cell >= set.first && cell < set.end;
+    return bit < CellSet::bits ? (set.loose >> bit & 1U) != 0 : side_of(splits[edge / 2], cell) == edge % 2;
   }
 
   [[nodiscard]] Point lightest_point() const {

@@ -24,6 +24,16 @@ struct Goal {
   List<Inequality> inequalities;  ///< There is at least one.
   Load limit = no_limit;
   bool is_over = false;  ///< The judge sets this to end the search.
+  /// The judge will raise the goal above each find, and there is no limit. The search then looks for high points, and
+  /// takes the most promising box first, which lowers the outcome's `ceiling` soonest.
+  bool is_climb = false;
+
+  /// Returns the most by which every `least` could rise and still be met by these sums.
+  [[nodiscard]] double slack_of(const List<double>& sums) const {
+    double slack = infinity;
+    for (const Inequality& one : inequalities) slack = std::min(slack, one.value_of(sums) - one.least);
+    return slack;
+  }
 };
 
 /// A point that meets the goal, or misses it by less than rounding could explain.

@@ -28,11 +28,13 @@ class Narrower {
         is_kept_(std::move(is_kept)),
         lightest_(parent.spans.size(), -1),
         on_path_(parent.spans.size()),
+        arriving_(parent.spans.size()),
         is_read_(parent.spans.size(), 0),
         starts_run_(parent.cells.size() + 1, 0),
         box_{.spans = {},
              .cells = {},
              .splits = {},
+             .arrivals = {},
              .leaves = {},
              .roots = {},
              .goes_right = parent.goes_right,
@@ -67,13 +69,19 @@ class Narrower {
     extra_.assign(parent_.cells.size(), unreachable);
     below_.resize(parent_.cells.size() + parent_.spans.size());
     above_.resize(below_.size());
+    kept_before_.assign(parent_.cells.size() + 1, 0);
     for (Index s = 0; s < parent_.spans.size(); ++s) {
       const Span& span = parent_.spans[s];
       for (Slot c = span.first; c < span.end; ++c) {
         const Load extra = parent_.cells[c].load - parent_.cells[lightest_[s]].load;
         if (!extra.fits_in(room_)) is_kept_[c] = 0;
-        if (is_kept_[c] != 0) extra_[c] = extra;
+        kept_before_[c + 1] = kept_before_[c] + is_kept_[c];
+        if (is_kept_[c] == 0) continue;
+        extra_[c] = extra;
+        if (c >= span.first_loose) arriving_[s].loose |= CellSet::mask_of(parent_.cells[c].bit);
       }
+      arriving_[s].first = span.first;
+      arriving_[s].end = span.first_loose;
       // A span has one more cut than ordered cells, so its entries are shifted by its number.
       below_[span.first + s] = above_[span.first_loose + s] = unreachable;
       for (Slot c = span.first; c < span.first_loose; ++c) below_[c + s + 1] = least(below_[c + s], extra_[c]);
@@ -83,6 +91,7 @@ class Narrower {
 
   bool copy_trees() {
     box_.splits.reserve(parent_.splits.size());
+    box_.arrivals.reserve(parent_.splits.size());
     box_.prices.reserve(parent_.prices.size());
     box_.leaves.reserve(parent_.leaves.size());
     for (const Slot root : parent_.roots) {
@@ -112,18 +121,35 @@ class Narrower {
       own = least(own, extra_[c]);
     }
 
-    // The side of the lightest cell adds no load, so at least that one is copied.
     const Load before = on_path_[split.span];
-    std::array<Slot, 2> copies{};
-    std::size_t count = 0;
+    const CellSet arrival = arriving_[split.span];
+    const std::array<CellSet, 2> sets{split.side_of(arrival, 0), split.side_of(arrival, 1)};
+    std::array<Load, 2> after;
+    std::array<bool, 2> is_taken{};
     for (std::size_t side = 0; side < 2; ++side) {
-      const Load after{std::max(before.cost, extra[side].cost), std::max(before.changes, extra[side].changes)};
-      if (after.cost == infinity || !(after - before).fits_in(room)) continue;
-      on_path_[split.span] = after;
-      copies[count++] = copy_node(split.children[side], room - (after - before));
+      after[side] = {std::max(before.cost, extra[side].cost), std::max(before.changes, extra[side].changes)};
+      is_taken[side] =
+          after[side].cost < infinity && (after[side] - before).fits_in(room) && may_hold_any(span, sets[side]);
+    }
+    // If no point takes either side, then none gets here, and any subtree will do.
+    if (!is_taken[0] && !is_taken[1]) return copy_node(split.children[0], room);
+    const bool is_fork = is_taken[0] && is_taken[1];
+    std::array<Slot, 2> copies{};
+    for (std::size_t side = 0; side < 2; ++side) {
+      if (!is_taken[side]) continue;
+      on_path_[split.span] = after[side];
+      if (is_fork) arriving_[split.span] = sets[side];
+      copies[side] = copy_node(split.children[side], room - (after[side] - before));
     }
     on_path_[split.span] = before;
-    return count == 1 ? copies[0] : join(node, copies);
+    arriving_[split.span] = arrival;
+    return is_fork ? join(node, copies) : copies[is_taken[0] ? 0 : 1];
+  }
+
+  /// Returns false only if none of a set's cells is kept.
+  [[nodiscard]] bool may_hold_any(const Span& span, const CellSet& set) const {
+    const bool has_cells_without_bits = span.end > span.first_loose && parent_.cells[span.end - 1].bit >= CellSet::bits;
+    return kept_before_[set.end] > kept_before_[set.first] || set.loose != 0 || has_cells_without_bits;
   }
 
   Slot join(Slot node, const std::array<Slot, 2>& copies) {
@@ -136,6 +162,7 @@ class Narrower {
     is_read_[split.span] = 1;
     starts_run_[split.cut] = 1;
     box_.splits.push_back(split);
+    box_.arrivals.push_back(arriving_[split.span]);
     box_.prices.push_back(parent_.prices[2 * Index{node}]);
     box_.prices.push_back(parent_.prices[2 * Index{node} + 1]);
     return static_cast<Slot>(box_.splits.size() - 1);
@@ -155,8 +182,9 @@ class Narrower {
         box_.settled_load = box_.settled_load + cell.load;
       }
     }
-    for (Split& split : box_.splits) {
-      split.cut = new_cuts[split.cut + split.span];
+    for (Index n = 0; n < box_.splits.size(); ++n) {
+      Split& split = box_.splits[n];
+      for (Slot* cut : {&split.cut, &box_.arrivals[n].first, &box_.arrivals[n].end}) *cut = new_cuts[*cut + split.span];
       split.span = new_spans[split.span];
     }
   }
@@ -193,7 +221,9 @@ class Narrower {
   List<Load> extra_;
   List<Load> below_;
   List<Load> above_;
-  List<Load> on_path_;  // For each span, the extra load that the path to the present node demands of it.
+  List<Load> on_path_;      // For each span, the extra load that the path to the present node demands of it.
+  List<CellSet> arriving_;  // For each span, the cells that the copied splits on that path let through.
+  List<Slot> kept_before_;  // For each cell, how many before it are kept.
   List<char> is_read_;
   List<char> starts_run_;
   Box box_;

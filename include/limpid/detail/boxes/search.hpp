@@ -1,9 +1,10 @@
 #pragma once
+#include <limpid/detail/boxes/agenda.hpp>
+#include <limpid/detail/boxes/ascent.hpp>
 #include <limpid/detail/boxes/branching.hpp>
 #include <limpid/detail/boxes/effort.hpp>
 #include <limpid/detail/boxes/narrower.hpp>
 #include <limpid/detail/boxes/translation.hpp>
-#include <memory>
 
 // overview.hpp says how the engine works, and defines its words.
 namespace limpid::detail::boxes {
@@ -13,7 +14,7 @@ LIMPID_DEFERRED
 class Search {
  public:
   Search(const Translation<>& trees, Goal& goal, const Judge& judge, Effort& effort)
-      : trees_(trees), goal_(goal), judge_(judge), effort_(effort) {
+      : trees_(trees), goal_(goal), judge_(judge), effort_(effort), agenda_(goal.is_climb) {
     for (const Inequality& inequality : goal.inequalities)
       reach_ = std::max(reach_, trees.sizes().reach(inequality.weights));
     restate_goal();
@@ -21,32 +22,24 @@ class Search {
 
   /// Searches the cells that have their flag, which are in the order of the translation's box.
   [[nodiscard]] Outcome run(List<char> is_kept) && {
-    pending_.push_back({.parent = nullptr, .is_kept = std::move(is_kept), .ceiling = reach_});
-    while (!pending_.empty() && !goal_.is_over && effort_.left() > 0) {
-      Task task = std::move(pending_.back());
-      pending_.pop_back();
+    agenda_.add({.parent = nullptr, .is_kept = std::move(is_kept), .ceiling = reach_});
+    while (!agenda_.is_empty() && !goal_.is_over && effort_.left() > 0) {
+      Task task = agenda_.take();
       if (is_open(task)) examine(std::move(task));
     }
-    outcome_.is_complete = !goal_.is_over && std::none_of(pending_.begin(), pending_.end(),
-                                                          [&](const Task& task) { return is_open(task); });
-    for (const Task& task : pending_) {
+    Outcome outcome{.is_complete = !goal_.is_over};
+    const double allowance = trees_.sizes().allowance(goal_.inequalities.front().weights);
+    while (!agenda_.is_empty()) {
+      const Task task = agenda_.take();
       if (!is_open(task)) continue;
-      outcome_.least_cost = std::min(outcome_.least_cost, task.least_cost);
-      outcome_.ceiling =
-          std::max(outcome_.ceiling, task.ceiling + trees_.sizes().allowance(goal_.inequalities.front().weights));
+      outcome = {.is_complete = false,
+                 .least_cost = std::min(outcome.least_cost, task.least_cost),
+                 .ceiling = std::max(outcome.ceiling, task.ceiling + allowance)};
     }
-    return outcome_;
+    return outcome;
   }
 
  private:
-  /// A box that is yet to be searched, with what its parent's bound says about the points in it that meet the goal.
-  struct Task {
-    std::shared_ptr<const Box> parent;  // It is null for the first box.
-    List<char> is_kept;
-    double least_cost = 0;
-    double ceiling = infinity;
-  };
-
   /// Copying a node takes about as long as this many visits by the bound.
   static constexpr Index visits_per_copy = 4;
   static constexpr Index visits_per_box = 500;  // Its allocations take this long, however small it is.
@@ -55,7 +48,9 @@ class Search {
 
   /// The rounds of the bound on the first box, and on later ones, which start from their parent's prices.
   static constexpr Index first_rounds = 60;
-  static constexpr Index later_rounds = 20;
+  static constexpr Index later_rounds = 10;
+
+  static constexpr Index visits_per_visit_of_ascents = 25;  // This keeps them to a small part of a climb's effort.
 
   /// A rate only changes by factors, so it must not start near 0. This is a share of the reach.
   static constexpr double least_shortfall = 0.02;
@@ -101,12 +96,13 @@ class Search {
       bound.improve(safe_goal_);
       if (bound.point() != last_tried) try_point(*box, last_tried = bound.point());
     }
+    if (!goal_.is_over && may_ascend()) try_point(*box, ascended(*box, bound.point()));
     task.is_kept = bound.is_kept();
-    if (box->roots.empty() || goal_.is_over) return pending_.push_back(std::move(task));
+    if (box->roots.empty() || goal_.is_over) return agenda_.add(std::move(task));
     const Slot edge = edge_to_cut(*box, bound);
     task.parent = std::make_shared<const Box>(std::move(*box));
     for (const Slot side : {edge ^ 1, edge}) {
-      pending_.push_back({task.parent, cells_on(*task.parent, side, task.is_kept), task.least_cost, task.ceiling});
+      agenda_.add({task.parent, cells_on(*task.parent, side, task.is_kept), task.least_cost, task.ceiling});
     }
   }
 
@@ -122,38 +118,48 @@ class Search {
     return std::max(shortfalls[worst], least_shortfall * reach_);
   }
 
-  /// Returns whether a point meets the goal, and leaves its sums in `sums_`.
-  bool meets_goal(const Box& box, const Point& point) {
+  /// Returns whether a point meets the goal with some slack to spare, and leaves its sums in `sums_`.
+  bool meets_goal(const Box& box, const Point& point, double slack = 0) {
     if (!box.load_of(point).fits_in(safe_goal_.limit)) return false;
     effort_.spend(visits_per_copy * box.roots.size());
-    const auto holds = [&](const Inequality& inequality) { return inequality.value_of(sums_) >= inequality.least; };
-    return box.find_sums(point, sums_) &&
-           std::all_of(safe_goal_.inequalities.begin(), safe_goal_.inequalities.end(), holds);
+    return box.find_sums(point, sums_) && safe_goal_.slack_of(sums_) >= slack;
+  }
+
+  [[nodiscard]] bool may_ascend() const {
+    return goal_.is_climb && ascent_visits_ * visits_per_visit_of_ascents <= effort_.used();
+  }
+
+  [[nodiscard]] Point ascended(const Box& box, Point start) {
+    Ascent<> ascent(box, safe_goal_);
+    Point point = ascent.from(std::move(start));
+    effort_.spend(ascent.visits());
+    ascent_visits_ += ascent.visits();
+    return point;
   }
 
   /// If the point meets the goal, this makes it as light as single steps can, and puts it to the judge.
   void try_point(const Box& box, Point point) {
     if (!meets_goal(box, point)) return;
-    if (box.load_of(point).changes > 0) lighten(box, point);
+    if (box.load_of(point).changes > 0) lighten(box, point, goal_.is_climb ? safe_goal_.slack_of(sums_) : 0);
     box.find_sums(point, sums_);
     effort_.spend(visits_per_judged_tree * trees_.box().roots.size() + visits_per_judgement);
     judge_({box.origins_of(point), sums_, box.load_of(point)}, goal_);
     restate_goal();
   }
 
-  /// Takes each axis back to its lightest cell, or else toward it by bisection, as long as the goal is met.
-  void lighten(const Box& box, Point& point) {
+  /// Takes each axis back to its lightest cell, or else toward it by bisection, as long as it keeps this much slack.
+  void lighten(const Box& box, Point& point, double slack) {
     for (Index s = 0; s < box.spans.size(); ++s) {
       const Span& span = box.spans[s];
       Slot good = point[s];
       Slot bad = span.lightest;
       if (good == bad) continue;
       point[s] = bad;
-      if (meets_goal(box, point)) continue;
+      if (meets_goal(box, point, slack)) continue;
       while (std::max(good, bad) < span.first_loose && std::abs(good - bad) > 1) {
         point[s] = std::midpoint(good, bad);
         const bool is_lighter = box.cells[point[s]].load.is_lighter_than(box.cells[good].load);
-        if (is_lighter && meets_goal(box, point)) {
+        if (is_lighter && meets_goal(box, point, slack)) {
           good = point[s];
         } else {
           bad = point[s];
@@ -167,11 +173,11 @@ class Search {
   Goal& goal_;
   const Judge& judge_;
   Effort& effort_;
+  Agenda<> agenda_;
   Goal safe_goal_;
   double reach_ = 0;
-  List<Task> pending_;
+  Index ascent_visits_ = 0;
   List<double> sums_;
-  Outcome outcome_;
 };
 
 /// Puts the points that meet the goal to the judge, until none is left, the judge ends it, or the effort is spent. It

@@ -43,8 +43,18 @@ class StagedSearch {
   /// Searches within a limit, among the cells for which `is_kept(axis, cell)` is true, or all if it is empty.
   [[nodiscard]] Outcome run(const Load& limit, const Judge& judge, Effort& effort,
                             const std::function<bool(Index, Index)>& is_kept = {}) {
+    return pursue({.inequalities = conjunction_, .limit = limit}, judge, effort, is_kept);
+  }
+
+  /// Searches all the cells, for a judge that raises the goal above each find. The forest has no constraints.
+  [[nodiscard]] Outcome climb(const Judge& judge, Effort& effort) {
+    return pursue({.inequalities = conjunction_, .is_climb = true}, judge, effort, {});
+  }
+
+ private:
+  [[nodiscard]] Outcome pursue(Goal goal, const Judge& judge, Effort& effort,
+                               const std::function<bool(Index, Index)>& is_kept) {
     constexpr Outcome nothing_shown{.least_cost = 0, .ceiling = infinity};
-    Goal goal{.inequalities = conjunction_, .limit = limit};
     if (!translation_ && !translate(weighed_trees(), effort)) return nothing_shown;
     if (has_all_trees_) return search(*translation_, goal, judge, effort, is_kept);
 
@@ -61,7 +71,6 @@ class StagedSearch {
     return search(*translation_, goal, judge, effort, is_kept);
   }
 
- private:
   [[nodiscard]] TreeList weighed_trees() const {
     TreeList weighed;
     for (const Tree* tree : forest_.trees) {

@@ -150,13 +150,13 @@ class Translation {
     const Column& column = columns_[node.feature];
     const Span& span = box_.spans[column.span];
     if (goes_right_.size() > most_bits) fail("proof", "the splits times their categories are over ", most_bits);
-    const Split split{
-        .span = column.span,
-        .cut = span.first + static_cast<Slot>(math::count_up_to(ordered_values_[column.span], node.threshold)),
-        .bits = static_cast<Slot>(goes_right_.size())};
+    Split split{.span = column.span,
+                .cut = span.first + static_cast<Slot>(math::count_up_to(ordered_values_[column.span], node.threshold)),
+                .bits = static_cast<Slot>(goes_right_.size())};
     for (Slot cell = span.first_loose; cell < span.end; ++cell) {
       const double value = axis.value(box_.cells[cell].origin, column.position);
       goes_right_.push_back(static_cast<char>(!routing_.goes_left(tree, node, value)));
+      if (goes_right_.back() != 0) split.right_mask |= CellSet::mask_of(cell - span.first_loose);
     }
     return split;
   }
