@@ -82,7 +82,7 @@ class EffectSearch {
   Gain largest_gain(const List<double>& contrast, boxes::Effort& effort) {
     Gain gain;
     for (const Term& term : pairs_.terms_of(contrast)) {
-      pairs_.add_gain(term, [](const Node&) { return true; }, 0, gain.trees);
+      pairs_.add_joint_gain(term, gain.trees);
     }
     if (gain.trees.empty()) return gain;
     const List<double> weights = pairs_.weights({1, 0});
@@ -96,7 +96,7 @@ class EffectSearch {
       return true;
     };
     const boxes::Outcome outcome =
-        boxes::StagedSearch<>(forest, axes_, start_, {{weights, least}}).run(boxes::no_limit, judge, effort);
+        boxes::StagedSearch<>(forest, axes_, start_, {{weights, least}}).climb(judge, effort);
     gain.most = std::max(least, outcome.ceiling) + tie + subject_.link.sizes().allowance(contrast);
     gain.is_complete = outcome.is_complete;
     return gain;
@@ -125,7 +125,7 @@ class EffectSearch {
     const boxes::Conjunction first = needs();
     if (is_at_bound()) return true;
     boxes::StagedSearch<> search(pairs_.whole_forest_of(gain.trees), axes_, start_, first);
-    return search.run(boxes::no_limit, judge, effort).is_complete || is_at_bound();
+    return search.climb(judge, effort).is_complete || is_at_bound();
   }
 
   Subject<>& subject_;

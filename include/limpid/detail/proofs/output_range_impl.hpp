@@ -74,7 +74,7 @@ class Climb {
       const boxes::Conjunction conjunction = above(level)[a];
       const boxes::Outcome outcome =
           boxes::StagedSearch<>(boxes::Forest::of(subject_.trees), subject_.axes, start, conjunction)
-              .run(boxes::no_limit, judge, effort);
+              .climb(judge, effort);
       if (!outcome.is_complete) ceiling = std::max(ceiling, ceiling_after(outcome, conjunction));
     }
     return std::max(ceiling, best_);

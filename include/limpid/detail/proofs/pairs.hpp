@@ -80,6 +80,38 @@ class Pairs {
     trees.push_back(std::move(to));
   }
 
+  /// Appends trees that add a term's gain to the first gain output. If it can, it makes one tree with a leaf for each
+  /// two that the rows may reach. Whatever the two have in common then cancels, which tightens the search's bound.
+  void add_joint_gain(const Term& term, List<Tree>& trees) const {
+    const Tree& tree = *term.tree;
+    Tree joint{.output = first_gain_output(), .category_sets = tree.category_sets};
+    struct Places {
+      std::int32_t from = 0;
+      std::int32_t to = 0;
+    };
+    List<Places> places(1);  // For each node of the joint tree, the nodes at which the two rows stand.
+    const auto value_at = [&](Index n) { return tree.values[n * tree.width + term.k]; };
+    const Index most_nodes = std::min(most_growth * tree.nodes.size(), most_joint_nodes);
+    for (Index n = 0; n < places.size() && places.size() <= most_nodes; ++n) {
+      const auto [from, to] = places[n];
+      // Parents come before their children, so the row at the lower position is behind. It moves first.
+      const bool moves_from = !tree.nodes[from].is_leaf() && (from <= to || tree.nodes[to].is_leaf());
+      Node node = tree.nodes[moves_from ? from : to];
+      joint.values.push_back(node.is_leaf() ? term.weight * (value_at(to) - value_at(from)) : 0);
+      if (!node.is_leaf()) {
+        const bool moves_to = !moves_from || (from == to && !reads_moved(node));
+        for (std::int32_t* child : {&node.left, &node.right}) {
+          places.push_back({moves_from ? *child : from, moves_to ? *child : to});
+          *child = static_cast<std::int32_t>(places.size() - 1);
+        }
+        if (!moves_from && reads_moved(node)) node.feature += static_cast<std::int32_t>(subject_.features());
+      }
+      joint.nodes.push_back(node);
+    }
+    if (joint.nodes.size() == places.size()) return trees.push_back(std::move(joint));
+    add_gain(term, [](const Node&) { return true; }, 0, trees);
+  }
+
   /// Returns these trees alone. They must outlive the result.
   [[nodiscard]] boxes::Forest forest_of(const List<Tree>& gains) const {
     return {boxes::list_of(gains), subject_.trees.parts().routing, first_gain_output() + gain_outputs};
@@ -125,6 +157,10 @@ class Pairs {
   }
 
  private:
+  // A joint tree can have the square of a tree's leaves. These limits admit any tree of 64 leaves.
+  static constexpr Index most_growth = 64;
+  static constexpr Index most_joint_nodes = 8192;
+
   [[nodiscard]] Tree for_second_row(Tree tree) const {
     for (Node& node : tree.nodes) {
       if (reads_moved(node)) node.feature += static_cast<std::int32_t>(subject_.features());
