@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/core/random.hpp>
 #include <limpid/detail/boxes/box.hpp>
 #include <numeric>
 #include <span>
@@ -7,27 +8,40 @@
 // overview.hpp says how the engine works, and defines its words.
 namespace limpid::detail::boxes {
 
-/// Raises a point's slack by moving one axis at a time to its best cell. It proves nothing. The box has no
-/// forbidden leaves, and the goal no limit. Both must outlive it.
+/// Raises a point's slack by moving one axis at a time to its best cell. It proves nothing. The box is a
+/// translation's, with no forbidden leaves, and the goal has no limit. Both must outlive it.
 LIMPID_DEFERRED
 class Ascent {
  public:
   Ascent(const Box& box, const Goal& goal) : box_(box), goal_(goal), width_(box.sums.size()), sums_(width_) {}
 
-  /// Returns a point at which no single move helps.
-  [[nodiscard]] Point from(Point point) {
-    point_ = std::move(point);
+  /// Returns a point at which no single move helps. It starts from some cells, as the caller's axes number them. Every
+  /// other call takes only a few of those and the rest from the best point so far, to look around that.
+  [[nodiscard]] Point from(const List<Index>& cells) {
     const Index spans = box_.spans.size();
+    const bool looks_around = calls_++ % 2 != 0;
+    point_ = best_;
+    point_.resize(spans);
+    for (Index s = 0; s < spans; ++s) {
+      if (looks_around && random_.uniform() > share_of_new_cells) continue;
+      point_[s] = box_.spans[s].first;
+      while (box_.cells[point_[s]].origin != cells[s]) ++point_[s];
+    }
     // Rounding could make ties go round for ever, so the steps are limited.
     for (Index step = 0, unmoved = 0; unmoved < spans && step < most_sweeps * spans; ++step) {
-      unmoved = move(static_cast<Slot>(step % spans)) ? 1 : unmoved + 1;
+      unmoved = move(static_cast<Slot>((step + calls_) % spans)) ? 1 : unmoved + 1;
     }
+    if (best_.empty() || slack_at(point_) >= slack_at(best_)) best_ = point_;
     return point_;
   }
+
+  /// Returns the highest point so far. It is empty before the first call.
+  [[nodiscard]] const Point& best() const { return best_; }
 
   [[nodiscard]] Index visits() const { return visits_; }
 
  private:
+  static constexpr double share_of_new_cells = 1.0 / 3;
   static constexpr Index most_sweeps = 8;
   static constexpr Index visits_per_step = 3;  // Branches on a path are hard to predict.
 
@@ -37,6 +51,11 @@ class Ascent {
     Slot end;
     std::span<Slot> loose;
   };
+
+  [[nodiscard]] double slack_at(const Point& point) {
+    box_.find_sums(point, sums_);
+    return goal_.slack_of(sums_);
+  }
 
   /// Moves one span to its best cell, and returns whether it has moved.
   bool move(Slot s) {
@@ -93,6 +112,9 @@ class Ascent {
   const Goal& goal_;
   Index width_;
   Point point_;
+  Point best_;
+  Index calls_ = 0;
+  Random random_{0, "ascent"};
   Slot moving_ = 0;
   List<Slot> loose_;
   List<double> added_;  // For each cell of the span that moves, what the trees add to each output.

@@ -41,7 +41,7 @@ class Bound {
     CellSet cells{};
     double slope = 0;       ///< The subgradient, smoothed over the rounds.
     double is_taken = 0;    ///< This is 1 while it lies on its tree's best path.
-    double disputed = 0;    ///< The number of rounds in which its tree took it, and its axis the other side.
+    double disputed = 0;    ///< The roots of what its tree has gained in each round by taking it against its axis.
     double agreements = 0;  ///< The number of rounds in which its axis agreed with it.
   };
 
@@ -53,10 +53,7 @@ class Bound {
     if (rounds_ == 1 || has_mixture) weigh_leaves(goal);
     room_ = goal.limit - box_.settled_load;
     set_rates();
-    double total = 0;
-    for (Index i = 0; i < goal.inequalities.size(); ++i) {
-      total += box_.shares[i] * (goal.inequalities[i].value_of(box_.sums) - goal.inequalities[i].least);
-    }
+    double total = mixture_at(goal, box_.sums);
     const double for_limits = charge_for(room_);
     total += for_limits + choose_paths() + choose_cells();
     // No partial sum is larger than all these sizes together, and each term rounds once.
@@ -97,7 +94,8 @@ class Bound {
   static constexpr double slope_memory = 0.7;   // The share of the smoothed subgradient that earlier rounds keep.
   static constexpr double aim_below = 0.1;      // Steps aim this share of the first bound below 0, so as to cross it.
   static constexpr double rate_step = 0.1;
-  static constexpr double share_step = 0.2;
+  static constexpr double share_step = 0.03;  // As a share of Polyak's step. The prices need time to follow.
+  static constexpr double most_share_step = 0.2;
   static constexpr double first_rate_of_changes = 0.25;  // Beside that of the cost, since this cap binds less often.
 
   [[nodiscard]] double* best() { return best_.data() + box_.leaves.size(); }
@@ -119,6 +117,20 @@ class Bound {
     };
     start(box_.rates.cost, room_.cost);
     start(box_.rates.changes, room_.changes / first_rate_of_changes);
+  }
+
+  /// Returns the mixture of the inequalities, which is never below the goal's slack. The soft ones give up the entropy
+  /// of their shares, since an arithmetic mean is at least the geometric one.
+  [[nodiscard]] double mixture_at(const Goal& goal, const List<double>& sums) const {
+    double all = 0;
+    for (Index i = 0; i < goal.inequalities.size(); ++i) all += goal.inequalities[i].softness > 0 ? box_.shares[i] : 0;
+    double total = 0;
+    for (Index i = 0; i < goal.inequalities.size(); ++i) {
+      const double weight = goal.inequalities[i].softness * box_.shares[i];
+      total += box_.shares[i] * goal.inequalities[i].slack_of(sums);
+      if (weight > 0) total -= weight * (std::log(all) - std::log(box_.shares[i]));
+    }
+    return total;
   }
 
   void weigh_leaves(const Goal& goal) {
@@ -215,7 +227,8 @@ class Bound {
         if (places_[edge] >= 0) {
           ActiveEdge& active = active_[places_[edge]];
           active.is_taken = 1;
-          active.disputed += static_cast<double>(side != agreed);
+          const double gain = std::min(reach_, std::abs(worth[split.children[0]] - worth[split.children[1]]));
+          if (side != agreed) active.disputed += std::sqrt(gain);
         }
         node = split.children[static_cast<std::size_t>(side)];
       }
@@ -257,14 +270,11 @@ class Bound {
 
   /// The shares move toward the inequalities that the best paths meet least.
   void move_shares(const Goal& goal) {
-    List<double> slacks;
-    for (const Inequality& inequality : goal.inequalities) {
-      slacks.push_back(inequality.value_of(path_sums_) - inequality.least);
-    }
-    const Index worst = std::min_element(slacks.begin(), slacks.end()) - slacks.begin();
-    const double moved = share_step * boldness_;
-    for (double& share : box_.shares) share *= 1 - moved;
-    box_.shares[worst] += moved;
+    const List<double> aim = goal.shares_for(path_sums_);
+    const double slope = mixture_at(goal, path_sums_) - goal.slack_of(path_sums_);
+    if (!(slope > 0)) return;
+    const double moved = boldness_ * std::min(most_share_step, share_step * (least_excess_ + aim_) / slope);
+    for (Index i = 0; i < aim.size(); ++i) box_.shares[i] += moved * (aim[i] - box_.shares[i]);
   }
 
   Box& box_;

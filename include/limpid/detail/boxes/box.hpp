@@ -106,6 +106,14 @@ struct Box {
     return bit < CellSet::bits ? (set.loose >> bit & 1U) != 0 : side_of(splits[edge / 2], cell) == edge % 2;
   }
 
+  [[nodiscard]] Slot lightest_in(const Span& span) const {
+    Slot lightest = span.first;
+    for (Slot c = span.first; c < span.end; ++c) {
+      if (cells[c].load.is_lighter_than(cells[lightest].load)) lightest = c;
+    }
+    return lightest;
+  }
+
   [[nodiscard]] Point lightest_point() const {
     Point point(spans.size());
     for (Index s = 0; s < spans.size(); ++s) point[s] = spans[s].lightest;

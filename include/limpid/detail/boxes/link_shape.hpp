@@ -62,6 +62,29 @@ class LinkShape {
     return link.kind == LinkKind::softmax && link.steps.empty() && link.scale > 0 && model_.outputs() > 1;
   }
 
+  /// Returns whether each prediction is the sigmoid of its only contrast, scaled and shifted.
+  [[nodiscard]] bool is_logistic() const {
+    const Link& link = model_.link();
+    if (link.kind == LinkKind::sigmoid) return link.steps.empty() && link.scale > 0;
+    return is_plain_softmax() && model_.outputs() == 2;
+  }
+
+  /// Returns how much a sum must rise for its scaled margin to rise by 1.
+  [[nodiscard]] double sum_per_logit() const { return model_.parts().divisor / model_.link().scale; }
+
+  /// Returns the inequality on the sums for a weighted sum of margins that is at least `least`.
+  [[nodiscard]] Inequality on_sums(List<double> weights, double least) const {
+    const EnsembleParts& parts = model_.parts();
+    double size = std::abs(least);
+    for (Index k = 0; k < weights.size(); ++k) {
+      least -= weights[k] * parts.base[k];
+      const double largest_sum = std::max(std::abs(sizes_.range(k).lower), std::abs(sizes_.range(k).upper));
+      size += std::abs(weights[k]) * (std::abs(parts.base[k]) + largest_sum / parts.divisor);
+    }
+    const double rounding = 4 * static_cast<double>(weights.size()) * std::numeric_limits<double>::epsilon() * size;
+    return {.weights = std::move(weights), .least = (least - rounding) * parts.divisor};
+  }
+
   /// Says what it takes for a prediction to lie in a range.
   [[nodiscard]] std::optional<Alternatives> within(Index output, const Range& wanted) const {
     if (is_plain_softmax()) return softmax_within(output, wanted);
@@ -149,19 +172,6 @@ class LinkShape {
     return weights;
   }
 
-  /// Returns the inequality on the sums for a weighted sum of margins that is at least `least`.
-  [[nodiscard]] Inequality on_sums(List<double> weights, double least) const {
-    const EnsembleParts& parts = model_.parts();
-    double size = std::abs(least);
-    for (Index k = 0; k < weights.size(); ++k) {
-      least -= weights[k] * parts.base[k];
-      const double largest_sum = std::max(std::abs(sizes_.range(k).lower), std::abs(sizes_.range(k).upper));
-      size += std::abs(weights[k]) * (std::abs(parts.base[k]) + largest_sum / parts.divisor);
-    }
-    const double rounding = 4 * static_cast<double>(weights.size()) * std::numeric_limits<double>::epsilon() * size;
-    return {.weights = std::move(weights), .least = (least - rounding) * parts.divisor};
-  }
-
   /// Equal sums on equal bases are a tie, which votes often give and which must not count as a lead.
   [[nodiscard]] Inequality margin_lead(Index output, Index rival, double gap) const {
     Inequality lead = on_sums(weights_of({{output, 1}, {rival, -1}}), gap);
@@ -171,8 +181,8 @@ class LinkShape {
     return lead;
   }
 
-  /// The odds of a class are 1 over the sum of exp(rival's margin - its own). That sum is at least each term, and at
-  /// least their number times their geometric mean. It is at most their number times the largest.
+  /// The odds of a class are 1 over the sum of exp(rival's margin - its own). Soft inequalities put an upper limit on
+  /// that sum. For a lower one, it is at most the number of its terms times the largest.
   [[nodiscard]] Alternatives softmax_within(Index output, const Range& wanted) const {
     const double rounding = probability_rounding();
     const double lower = wanted.lower * (1 - rounding) - std::numeric_limits<double>::min();
@@ -182,13 +192,10 @@ class LinkShape {
     const auto lead_for = [&](double p, double terms) { return std::log(terms * p / (1 - p)) / model_.link().scale; };
 
     Conjunction high;
-    if (lower > 0) {
-      List<double> against_mean(model_.outputs(), -1 / rivals);
-      against_mean[output] = 1;
-      high.push_back(on_sums(against_mean, lead_for(lower, rivals)));
-      for (Index k = 0; k < model_.outputs() && rivals > 1; ++k) {
-        if (k != output) high.push_back(on_sums(weights_of({{output, 1}, {k, -1}}), lead_for(lower, 1)));
-      }
+    for (Index k = 0; k < model_.outputs() && lower > 0; ++k) {
+      if (k == output) continue;
+      high.push_back(on_sums(weights_of({{output, 1}, {k, -1}}), lead_for(lower, 1)));
+      high.back().softness = rivals > 1 ? sum_per_logit() : 0;
     }
     if (upper >= 1) return {high.empty() ? Conjunction{{weights_of({}), 0}} : high};
     Alternatives alternatives;

@@ -193,7 +193,7 @@ class Narrower {
   void copy_span(const Span& old, Slot* new_cuts) {
     List<Cell>& cells = box_.cells;
     const auto next = [&] { return static_cast<Slot>(cells.size()); };
-    Span span{.axis = old.axis, .first = next(), .lightest = next()};
+    Span span{.axis = old.axis, .first = next()};
     bool is_run_empty = true;
     for (Slot c = old.first; c < old.first_loose; ++c) {
       if (starts_run_[c] != 0) is_run_empty = true;
@@ -208,9 +208,7 @@ class Narrower {
       if (is_kept_[c] != 0) cells.push_back(parent_.cells[c]);
     }
     span.end = next();
-    for (Slot c = span.first; c < span.end; ++c) {
-      if (cells[c].load.is_lighter_than(cells[span.lightest].load)) span.lightest = c;
-    }
+    span.lightest = box_.lightest_in(span);
     box_.spans.push_back(span);
   }
 

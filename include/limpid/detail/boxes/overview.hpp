@@ -29,6 +29,7 @@
 //   edge       One side of a split. Edge 2 s is the left side of split s, and edge 2 s + 1 its right side.
 //   agree      A cell agrees with an edge if it takes that edge, and each one above it that reads the same axis.
 //   slack      How much the sums of a point have to spare over the goal's inequalities.
+//   soft       Inequalities that draw on one budget of slack, which gives their corner the round shape of a softmax.
 //   climb      A search whose judge raises the goal above each find, so that it ends at the highest point.
 //   price      What a tree pays for taking an edge, and what an axis is refunded for agreeing with it.
 //   rate       The price of a unit of load.

@@ -23,18 +23,20 @@ class Search {
   /// Searches the cells that have their flag, which are in the order of the translation's box.
   [[nodiscard]] Outcome run(List<char> is_kept) && {
     agenda_.add({.parent = nullptr, .is_kept = std::move(is_kept), .ceiling = reach_});
+    if (!goal_.hint.empty()) ascend(goal_.hint);
     while (!agenda_.is_empty() && !goal_.is_over && effort_.left() > 0) {
       Task task = agenda_.take();
       if (is_open(task)) examine(std::move(task));
     }
     Outcome outcome{.is_complete = !goal_.is_over};
-    const double allowance = trees_.sizes().allowance(goal_.inequalities.front().weights);
+    const Inequality& first = safe_goal_.inequalities.front();
+    const double shift = first.least - level_ + trees_.sizes().allowance(first.weights) + rounding_of_softness(first);
     while (!agenda_.is_empty()) {
       const Task task = agenda_.take();
       if (!is_open(task)) continue;
       outcome = {.is_complete = false,
                  .least_cost = std::min(outcome.least_cost, task.least_cost),
-                 .ceiling = std::max(outcome.ceiling, task.ceiling + allowance)};
+                 .ceiling = std::max(outcome.ceiling, task.ceiling + shift)};
     }
     return outcome;
   }
@@ -50,25 +52,42 @@ class Search {
   static constexpr Index first_rounds = 60;
   static constexpr Index later_rounds = 10;
 
-  static constexpr Index visits_per_visit_of_ascents = 25;  // This keeps them to a small part of a climb's effort.
+  static constexpr Index visits_per_visit_of_ascents = 10;  // This keeps them to a small part of a climb's effort.
 
   /// A rate only changes by factors, so it must not start near 0. This is a share of the reach.
   static constexpr double least_shortfall = 0.02;
 
   [[nodiscard]] bool is_open(const Task& task) const {
-    return task.least_cost <= safe_goal_.limit.cost && task.ceiling >= safe_goal_.inequalities.front().least;
+    return task.least_cost <= safe_goal_.limit.cost && task.ceiling >= level_;
   }
 
   /// Makes the goal that the search works with, which a point meets however its sums and its costs are added up.
   void restate_goal() {
-    safe_goal_ = goal_;
+    const Goal before = std::exchange(safe_goal_, goal_);
     const auto axes = static_cast<double>(trees_.box().spans.size() + deepest_tree);
     safe_goal_.limit.cost *= 1 + 2 * axes * std::numeric_limits<double>::epsilon();
     for (Inequality& inequality : safe_goal_.inequalities) {
-      const double quantum = trees_.sizes().quantum(inequality.weights);
+      const double quantum = inequality.softness > 0 ? 0 : trees_.sizes().quantum(inequality.weights);
+      inequality.least -= rounding_of_softness(inequality);
       inequality.least = quantum > 0 ? std::ceil(inequality.least / quantum) * quantum
                                      : inequality.least - trees_.sizes().allowance(inequality.weights);
     }
+    if (goal_.inequalities.size() == 1 || before.inequalities.empty()) {
+      level_ = safe_goal_.inequalities.front().least;
+      return;
+    }
+    double rise = infinity;
+    for (Index i = 0; i < before.inequalities.size(); ++i) {
+      rise = std::min(rise, safe_goal_.inequalities[i].least - before.inequalities[i].least);
+    }
+    level_ = std::nextafter(level_ + rise, -infinity);
+  }
+
+  /// Returns a generous bound on what the logarithms of soft inequalities lose.
+  [[nodiscard]] double rounding_of_softness(const Inequality& inequality) const {
+    if (inequality.softness == 0) return 0;
+    const auto terms = static_cast<double>(16 * goal_.inequalities.size());
+    return terms * std::numeric_limits<double>::epsilon() * (inequality.softness + std::abs(inequality.least));
   }
 
   void examine(Task task) {
@@ -90,13 +109,11 @@ class Search {
       const double excess = bound.evaluate(safe_goal_);
       if (excess < 0) return;
       task.least_cost = std::max(task.least_cost, bound.least_cost(safe_goal_));
-      if (goal_.inequalities.size() == 1) {
-        task.ceiling = std::min(task.ceiling, safe_goal_.inequalities.front().least + excess);
-      }
+      task.ceiling = std::min(task.ceiling, level_ + excess);
       bound.improve(safe_goal_);
       if (bound.point() != last_tried) try_point(*box, last_tried = bound.point());
     }
-    if (!goal_.is_over && may_ascend()) try_point(*box, ascended(*box, bound.point()));
+    if (!goal_.is_over && may_ascend()) ascend(box->origins_of(bound.point()));
     task.is_kept = bound.is_kept();
     if (box->roots.empty() || goal_.is_over) return agenda_.add(std::move(task));
     const Slot edge = edge_to_cut(*box, bound);
@@ -106,16 +123,11 @@ class Search {
     }
   }
 
-  /// Gives the whole share to the inequality that the last point missed most, and returns by how much it did.
-  double start_shares(Box& box) const {
-    List<double> shortfalls;
-    for (const Inequality& inequality : safe_goal_.inequalities) {
-      shortfalls.push_back(inequality.least - inequality.value_of(sums_));
-    }
-    const Index worst = std::max_element(shortfalls.begin(), shortfalls.end()) - shortfalls.begin();
-    box.shares.assign(shortfalls.size(), 0.0);
-    box.shares[worst] = 1;
-    return std::max(shortfalls[worst], least_shortfall * reach_);
+  /// Gives the shares to the inequalities that the highest or else the last point missed most, and returns by how much.
+  double start_shares(Box& box) {
+    if (!ascent_.best().empty()) trees_.box().find_sums(ascent_.best(), sums_);
+    box.shares = safe_goal_.shares_for(sums_);
+    return std::max(-safe_goal_.slack_of(sums_), least_shortfall * reach_);
   }
 
   /// Returns whether a point meets the goal with some slack to spare, and leaves its sums in `sums_`.
@@ -126,15 +138,15 @@ class Search {
   }
 
   [[nodiscard]] bool may_ascend() const {
-    return goal_.is_climb && ascent_visits_ * visits_per_visit_of_ascents <= effort_.used();
+    return goal_.is_climb && ascent_.visits() * visits_per_visit_of_ascents <= effort_.used();
   }
 
-  [[nodiscard]] Point ascended(const Box& box, Point start) {
-    Ascent<> ascent(box, safe_goal_);
-    Point point = ascent.from(std::move(start));
-    effort_.spend(ascent.visits());
-    ascent_visits_ += ascent.visits();
-    return point;
+  /// Climbs from some cells by local moves, which may lead out of their box.
+  void ascend(const List<Index>& cells) {
+    const Index before = ascent_.visits();
+    Point point = ascent_.from(cells);
+    effort_.spend(ascent_.visits() - before);
+    try_point(trees_.box(), std::move(point));
   }
 
   /// If the point meets the goal, this makes it as light as single steps can, and puts it to the judge.
@@ -175,8 +187,9 @@ class Search {
   Effort& effort_;
   Agenda<> agenda_;
   Goal safe_goal_;
+  Ascent<> ascent_{trees_.box(), safe_goal_};
   double reach_ = 0;
-  Index ascent_visits_ = 0;
+  double level_ = 0;  // It starts at the first `least`, and rises as far as they all do. Ceilings are on its scale.
   List<double> sums_;
 };
 

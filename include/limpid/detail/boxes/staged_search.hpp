@@ -47,8 +47,9 @@ class StagedSearch {
   }
 
   /// Searches all the cells, for a judge that raises the goal above each find. The forest has no constraints.
-  [[nodiscard]] Outcome climb(const Judge& judge, Effort& effort) {
-    return pursue({.inequalities = conjunction_, .is_climb = true}, judge, effort, {});
+  /// `hint` has the cells of a high point, or is empty.
+  [[nodiscard]] Outcome climb(const Judge& judge, Effort& effort, List<Index> hint = {}) {
+    return pursue({.inequalities = conjunction_, .is_climb = true, .hint = std::move(hint)}, judge, effort, {});
   }
 
  private:

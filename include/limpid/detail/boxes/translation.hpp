@@ -108,7 +108,7 @@ class Translation {
       if (!routing_.is_missing(axis.value(cell), column.has_zero_band)) keys[cell] = axis.value(cell);
     }
 
-    Span span{.axis = static_cast<Slot>(box_.spans.size()), .first = next_cell(), .lightest = next_cell()};
+    Span span{.axis = static_cast<Slot>(box_.spans.size()), .first = next_cell()};
     List<double>& ordered = ordered_values_.emplace_back();
     for (const math::Keyed& item : math::in_order(keys)) {
       ordered.push_back(item.value);
@@ -119,6 +119,7 @@ class Translation {
       if (std::isnan(keys[cell])) box_.cells.push_back({axis.loads[cell], cell, next_cell() - span.first_loose});
     }
     span.end = next_cell();
+    span.lightest = box_.lightest_in(span);
     for (Index i = 0; i < axis.columns.size(); ++i) {
       columns_[axis.columns[i]].span = span.axis;
       columns_[axis.columns[i]].position = i;

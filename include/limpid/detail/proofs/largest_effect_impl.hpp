@@ -41,11 +41,10 @@ class EffectSearch {
     result_.is_exact = true;
     for (Index c = 0; c < gains.size(); ++c) {
       if (gains[c].trees.empty()) continue;
-      Rise<> rise(subject_, result_.output, gains[c].most);
+      Rise<> rise(subject_, pairs_, result_.output, contrasts[c], gains[c].most);
       bool is_complete = gains[c].is_complete;
       if (!is_straight) {
-        within_part(gains.size() - c,
-                    [&](boxes::Effort& part) { is_complete = climb(contrasts[c], gains[c], rise, part); });
+        within_part(gains.size() - c, [&](boxes::Effort& part) { is_complete = climb(gains[c], rise, part); });
       }
       if (is_straight || !is_complete) result_.upper_bound = std::max(result_.upper_bound, rise.most());
       result_.is_exact = result_.is_exact && is_complete;
@@ -57,7 +56,8 @@ class EffectSearch {
  private:
   /// What is known about the gains of one contrast.
   struct Gain {
-    List<Tree> trees{};  // They add up to it. There are none if it is always 0.
+    List<Tree> trees{};   // They add up to it. There are none if it is always 0.
+    List<Index> cells{};  // Those of the pair that gains most.
     double most = 0;
     bool is_complete = true;
   };
@@ -92,6 +92,7 @@ class EffectSearch {
     double least = tie;
     const auto judge = [&](const boxes::Find& find, boxes::Goal& goal) {
       take(boxes::row_at(axes_, find.cells, start_));
+      gain.cells = find.cells;
       least = goal.inequalities.front().least = std::max(least, goal.inequalities.front().value_of(find.sums) + tie);
       return true;
     };
@@ -103,29 +104,23 @@ class EffectSearch {
   }
 
   /// Looks for ever larger effects through a curved link, and returns whether it has ruled out any more.
-  bool climb(const List<double>& contrast, const Gain& gain, Rise<>& rise, boxes::Effort& effort) {
-    const double allowance = subject_.link.sizes().allowance(contrast);
-    const auto needs = [&] {
-      effort.spend(Rise<>::visits);
-      rise.raise_to(result_.effect);
-      boxes::Conjunction all{{pairs_.weights({1, 0}), rise.least_gain() - allowance}};
-      if (rise.starts().upper == infinity) return all;
-      all.push_back({pairs_.weights({0, 0}, contrast), rise.starts().lower});
-      all.push_back({all.back().weights, -rise.starts().upper});
-      for (double& weight : all.back().weights) weight = -weight;
-      return all;
-    };
+  bool climb(const Gain& gain, Rise<>& rise, boxes::Effort& effort) {
+    // Only among more than two classes can a tree matter that the goal does not weigh.
+    const bool weighs_all = !subject_.link.is_plain_softmax() || subject_.link.is_logistic();
     const auto is_at_bound = [&] { return result_.effect >= rise.most(); };
     const auto judge = [&](const boxes::Find& find, boxes::Goal& goal) {
-      if (!take(boxes::row_at(axes_, find.cells, start_))) return !subject_.link.is_plain_softmax();
-      goal.inequalities = needs();
+      if (!take(boxes::row_at(axes_, find.cells, start_))) return weighs_all;
+      goal.inequalities = rise.needs_to_exceed(result_.effect, effort);
       goal.is_over = is_at_bound();
-      return !subject_.link.is_plain_softmax();
+      return weighs_all;
     };
-    const boxes::Conjunction first = needs();
+    const boxes::Conjunction first = rise.needs_to_exceed(result_.effect, effort);
     if (is_at_bound()) return true;
     boxes::StagedSearch<> search(pairs_.whole_forest_of(gain.trees), axes_, start_, first);
-    return search.climb(judge, effort).is_complete || is_at_bound();
+    const boxes::Outcome outcome = search.climb(judge, effort, gain.cells);
+    if (outcome.is_complete || is_at_bound()) return true;
+    rise.lower_to(outcome.ceiling);
+    return false;
   }
 
   Subject<>& subject_;

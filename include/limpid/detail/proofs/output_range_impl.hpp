@@ -26,19 +26,14 @@ class Climb {
     ceiling_ = std::max(height_at(sums.lower), height_at(sums.upper));
   }
 
-  /// Most searches end within half of the effort. Otherwise the rest goes into ruling out heights nearer the ceiling,
-  /// which is easier.
   void run(boxes::Effort& effort) {
-    constexpr int bisections = 8;
-    double too_hard = best_;
-    for (int i = 0; i <= bisections && best_ < ceiling_; ++i) {
-      const double level = i == 0 ? best_ : std::midpoint(std::max(too_hard, best_), ceiling_);
-      boxes::Effort part = effort.part(effort.left() / (i == 0 ? 2 : 3));
-      const double ceiling = search_above(level, part);
+    double unsearched = -infinity;  // No row that a search has left out is higher.
+    for (Index a = 0; best_ < ceiling_ && a < above(best_).size(); ++a) {
+      boxes::Effort part = effort.part(effort.left() / (above(best_).size() - a));
+      unsearched = std::max(unsearched, search(a, part));
       effort.spend(part.used());
-      if (ceiling > std::max(level, best_)) too_hard = level;
-      ceiling_ = std::min(ceiling_, ceiling);
     }
+    ceiling_ = std::min(ceiling_, unsearched);
   }
 
   [[nodiscard]] const cases::Point& row() const { return row_; }
@@ -49,35 +44,31 @@ class Climb {
   [[nodiscard]] double height_of(const cases::Point& row) const { return sign_ * subject_.predict(row)[output_]; }
   [[nodiscard]] double height_at(double sum) const { return sign_ * subject_.link.prediction_at(output_, sum); }
 
-  /// Says what it takes to be higher than both the level and the best row.
+  /// Says what it takes to be higher than a level.
   [[nodiscard]] boxes::Alternatives above(double level) const {
-    const double least = std::nextafter(std::max(level, best_), infinity);
+    const double least = std::nextafter(level, infinity);
     const auto found = subject_.link.within(output_, sign_ > 0 ? Range{least, infinity} : Range{-infinity, -least});
     if (!found) subject_.refuse_link();
     return *found;
   }
 
-  /// Looks for ever higher rows above a level, and returns a height that no row exceeds.
-  double search_above(double level, boxes::Effort& effort) {
-    double ceiling = level;
+  /// Looks for ever higher rows that meet one of the alternatives, and returns a height that none of them exceeds.
+  double search(Index a, boxes::Effort& effort) {
     const cases::Point start = row_;
-    for (Index a = 0; a < above(level).size() && best_ < ceiling_; ++a) {
-      const auto judge = [&](const boxes::Find& find, boxes::Goal& goal) {
-        const cases::Point row = boxes::row_at(subject_.axes, find.cells, start);
-        const double height = height_of(row);
-        if (height <= best_) return has_direction_;
-        best_ = height;
-        row_ = row;
-        raise(goal, above(level), a);
-        return has_direction_;  // Behind softmax, other classes' trees may lift the same point further.
-      };
-      const boxes::Conjunction conjunction = above(level)[a];
-      const boxes::Outcome outcome =
-          boxes::StagedSearch<>(boxes::Forest::of(subject_.trees), subject_.axes, start, conjunction)
-              .climb(judge, effort);
-      if (!outcome.is_complete) ceiling = std::max(ceiling, ceiling_after(outcome, conjunction));
-    }
-    return std::max(ceiling, best_);
+    const auto judge = [&](const boxes::Find& find, boxes::Goal& goal) {
+      const cases::Point row = boxes::row_at(subject_.axes, find.cells, start);
+      const double height = height_of(row);
+      if (height <= best_) return has_direction_;
+      best_ = height;
+      row_ = row;
+      raise(goal, above(best_), a);
+      return has_direction_;  // Behind softmax, other classes' trees may lift the same point further.
+    };
+    const boxes::Conjunction conjunction = above(best_)[a];
+    const boxes::Outcome outcome =
+        boxes::StagedSearch<>(boxes::Forest::of(subject_.trees), subject_.axes, start, conjunction)
+            .climb(judge, effort);
+    return outcome.is_complete || best_ >= ceiling_ ? best_ : ceiling_after(outcome, conjunction.front(), a);
   }
 
   /// The inequalities for a higher level have the same weights, unless they have vanished at the end of the link's
@@ -90,10 +81,19 @@ class Climb {
     }
   }
 
-  [[nodiscard]] double ceiling_after(const boxes::Outcome& outcome, const boxes::Conjunction& conjunction) const {
-    if (!has_direction_) return ceiling_;
-    const Range sums = subject_.link.sizes().range(output_);
-    return height_at(std::clamp(conjunction.front().weights[output_] * outcome.ceiling, sums.lower, sums.upper));
+  /// Turns the ceiling of a search, which is about its first inequality, into a height.
+  [[nodiscard]] double ceiling_after(const boxes::Outcome& outcome, const boxes::Inequality& first, Index a) const {
+    if (has_direction_) {
+      const Range sums = subject_.link.sizes().range(output_);
+      return height_at(std::clamp(first.weights[output_] * outcome.ceiling, sums.lower, sums.upper));
+    }
+    const auto may_be_exceeded = [&](double level) {
+      const boxes::Alternatives needs = above(level);
+      return a < needs.size() &&
+             (needs[a].front().weights != first.weights || needs[a].front().least <= outcome.ceiling);
+    };
+    if (may_be_exceeded(ceiling_) || !may_be_exceeded(best_)) return ceiling_;
+    return std::nextafter(math::last_where(best_, ceiling_, may_be_exceeded), infinity);
   }
 
   const Subject<>& subject_;

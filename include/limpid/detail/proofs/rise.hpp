@@ -1,64 +1,88 @@
 #pragma once
-#include <limpid/detail/proofs/subject.hpp>
+#include <limpid/detail/proofs/pairs.hpp>
 
 // subject.hpp says how the engine works, and defines its words.
 namespace limpid::detail::proofs {
 
 /// Bounds how far a prediction can rise over a pair, given the most that a contrast can gain. Behind a curved link that
-/// depends on the *start*: the contrast's value at the pair's first row. The subject must outlive it.
+/// depends on the *start*: the contrast's value at the pair's first row. The subject and the pairs must outlive it.
 LIMPID_DEFERRED
 class Rise {
  public:
-  Rise(const Subject<>& subject, Index output, double most_gain)
-      : subject_(subject),
+  Rise(const Subject<>& subject, const Pairs<>& pairs, Index output, List<double> contrast, double most_gain)
+      : link_(subject.link),
+        pairs_(pairs),
         output_(output),
-        sign_(subject.link.direction_of(output) == Direction::falling ? -1 : 1),
-        most_gain_(most_gain) {
-    if (subject.link.is_plain_softmax()) {
+        contrast_(std::move(contrast)),
+        most_gain_(most_gain),
+        scale_(subject.trees.link().scale) {
+    if (has_log_odds()) {
       // The log-odds of a class gain no more than its best contrast, and the sigmoid is steepest in the middle.
-      most_ = std::tanh(most_gain * per_sum() / 4) * (1 + softmax_rounding) + softmax_rounding;
+      most_ = std::min(1.0, std::tanh(most_gain / link_.sum_per_logit() / 4) + rounding);
       return;
     }
-    const Range sums = subject.link.sizes().range(output);
-    all_ = starts_ = sign_ > 0 ? sums : Range{-sums.upper, -sums.lower};
+    const Range sums = link_.sizes().range(output);
+    all_ = starts_ = contrast_[output] > 0 ? sums : Range{-sums.upper, -sums.lower};
     most_ = height_at(all_.upper) - height_at(all_.lower);
     if (outputs::is_affine(subject.trees.link()) && most_ > 0) {
       const double size = std::max(std::abs(height_at(all_.lower)), std::abs(height_at(all_.upper)));
-      most_ = std::min(most_, most_ * most_gain / (all_.upper - all_.lower) + affine_rounding * size);
+      most_ = std::min(most_, most_ * most_gain / (all_.upper - all_.lower) + rounding * size);
     }
   }
 
-  /// Draws the conclusions from a pair that rises by `effect`, for all pairs that rise by more.
-  void raise_to(double effect) {
-    if (subject_.link.is_plain_softmax()) {
-      const double sure = std::max(0.0, effect - softmax_rounding) / (1 + softmax_rounding);
-      least_gain_ = 4 * std::atanh(sure) / per_sum();
-      return;
-    }
-    constexpr int zooms = 3;
+  /// Returns what a pair needs to rise by more than `effect`. That must not fall from one call to the next.
+  [[nodiscard]] boxes::Conjunction needs_to_exceed(double effect, boxes::Effort& effort) {
+    const double allowance = link_.sizes().allowance(contrast_);
+    const double sure = std::max(std::numeric_limits<double>::min(), effect - rounding);
+    if (link_.is_logistic()) return logistic_needs(sure, allowance);
+    if (has_log_odds()) return {{pairs_.weights({1, 0}), 4 * std::atanh(sure) * link_.sum_per_logit() - allowance}};
+
+    effort.spend(visits_to_narrow);
     for (int zoom = 1; zoom <= zooms && most_ > effect; ++zoom) narrow(effect, zoom == zooms);
+    return {{pairs_.weights({1, 0}), least_gain_ - allowance},
+            {pairs_.weights({0, 0}, contrast_), starts_.lower},
+            {pairs_.weights({0, 0}, negated_contrast()), -starts_.upper}};
+  }
+
+  /// Draws the conclusion from the `ceiling` of a search for such pairs.
+  void lower_to(double ceiling) {
+    if (!link_.is_logistic()) return;
+    const double gain = ceiling + link_.sizes().allowance(contrast_);
+    most_ = std::min(most_, std::tanh(gain / link_.sum_per_logit() / 2) + rounding);
   }
 
   /// Returns a rise that no pair exceeds, unless the last effect does.
   [[nodiscard]] double most() const { return most_; }
 
-  [[nodiscard]] double least_gain() const { return least_gain_; }
-
-  /// Returns the starts that are left. For softmax they are not known, and this is infinite.
-  [[nodiscard]] Range starts() const { return starts_; }
-
-  /// About the effort of one `raise_to`.
-  static constexpr Index visits = 200'000;
-
  private:
-  static constexpr double softmax_rounding = 1e-12;
-  static constexpr double affine_rounding = 64 * std::numeric_limits<double>::epsilon();
+  /// A generous bound on the rounding of a link, as a share of the size of its predictions.
+  static constexpr double rounding = 1e-13;
   static constexpr Index slabs = 128;
+  static constexpr int zooms = 3;
+  static constexpr Index visits_to_narrow = 200'000;
 
-  [[nodiscard]] double per_sum() const { return subject_.trees.link().scale / subject_.trees.parts().divisor; }
+  [[nodiscard]] bool has_log_odds() const { return link_.is_logistic() || link_.is_plain_softmax(); }
+
+  [[nodiscard]] List<double> negated_contrast() const {
+    List<double> negated = contrast_;
+    for (double& weight : negated) weight = -weight;
+    return negated;
+  }
+
+  /// The sigmoid rises by at least e from a to b just if (1 + e) exp(a - b) + e exp(-b) + e exp(a) is at most 1 - e,
+  /// which is three soft inequalities. The first `least` rises slowest with e, so a ceiling for it bounds e.
+  [[nodiscard]] boxes::Conjunction logistic_needs(double e, double allowance) const {
+    const double softness = link_.sum_per_logit();
+    const double least_margin = (std::log(e) - std::log1p(-e)) / scale_;
+    const boxes::Inequality high = link_.on_sums(contrast_, least_margin);
+    const boxes::Inequality low = link_.on_sums(negated_contrast(), least_margin);
+    return {{pairs_.weights({1, 0}), 2 * std::atanh(e) * softness - allowance, softness},
+            {pairs_.weights({1, 0}, high.weights), high.least - allowance, softness},
+            {pairs_.weights({0, 0}, low.weights), low.least, softness}};
+  }
 
   [[nodiscard]] double height_at(double contrast) const {
-    return subject_.link.prediction_at(output_, sign_ * contrast);
+    return link_.prediction_at(output_, contrast_[output_] * contrast);
   }
 
   /// Cuts the starts into slabs, and drops those at either end from which no gain rises by more than `effect`.
@@ -82,10 +106,12 @@ class Rise {
     if (finds_gain) least_gain_ = std::max(least_gain_, least_gain);
   }
 
-  const Subject<>& subject_;
+  const boxes::LinkShape<>& link_;
+  const Pairs<>& pairs_;
   Index output_;
-  double sign_;
+  List<double> contrast_;
   double most_gain_;
+  double scale_;
   Range all_;  // The contrast never leaves this.
   Range starts_;
   double most_ = infinity;
