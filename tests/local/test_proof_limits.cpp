@@ -116,6 +116,22 @@ TEST_CASE("A bound holds for the values beyond a gap that the model excludes", "
         limpid::CounterfactualStatus::impossible);
 }
 
+TEST_CASE("No answer is a number that only rounding to float takes for the model's marker", "[local]") {
+  limpid::EnsembleParts parts = count_above({10}).parts();
+  parts.routing = {.missing_from = -1 - 5e-8, .missing_to = -1 + 2e-8};
+  const limpid::TreeEnsemble model(parts);
+  REQUIRE(model.predict(Vector{{-0.99999999}})(0, 0) == 1);
+  const auto answer = limpid::counterfactual(model, Vector{{0}}, normal_rows(50, 1), {.cutoff = 0.5});
+  CHECK(answer.status == limpid::CounterfactualStatus::impossible);
+}
+
+TEST_CASE("A step that lies a hair before the case does not count as a rise", "[local]") {
+  const limpid::Constraint rule{.feature = 0, .direction = limpid::Direction::rising, .step = 0.25};
+  const auto answer = limpid::counterfactual(count_above({0.5}), Vector{{std::nextafter(0.5, 1)}}, normal_rows(50, 1),
+                                             {.cutoff = 0.5, .constraints = {rule}});
+  CHECK(answer.status == limpid::CounterfactualStatus::impossible);
+}
+
 TEST_CASE("An impossible target says what that rests on, and wider bounds can open it", "[local]") {
   const limpid::TreeEnsemble model = count_above({10, 0});
   const Matrix background = normal_rows(50, 2);

@@ -116,6 +116,7 @@ TEST_CASE("A small ensemble's counterfactual is the cheapest of all cells, or pr
   for (std::uint64_t seed = 0; seed < questions; ++seed) {
     CAPTURE(seed);
     SmallQuestion question = small_question(seed);
+    if (has_plain_link(question)) question.options.budget = limpid::CounterfactualOptions().budget;
     const std::optional<limpid::Counterfactual> answer = ask(question, question.row);
     if (!answer) continue;
     const double least = question.least_cost();

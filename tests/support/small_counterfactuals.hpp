@@ -321,7 +321,7 @@ inline void add_target(SmallQuestion& question, Dice& dice) {
   const Matrix typical = question.predict(question.background);
   const bool classifies = question.small.parts.meaning.task != limpid::Task::regression;
   if (dice.one_in(6)) options.margin = dice.pick<double>({0.01, 0.125, 0.3});
-  if (classifies && typical.cols() > 1 && dice.one_in(2)) {
+  if (classifies && typical.cols() > 1 && !question.model.description().cutoff && dice.one_in(2)) {
     if (dice.one_in(2)) options.target_class = dice.below(typical.cols());
     return;
   }

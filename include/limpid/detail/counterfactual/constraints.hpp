@@ -3,6 +3,7 @@
 #include <limpid/detail/counterfactual/column_scale.hpp>
 #include <limpid/detail/counterfactual/domain.hpp>
 #include <limpid/local/constraint.hpp>
+#include <limpid/models/ensemble.hpp>
 
 // Checks the caller's constraints, and merges them with the schema and the background into each variable's domain.
 namespace limpid::detail::counterfactual {
@@ -47,6 +48,10 @@ class ColumnConstraints {
     const bool has_markers = contents.markers.of_feature || contents.markers.of_model;
     const bool has_codes_for_unknown = holding.amounts.size() < contents.specials.size();
     if (!variable.is_one_hot && (has_markers || has_codes_for_unknown)) domain.holding = &holding;
+    if (const TreeEnsemble* const trees = subject_.model.description().trees.get();
+        trees != nullptr && contents.markers.of_model) {
+      domain.taken_as_missing = {trees->parts().routing.missing_from, trees->parts().routing.missing_to};
+    }
     const auto may_fill = [&](Index j) { return by_column_[j].may_fill_missing; };
     if (is_missing && std::ranges::none_of(variable.columns, may_fill)) domain.may_move = false;
     for (const Index j : variable.columns) {
@@ -263,6 +268,12 @@ class ColumnConstraints {
     domain.step = step_of(j, contents, bounds);
     domain.lower = domain.step > 0 ? on_step(bounds.lower, domain.step, Rounding::up) : bounds.lower;
     domain.upper = domain.step > 0 ? on_step(bounds.upper, domain.step, Rounding::down) : bounds.upper;
+    // Rounding keeps a multiple that lies a hair before a bound, which beside the case would go the wrong way.
+    const double own = subject_.row[j];
+    if (own == bounds.lower && domain.lower < own)
+      domain.lower = on_step(own + domain.step / 2, domain.step, Rounding::up);
+    if (own == bounds.upper && domain.upper > own)
+      domain.upper = on_step(own - domain.step / 2, domain.step, Rounding::down);
     const auto is_off_step = [&](double x) {
       return domain.step > 0 && on_step(x, domain.step, Rounding::nearest) != x;
     };

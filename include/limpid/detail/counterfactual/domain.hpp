@@ -23,12 +23,15 @@ struct Domain {
   double median = 0;        ///< That of the background.
   double weight = 1;        ///< The caller's factor on its distance.
   const cases::Holding* holding = nullptr;  ///< It is null if every finite value is on the scale.
+  /// A model that rounds its inputs to float also takes the neighbours of its marker as missing.
+  Range taken_as_missing{.lower = infinity, .upper = -infinity};
 
   [[nodiscard]] bool is_changed(double value) const { return !is_same_value(value, origin); }
 
   /// Returns false for a value that is missing, infinite, or a code such as -999.
   [[nodiscard]] bool is_on_scale(double value) const {
-    return holding != nullptr ? holding->is_on_scale(value) : std::isfinite(value);
+    if (holding == nullptr) return std::isfinite(value);
+    return holding->is_on_scale(value) && (value < taken_as_missing.lower || value > taken_as_missing.upper);
   }
 
   [[nodiscard]] bool is_special(double value) const {
