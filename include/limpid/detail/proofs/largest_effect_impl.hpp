@@ -54,6 +54,10 @@ class EffectSearch {
   }
 
  private:
+  // A joint tree can have the square of a tree's leaves. All of them together must leave effort and memory to search.
+  static constexpr Index visits_per_joint_node = 256;
+  static constexpr Index most_joint_nodes = 1'000'000;
+
   /// What is known about the gains of one contrast.
   struct Gain {
     List<Tree> trees{};   // They add up to it. There are none if it is always 0.
@@ -81,9 +85,9 @@ class EffectSearch {
 
   Gain largest_gain(const List<double>& contrast, boxes::Effort& effort) {
     Gain gain;
-    for (const Term& term : pairs_.terms_of(contrast)) {
-      pairs_.add_joint_gain(term, gain.trees);
-    }
+    const List<Term> terms = pairs_.terms_of(contrast);
+    const Index nodes = std::min(effort.left() / visits_per_joint_node, most_joint_nodes);
+    for (const Term& term : terms) pairs_.add_joint_gain(term, nodes / terms.size(), gain.trees);
     if (gain.trees.empty()) return gain;
     const List<double> weights = pairs_.weights({1, 0});
     const boxes::Forest forest = pairs_.forest_of(gain.trees);

@@ -80,9 +80,9 @@ class Pairs {
     trees.push_back(std::move(to));
   }
 
-  /// Appends trees that add a term's gain to the first gain output. If it can, it makes one tree with a leaf for each
-  /// two that the rows may reach. Whatever the two have in common then cancels, which tightens the search's bound.
-  void add_joint_gain(const Term& term, List<Tree>& trees) const {
+  /// Appends trees that add a term's gain to the first gain output. If `most_nodes` are enough, it makes one tree with
+  /// a leaf for each two that the rows may reach. What the two have in common then cancels, which tightens the bound.
+  void add_joint_gain(const Term& term, Index most_nodes, List<Tree>& trees) const {
     const Tree& tree = *term.tree;
     Tree joint{.output = first_gain_output(), .category_sets = tree.category_sets};
     struct Places {
@@ -91,7 +91,6 @@ class Pairs {
     };
     List<Places> places(1);  // For each node of the joint tree, the nodes at which the two rows stand.
     const auto value_at = [&](Index n) { return tree.values[n * tree.width + term.k]; };
-    const Index most_nodes = std::min(most_growth * tree.nodes.size(), most_joint_nodes);
     for (Index n = 0; n < places.size() && places.size() <= most_nodes; ++n) {
       const auto [from, to] = places[n];
       // Parents come before their children, so the row at the lower position is behind. It moves first.
@@ -157,10 +156,6 @@ class Pairs {
   }
 
  private:
-  // A joint tree can have the square of a tree's leaves. These limits admit any tree of 64 leaves.
-  static constexpr Index most_growth = 64;
-  static constexpr Index most_joint_nodes = 8192;
-
   [[nodiscard]] Tree for_second_row(Tree tree) const {
     for (Node& node : tree.nodes) {
       if (reads_moved(node)) node.feature += static_cast<std::int32_t>(subject_.features());
