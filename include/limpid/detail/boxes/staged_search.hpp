@@ -12,7 +12,8 @@ LIMPID_DEFERRED
   const TreeEnsemble* const own = trees::any_trees_of(model);
   if (own != nullptr && own->parts().offset == Offset::last_column) return "the model has an offset";
   if (const char* const obstacle = trees::obstacle_to(trees::FastPath::splits, model)) return obstacle;
-  return are_shallow_enough(own->trees()) ? nullptr : "the model has a tree that is over 1,000 splits deep";
+  const bool is_too_deep = own != nullptr && !are_shallow_enough(own->trees());
+  return is_too_deep ? "the model has a tree that is over 1,000 splits deep" : nullptr;
 }
 
 /// The trees to search, which need not be a model's own.
@@ -48,8 +49,8 @@ class StagedSearch {
 
   /// Searches all the cells, for a judge that raises the goal above each find. The forest has no constraints.
   /// `hint` has the cells of a high point, or is empty.
-  [[nodiscard]] Outcome climb(const Judge& judge, Effort& effort, List<Index> hint = {}) {
-    return pursue({.inequalities = conjunction_, .is_climb = true, .hint = std::move(hint)}, judge, effort, {});
+  [[nodiscard]] Outcome climb(const Judge& judge, Effort& effort, const List<Index>& hint = {}) {
+    return pursue({.inequalities = conjunction_, .is_climb = true, .hint = hint}, judge, effort, {});
   }
 
  private:
