@@ -58,6 +58,7 @@ struct Arguments {
   std::ptrdiff_t samples = 5000;
   std::optional<double> cutoff;
   std::vector<std::string> fixed;
+  std::vector<std::string> at_most;
   std::optional<std::string> class_name;
   std::vector<double> range;
   std::ptrdiff_t max_changes = 0;

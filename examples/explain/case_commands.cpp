@@ -1,4 +1,5 @@
 // The commands that give one result for each row.
+#include <charconv>
 #include <iostream>
 #include <limpid/local/anchor.hpp>
 #include <limpid/local/counterfactual.hpp>
@@ -30,6 +31,32 @@ limpid::ClassKey target_class(const std::string& typed, const limpid::ModelRef& 
   const std::optional<Index> number = parse_whole_number<Index>(typed);
   if (number && model.description().classes.empty()) return *number;
   return typed;
+}
+
+/// Reads one --at-most.
+limpid::Relation parse_relation(const std::string& typed, const Job& job) {
+  const auto wrong = [&](const std::string& fault) {
+    return UsageError("--at-most " + typed + " " + fault + "; write loan,price,0.8 for a loan of at most 0.8 * price");
+  };
+  List<std::string> items;
+  for (std::size_t start = 0; start <= typed.size(); start += items.back().size() + 1) {
+    items.push_back(typed.substr(start, typed.find(',', start) - start));
+  }
+  if (items.size() < 2 || items.size() > 4) throw wrong("needs two features and up to two numbers");
+  const auto column = [&](const std::string& name) {
+    const List<Index> columns = job.columns_named(name);
+    if (columns.size() != 1) throw wrong("names '" + name + "', which is not one column that the model reads");
+    return columns.front();
+  };
+  const auto number = [&](Index position, double value) {
+    if (position >= items.size()) return value;
+    const std::string& text = items[position];
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size())
+      throw wrong("has '" + text + "' where a number belongs");
+    return value;
+  };
+  return {.feature = column(items[0]), .at_most = column(items[1]), .factor = number(2, 1), .offset = number(3, 0)};
 }
 
 /// Returns the direction that --adverse gives, or nothing if it names a class. A class may well be called "higher".
@@ -83,6 +110,7 @@ void counterfactual(const Arguments& arguments) {
     for (const Index column : job.columns_named(name)) options.fixed.emplace_back(column);
   }
   options.constraints = job.constraints();
+  for (const std::string& typed : arguments.at_most) options.relations.push_back(parse_relation(typed, job));
   if (arguments.change_cost) options.change_cost = *arguments.change_cost;
   if (arguments.effort) options.effort = *arguments.effort;
   write_cases_against_background(job, options, [&](const DataView& row, const auto& background, const auto& own) {

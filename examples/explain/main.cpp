@@ -202,6 +202,9 @@ void add_row_commands(CLI::App& app, Arguments& a) {
       add_command(app, "counterfactual", "A small change that turns each row's decision", explain::counterfactual, a);
   add_cutoff(change, a);
   change.add_option("--fixed", a.fixed, "Features that must not change, such as A,B")->delimiter(',');
+  change
+      .add_option("--at-most", a.at_most, "A,B[,FACTOR[,OFFSET]] keeps A at most FACTOR * B + OFFSET; may be repeated")
+      ->allow_extra_args(false);
   change.add_option("--class", a.class_name, "The label of the class to reach; any other one by default");
   add_range(change, a, "LOW,HIGH for the output to reach, in place of a class");
   change.add_option("--max-changes", a.max_changes, "The most features that may change");

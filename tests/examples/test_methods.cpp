@@ -51,6 +51,20 @@ TEST_CASE("A row's result does not depend on the other rows or the threads", "[e
   }
 }
 
+TEST_CASE("explain counterfactual obeys each --at-most, and says how to write one", "[examples]") {
+  const std::string relations = "--at-most 'mean area,worst area,0.5' --at-most 'mean radius,worst radius,-1,30'";
+  const auto result = explain_tumours("counterfactual", "--format json --rows 3 " + relations + against_training_rows())
+                          .json()["results"][0];
+  const Vector point = to_matrix(result["point"]);
+  const auto value = [&](const char* name) { return point[tumours().feature(name)]; };
+  CHECK(result["status"] == "found");
+  CHECK(value("mean area") <= 0.5 * value("worst area"));
+  CHECK(value("mean radius") + value("worst radius") <= 30 + 1e-13);
+  CHECK_THAT(explain_tumours("counterfactual", "--at-most 'mean area'").err, says("needs two features"));
+  CHECK_THAT(explain_tumours("counterfactual", "--at-most 'mean area,worst area,half'").err,
+             says("'half' where a number"));
+}
+
 TEST_CASE("explain counterfactual obeys --fixed and a schema file, and names a misspelt key", "[examples]") {
   const TemporaryFolder folder;
   const std::string schema = folder.add(

@@ -148,7 +148,8 @@ double least_related_cost(const RelatedQuestion& q, double step) {
     if (std::isnan(q.row(0, j))) continue;
     const double spread = median((q.background.col(j).array() - median(q.background.col(j))).abs());
     for (Index p = points.size() - 1; p >= 0; --p) {
-      for (double value = -3; value <= 3; value += step) {
+      for (int steps = 0; steps * step <= 6; ++steps) {
+        const double value = steps * step - 3;
         if (value == q.row(0, j) || routing.is_missing(value)) continue;
         Point next = points[p];
         next.row[j] = value;
@@ -169,7 +170,7 @@ double least_related_cost(const RelatedQuestion& q, double step) {
   return least;
 }
 
-/// Returns nothing if the question's link allows no proof, or its bounds contradict a relation.
+/// Returns nothing if the question's link allows no proof about a range of the first output.
 std::optional<limpid::Counterfactual> answer_related(const RelatedQuestion& q) {
   const auto kind = q.small.parts.link.kind;
   if (kind == limpid::LinkKind::sorted || kind == limpid::LinkKind::expectiles) return std::nullopt;
@@ -177,7 +178,7 @@ std::optional<limpid::Counterfactual> answer_related(const RelatedQuestion& q) {
     return std::nullopt;
   }
   if (kind == limpid::LinkKind::mean_and_variance) return std::nullopt;
-  const limpid::Counterfactual answer = counterfactual(q.small.model(), q.row, q.background, q.options);
+  limpid::Counterfactual answer = counterfactual(q.small.model(), q.row, q.background, q.options);
   for (const Relation& relation : q.options.relations) {
     if (answer.is_valid) CHECK(obeys_relation(relation, answer.point.data(), 1e-14));
   }
@@ -388,6 +389,14 @@ TEST_CASE("Proofs with relations between continuous features bound every point o
     found += static_cast<Index>(answer->is_valid);
     optimal += static_cast<Index>(answer->is_optimal);
     if (answer->is_optimal) CHECK(answer->cost <= answer->lower_bound + 0.01);
+
+    const Eigen::RowVectorXf floats = q->row.cast<float>();
+    const auto kept = counterfactual(q->small.model(), floats, q->background, q->options);
+    const Vector stored = kept.point.cast<float>().cast<double>();
+    CHECK(kept.lower_bound <= least + 1e-12);
+    for (const Relation& relation : q->options.relations) {
+      if (kept.is_valid) CHECK(obeys_relation(relation, stored.data(), 1e-14));
+    }
   }
   CHECK(found > 100);
   CHECK(optimal >= found * 9 / 10);
