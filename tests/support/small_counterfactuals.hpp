@@ -127,7 +127,8 @@ struct SmallVariable {
       for (int count = -80; count <= 80 && step() > 0; ++count) numbers.push_back(multiple(count));
     }
     for (const double x : numbers) {
-      offer({x}, has_codes() ? static_cast<Index>(x) : std::ranges::lower_bound(edges, x) - edges.begin());
+      const List<double>& marks = has_codes() ? levels : edges;
+      offer({x}, std::ranges::lower_bound(marks, x) - marks.begin());
     }
     List<SmallState> found;
     for (const auto& entry : cheapest) found.push_back(entry.second);
@@ -219,8 +220,8 @@ inline constexpr Index rows_off_scale = 3;
 
 inline List<double> some_typical_values(SmallColumn kind, double marker, Dice& dice) {
   constexpr Index count = background_rows - rows_off_scale;
-  const double lowest = dice.pick<double>({-2.6, -2.6, -1.4});
-  const double width = dice.pick<double>({5.2, 5.2, 2.9});
+  const auto lowest = dice.pick<double>({-2.6, -2.6, -1.4});
+  const auto width = dice.pick<double>({5.2, 5.2, 2.9});
   const Index codes = SmallEnsemble::categories + dice.pick<Index>({-1, 0, 1});
   List<double> values;
   for (Index r = 0; r < count; ++r) {
@@ -333,7 +334,7 @@ inline void add_target(SmallQuestion& question, Dice& dice) {
   };
   if (dice.one_in(3)) {
     const double one = some_output();
-    const double other = dice.pick<double>({some_output(), some_output(), one, limpid::infinity, -limpid::infinity});
+    const auto other = dice.pick<double>({some_output(), some_output(), one, limpid::infinity, -limpid::infinity});
     options.range = limpid::Range{std::min(one, other), std::max(one, other)};
   } else {
     options.cutoff = classifies && dice.one_in(3) ? 0.5 : some_output();

@@ -77,7 +77,7 @@ inline List<double> some_thresholds(Dice& dice) {
     const double any = std::clamp(dice.normal(), -2.0, 2.0);
     const double adjacent = std::nextafter(thresholds.empty() ? half : thresholds.back(), 0.0);
     const double infinite = dice.one_in(2) ? limpid::infinity : -limpid::infinity;
-    const double usual = dice.pick<double>({half, half, tenth, any, static_cast<float>(any)});
+    const auto usual = dice.pick<double>({half, half, tenth, any, static_cast<float>(any)});
     thresholds.push_back(dice.one_in(8) ? (dice.one_in(3) || std::abs(adjacent) > 2 ? infinite : adjacent) : usual);
   }
   return thresholds;
@@ -170,7 +170,7 @@ inline void add_link(limpid::EnsembleParts& parts, bool holds_shares, Dice& dice
   if (classifies) {
     link.kind = holds_shares ? identity : outputs == 1 || dice.one_in(5) ? sigmoid : softmax;
   } else if (dice.one_in(2)) {
-    const limpid::LinkKind joint = dice.pick<limpid::LinkKind>({sorted, expectiles, mean_and_variance});
+    const auto joint = dice.pick<limpid::LinkKind>({sorted, expectiles, mean_and_variance});
     const bool is_joint = outputs == 2 && dice.one_in(2);
     link.kind = is_joint ? joint : dice.pick<limpid::LinkKind>({exp, negative_exp, softplus, signed_square, step});
   }
@@ -198,7 +198,7 @@ inline SmallEnsemble small_ensemble(std::uint64_t seed) {
   if (dice.one_in(6)) parts.routing.missing_from = parts.routing.missing_to = SmallEnsemble::sentinel;
   const bool has_zeros = dice.one_in(6);
 
-  const Index outputs = dice.pick<Index>({1, 1, 1, 2, 3, 3});
+  const auto outputs = dice.pick<Index>({1, 1, 1, 2, 3, 3});
   const bool is_forest = dice.one_in(small.leaves == SmallLeaves::votes ? 1 : 4);
   const Index width = is_forest || dice.one_in(4) ? outputs : 1;
   const Index rounds = 1 + dice.below(8);
