@@ -15,7 +15,8 @@ struct LargestEffect {
   About about{};
   Players players{};  ///< Each one-hot group, and each feature outside one.
 
-  /// Returns the effect in words: "sex can move the prediction by 0.21, from 0.39 to 0.6, and by no more."
+  /// Returns the effect in words: "A change of sex alone can move the prediction by 0.21, from 0.39 to 0.6, and by no
+  /// more."
   LIMPID_ENTRY
   [[nodiscard]] std::string sentence() const;
 

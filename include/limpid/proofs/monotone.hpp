@@ -44,7 +44,7 @@ Monotonicity verify_monotone(const ModelRef& model, const FeatureKey& feature, D
 ///     if (proof.status == limpid::ProofStatus::fails) std::cout << proof.witness;
 ///
 /// The feature is a number or an ordered category. Its own missing value has no place in that order, but the other
-/// features may be missing. A model that was trained with a monotone constraint takes one pass over its trees.
+/// features may be missing. A model that was trained with a monotone constraint takes milliseconds.
 /// @throws InvalidArgument if nothing can be proved about the model, the feature has no order, the direction is `any`,
 /// or the box is empty or does not fit the model.
 template <Model M>

@@ -21,7 +21,7 @@ struct OutputRange {
   About about{};
   Players players{};  ///< Each one-hot group, and each feature outside one.
 
-  /// Returns the range in words: "The prediction goes from 0.12 to 0.31 in the box."
+  /// Returns the range in words: "Within the box, the prediction goes from 0.12 to 0.31."
   LIMPID_ENTRY
   [[nodiscard]] std::string sentence() const;
 

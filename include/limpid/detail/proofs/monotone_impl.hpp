@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/proofs/pairs.hpp>
 #include <limpid/proofs/monotone.hpp>
+#include <numeric>
 
 // A prediction that goes the wrong way does so over one *step*, from a cell of the feature to the next. Then some term
 // of some contrast goes the wrong way too, for even in floating point, a sum cannot rise unless a term does. So:
@@ -14,7 +15,7 @@
 namespace limpid {
 namespace detail::proofs {
 
-/// The subject must outlive it.
+/// Goes through those three stages. The subject must outlive it.
 LIMPID_DEFERRED
 class MonotoneProof {
  public:
@@ -25,8 +26,11 @@ class MonotoneProof {
         other_axes_.push_back(axis);
         continue;
       }
-      for (Index cell = 0; cell < axis.cells() && axis.loads[cell].changes == 0; ++cell)
-        values_.push_back(axis.value(cell));
+      for (Index cell = 0; cell < axis.cells() && !is_gap_cell(axis, cell); ++cell) values_.push_back(axis.value(cell));
+    }
+    for (Index cell = 0; cell < step_count(); ++cell) {
+      const auto may_be_missing = [&](double value) { return routing().is_missing(value, true); };
+      if (may_be_missing(values_[cell]) || may_be_missing(values_[cell + 1])) steps_at_zero_.push_back(cell);
     }
     for (const List<double>& contrast : subject.contrasts(output)) find_suspects(contrast);
   }
@@ -34,7 +38,7 @@ class MonotoneProof {
   /// Fills in the status, and the witness if there is one.
   void decide(Monotonicity& result) {
     const bool is_complete = try_all(boxes::no_limit, subject_.effort);
-    if (result_.predictions.empty()) {
+    if (predictions_.empty()) {
       result.status = is_complete ? ProofStatus::holds : ProofStatus::unknown;
       return;
     }
@@ -45,8 +49,8 @@ class MonotoneProof {
       subject_.effort.spend(part.used());
     }
     result.status = ProofStatus::fails;
-    result.witness = result_.witness;
-    result.predictions = result_.predictions;
+    result.witness = witness_;
+    result.predictions = predictions_;
   }
 
  private:
@@ -74,17 +78,28 @@ class MonotoneProof {
 
   [[nodiscard]] const Routing& routing() const { return subject_.trees.parts().routing; }
 
+  [[nodiscard]] Index step_count() const { return std::max<Index>(0, values_.size() - 1); }
+
+  /// Returns the lower cells of the steps that a split of the feature may divide.
+  [[nodiscard]] List<Index> steps_to_look_at(const Node& node) const {
+    if (node.category_set >= 0) {
+      List<Index> all(step_count());
+      std::iota(all.begin(), all.end(), 0);
+      return all;
+    }
+    List<Index> cells = routing().is_plain(node) ? List<Index>() : steps_at_zero_;
+    const Index last_left = math::count_up_to(values_, node.threshold) - 1;
+    if (last_left >= 0 && last_left < step_count()) cells.push_back(last_left);
+    return cells;
+  }
+
   void find_suspects(const List<double>& contrast) {
-    List<Step> steps(std::max<Index>(0, values_.size() - 1));
+    List<Step> steps(step_count());
     for (const Term& term : pairs_.terms_of(contrast)) {
       const List<Range> ranges = ranges_below(*term.tree, term.k);
       for (const Node& node : term.tree->nodes) {
         if (node.feature != feature_) continue;
-        // A plain threshold divides one step at most.
-        const Index last = routing().is_plain(node) ? math::count_up_to(values_, node.threshold) : steps.size();
-        const Index first = routing().is_plain(node) ? std::max<Index>(0, last - 1) : 0;
-        for (Index cell = first; cell < std::min(last, steps.size()); ++cell)
-          note(term, node, ranges, cell, steps[cell]);
+        for (const Index cell : steps_to_look_at(node)) note_split(term, node, ranges, cell, steps[cell]);
       }
     }
     for (Step& step : steps) {
@@ -94,7 +109,9 @@ class MonotoneProof {
     }
   }
 
-  void note(const Term& term, const Node& node, const List<Range>& ranges, Index lower_cell, Step& step) const {
+  /// Adds a term to a step if this split divides the step. The term is a suspect if the leaves that the pair goes to
+  /// are not all on the right side of those that it comes from.
+  void note_split(const Term& term, const Node& node, const List<Range>& ranges, Index lower_cell, Step& step) const {
     const auto [from, to] = ends_of(lower_cell);
     const Index before = routing().child(*term.tree, node, from);
     const Index after = routing().child(*term.tree, node, to);
@@ -126,6 +143,7 @@ class MonotoneProof {
     return std::all_of(hard.begin(), hard.end(), [&](const Suspect& one) { return is_cleared(one, limit, effort); });
   }
 
+  /// Returns whether it is proved that the suspect gives no witness within the limit. If it gives one, that is kept.
   bool is_cleared(const Suspect& suspect, const boxes::Load& limit, boxes::Effort& effort) {
     const Step& step = *suspect.step;
     const std::pair<double, double> ends = ends_of(step.lower_cell);
@@ -202,10 +220,11 @@ class MonotoneProof {
       std::swap(from, to);
       std::swap(predictions[0], predictions[1]);
     }
-    result_.witness = witness_of(from, to);
-    result_.predictions = std::move(predictions);
+    witness_ = witness_of(from, to);
+    predictions_ = std::move(predictions);
     has_gaps_ = find.load.changes > 0;
-    return is_found_ = true;
+    is_found_ = true;
+    return true;
   }
 
   Subject<>& subject_;
@@ -213,12 +232,14 @@ class MonotoneProof {
   Index feature_;
   Direction direction_;
   Index output_;
-  List<double> values_;  // These are the feature's cells, in rising order and without its gaps.
+  List<double> values_;        // These are the feature's cells, in rising order and without its gaps.
+  List<Index> steps_at_zero_;  // A split that takes 0 as missing may divide these, whatever its threshold.
   List<boxes::Axis> other_axes_;
   List<Step> steps_;  // Only those with a suspect are kept.
-  Monotonicity result_;
-  bool is_found_ = false;
-  bool has_gaps_ = false;
+  Matrix witness_;
+  List<double> predictions_;
+  bool is_found_ = false;  // The present `try_all` has found a witness.
+  bool has_gaps_ = false;  // The witness has a gap that it might do without.
 };
 
 LIMPID_ENTRY
@@ -254,8 +275,9 @@ std::string Monotonicity::sentence() const {
   const std::string name = schema.name(feature);
   const std::string what = detail::proofs::output_text(about, output);
   const char* const wrong_way = direction == Direction::rising ? "falls" : "rises";
-  if (status == ProofStatus::holds)
+  if (status == ProofStatus::holds) {
     return concat("Within the box, ", what, " never ", wrong_way, " as ", name, " rises.");
+  }
   if (status == ProofStatus::unknown) {
     return concat("The effort ran out before it was known whether ", what, " ever ", wrong_way, " as ", name,
                   " rises.");

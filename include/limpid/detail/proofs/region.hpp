@@ -12,6 +12,8 @@ namespace limpid::detail::proofs {
 /// A gap counts as a change, which makes a search prefer witnesses without one.
 inline constexpr boxes::Load gap_load{.cost = 0, .changes = 1};
 
+[[nodiscard]] inline bool is_gap_cell(const boxes::Axis& axis, Index cell) { return axis.loads[cell].changes > 0; }
+
 /// Returns the finite multiple of `step` in a range that is nearest to `value`, if there is one.
 [[nodiscard]] inline std::optional<double> multiple_near(double value, double step, const Range& range) {
   if (!std::isfinite(value)) return std::nullopt;
@@ -52,7 +54,9 @@ class Region {
       fail(function, "the box was made from ", box.columns(), " columns, but the model takes ", limits_.size());
     }
     for (const Limit& limit : box.limits()) add(limit);
-    for (const ExcludedValues& entry : model.excluded) excluded_[entry.feature].push_back(entry.values);
+    for (const ExcludedValues& entry : model.excluded) {
+      excluded_[checked_index(function, "excluded feature", entry.feature, limits_.size())].push_back(entry.values);
+    }
   }
 
   /// Returns a variable's axis, with a cell in each stretch that has a permitted value. The cells of a number are in
@@ -187,7 +191,8 @@ class Region {
     return step == 0 || (has_centre && follows_centre(j)) ? value : multiple_near(value, step, range);
   }
 
-  /// A table that was sparse has NaN for the columns that are not set, and a row may lack the whole group.
+  /// Adds the states of a one-hot group: each level with 0 in the other columns, and if a limit allows gaps, with NaN
+  /// there, as a sparse table has it. A row of such a table may also lack the whole group.
   void add_levels(boxes::Axis& axis) const {
     const auto has_limit = [&](Index j) { return limits_[j].has_value(); };
     const List<Index>& columns = axis.columns;

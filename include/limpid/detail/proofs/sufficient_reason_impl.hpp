@@ -57,14 +57,14 @@ LIMPID_DEFERRED
   return weights;
 }
 
-/// All that it is given must outlive it.
+/// Sets the variables free one by one. All that it is given must outlive it.
 LIMPID_DEFERRED
 class ReasonSearch {
  public:
   ReasonSearch(Subject<>& subject, const cases::Point& row, const cases::Decision& decision, Index own_class)
       : subject_(subject), row_(row), decision_(decision), own_class_(own_class), is_free_(subject.axes.size(), 0) {
     // Cell 0 is the case's own. The others count as changes, so that a witness differs from the case no more than it
-    // must.
+    // must. A gap has a cost as well, so that a witness has a value where one will do.
     for (const boxes::Axis& of_box : subject.axes) {
       boxes::Axis& axis = axes_.emplace_back(boxes::Axis{.columns = of_box.columns});
       for (const Index j : axis.columns) axis.values.push_back(row[j]);
@@ -124,8 +124,8 @@ class ReasonSearch {
   const cases::Decision& decision_;
   Index own_class_;
   List<boxes::Axis> axes_;
-  List<boxes::StagedSearch<>> searches_;
-  List<char> is_free_;
+  List<boxes::StagedSearch<>> searches_;  // One for each way to another class.
+  List<char> is_free_;                    // By variable.
 };
 
 LIMPID_ENTRY
