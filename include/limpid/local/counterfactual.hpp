@@ -55,7 +55,7 @@ struct CounterfactualOptions {
   /// Only for `automatic`: what the search adds to the distance for each changed feature.
   double change_cost = 1;
   /// Only for `automatic` on a tree model: how much work may go into proving or improving the answer, in visits to the
-  /// trees' nodes. A million take about 2 ms. With 0, the answer is the search's own and nothing is proved.
+  /// trees' nodes. A million take 2 to 5 ms. With 0, the answer is the search's own and nothing is proved.
   Index effort = 50'000'000;
   /// Only for `automatic`: what it pays for each unit of distance from the nearest background row of the target.
   double near_data = 0;

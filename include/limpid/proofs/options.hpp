@@ -9,7 +9,7 @@
 // limpid's own `predict`, from which the training library may differ by the model's `rounding`.
 namespace limpid {
 
-/// The work that a proof may do by default, in visits to the trees' nodes. It is about a second.
+/// The work that a proof may do by default, in visits to the trees' nodes. It is 1 to 3 s.
 inline constexpr Index default_proof_effort = 500'000'000;
 
 /// The options of `verify_monotone` and `largest_effect`.

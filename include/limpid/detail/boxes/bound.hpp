@@ -85,6 +85,9 @@ class Bound {
 
   [[nodiscard]] const List<char>& is_kept() const { return is_kept_; }
   [[nodiscard]] const List<ActiveEdge>& active_edges() const { return active_; }
+  /// Returns the effort of the last round.
+  [[nodiscard]] Index last_visits() const { return box_.size() + 2 * active_.size() + loose_visits_; }
+
   [[nodiscard]] Index rounds() const { return rounds_; }
 
  private:
@@ -165,11 +168,13 @@ class Bound {
     // An ordered cell first gets the difference from the one before it.
     std::fill(refunds_.begin(), refunds_.end(), 0.0);
     price_total_ = 0;
+    loose_visits_ = 0;
     for (const ActiveEdge& active : active_) {
       const double price = box_.prices[active.edge];
       if (price == 0) continue;
       const Span& span = box_.spans[active.span];
       price_total_ += price;
+      loose_visits_ += span.loose_visits();
       if (active.cells.first < active.cells.end) {
         refunds_[active.cells.first] += price;
         refunds_[active.cells.end] -= active.cells.end < span.first_loose ? price : 0;
@@ -289,6 +294,7 @@ class Bound {
   List<Slot> places_;  // For each edge, its position among the active ones, or -1.
   List<double> path_sums_;
   Load room_;  // The goal's limit, less the load of the settled axes.
+  Index loose_visits_ = 0;
   double price_total_ = 0;
   double excess_ = 0;
   double least_excess_ = infinity;

@@ -26,6 +26,9 @@ struct Span {
   Slot first_loose = 0;
   Slot end = 0;
   Slot lightest = 0;
+
+  /// Returns the effort of one pass over its loose cells. Two of them take as long as a visit to a node.
+  [[nodiscard]] Index loose_visits() const { return (end - first_loose) / 2; }
 };
 
 /// Some cells of one span. Only the first loose cells have a bit here, and all later ones count as members.
@@ -150,6 +153,13 @@ struct Box {
 
   /// Returns the effort of one pass over it.
   [[nodiscard]] Index size() const { return splits.size() + leaves.size() + cells.size(); }
+
+  /// Returns the effort of taking every loose cell through every split on its axis, which many categories make large.
+  [[nodiscard]] Index loose_size() const {
+    Index total = 0;
+    for (const Split& split : splits) total += spans[split.span].loose_visits();
+    return total;
+  }
 };
 
 }  // namespace limpid::detail::boxes

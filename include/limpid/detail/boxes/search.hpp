@@ -92,7 +92,7 @@ class Search {
 
   void examine(Task task) {
     const Box& parent = task.parent ? *task.parent : trees_.box();
-    effort_.spend(visits_per_copy * parent.size() + parent.settled.size() + visits_per_box);
+    effort_.spend(visits_per_copy * parent.size() + parent.loose_size() + parent.settled.size() + visits_per_box);
     std::optional<Box> box = Narrower<>::narrow(parent, std::move(task.is_kept), safe_goal_.limit);
     if (!box) return;
     const Point lightest = box->lightest_point();
@@ -105,8 +105,8 @@ class Search {
     const Index rounds = task.parent ? later_rounds : first_rounds;
     Point last_tried = lightest;
     while (bound.rounds() < rounds && !goal_.is_over) {
-      effort_.spend(box->size() + 2 * bound.active_edges().size());
       const double excess = bound.evaluate(safe_goal_);
+      effort_.spend(bound.last_visits());
       if (excess < 0) return;
       task.least_cost = std::max(task.least_cost, bound.least_cost(safe_goal_));
       task.ceiling = std::min(task.ceiling, level_ + excess);

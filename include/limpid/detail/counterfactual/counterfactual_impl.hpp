@@ -1,6 +1,7 @@
 #pragma once
 #include <array>
 #include <limpid/detail/cases/case_decision.hpp>
+#include <limpid/detail/counterfactual/checked_answer.hpp>
 #include <limpid/detail/counterfactual/greedy.hpp>
 #include <limpid/detail/counterfactual/labelled_rows.hpp>
 #include <limpid/detail/counterfactual/limited_prover.hpp>
@@ -21,8 +22,8 @@
 //   4. For a tree model, the search of detail/boxes then proves that candidate the cheapest, or finds a cheaper one
 //      (prover.hpp, with permitted_cells.hpp, target_sums.hpp and unsampled_values.hpp). Under limits it runs on ever
 //      finer relaxations (limited_prover.hpp, relaxation.hpp, staircase.hpp).
-//   5. This file trusts no search: it checks the candidate against the space, predicts it once more, and only then
-//      reports it as an answer. For a further answer, it rules out a change of the last one and goes back to 3.
+//   5. No search is trusted. The candidate is checked against the space and predicted once more, and only then
+//      reported (checked_answer.hpp). For a further answer, this file rules out a change of the last and goes to 3.
 //
 // Words, beside those of detail/cases/explained_case.hpp
 //   candidate  A changed case, with one number for each variable. The origin is the case itself in that form.
@@ -106,94 +107,6 @@ LIMPID_DEFERRED
   }
   if (options.margin > 0) settings.emplace_back("margin", options.margin);
   return settings;
-}
-
-/// Describes how a variable differs between the case and `point`. `value` is its new value as a candidate holds it.
-LIMPID_DEFERRED
-[[nodiscard]] Change describe_change(const Problem<>& problem, Index v, double value, const cases::Point& point) {
-  const cases::ExplainedCase<>& subject = problem.subject;
-  const Schema& schema = subject.model.schema();
-  const cases::Variable& variable = subject.variables[v];
-  const Domain& domain = problem.space.domain(v);
-  const cases::Holding& holding = problem.space.holding(v);
-  // A dropped level has no column of its own, so the one that is no longer set stands for the change.
-  const bool is_unset = holding.coding && point[variable.column_in(point)] != 1;
-  const Index j = variable.column_in(is_unset ? subject.row : point);
-  const int digits = std::max(text::value_digits, text::digits_to_tell(subject.row[j], point[j]));
-  // A number that was rounded for show might fall back across the threshold that it has just passed.
-  const bool must_be_exact = !variable.is_categorical && !domain.is_derived;
-  return {.feature = j,
-          .name = variable.name,
-          .from = subject.row[j],
-          .to = point[j],
-          .from_text = cases::held_text(schema, variable, holding, subject.row, digits),
-          .to_text = must_be_exact ? Schema::number_label(point[j])
-                                   : cases::held_text(schema, variable, holding, point, digits),
-          .is_number = !variable.is_categorical && !holding.is_missing_in(variable, subject.row) &&
-                       !holding.is_missing_in(variable, point),
-          .is_derived = domain.is_derived,
-          .distance = domain.distance_from_origin(value)};
-}
-
-/// Returns the candidate's changes, and then those of the derived features in its `point`.
-LIMPID_DEFERRED
-[[nodiscard]] List<Change> list_changes(const Problem<>& problem, const Candidate& candidate,
-                                        const cases::Point& point) {
-  List<Change> changes;
-  for (const Index v : problem.space.changed_variables(candidate)) {
-    changes.push_back(describe_change(problem, v, candidate[v], point));
-  }
-  for (const Index v : problem.space.derived_variables()) {
-    const cases::Variable& variable = problem.subject.variables[v];
-    const double from = problem.subject.row[variable.first_column()];
-    const double to = point[variable.first_column()];
-    const bool is_unchanged = is_same_value(from, to) || std::abs(to - from) <= derived_tolerance * std::abs(to);
-    if (!is_unchanged) changes.push_back(describe_change(problem, v, point[variable.column_in(point)], point));
-  }
-  return changes;
-}
-
-/// Returns the distance from a row to the nearest of the background's representatives.
-/// The case is no evidence that its own answer is typical, so it does not count, however often the background holds it.
-LIMPID_DEFERRED
-[[nodiscard]] double distance_to_background(const Problem<>& problem, const cases::Point& point) {
-  const SearchSpace<>& space = problem.space;
-  const Candidate candidate = space.candidate_of(point);
-  double least = infinity;
-  for (const Index row : problem.subject.background.representatives()) {
-    const double distance = space.distance_to_row(candidate, row, least);
-    if (distance < least && space.count_changes(space.background_candidate(row)) > 0) least = distance;
-  }
-  return least;
-}
-
-/// Returns the result for what a search found. It checks the candidate against everything once more, with a prediction
-/// of its own, and reports the case as `not_found` if any check fails.
-LIMPID_DEFERRED
-[[nodiscard]] Counterfactual checked_answer(const Problem<>& problem, const std::optional<Candidate>& found) {
-  const SearchSpace<>& space = problem.space;
-  Counterfactual answer{.before = problem.before, .after = problem.before, .players = problem.subject.players};
-  cases::Point point = problem.subject.row;
-  if (found && space.admits(*found)) {
-    cases::Point moved(point.size());
-    space.write(*found, moved.data());
-    const bool are_derived_allowed = space.derive(moved.data());
-    const List<double> after = problem.subject.predict(moved);
-    answer.is_valid = are_derived_allowed && problem.target_at(moved).judge(after.data()).meets_target;
-    if (answer.is_valid) {
-      point = moved;
-      answer.after = after;
-      answer.sparsity = space.count_changes(*found);
-      answer.status = answer.sparsity > 0 ? CounterfactualStatus::found : CounterfactualStatus::already_met;
-      answer.distance = space.distance(space.origin(), *found);
-      answer.changes = list_changes(problem, *found, point);
-    }
-  }
-  answer.point.resize(point.size());
-  std::copy(point.begin(), point.end(), answer.point.data());
-  answer.output = problem.target.output_for(answer.after.data());
-  answer.plausibility = distance_to_background(problem, point);
-  return answer;
 }
 
 /// Returns what every answer's sums must meet, or nothing if there is to be no proof.
@@ -338,20 +251,28 @@ class AnswerFinder {
   [[nodiscard]] Proof search_and_prove(const Problem<>& problem, Random random, Index answers_wanted) {
     if (is_already_met(problem)) return {.best = space_.origin()};
     constexpr Index parts_of_budget = 16;  // The proof gets at least one of them. It predicts a few dozen rows.
+    constexpr Index few_nodes = 4096;      // Up to these, the proof improves an answer faster than further scans do.
+    const TreeEnsemble& trees = *trees::any_trees_of(subject_.model.description());
+    Index nodes = 0;
+    for (const Tree& tree : trees.trees()) nodes += tree.nodes.size();
     List<double> no_trace;
     Problem<> scans = problem;
     scans.row_limit -= problem.rows_left() / parts_of_budget;
     scans.may_guess = false;
+    scans.is_hasty = nodes <= few_nodes;
     std::optional<Candidate> guess = search_as_kept(scans, random, no_trace);
 
     boxes::Effort effort = effort_.part(effort_.left() / answers_wanted);
-    const TreeEnsemble& trees = *trees::any_trees_of(subject_.model.description());
     Proof proof =
         space_.has_limits()
             ? prove_with_limits(problem, trees, *alternatives_, options_.change_cost, std::move(guess), effort)
             : Prover<>(problem, trees, *alternatives_, options_.change_cost).run(std::move(guess), effort);
     effort_.spend(effort.used());
-    if (!proof.best && proof.lower_bound < infinity) proof.best = search_as_kept(problem, random, no_trace);
+    const bool is_settled = proof.is_optimal || proof.lower_bound == infinity;
+    if (is_settled || (proof.best && !scans.is_hasty)) return proof;
+    std::optional<Candidate> other = search_as_kept(problem, random, no_trace);
+    const auto cost = [&](const Candidate& candidate) { return space_.cost(candidate, options_.change_cost); };
+    if (other && (!proof.best || cost(*other) < cost(*proof.best))) proof.best = std::move(other);
     return proof;
   }
 

@@ -19,6 +19,7 @@ struct Problem {
   Index row_limit = 0;        ///< The search ends once the model has predicted this many rows in the whole call.
   bool tries_floats = false;  ///< Each row must also meet the target once its values are rounded to float.
   bool may_guess = true;      ///< If its scans find nothing, the default search goes on to random candidates.
+  bool is_hasty = false;      ///< The default search ends with the first round that has an answer.
   bool keeps_limits = true;   ///< A row that breaks a limit gets no verdict.
   const MarginGuide<>* guide = nullptr;  ///< If there is one, it judges the rows.
 

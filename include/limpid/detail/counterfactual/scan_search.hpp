@@ -47,7 +47,7 @@ class ScanSearch {
     start_from_real_row();
     run_rounds();
     if (!best_ && problem_.may_guess) search_at_random();
-    if (best_ && proposals_.reads_trees()) try_without_each_change();
+    if (best_ && proposals_.reads_trees() && !problem_.is_hasty) try_without_each_change();
     return best_;
   }
 
@@ -91,7 +91,7 @@ class ScanSearch {
 
       const bool is_idle = !(best_cost_ < needed_cost_ratio * cost_before);
       idle_rounds = is_idle ? idle_rounds + 1 : 0;
-      if (idle_rounds == most_idle_rounds || round >= effort_.last_round_after_success) return;
+      if (problem_.is_hasty || idle_rounds == most_idle_rounds || round >= effort_.last_round_after_success) return;
     }
   }
 
