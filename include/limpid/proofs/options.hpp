@@ -2,6 +2,7 @@
 #include <limpid/core/execution.hpp>
 #include <limpid/core/model.hpp>
 #include <limpid/core/result.hpp>
+#include <limpid/models/ensemble.hpp>
 #include <limpid/proofs/box.hpp>
 
 // Proofs hold for every row of a `Box`, and not only for those of some table. They need a model whose trees read its
