@@ -7,11 +7,12 @@
 
 TEST_CASE("A model that was trained with monotone constraints holds, and its twin fails", "[proofs]") {
   using limpid::Direction;
-  using Names = std::pair<std::string, std::string>;
-  for (const auto& [library, extension] : {Names{"xgboost", ".json"}, {"lightgbm", ".txt"}, {"catboost", ".cbm"}}) {
-    const auto constrained =
-        limpid::load_model(source_file("tests/data/monotone/" + library + "-constrained" + extension));
-    const auto twin = limpid::load_model(source_file("tests/data/monotone/" + library + "-free" + extension));
+  using Names = std::pair<const char*, const char*>;
+  for (const auto& [constrained_file, twin_file] : {Names{"xgboost-constrained.json", "xgboost-free.json"},
+                                                    {"lightgbm-constrained.txt", "lightgbm-free.txt"},
+                                                    {"catboost-constrained.cbm", "catboost-free.cbm"}}) {
+    const auto constrained = limpid::load_model(source_file("tests/data/monotone") / constrained_file);
+    const auto twin = limpid::load_model(source_file("tests/data/monotone") / twin_file);
     for (const Index j : {0, 1}) {
       const Direction way = j == 0 ? Direction::rising : Direction::falling;
       const Direction other_way = j == 0 ? Direction::falling : Direction::rising;
