@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/core/model.hpp>
 #include <limpid/core/players.hpp>
+#include <limpid/shap/hierarchy.hpp>
 
 namespace limpid {
 
@@ -48,6 +49,9 @@ class Game {
   /// The positions of the players whose presence cannot matter, such as features that equal the baseline. They get
   /// exactly 0 at no cost.
   List<Index> idle_players;
+
+  /// Which players belong together, for `partition_shap`. It is empty unless the masker or the caller sets it.
+  Hierarchy hierarchy;
 
   Index rows_per_coalition = 1;  ///< How many predictions of the model a coalition takes, for `About::model_rows`.
   About about;                   ///< The scale, meaning and settings that results should carry.
