@@ -34,6 +34,14 @@ struct OnnxOptions {
   std::optional<std::string> missing_text{};
 
   Index threads = 1;  ///< How many threads the runtime keeps for its own work; 0 is one for each core.
+
+  /// The sizes that the file leaves open in a row, in the order of its inputs and their axes: `{224, 320}` for an
+  /// image's height and width. Axes of one name count once, so tokens and their mask need one length. A single size
+  /// also follows from `schema` or `sample`.
+  List<Index> sizes{};
+
+  /// Takes the output for the logits of rival classes, as most networks give them, and predicts their probabilities.
+  bool softmax = false;
 };
 
 /// An ONNX file that the runtime has loaded, before anything is known about the data. It says which columns need
@@ -99,6 +107,12 @@ class OnnxModel {
   /// runtime's reason if that fails.
   LIMPID_ENTRY
   [[nodiscard]] Matrix predict(DataView data) const;
+
+  /// Returns the model for other `OnnxOptions::sizes`, such as the length of the next batch of texts. It runs nothing,
+  /// and takes the outputs to be the same. If their number depends on the sizes, `predict` fails.
+  /// @throws InvalidArgument if the sizes do not fit the file, or the model was made with a `schema`.
+  LIMPID_ENTRY
+  [[nodiscard]] OnnxModel with_sizes(const List<Index>& sizes) const;
 
   [[nodiscard]] Index features() const { return description_->features; }
   [[nodiscard]] Index outputs() const { return description_->outputs; }

@@ -167,6 +167,20 @@ def networks(x: np.ndarray) -> None:
         network(name, {"x": (real, shape)}, [("Relu", ["x"], "y", {})], {"y": (real, shape)}, None)
 
 
+def open_networks() -> None:
+    """Their answers are simple enough for the tests to work out."""
+    real, whole = TensorProto.FLOAT, TensorProto.INT64
+    tokens = {"ids": (whole, ["n", "length"]), "mask": (whole, ["n", "length"])}
+    masked_sum = [
+        ("Gather", ["embeddings", "ids"], "vectors", {}),
+        ("Cast", ["mask"], "weights", {"to": real}),
+        ("Einsum", ["vectors", "weights"], "y", {"equation": "ntk,nt->nk"}),
+    ]
+    network("tokens", tokens, masked_sum, {"y": (real, ["n", 3])}, None, embeddings=np.eye(3, dtype=np.float32))
+    top_of_columns = [("ReduceMax", ["image"], "y", {"axes": [1, 2], "keepdims": 0})]
+    network("open_image", {"image": (real, ["n", 1, "height", None])}, top_of_columns, {"y": (real, ["n", None])}, None)
+
+
 def main() -> None:
     HERE.mkdir(exist_ok=True)
     # Sixteenths are exact in every precision.
@@ -175,6 +189,7 @@ def main() -> None:
     matrix_models(x)
     table_models()
     networks(x)
+    open_networks()
     lines = [f"{json.dumps(name)}: {json.dumps(answers)}" for name, answers in ANSWERS.items()]
     (HERE / "answers.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 

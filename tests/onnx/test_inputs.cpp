@@ -33,6 +33,36 @@ TEST_CASE("A width that the file leaves open comes from the schema or the sample
   CHECK_THROWS_WITH(OnnxModel(onnx_file("logits"), {.schema = Schema::named({"a"})}), says("only by position"));
 }
 
+TEST_CASE("Tokens and their mask share one open length", "[onnx]") {
+  // The network counts each of its three tokens where the mask is 1.
+  const OnnxFile file(onnx_file("tokens"));
+  const Matrix texts{{2, 1, 2, 0, 1, 1, 1, 0}, {1, 0, 0, 0, 1, 1, 0, 0}};
+  const Matrix counts{{0, 1, 2}, {1, 1, 0}};
+  CHECK(OnnxModel(file, {.sizes = {4}}).predict(texts) == counts);
+  CHECK(OnnxModel(file, {.sample = texts}).predict(texts) == counts);
+  const OnnxModel longer(file, {.sizes = {9}});
+  CHECK(longer.with_sizes({4}).predict(texts) == counts);
+  CHECK(longer.with_sizes({4}).schema().size() == 8);
+  CHECK(longer.features() == 18);
+  CHECK_THROWS_WITH(OnnxModel(file, {.schema = Schema::named({"a", "b"})}).with_sizes({4}), says("`schema` fixes"));
+  CHECK_THROWS_WITH(OnnxModel(file, {.sample = texts.leftCols(7)}), says("7 columns do not fit"));
+  CHECK_THROWS_WITH(OnnxModel(file, {.sample = texts, .sizes = {3}}), says("8 columns but the model has 6"));
+}
+
+TEST_CASE("Several open sizes are given in the order of the axes", "[onnx]") {
+  // The network gives the largest value in each column of an image.
+  const OnnxFile file(onnx_file("open_image"));
+  const Matrix image{{1, 6, 3, 4, 2, 5}};
+  CHECK(OnnxModel(file, {.sizes = {2, 3}}).predict(image) == Matrix{{4, 6, 5}});
+  CHECK(OnnxModel(file, {.sizes = {3, 2}}).predict(image) == Matrix{{3, 6}});
+  CHECK_THROWS_AS(OnnxModel(file, {.sizes = {3, 2}}).with_sizes({2, 3}).predict(image), limpid::ModelError);
+  CHECK_THROWS_WITH(OnnxModel(file, {.sample = image}), says(R"(a number for "height", "axis 3 of image")"));
+  CHECK_THROWS_WITH(OnnxModel(file, {.sizes = {6}}), says("`sizes` has 1 numbers"));
+  CHECK_THROWS_WITH(OnnxModel(file, {.sizes = {2, 0}}), says("at least 1"));
+  CHECK_THROWS_WITH(OnnxModel(file, {.sizes = {1 << 30, 1 << 30}}), says("pass the limit"));
+  CHECK_THROWS_WITH(OnnxModel(onnx_file("image"), {.sizes = {2}}), says("`sizes` does not apply"));
+}
+
 TEST_CASE("An input of integers takes only what it can hold", "[onnx]") {
   const OnnxModel model(onnx_file("bytes"));
   CHECK(onnx_gap(model, onnx_matrix().data.cwiseAbs() * 16, original_answers("bytes")) < 16 * float_gap);

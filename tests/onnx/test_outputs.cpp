@@ -59,6 +59,25 @@ TEST_CASE("Two logits become the log-odds of the second class", "[onnx]") {
   CHECK(OnnxModel(onnx_file("logits"), {.task = Task::multilabel}).outputs() == 2);
 }
 
+TEST_CASE("A softmax turns logits into the probabilities of rival classes", "[onnx]") {
+  const OnnxModel two(onnx_file("logits"), {.classes = {"cat", "dog"}, .softmax = true});
+  const Matrix odds = original_answers("logits").array().exp();
+  CHECK(onnx_gap(two, onnx_matrix().data, odds.col(1).cwiseQuotient(odds.rowwise().sum())) < float_gap);
+  CHECK(two.meaning() == OutputMeaning{Task::binary, {"cat", "dog"}, OutputUnit::probability});
+
+  // The logits of these two tokens are 0, 0 and 2.
+  const OnnxModel three(onnx_file("tokens"), {.sizes = {2}, .softmax = true});
+  const Matrix chances = Matrix{{1, 1, std::exp(2)}} / (2 + std::exp(2));
+  CHECK(onnx_gap(three, Matrix{{2, 2, 1, 1}}, chances) < float_gap);
+  CHECK(three.meaning() == OutputMeaning{Task::multiclass, {}, OutputUnit::probability});
+
+  CHECK_THROWS_WITH(OnnxModel(onnx_file("logistic"), {.softmax = true}), says("probabilities already"));
+  CHECK_THROWS_WITH(OnnxModel(onnx_file("svc"), {.softmax = true}), says("converted classifier"));
+  CHECK_THROWS_WITH(OnnxModel(onnx_file("ridge"), {.softmax = true}), says("one number"));
+  CHECK_THROWS_WITH(OnnxModel(onnx_file("logits"), {.task = Task::multilabel, .softmax = true}), says("`task`"));
+  CHECK_THROWS_WITH(OnnxModel(onnx_file("logits"), {.unit = OutputUnit::log_odds, .softmax = true}), says("`unit`"));
+}
+
 TEST_CASE("Options add to what an ONNX file says, and cannot contradict it", "[onnx]") {
   CHECK(OnnxModel(onnx_file("xgboost"), {.classes = {"no", "yes"}}).meaning().class_of(0, 1) == "yes");
   CHECK(OnnxModel(onnx_file("ridge"), {.task = Task::ranking}).meaning() == OutputMeaning{Task::ranking});

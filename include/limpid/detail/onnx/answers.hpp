@@ -148,6 +148,25 @@ inline void reduce_to_second_class(Conclusion& found, const Probes& probes) {
   meaning.cutoff = 0;
 }
 
+/// Makes the runner and the probes give probabilities in place of logits, and returns the caller's word with that.
+/// @throws InvalidArgument where the output cannot be the logits of rival classes.
+[[nodiscard]] inline OutputMeaning switch_to_softmax(Runner& runner, Probes& probes, OutputMeaning stated) {
+  if (stated.task == Task::unknown) stated.task = Task::classification;
+  const bool has_rivals =
+      stated.task == Task::classification || stated.task == Task::binary || stated.task == Task::multiclass;
+  refuse_option(function, !has_rivals, "softmax", "to a `task` without rival classes");
+  refuse_option(function, stated.unit != OutputUnit::unknown && stated.unit != OutputUnit::probability, "softmax",
+                "to a `unit` other than probability");
+  refuse_option(function, runner.width == 1, "softmax", "to an output of one number");
+  refuse_option(function, looks_of(probes.answers).task != Task::unknown, "softmax",
+                "to a file that gives probabilities already");
+  refuse_option(function, runner.outputs.is_classifiers, "softmax", "to a converted classifier's own outputs");
+  runner.applies_softmax = true;
+  probes.answers = softmax_of(std::move(probes.answers));
+  stated.unit = OutputUnit::probability;
+  return stated;
+}
+
 /// Returns what the outputs mean, and how they are made.
 [[nodiscard]] inline Conclusion conclude(const Runner& runner, const Probes& probes, const OutputMeaning& stated) {
   Conclusion found = runner.outputs.is_classifiers ? classifiers_conclusion(probes, runner.outputs) : Conclusion{};

@@ -20,6 +20,7 @@ struct Input {
   Element element = ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED;
   List<std::int64_t> row_shape{};  ///< Its shape without the axis of the batch.
   List<Index> columns{};           ///< The model's column for each of a row's values, with the last axis fastest.
+  List<Index> open_axes{};         ///< For each of its open sizes, the position among `Layout::open_axes`.
 
   /// Returns the product of the sizes that are not open, or a number above `max_features`.
   [[nodiscard]] Index stated_width() const {
@@ -30,14 +31,14 @@ struct Input {
     return width;
   }
 
-  [[nodiscard]] Index open_sizes() const { return std::count(row_shape.begin(), row_shape.end(), open_size); }
-  [[nodiscard]] bool is_column() const { return stated_width() == 1 && open_sizes() == 0; }
+  [[nodiscard]] bool is_column() const { return stated_width() == 1 && open_axes.empty(); }
 };
 
 struct Layout {
   List<Input> inputs{};
   Index fixed_batch = 0;  ///< The number of rows that every run must have, or 0.
   bool has_batch_axis = true;
+  List<std::string> open_axes{};  ///< The names of the sizes that a row leaves open. Axes of one name have one size.
 
   Index features = 0;
   Schema schema{};        ///< It is empty for nameless real numbers.
@@ -56,6 +57,20 @@ struct Layout {
     return output.form == Form::tensor &&
            (output.shape.empty() || (output.shape[0] > 0 && output.shape[0] != shape[0]));
   });
+}
+
+/// Lists the open sizes of the layout's last input, whose declared axes are the port's.
+inline void list_open_axes(Layout& layout, const Port& port) {
+  Input& input = layout.inputs.back();
+  for (Index k = 0; k < input.row_shape.size(); ++k) {
+    if (input.row_shape[k] != open_size) continue;
+    const Index axis = layout.has_batch_axis ? k + 1 : k;
+    const bool is_named = axis < port.axes.size() && !port.axes[axis].empty();
+    const std::string name = is_named ? port.axes[axis] : concat("axis ", axis, " of ", port.name);
+    List<std::string>& known = layout.open_axes;
+    input.open_axes.push_back(std::find(known.begin(), known.end(), name) - known.begin());
+    if (input.open_axes.back() == known.size()) known.push_back(name);
+  }
 }
 
 /// Returns the part of the layout that the file declares, or throws a complaint.
@@ -84,6 +99,7 @@ struct Layout {
       shape.erase(shape.begin());
     }
     layout.inputs.push_back({.name = port.name, .element = port.element, .row_shape = shape});
+    list_open_axes(layout, port);
     features += layout.inputs.back().stated_width();
   }
   if (features > max_features) files::malformed("a row has more values than the limit of ", max_features);
@@ -93,35 +109,49 @@ struct Layout {
   return layout;
 }
 
-/// Counts the features. A single size that the file leaves open follows from the `table_width`, which may be 0.
-inline void settle_widths(Layout& layout, Index table_width) {
-  Input* open = nullptr;
-  for (Input& input : layout.inputs) {
-    if (input.open_sizes() == 0) {
-      layout.features += input.stated_width();
-    } else if (open == nullptr && input.open_sizes() == 1) {
-      open = &input;
-    } else {
-      fail(function, "the file leaves more than one size of a row open, as in its input ", files::in_quotes(input.name),
-           "; export it with fixed sizes on all axes but the first");
+/// Returns the value of a layout's only open size for which a row has `table_width` columns. That may be 0 for unknown.
+[[nodiscard]] inline Index size_for_width(const Layout& layout, Index table_width) {
+  Index fixed = 0;
+  Index per_step = 0;
+  std::string name;
+  for (const Input& input : layout.inputs) {
+    if (layout.open_axes.size() > 1 || input.open_axes.size() > 1) {
+      fail(function, "the file leaves more than one size of a row open; give `sizes`, with a number for ",
+           files::some_of(layout.open_axes));
     }
+    (input.open_axes.empty() ? fixed : per_step) += input.stated_width();
+    if (name.empty() && !input.open_axes.empty()) name = files::in_quotes(input.name);
   }
-  if (open == nullptr) return;
-  const std::string name = files::in_quotes(open->name);
   if (table_width == 0) {
-    fail(function, "the file does not say how many columns its input ", name, " has; give a `schema` or a `sample`");
+    fail(function, "the file does not say how many columns its input ", name,
+         " has; give a `schema`, a `sample` or `sizes`");
   }
-  const Index rest = table_width - layout.features;
-  if (rest <= 0 || rest % open->stated_width() != 0) {
+  const Index rest = table_width - fixed;
+  if (rest <= 0 || rest % per_step != 0)
     fail(function, table_width, " columns do not fit the shape of the input ", name);
+  return rest / per_step;
+}
+
+/// Fills in the open sizes and counts the features. Without `sizes`, a single one follows from the `table_width`.
+inline void settle_widths(Layout& layout, Index table_width, List<Index> sizes) {
+  refuse_option(function, !sizes.empty() && layout.open_axes.empty(), "sizes", "to a file that leaves no size open");
+  if (sizes.empty() && !layout.open_axes.empty()) sizes = {size_for_width(layout, table_width)};
+  if (sizes.size() != layout.open_axes.size()) {
+    fail(function, "`sizes` has ", sizes.size(), " numbers, but needs one for ", files::some_of(layout.open_axes));
   }
-  if (table_width > max_features || layout.fixed_batch > max_batch_values / table_width) {
-    fail(function, table_width, " columns pass the limit of ", max_features, " values in a row, or of ",
-         max_batch_values, " in a batch");
+  for (const Index size : sizes) require_at_least(function, "sizes", size, 1);
+  for (Input& input : layout.inputs) {
+    auto axis = input.open_axes.begin();
+    for (std::int64_t& size : input.row_shape) {
+      if (size == open_size) size = sizes[*axis++];
+    }
+    input.open_axes.clear();
+    layout.features += input.stated_width();
   }
-  std::replace(open->row_shape.begin(), open->row_shape.end(), std::int64_t{open_size},
-               std::int64_t{rest / open->stated_width()});
-  layout.features = table_width;
+  if (layout.features > max_features || layout.fixed_batch > max_batch_values / layout.features) {
+    fail(function, "the columns pass the limit of ", max_features, " values in a row, or of ", max_batch_values,
+         " in a batch; use smaller sizes");
+  }
 }
 
 /// Returns the table's column for each of the inputs' values in turn, or `text::absent`.
@@ -185,9 +215,10 @@ inline void settle_widths(Layout& layout, Index table_width) {
 }
 
 /// Completes a declared layout for the caller's table, of which the schema or the width or neither may be known.
-[[nodiscard]] inline Layout layout_for(Layout layout, const List<Port>& ports, const Schema& table, Index width) {
+[[nodiscard]] inline Layout layout_for(Layout layout, const List<Port>& ports, const Schema& table, Index width,
+                                       const List<Index>& sizes) {
   const bool has_names = layout.has_named_columns();
-  settle_widths(layout, table.empty() ? width : table.size());
+  settle_widths(layout, table.empty() ? width : table.size(), sizes);
   const List<Index> sources = sources_in(table, layout, ports);
 
   // The table's own order is kept, so that its rows suit the model as they are if it has no other columns.

@@ -21,14 +21,16 @@ struct OnnxFile::Inside {
     });
   }
 
-  [[nodiscard]] detail::onnx::Layout layout(const Schema& table, Index width = 0) const {
-    return detail::onnx::layout_for(declared, session->inputs(), table, width);
+  [[nodiscard]] detail::onnx::Layout layout(const Schema& table, Index width = 0, const List<Index>& sizes = {}) const {
+    return detail::onnx::layout_for(declared, session->inputs(), table, width, sizes);
   }
 };
 
 struct OnnxModel::Inside {
   detail::onnx::Runner runner;
   detail::onnx::Reduction reduction;
+  OnnxFile file;
+  bool has_table;
 };
 
 namespace detail::onnx {
@@ -87,7 +89,7 @@ LIMPID_ENTRY
 Index OnnxFile::features() const {
   Index count = 0;
   for (const detail::onnx::Input& input : inside_->declared.inputs) {
-    if (input.open_sizes() > 0) return 0;
+    if (!input.open_axes.empty()) return 0;
     count += input.stated_width();
   }
   return count;
@@ -112,7 +114,7 @@ LIMPID_ENTRY
 void OnnxModel::assemble(const OnnxFile& file, const OnnxOptions& options) {
   namespace onnx = detail::onnx;
   const auto& loaded = detail::Access::inside(file);
-  onnx::Feed feed(loaded.layout(options.schema, options.sample.cols()));
+  onnx::Feed feed(loaded.layout(options.schema, options.sample.cols(), options.sizes));
   const bool has_table = !options.schema.empty();
   const Index table_width = has_table ? options.schema.size() : feed.layout().features;
   if (options.sample.rows() > 0 && options.sample.cols() != table_width) {
@@ -123,12 +125,32 @@ void OnnxModel::assemble(const OnnxFile& file, const OnnxOptions& options) {
   onnx::Outputs chosen = onnx::choose_outputs(*loaded.session, options.output);
   onnx::Runner runner{.session = loaded.session, .feed = std::move(feed), .outputs = std::move(chosen)};
 
-  const onnx::Probes probes = onnx::try_rows(runner, rows);
+  onnx::Probes probes = onnx::try_rows(runner, rows);
   onnx::settle_rows_per_run(runner, probes);
   onnx::settle_missing_texts(runner, probes, options.missing_text);
-  const onnx::Conclusion found = onnx::conclude(runner, probes, {options.task, options.classes, options.unit});
+  OutputMeaning stated{options.task, options.classes, options.unit};
+  if (options.softmax) stated = onnx::switch_to_softmax(runner, probes, std::move(stated));
+  const onnx::Conclusion found = onnx::conclude(runner, probes, stated);
   description_ = std::make_shared<ModelDescription>(onnx::description_of(runner, probes, found));
-  inside_ = std::make_shared<Inside>(Inside{std::move(runner), found.reduction});
+  inside_ = std::make_shared<Inside>(Inside{std::move(runner), found.reduction, file, has_table});
+}
+
+LIMPID_ENTRY
+OnnxModel OnnxModel::with_sizes(const List<Index>& sizes) const {
+  namespace onnx = detail::onnx;
+  detail::refuse_option(onnx::function, inside_->has_table, "with_sizes", "to a model whose columns a `schema` fixes");
+  auto inside = std::make_shared<Inside>(*inside_);
+  onnx::Runner& runner = inside->runner;
+  runner.feed = onnx::Feed(detail::Access::inside(inside->file).layout({}, 0, sizes));
+  const onnx::Layout& layout = runner.feed.layout();
+  if (runner.rows_per_run > 1) runner.rows_per_run = onnx::most_rows_per_run(layout);
+  auto description = std::make_shared<ModelDescription>(*description_);
+  description->schema = layout.schema;
+  description->features = layout.features;
+  OnnxModel resized = *this;
+  resized.inside_ = std::move(inside);
+  resized.description_ = std::move(description);
+  return resized;
 }
 
 LIMPID_ENTRY

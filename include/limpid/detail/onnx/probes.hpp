@@ -123,14 +123,16 @@ inline void ask_about_classes(const Runner& runner, Probes& probes) {
   return epsilon;
 }
 
+[[nodiscard]] inline Index most_rows_per_run(const Layout& layout) {
+  constexpr Index most_rows = 4096;              // More would only enlarge the runtime's buffers.
+  constexpr Index most_values = Index{1} << 20;  // Very wide rows go in runs of a few megabytes.
+  return layout.fixed_batch > 0 ? layout.fixed_batch : std::clamp<Index>(most_values / layout.features, 1, most_rows);
+}
+
 /// Lets the runner send many rows at once, if the probes then get the answers that they got alone. They do not where a
 /// graph was traced for one row, or quantises by the range of its batch.
 inline void settle_rows_per_run(Runner& runner, const Probes& probes) {
-  constexpr Index most_rows = 4096;              // More would only enlarge the runtime's buffers.
-  constexpr Index most_values = Index{1} << 20;  // Very wide rows go in runs of a few megabytes.
-  const Layout& layout = runner.feed.layout();
-  runner.rows_per_run =
-      layout.fixed_batch > 0 ? layout.fixed_batch : std::clamp<Index>(most_values / layout.features, 1, most_rows);
+  runner.rows_per_run = most_rows_per_run(runner.feed.layout());
   if (runner.rows_per_run == 1) return;
   // A batch may be summed in another order, so only the first half of the digits must agree.
   const double tolerance = std::sqrt(epsilon_of(runner));

@@ -1,6 +1,7 @@
 #pragma once
 #include <array>
 #include <limpid/detail/onnx/feed.hpp>
+#include <limpid/detail/outputs/steps.hpp>
 
 // Chooses the output to explain, and gives its numbers for any number of rows.
 namespace limpid::detail::onnx {
@@ -66,6 +67,11 @@ struct Outputs {
   return outputs;
 }
 
+[[nodiscard]] inline Matrix softmax_of(Matrix logits) {
+  for (Index i = 0; i < logits.rows(); ++i) detail::outputs::apply_softmax(&logits(i, 0), logits.cols());
+  return logits;
+}
+
 /// Runs a model. Once it is set up, any number of threads may use it.
 struct Runner {
   std::shared_ptr<const Session> session;
@@ -74,6 +80,7 @@ struct Runner {
   Index width = 0;                ///< How many numbers a row gets, or 0 until the probes have shown it.
   Index rows_per_run = 1;         ///< It stays 1 for a model that lets the rows of a batch affect each other.
   List<Index> unsettled_texts{};  ///< The text columns for which no spelling of a missing value is settled.
+  bool applies_softmax = false;
 
   /// Runs the rows at once, with copies of the last if the size of a batch is fixed.
   /// @throws ModelError if the runtime fails.
@@ -111,6 +118,7 @@ struct Runner {
       answers.middleCols(first, columns) = Matrix::Map(part.data(), rows.rows(), columns);
       first += columns;
     }
+    if (applies_softmax) return softmax_of(std::move(answers));
     return answers;
   }
 

@@ -38,14 +38,17 @@ struct Port {
   Form form = Form::other;
   Element element = ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED;
   List<std::int64_t> shape{};  ///< As declared, with -1 for a size that is left open. Of an output it is often wrong.
+  List<std::string> axes{};    ///< The name of each size that is left open, or "".
 };
 
 [[nodiscard]] inline Port port_of(std::string name, const Ort::TypeInfo& type) {
   Port port{.name = std::move(name)};
   if (type.GetONNXType() == ONNX_TYPE_TENSOR) {
     port.form = Form::tensor;
-    port.element = type.GetTensorTypeAndShapeInfo().GetElementType();
-    port.shape = type.GetTensorTypeAndShapeInfo().GetShape();
+    const Ort::ConstTensorTypeAndShapeInfo info = type.GetTensorTypeAndShapeInfo();
+    port.element = info.GetElementType();
+    port.shape = info.GetShape();
+    for (const char* const axis : info.GetSymbolicDimensions()) port.axes.emplace_back(axis);
   } else if (type.GetONNXType() == ONNX_TYPE_SEQUENCE) {
     const Ort::TypeInfo item = type.GetSequenceTypeInfo().GetSequenceElementType();
     if (item.GetONNXType() == ONNX_TYPE_TENSOR) {
