@@ -4,7 +4,7 @@ set(limpid_layers core models global shap local proofs io report onnx)
 set(limpid_core_folders core detail detail/call detail/columns detail/meaning detail/math detail/simd detail/text)
 set(limpid_models_folders models detail/counters detail/forest detail/linear detail/maps detail/outputs detail/pipeline detail/sparse detail/trees)
 set(limpid_global_folders global detail/correlation detail/effects detail/importance detail/scoring)
-set(limpid_shap_folders shap detail/games detail/kernel_shap detail/partition detail/permutation_shap detail/shap
+set(limpid_shap_folders shap detail/games detail/images detail/kernel_shap detail/partition detail/permutation_shap detail/shap
     detail/tree_shap)
 set(limpid_local_folders local detail/agreement detail/anchor detail/boxes detail/cases detail/counterfactual detail/lime
     detail/reasons)

@@ -148,6 +148,10 @@ struct ModelDescription {
   /// mean is the model's answer.
   std::function<List<ModelRef>()> members{};
 
+  /// The most rows that it gets in one call, from any method and inside any game or pipeline; 0 leaves that to limpid.
+  /// It changes no result. A later description can lower it, but not raise it.
+  Index batch_rows = 0;
+
   /// Returns the task, the classes and the unit, as a result's `about` holds them.
   [[nodiscard]] OutputMeaning meaning() const { return {task, classes, unit, cutoff}; }
 };

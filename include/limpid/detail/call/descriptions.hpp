@@ -33,6 +33,9 @@ LIMPID_DEFERRED
   if (!facts.excluded.empty()) base.excluded = facts.excluded;
   if (facts.features != 0) base.features = facts.features;
   if (facts.outputs != 0) base.outputs = facts.outputs;
+  if (facts.batch_rows != 0 && (base.batch_rows == 0 || facts.batch_rows < base.batch_rows)) {
+    base.batch_rows = facts.batch_rows;
+  }
   if (facts.scale != Scale::prediction) base.scale = facts.scale;
   for (const Setting& setting : facts.settings) {
     std::erase_if(base.settings, [&](const Setting& earlier) { return earlier.name == setting.name; });
@@ -48,7 +51,8 @@ LIMPID_DEFERRED
           .features = facts.features,
           .settings = facts.settings,
           .missing_value = facts.missing_value,
-          .excluded = facts.excluded};
+          .excluded = facts.excluded,
+          .batch_rows = facts.batch_rows};
 }
 
 /// Returns what `facts` that are laid over `model` change about its `margin`. A falling link has turned the margin's
@@ -129,6 +133,7 @@ LIMPID_DEFERRED
   }
   require_at_least("Model", "features", description.features, 0);
   require_at_least("Model", "outputs", description.outputs, 0);
+  require_at_least("Model", "batch_rows", description.batch_rows, 0);
   if (description.features > 0) require_schema_fits("Model", description.schema, description.features);
   description.task = task_with_classes(description.task, description.classes.size());
   if (description.outputs > 0) require_classes_fit("Model", description, description.outputs);

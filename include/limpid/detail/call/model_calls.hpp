@@ -113,6 +113,14 @@ class ModelCalls {
     return std::clamp(cached_values / features() / row_step * row_step, row_step, most_rows);
   }
 
+  /// Does the same for work whose result cannot depend on where a batch ends. A model that states its `batch_rows` gets
+  /// full batches then, also of rows as wide as an image.
+  [[nodiscard]] Index full_batch_rows() const {
+    constexpr Index most_wide_rows = 256;
+    const Index stated = description().batch_rows;
+    return stated > 0 ? std::min(stated, std::max(batch_rows(), most_wide_rows)) : batch_rows();
+  }
+
   /// Returns the number of outputs. It asks the model about the data's first row if that is not known yet.
   [[nodiscard]] Index outputs() const {
     if (outputs_ == 0) static_cast<void>(predict_all(data_.row(0)));

@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/detail/games/table_masker.hpp>
+#include <limpid/detail/images/superpixels.hpp>
 #include <limpid/detail/math/statistics.hpp>
 #include <limpid/shap/image_masker.hpp>
 
@@ -39,6 +40,16 @@ LIMPID_DEFERRED
   return filled;
 }
 
+/// Returns the same for `ImageOptions::blur`.
+LIMPID_DEFERRED
+[[nodiscard]] List<double> blurred_image(const char* function, const images::Picture& picture,
+                                         const ImageLayout& layout, const ImageOptions& options) {
+  if (!(options.blur > 0)) fail(function, "blur is ", options.blur, "; it must be a number of pixels, or 0 for none");
+  refuse_option(function, !options.fill.empty(), "fill", "beside `blur`; leave one of them out");
+  if (!picture.pixels.allFinite()) fail(function, "`blur` needs finite values throughout the image; give a `fill`");
+  return images::values_of(images::blurred(picture, options.blur), layout.channels_first);
+}
+
 LIMPID_ENTRY
 Index count_channels(const char* function, const Values& image, Index pixels) {
   if (image.empty() || image.size() % pixels != 0) {
@@ -48,13 +59,13 @@ Index count_channels(const char* function, const Values& image, Index pixels) {
 }
 
 LIMPID_ENTRY
-bool has_channels_first(const char* function, const ImageOptions& options, Index channels, Index pixels) {
-  if (!options.channels_first && channels > 1 && pixels > 1) {
+bool has_channels_first(const char* function, std::optional<bool> stated, Index channels, Index pixels) {
+  if (!stated && channels > 1 && pixels > 1) {
     fail(function, "the image has ", channels,
          " channels, and nothing tells their order; set `channels_first` to true ",
          "if its values come plane after plane, or to false if they come pixel after pixel");
   }
-  return options.channels_first.value_or(false);
+  return stated.value_or(false);
 }
 
 LIMPID_ENTRY
@@ -65,20 +76,25 @@ Game image_game(ModelRef model, const Values& image, const Segments& segments, c
   const Index channels = count_channels(function, image, pixels);
   const ImageLayout layout{.pixels = pixels,
                            .channels = channels,
-                           .channels_first = has_channels_first(function, options, channels, pixels)};
+                           .channels_first = has_channels_first(function, options.channels_first, channels, pixels)};
 
   List<Group> columns(*std::max_element(segment_of_pixel.begin(), segment_of_pixel.end()) + 1);
   for (Index segment = 0; segment < columns.size(); ++segment) columns[segment].name = concat("segment ", segment);
   for (Index i = 0; i < image.size(); ++i) columns[segment_of_pixel[layout.pixel_of(i)]].features.push_back(i);
 
-  const BackgroundRows baseline{
-      .table = filled_image(function, image, layout, options.fill), .rows = {0}, .shares = {1.0}};
+  const images::Picture picture = images::picture_of(image, segments.height, segments.width, layout.channels_first);
+  const BackgroundRows baseline{.table = options.blur == 0 ? filled_image(function, image, layout, options.fill)
+                                                           : blurred_image(function, picture, layout, options),
+                                .rows = {0},
+                                .shares = {1.0}};
   const auto masker =
       std::make_shared<const TableMasker<>>(function, std::move(model), baseline, Players(std::move(columns)));
   Game game = TableMasker<>::game(masker, image);
   // The caller knows a segment by its number, not by the columns of its pixels.
   game.players = numbered_players(game.players.names());
   game.features = game.players.size();
+  images::Merger<> merger(images::colours_of(picture), segment_of_pixel, game.features);
+  game.hierarchy = Hierarchy::from_merges(game.features, merger.merge_down_to(1));
   return game;
 }
 
@@ -95,6 +111,25 @@ Segments Segments::grid(Index height, Index width, Index rows, Index cols) {
     for (Index x = 0; x < width; ++x) segments.labels.push_back(grid_row * cols + x * cols / width);
   }
   return segments;
+}
+
+LIMPID_ENTRY
+Segments Segments::regions(const Values& image, Index height, Index width, const RegionOptions& options) {
+  const char* const function = "Segments::regions";
+  if (height < 1 || width < 1 || height > image.size() / width) {
+    detail::fail(function, image.size(), " values do not make an image of ", height, " x ", width);
+  }
+  const Index pixels = height * width;
+  const Index channels = detail::games::count_channels(function, image, pixels);
+  const bool channels_first = detail::games::has_channels_first(function, options.channels_first, channels, pixels);
+  if (options.count < 1 || options.count > pixels) {
+    detail::fail(function, "count is ", options.count, "; it must be from 1 to the image's ", pixels, " pixels");
+  }
+  if (!(options.compactness > 0 && std::isfinite(options.compactness))) {
+    detail::fail(function, "compactness is ", options.compactness, "; it must be finite and above 0");
+  }
+  const detail::images::Picture picture = detail::images::picture_of(image, height, width, channels_first);
+  return {height, width, detail::images::superpixels(picture, options.count, options.compactness)};
 }
 
 LIMPID_ENTRY

@@ -20,6 +20,7 @@
 //   select.hpp           is the kernel that takes each column from one of two rows
 //   table_masker.hpp     mixes a row with the background, and averages the predictions
 //   table_game_impl.hpp, text_game_impl.hpp, image_game_impl.hpp   are the three public maskers
+//   words.hpp, text_hierarchy.hpp   find a text's tokens and their hierarchy; detail/images does that for an image
 //   game_options.hpp     groups or drops the players of a game that is already made
 //
 // Solving games

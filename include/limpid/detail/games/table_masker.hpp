@@ -114,7 +114,7 @@ class TableMasker {
     Matrix batch;
     Matrix answers;
     for (Index first = 0; first < mixed_rows; first += batch.rows()) {
-      batch.resize(std::min(calls_.batch_rows(), mixed_rows - first), features());
+      batch.resize(std::min(calls_.full_batch_rows(), mixed_rows - first), features());
       for_each_run(first, batch.rows(), [&](const Run& run) {
         const double* is_present = coalitions.data() + run.coalition * coalitions.cols();
         if (!are_columns_the_players) {

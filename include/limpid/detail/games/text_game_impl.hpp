@@ -1,17 +1,10 @@
 #pragma once
 #include <limpid/detail/checks.hpp>
+#include <limpid/detail/games/text_hierarchy.hpp>
 #include <limpid/shap/text_masker.hpp>
 
 namespace limpid {
 namespace detail::games {
-
-/// Returns whether the byte belongs to a word. Unlike `std::isalnum`, it does not depend on the locale.
-[[nodiscard]] inline bool is_in_word(char byte) {
-  constexpr unsigned char first_beyond_ascii = 0x80;
-  const bool is_letter = (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
-  const bool is_digit = byte >= '0' && byte <= '9';
-  return is_letter || is_digit || byte == '\'' || static_cast<unsigned char>(byte) >= first_beyond_ascii;
-}
 
 /// Returns the bytes from `first` to `last` - 1.
 [[nodiscard]] inline std::string_view stretch(std::string_view text, Index first, Index last) {
@@ -34,12 +27,15 @@ List<Token> checked_tokens(const char* function, std::string_view text, List<Tok
 }
 
 LIMPID_ENTRY
-List<std::string> token_texts(std::string_view text, const List<Token>& tokens) {
-  List<std::string> texts(tokens.size());
-  for (Index t = 0; t < tokens.size(); ++t) {
-    texts[t] = stretch(text, tokens[t].start, tokens[t].start + tokens[t].length);
-  }
-  return texts;
+Game game_of_tokens(std::string_view text, const TextOptions& options, const ModelRef& worth) {
+  require_at_least("text_game", "batch_rows", options.batch_rows, 0);
+  List<std::string> names;
+  for (const Token& token : options.tokens) names.emplace_back(stretch(text, token.start, token.start + token.length));
+  Game game(names, described(worth, {.batch_rows = options.batch_rows}));
+  List<std::pair<Index, Index>> merges;
+  merge_run(pauses_before(text, options.tokens), 0, names.size(), merges);
+  game.hierarchy = Hierarchy::from_merges(names.size(), merges);
+  return game;
 }
 
 LIMPID_ENTRY
@@ -60,15 +56,6 @@ std::string masked_text(std::string_view text, const TextOptions& options, const
 }  // namespace detail::games
 
 LIMPID_ENTRY
-List<Token> words_of(std::string_view text) {
-  List<Token> words;
-  for (Index at = 0; at < std::ssize(text); ++at) {
-    if (!detail::games::is_in_word(text[static_cast<std::size_t>(at)])) continue;
-    const bool continues_word = !words.empty() && words.back().start + words.back().length == at;
-    if (!continues_word) words.push_back({.start = at, .length = 0});
-    ++words.back().length;
-  }
-  return words;
-}
+List<Token> words_of(std::string_view text) { return detail::games::words_among(detail::games::glyphs_of(text)); }
 
 }  // namespace limpid

@@ -2,12 +2,13 @@
 #include <cstdint>
 #include <cstring>
 #include <limpid/detail/config.hpp>
+#include <limpid/detail/text/utf8.hpp>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
 
-// All that the library knows about UTF-8 is one call of nlohmann_json's serialiser, in `json_string`. Since this header
-// includes nlohmann_json, only engines and `*_impl.hpp` files may include it.
+// Checks and repairs UTF-8. Since this header includes nlohmann_json, only engines and `*_impl.hpp` files may include
+// it.
 namespace limpid::detail::json {
 
 /// Returns the text as a JSON string, in quotes. Bytes that are not UTF-8 become the replacement character.
@@ -34,21 +35,15 @@ LIMPID_DEFERRED
 /// Returns the text with the replacement character in place of any bytes that are not UTF-8, and no other change.
 LIMPID_DEFERRED
 [[nodiscard]] std::string valid_utf8(std::string_view text) {
-  std::string masked(text);
-  if (is_ascii(text)) return masked;
-
-  // The serialiser would escape some ASCII characters, so a space stands in for each of them until it is done.
-  for (char& byte : masked) {
-    if (is_ascii(byte)) byte = ' ';
-  }
-  const std::string quoted = json_string(masked);
-  std::string valid = quoted.substr(1, quoted.size() - 2);
-  std::size_t original = 0;
-  for (char& byte : valid) {
-    if (byte != ' ') continue;
-    while (!is_ascii(text[original])) ++original;
-    byte = text[original++];
-  }
+  if (is_ascii(text)) return std::string(text);
+  std::string valid;
+  text::for_each_character(text, [&](const text::Character& character, std::string_view bytes) {
+    if (character.is_valid) {
+      valid += bytes;
+    } else {
+      text::append_character(valid, text::replacement_character);
+    }
+  });
   return valid;
 }
 

@@ -11,12 +11,10 @@ namespace limpid::detail::onnx {
 
 /// Returns the characters of a name, after the "_" that a leading digit gets.
 [[nodiscard]] inline List<std::string> characters_of(std::string_view name) {
-  constexpr unsigned top_bits = 0xC0;
-  constexpr unsigned continuation = 0x80;  // These are the top bits of a character's further bytes in UTF-8.
   List<std::string> characters;
   if (!name.empty() && is_digit(name[0])) characters.emplace_back("_");
   for (const char c : name) {
-    if (characters.empty() || (static_cast<unsigned char>(c) & top_bits) != continuation) characters.emplace_back();
+    if (characters.empty() || !text::continues_a_character(c)) characters.emplace_back();
     characters.back() += c;
   }
   return characters;

@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/detail/results/about.hpp>
+#include <limpid/detail/text/utf8.hpp>
 #include <limpid/report/result_traits.hpp>
 
 // Makes the cells and columns of a `Sheet`, and lays it out as text or CSV.
@@ -73,11 +74,7 @@ CsvWriter& write_padded(CsvWriter& csv, const List<Cell>& row, Index columns) {
 
 /// Returns the number of code points, which stands in for the width on a terminal.
 [[nodiscard]] inline Index count_characters(std::string_view utf8) {
-  constexpr unsigned top_two_bits = 0xC0;
-  constexpr unsigned continuation = 0x80;
-  Index count = 0;
-  for (const char c : utf8) count += static_cast<Index>((static_cast<unsigned char>(c) & top_two_bits) != continuation);
-  return count;
+  return std::ssize(utf8) - std::count_if(utf8.begin(), utf8.end(), text::continues_a_character);
 }
 
 /// How one column of a table is set in text.

@@ -171,7 +171,8 @@ LIMPID_COLD [[nodiscard]] std::string image_plot(const Saliency<>& saliency, con
   constexpr double room_below = 8;
   const List<Index> player_of = segments.players();
   const Index channels = games::count_channels(saliency.function(), values, player_of.size());
-  const bool channels_first = games::has_channels_first(saliency.function(), layout, channels, player_of.size());
+  const bool channels_first =
+      games::has_channels_first(saliency.function(), layout.channels_first, channels, player_of.size());
   const List<double> brightness = brightness_of(values, channels, channels_first);
   const Index players = *std::max_element(player_of.begin(), player_of.end()) + 1;
   Canvas<> canvas = saliency.open(options, "What each part of the image contributes", players);

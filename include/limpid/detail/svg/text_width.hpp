@@ -2,35 +2,44 @@
 #include <algorithm>
 #include <limpid/core/types.hpp>
 #include <limpid/detail/concat.hpp>
+#include <limpid/detail/text/character_kinds.hpp>
 
 // An SVG cannot measure its text, so the layout estimates it. The widths are pixels of Helvetica or Arial at a size of
 // 12, a little on the wide side: too much wastes room, and too little makes labels overlap.
 namespace limpid::detail::svg {
 
-[[nodiscard]] inline bool continues_a_character(char utf8_byte) { return (utf8_byte & 0xC0) == 0x80; }
-
-/// Returns the width of the character that starts with this byte of UTF-8, and 0 for its further bytes.
-[[nodiscard]] inline double character_width(char c) {
+LIMPID_DEFERRED
+[[nodiscard]] double character_width(unsigned code) {
   constexpr double narrow = 4.2;
   constexpr double usual = 7.2;
-  constexpr double capital = 8.8;  // Accented letters and other alphabets count as capitals.
+  constexpr double capital = 8.8;  // Accented letters, Greek and Cyrillic count as capitals.
   constexpr double wide = 11;
   constexpr double square = 13;
-  constexpr unsigned char first_square_byte = 0xE3;  // From U+3000 on: Chinese, Japanese, Korean and emoji.
-  constexpr unsigned char last_ascii_byte = 0x7F;
+  constexpr double picture = 15;
+  constexpr unsigned first_hebrew = 0x590;  // From here to Tibetan, letters are joined or stacked.
+  constexpr unsigned last_tibetan = 0xFFF;
+  constexpr unsigned first_square = 0x3000;  // From here on: Chinese, Japanese and Korean.
 
-  const auto byte = static_cast<unsigned char>(c);
-  if (byte >= first_square_byte) return square;
-  if (continues_a_character(c)) return 0;
-  if (std::string_view(" .,:;'|!()ijlftrI").find(c) != std::string_view::npos) return narrow;
-  if (std::string_view("mwMW@%<>=+").find(c) != std::string_view::npos) return wide;
-  if (byte > last_ascii_byte || (c >= 'A' && c <= 'Z')) return capital;
-  return usual;
+  if (text::is_among(code, U" .,:;'|!()ijlftrI\u2018\u2019")) return narrow;
+  if (text::is_among(code, U"mwMW@%<>=+")) return wide;
+  if (code < text::first_beyond_ascii) return code >= 'A' && code <= 'Z' ? capital : usual;
+  switch (text::kind_of(code)) {
+    case text::CharacterKind::mark:
+    case text::CharacterKind::stacker: return 0;
+    case text::CharacterKind::emoji: return picture;
+    case text::CharacterKind::flag_half: return picture / 2;
+    default: break;
+  }
+  if (code >= first_square) return square;
+  return code >= first_hebrew && code <= last_tibetan ? usual : capital;
 }
 
-LIMPID_COLD [[nodiscard]] inline double text_width(std::string_view text) {
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] double text_width(std::string_view words) {
   double width = 0;
-  for (const char c : text) width += character_width(c);
+  text::for_each_character(words, [&](const text::Character& character, std::string_view /*bytes*/) {
+    width += character_width(character.code);
+  });
   return width;
 }
 
@@ -49,14 +58,17 @@ LIMPID_COLD [[nodiscard]] std::string shortened(std::string_view text, double wi
   constexpr double ellipsis_width = 12;
   const double head_room = (width - ellipsis_width) * 0.6;
   const double tail_room = (width - ellipsis_width) * 0.4;
+  const double whole = text_width(text);
   std::size_t head_end = 0;
-  for (std::size_t at = 1; text_width(text.substr(0, at)) <= head_room; ++at) {
-    if (!continues_a_character(text[at])) head_end = at;
-  }
-  std::size_t tail_start = text.size();
-  for (std::size_t at = text.size() - 1; text_width(text.substr(at)) <= tail_room; --at) {
-    if (!continues_a_character(text[at])) tail_start = at;
-  }
+  std::size_t tail_start = 0;
+  double so_far = 0;
+  text::for_each_character(text, [&](const text::Character& character, std::string_view bytes) {
+    const double own = character_width(character.code);
+    const auto start = static_cast<std::size_t>(bytes.data() - text.data());
+    if (whole - so_far > tail_room || (own == 0 && start == tail_start)) tail_start = start + bytes.size();
+    so_far += own;
+    if (so_far <= head_room) head_end = start + bytes.size();
+  });
   return concat(text.substr(0, head_end), "…", text.substr(tail_start));
 }
 

@@ -5,21 +5,6 @@
 // Unicode writes "é" as one character or as "e" and an accent, and macOS prefers the second. The two look the same.
 namespace limpid::detail::text {
 
-/// Appends a character below U+10000 as UTF-8.
-inline void append_character(std::string& text, unsigned code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  if (code < 0x800) {
-    text += static_cast<char>(0xC0U | code >> 6U);
-  } else {
-    text += static_cast<char>(0xE0U | code >> 12U);
-    text += static_cast<char>(0x80U | (code >> 6U & 0x3FU));
-  }
-  text += static_cast<char>(0x80U | (code & 0x3FU));
-}
-
 /// Appends the parts of a character: a letter and its accents, or the sounds of a Korean syllable.
 LIMPID_DEFERRED
 void append_parts(std::string& text, unsigned code) {
@@ -48,32 +33,17 @@ void append_parts(std::string& text, unsigned code) {
   append_character(text, their_accents[position]);
 }
 
-/// Returns the number of bytes in the character that `rest` starts with if that is 2 or 3, and otherwise 1.
-[[nodiscard]] inline std::size_t bytes_to_decode(std::string_view rest) {
-  const unsigned lead = static_cast<unsigned char>(rest[0]);
-  if (lead < 0xC2 || lead > 0xEF) return 1;
-  const std::size_t length = lead < 0xE0 ? 2 : 3;
-  for (std::size_t i = 1; i < length; ++i) {
-    if (i == rest.size() || (static_cast<unsigned char>(rest[i]) & 0xC0U) != 0x80U) return 1;
-  }
-  return length;
-}
-
 /// Returns the text with each accent as a character of its own.
 LIMPID_DEFERRED
 [[nodiscard]] std::string decomposed(std::string_view text) {
   std::string parts;
-  while (!text.empty()) {
-    const std::size_t length = bytes_to_decode(text);
-    if (length == 1) {
-      parts += text[0];
+  for_each_character(text, [&](const Character& character, std::string_view bytes) {
+    if (character.is_valid && (bytes.size() == 2 || bytes.size() == 3)) {
+      append_parts(parts, character.code);
     } else {
-      unsigned code = static_cast<unsigned char>(text[0]) & (length == 2 ? 0x1FU : 0x0FU);
-      for (const char trail : text.substr(1, length - 1)) code = code << 6U | (static_cast<unsigned>(trail) & 0x3FU);
-      append_parts(parts, code);
+      parts += bytes;
     }
-    text.remove_prefix(length);
-  }
+  });
   return parts;
 }
 

@@ -2,12 +2,14 @@
 #include <algorithm>
 #include <charconv>
 #include <limpid/core/types.hpp>
+#include <limpid/detail/text/utf8.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 
 // This folder holds what every layer needs for text. All text is UTF-8, and nothing here depends on the locale.
 //
+//   utf8.hpp        decodes and encodes characters; character_kinds.hpp says which are letters, spaces, emoji and so on
 //   strings.hpp     trims, cuts and lowers text, and reads a number from it
 //   numbers.hpp     writes numbers and values for people to read
 //   spellings.hpp   gives the values of an enumeration the words that stand for them in files
@@ -55,21 +57,14 @@ inline constexpr double least_inexact_integer = 0x1p53;
 /// Returns the text with `small_letter` applied to every character.
 LIMPID_DEFERRED
 [[nodiscard]] std::string lower_case(std::string_view text) {
-  // Beyond ASCII those capitals take two bytes, 110xxxxx 10xxxxxx, of which the first lies in this range.
-  constexpr unsigned least_lead = 0xC3;
-  constexpr unsigned most_lead = 0xD0;
-  std::string lower(text);
-  for (std::size_t i = 0; i < lower.size(); ++i) {
-    const unsigned lead = static_cast<unsigned char>(lower[i]);
-    if (lead < 0x80) {
-      lower[i] = static_cast<char>(small_letter(lead));
-    } else if (lead >= least_lead && lead <= most_lead && i + 1 < lower.size()) {
-      const unsigned trail = static_cast<unsigned char>(lower[i + 1]);
-      const unsigned code = small_letter((lead & 0x1FU) << 6U | (trail & 0x3FU));
-      lower[i] = static_cast<char>(0xC0U | code >> 6U);
-      lower[++i] = static_cast<char>(0x80U | (code & 0x3FU));
+  std::string lower;
+  for_each_character(text, [&](const Character& character, std::string_view bytes) {
+    if (const unsigned lowered = small_letter(character.code); lowered != character.code) {
+      append_character(lower, lowered);
+    } else {
+      lower += bytes;
     }
-  }
+  });
   return lower;
 }
 
