@@ -39,6 +39,10 @@ class Hierarchy {
   LIMPID_ENTRY
   [[nodiscard]] static Hierarchy from_groups(Index players, List<List<Index>> groups);
 
+  /// Does the same where leaf i is the player `leaves[i]`.
+  LIMPID_ENTRY
+  [[nodiscard]] static Hierarchy over(FeatureList leaves, List<List<Index>> groups);
+
   /// Makes the hierarchy that the braces show. Its leaves are numbered in the order in which they are written.
   /// @throws InvalidArgument if a group is empty.
   LIMPID_ENTRY

@@ -37,6 +37,7 @@ class TableMasker {
   [[nodiscard]] const BackgroundRows& background() const { return background_; }
   [[nodiscard]] Index features() const { return calls_.features(); }
   [[nodiscard]] Index players() const { return players_.size(); }
+  [[nodiscard]] const Players& player_list() const { return players_; }
   [[nodiscard]] bool everyone_plays() const { return everyone_plays_; }
 
   /// Returns how many players have a column that the model may read. No game has more active players.

@@ -62,12 +62,20 @@ Index add_halves(Index first, Index count, Index players, List<List<Index>>& gro
 }  // namespace detail::partition
 
 LIMPID_ENTRY
-Hierarchy Hierarchy::from_groups(Index players, List<List<Index>> groups) {
-  detail::partition::require_one_tree(players, groups);
+Hierarchy Hierarchy::over(FeatureList leaves, List<List<Index>> groups) {
+  detail::partition::require_one_tree(leaves.size(), groups);
   Hierarchy made;
-  for (Index player = 0; player < players; ++player) made.leaves_.emplace_back(player);
+  made.leaves_.swap(leaves);
   made.groups_ = std::move(groups);
   return made;
+}
+
+LIMPID_ENTRY
+Hierarchy Hierarchy::from_groups(Index players, List<List<Index>> groups) {
+  detail::require_at_least("Hierarchy", "the number of players", players, 1);
+  FeatureList leaves;
+  for (Index player = 0; player < players; ++player) leaves.emplace_back(player);
+  return over(std::move(leaves), std::move(groups));
 }
 
 LIMPID_ENTRY
