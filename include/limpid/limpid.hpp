@@ -32,6 +32,7 @@
 #include <limpid/proofs/sufficient_reason.hpp>
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/explainer.hpp>
+#include <limpid/shap/faithfulness.hpp>
 #include <limpid/shap/hierarchy.hpp>
 #include <limpid/shap/image_masker.hpp>
 #include <limpid/shap/kernel.hpp>

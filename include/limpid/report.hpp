@@ -1,6 +1,7 @@
 #pragma once
 // Results as text, JSON, CSV, SVG and HTML. Needs nlohmann_json: link the CMake target limpid::io.
 #include <limpid/io/file.hpp>
+#include <limpid/report/faithfulness.hpp>
 #include <limpid/report/plot/bars.hpp>
 #include <limpid/report/plot/beeswarm.hpp>
 #include <limpid/report/plot/curves.hpp>

@@ -35,4 +35,6 @@
 //   screen.hpp           finds the players that interact, and solves the game exactly if they are few
 //   explain_rows.hpp     runs an estimator on the game of each row of a table
 //
+// faithfulness_impl.hpp checks any explanation of a game, by its deletion and insertion curves.
+//
 // Threads never change a result: each row draws from a stream of its own, and every sum has a fixed order.
