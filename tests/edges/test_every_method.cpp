@@ -136,6 +136,36 @@ TEST_CASE("Neither threads nor the locale change any result", "[edges][threads]"
   });
 }
 
+TEST_CASE("No method gives a model more rows than it asks for, and that changes no result", "[edges]") {
+  Index largest = 0;
+  const BlackBox network{[&](const Matrix& rows) {
+    largest = std::max(largest, rows.rows());
+    return bounded(rows);
+  }};
+  const limpid::ModelRef capped = limpid::described(network, {.batch_rows = 7});
+  const Matrix data = normal_rows(30, 5);
+  const std::vector<Method> free_methods = every_method(network);
+  const std::vector<Method> capped_methods = every_method(capped);
+  for (std::size_t m = 0; m < free_methods.size(); ++m) {
+    CAPTURE(free_methods[m].name);
+    const std::string expected = free_methods[m].run(data, {}).written;
+    largest = 0;
+    CHECK((capped_methods[m].run(data, {}).written == expected));
+    CHECK(largest == 7);
+  }
+
+  const limpid::ModelRef with_margin = limpid::described(
+      bounded, {.margin = std::make_shared<const limpid::ModelRef>(limpid::described(network)), .batch_rows = 7});
+  for (const limpid::ModelRef& wrapped :
+       {limpid::described(capped, {.batch_rows = 20}), limpid::described(limpid::Pipeline(capped, {})),
+        limpid::average({capped, capped}), limpid::margin_of(with_margin)}) {
+    largest = 0;
+    CHECK(gap(wrapped.predict(data), bounded(data)) < 1e-15);
+    CHECK(largest == 7);
+  }
+  CHECK_THROWS_WITH(limpid::described(network, {.batch_rows = -1}), says("batch_rows is -1"));
+}
+
 TEST_CASE("TreeSHAP by cover adds up on every kind of edge", "[edges][threads]") {
   const limpid::TreeEnsemble forest = forest_of(5);
   const limpid::TreeShap explainer(forest);

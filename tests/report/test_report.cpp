@@ -61,7 +61,8 @@ bool is_well_formed(std::string_view svg) {
     if (svg[at] != '<') continue;
     const std::string_view tag = svg.substr(at + 1, svg.find('>', at) - at - 1);
     at += tag.size() + 1;
-    if (tag.find("nan") != std::string_view::npos || tag.find("inf") != std::string_view::npos) return false;
+    const std::string_view numbers = tag.substr(0, tag.find(";base64,"));
+    if (numbers.find("nan") != std::string_view::npos || numbers.find("inf") != std::string_view::npos) return false;
     if (tag.starts_with('/') && (open.empty() || open.back() != tag.substr(1))) return false;
     if (tag.starts_with('/')) open.pop_back();
     if (!tag.starts_with('/') && !tag.ends_with('/')) open.push_back(tag.substr(0, tag.find(' ')));

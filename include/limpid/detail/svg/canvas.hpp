@@ -18,6 +18,8 @@
 // | row_chart.hpp | The chart with one named row under another: bars and the beeswarm |
 // | xy_chart.hpp | The chart with a feature's values across: curves, scatter plots and the histogram |
 // | heat_map.hpp | The chart with a coloured cell for each pair |
+// | typesetter.hpp | Sets a text in lines, in either direction |
+// | pictures.hpp | Makes the pixels of an image, for png.hpp, and the outlines of its segments |
 //
 // | Word | Means |
 // | --- | --- |
@@ -159,6 +161,9 @@ class Canvas {
     text(left + step_width * steps + gap, top, high);
     top += line_height;
   }
+
+  /// Adds elements as they are. They are not escaped, and so must hold none of the caller's text.
+  void markup(std::string_view elements) { body_ += elements; }
 
   /// Returns the whole document, which is as high as what has been drawn.
   LIMPID_COLD [[nodiscard]] std::string finish() const {

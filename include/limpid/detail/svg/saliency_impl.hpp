@@ -1,21 +1,22 @@
 #pragma once
-#include <limpid/detail/math/statistics.hpp>
 #include <limpid/detail/results/local.hpp>
 #include <limpid/detail/results/shap.hpp>
 #include <limpid/detail/svg/naming.hpp>
 #include <limpid/detail/svg/opening.hpp>
-#include <limpid/detail/svg/ruler.hpp>
+#include <limpid/detail/svg/pictures.hpp>
+#include <limpid/detail/svg/typesetter.hpp>
+#include <limpid/detail/text/base64.hpp>
 #include <limpid/report/plot/saliency.hpp>
 
 namespace limpid::detail::svg {
 
-inline constexpr double white_level = 255;
+inline constexpr double most_tint = 0.7;  // Even the strongest tint lets text or a picture show through.
 
-/// Returns a grey, tinted by a strength from -1 to 1. Even the strongest tint lets text or a picture show through.
+/// Returns white, tinted by a strength from -1 to 1.
 LIMPID_DEFERRED
-[[nodiscard]] std::string tinted(double grey_level, double strength) {
-  constexpr double most_tint = 0.7;
-  return diverging(most_tint * strength, grey_of(grey_level));
+[[nodiscard]] std::string tinted(double strength) {
+  constexpr Rgb white = grey_of(255);
+  return diverging(most_tint * strength, white);
 }
 
 /// One contribution for each player, from SHAP or from LIME, and the words that say where they come from.
@@ -46,7 +47,7 @@ class Saliency {
     constexpr int digits = 3;
     Canvas<> canvas = open_canvas(options, title, {method_, quality_});
     canvas.colour_bar(name_, text::rounded(-largest_, digits), text::with_sign(largest_, digits),
-                      [](double share) { return tinted(white_level, 2 * share - 1); });
+                      [](double share) { return tinted(2 * share - 1); });
     return canvas;
   }
 
@@ -67,51 +68,6 @@ class Saliency {
   std::string quality_;
 };
 
-/// Sets pieces of a text one after another, in lines across the canvas. The canvas's `top` is the middle of the line.
-LIMPID_DEFERRED
-class Typesetter {
- public:
-  static constexpr double line_height = 24;
-
-  explicit Typesetter(Canvas<>& canvas) : canvas_(canvas) {}
-
-  /// Writes a piece on a ground of this strength. The piece is stretched to its estimated width, so that the ground
-  /// fits it in any font.
-  LIMPID_COLD void put(std::string_view piece, double strength) {
-    constexpr double enlargement = 1.1;  // The type is larger than `text_width` assumes.
-    constexpr double ground_overhang = 1.5;
-    constexpr double half_ground_height = 10;
-    const std::string_view visible = text::trimmed(piece);
-    const double width = std::min(text_width(visible) * enlargement, inner_width);
-    if (width > 0 && used_ + width > inner_width) {
-      used_ = 0;
-      canvas_.top += line_height;
-    }
-    const double left = margin + used_;
-    const double y = canvas_.top;
-    if (strength != 0) {
-      canvas_.rect(left - ground_overhang, y - half_ground_height, left + width + ground_overhang,
-                   y + half_ground_height, tinted(white_level, strength), R"( rx="3")");
-    }
-    if (width > 0) {
-      const std::string fit = concat(R"( font-size="14" lengthAdjust="spacingAndGlyphs" textLength=")", px(width), '"');
-      canvas_.text(left, y, visible, {.most_width = inner_width, .attributes = fit.c_str()});
-    }
-    used_ += width + gap_after(piece);
-  }
-
- private:
-  [[nodiscard]] static double gap_after(std::string_view piece) {
-    constexpr double between_words = 5;
-    constexpr double within_a_word = 1;
-    if (piece.empty()) return 0;
-    return piece.ends_with(' ') || piece.ends_with('\n') ? between_words : within_a_word;
-  }
-
-  Canvas<>& canvas_;
-  double used_ = 0;  // The width of the current line so far.
-};
-
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string text_plot(const Saliency<>& saliency, std::string_view words, List<Token> tokens,
                                                 const PlotOptions& options) {
@@ -122,79 +78,85 @@ LIMPID_COLD [[nodiscard]] std::string text_plot(const Saliency<>& saliency, std:
   Canvas<> canvas = saliency.open(options, "What each word contributes", tokens.size());
   canvas.top += room_above;
   const double end_of_page = canvas.top + most_lines * Typesetter<>::line_height;
-  Typesetter<> typesetter(canvas);
+  Typesetter<> typesetter(canvas, words);
   std::size_t written = 0;
   for (Index t = 0; t < tokens.size() && canvas.top < end_of_page; ++t) {
     const auto start = static_cast<std::size_t>(tokens[t].start);
     const auto length = static_cast<std::size_t>(tokens[t].length);
-    typesetter.put(words.substr(written, start - written), 0);
-    typesetter.put(words.substr(start, length), saliency.strength(t));
+    typesetter.put(words.substr(written, start - written));
+    typesetter.put(words.substr(start, length), tinted(saliency.strength(t)));
     written = start + length;
   }
-  typesetter.put(canvas.top < end_of_page ? words.substr(written) : "…", 0);
+  typesetter.put(canvas.top < end_of_page ? words.substr(written) : "…");
+  typesetter.end_line();
   canvas.top += room_below;
   return canvas.finish();
 }
 
-/// Returns each pixel's brightness from 0 to 1, by the sum of its channels. It is rounded to a few levels, so that
-/// neighbours often have the same colour and can share a rectangle.
+/// Returns a path for each segment, in units of the image's pixels, that lays its colour over the picture.
 LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] List<double> brightness_of(const Values& values, Index channels, bool channels_first) {
-  constexpr double levels = 24;
-  const Index pixels = values.size() / channels;
-  List<double> sums(pixels, 0.0);
-  for (Index i = 0; i < values.size(); ++i) sums[channels_first ? i % pixels : i / channels] += values[i];
-  const Ruler share_of{.extent = Extent().add(sums).padded(0)};
-  for (double& sum : sums) sum = std::isfinite(sum) ? std::round(share_of(sum) * levels) / levels : 0;
-  return sums;
-}
-
-/// Draws one row of square pixels from `left` on, with one rectangle for each run of equal colours.
-LIMPID_DEFERRED
-LIMPID_COLD void draw_pixels(Canvas<>& canvas, const List<std::string>& colours, double left, double top, double size) {
-  constexpr double overlap = 0.5;  // Without it, pale seams show between the pixels.
-  const auto x = [&](Index pixel) { return left + size * static_cast<double>(pixel); };
-  for (Index first = 0, end = 0; first < colours.size(); first = end) {
-    while (end < colours.size() && colours[end] == colours[first]) ++end;
-    canvas.rect(x(first), top, x(end) + overlap, top + size + overlap, colours[first]);
+LIMPID_COLD [[nodiscard]] std::string tinted_segments(const Saliency<>& saliency, const Segments& numbered, Index count,
+                                                      Index step, double zoom) {
+  constexpr Index most_outlined = 1024;      // More borders would hide the picture,
+  constexpr Index most_squares_a_side = 64;  // and so many segments are drawn no finer than this.
+  constexpr double border_width = 0.6;
+  constexpr double opacity_levels = 100;
+  const bool has_borders = count <= most_outlined;
+  if (!has_borders) step = ceil_div(std::max(numbered.height, numbered.width), most_squares_a_side);
+  const Segments thin = thinned(numbered, step);
+  const List<std::string> outlines = outlines_of(thin, count);
+  const auto stretch = [](Index from, Index to) { return static_cast<double>(to) / static_cast<double>(from); };
+  std::string paths = concat("<g transform=\"scale(", stretch(thin.width, numbered.width), ' ',
+                             stretch(thin.height, numbered.height), ")\"");
+  if (has_borders)
+    paths += concat(R"( stroke="white" stroke-width=")", border_width / zoom / static_cast<double>(step), '"');
+  paths += ">\n";
+  for (Index segment = 0; segment < count; ++segment) {
+    if (outlines[segment].empty()) continue;
+    const double strength = saliency.strength(segment);
+    const double opacity = std::round(most_tint * std::abs(strength) * opacity_levels) / opacity_levels;
+    paths += concat("<path d=\"", outlines[segment], "\" fill=\"", colour_of_sign(strength), "\" fill-opacity=\"",
+                    opacity, "\"/>\n");
   }
+  return paths + "</g>";
 }
 
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string image_plot(const Saliency<>& saliency, const Values& values,
                                                  const Segments& segments, const ImageOptions& layout,
                                                  const PlotOptions& options) {
-  constexpr Index most_pixels_a_side = 64;
+  constexpr Index most_pixels_a_side = 256;
   constexpr double gap = 16;
   constexpr double most_side = (inner_width - gap) / 2;
-  constexpr double darkest_under_tint = 130;  // A tint would not show on black, so the second picture is paler.
+  constexpr double least_crisp_zoom = 4;  // The pixels of a small image stay squares.
   constexpr double room_below = 8;
-  const List<Index> player_of = segments.players();
-  const Index channels = games::count_channels(saliency.function(), values, player_of.size());
-  const bool channels_first =
-      games::has_channels_first(saliency.function(), layout.channels_first, channels, player_of.size());
-  const List<double> brightness = brightness_of(values, channels, channels_first);
-  const Index players = *std::max_element(player_of.begin(), player_of.end()) + 1;
+  const Segments numbered{segments.height, segments.width, segments.players()};
+  const Index pixels = numbered.labels.size();
+  const Index channels = games::count_channels(saliency.function(), values, pixels);
+  const bool channels_first = games::has_channels_first(saliency.function(), layout.channels_first, channels, pixels);
+  const Index players = *std::max_element(numbered.labels.begin(), numbered.labels.end()) + 1;
   Canvas<> canvas = saliency.open(options, "What each part of the image contributes", players);
 
-  const Index thinning = ceil_div(std::max(segments.height, segments.width), most_pixels_a_side);
-  const List<Index> rows = math::spread_rows(segments.height, ceil_div(segments.height, thinning));
-  const List<Index> columns = math::spread_rows(segments.width, ceil_div(segments.width, thinning));
-  const double size = std::floor(most_side / static_cast<double>(std::max(rows.size(), columns.size())));
-  const auto draw_picture = [&](double left, double darkest, bool is_tinted) {
-    for (Index i = 0; i < rows.size(); ++i) {
-      List<std::string> colours;
-      for (const Index column : columns) {
-        const Index pixel = rows[i] * segments.width + column;
-        const double grey_level = darkest + (white_level - darkest) * brightness[pixel];
-        colours.push_back(tinted(grey_level, is_tinted ? saliency.strength(player_of[pixel]) : 0));
-      }
-      draw_pixels(canvas, colours, left, canvas.top + size * static_cast<double>(i), size);
-    }
+  const Index longer_side = std::max(segments.height, segments.width);
+  const Index step = ceil_div(longer_side, most_pixels_a_side);
+  const double zoom = most_side / static_cast<double>(longer_side);
+  const images::Picture small =
+      shrunk(images::picture_of(values, segments.height, segments.width, channels_first), step);
+  const std::string png = png_of(screen_pixels(small.pixels), small.width);
+  const std::string name = concat("picture", crc32_of(png), '-', pixels);  // Several plots may share one page.
+  const auto place_at = [&](double left) {
+    return concat("<g transform=\"translate(", px(left), ' ', px(canvas.top), ") scale(", zoom, ")\">");
   };
-  draw_picture(margin, 0, false);
-  draw_picture(margin + gap + size * static_cast<double>(columns.size()), darkest_under_tint, true);
-  canvas.top += size * static_cast<double>(rows.size()) + room_below;
+  canvas.markup(concat(place_at(margin), "<image id=\"", name, "\" width=\"", segments.width, "\" height=\"",
+                       segments.height, R"(" preserveAspectRatio="none")",
+                       zoom < least_crisp_zoom ? "" : R"( style="image-rendering:pixelated")",
+                       " href=\"data:image/png;base64,", text::to_base64(png), "\"/></g>\n"));
+  // Beneath the tints the picture is pale and its colours are muted, so that they cannot be taken for a contribution.
+  canvas.markup(concat("<filter id=\"muted-", name, R"("><feColorMatrix type="saturate" values="0.25"/></filter>)",
+                       place_at(margin + gap + zoom * static_cast<double>(segments.width)), "<use href=\"#", name,
+                       "\" opacity=\"0.6\" filter=\"url(#muted-", name, ")\"/>\n",
+                       tinted_segments(saliency, numbered, players, step, zoom), "</g>\n"));
+  canvas.top += zoom * static_cast<double>(segments.height) + room_below;
   return canvas.finish();
 }
 

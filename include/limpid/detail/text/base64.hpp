@@ -39,4 +39,19 @@ LIMPID_DEFERRED
   return bytes;
 }
 
+LIMPID_DEFERRED
+[[nodiscard]] std::string to_base64(std::string_view bytes) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string spelled;
+  std::uint32_t bits = 0;
+  unsigned waiting = 0;
+  for (const char byte : bytes) {
+    bits = bits << 8U | static_cast<unsigned char>(byte);
+    for (waiting += 8; waiting >= 6; waiting -= 6) spelled += digits[bits >> (waiting - 6) & 0x3fU];
+  }
+  if (waiting > 0) spelled += digits[bits << (6 - waiting) & 0x3fU];
+  while (spelled.size() % 4 != 0) spelled += '=';
+  return spelled;
+}
+
 }  // namespace limpid::detail::text

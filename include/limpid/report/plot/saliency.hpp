@@ -23,10 +23,10 @@ LIMPID_ENTRY
 [[nodiscard]] std::string text(const LimeResult& result, std::string_view words, List<Token> tokens = {},
                                const PlotOptions& options = {});
 
-/// Draws an image in grey, once alone and once under the colours, thinned to at most 64 pixels a side. `shap` explains
-/// the `image_game` of the same `values` and `segments`. `values` is the image itself, and `layout` is that game's
-/// options, for the order of the channels.
-/// Options: `output`.
+/// Draws an image twice: alone, and muted under its segments' colours. The document holds it as a PNG of at most 256
+/// pixels a side. Three or four channels start with red, green and blue; any other number is drawn in grey.
+/// `shap` explains the `image_game` of the same `values` and `segments`. `values` is the image itself, on any scale,
+/// and `layout` is that game's options, for the order of the channels. Options: `output`.
 /// @throws InvalidArgument if the values do not fit the segments, or those are not as many as the result's players.
 LIMPID_ENTRY
 [[nodiscard]] std::string image(const ShapValues& shap, const Values& values, const Segments& segments,
