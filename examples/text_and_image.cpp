@@ -25,7 +25,7 @@ double sentiment(const std::string& review) {
 
 void explain_text(const std::filesystem::path& picture_file) {
   const std::string review = "A lovely view and friendly staff, but the room was not clean and the street was noisy.";
-  const limpid::ShapValues words = limpid::kernel_shap(limpid::text_game(sentiment, review));
+  const limpid::ShapValues words = limpid::partition_shap(limpid::text_game(sentiment, review));
   std::cout << limpid::contribution_table(words, 0, {}, {}, /*top=*/5) << '\n';
   limpid::write_file(picture_file, limpid::plot::text(words, review));
 }
@@ -50,10 +50,11 @@ void explain_image(const std::filesystem::path& picture_file) {
   const limpid::Vector weights = light_at(12, 12) - 0.6 * light_at(36, 36);
   const auto detector = [&](const limpid::Vector& pixels) { return sigmoid(weights.dot(pixels) / 20); };
   const limpid::Values picture = light_at(12, 14) + light_at(34, 36) + light_at(12, 37);
-  const auto segments = limpid::Segments::grid(side, side, 6, 6);
+  const auto segments = limpid::Segments::regions(picture, side, side, {.count = 36});
   const limpid::Game game = limpid::image_game(detector, picture, segments, {.fill = {0}});
   const limpid::LimeResult parts = limpid::lime(game, {.samples = 2000, .top = 8});
-  std::cout << parts;
+  const limpid::Index of_first_light = segments.labels[12 * side + 14];
+  std::cout << parts << "The light at the top left adds " << parts.contributions[of_first_light] << '\n';
   limpid::write_file(picture_file, limpid::plot::image(parts, picture, segments));
 }
 

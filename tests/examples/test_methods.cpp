@@ -157,6 +157,6 @@ TEST_CASE("The credit service and the text and image examples run", "[examples][
   CHECK_THAT(run_program("credit_service").out,
              says("Accepted") && says("Refused") && says("No employment record") && says("debt falls from 18000"));
   const TemporaryFolder folder;
-  CHECK_THAT(run_program("text_and_image", folder.path().string()).out, says("lovely") && says("segment 7"));
+  CHECK_THAT(run_program("text_and_image", folder.path().string()).out, says("lovely") && says("top left adds 0."));
   CHECK(std::filesystem::exists(folder.path() / "image.svg"));
 }

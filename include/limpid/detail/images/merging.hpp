@@ -98,11 +98,12 @@ class Merger {
   /// The distance between the centres counts in units of the regions' own size. So even where all colours are equal,
   /// small regions merge before large ones, and into compact shapes.
   [[nodiscard]] double price_of(Index a, Index b) const {
+    constexpr double weight_of_place = 4;  // More makes a hierarchy more even, and less true to the objects.
     const double area = centres_.areas[a] + centres_.areas[b];
     const double in_colour =
         squared_distance(centres_.colour(a), centres_.colour(b), centres_.means.cols() - Centres::first_channel);
     const double in_place = squared_distance(&centres_.means(a, 0), &centres_.means(b, 0), Centres::first_channel);
-    return centres_.areas[a] * centres_.areas[b] / area * (in_colour + in_place / area);
+    return centres_.areas[a] * centres_.areas[b] / area * (in_colour + weight_of_place * in_place / area);
   }
 
   /// Brings the region's neighbours up to date, and queues its cheapest merge.

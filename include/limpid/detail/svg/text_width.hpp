@@ -20,7 +20,7 @@ LIMPID_DEFERRED
   constexpr unsigned last_tibetan = 0xFFF;
   constexpr unsigned first_square = 0x3000;  // From here on: Chinese, Japanese and Korean.
 
-  if (text::is_among(code, U" .,:;'|!()ijlftrI\u2018\u2019")) return narrow;
+  if (text::is_among(code, U" .,:;'|!()ijlftrI\u2018\u2019\u201C\u201D")) return narrow;
   if (text::is_among(code, U"mwMW@%<>=+")) return wide;
   if (code < text::first_beyond_ascii) return code >= 'A' && code <= 'Z' ? capital : usual;
   switch (text::kind_of(code)) {
