@@ -28,8 +28,7 @@ LIMPID_COLD [[nodiscard]] Palette palette_of(const List<Pixel>& pixels) {
     std::size_t widest_channel = 0;
     double spread = 0;  // The sum of squared distances from the mean, in that channel.
   };
-  const auto box_of = [&](List<Index> members) {
-    Box box{.members = std::move(members)};
+  const auto measured = [&](Box box) {
     for (std::size_t channel = 0; channel < box.mean.size(); ++channel) {
       double& mean = box.mean[channel];
       for (const Index p : box.members) mean += pixels[p][channel];
@@ -42,7 +41,7 @@ LIMPID_COLD [[nodiscard]] Palette palette_of(const List<Pixel>& pixels) {
     return box;
   };
   List<Box> boxes;
-  boxes.push_back(box_of(first_indices(pixels.size())));
+  boxes.push_back(measured({.members = first_indices(pixels.size())}));
   while (boxes.size() < most_colours) {
     Box& box =
         *std::max_element(boxes.begin(), boxes.end(), [](const Box& a, const Box& b) { return a.spread < b.spread; });
@@ -51,8 +50,8 @@ LIMPID_COLD [[nodiscard]] Palette palette_of(const List<Pixel>& pixels) {
     List<Index> high;
     for (const Index p : box.members)
       (pixels[p][box.widest_channel] < box.mean[box.widest_channel] ? low : high).push_back(p);
-    box = box_of(std::move(low));
-    boxes.push_back(box_of(std::move(high)));
+    box = measured({.members = std::move(low)});
+    boxes.push_back(measured({.members = std::move(high)}));
   }
   Palette palette{.colours = "", .entries = std::string(static_cast<std::size_t>(pixels.size()), '\0')};
   for (Index entry = 0; entry < boxes.size(); ++entry) {
