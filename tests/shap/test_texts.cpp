@@ -1,5 +1,7 @@
 #include <limpid/detail/text/character_kinds.hpp>
 #include <limpid/shap/exact.hpp>
+#include <limpid/shap/faithfulness.hpp>
+#include <limpid/shap/partition.hpp>
 #include <limpid/shap/text_masker.hpp>
 
 #include "support/brackets.hpp"
@@ -87,9 +89,14 @@ TEST_CASE("A model of texts gets no larger batch than it asks for", "[shap]") {
     for (const std::string& text : batch) answers.push_back(static_cast<double>(text.size()));
     return answers;
   };
-  const auto shap = limpid::exact_shap(limpid::text_game(lengths, "a bb ccc dddd", {.batch_rows = 3}));
-  CHECK(largest == 3);
+  const limpid::Game game = limpid::text_game(lengths, "a bb ccc dddd", {.batch_rows = 3});
+  const limpid::ShapValues shap = limpid::exact_shap(game);
   CHECK(gap(shap.values, Matrix{{1, 2, 3, 4}}) < 1e-14);
+  CHECK(std::exchange(largest, 0U) == 3);
+  CHECK(gap(limpid::partition_shap(game).values, shap.values) < 1e-14);
+  CHECK(std::exchange(largest, 0U) == 3);
+  static_cast<void>(limpid::faithfulness(game, shap));
+  CHECK(largest == 3);
   CHECK_THROWS_WITH(limpid::text_game(lengths, "a", {.batch_rows = -1}), says("text_game: batch_rows is -1"));
 }
 
