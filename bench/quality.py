@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import argparse
 import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import lightgbm
 import numpy as np
 import shap
 import shapiq
+import xgboost
 from harness import Limpid, print_head, print_row, print_setting, quiet
 from lime import lime_tabular
 from sklearn import neural_network
-from workloads import synthetic, tumour_table, workload
+from workloads import synthetic, trained, tumour_table, workload
 
 SEEDS = 3
 
@@ -91,6 +94,51 @@ def kernel_shap(limpid: Limpid, task: Task) -> None:
         print_row([task.name, budget, *cells, f"{covered:.0%}"])
 
 
+def wide_tasks() -> Iterator[Task]:
+    """Models of 500 columns, of which 40 drive the target."""
+    signal, y = synthetic(5000, features=40)
+    x = np.hstack([signal, synthetic(5000, features=460, seed=3)[0]])
+    booster, file = trained("wide-lightgbm", lambda: lightgbm.train({"verbose": -1}, lightgbm.Dataset(x, y), 100))
+    yield Task("LightGBM", {"model": file}, booster.predict, x, x)
+    regressor, file = trained("wide-xgboost", lambda: xgboost.XGBRegressor().fit(x, y))
+    yield Task("XGBoost", {"model": file}, regressor.predict, x, x)
+    net = neural_network.MLPClassifier((32, 16), random_state=0).fit(x, y > np.median(y))
+    layers = {f"layer{i}": np.vstack(layer) for i, layer in enumerate(zip(net.coefs_, net.intercepts_, strict=True))}
+    yield Task("network", layers, lambda rows: net.predict_proba(rows)[:, 1], x, x)
+
+
+def tree_surrogate(task: Task, row: Any, baseline: Any, budget: int, seed: int) -> Any:
+    """TreeSHAP of a LightGBM model that was fitted to coalitions of uniform sizes."""
+    random, d = np.random.default_rng(seed), len(row)
+    inside = random.random((budget, d)) < random.random((budget, 1))
+    inside[0], inside[1] = False, True
+    data = lightgbm.Dataset(inside.astype(float), task.predict(np.where(inside, row, baseline)))
+    trees = lightgbm.train({"num_leaves": 8, "min_data_in_leaf": 5, "verbose": -1}, data, 200)
+    return shap.TreeExplainer(trees, np.zeros((1, d))).shap_values(np.ones(d), check_additivity=False)
+
+
+def small_budgets(limpid: Limpid, task: Task) -> None:
+    """The network's reference is an estimate too, from 200 coalitions per player."""
+    rows, baseline = task.rows[:4], np.median(task.train, axis=0)
+
+    def run(job: str, **more: Any) -> Any:
+        return limpid(job, 0, data=rows, background=baseline[None], **task.model, **more).answer
+
+    def selected(row: Any, budget: int, seed: int) -> Any:
+        np.random.seed(seed)
+        return shap.KernelExplainer(task.predict, baseline[None]).shap_values(row, nsamples=budget, silent=True)
+
+    exact = run("tree_shap") if "model" in task.model else run("kernel_shap", coalitions=100_000)[:, : len(baseline)]
+    for budget in (256, 1024):
+        answers = np.array([run("kernel_shap", coalitions=budget, seed=seed) for seed in range(SEEDS)])
+        values, errors = np.split(answers, 2, axis=2)
+        with quiet():
+            trees = [[tree_surrogate(task, row, baseline, budget, seed) for row in rows] for seed in range(SEEDS)]
+            kernel = [[selected(row, budget, seed) for row in rows] for seed in range(SEEDS)]
+        cells = [f"{relative_error(estimates, exact):.3f}" for estimates in (values, trees, kernel)]
+        print_row([task.name, budget, *cells, f"{(np.abs(values - exact) <= 1.96 * errors + 1e-14).mean():.0%}"])
+
+
 def relative_variance(slopes: Any) -> float:
     """Of slopes[seed][row][feature]."""
     return float((np.var(slopes, axis=0, ddof=1).sum(1) / np.square(np.mean(slopes, axis=0)).sum(1)).mean())
@@ -121,8 +169,16 @@ def lime(limpid: Limpid, task: Task) -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--small-budgets", action="store_true", help="only the table of 500 players")
+    only_small_budgets = parser.parse_args().small_budgets
     print_setting()
     limpid = Limpid()
+    print_head(["Model", "Coalitions", "limpid", "Tree surrogate", "shap's Kernel", "95% intervals cover"])
+    for task in wide_tasks():
+        small_budgets(limpid, task)
+    if only_small_budgets:
+        return
     every = list(tasks(limpid))
     print_head(["Model", "Coalitions", "limpid", "shap's best", "shapiq's OddSHAP", "95% intervals cover"])
     for task in every:

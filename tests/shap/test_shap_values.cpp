@@ -205,5 +205,5 @@ TEST_CASE("shap_values says what it lacks, and refuses what cannot apply", "[sha
   CHECK_THROWS_WITH(shap_values(task.sums, task.rows, task.background, {.coalitions = -1}), says("at least 0"));
   CHECK_THROWS_WITH(shap_values(task.sums, task.rows, task.background.leftCols(4)),
                     says("limpid::shap_values: the background has 4 columns"));
-  CHECK_THROWS_WITH(among(30, {.coalitions = 50}), says("limpid::shap_values: 50 coalitions are too few for 30"));
+  CHECK_THROWS_WITH(among(30, {.coalitions = 31}), says("limpid::shap_values: 31 coalitions are too few for 30"));
 }

@@ -14,17 +14,20 @@ namespace limpid {
 enum class KernelEstimator {
   /// The regression, plus the Shapley values of a model of its residuals. It has far less error, and can take some tens
   /// of milliseconds for each row and output, which the default budget spends only where the errors need it. With more
-  /// than 1,024 players it is the regression alone.
+  /// than 1,024 players that model is left out. On a budget of a few coalitions for each player, or fewer, a Bayesian
+  /// regression takes over, which shrinks toward 0 the values that the sample cannot tell from it.
   corrected,
   regression,  ///< Lundberg and Lee's (2017) weighted least squares, with paired sampling.
 };
 
 struct KernelShapOptions {
-  /// The most coalitions for a row, at least 4 for each player. 0 allows 2,048, or 8 for each player if that is more.
+  /// The most coalitions for a row. Any number of players can do with 32, but `KernelEstimator::regression` needs 4
+  /// for each. 0 allows 2,048, or 8 for each player if that is more.
   /// With 0 and no `precision`, a row stops once its errors are within 1% of its values, and a row of 12 players that
   /// does not get there takes all 4,096 coalitions.
   Index coalitions = 0;
-  KernelEstimator estimator = KernelEstimator::corrected;  ///< `about.settings` names the one that ran.
+  /// `about.settings` names the one that the budget allows, which is "shrunk" below 4 coalitions for each player.
+  KernelEstimator estimator = KernelEstimator::corrected;
   /// Above 0, a row stops early once no standard error is above this. It is in the unit of the values.
   double precision = 0;
   /// `Scale::logit` explains the log-odds of a coalition's mean probability. `Scale::margin` is refused: pass
@@ -49,7 +52,8 @@ LIMPID_ENTRY
 /// only a few players interact, it finds them and enumerates their coalitions. Otherwise the values are slightly
 /// biased: a feature that the model ignores without saying so can get a small value, within its error. The errors allow
 /// for what the sample may have missed, and so are 0 only where every coalition is known. For each row it predicts at
-/// most coalitions * background rows rows.
+/// most coalitions * background rows rows. With fewer coalitions than players, expect only the largest values to show,
+/// and to come out too small.
 /// @throws InvalidArgument if there are too few coalitions, a table is empty or does not fit the model, or an option
 /// does not fit them; ModelError if an answer has the wrong shape or is not finite.
 template <Model M>

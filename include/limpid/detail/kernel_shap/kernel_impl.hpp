@@ -11,9 +11,9 @@ inline constexpr const char* function_name = "kernel_shap";
 
 LIMPID_DEFERRED
 [[nodiscard]] games::Estimator estimator(Index players, const KernelShapOptions& options) {
-  const bool is_corrected = options.estimator == KernelEstimator::corrected && players <= most_corrected_players;
+  const Fit fit = options.estimator == KernelEstimator::regression ? Fit::regression : best_fit(players);
   return games::sampling_estimator(players, games::sampling_request(function_name, options),
-                                   sampling_method(players, is_corrected ? Fit::corrected : Fit::regression));
+                                   sampling_method(players, fit, options.coalitions));
 }
 
 LIMPID_ENTRY

@@ -3,6 +3,7 @@
 #include <limpid/detail/games/steps.hpp>
 #include <limpid/detail/kernel_shap/correction.hpp>
 #include <limpid/detail/kernel_shap/curve.hpp>
+#include <limpid/detail/kernel_shap/shrunk_fit.hpp>
 
 namespace limpid::detail::kernel_shap {
 
@@ -12,6 +13,9 @@ inline constexpr double small_error_share = 1e-4;
 /// With few players the correction can lower even a small error a hundredfold. With more than these, it has too few
 /// pairs for each to do so.
 inline constexpr Index many_players = 256;
+
+/// With fewer players, the correction does as well as a shrunk fit wherever it has the budget.
+inline constexpr Index fewest_shrunk_players = 32;
 
 LIMPID_DEFERRED
 [[nodiscard]] bool has_errors_within(const games::Estimate& estimate, double share) {
@@ -109,6 +113,38 @@ class OutputFits {
     }
     for_each_output([&](Index output) {
       if (is_settled_[output] == 0) correct(output);
+    });
+  }
+
+  /// Gives a shrunk fit to the outputs that are still far off, where its errors are much smaller. On few pairs, that
+  /// rescues a game whose worth depends mostly on the size of a coalition, as a saturated probability does.
+  void shrink() {
+    constexpr Index most_pairs_per_player = 4;
+    constexpr double far_off_share = 0.15;    // Of the values' squares.
+    constexpr double decisive_share = 0.125;  // Of the errors' squares, which the jackknife overstates on few pairs.
+    const CoalitionPairs<>& pairs = regression_.pairs();
+    const Index players = pairs.players();
+    if (pairs.size() > most_pairs_per_player * players || players < fewest_shrunk_players) return;
+    Readings<> readings(players);
+    List<char> is_far_off;
+    for (const games::Estimate& estimate : estimates_)
+      is_far_off.push_back(static_cast<char>(!has_errors_within(estimate, far_off_share)));
+    if (std::count(is_far_off.begin(), is_far_off.end(), 1) == 0) return;
+    // The single players are left out, since the sizes must be uniform.
+    for (Index pair = players; pair < pairs.size(); ++pair)
+      readings.add_draw(pairs.signs(pair), Part::odd, /*has_even_part=*/false);
+    for_each_output([&](Index output) {
+      if (is_far_off[output] == 0) return;
+      List<double> targets;
+      for (Index draw = 0; draw < readings.draws(); ++draw) {
+        targets.push_back(readings.target(draw, odd_parts_[output][players + draw], of_everybody(output)));
+      }
+      games::Estimate shrunk =
+          ShrunkFit<>(readings, std::move(targets), of_everybody(output), final_stages, job_.execution)
+              .estimate(/*flat_height=*/1);
+      if (sum_of_squares(shrunk.errors) < decisive_share * sum_of_squares(estimates_[output].errors)) {
+        estimates_[output] = std::move(shrunk);
+      }
     });
   }
 

@@ -28,6 +28,11 @@
 // `Fit::regression` ends after the second step. output_fits.hpp decides which steps each output needs,
 // sampler.hpp runs them in rounds, and kernel_impl.hpp connects that to tables and games.
 //
+// A budget that is too small for those steps goes to small_budget.hpp, which draws coalitions of its own.
+//   readings.hpp     turns worths into equations, and adds columns that only take noise away
+//   shrinkage.hpp    learns a prior for the coefficients from themselves
+//   shrunk_fit.hpp   solves the equations under that prior, of which there may be fewer than players
+//
 // The correction's constants shape a prior, so they affect the size of the error but not that the values add up. Judge
 // a change by the errors and the intervals' coverage in tests/shap/test_sampling.cpp and test_coverage.cpp, and under
 // "Quality" in docs/benchmarks.md.

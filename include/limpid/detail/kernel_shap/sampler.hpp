@@ -2,16 +2,26 @@
 #include <limpid/detail/games/rule_search.hpp>
 #include <limpid/detail/games/screen.hpp>
 #include <limpid/detail/kernel_shap/output_fits.hpp>
+#include <limpid/detail/kernel_shap/small_budget.hpp>
 
 namespace limpid::detail::kernel_shap {
 
 /// With more players, most of the pairs that the correction can take are single players, and it gains too little.
 inline constexpr Index most_corrected_players = most_conditioned_pairs / 2;
 
-/// The single players take two coalitions each and settle the fit. The errors need as many again.
+/// The regression needs this many. The single players take two coalitions each and settle the fit, and the errors need
+/// as many again.
 inline constexpr Index least_per_player = 4;
 
-enum class Fit { regression, corrected };
+enum class Fit {
+  regression,  ///< The textbook's, and nothing else.
+  corrected,
+  wide,  ///< There are too many players for the correction, but the shrunk fit may step in.
+};
+
+[[nodiscard]] inline Fit best_fit(Index players) {
+  return players <= most_corrected_players ? Fit::corrected : Fit::wide;
+}
 
 /// Returns how many pairs a small game has, beside its two ends.
 [[nodiscard]] inline Index all_pairs(Index players) { return (Index{1} << players) / 2 - 1; }
@@ -31,17 +41,18 @@ enum class Fit { regression, corrected };
   return job.is_default && wanted + wanted / round_share >= most ? most : std::min(most, wanted);
 }
 
-/// Asks the game about the pairs from `first` on, and appends each one's odd part to the list of each output. Returns
-/// the worths: row 2n is that of the signs of the pair `first` + n, and row 2n + 1 that of their complement.
+/// Asks the game about the pairs from `first` on, or `count` of them, and appends each one's odd part to the list of
+/// each output. Returns the worths: row 2n is that of the signs of the pair `first` + n, and row 2n + 1 that of their
+/// complement.
 LIMPID_DEFERRED
 Matrix add_odd_parts(const games::SamplingJob& job, const CoalitionPairs<>& pairs, Index first,
-                     List<List<double>>& odd_parts) {
+                     List<List<double>>& odd_parts, std::optional<Index> count = {}) {
   const auto make = [&](Index number, std::span<double> coalition) {
     const Sign* const signs = pairs.signs(first + number / 2);
     const double half = number % 2 == 0 ? 0.5 : -0.5;  // A test of each random sign would be mispredicted.
     std::transform(signs, signs + pairs.players(), coalition.begin(), [=](Sign sign) { return 0.5 + half * sign; });
   };
-  Matrix worths = job.worths(2 * (pairs.size() - first), make);
+  Matrix worths = job.worths(2 * count.value_or(pairs.size() - first), make);
   for (Index output = 0; output < worths.cols(); ++output) {
     for (Index row = 0; row < worths.rows(); row += 2) {
       odd_parts[output].push_back((worths(row, output) - worths(row + 1, output)) / 2);
@@ -50,20 +61,43 @@ Matrix add_odd_parts(const games::SamplingJob& job, const CoalitionPairs<>& pair
   return worths;
 }
 
-/// Returns the steps that the single players make, as each joins the empty coalition and leaves the full one.
+/// Returns the steps that the first single players make, as each joins the empty coalition and leaves the full one.
 LIMPID_DEFERRED
 [[nodiscard]] games::Steps<> steps_at_ends(const games::SamplingJob& job, const Matrix& of_single_players) {
   const Index players = job.calls.players();
   games::Steps<> steps(players, job.ends, [players](Index /*player*/) { return games::Members(players, 0); });
   for (const Index end : {0, 1}) {
     const Row at_end = games::worths_at(job.ends, end);
-    for (Index player = 0; player < players; ++player) {
+    for (Index player = 0; player < of_single_players.rows() / 2; ++player) {
       const Row beside_end = games::worths_at(of_single_players, 2 * player + end);
       steps.add(player, end == 0 ? at_end : beside_end, end == 0 ? beside_end : at_end,
                 [&] { return games::Members(players, static_cast<char>(end)); });
     }
   }
   return steps;
+}
+
+/// Asks about the single players, and returns their steps. On a tight budget they take up to half of it, which pays if
+/// few of them interact. So there it returns nothing as soon as too many do, unless half of them are done by then.
+LIMPID_DEFERRED
+[[nodiscard]] std::optional<games::Steps<>> ask_single_players(const games::SamplingJob& job,
+                                                               const CoalitionPairs<>& pairs,
+                                                               List<List<double>>& odd_parts, Fit fit) {
+  const Index players = pairs.players();
+  const double roomy_per_player = fit == Fit::wide ? 8 : 5.5;  // From here on, the regression's errors are the smaller.
+  const bool is_tight = fit != Fit::regression && math::ratio(job.budget, players) < roomy_per_player;
+  Matrix worths(0, job.ends.cols());
+  const auto ask_up_to = [&](Index end) {
+    const Index known = worths.rows() / 2;
+    const Matrix more = add_odd_parts(job, pairs, known, odd_parts, end - known);
+    worths.conservativeResize(2 * end, more.cols());
+    std::copy_n(more.data(), more.size(), worths.data() + 2 * known * more.cols());
+    return steps_at_ends(job, worths);
+  };
+  for (Index end = fewest_shrunk_players / 2; is_tight && end <= players / 2; end += end / 2) {
+    if (ask_up_to(end).movers() > games::Steps<>::most_witnesses) return std::nullopt;
+  }
+  return ask_up_to(players);
 }
 
 /// Returns the estimates from the whole of an explicit budget, or from a round on the way to a precision.
@@ -77,6 +111,7 @@ LIMPID_DEFERRED
     fits.add_errors();
   }
   if (fit == Fit::corrected) fits.correct();
+  if (fit != Fit::regression) fits.shrink();
   return fits.finish(steps);
 }
 
@@ -114,6 +149,7 @@ LIMPID_DEFERRED
       if (games::can_enumerate(pairs.players(), 2 * job.budget)) return exhaust_pairs(job, pairs, odd_parts, steps);
       fits.correct();
     }
+    if (fit != Fit::regression) fits.shrink();
   }
   List<games::Estimate> estimates = fits.finish(steps);
   if (!is_last && !OutputFits<>::are_small(estimates)) return std::nullopt;
@@ -159,13 +195,17 @@ LIMPID_DEFERRED
 }
 
 /// Asks about the single players, and hands the game to the screen if few of them interact. Otherwise it draws pairs in
-/// rounds, and fits each output after each, until they reach the budget or are precise enough.
+/// rounds, and fits each output after each, until they reach the budget or are precise enough. `SmallBudget` takes a
+/// budget that is too tight for that.
 LIMPID_DEFERRED
 [[nodiscard]] List<games::Estimate> sample_pairs(const games::SamplingJob& job, Fit fit) {
   const Index players = job.calls.players();
+  if (job.budget < least_per_player * players) return SmallBudget<>(job).solve();
   CoalitionPairs<> pairs(players, Random(job.seed, "kernel shap", job.execution.first_row));
   List<List<double>> odd_parts(job.ends.cols());
-  games::Steps<> steps = steps_at_ends(job, add_odd_parts(job, pairs, 0, odd_parts));
+  std::optional<games::Steps<>> at_ends = ask_single_players(job, pairs, odd_parts, fit);
+  if (!at_ends) return SmallBudget<>(job).solve();
+  games::Steps<>& steps = *at_ends;
   const Index for_the_errors = least_per_player * players - job.calls.coalitions_used();
   games::Screen<> screen(job, steps, for_the_errors);
   auto solved = screen.is_promising() ? screen.solve() : search_for_rules(job, pairs, odd_parts, steps);
@@ -189,13 +229,18 @@ LIMPID_DEFERRED
   return std::move(*solved);
 }
 
+/// `coalitions` is the caller's budget, or 0.
 LIMPID_DEFERRED
-[[nodiscard]] games::SamplingMethod sampling_method(Index players, Fit fit) {
+[[nodiscard]] games::SamplingMethod sampling_method(Index players, Fit fit, Index coalitions) {
   constexpr Index default_per_player = 8;
+  const Index for_regression = least_per_player * players;
+  const bool is_small = coalitions != 0 && coalitions < for_regression;
   return {.name = "Kernel SHAP",
           .default_budget = std::max(games::usual_budget, default_per_player * players),
-          .least_budget = least_per_player * players,
-          .settings = {{"estimator", fit == Fit::corrected ? "corrected" : "regression"}},
+          .least_budget = fit == Fit::regression ? for_regression : std::min(for_regression, least_small_budget),
+          .settings = {{"estimator", is_small                ? "shrunk"
+                                     : fit == Fit::corrected ? "corrected"
+                                                             : "regression"}},
           .sample = [fit](const games::SamplingJob& job) { return sample_pairs(job, fit); }};
 }
 

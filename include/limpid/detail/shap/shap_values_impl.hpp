@@ -66,10 +66,11 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 [[nodiscard]] games::Estimator best_estimator(Index players, const games::SamplingRequest& request) {
   // Kernel SHAP has the least error per coalition for as long as its correction runs. Beyond that, its regression costs
-  // the square of the players for each coalition, and permutations cost nothing.
-  const games::SamplingMethod method = players <= kernel_shap::most_corrected_players
-                                           ? kernel_shap::sampling_method(players, kernel_shap::Fit::corrected)
-                                           : permutation_shap::sampling_method(players);
+  // the square of the players for each coalition, and permutations cost nothing, but they need a larger budget.
+  games::SamplingMethod method = permutation_shap::sampling_method(players);
+  if (players <= kernel_shap::most_corrected_players || games::budget_of(request, method) < method.least_budget) {
+    method = kernel_shap::sampling_method(players, kernel_shap::best_fit(players), request.coalitions);
+  }
   if (games::is_enumerated(players, games::budget_of(request, method), request.precision)) {
     return games::exact_estimator(request.function, request.scale, games::Pairs::none);
   }
