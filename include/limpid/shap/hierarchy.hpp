@@ -54,6 +54,12 @@ class Hierarchy {
   LIMPID_ENTRY
   [[nodiscard]] static Hierarchy balanced(Index players);
 
+  /// Returns the same tree with a size for each leaf, such as a segment's area. Where nothing else is known, a group
+  /// shares its credit in proportion to them. They are equal by default, and no exact value depends on them.
+  /// @throws InvalidArgument unless there is one for each leaf, finite and above 0.
+  LIMPID_ENTRY
+  [[nodiscard]] Hierarchy with_sizes(List<double> sizes) const;
+
   [[nodiscard]] bool empty() const { return leaves_.empty(); }
 
   /// Returns the number of leaves.
@@ -67,9 +73,13 @@ class Hierarchy {
   [[nodiscard]] const List<List<Index>>& groups() const& { return groups_; }
   [[nodiscard]] List<List<Index>> groups() const&& { return groups_; }
 
+  /// Returns the size of a leaf, whose number is not checked.
+  [[nodiscard]] double size_of(Index leaf) const { return sizes_.empty() ? 1 : sizes_[leaf]; }
+
  private:
   List<FeatureKey> leaves_;
   List<List<Index>> groups_;
+  List<double> sizes_;
 };
 
 }  // namespace limpid

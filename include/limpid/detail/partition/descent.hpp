@@ -56,7 +56,7 @@ class Descent {
 
   [[nodiscard]] double part_of_parent(Index node) const {
     const Node& part = tree_.nodes[node];
-    return static_cast<double>(part.players) / static_cast<double>(tree_.nodes[part.parent].players);
+    return part.size / tree_.nodes[part.parent].size;
   }
 
   /// Returns, for each group, how much its members' gains vary between their contexts, as a share of their squares.

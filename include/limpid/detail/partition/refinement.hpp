@@ -78,7 +78,7 @@ class Round {
     }
     if (best < 0) return;
     if (ledger_.contexts(ledger_.tree().nodes[node].members[0]).empty()) best *= first_bonus;
-    offers_.emplace(best * std::pow(static_cast<double>(ledger_.tree().nodes[node].players), -size_power), node);
+    offers_.emplace(best * std::pow(ledger_.tree().nodes[node].size, -size_power), node);
   }
 
   Ledger<>& ledger_;

@@ -50,6 +50,7 @@ struct Node {
   Index parent = -1;
   Index first = 0;          ///< Where its players begin in `Tree::order`.
   Index players = 1;        ///< How many it holds.
+  double size = 0;  ///< The sum of their sizes in the hierarchy.
   bool is_halving = false;  ///< Its two members are halves of a larger group, which the hierarchy does not divide.
 };
 
@@ -71,6 +72,7 @@ Index add_group(Tree& tree, List<Index> members, bool is_halving) {
   for (const Index member : members) {
     tree.nodes[member].parent = tree.nodes.size();
     group.players += tree.nodes[member].players;
+    group.size += tree.nodes[member].size;
   }
   group.members = std::move(members);
   tree.nodes.push_back(std::move(group));
@@ -95,6 +97,9 @@ Index add_halved_group(Tree& tree, List<Index> members) {
 LIMPID_DEFERRED
 [[nodiscard]] Tree make_tree(const Hierarchy& hierarchy, List<Index> active, Index players, LargeGroups large) {
   Tree tree{.nodes = List<Node>(players), .order = List<Index>(players)};
+  for (Index leaf = 0; leaf < active.size(); ++leaf) {
+    if (active[leaf] >= 0) tree.nodes[active[leaf]].size = hierarchy.size_of(leaf);
+  }
   List<Index>& node_of = active;  // It grows by an entry for each of the hierarchy's groups.
   for (const List<Index>& group : hierarchy.groups()) {
     List<Index> members;
