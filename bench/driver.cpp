@@ -9,6 +9,7 @@ int main() try {
   bench::add_method_jobs(jobs);
   bench::add_local_jobs(jobs);
   bench::add_kernel_jobs(jobs);
+  bench::add_partition_jobs(jobs);
   bench::add_interface_jobs(jobs);
   bench::add_sparse_jobs(jobs);
   bench::add_catboost_jobs(jobs);

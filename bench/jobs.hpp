@@ -73,6 +73,7 @@ void add_tree_jobs(Jobs& jobs);
 void add_method_jobs(Jobs& jobs);
 void add_local_jobs(Jobs& jobs);
 void add_kernel_jobs(Jobs& jobs);
+void add_partition_jobs(Jobs& jobs);
 void add_interface_jobs(Jobs& jobs);
 void add_sparse_jobs(Jobs& jobs);
 void add_catboost_jobs(Jobs& jobs);

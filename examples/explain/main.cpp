@@ -138,7 +138,7 @@ void add_shap_options(CLI::App& command, Arguments& a) {
   add_seed(command, a);
   add_choice(command, "--method", a.method,
              "By default the best for the model; tree is interventional with --background",
-             {"tree", "exact", "kernel", "permutation"});
+             {"tree", "exact", "kernel", "permutation", "partition"});
   add_choice(command, "--scale", a.scale, "margin by default, if the model has one", {"margin", "prediction"});
   command.add_option("--coalitions", a.coalitions, "The budget per row of a method that estimates")
       ->check(CLI::PositiveNumber);

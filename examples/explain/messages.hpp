@@ -42,6 +42,8 @@ inline std::string in_command_line_words(std::string message) {
       {"kernel_shap", "--method kernel"},
       {"exact_shap", "--method exact"},
       {"permutation_shap", "--method permutation"},
+      {"partition_shap", "--method partition"},
+      {"give `hierarchy`, such as correlation_hierarchy(correlations(data))", "give a larger --background"},
       {"`output` which of", "--onnx-output which of"},
       {"; give rows that it takes as `sample`", ""},
       {"a `sample` with", "--data that begins with"},

@@ -4,6 +4,7 @@
 #include <limpid/core/random.hpp>
 #include <limpid/shap/exact.hpp>
 #include <limpid/shap/kernel.hpp>
+#include <limpid/shap/partition.hpp>
 #include <limpid/shap/permutation.hpp>
 
 #include "weights.hpp"
@@ -73,10 +74,13 @@ void refuse_idle_shap_options(const Arguments& arguments, const limpid::ModelRef
       throw UsageError("--interactions needs --method exact, since TreeSHAP cannot explain this model");
     return;
   }
-  const bool is_estimate = arguments.method == "kernel" || arguments.method == "permutation";
+  const bool draws = arguments.method == "kernel" || arguments.method == "permutation";
+  const bool is_estimate = draws || arguments.method == "partition";
   refuse_option(arguments.coalitions > 0 && !is_estimate, "--coalitions",
-                "to an exact method; it needs --method kernel or permutation");
+                "to an exact method; it needs --method kernel, permutation or partition");
   refuse_option(arguments.seed && !is_estimate && arguments.sample == 0, "--seed", nothing_is_drawn);
+  refuse_option(arguments.seed && !draws && arguments.sample == 0, "--seed",
+                "to --method partition without --sample, since nothing is drawn");
   if (arguments.interactions && is_estimate) throw UsageError("--interactions needs --method tree or exact");
 }
 
@@ -127,6 +131,10 @@ limpid::ShapValues ShapMethod::values(const Rows& rows) const {
   if (arguments_.method == "permutation") {
     const limpid::PermutationShapOptions options{.coalitions = arguments_.coalitions, .seed = seed};
     return limpid::permutation_shap(*model_, rows.data, background_.rows, completed(options));
+  }
+  if (arguments_.method == "partition") {
+    const limpid::PartitionShapOptions options{.coalitions = arguments_.coalitions};
+    return limpid::partition_shap(*model_, rows.data, background_.rows, completed(options));
   }
   return limpid::exact_shap(*model_, rows.data, background_.rows, completed(limpid::ExactShapOptions{}));
 }

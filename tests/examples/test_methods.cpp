@@ -27,6 +27,7 @@ TEST_CASE("explain shap's methods agree on the margin, and explain linear leaves
   const auto orders = explain_case("shap", "lgb-binary/model.txt", options + "permutation").json();
   const Matrix errors = (to_matrix(orders["values"]) - values("tree")).cwiseAbs();
   CHECK((errors - 4 * to_matrix(orders["standard_errors"])).maxCoeff<Eigen::PropagateNaN>() <= 1e-12);
+  CHECK(gap(values("partition --coalitions 5").rowwise().sum(), values("tree").rowwise().sum()) < 1e-12);
   CHECK_THAT(explain_case("shap", "lgb-linear/model.txt", "--method tree").err, says("linear leaves"));
   CHECK(explain_case("shap", "lgb-linear/model.txt", "--rows 0 --format json").json()["values"].size() == 1);
   CHECK(explain_case("shap", "lgb-linear/model.txt", "--method kernel --rows 0 --format json")

@@ -41,7 +41,7 @@ LIMPID_ENTRY
 ///
 /// If the budget allows, they are exact and `standard_errors` is empty; `about.settings` says what that takes.
 /// Otherwise the budget goes, in batches, to the groups that hold the most credit, and a group that it does not reach
-/// shares its credit equally. `standard_errors` then gives the rough size of each value's error. No coalition is asked
+/// shares its credit by size. `standard_errors` then gives the rough size of each value's error. No coalition is asked
 /// about twice.
 ///
 /// `schema` names and groups the players, and `masking.features` lets only some of them play.

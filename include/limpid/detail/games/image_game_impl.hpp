@@ -94,7 +94,9 @@ Game image_game(ModelRef model, const Values& image, const Segments& segments, c
   game.players = numbered_players(game.players.names());
   game.features = game.players.size();
   images::Merger<> merger(images::colours_of(picture), segment_of_pixel, game.features);
-  game.hierarchy = Hierarchy::from_merges(game.features, merger.merge_down_to(1));
+  List<double> areas(game.features, 0.0);
+  for (const Index segment : segment_of_pixel) areas[segment] += 1;
+  game.hierarchy = Hierarchy::from_merges(game.features, merger.merge_down_to(1)).with_sizes(std::move(areas));
   return game;
 }
 

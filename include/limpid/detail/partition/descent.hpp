@@ -4,12 +4,8 @@
 
 namespace limpid::detail::partition {
 
-inline constexpr double inheritance = 0.5;
-inline constexpr double from_mean = 0.1;
-inline constexpr double pooled_cuts = 2;
-inline constexpr double one_sided = 0;
-inline constexpr double doubt_weight = 1;
-inline constexpr double halving_unrest = 0.25;
+/// A node inherits this share of its parent's activity, times the root of its share of the parent's size.
+inline constexpr double inheritance = 0.6;
 
 /// What is known of a node, for one output. Amounts are in the descent's `unit`.
 struct Account {
@@ -62,6 +58,7 @@ class Descent {
   /// Returns, for each group, how much its members' gains vary between their contexts, as a share of their squares.
   /// A group with few cuts is taken to be like the others.
   [[nodiscard]] List<double> unrest_of_groups() const {
+    constexpr double pooled_cuts = 3;  // The others count as much as this many of its own.
     List<double> seen(tree_.nodes.size(), 0.0);
     List<double> freedom(tree_.nodes.size(), 0.0);
     double pooled = 0;
@@ -71,19 +68,15 @@ class Descent {
       if (cuts < 2) continue;
       double squares = 0;
       double deviations = 0;
-      double product = 1;
       for (const Index member : tree_.nodes[node].members) {
-        double mean = 0, own = 0;
+        double mean = 0;
         for (const Context& context : ledger_.contexts(member)) mean += gain_of(context) / cuts;
         for (const Context& context : ledger_.contexts(member)) {
           const double gain = gain_of(context);
           squares += gain * gain / cuts;
-          own += (gain - mean) * (gain - mean);
+          deviations += (gain - mean) * (gain - mean);
         }
-        deviations += own;
-        product *= own;
       }
-      deviations = (1 - one_sided) * deviations + one_sided * 2 * std::sqrt(product);
       if (!std::isnormal(squares)) continue;
       freedom[node] = cuts - 1;
       seen[node] = deviations / squares;
@@ -99,6 +92,7 @@ class Descent {
 
   /// Fills in the signs of a group's open contexts, and its mean activity.
   void weigh_contexts(Index node) {
+    constexpr double from_mean = 0.05;         // Even a quiet context inherits this share of what the mean one does.
     constexpr double least_inherited = 1e-12;  // It keeps every variance above 0, however deep the tree.
     Account& account = accounts_[node];
     account.mean.inherited = std::max(account.mean.inherited, least_inherited);
@@ -117,11 +111,12 @@ class Descent {
       account.mean.activity += account.chance * signs.activity;
       account.contexts.push_back(signs);
     }
-    account.mean.activity += std::sqrt(unopened.gain * unopened.gain + unopened.inherited * unopened.inherited +
-                                       doubt_weight * account.variance);
+    account.mean.activity +=
+        std::sqrt(unopened.gain * unopened.gain + unopened.inherited * unopened.inherited + account.variance);
   }
 
   void divide(Index node, double unrest) {
+    constexpr double halving_variance = 0.25;  // For the orders that halving leaves out, on the scale of the noise.
     Account& account = accounts_[node];
     const double share = size_share(node);
     account.division = Division(account.mean, account.chance / 2, unrest);
@@ -137,7 +132,7 @@ class Descent {
 
     double variance = account.division.variance();
     if (tree_.nodes[node].is_halving)
-      variance += halving_unrest * unrest * account.mean.activity * account.mean.activity;
+      variance += halving_variance * unrest * account.mean.activity * account.mean.activity;
     variance *= share * (1 - share);
     const double credit = share * account.mean.gain + account.division.excess();
     const double lean = share + account.division.lean();

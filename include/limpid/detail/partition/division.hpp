@@ -17,10 +17,11 @@
 // Before any cut this shares by size, and after the last it is exact.
 namespace limpid::detail::partition {
 
-inline constexpr double gain_variance = 2;
-inline constexpr double inherited_variance = 1;
-inline constexpr double order_variance = 0.4;
-inline constexpr double noise_variance = 0.5;
+// The prior variances of the three slopes, beside a noise of variance 1 at an unrest of 1. These and the engine's other
+// constants gave the least error on synthetic games and an image classifier, and the optimum is flat.
+inline constexpr double gain_variance = 2.5;
+inline constexpr double inherited_variance = 0.3;
+inline constexpr double order_variance = 0.6;
 
 using Terms = std::array<double, 3>;
 
@@ -40,14 +41,13 @@ class Division {
  public:
   Division() = default;
 
-  /// `mean` holds the means over all the group's contexts, `chance` is that of a single cut, and `unrest` says how much
-  /// the members' gains vary, from 0 where the game is additive to about 1.
+  /// `mean` holds the means over all the group's contexts, and `chance` is that of a single cut.
   Division(const Signs& mean, double chance, double unrest)
       : spread_{{{gain_variance, 0, 0}, {0, inherited_variance, 0}, {0, 0, order_variance * unrest}}},
         uncut_{mean.gain, mean.inherited, 0},
         uncut_activity_(mean.activity),
         chance_(chance),
-        noise_(noise_variance * unrest) {}
+        noise_(unrest) {}
 
   /// Takes in a cut. The variances do not depend on its excess, so a planned cut may come with any.
   void add(const Signs& context, std::size_t leader, double excess) {

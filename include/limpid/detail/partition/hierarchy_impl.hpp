@@ -101,11 +101,13 @@ Hierarchy Hierarchy::balanced(Index players) {
 
 LIMPID_ENTRY
 Hierarchy Hierarchy::with_sizes(List<double> sizes) const {
-  if (sizes.size() != players()) detail::fail("Hierarchy", "there are ", sizes.size(), " sizes for ", players(), " leaves");
+  if (sizes.size() != players())
+    detail::fail("Hierarchy", "there are ", sizes.size(), " sizes for ", players(), " leaves");
   double total = 0;
   for (const double size : sizes) {
     total += size;
-    if (!(size > 0 && total < infinity)) detail::fail("Hierarchy", "a size is ", size, " but must be finite and above 0");
+    if (!(size > 0 && total < infinity))
+      detail::fail("Hierarchy", "a size is ", size, " but must be finite and above 0");
   }
   Hierarchy sized = *this;
   sized.sizes_ = std::move(sizes);

@@ -12,6 +12,7 @@
 //   cut       a context of a group, together with some of its members. In a group of two it divides the gain between
 //             them, and so *opens* one context of each. Every coalition but the ends is exactly one cut.
 //   activity  how much a node seems to matter in a context: its gain, with an allowance for members that cancel
+//   unrest    how much the gains of a group's members vary between contexts: 0 in an additive game, and up to about 1
 //
 // Files
 //   hierarchy_impl.hpp   makes and checks hierarchies

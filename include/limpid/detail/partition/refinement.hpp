@@ -8,12 +8,8 @@
 // that promise to remove the most squared error, as one batch.
 namespace limpid::detail::partition {
 
+/// The least unrest in steering and in errors, since a game may only seem additive. The values take it as it seems.
 inline constexpr double assumed_unrest = 0.02;
-inline constexpr double size_power = 0.25;
-inline constexpr double least_round = 8;
-inline constexpr double round_growth = 0.125;
-inline constexpr double least_promise = 0.02;
-inline constexpr double first_bonus = 2;
 
 /// Chooses the cuts of one round.
 LIMPID_DEFERRED
@@ -28,12 +24,9 @@ class Round {
     }
   }
 
-  /// Enters at most `most` cuts. Past the first `least`, it leaves poor ones for the better that the next round may
-  /// find.
-  void choose(Index least, Index most) {
-    const double best = offers_.empty() ? 0 : offers_.top().first;
-    for (Index chosen = 0; chosen < most && !offers_.empty(); ++chosen) {
-      if (chosen >= least && offers_.top().first < least_promise * best) return;
+  /// Enters `count` cuts, or all that can be made in the open contexts if those are fewer.
+  void choose(Index count) {
+    for (Index chosen = 0; chosen < count && !offers_.empty(); ++chosen) {
       const Index node = offers_.top().second;
       offers_.pop();
       Plan& plan = plans_[node];
@@ -67,6 +60,7 @@ class Round {
 
   /// Offers the better of a group's two next cuts.
   void offer(Index node) {
+    constexpr double first_bonus = 2;  // A group's first cut also opens the way to everything below it.
     Plan& plan = plans_[node];
     double best = -1;
     for (const std::size_t leader : {0U, 1U}) {
@@ -78,7 +72,7 @@ class Round {
     }
     if (best < 0) return;
     if (ledger_.contexts(ledger_.tree().nodes[node].members[0]).empty()) best *= first_bonus;
-    offers_.emplace(best * std::pow(ledger_.tree().nodes[node].size, -size_power), node);
+    offers_.emplace(best, node);
   }
 
   Ledger<>& ledger_;
@@ -90,10 +84,14 @@ class Round {
 /// Fills the ledger up to `budget` entries, or until every cut is made. `output` decides where they go.
 LIMPID_DEFERRED
 void refine(Ledger<>& ledger, Index budget, Index output, const Execution& execution) {
+  // Large rounds make better batches, and growing ones keep the total time near linear. But a round goes only one level
+  // deeper, so a small budget needs small rounds to reach the players.
+  constexpr Index wanted_rounds = 16;
+  const Index smallest_round = std::clamp<Index>(budget / wanted_rounds, 2, 8);
+  constexpr Index growth_divisor = 8;
   while (ledger.entries() < budget) {
     const Index before = ledger.entries();
-    const auto most = static_cast<Index>(std::max(least_round, round_growth * static_cast<double>(before)));
-    Round<>(ledger, output).choose(std::max<Index>(2, most / 4), std::min(most, budget - before));
+    Round<>(ledger, output).choose(std::min(std::max(smallest_round, before / growth_divisor), budget - before));
     if (ledger.entries() == before) return;
     const auto share = [budget](Index entries) { return static_cast<double>(entries) / static_cast<double>(budget); };
     ledger.ask(stage(execution, share(before), share(ledger.entries())));
@@ -104,13 +102,15 @@ void refine(Ledger<>& ledger, Index budget, Index output, const Execution& execu
 LIMPID_DEFERRED
 [[nodiscard]] List<games::Estimate> refined_values(const Ledger<>& ledger) {
   constexpr double no_unrest = 1e-12;
+  // The cuts go where the gains look large, so what hides elsewhere is underrated.
+  constexpr double error_margin = 1.5;
   List<games::Estimate> estimates(ledger.outputs());
   for (Index output = 0; output < estimates.size(); ++output) {
     const Descent<> trusting(ledger, output, no_unrest);
     const Descent<> wary(ledger, output, assumed_unrest);
     for (Index player = 0; player < ledger.tree().order.size(); ++player) {
       estimates[output].values.push_back(trusting[player].mean.gain * trusting.unit());
-      estimates[output].errors.push_back(std::sqrt(wary[player].variance) * wary.unit());
+      estimates[output].errors.push_back(error_margin * std::sqrt(wary[player].variance) * wary.unit());
     }
   }
   return estimates;

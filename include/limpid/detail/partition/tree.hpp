@@ -50,7 +50,7 @@ struct Node {
   Index parent = -1;
   Index first = 0;          ///< Where its players begin in `Tree::order`.
   Index players = 1;        ///< How many it holds.
-  double size = 0;  ///< The sum of their sizes in the hierarchy.
+  double size = 0;          ///< The sum of their sizes in the hierarchy.
   bool is_halving = false;  ///< Its two members are halves of a larger group, which the hierarchy does not divide.
 };
 
