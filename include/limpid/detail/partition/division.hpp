@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limpid/detail/partition/overview.hpp>
 
 // How the credit of a group of two divides between its members.
@@ -17,11 +18,13 @@
 // Before any cut this shares by size, and after the last it is exact.
 namespace limpid::detail::partition {
 
-// The prior variances of the three slopes, beside a noise of variance 1 at an unrest of 1. These and the engine's other
-// constants gave the least error on synthetic games and an image classifier, and the optimum is flat.
+// The prior variances of the three slopes, and that of the noise, at an unrest of 1. The noise falls faster than the
+// unrest, since a nearly additive game repays trust. These and the engine's other constants gave the least error on
+// synthetic games and an image classifier, and the optimum is flat.
 inline constexpr double gain_variance = 2.5;
 inline constexpr double inherited_variance = 0.3;
 inline constexpr double order_variance = 0.6;
+inline constexpr double noise_variance = 1.5;
 
 using Terms = std::array<double, 3>;
 
@@ -47,7 +50,7 @@ class Division {
         uncut_{mean.gain, mean.inherited, 0},
         uncut_activity_(mean.activity),
         chance_(chance),
-        noise_(unrest) {}
+        noise_(noise_variance * unrest * std::sqrt(unrest)) {}
 
   /// Takes in a cut. The variances do not depend on its excess, so a planned cut may come with any.
   void add(const Signs& context, std::size_t leader, double excess) {

@@ -61,6 +61,7 @@ class Round {
   /// Offers the better of a group's two next cuts.
   void offer(Index node) {
     constexpr double first_bonus = 2;  // A group's first cut also opens the way to everything below it.
+    constexpr double thinning = 0.25;  // A large group spreads its error thinly, though seldom evenly.
     Plan& plan = plans_[node];
     double best = -1;
     for (const std::size_t leader : {0U, 1U}) {
@@ -72,7 +73,7 @@ class Round {
     }
     if (best < 0) return;
     if (ledger_.contexts(ledger_.tree().nodes[node].members[0]).empty()) best *= first_bonus;
-    offers_.emplace(best, node);
+    offers_.emplace(best * std::pow(ledger_.tree().nodes[node].size, -thinning), node);
   }
 
   Ledger<>& ledger_;
@@ -101,7 +102,7 @@ void refine(Ledger<>& ledger, Index budget, Index output, const Execution& execu
 /// Returns each output's values, with the errors that the divisions admit to.
 LIMPID_DEFERRED
 [[nodiscard]] List<games::Estimate> refined_values(const Ledger<>& ledger) {
-  constexpr double no_unrest = 1e-12;
+  constexpr double no_unrest = 1e-6;  // Much less would let rounding errors into the slopes.
   // The cuts go where the gains look large, so what hides elsewhere is underrated.
   constexpr double error_margin = 1.5;
   List<games::Estimate> estimates(ledger.outputs());
