@@ -73,12 +73,13 @@ class Ledger {
  private:
   void write(Cut cut, std::span<double> coalition) const {
     std::fill(coalition.begin(), coalition.end(), 0.0);
+    double* const is_present = coalition.data();
     for (; cut.node >= 0; cut = contexts_[cut.node][cut.context].outer) {
       const List<Index>& members = tree_.nodes[cut.node].members;
       for (Index m = 0; m < members.size(); ++m) {
         if (((cut.members >> m) & 1) == 0) continue;
         const Node& member = tree_.nodes[members[m]];
-        for (Index i = 0; i < member.players; ++i) coalition.data()[tree_.order[member.first + i]] = 1;
+        for (Index i = 0; i < member.players; ++i) is_present[tree_.order[member.first + i]] = 1;
       }
     }
   }
