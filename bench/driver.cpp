@@ -15,6 +15,7 @@ int main() try {
   bench::add_catboost_jobs(jobs);
   bench::add_linear_jobs(jobs);
   bench::add_pipeline_jobs(jobs);
+  bench::add_probability_jobs(jobs);
   bench::add_proof_jobs(jobs);
   for (std::string line; std::getline(std::cin, line);) {
     const bench::Request request(nlohmann::json::parse(line));

@@ -79,6 +79,7 @@ void add_sparse_jobs(Jobs& jobs);
 void add_catboost_jobs(Jobs& jobs);
 void add_linear_jobs(Jobs& jobs);
 void add_pipeline_jobs(Jobs& jobs);
+void add_probability_jobs(Jobs& jobs);
 void add_proof_jobs(Jobs& jobs);
 
 }  // namespace bench

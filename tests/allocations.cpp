@@ -34,7 +34,8 @@ TEST_CASE("After its first call, explain_row allocates nothing") {
   const Matrix rows = awkward_rows(20, 40, 1);
   List<double> values(80);
   for (const limpid::TreeShap& explainer :
-       {limpid::TreeShap(model), limpid::TreeShap(model, rows), limpid::TreeShap(limpid::Pipeline(model)),
+       {limpid::TreeShap(model), limpid::TreeShap(model, rows),
+        limpid::TreeShap(model, rows, {.scale = limpid::Scale::prediction}), limpid::TreeShap(limpid::Pipeline(model)),
         limpid::TreeShap(limpid::described(black_box(model), {.trees = model}),
                          {.scale = limpid::Scale::prediction})}) {
     explainer.explain_row(rows.row(0), values);
@@ -49,7 +50,8 @@ TEST_CASE("After its first call, explain_row allocates nothing") {
 TEST_CASE("After its first call, a linear model's explain_row allocates nothing") {
   const limpid::LinearModel model({.coefficients = normal_rows(2, 6), .link = {limpid::LinkKind::softmax}});
   const Matrix rows = normal_rows(5, 6);
-  const limpid::LinearShap explainer(model, rows);
+  const limpid::Scale scale = GENERATE(limpid::Scale::margin, limpid::Scale::prediction);
+  const limpid::LinearShap explainer(model, rows, {.scale = scale});
   List<double> values(12);
   explainer.explain_row(rows.row(0), values);
   const long before = allocations;

@@ -43,9 +43,11 @@ struct Arguments {
 
   std::string method;
   std::string scale;
+  std::string loss;
   std::optional<std::ptrdiff_t> output;
   std::optional<std::ptrdiff_t> top;
   bool interactions = false;
+  bool mean = false;
   bool strict = false;
   bool within_data = false;
   std::ptrdiff_t coalitions = 0;

@@ -246,7 +246,9 @@ void Job::scan(Index block_rows, const PartVisitor& visit) {
       const Index count = std::min(block_end, ranges[r].end()) - first;
       if (count <= 0) continue;
       Rows rows{.data = DataView(block.data).slice(first - block_first, count),
-                .execution = execution().stage(done_before, done)};
+                .execution = execution().stage(done_before, done),
+                .table = &block,
+                .first = first - block_first};
       rows.execution.first_row = first;
       visit({.block = &block, .first = first - block_first, .range = r, .rows = std::move(rows)});
     }
@@ -275,7 +277,7 @@ void Job::for_each_block(Index values_per_row, const std::function<void(const Ro
   const List<limpid::Table> tables = gather_ranges(block_rows);
   const auto share = [&](Index ranges) { return static_cast<double>(ranges) / static_cast<double>(ranges_.size()); };
   for (Index r = 0; r < ranges_.size(); ++r) {
-    Rows rows{.data = tables[r].data, .execution = execution().stage(share(r), share(r + 1))};
+    Rows rows{.data = tables[r].data, .execution = execution().stage(share(r), share(r + 1)), .table = &tables[r]};
     rows.execution.first_row = ranges_[r].first;
     visit(rows);
   }

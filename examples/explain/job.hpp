@@ -19,7 +19,12 @@ using limpid::List;
 /// A block of consecutive rows of the data file.
 struct Rows {
   DataView data{};
-  limpid::Execution execution{};  ///< It has their first row's number, and their part of the progress bar.
+  limpid::Execution execution{};         ///< It has their first row's number, and their part of the progress bar.
+  const limpid::Table* table = nullptr;  ///< The rows are those of this table
+  Index first = 0;                       ///< from this one on.
+
+  /// The data must have labels.
+  [[nodiscard]] limpid::Labels labels() const { return {table->labels.segment(first, data.rows()), table->classes}; }
 };
 
 /// What a command does with the data.

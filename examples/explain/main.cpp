@@ -132,14 +132,14 @@ void add_scoring_options(CLI::App& command, Arguments& a) {
   add_format(command, a);
 }
 
-void add_shap_options(CLI::App& command, Arguments& a) {
+void add_shap_options(CLI::App& command, Arguments& a, const std::vector<std::string>& scales) {
   add_format(command, a);
   add_background(command, a);
   add_seed(command, a);
   add_choice(command, "--method", a.method,
              "By default the best for the model; tree is interventional with --background",
              {"tree", "exact", "kernel", "permutation", "partition"});
-  add_choice(command, "--scale", a.scale, "margin by default, if the model has one", {"margin", "prediction"});
+  add_choice(command, "--scale", a.scale, "margin by default, if the model has one", scales);
   command.add_option("--coalitions", a.coalitions, "The budget per row of a method that estimates")
       ->check(CLI::PositiveNumber);
   command.add_option("--sample", a.sample, "Use only this many rows of the background, drawn at random")
@@ -188,7 +188,9 @@ void add_row_commands(CLI::App& app, Arguments& a) {
   add_format(predict, a);
 
   CLI::App& shap = add_command(app, "shap", "Each feature's contribution to each row", explain::shap, a);
-  add_shap_options(shap, a);
+  add_shap_options(shap, a, {"margin", "prediction", "loss"});
+  add_choice(shap, "--loss", a.loss, "For --scale loss; by default as the task says", {"log_loss", "squared_error"});
+  shap.add_flag("--mean", a.mean, "For --scale loss: only the mean over the rows, which is below 0 for what helps");
   shap.add_flag("--interactions", a.interactions, "Also the interaction value of each pair (tree and exact)");
   add_top(shap, a, "How many contributions the text shows (10)");
 
@@ -223,7 +225,7 @@ void add_row_commands(CLI::App& app, Arguments& a) {
   CLI::App& reasons = add_command(app, "reasons", "The main adverse reasons for each row", explain::reasons, a);
   add_top(reasons, a, "The most reasons (4)");
   reasons.add_option("--adverse", a.adverse, "The label of the class that is bad for a case, or higher or lower");
-  add_shap_options(reasons, a);
+  add_shap_options(reasons, a, {"margin", "prediction"});
   add_output_or_class(reasons, a);
 }
 

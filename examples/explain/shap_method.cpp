@@ -103,7 +103,11 @@ void ShapMethod::refuse_idle_seed() const {
 bool ShapMethod::asks_for_predictions() const { return chosen_ ? chosen_->asks_for_predictions() : !trees_; }
 
 void ShapMethod::note_choice() const {
-  if (!chosen_ || job_.format() != limpid::ResultFormat::csv) return;
+  if (job_.format() != limpid::ResultFormat::csv) return;
+  for (const limpid::Setting& setting : about_.settings) {
+    if (setting.name == "values") std::cerr << "explain: note: the values are " << setting.text << '\n';
+  }
+  if (!chosen_) return;
   std::cerr << "explain: note: the contributions are by " << about_.method << ", and add up to the "
             << (about_.scale == limpid::Scale::margin ? "margin" : "prediction") << '\n';
 }
@@ -111,9 +115,8 @@ void ShapMethod::note_choice() const {
 limpid::ShapValues ShapMethod::values(const Rows& rows) const {
   // Blocks are long, and a short one is the last or one of a few cases.
   const limpid::ExplainOptions call{.execution = rows.execution, .is_only_call = true};
-  if (trees_) return trees_->explain(rows.data, call);
-  if (chosen_) {
-    limpid::ShapValues values = chosen_->explain(rows.data, call);
+  if (trees_ || chosen_) {
+    limpid::ShapValues values = trees_ ? trees_->explain(rows.data, call) : chosen_->explain(rows.data, call);
     about_ = values.about;
     return values;
   }

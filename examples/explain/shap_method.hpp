@@ -32,7 +32,8 @@ class ShapMethod {
   /// Refuses --seed if the library has chosen a closed form. A command that draws nothing else calls it.
   void refuse_idle_seed() const;
 
-  /// Says on standard error what was chosen for a model without trees, if the output is CSV and so has no heading.
+  /// Says on standard error what was chosen for a model without trees, and whether the values are exact, if the output
+  /// is CSV and so has no heading.
   void note_choice() const;
 
  private:
@@ -42,7 +43,7 @@ class ShapMethod {
   std::optional<limpid::Explainer> chosen_;  // the library's own choice for any other model has this,
   std::optional<limpid::ModelRef> model_;    // and the other methods have the model on the chosen scale
   WeightedRows background_;                  // and a background.
-  mutable limpid::About about_;              // This is from the latest values of `chosen_`.
+  mutable limpid::About about_;              // This is from the latest values of `trees_` or `chosen_`.
 };
 
 }  // namespace explain

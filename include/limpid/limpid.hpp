@@ -37,6 +37,7 @@
 #include <limpid/shap/image_masker.hpp>
 #include <limpid/shap/kernel.hpp>
 #include <limpid/shap/linear_shap.hpp>
+#include <limpid/shap/loss.hpp>
 #include <limpid/shap/partition.hpp>
 #include <limpid/shap/permutation.hpp>
 #include <limpid/shap/shap_values.hpp>

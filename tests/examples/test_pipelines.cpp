@@ -42,6 +42,19 @@ TEST_CASE("explain picks the SHAP method and the scale that suit each kind of mo
   CHECK_THAT(total, WithinAbs(predicted[kind.has_margin ? "raw" : "prediction"][1][0].get<double>(), 1e-9));
 }
 
+TEST_CASE("explain shap gives each row's loss, and their mean", "[examples]") {
+  const std::string options = "--scale loss --label benign --rows 3,0-1 --sample 4 --coalitions 130 --format json";
+  const auto rows = explain_tumours("shap", options).json();
+  const auto mean = explain_tumours("shap", options + " --mean").json();
+  const auto quality = explain_tumours("quality", "--label benign --rows 3,0-1 --format json").json();
+  const auto log_loss = quality["metrics"]["log_loss"].get<double>();
+  CHECK(rows["scale"] == "loss");
+  CHECK_THAT(to_matrix(rows["values"]).sum() + to_matrix(rows["row_base_values"]).sum(), WithinAbs(3 * log_loss, 1e-9));
+  CHECK_THAT(to_matrix(mean["values"]).sum() + mean["base_value"][0].get<double>(), WithinAbs(log_loss, 1e-9));
+  check_usage_error(explain_tumours("shap", "--scale loss"), "needs --label");
+  check_usage_error(explain_tumours("shap", "--mean"), "without --scale loss");
+}
+
 TEST_CASE("Every command of explain works on a linear model and on a mean", "[examples]") {
   const std::string name = GENERATE(as<std::string>(), "logistic", "sigmoid_folds");
   for (const char* command : {"reasons --adverse lower --rows 0", "lime --samples 200 --rows 0", "anchor --rows 0",

@@ -25,7 +25,7 @@ TEST_CASE("An explainer gives trees and linear models their exact values on the 
     CHECK(gap(shap.values, limpid::exact_shap(limpid::margin_of(model), rows, background).values) < 1e-12);
     CHECK_THROWS_WITH(Explainer(model, background, {.coalitions = 50}), says("coalitions"));
   }
-  CHECK(Explainer(linear, background, {.scale = limpid::Scale::prediction}).asks_for_predictions());
+  CHECK(!Explainer(linear, background, {.scale = limpid::Scale::prediction}).asks_for_predictions());
 }
 
 TEST_CASE("An explainer owns a black box and its weighted background, and explains the prediction", "[shap]") {

@@ -81,7 +81,8 @@ TEST_CASE("Behind a sigmoid, the prediction is still explained by predicting", "
   const limpid::ShapValues shap = limpid::shap_values(model, rows, background);
   CHECK(shap.about.method == "Exact SHAP");
   CHECK_THAT(shap.total(1), WithinAbs(model.predict(rows)(1, 0), 1e-12));
-  CHECK_THROWS_WITH(limpid::LinearShap(model, background, {.scale = limpid::Scale::prediction}),
+  const limpid::LinearModel stepped = random_linear_model({limpid::LinkKind::step}, 1);
+  CHECK_THROWS_WITH(limpid::LinearShap(stepped, background, {.scale = limpid::Scale::prediction}),
                     says("only the model's margin"));
   CHECK_THROWS_WITH(limpid::LinearShap(model, background, {.scale = limpid::Scale::logit}), says("the scale must be"));
   CHECK_THROWS_WITH(limpid::shap_values(model, rows), says("needs rows to compare with"));

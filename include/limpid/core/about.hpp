@@ -12,6 +12,7 @@ enum class Scale {
   prediction,  ///< The model's answer.
   margin,      ///< A model's raw score, before the `Link`, such as a sigmoid, that makes it the answer.
   logit,       ///< log(p / (1 - p)) of the model's answer.
+  loss,        ///< How wrong the answer is, given a label. Only the results of `loss_shap` have it.
 };
 
 /// One option that shaped a result. It holds a number or a text. If it has both, JSON gets the number and people the

@@ -99,7 +99,8 @@ struct ResultTraits<InteractionStrength> {
 
 /// It prints one row's contributions, or several rows' mean absolute ones. CSV has a line for each row and output. JSON
 /// has `features`, `base_value[output]` and `values[row][output][feature]`, and where the values are estimates,
-/// `standard_errors` in the same shape and `clipped`.
+/// `standard_errors` in the same shape and `clipped`. A loss prints signed means, and has
+/// `row_base_values[row][output]` in place of `base_value`.
 template <>
 struct ResultTraits<ShapValues> {
   static constexpr std::string_view type = "shap";

@@ -14,7 +14,8 @@ struct ExplainerOptions {
   /// models, and `Explainer::default_sample` for any other.
   Index sample = 0;
   /// The most coalitions for a row, where the values come from predictions. By default it is
-  /// `Explainer::default_coalitions`, or more for a wide table. If it is given, a mean of trees is estimated too.
+  /// `Explainer::default_coalitions`, or more for a wide table. If it is given, so do those that would be carried
+  /// through a link.
   Index coalitions = 0;
   std::uint64_t seed = 0;  ///< Decides whatever is drawn.
   Schema schema{};         ///< The model's own by default. Each of its groups is a single player.
@@ -32,8 +33,8 @@ struct ExplainerOptions {
 /// | A mean of calibrated trees | The mean of their `TreeShap` values on `Scale::prediction` |
 /// | Anything else | The best estimator of `shap_values`, on a sample of the background and a modest budget |
 ///
-/// On `Scale::prediction`, trees behind a link have their values rescaled as `TreeShap` does it. Where that has no
-/// rule, as for a link that jumps, they count as anything else.
+/// On `Scale::prediction`, the values of trees and linear models are carried through the link as `TreeShap` does it.
+/// Where that has no rule, as for a link that jumps, they count as anything else.
 ///
 /// Unlike `shap_values`, it lets the model decide the scale and the effort. The result's `about` says what was chosen.
 ///

@@ -11,8 +11,9 @@ namespace limpid {
 
 struct LinearShapOptions {
   /// What the values add up to. `Scale::margin` is the raw score, such as a logistic regression's log-odds.
-  /// `Scale::prediction` needs a model whose link is at most a change of units, and `Scale::logit` is refused. The
-  /// default differs from that of `shap_values`, which is the prediction.
+  /// `Scale::prediction` starts from the background's mean prediction. Behind a link that bends, its values add up
+  /// exactly but are approximate, as those of `TreeShap` are. Other scales are refused. The default differs from that
+  /// of `shap_values`, which is the prediction.
   Scale scale = Scale::margin;
   Masking masking{};       ///< The background's weights or sample, and the features that play.
   std::uint64_t seed = 0;  ///< Decides `masking.sample`.
@@ -22,6 +23,8 @@ struct LinearShapOptions {
 namespace detail::shap {
 LIMPID_DEFERRED
 class CentredTerms;
+LIMPID_DEFERRED
+class LinkedTerms;
 }  // namespace detail::shap
 
 /// Exact SHAP values of a model that is a sum of one term for each column: a `LinearModel`, a `Pipeline` around one, or
@@ -76,7 +79,9 @@ class LinearShap {
   LIMPID_ENTRY
   void prepare(const ModelRef& model, const DataView& background, const LinearShapOptions& options);
 
-  std::shared_ptr<const detail::shap::CentredTerms<>> inside_;
+  std::shared_ptr<const detail::shap::CentredTerms<>> inside_;  // Either this is set,
+  std::shared_ptr<const detail::shap::LinkedTerms<>> linked_;   // or this, for the prediction behind a link.
+  Index features_ = 0;
   ShapValues empty_;  // This is a result without rows, which every call starts from.
 };
 

@@ -78,8 +78,9 @@ template <Model M>
 /// follows both branches of a split, weighted as the training rows were. By default they add up to the prediction.
 ///
 /// With `Scale::margin` they are the training library's own values. A link, such as a classifier's sigmoid, otherwise
-/// carries them to the prediction by its mean slope, which keeps their proportions; `about.settings` then says so.
-/// It also says how the credit is shared where trees split on combinations of columns, as CatBoost's do.
+/// only stretches them in proportion, from the link of the mean margin. They are then not the prediction's Shapley
+/// values, and do not start from its mean, as `about.settings` says: for points of risk, give a `TreeShap` a
+/// background. It also says how the credit is shared where trees split on combinations of columns, as CatBoost's do.
 /// @throws InvalidArgument if the model has no such trees, its link sorts or steps, or the data does not fit it; and
 /// for `coalitions`, `precision`, `masking` and `Scale::logit`, which need a background.
 template <Model M>

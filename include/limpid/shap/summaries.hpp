@@ -52,6 +52,11 @@ LIMPID_ENTRY
 LIMPID_ENTRY
 [[nodiscard]] double mean_absolute(const ShapValues& shap, std::string_view name, Index output = 0);
 
+/// Returns the mean over the rows of each player's value, with its sign. For `loss_shap` that is a global importance:
+/// how much knowing the player changes the mean loss, which is below 0 if it helps.
+LIMPID_ENTRY
+[[nodiscard]] List<double> mean_contributions(const ShapValues& shap, Index output = 0);
+
 /// Returns the values with those of each group added up. A sum takes the place of its first member, and the players
 /// outside every group stay as they are.
 ///

@@ -14,9 +14,11 @@
 namespace limpid {
 
 struct TreeShapOptions {
-  /// What the values add up to. `Scale::margin` is the raw score, before the model's link. `Scale::prediction` carries
-  /// the values through the link, by its mean slope from the base value to the row, and needs Shapley values.
-  /// `Scale::logit` is refused. The default differs from that of `shap_values`, which is the prediction.
+  /// What the values add up to. `Scale::margin` is the raw score, before the model's link. `Scale::prediction` needs
+  /// Shapley values. Against a background it starts from the mean prediction, adds up exactly, and approximates the
+  /// prediction's Shapley values, at the cost of 8 explanations of the margin, or up to 32 with several outputs.
+  /// Without one it only stretches the margin's values in proportion. Other scales are refused. The default differs
+  /// from that of `shap_values`, which is the prediction.
   Scale scale = Scale::margin;
   Attribution attribution = Attribution::shapley;  ///< Whether to compute Shapley or Banzhaf values.
   Values weights{};  ///< One for each background row, not negative and in any unit. They are equal by default.

@@ -22,6 +22,9 @@ struct ShapValues {
   About about{};               ///< The method, its settings and cost, and the scale and meaning of the outputs.
   /// On the logit scale, how many coalitions' probabilities were within 1e-9 of 0 or 1, and counted as that far.
   Index clipped = 0;
+  /// Each row's own base value for each output, where it depends on the row, as a loss's does on the label.
+  /// `base_values` is then their mean. It is otherwise empty.
+  Matrix row_base_values{};
 
   /// Returns how many rows were explained.
   [[nodiscard]] Index rows() const { return values.rows(); }
@@ -67,11 +70,18 @@ struct ShapValues {
     return base_values[detail::checked_index("ShapValues", "output", output, outputs())];
   }
 
-  /// Returns the base value plus all of the row's contributions.
+  /// Returns the value from which a row's contributions start: its own base value, or else the common one.
+  [[nodiscard]] double start(Index row, Index output = 0) const {
+    const double common = base_value(output);
+    detail::checked_index("ShapValues", "row", row, rows());
+    return row_base_values.size() == 0 ? common : row_base_values(row, output);
+  }
+
+  /// Returns that start plus all of the row's contributions.
   [[nodiscard]] double total(Index row, Index output = 0) const {
     double sum = 0;
     for (Index position = 0; position < features(); ++position) sum += of_player(row, position, output);
-    return base_value(output) + sum;
+    return start(row, output) + sum;
   }
 
  private:

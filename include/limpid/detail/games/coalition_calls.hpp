@@ -35,6 +35,7 @@ class CoalitionCalls {
            "the scale must be Scale::prediction or Scale::logit; for the margin, pass model.margin() or "
            "margin_of(model)");
     }
+    refuse_option(function, scale == Scale::loss, "scale = Scale::loss", "without labels; call loss_shap");
     if (game.players.empty()) fail(function, "the game has no players");
     require_at_least(function, "the game's rows_per_coalition", game.rows_per_coalition, 1);
   }

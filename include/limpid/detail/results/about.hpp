@@ -10,7 +10,7 @@
 // A result's `about` in words. Whatever a model does not describe is left out.
 namespace limpid::detail::results {
 
-inline constexpr text::Spellings<Scale, 3> scale_names{{"prediction", "margin", "logit"}};
+inline constexpr text::Spellings<Scale, 4> scale_names{{"prediction", "margin", "logit", "loss"}};
 
 using meaning::task_names;
 using meaning::unit_names;

@@ -38,7 +38,7 @@ LIMPID_DEFERRED
     cells.push_back(std::move(value));
     cells.push_back(std::move(contribution));
   };
-  add_line("base value", "", shap.base_value(output));
+  add_line("base value", "", shap.start(row, output));
 
   const List<double> values = contributions(shap, row, output);
   const List<Index> order = largest_by_size(values, values.size());
@@ -65,6 +65,9 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string error_summary(const ShapValues& shap) {
   std::string summary = "The values are exact.";
+  for (const Setting& setting : shap.about.settings) {
+    if (setting.name == "values") summary = concat("The values are ", setting.text, '.');
+  }
   if (shap.standard_errors.size() > 0) {
     const double* const errors = shap.standard_errors.data();
     const double largest_error = *std::max_element(errors, errors + shap.standard_errors.size());

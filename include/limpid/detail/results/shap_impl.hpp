@@ -97,15 +97,18 @@ void write_interaction_cells(JsonWriter& json, const ShapInteractions& result, I
 }
 
 /// Returns a column for each output, with one row's contributions or with the mean absolute ones of several rows. The
-/// features that matter most over all outputs come first.
+/// features that matter most over all outputs come first. A loss's means keep their signs, which say whether a feature
+/// helps.
 LIMPID_DEFERRED
 [[nodiscard]] Sheet overview_sheet(const ShapValues& shap) {
   const bool is_one_row = shap.rows() == 1;
-  Sheet sheet = sheet_by_output({"feature"}, is_one_row ? "contribution" : "mean |value|", shap.outputs(), shap.about);
+  const bool is_signed = is_one_row || shap.about.scale == Scale::loss;
+  const char* const mean_name = is_signed ? "mean value" : "mean |value|";
+  Sheet sheet = sheet_by_output({"feature"}, is_one_row ? "contribution" : mean_name, shap.outputs(), shap.about);
   List<List<double>> columns;
   List<double> totals(shap.features(), 0.0);
   for (Index output = 0; output < shap.outputs(); ++output) {
-    columns.push_back(is_one_row ? contributions(shap, 0, output) : mean_absolute(shap, output));
+    columns.push_back(is_signed ? mean_contributions(shap, output) : mean_absolute(shap, output));
     for (Index j = 0; j < totals.size(); ++j) totals[j] += std::abs(columns[output][j]);
   }
   for (const Index j : largest(totals, totals.size())) {
@@ -142,7 +145,8 @@ Presentation ResultTraits<ShapValues>::present(const ShapValues& result) {
 
 LIMPID_ENTRY
 void ResultTraits<ShapValues>::write_json(JsonWriter& json, const ShapValues& result) {
-  json.member("features", result.players.names()).member("base_value", result.base_values);
+  json.member("features", result.players.names());
+  if (result.row_base_values.size() == 0) json.member("base_value", result.base_values);
   if (result.players.among() == 0) return;
   json.key("columns").counted_list(result.features(), [&](Index position) {
     const List<Index>& columns = result.players[position].features;
@@ -159,11 +163,17 @@ RowLayout ResultTraits<ShapValues>::by_row(const ShapValues& result, const RowOp
   for (const Group& player : result.players) layout.csv_header.push_back(player.name);
   layout.write_csv = [&result](CsvWriter& csv, Index row, Index number) {
     for (Index output = 0; output < result.outputs(); ++output) {
-      csv.value(number).value(output).value(result.base_values[output]);
+      csv.value(number).value(output).value(result.start(row, output));
       csv.values(line_of(result.values, result.features(), row, output)).end_line();
     }
   };
 
+  if (result.row_base_values.size() > 0) {
+    const auto write_starts = [&result](JsonWriter& json, Index row, Index /*number*/) {
+      json.value(line_of(result.row_base_values, result.outputs(), row, 0));
+    };
+    layout.json_lists.push_back({"row_base_values", write_starts});
+  }
   layout.json_lists.push_back(json_list_of("values", result, result.values));
   if (result.standard_errors.size() > 0) {
     layout.json_lists.push_back(json_list_of("standard_errors", result, result.standard_errors));

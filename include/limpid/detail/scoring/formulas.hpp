@@ -99,16 +99,18 @@ LIMPID_DEFERRED
   return math::mean(math::finite_values(per_class));
 }
 
+/// Returns one row's log loss, given the position of its class. A single probability is that of class 1.
+[[nodiscard]] inline double surprise(double label, const double* p, Index outputs) {
+  const double of_single = label == 1 ? *p : 1 - *p;
+  const double probability = outputs > 1 ? p[static_cast<Index>(label)] : of_single;
+  return -std::log(std::max(probability, std::numeric_limits<double>::epsilon()));
+}
+
 LIMPID_DEFERRED
 [[nodiscard]] double log_loss(const ScoredRows& rows) {
   require_probabilities("log_loss", rows);
-  const auto probability_of = [outputs = rows.outputs()](double label, const double* p) {
-    if (outputs > 1) return p[static_cast<Index>(label)];
-    return label == 1 ? *p : 1 - *p;
-  };
-  return rows.mean_of([&](double label, const double* p) {
-    return -std::log(std::max(probability_of(label, p), std::numeric_limits<double>::epsilon()));
-  });
+  return rows.mean_of(
+      [outputs = rows.outputs()](double label, const double* p) { return surprise(label, p, outputs); });
 }
 
 LIMPID_DEFERRED

@@ -48,15 +48,20 @@ class CentredTerms {
     require_columns(function_, "data", data, features_);
     ShapValues shap = empty_;
     shap.values.resize(data.rows(), outputs_ * shap.features());
+    write_batch(data, shap.values.data(), execution);
+    return shap;
+  }
+
+  /// Writes the values of rows that fit the model, laid out as in `ShapValues::values`.
+  void write_batch(const DataView& data, double* values, const Execution& execution) const {
     const Index step = block_rows();
     const Index blocks = ceil_div(data.rows(), step);
     List<Scratch> scratch(worker_count(execution, blocks));
     parallel_for(blocks, execution, [&](Index block, Index worker) {
       const Index first = block * step;
       write_values(data.slice(first, std::min(step, data.rows() - first)), scratch[worker],
-                   shap.values.data() + first * shap.values.cols());
+                   values + first * outputs_ * empty_.features());
     });
-    return shap;
   }
 
   void explain_row(const DataView& row, double* values) const {

@@ -2,7 +2,7 @@
 #include <limpid/detail/call/model_calls.hpp>
 #include <limpid/detail/games/background_rows.hpp>
 #include <limpid/detail/parallel.hpp>
-#include <limpid/detail/tree_shap/link_scale.hpp>
+#include <limpid/detail/shap/sources.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
 #include <limpid/detail/trees/members.hpp>
 #include <limpid/models/margin.hpp>
@@ -17,17 +17,15 @@ enum class Source { trees, terms, members, predictions };
 
 /// Returns whether TreeSHAP can give values that add up to the model's predictions.
 [[nodiscard]] inline bool tree_shap_explains(const ModelDescription& model) {
-  const TreeEnsemble* const own = trees::trees_for(trees::FastPath::terms, model);
-  if (own == nullptr) return false;
-  return own->link().is_identity() ||
-         (own->parts().offset != Offset::last_column && tree_shap::has_mean_slope(own->link()));
+  return trees::trees_for(trees::FastPath::terms, model) != nullptr && (is_plain_sum(model) || has_carried_link(model));
 }
 
-/// `model` predicts what is to be explained, but for any logarithm of odds that `scale` asks for.
-[[nodiscard]] inline Source source_for(const ModelDescription& model, Scale scale) {
-  if (scale == Scale::logit) return Source::predictions;
+/// `model` predicts what is to be explained, but for any logarithm of odds that `scale` asks for. Values that
+/// are carried through a link are approximate, so a caller who gives coalitions gets an estimate instead.
+[[nodiscard]] inline Source source_for(const ModelDescription& model, Scale scale, Index coalitions) {
+  if (scale == Scale::logit || (coalitions > 0 && has_carried_link(model))) return Source::predictions;
   if (tree_shap_explains(model)) return Source::trees;
-  return model.additive ? Source::terms : Source::predictions;
+  return model.additive || has_linked_terms(model) ? Source::terms : Source::predictions;
 }
 
 /// Returns the models that `model` is the mean of if TreeSHAP can explain the prediction of each, and otherwise none.
@@ -60,6 +58,7 @@ struct MeanOfTrees {
     mean.values /= count;
     for (double& base : mean.base_values) base /= count;
     mean.about.meaning = meaning;
+    std::erase_if(mean.about.settings, [](const Setting& setting) { return setting.name == "strata"; });
     mean.about.settings.emplace_back("models averaged", members.size());
     return mean;
   }
@@ -74,10 +73,12 @@ void Explainer::prepare(const ModelRef& model, const DataView& background, const
   const ModelDescription& facts = model.description();
   if (facts.features > 0) detail::require_columns(function, "background", background, facts.features);
   const Scale scale = options.scale.value_or(has_margin(facts) ? Scale::margin : Scale::prediction);
+  detail::refuse_option(function, scale == Scale::loss, "scale = Scale::loss", "without labels; call loss_shap");
   const ModelRef subject = scale == Scale::margin ? detail::trees::margin_model(function, model) : model;
   const bool may_use_members = scale == Scale::prediction && options.coalitions == 0;
   const List<ModelRef> members = may_use_members ? detail::shap::members_with_trees(facts) : List<ModelRef>();
-  const Source source = members.empty() ? detail::shap::source_for(subject.description(), scale) : Source::members;
+  const Source source =
+      members.empty() ? detail::shap::source_for(subject.description(), scale, options.coalitions) : Source::members;
   asks_for_predictions_ = source == Source::predictions;
   detail::require_at_least(function, "coalitions", options.coalitions, 0);
   detail::refuse_option(function, options.coalitions > 0 && !asks_for_predictions_, "coalitions",
@@ -111,11 +112,11 @@ void Explainer::prepare(const ModelRef& model, const DataView& background, const
     return keep(LinearShap(model, used.table, closed));
   }
 
-  constexpr Index coalitions_per_column = 8;  // A fit of one value for each column is then well determined.
-  ShapOptions settled{.coalitions = options.coalitions, .scale = scale, .seed = options.seed, .schema = options.schema};
-  if (settled.coalitions == 0) {
-    settled.coalitions = std::max(default_coalitions, coalitions_per_column * background.cols());
-  }
+  ShapOptions settled{
+      .coalitions = detail::shap::coalitions_for(options.coalitions, default_coalitions, background.cols()),
+      .scale = scale,
+      .seed = options.seed,
+      .schema = options.schema};
   explain_ = [model, used, settled](const DataView& data, const ExplainOptions& call) {
     ShapOptions own = settled;
     own.masking.weights = used.shares;

@@ -14,12 +14,15 @@
 //   shap_values_impl.hpp   chooses a method, and runs it
 //   explainer_impl.hpp     chooses the scale and the effort too, once for many requests
 //   linear_shap_impl.hpp   keeps the closed form of centred_terms.hpp for later rows
+//   linked_terms.hpp       carries that closed form through a link
+//   loss_impl.hpp          explains each row's loss, which row_losses.hpp defines
+//   sources.hpp            says which models an explainer need not ask for predictions
 //   sparse_values_impl.hpp makes the same choice for sparse rows, on the columns that the trees read
 //   summaries_impl.hpp     ranks, averages and sums a result's values
 //   interactions_impl.hpp  numbers a result's pairs
 //
 // The choice never changes the question. TreeSHAP gives Shapley values of a sum of leaves, so it is taken only where
-// that sum is what the caller asked about. Behind a link it could only rescale them, which adds up but stays away from
+// that sum is what the caller asked about. Behind a link it could only approximate, which adds up but stays away from
 // the prediction's Shapley values however long it runs, and so the methods of detail/games take over.
 namespace limpid::detail::shap {
 
@@ -36,6 +39,7 @@ LIMPID_DEFERRED
 [[nodiscard]] Subject subject_of(const ModelRef& model, const DataView& data, const ShapOptions& options) {
   // Opening the line checks the data and the schema, and that the model agrees with the trees that it describes.
   const call::ModelCalls<> calls(function_name, model, data, options.schema);
+  refuse_option(function_name, options.scale == Scale::loss, "scale = Scale::loss", "without labels; call loss_shap");
   if (options.scale != Scale::margin) return {.model = model, .scale = options.scale};
   return {.model = trees::margin_model(function_name, model), .scale = Scale::prediction};
 }

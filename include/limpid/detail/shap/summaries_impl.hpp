@@ -131,13 +131,24 @@ double mean_absolute(const ShapValues& shap, std::string_view name, Index output
 }
 
 LIMPID_ENTRY
+List<double> mean_contributions(const ShapValues& shap, Index output) {
+  List<double> means(shap.features(), 0.0);
+  for (Index row = 0; row < shap.rows(); ++row) {
+    for (Index p = 0; p < means.size(); ++p)
+      means[p] += shap.of_player(row, p, output) / static_cast<double>(shap.rows());
+  }
+  return means;
+}
+
+LIMPID_ENTRY
 ShapValues sum_groups(const ShapValues& shap, const GroupList& groups) {
   detail::shap::Sums sums = detail::shap::plan_sums(detail::shap::with_unread_members(shap.players, groups), groups);
   sums.position_of.resize(shap.features());  // Unread members have nothing to add.
   ShapValues summed{.base_values = shap.base_values,
                     .players = Players::read_among(sums.players, shap.players.schema(), shap.players.among()),
                     .about = shap.about,
-                    .clipped = shap.clipped};
+                    .clipped = shap.clipped,
+                    .row_base_values = shap.row_base_values};
   summed.about.settings.emplace_back("groups", "summed");
   summed.values = detail::shap::summed_by_player(shap.values, sums);
   if (shap.standard_errors.size() > 0)

@@ -63,6 +63,7 @@ LIMPID_COLD [[nodiscard]] ShapValues single_row(const ShapValues& shap, Index ro
   ShapValues single{
       .values = Matrix(1, width), .base_values = shap.base_values, .players = std::move(players), .about = shap.about};
   std::copy_n(shap.values.data() + row * width, width, single.values.data());
+  for (Index output = 0; output < shap.outputs(); ++output) single.base_values[output] = shap.start(row, output);
   return single;
 }
 
@@ -100,7 +101,7 @@ LIMPID_COLD [[nodiscard]] std::string waterfall_plot(const ShapValues& shap, Ind
   const Sheet sheet = results::contribution_sheet(shown, 0, options.output, options.top,
                                                   data.rows() > 0 ? data.row(row) : data, shown.players.schema());
   const std::string output = quantity(shap.about, options.output);
-  const List<Bar> steps = waterfall_steps(sheet, shap.base_value(options.output), output);
+  const List<Bar> steps = waterfall_steps(sheet, shown.base_value(options.output), output);
 
   Canvas<> canvas = open_canvas(options, "From the base value to this case's " + output,
                                 {method_note(shap.about, options.output), results::error_summary(shap)});

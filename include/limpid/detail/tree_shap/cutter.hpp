@@ -136,7 +136,7 @@ class Cutter {
   [[nodiscard]] Index table_budget(const Tree& tree) const {
     constexpr Index single_row_budget = 32 * megabyte;  // docs/service.md promises no more.
     constexpr Index batch_budget = 64 * megabyte;
-    return workload_.single_rows ? single_row_budget * tree.nodes.size() / node_values_ : batch_budget;
+    return workload_.single_rows ? single_row_budget / game_.siblings * tree.nodes.size() / node_values_ : batch_budget;
   }
 
   void estimate_direct_edges(const Paths<>& paths) {

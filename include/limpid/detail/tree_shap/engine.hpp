@@ -12,13 +12,16 @@ LIMPID_DEFERRED
 class Engine {
  public:
   /// `kernels` are those of the game, without pairs.
-  Engine(TreeGame game, const Kernels& kernels) : game_(std::move(game)), kernels_(kernels) {}
+  Engine(TreeGame game, const Kernels& kernels) : game_(std::move(game)), kernels_(kernels) {
+    if (game_.strata) delegate_ = kernels.make_strata_engine(game_, kernels);
+  }
 
   [[nodiscard]] const TreeGame& game() const { return game_; }
   [[nodiscard]] const Kernels& kernels() const { return kernels_; }
 
   /// Returns the workload that serves a call for the values of this many rows.
   [[nodiscard]] Workload workload_for(Index rows, bool is_only_call) const {
+    if (delegate_) return delegate_->workload_for(rows, is_only_call);
     const std::size_t position = size_class(rows);
     if (position == small_batches.size()) return {.rows = rows};
     const Index planned = small_batches[position].planned_rows;
@@ -36,6 +39,7 @@ class Engine {
   /// A first call is fastest if each plan takes over the memory of the one before. So its plan is kept for the next
   /// call only if there is just one. When the workload does repeat, several are kept, if they are small enough.
   void explain(const DataView& data, double* values, const Execution& execution, const Workload& workload) const {
+    if (delegate_) return delegate_->explain(data, values, execution, workload);
     const Batch batch{.data = data, .results = {.values = values}, .execution = execution};
     if (workload.single_rows) return explain_few(batch, workload);
     Latest<KeptPlans>& latest = kept_[size_class(workload.rows)];
@@ -50,7 +54,7 @@ class Engine {
     const PlanRequest request{.game = game_, .kernels = kernels_, .workload = workload};
     auto made = std::make_shared<KeptPlans>();
     made->workload = workload;
-    made->plans = plan_and_run(request, batch, is_repeated ? most_kept_bytes : 0);
+    made->plans = plan_and_run(request, batch, is_repeated ? most_kept_bytes / game_.siblings : 0);
     latest.store(std::move(made));
     game_.add_offset_values(data, values);
   }
@@ -69,6 +73,7 @@ class Engine {
   /// Writes the values of one row. It allocates only until the plan is made, and when more threads than ever before
   /// are inside at once.
   void explain_row(const DataView& row, double* values) const {
+    if (delegate_) return delegate_->explain_row(row, values);
     const Plan<>& plan = row_plan();
     const typename Pool<PlanScratch>::Loan scratch(row_scratch_);
     plan.add(row, {.values = values}, 0, scratch.item());
@@ -112,8 +117,8 @@ class Engine {
     game_.add_offset_values(batch.data, batch.results.values);
   }
 
-  /// Makes and runs one plan after another. Returns them if there is only one or they fit in `room` bytes together,
-  /// and otherwise none.
+  /// Makes and runs one plan after another. Returns them if there is only one and the game has no siblings, or if they
+  /// fit in `room` bytes together, and otherwise none.
   static Plans plan_and_run(const PlanRequest& request, const Batch& batch, Index room) {
     assert(!request.workload.single_rows);
     Plans kept;
@@ -126,7 +131,7 @@ class Engine {
       run(*plan, batch, progress);
       is_done = plan->is_last();
       bytes += plan->bytes();
-      if ((plan->is_first() && is_done) || bytes <= room) {
+      if ((plan->is_first() && is_done && request.game.siblings == 1) || bytes <= room) {
         kept.push_back(std::move(plan));
       } else {
         kept.clear();
@@ -167,7 +172,8 @@ class Engine {
 
   TreeGame game_;
   Kernels kernels_;
-  Workload row_workload_ = row_by_row();  // The first look at the CPU takes a lock, so it is not left to a call.
+  std::unique_ptr<const Delegate> delegate_;  // It does all the work of a game with strata.
+  Workload row_workload_ = row_by_row();      // The first look at the CPU takes a lock, so it is not left to a call.
   mutable std::array<Latest<KeptPlans>, size_classes> kept_;
   mutable std::array<MadeOnDemand<Estimate>, small_batches.size()> batch_estimates_;
   mutable MadeOnDemand<Estimate> row_estimate_;

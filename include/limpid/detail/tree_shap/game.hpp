@@ -1,6 +1,8 @@
 #pragma once
 #include <limpid/core/players.hpp>
+#include <limpid/detail/outputs/shape.hpp>
 #include <limpid/detail/tree_shap/overview.hpp>
+#include <limpid/detail/tree_shap/strata.hpp>
 #include <limpid/detail/trees/ensemble_inside.hpp>
 #include <limpid/models/ensemble.hpp>
 #include <limpid/shap/attribution.hpp>
@@ -25,6 +27,9 @@ struct TreeGame {
   List<double> background_columns{};  ///< The background's values, column after column.
   List<double> background_weights{};  ///< They sum to 1. The path-dependent game has none.
   double mean_offset = 0;             ///< Its mean over the background, for a model that has one.
+  /// If this is set, the results are carried through the link stratum by stratum, and otherwise by its mean slope.
+  std::shared_ptr<const List<Stratum>> strata{};
+  Index siblings = 1;  ///< So many games, this one included, share the memory that an explainer may keep.
 
   [[nodiscard]] bool is_interventional() const { return !background_weights.empty(); }
   [[nodiscard]] bool has_offset() const { return model.parts().offset == Offset::last_column; }
@@ -50,7 +55,8 @@ struct TreeGame {
     for (Index n = 0; n < values.size(); ++n) values[n] = tree.values[n * tree.width + output] / divisor;
   }
 
-  /// Makes the game interventional. Its base is the weighted mean of the background's margins.
+  /// Makes the game interventional. Its base is the weighted mean of the background's margins. If it is rescaled by a
+  /// link that bends, it also gets its strata.
   LIMPID_DEFERRED
   void set_background(const DataView& rows, List<double> weights) {
     background_weights = std::move(weights);
@@ -58,13 +64,30 @@ struct TreeGame {
     for (Index j = 0; j < rows.cols(); ++j) rows.copy_column(j, &background_columns[j * rows.rows()]);
 
     const Index outputs = model.outputs();
-    List<double> margins(rows.rows() * outputs);
+    Matrix margins(rows.rows(), outputs);
     trees::predictor_of(model).margins(rows, margins.data(), {});
     base_margins.resize(outputs);
     for (Index row = 0; row < rows.rows(); ++row) {
-      for (Index k = 0; k < outputs; ++k) base_margins[k] += background_weights[row] * margins[row * outputs + k];
+      for (Index k = 0; k < outputs; ++k) base_margins[k] += background_weights[row] * margins(row, k);
       if (has_offset()) mean_offset += background_weights[row] * rows(row, model.features() - 1);
     }
+    if (is_rescaled && !outputs::is_affine(model.link())) {
+      strata = std::make_shared<const List<Stratum>>(Stratifier<>(margins, background_weights).strata(model.link()));
+    }
+  }
+
+  /// Returns the game of the margin against one of the strata.
+  LIMPID_DEFERRED
+  [[nodiscard]] TreeGame against(const Stratum& stratum) const {
+    TreeGame own{.model = model,
+                 .players = players,
+                 .base_margins = stratum.margins,
+                 .background_weights = stratum.weights,
+                 .siblings = strata->size()};
+    for (Index first = 0; first < background_columns.size(); first += background_rows()) {
+      for (const Index row : stratum.rows) own.background_columns.push_back(background_columns[first + row]);
+    }
+    return own;
   }
 
   /// An offset is a term of its own, so its player gets its distance from the mean, in every output and in no pair.

@@ -27,6 +27,16 @@ struct EdgeJob {
   EdgeScratch& scratch;
 };
 
+/// Takes over an engine's work, with the contracts of that engine's functions of the same names.
+class Delegate {
+ public:
+  virtual ~Delegate() = default;
+  [[nodiscard]] virtual Workload workload_for(Index rows, bool is_only_call) const = 0;
+  virtual void explain(const DataView& data, double* values, const Execution& execution,
+                       const Workload& workload) const = 0;
+  virtual void explain_row(const DataView& row, double* values) const = 0;
+};
+
 struct Kernels {
   void (*fill_table)(const FillJob&, simd::Simd);
   void (*follow_edges)(const EdgeJob&);
@@ -35,6 +45,8 @@ struct Kernels {
   /// These are null for the interventional game.
   void (*fill_by_products)(const ProductFill&, simd::Simd) = nullptr;
   void (*follow_splits)(const RowPassJob&, simd::Simd) = nullptr;
+  /// A game with strata needs this.
+  std::unique_ptr<const Delegate> (*make_strata_engine)(const TreeGame&, const Kernels&) = nullptr;
 };
 
 template <bool WithPairs>

@@ -1,19 +1,19 @@
 #pragma once
 #include <limpid/detail/outputs/shape.hpp>
 #include <limpid/detail/simd/dispatch.hpp>
+#include <limpid/detail/tree_shap/carrier.hpp>
 #include <limpid/detail/tree_shap/game.hpp>
 #include <numeric>
 
 // Carries contributions from the margin to the prediction. They are multiplied by the link's mean slope between the
-// base value and the row's margin, so they keep their proportions and add up to the prediction.
+// base value and the row's margin, so they keep their proportions and add up to the prediction. That is exact for
+// a straight line, and otherwise only what can be done without a background.
 namespace limpid::detail::tree_shap {
 
 /// A link has no mean slope if it jumps, or if it moves or adds one output to another. A softmax has its own rule,
 /// which does not reach through steps.
 [[nodiscard]] inline bool has_mean_slope(const Link& link) {
-  const bool mixes_outputs = link.kind == LinkKind::softmax || outputs::balances(link.steps);
-  if (!link.steps.empty() && (mixes_outputs || !outputs::every_map(link.steps, outputs::is_continuous))) return false;
-  return link.kind != LinkKind::step && link.kind != LinkKind::sorted && link.kind != LinkKind::expectiles;
+  return is_continuous(link) && (!mixes_outputs(link) || (link.kind == LinkKind::softmax && link.steps.empty()));
 }
 
 LIMPID_DEFERRED

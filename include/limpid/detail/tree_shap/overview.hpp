@@ -29,7 +29,11 @@
 //   direct.hpp          follows the forks in the path-dependent game, with the kernel in direct_pass.hpp
 //   joint_walk.hpp      follows the edges in the interventional game, and row_word.hpp routes its rows
 //   columns.hpp         holds the sums, and moves them into the result
-//   link_scale.hpp      carries a finished row from the margin to the prediction
+//
+// From the margin to the prediction:
+//   link_scale.hpp      rescales a finished row, without a background or where the link is a straight line
+//   strata.hpp          divides a background by its margins, and carrier.hpp takes each part's values through the link
+//   strata_engine.hpp   runs an engine for each part, or for single rows leaf_sets.hpp, which serves all parts at once
 //
 // Explaining one row, which cannot fill the lanes with rows. These files define their own few words.
 //   row_lookup.hpp      forms the patterns of 32 pieces at a time, and adds their lines

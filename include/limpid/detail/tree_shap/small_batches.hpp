@@ -1,6 +1,8 @@
 #pragma once
 #include <limpid/detail/parallel.hpp>
 #include <limpid/detail/tree_shap/cutter.hpp>
+#include <limpid/detail/tree_shap/edges.hpp>
+#include <limpid/detail/tree_shap/forks.hpp>
 #include <limpid/shap/explain_options.hpp>
 
 // Chooses how a call with few rows is served. If it is the only call, it gets a plan for just its rows. Otherwise it
@@ -75,7 +77,8 @@ LIMPID_DEFERRED
     return {.per_row = scale * sample.per_row + single_feature * static_cast<double>(count_read_features(game.model))};
   }
   const Index edge_bytes = game.is_interventional() ? nodes * Index{sizeof(Edge)} : nodes / 2 * Index{sizeof(Fork)};
-  const bool is_kept = scale * static_cast<double>(sample.bytes + edge_bytes) <= most_kept_bytes;
+  const bool is_kept =
+      scale * static_cast<double>(sample.bytes + edge_bytes) <= most_kept_bytes / static_cast<double>(game.siblings);
   return {.preparing = is_kept ? 0 : scale * sample.preparing, .per_row = scale * sample.per_row};
 }
 

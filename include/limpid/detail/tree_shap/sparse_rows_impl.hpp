@@ -24,7 +24,8 @@ LIMPID_DEFERRED
                 .is_rescaled = wide.is_rescaled,
                 .base_margins = wide.base_margins,
                 .background_weights = wide.background_weights,
-                .mean_offset = wide.mean_offset};
+                .mean_offset = wide.mean_offset,
+                .strata = wide.strata};
   for (const Index column : narrowing.columns()) {
     const auto first = wide.background_columns.begin() + column * wide.background_rows();
     game.background_columns.insert(game.background_columns.end(), first, first + wide.background_rows());

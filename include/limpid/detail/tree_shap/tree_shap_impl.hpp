@@ -6,6 +6,7 @@
 #include <limpid/detail/tree_shap/encoding.hpp>
 #include <limpid/detail/tree_shap/engine.hpp>
 #include <limpid/detail/tree_shap/joined_pairs.hpp>
+#include <limpid/detail/tree_shap/strata_engine.hpp>
 #include <limpid/detail/trees/fast_paths.hpp>
 #include <limpid/detail/trees/margin_meaning.hpp>
 #include <limpid/models/margin.hpp>
@@ -63,13 +64,17 @@ LIMPID_DEFERRED
                                Index background_columns) {
   const char* const function = "TreeShap";
   const TreeEnsemble& trees = require_trees(path, model);
-  if (options.scale == Scale::logit) fail(function, "the scale must be Scale::margin or Scale::prediction");
+  if (options.scale != Scale::margin && options.scale != Scale::prediction)
+    fail(function, "the scale must be Scale::margin or Scale::prediction");
   const bool is_rescaled = options.scale == Scale::prediction && !trees.link().is_identity();
-  const bool can_rescale = has_mean_slope(trees.link()) && options.attribution == Attribution::shapley;
-  if (is_rescaled && !can_rescale) {
+  if (is_rescaled && !(is_continuous(trees.link()) && options.attribution == Attribution::shapley)) {
     fail(function,
-         "Scale::prediction needs Shapley values and a link that is smooth and keeps the outputs in place; use "
-         "Scale::margin, or kernel_shap");
+         "Scale::prediction needs Shapley values and a link that is smooth; use Scale::margin, or kernel_shap");
+  }
+  if (is_rescaled && path == trees::FastPath::covers && !has_mean_slope(trees.link())) {
+    fail(function,
+         "without a background, Scale::prediction needs a link that is smooth and keeps the outputs in place; use "
+         "Scale::margin, or pass a background");
   }
   if (is_rescaled && trees.parts().offset == Offset::last_column) {
     fail(function, "Scale::prediction does not apply to a model with an offset; use Scale::margin, or shap_values");
@@ -103,7 +108,9 @@ void describe_results(ShapValues& shap, const Setup& setup, const ModelDescripti
   // Unlike `link()`, the parts keep the link in a model that `margin()` has returned.
   const Link& link = game.model.parts().link;
   const bool states_margin_unit = model.scale == Scale::margin && model.unit != OutputUnit::unknown;
-  if (game.is_rescaled) {
+  if (game.strata) {
+    shap.base_values = mean_predictions(*game.strata);
+  } else if (game.is_rescaled) {
     link.apply(shap.base_values.data(), shap.outputs());
   } else if (!link.is_identity() && !states_margin_unit) {
     about.scale = Scale::margin;
@@ -113,7 +120,13 @@ void describe_results(ShapValues& shap, const Setup& setup, const ModelDescripti
   const auto record = [&](const Setting& setting) { about.settings.push_back(setting); };
   record({"game", game.is_interventional() ? "interventional" : "path-dependent"});
   if (game.is_interventional()) record({"background rows", game.background_rows()});
-  if (game.is_rescaled) record({"link", "mean slope"});
+  if (game.strata) {
+    record_strata(about, game.strata->size());
+  } else if (game.is_rescaled) {
+    if (!outputs::is_affine(link))
+      record({"values", "the margin's in proportion, and do not start from the mean prediction"});
+    record({"link", "mean slope"});
+  }
   if (const char* const rule = setup.encoding ? setup.encoding->credit_rule() : nullptr) record({"credit", rule});
 }
 
@@ -183,7 +196,9 @@ void TreeShap::use_background(const ModelRef& model, const DataView& background,
   describe_results(empty_, setup, subject.description());
   features_ = setup.features;
   encoding_ = setup.encoding;
-  inside_ = std::make_shared<Engine<>>(std::move(setup.game), interventional_kernels</*WithPairs=*/false>());
+  Kernels kernels = interventional_kernels</*WithPairs=*/false>();
+  kernels.make_strata_engine = StrataEngine<>::make;
+  inside_ = std::make_shared<Engine<>>(std::move(setup.game), kernels);
 }
 
 LIMPID_ENTRY
