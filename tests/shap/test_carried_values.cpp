@@ -160,9 +160,9 @@ TEST_CASE("The leaves' sets give one row's exact values against every stratum", 
 
 TEST_CASE("A few rows of many trees get the carried values of a batch", "[shap]") {
   const limpid::TreeEnsemble model = with_link(
-      random_ensemble(4, {.features = 30, .depth = 7, .trees = 60, .leaf_chance = 0.1}), {LinkKind::sigmoid, 0.1});
+      random_ensemble(4, {.features = 30, .depth = 6, .trees = 200, .leaf_chance = 0}), {LinkKind::sigmoid, 0.1});
   const Matrix rows = awkward_rows(5, 30, 1);
-  const limpid::TreeShap explainer(model, awkward_rows(40, 30, 2), {.scale = Scale::prediction});
+  const limpid::TreeShap explainer(model, awkward_rows(60, 30, 2), {.scale = Scale::prediction});
   const limpid::ShapValues batch = explainer.explain(rows, {.is_only_call = true});
   CHECK(gap(row_totals(batch), model.predict(rows)) < 1e-11);
   CHECK(gap(explainer.explain(rows).values, batch.values) < 1e-9);
