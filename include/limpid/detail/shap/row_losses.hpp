@@ -28,7 +28,7 @@ struct RowLosses {
       if (!rules.classifies() && counted.has_words()) fail(function, "the squared error needs labels that are numbers");
     } else if (meaning.unit != OutputUnit::probability || (outputs > 1 && !rules.are_rivals())) {
       fail(function, "the log loss needs the probability of one class, or of each of several rivals; pass a model ",
-           "that predicts those, and describe its outputs as probabilities");
+           "that predicts those, and describe its `unit`");
     }
     // A model that only looks like a classifier may have amounts as its labels.
     const bool has_classes =
