@@ -40,14 +40,53 @@ struct BudgetScore {
   double claimed = 0;  ///< The squared standard errors, as the same share.
 };
 
-BudgetScore score_budget(const SumOfRules& rules, Index coalitions) {
+/// A steep link on top of a sum. Its values are exact: the worth depends only on how many players of each of two kinds
+/// are present, so a player's step is averaged over those counts.
+struct SteepLink {
+  Index strong;
+  Index weak;
+  Matrix values;
+
+  SteepLink(Index strong_players, Index weak_players)
+      : strong(strong_players), weak(weak_players), values(1, strong + weak) {
+    const auto log_choose = [](Index n, Index k) {
+      const auto log_factorial = [](Index m) { return std::lgamma(static_cast<double>(m + 1)); };
+      return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
+    };
+    const Index players = strong + weak;
+    double of_strong = 0;
+    for (Index a = 0; a < strong; ++a) {
+      for (Index b = 0; b <= weak; ++b) {
+        const double chance =
+            std::exp(log_choose(strong - 1, a) + log_choose(weak, b) - log_choose(players - 1, a + b));
+        of_strong += chance * (worth(a + 1, b) - worth(a, b)) / static_cast<double>(players);
+      }
+    }
+    const double left = worth(strong, weak) - worth(0, 0) - static_cast<double>(strong) * of_strong;
+    values.setConstant(left / static_cast<double>(weak));
+    values.leftCols(strong).setConstant(of_strong);
+  }
+
+  [[nodiscard]] double worth(Index strong_present, Index weak_present) const {
+    using limpid::detail::math::ratio;
+    return 1 / (1 + std::exp(14 - 16 * ratio(strong_present, strong) - 2 * ratio(weak_present, weak)));
+  }
+
+  double operator()(Row in) const {
+    const auto middle = in.begin() + strong;
+    return worth(std::count(in.begin(), middle, 1.0), std::count(middle, in.end(), 1.0));
+  }
+};
+
+template <class KnownGame>
+BudgetScore score_budget(const KnownGame& rules, Index coalitions) {
   constexpr int seeds = 2;
   const limpid::Game game(rules.values.cols(), std::ref(rules));
   BudgetScore score;
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
     const limpid::ShapValues shap = limpid::kernel_shap(game, {.coalitions = coalitions, .seed = seed});
-    CHECK(shap.about.model_rows <= coalitions);
-    CHECK_THAT(shap.total(0), WithinAbs(rules.values.sum(), 1e-9));
+    if (coalitions > 0) CHECK(shap.about.model_rows <= coalitions);
+    CHECK_THAT(shap.values.sum(), WithinAbs(rules.values.sum(), 1e-9));
     const Matrix misses = (shap.values - rules.values).cwiseAbs();
     score.error += misses.squaredNorm() / rules.values.squaredNorm() / seeds;
     score.claimed += shap.standard_errors.squaredNorm() / rules.values.squaredNorm() / seeds;
@@ -81,6 +120,19 @@ TEST_CASE("Kernel SHAP's error does not jump at four coalitions for each player"
     const BudgetScore score = score_budget(rules, coalitions);
     CHECK(score.error < 2 * just_below);
     CHECK(score.covered > 0.9);
+  }
+}
+
+TEST_CASE("More coalitions do not make Kernel SHAP of a steep link much worse, and its intervals hold", "[shap]") {
+  for (const Index players : {120, 260}) {
+    const SteepLink link(players / 4, players - players / 4);
+    const double tight = score_budget(link, 5 * players).error;
+    for (const Index per_player : {6, 7, 9, 0}) {  // The last is the default.
+      const BudgetScore score = score_budget(link, per_player * players);
+      CAPTURE(players, per_player);
+      CHECK(score.error < 2 * tight);
+      CHECK(score.covered > 0.9);
+    }
   }
 }
 

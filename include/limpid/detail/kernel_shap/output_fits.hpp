@@ -74,9 +74,6 @@ class OutputFits {
     constexpr double settled_share = small_error_share / 2;
     // With many players, a curve that leaves this share of the regression's variance beats the correction.
     constexpr double decisive_share = 0.25;
-    // A curve's direction was fitted to the same pairs several times over, which hides more than the jackknife
-    // restores.
-    constexpr double curve_allowance = 1.3;
     if (with_curves) {
       const math::Quadrature rule = math::gauss_legendre(curve_quadrature_points);
       for_each_output([&](Index output) {
@@ -90,7 +87,8 @@ class OutputFits {
     add_errors();
     const List<double>& weights = regression_.weights();
     for (Index output = 0; output < estimates_.size(); ++output) {
-      for (double& error : estimates_[output].errors) error *= has_curve_[output] != 0 ? curve_allowance : 1;
+      const double allowance = has_curve_[output] != 0 ? curve_allowance(output) : 1;
+      for (double& error : estimates_[output].errors) error *= allowance;
       const bool is_decisive = regression_.pairs().players() > many_players &&
                                weighted_squares(weights, residuals_[output]) <
                                    decisive_share * weighted_squares(weights, linear_[output].residuals);
@@ -116,19 +114,22 @@ class OutputFits {
     });
   }
 
-  /// Gives a shrunk fit to the outputs that are still far off, where its errors are much smaller. On few pairs, that
+  /// Gives a shrunk fit to the outputs that are still far off, where its errors are the smaller. That
   /// rescues a game whose worth depends mostly on the size of a coalition, as a saturated probability does.
   void shrink() {
-    constexpr Index most_pairs_per_player = 4;
-    constexpr double far_off_share = 0.15;    // Of the values' squares.
-    constexpr double decisive_share = 0.125;  // Of the errors' squares, which the jackknife overstates on few pairs.
+    // These are shares of the values' squares. A curve shows a link, which is where a shrunk fit gains most.
+    constexpr double far_off_share = 0.01;
+    constexpr double far_off_share_of_curve = 0.001;
+    constexpr double decisive_share = 0.125;  // Of the errors' squares, which the correction overstates on few pairs.
     const CoalitionPairs<>& pairs = regression_.pairs();
     const Index players = pairs.players();
-    if (pairs.size() > most_pairs_per_player * players || players < fewest_shrunk_players) return;
+    if (players < fewest_shrunk_players) return;
     Readings<> readings(players);
     List<char> is_far_off;
-    for (const games::Estimate& estimate : estimates_)
-      is_far_off.push_back(static_cast<char>(!has_errors_within(estimate, far_off_share)));
+    for (Index output = 0; output < estimates_.size(); ++output) {
+      const double share = has_curve_[output] != 0 ? far_off_share_of_curve : far_off_share;
+      is_far_off.push_back(static_cast<char>(!has_errors_within(estimates_[output], share)));
+    }
     if (std::count(is_far_off.begin(), is_far_off.end(), 1) == 0) return;
     // The single players are left out, since the sizes must be uniform.
     for (Index pair = players; pair < pairs.size(); ++pair)
@@ -142,7 +143,8 @@ class OutputFits {
       games::Estimate shrunk =
           ShrunkFit<>(readings, std::move(targets), of_everybody(output), final_stages, job_.execution)
               .estimate(/*flat_height=*/1);
-      if (sum_of_squares(shrunk.errors) < decisive_share * sum_of_squares(estimates_[output].errors)) {
+      const double share = has_curve_[output] != 0 ? 1 : decisive_share;
+      if (sum_of_squares(shrunk.errors) < share * sum_of_squares(estimates_[output].errors)) {
         estimates_[output] = std::move(shrunk);
       }
     });
@@ -165,6 +167,21 @@ class OutputFits {
   }
 
  private:
+  /// Returns the factor for a curve's errors. Its direction was fitted to the same pairs several times over, which
+  /// hides more than the jackknife restores. A steep link hides most, since the few pairs on its slope set the
+  /// direction. It shows in how far the curve has moved the values from the regression's, as a share of their length.
+  [[nodiscard]] double curve_allowance(Index output) const {
+    constexpr double of_mild_link = 1.3;
+    constexpr double mild_move = 0.1;
+    constexpr double variance_per_move = 2.5;
+    const List<double>& values = estimates_[output].values;
+    List<double> moves = values;
+    add_multiple(moves, -2, linear_[output].coefficients);
+    const double squares = sum_of_squares(values);
+    const double move = squares > 0 ? std::sqrt(sum_of_squares(moves) / squares) : 0;
+    return of_mild_link * std::sqrt(1 + variance_per_move * std::max(0.0, move - mild_move));
+  }
+
   /// The correction starts from the regression, so a curve stays if its errors are smaller.
   void correct(Index output) {
     is_settled_[output] = 1;

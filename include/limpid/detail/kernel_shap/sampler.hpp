@@ -84,7 +84,8 @@ LIMPID_DEFERRED
                                                                const CoalitionPairs<>& pairs,
                                                                List<List<double>>& odd_parts, Fit fit) {
   const Index players = pairs.players();
-  const double roomy_per_player = fit == Fit::wide ? 8 : 5.5;  // From here on, the regression's errors are the smaller.
+  // From here on, the fits that start from the regression do about as well as a small budget's, or better.
+  const double roomy_per_player = fit == Fit::wide ? 8 : players > many_players ? 7 : 5.5;
   const bool is_tight = fit != Fit::regression && math::ratio(job.budget, players) < roomy_per_player;
   Matrix worths(0, job.ends.cols());
   const auto ask_up_to = [&](Index end) {
@@ -149,8 +150,8 @@ LIMPID_DEFERRED
       if (games::can_enumerate(pairs.players(), 2 * job.budget)) return exhaust_pairs(job, pairs, odd_parts, steps);
       fits.correct();
     }
-    if (fit != Fit::regression) fits.shrink();
   }
+  if (is_last && fit != Fit::regression) fits.shrink();
   List<games::Estimate> estimates = fits.finish(steps);
   if (!is_last && !OutputFits<>::are_small(estimates)) return std::nullopt;
   return estimates;
