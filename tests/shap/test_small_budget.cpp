@@ -49,11 +49,12 @@ struct SteepLink {
 
   SteepLink(Index strong_players, Index weak_players)
       : strong(strong_players), weak(weak_players), values(1, strong + weak) {
-    const auto log_choose = [](Index n, Index k) {
-      const auto log_factorial = [](Index m) { return std::lgamma(static_cast<double>(m + 1)); };
-      return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
-    };
     const Index players = strong + weak;
+    List<double> log_factorials(1, 0.0);
+    for (Index n = 1; n < players; ++n) log_factorials.push_back(log_factorials.back() + std::log(n));
+    const auto log_choose = [&](Index n, Index k) {
+      return log_factorials[n] - log_factorials[k] - log_factorials[n - k];
+    };
     double of_strong = 0;
     for (Index a = 0; a < strong; ++a) {
       for (Index b = 0; b <= weak; ++b) {

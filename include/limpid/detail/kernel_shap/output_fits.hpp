@@ -114,8 +114,8 @@ class OutputFits {
     });
   }
 
-  /// Gives a shrunk fit to the outputs that are still far off, where its errors are the smaller. That
-  /// rescues a game whose worth depends mostly on the size of a coalition, as a saturated probability does.
+  /// Gives a shrunk fit to the outputs that are still far off, where its errors are the smaller. That rescues a game
+  /// whose worth depends mostly on the size of a coalition, as a saturated probability does.
   void shrink() {
     // These are shares of the values' squares. A curve shows a link, which is where a shrunk fit gains most.
     constexpr double far_off_share = 0.01;

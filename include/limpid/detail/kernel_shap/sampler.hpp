@@ -16,7 +16,7 @@ inline constexpr Index least_per_player = 4;
 enum class Fit {
   regression,  ///< The textbook's, and nothing else.
   corrected,
-  wide,  ///< There are too many players for the correction, but the shrunk fit may step in.
+  wide,  ///< There are too many players for the correction, but a curve or the shrunk fit may step in.
 };
 
 [[nodiscard]] inline Fit best_fit(Index players) {
@@ -106,7 +106,7 @@ LIMPID_DEFERRED
 [[nodiscard]] List<games::Estimate> fit_outputs(const games::SamplingJob& job, const CoalitionPairs<>& pairs,
                                                 const List<List<double>>& odd_parts, Fit fit, games::Steps<>& steps) {
   OutputFits<> fits(job, pairs, odd_parts);
-  if (fit == Fit::corrected && job.precision == 0 && pairs.players() > many_players) {
+  if (fit != Fit::regression && job.precision == 0 && pairs.players() > many_players) {
     fits.settle(/*with_curves=*/true);
   } else {
     fits.add_errors();
@@ -142,7 +142,7 @@ LIMPID_DEFERRED
                                                                   games::Steps<>& steps) {
   OutputFits<> fits(job, pairs, odd_parts);
   if (!is_last && !fits.may_be_precise(steps)) return std::nullopt;
-  fits.settle(/*with_curves=*/fit == Fit::corrected);
+  fits.settle(/*with_curves=*/fit != Fit::regression);
   if (!fits.are_all_settled()) {
     if (!is_last) return std::nullopt;
     if (fit == Fit::corrected) {
