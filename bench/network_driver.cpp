@@ -1,5 +1,6 @@
 // Explains one text or picture for bench/networks.py, as the examples do. The request and the reply are JSON.
 #include <iostream>
+#include <limpid/shap/kernel.hpp>
 #include <limpid/shap/partition.hpp>
 #include <nlohmann/json.hpp>
 
@@ -12,22 +13,25 @@ using limpid::Index;
 using nlohmann::json;
 
 /// Returns the players' values for one output, and the rows that the network was really given.
-json explain(const limpid::Game& game, Index budget, Index output) {
+json explain(const limpid::Game& game, const json& request, Index output) {
+  const Index budget = request.at("calls");
   Index calls = 0;
-  limpid::Game counted(game.players.size(), [&](const limpid::Matrix& coalitions) {
+  limpid::Game counted(game.players.size(), [&](const limpid::Matrix& coalitions) -> limpid::Vector {
     calls += coalitions.rows();
-    return game.worth().predict(coalitions);
+    return game.worth().predict(coalitions).col(output);
   });
   counted.hierarchy = game.hierarchy;
-  const limpid::ShapValues shap = limpid::partition_shap(counted, {.coalitions = budget, .output = output});
-  const auto values = shap.values.row(0).segment(output * shap.features(), shap.features());
+  const limpid::ShapValues shap = request.at("method") == "kernel_shap"
+                                      ? limpid::kernel_shap(counted, {.coalitions = budget})
+                                      : limpid::partition_shap(counted, {.coalitions = budget});
+  const auto values = shap.values.row(0);
   return {{"calls", calls}, {"values", std::vector<double>(values.begin(), values.end())}};
 }
 
 json explain_text(const json& request) {
   const networks::SentimentNetwork network(request.at("folder").get<std::string>());
   const std::string text = request.at("text");
-  json reply = explain(network.game(text), request.at("calls"), 0);
+  json reply = explain(network.game(text), request, 0);
   for (const limpid::Token& word : limpid::words_of(text)) reply["parts"].push_back(word.start);
   return reply;
 }
@@ -38,7 +42,7 @@ json explain_picture(const json& request) {
   const std::vector<double> fill = request.at("fill");
   const limpid::Segments regions = networks::regions_of(picture);
   const limpid::Game game = limpid::image_game(network, picture, regions, {.channels_first = true, .fill = fill});
-  json reply = explain(game, request.at("calls"), request.at("class"));
+  json reply = explain(game, request, request.at("class"));
   reply["parts"] = std::vector<Index>(regions.players());
   return reply;
 }

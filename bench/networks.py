@@ -20,12 +20,13 @@ LIMPID_CALLS = 250
 SHAP_CALLS = 500
 LIME_CALLS = 1000
 RANDOM_ORDERS = 3
+LIMPID_METHODS = ("partition_shap", "kernel_shap")
 
 Score = list[float]  # The calls, the deletion area and the insertion area.
 
 
-def score_of_limpid(case: Case, folder: Path) -> Score:
-    request: dict[str, object] = {"folder": str(folder), "calls": LIMPID_CALLS, "class": case.top}
+def score_of_limpid(case: Case, method: str, folder: Path) -> Score:
+    request: dict[str, object] = {"folder": str(folder), "method": method, "calls": LIMPID_CALLS, "class": case.top}
     if isinstance(case, TextCase):
         request["text"] = case.input
     else:
@@ -75,9 +76,13 @@ def lead(gains: np.ndarray) -> str:
 
 
 def compare(network: str, cases: list[Case], folder: Path) -> None:
-    ours = np.array([score_of_limpid(case, folder) for case in cases])
+    methods = {
+        f"limpid, `{method}`": np.array([score_of_limpid(case, method, folder) for case in cases])
+        for method in LIMPID_METHODS
+    }
+    ours = next(iter(methods.values()))
     others = [scores_of_others(case) for case in cases]
-    methods = {"limpid, `partition_shap`": ours} | {name: np.array([one[name] for one in others]) for name in others[0]}
+    methods |= {name: np.array([one[name] for one in others]) for name in others[0]}
     for name, scores in methods.items():
         calls, deletion, insertion = scores.mean(axis=0)
         leads = ["", ""] if scores is ours else [lead(scores[:, 1] - ours[:, 1]), lead(ours[:, 2] - scores[:, 2])]
@@ -101,7 +106,7 @@ def main() -> None:
         fetch = ROOT / "examples" / "networks" / "fetch.py"
         subprocess.run([sys.executable, fetch, options.folder], stdout=sys.stderr, check=True)
     print_setting("onnxruntime")
-    print_head(["Network", "Method", "Calls", "Deletion", "Insertion", "limpid's lead: deletion", "Insertion"])
+    print_head(["Network", "Method", "Calls", "Deletion", "Insertion", "The first row's lead: deletion", "Insertion"])
     for network in [options.only] if options.only else ["DistilBERT", "ResNet-18"]:
         compare(network, cases_of(network, options.folder), options.folder)
 
