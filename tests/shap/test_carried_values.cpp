@@ -1,5 +1,6 @@
 // Values on the prediction scale against a background, and those of a loss, beside enumeration.
 #include <Eigen/SparseCore>
+#include <limpid/detail/tree_shap/engine.hpp>
 #include <limpid/detail/tree_shap/leaf_sets.hpp>
 #include <limpid/models/linear_model.hpp>
 #include <limpid/models/margin.hpp>
