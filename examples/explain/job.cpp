@@ -277,9 +277,9 @@ void Job::for_each_block(Index values_per_row, const std::function<void(const Ro
   const List<limpid::Table> tables = gather_ranges(block_rows);
   const auto share = [&](Index ranges) { return static_cast<double>(ranges) / static_cast<double>(ranges_.size()); };
   for (Index r = 0; r < ranges_.size(); ++r) {
-    Rows rows{.data = tables[r].data, .execution = execution().stage(share(r), share(r + 1)), .table = &tables[r]};
-    rows.execution.first_row = ranges_[r].first;
-    visit(rows);
+    limpid::Execution stage = execution().stage(share(r), share(r + 1));
+    stage.first_row = ranges_[r].first;
+    visit({.data = tables[r].data, .execution = stage, .table = &tables[r]});
   }
 }
 
