@@ -17,7 +17,7 @@ function(limpid_add_compiled target)
   endforeach()
 endfunction()
 
-limpid_add_compiled(limpid_compiled core models global shap local proofs)
+limpid_add_compiled(limpid_compiled core models global shap local proofs validation)
 target_compile_definitions(limpid_compiled PUBLIC LIMPID_COMPILED)
 target_link_libraries(limpid_compiled PUBLIC limpid_headers)
 set_target_properties(limpid_compiled PROPERTIES OUTPUT_NAME limpid EXPORT_NAME compiled)

@@ -53,6 +53,10 @@ struct Feature {
   /// A step fills the gaps of a `hashed` feature, so an empty cell or NA is missing. Otherwise it is a label, or
   /// stands for the model's one word for a gap, such as "missing".
   bool takes_missing = false;
+  /// The way in which the prediction is expected to go as the feature rises; of two classes, that of the second. The
+  /// report checks it.
+  Direction monotone = Direction::any;
+  bool sensitive = false;  ///< It is a characteristic such as sex or age, which the report flags wherever it counts.
 
   bool operator==(const Feature&) const = default;
 };

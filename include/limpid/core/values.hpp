@@ -35,15 +35,27 @@ class Values : public List<double> {
 ///
 /// Classes are matched to the model's by value or by spelling. Where the model's classes are words, a number is a
 /// position among them. Where it names none, its outputs follow the sorted labels, provided that all of them occur.
+///
+/// Where each output is a question of its own, as in a multilabel model, they may be a matrix with a column for each.
 class Labels {
  public:
   Labels() = default;
   Labels(std::initializer_list<double> numbers) : numbers_(numbers) {}
   Labels(std::initializer_list<std::string_view> words) { number_words(words); }
 
-  /// Takes whatever `Values` takes.
+  /// Takes an Eigen vector, or a matrix with a column for each of the model's outputs.
+  template <EigenDense Dense>
+  Labels(const Dense& dense) : columns_(dense.rows() > 1 ? std::max<Index>(1, dense.cols()) : 1) {
+    const auto& values = dense.eval();
+    numbers_.reserve(values.size());
+    for (Index column = 0; column < values.cols(); ++column) {
+      for (Index row = 0; row < values.rows(); ++row) numbers_.push_back(static_cast<double>(values(row, column)));
+    }
+  }
+
+  /// Takes whatever else `Values` takes.
   template <class Numbers>
-    requires std::convertible_to<const Numbers&, Values>
+    requires(!EigenDense<Numbers>) && std::convertible_to<const Numbers&, Values>
   Labels(const Numbers& numbers) : numbers_(numbers) {}  // NOLINT(modernize-pass-by-value): most must be converted.
 
   /// Takes a container of strings.
@@ -56,11 +68,30 @@ class Labels {
   /// Takes words as their positions in a list, as a `Table` holds them. With no `words`, they are plain numbers.
   Labels(Values positions, List<std::string> words) : numbers_(std::move(positions)), words_(std::move(words)) {}
 
-  [[nodiscard]] Index size() const { return numbers_.size(); }
+  /// Returns the number of rows.
+  [[nodiscard]] Index size() const { return numbers_.size() / columns_; }
+
+  /// Returns how many labels each row has.
+  [[nodiscard]] Index columns() const { return columns_; }
+
+  /// Returns the labels that go with one output: its own column, or else the only one.
+  /// @throws InvalidArgument if there are several columns, and none for this output.
+  [[nodiscard]] Labels of_output(Index output) const {
+    if (columns_ == 1) return *this;
+    const auto first = numbers_.begin() + detail::checked_index("Labels", "output", output, columns_) * size();
+    return List<double>(first, first + size());
+  }
 
   /// Returns each row's number, or the position of its word in `words()`.
-  [[nodiscard]] const Values& numbers() const& { return numbers_; }
-  [[nodiscard]] Values numbers() const&& { return numbers_; }
+  /// @throws InvalidArgument if there are several columns.
+  [[nodiscard]] const Values& numbers() const& {
+    if (columns_ > 1) {
+      detail::fail("Labels", "expected one label per row but got a ", size(), " x ", columns_,
+                   " matrix; choose a column with `of_output`");
+    }
+    return numbers_;
+  }
+  [[nodiscard]] Values numbers() const&& { return numbers(); }
 
   /// Returns the distinct words, or nothing if the labels are numbers.
   [[nodiscard]] const List<std::string>& words() const& { return words_; }
@@ -78,8 +109,9 @@ class Labels {
     }
   }
 
-  Values numbers_;
+  Values numbers_;  // One column follows another.
   List<std::string> words_;
+  Index columns_ = 1;
 };
 
 }  // namespace limpid

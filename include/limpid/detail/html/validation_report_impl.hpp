@@ -37,7 +37,7 @@ LIMPID_COLD [[nodiscard]] std::string facts_table(const ValidationReport& report
   if (meaning.classes.size() > most_classes) classes += concat(" and ", meaning.classes.size() - most_classes, " more");
   if (!classes.empty()) facts.emplace_back("Classes", classes);
   if (!results::says_nothing(meaning) || report.outputs > 1) facts.emplace_back("Shown", shown_quantity(report));
-  return table(facts);
+  return html::facts(facts);
 }
 
 LIMPID_DEFERRED
@@ -56,7 +56,7 @@ LIMPID_COLD [[nodiscard]] std::string predictions_histogram(const ValidationRepo
 
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string quality_part(const ValidationReport& report) {
-  return table(report.quality) + (report.predictions.empty() ? "" : predictions_histogram(report));
+  return tiles(report.quality) + (report.predictions.empty() ? "" : predictions_histogram(report));
 }
 
 LIMPID_DEFERRED
@@ -86,7 +86,7 @@ LIMPID_COLD [[nodiscard]] std::string correlation_part(const ValidationReport& r
   summary += '.';
   if (!pairs.empty()) summary += " Such features share their importance and their contributions.";
   return paragraph(summary + svg::left_out(sheet.rows.size(), pairs.size())) + table(sheet) +
-         element("p", results::caption(correlations.about), "method");
+         element("p", results::caption(correlations.about), "note");
 }
 
 LIMPID_DEFERRED
@@ -116,7 +116,7 @@ LIMPID_COLD [[nodiscard]] std::string contributions_part(const ValidationReport&
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string anchor_markup(const Anchor& anchor, const Schema& schema) {
   const Presentation rule = results::describe(svg::reworded(report_function, anchor, schema));
-  return concat(element("h4", "What keeps the decision"), element("p", rule.title, "method"), paragraph(rule.summary),
+  return concat(element("h4", "What keeps the decision"), element("p", rule.title, "note"), paragraph(rule.summary),
                 table(rule.sheet));
 }
 
@@ -137,12 +137,12 @@ LIMPID_COLD [[nodiscard]] std::string cases_part(const ValidationReport& report)
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string report_page(const ValidationReport& report) {
   return page(report.title, facts_table(report),
-              {{.title = "Quality", .markup = quality_part(report)},
-               {.title = "Importance", .markup = importance_part(report)},
-               {.title = "Correlated features", .markup = correlation_part(report)},
-               {.title = "Effects", .markup = effects_part(report)},
-               {.title = "Contributions", .markup = contributions_part(report)},
-               {.title = "Cases", .markup = cases_part(report)}});
+              {{.title = "Quality", .id = "quality", .markup = quality_part(report)},
+               {.title = "Importance", .id = "importance", .markup = importance_part(report)},
+               {.title = "Correlated features", .id = "correlated", .markup = correlation_part(report)},
+               {.title = "Effects", .id = "effects", .markup = effects_part(report)},
+               {.title = "Contributions", .id = "contributions", .markup = contributions_part(report)},
+               {.title = "Cases", .id = "cases", .markup = cases_part(report)}});
 }
 
 }  // namespace limpid::detail::html

@@ -44,6 +44,28 @@ class Scorer {
 
   [[nodiscard]] std::optional<double> cutoff() const { return cutoff_; }
 
+  /// Returns each counted row's label as the formula takes it. A class is its position among those that are scored.
+  [[nodiscard]] const List<double>& labels() const { return labels_; }
+
+  /// Returns whether the outputs are margins, log-odds or logarithms, which `on_scale_of_labels` changes.
+  [[nodiscard]] bool has_link() const {
+    const OutputUnit unit = subject_.unit();
+    return subject_.has_usable_link() || unit == OutputUnit::log_odds || unit == OutputUnit::log_target;
+  }
+
+  /// Returns the probabilities or the amounts that the scored outputs stand for.
+  [[nodiscard]] Matrix on_scale_of_labels(Matrix predictions) const {
+    if (const std::optional<Link>& link = request().link; link && subject_.has_usable_link()) {
+      link->apply_to_rows(predictions.data(), predictions.rows(), predictions.cols());
+    } else if (has_link()) {
+      const bool is_log_odds = subject_.unit() == OutputUnit::log_odds;
+      for (double& value : std::span(predictions.data(), predictions.data() + predictions.size())) {
+        value = is_log_odds ? math::sigmoid(value) : std::exp(value);
+      }
+    }
+    return predictions;
+  }
+
   /// Scores the chosen output, or else all of them, for the counted rows.
   [[nodiscard]] double operator()(const Matrix& predictions) const {
     if (queries_) return queries_->ndcg(predictions);
@@ -54,19 +76,7 @@ class Scorer {
     }
     const bool needs_only_order =
         metric_.formula == Formula::accuracy || (metric_.formula == Formula::auc && predictions.cols() == 1);
-    if (needs_only_order) return formula_of(predictions);
-    if (const std::optional<Link>& link = request().link; link && subject_.has_usable_link()) {
-      Matrix probabilities = predictions;
-      link->apply_to_rows(probabilities.data(), probabilities.rows(), probabilities.cols());
-      return formula_of(probabilities);
-    }
-    const OutputUnit unit = subject_.unit();
-    if (unit != OutputUnit::log_odds && unit != OutputUnit::log_target) return formula_of(predictions);
-    Matrix linked = predictions;
-    for (double& value : std::span(linked.data(), linked.data() + linked.size())) {
-      value = unit == OutputUnit::log_odds ? math::sigmoid(value) : std::exp(value);
-    }
-    return formula_of(linked);
+    return needs_only_order || !has_link() ? formula_of(predictions) : formula_of(on_scale_of_labels(predictions));
   }
 
  private:

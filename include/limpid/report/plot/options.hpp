@@ -18,6 +18,9 @@ struct PlotOptions {
   /// The names, kinds and category labels of the data's columns, in place of those in the result's `players.schema()`.
   /// It must describe every column. A feature that it leaves nameless, and a named group, keep the result's name.
   Schema schema{};
+
+  double width = 720;  ///< In pixels, from 320 to 4,000. The type keeps its size.
+  bool notes = true;   ///< Whether the method, its settings and its quality stand under the title.
 };
 
 }  // namespace limpid

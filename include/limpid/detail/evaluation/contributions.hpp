@@ -1,0 +1,69 @@
+#pragma once
+#include <limpid/core/random.hpp>
+#include <limpid/detail/evaluation/evaluation.hpp>
+#include <limpid/detail/shap/sources.hpp>
+#include <limpid/shap/explainer.hpp>
+
+// SHAP values for as many rows as a budget of predictions pays for. evaluation.hpp says how the engine works.
+namespace limpid::detail::evaluation {
+
+/// What the contributions may cost, and what they add up to.
+struct Allowance {
+  std::optional<Scale> scale{};  ///< By default it is the margin if the model has one.
+  Index budget = 0;              ///< The most rows that the model may be asked about, over all calls of `explain`.
+  std::uint64_t seed = 0;
+  DataView background{};  ///< By default it is the evaluation's own rows, with their weights.
+  Values weights{};       ///< Those of `background`.
+};
+
+/// Explains rows of a table against a sample of it. Trees and linear models cost no predictions.
+LIMPID_DEFERRED
+class Contributions {
+ public:
+  Contributions(const Evaluation<>& evaluation, const Allowance& allowance) {
+    // The background of trees costs little, and its mean is then within a few hundredths of an SD of the table's.
+    constexpr Index rows_behind_closed_forms = 500;
+    // Means over many rows gain more from further rows than from a larger background.
+    constexpr Index wanted_rows = 300;
+    constexpr Index fewest_background_rows = 8;
+    constexpr Index fewest_coalitions = 64;
+    constexpr Index rows_for_checks = 256;  // A call may first predict a few rows, to check the model.
+
+    const bool is_own = allowance.background.rows() == 0;
+    const DataView& background = is_own ? evaluation.data : allowance.background;
+    ExplainerOptions options{.scale = allowance.scale,
+                             .weights = is_own ? evaluation.weights : allowance.weights,
+                             .sample = rows_behind_closed_forms,
+                             .seed = allowance.seed};
+    explainer_.emplace(evaluation.model, background, options);
+    const Index values_per_row = background.cols() * evaluation.outputs();
+    most_rows_ = std::max<Index>(1, most_values / values_per_row);
+    if (!explainer_->asks_for_predictions()) return;
+
+    options.coalitions = shap::coalitions_for(0, fewest_coalitions, background.cols());
+    options.sample = std::clamp(allowance.budget / (wanted_rows * options.coalitions), fewest_background_rows,
+                                Explainer::default_sample);
+    explainer_.emplace(evaluation.model, background, options);
+    cost_per_row_ = (options.coalitions + 2) * options.sample;
+    most_rows_ = std::clamp<Index>((allowance.budget - rows_for_checks) / cost_per_row_, 0, most_rows_);
+  }
+
+  /// Returns how many rows may be explained in all. It is 0 if the budget does not pay for one.
+  [[nodiscard]] Index most_rows() const { return most_rows_; }
+
+  /// Returns the most predictions that a row costs, which is 0 for a closed form.
+  [[nodiscard]] Index cost_per_row() const { return cost_per_row_; }
+
+  [[nodiscard]] ShapValues explain(const DataView& rows, const Execution& execution) const {
+    return explainer_->explain(rows, {.execution = execution});
+  }
+
+ private:
+  static constexpr Index most_values = Index{1} << 22;  // They take 32 MiB.
+
+  std::optional<Explainer> explainer_;
+  Index most_rows_ = 0;
+  Index cost_per_row_ = 0;
+};
+
+}  // namespace limpid::detail::evaluation

@@ -1,0 +1,54 @@
+#pragma once
+
+namespace limpid::detail::html {
+
+/// The page's style sheet. The widths of `.across` go with those of `sized`, in markup.hpp.
+inline constexpr const char* style_sheet = R"(
+:root { --ink: #1d2329; --grey: #5c6670; --line: #e1e5e9; --wash: #f4f6f8; --blue: #0072b2; --orange: #b34d00; }
+* { box-sizing: border-box; }
+html { scroll-padding-top: 56px; -webkit-text-size-adjust: 100%; }
+body { font: 15px/1.5 Helvetica, Arial, sans-serif; color: var(--ink); background: white; max-width: 1192px; margin: 0 auto; padding: 0 16px 48px; overflow-wrap: break-word; }
+h1 { font-size: 26px; line-height: 1.2; margin: 20px 0 2px; }
+h2 { font-size: 21px; margin: 48px 0 10px; padding-top: 14px; border-top: 2px solid var(--ink); }
+h3 { font-size: 16px; margin: 26px 0 6px; }
+h4 { font-size: 14px; margin: 14px 0 4px; }
+p { margin: 6px 0; max-width: 860px; }
+a { color: var(--blue); text-decoration: none; }
+a:hover { text-decoration: underline; }
+.lead { font-size: 17px; line-height: 1.45; }
+.note { color: var(--grey); font-size: 12.5px; }
+.badge { font-size: 11px; font-weight: 600; color: var(--orange); border: 1px solid; border-radius: 9px; padding: 0 6px; white-space: nowrap; }
+
+nav { position: sticky; top: 0; z-index: 2; display: flex; gap: 22px; padding: 10px 0; background: white; border-bottom: 1px solid var(--line); overflow-x: auto; white-space: nowrap; }
+
+.tiles { display: flex; flex-wrap: wrap; gap: 8px; margin: 12px 0; }
+.tiles div { background: var(--wash); border-radius: 6px; padding: 7px 14px; min-width: 100px; }
+.tiles b { display: block; font-size: 21px; line-height: 1.25; }
+.tiles span { color: var(--grey); font-size: 12.5px; }
+
+.across { display: grid; gap: 12px 20px; margin: 10px 0; grid-template-columns: minmax(0, 1fr); }
+.across.two { grid-template-columns: repeat(auto-fill, minmax(min(100%, 460px), 1fr)); }
+.across.three { grid-template-columns: repeat(auto-fill, minmax(min(100%, 320px), 1fr)); }
+.across > div, .scrolls { overflow-x: auto; }
+svg { display: block; max-width: 100%; height: auto; }
+.across.one svg { min-width: 920px; }
+.across.two svg { min-width: 460px; }
+
+table { border-collapse: collapse; margin: 6px 0; font-size: 13.5px; }
+th, td { text-align: left; padding: 4px 16px 4px 0; border-bottom: 1px solid var(--line); }
+th { color: var(--grey); font-weight: 600; font-size: 12.5px; line-height: 1.25; vertical-align: bottom; }
+td:first-child { min-width: 90px; max-width: 320px; }
+.n { text-align: right; font-variant-numeric: tabular-nums; }
+td.n { white-space: nowrap; }
+.bar { --colour: #f6d5bc; display: block; min-width: 84px; padding-right: 3px; background: linear-gradient(to right, var(--colour) var(--share), transparent 0); print-color-adjust: exact; }
+.bar.down { --colour: #c3dff0; }
+dl { margin: 6px 0; font-size: 13.5px; }
+dl div { display: grid; grid-template-columns: minmax(90px, 150px) minmax(0, 1fr); gap: 12px; padding: 3px 0; border-bottom: 1px solid var(--line); }
+dt { color: var(--grey); }
+dd { margin: 0; }
+
+.card { border: 1px solid var(--line); border-radius: 8px; padding: 4px 16px 10px; margin: 14px 0; }
+.card > h3 { margin-top: 12px; }
+)";
+
+}  // namespace limpid::detail::html
