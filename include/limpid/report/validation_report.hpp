@@ -4,8 +4,7 @@
 #include <limpid/global/correlation.hpp>
 #include <limpid/global/importance.hpp>
 #include <limpid/global/partial_dependence.hpp>
-#include <limpid/local/anchor.hpp>
-#include <limpid/local/counterfactual.hpp>
+#include <limpid/report/case_study.hpp>
 #include <limpid/shap/values.hpp>
 #include <optional>
 
@@ -24,15 +23,7 @@ struct ValidationReport {
     std::optional<AleCurve> ale{};  ///< It must be of the same feature.
   };
 
-  /// One row in detail.
-  struct Case {
-    std::string title{};
-    Vector row{};       ///< Its value of each feature.
-    ShapValues shap{};  ///< The explanation of that row alone.
-    Index output = 0;   ///< The output whose contributions are shown.
-    std::optional<Counterfactual> counterfactual{};
-    std::optional<Anchor> anchor{};
-  };
+  using Case = CaseStudy;
 
   std::string title = "Model report";
 
