@@ -110,7 +110,8 @@ LIMPID_COLD [[nodiscard]] std::string waterfall_plot(const ShapValues& shap, Ind
     const double x = chart.x(steps[i].to);
     const double lower_edge = chart.y(i) + half_bar_height;
     const bool is_last = i + 1 == steps.size();
-    if (!is_last) canvas.line(x, lower_edge, x, chart.y(i + 1) - half_bar_height, {.colour = grey});
+    if (!is_last && !chart.has_names_above())
+      canvas.line(x, lower_edge, x, chart.y(i + 1) - half_bar_height, {.colour = grey});
     if (i == 0 || is_last) canvas.line(x, chart.y(i) - half_bar_height, x, lower_edge, {.thickness = 3});
   }
   return canvas.finish();
@@ -168,8 +169,8 @@ LIMPID_COLD [[nodiscard]] std::string stability_plot(const Stability& result, co
 
 /// A number's bar points the way it moves. A category's has no direction, so it is grey and points right.
 LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] Bar change_bar(const Change& change) {
-  constexpr double most_value_width = 90;
+LIMPID_COLD [[nodiscard]] Bar change_bar(const Change& change, double width) {
+  const double most_value_width = std::max(75.0, width / 8);
   const bool falls = change.is_number && change.to < change.from;
   const double length = falls ? -change.distance : change.distance;
   return {.name = concat(change.name, change.is_derived ? " (derived)" : ""),
@@ -186,7 +187,7 @@ LIMPID_COLD [[nodiscard]] std::string counterfactual_plot(const Counterfactual& 
   const Counterfactual shown = reworded(function, result, options.schema);
   List<Bar> bars;
   for (const Change& change : shown.changes) {
-    if (bars.size() < options.top) bars.push_back(change_bar(change));
+    if (bars.size() < options.top) bars.push_back(change_bar(change, options.width));
   }
   const Presentation words = results::describe(shown);
   Canvas<> canvas = open_canvas(options, "What would change the decision",

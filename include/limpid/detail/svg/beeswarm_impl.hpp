@@ -37,11 +37,12 @@ LIMPID_COLD void hide_unordered_values(List<double>& values, const Feature& feat
 /// Returns how far each dot lies below the middle of its row. Dots in the same few pixels stack outward, on alternating
 /// sides, and move closer together where the highest stack would leave the row.
 LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] List<double> stack_offsets(const RowChart<>& chart, const List<double>& contributions) {
+LIMPID_COLD [[nodiscard]] List<double> stack_offsets(const Canvas<>& canvas, const RowChart<>& chart,
+                                                     const List<double>& contributions) {
   constexpr double bin_width = 3;
   constexpr double usual_spacing = 3;
   constexpr double most_stack_height = 26;
-  List<Index> stack_sizes(static_cast<Index>(canvas_width / bin_width), 0);
+  List<Index> stack_sizes(static_cast<Index>(canvas.width() / bin_width), 0);
   Index highest = 0;
   List<double> offsets;
   for (const double contribution : contributions) {
@@ -62,7 +63,7 @@ LIMPID_DEFERRED
 LIMPID_COLD void draw_swarm(Canvas<>& canvas, const RowChart<>& chart, Index row, const Swarm& swarm) {
   constexpr Index shades = 9;
   constexpr double diameter = 4;
-  const List<double> offsets = stack_offsets(chart, swarm.contributions);
+  const List<double> offsets = stack_offsets(canvas, chart, swarm.contributions);
   // Ranks among the distinct values give a flag both end colours, however rare one of its values is.
   List<double> levels = swarm.values;
   std::erase_if(levels, [](double value) { return std::isnan(value); });
@@ -124,7 +125,7 @@ LIMPID_COLD [[nodiscard]] std::string beeswarm_plot(const ShapValues& shap, cons
                                      " rows.", left_out(positions.size(), shap.features()));
   Canvas<> canvas =
       open_canvas(options, "Each feature's contributions", {method_note(shap.about, options.output), summary});
-  canvas.colour_bar("value", "low", "high (dark grey: a category, or missing)", rank_colour);
+  canvas.colour_bar("value", "low", "high (grey: none)", rank_colour);
   const RowChart<> chart(canvas, names, extent, "contribution to the " + quantity(shap.about, options.output),
                          {.left_room = 4, .row_height = 32});
   chart.draw_reference(canvas, 0);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limpid/core/types.hpp>
 #include <limpid/detail/config.hpp>
 #include <string>
 
@@ -11,10 +12,18 @@ namespace limpid::detail::svg {
 inline constexpr const char* blue = "#0072b2";
 inline constexpr const char* orange = "#d55e00";
 
-inline constexpr const char* ink = "#222222";       ///< For names and values.
-inline constexpr const char* grey = "#666666";      ///< For notes, ticks, and whatever has no sign or order.
-inline constexpr const char* mid_grey = "#aaaaaa";  ///< For the grid line at 0.
-inline constexpr const char* pale = "#e4e4e4";      ///< For the other grid lines.
+inline constexpr const char* ink = "#222";       ///< For names and values.
+inline constexpr const char* grey = "#666";      ///< For notes, ticks, and whatever has no sign or order.
+inline constexpr const char* mid_grey = "#aaa";  ///< For the grid line at 0.
+inline constexpr const char* pale = "#e4e4e4";   ///< For the other grid lines.
+
+/// Okabe and Ito's colours for things without an order, less their yellow, which is faint on white.
+inline constexpr std::array<const char*, 7> palette{blue, orange, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000"};
+
+/// Returns the colour of a category's level. Those beyond the palette share a grey.
+[[nodiscard]] inline const char* colour_of_level(Index level) {
+  return level < std::ssize(palette) ? palette[static_cast<std::size_t>(level)] : mid_grey;
+}
 
 [[nodiscard]] inline const char* colour_of_sign(double value) { return value < 0 ? blue : orange; }
 

@@ -39,16 +39,17 @@ class HeatMap {
                       const List<std::string>& column_labels)
       : row_labels_(row_labels),
         column_labels_(column_labels),
-        column_label_width_(widest(column_labels, most_label_width)),
+        most_label_width_(std::min(170.0, canvas.inner_width() / 3)),
+        column_label_width_(widest(column_labels, most_label_width_)),
         top_(canvas.top) {
     constexpr double most_cell_height = 26;
     constexpr double most_height = 340;
     constexpr double turned_reach = 0.72;  // A label at 45 degrees reaches this share of its width to the left,
     constexpr double within_cells = 10;    // of which this much lies under the first column.
     const double labels_width =
-        std::max(widest(row_labels, most_label_width), turned_reach * column_label_width_ - within_cells);
+        std::max(widest(row_labels, most_label_width_), turned_reach * column_label_width_ - within_cells);
     left_ = margin + labels_width + (label_gap + 2);
-    cell_width_ = (inner_width - left_) / static_cast<double>(std::max<Index>(1, column_labels.size()));
+    cell_width_ = (canvas.width() - margin - left_) / static_cast<double>(std::max<Index>(1, column_labels.size()));
     cell_height_ = std::min(most_cell_height, most_height / static_cast<double>(std::max<Index>(1, row_labels.size())));
   }
 
@@ -62,7 +63,7 @@ class HeatMap {
     for (Index i = 0; i < row_labels_.size(); ++i) {
       if (i % rows_per_label == 0) {
         canvas.text(left_ - label_gap, y(i) + cell_height_ / 2, row_labels_[i],
-                    {.anchor = "end", .most_width = most_label_width});
+                    {.anchor = "end", .most_width = most_label_width_});
       }
       for (Index j = 0; j < columns; ++j) {
         canvas.rect(x(j), y(i), x(j + 1) + overlap, y(i + 1) + overlap, colours[i * columns + j]);
@@ -72,7 +73,6 @@ class HeatMap {
   }
 
  private:
-  static constexpr double most_label_width = 170;
   static constexpr double label_gap = 6;
 
   [[nodiscard]] double x(Index column) const { return left_ + cell_width_ * static_cast<double>(column); }
@@ -98,9 +98,9 @@ class HeatMap {
       if (are_turned) {
         const std::string turn = concat(" transform=\"rotate(-45 ", px(middle), ' ', px(label_y), ")\"");
         canvas.text(middle, label_y, label,
-                    {.anchor = "end", .most_width = most_label_width, .attributes = turn.c_str()});
-      } else if (middle + text_width(label) / 2 < canvas_width) {
-        canvas.text(middle, label_y, label, {.anchor = "middle", .most_width = most_label_width});
+                    {.anchor = "end", .most_width = most_label_width_, .attributes = turn.c_str()});
+      } else if (middle + text_width(label) / 2 < canvas.width()) {
+        canvas.text(middle, label_y, label, {.anchor = "middle", .most_width = most_label_width_});
       }
     }
     canvas.top = label_y + line_height + (are_turned ? turned_depth * column_label_width_ : 0);
@@ -108,6 +108,7 @@ class HeatMap {
 
   const List<std::string>& row_labels_;
   const List<std::string>& column_labels_;
+  double most_label_width_;
   double column_label_width_;
   double top_;
   double left_ = 0;

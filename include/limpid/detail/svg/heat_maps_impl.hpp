@@ -37,7 +37,6 @@ LIMPID_COLD [[nodiscard]] List<std::string> grid_labels(const Feature& feature, 
 
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string surface_plot(const Surface& result, const PlotOptions& options) {
-  constexpr double most_name_width = 600;
   const char* const function = "plot::surface";
   check_options(function, options, {.output = true, .schema = true});
   const Matrix& values = result.values[checked_index(function, "output", options.output, result.values.size())];
@@ -60,10 +59,10 @@ LIMPID_COLD [[nodiscard]] std::string surface_plot(const Surface& result, const 
   Canvas<> canvas = open_canvas(options, concat(first.name, " and ", second.name, " together"),
                                 {method_note(result.about, options.output)});
   scale.draw_key(canvas, quantity(result.about, options.output));
-  canvas.text(margin, canvas.top + 2, second.name, {.most_width = most_name_width});
+  canvas.text(margin, canvas.top + 2, second.name, {.most_width = canvas.inner_width()});
   canvas.top += 14;
   HeatMap<>(canvas, row_labels, column_labels).draw(canvas, colours);
-  canvas.text(canvas_width / 2, canvas.top + 8, first.name, {.anchor = "middle", .most_width = most_name_width});
+  canvas.text(canvas.width() / 2, canvas.top + 8, first.name, {.anchor = "middle", .most_width = canvas.inner_width()});
   canvas.top += 18;
   return canvas.finish();
 }

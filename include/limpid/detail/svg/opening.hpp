@@ -6,7 +6,7 @@
 // The steps with which every plot begins.
 namespace limpid::detail::svg {
 
-/// Which of the `PlotOptions` a plot takes, besides the title.
+/// Which of the `PlotOptions` a plot takes, besides `title`, `width` and `notes`.
 struct Takes {
   bool top = false;
   bool output = false;
@@ -16,6 +16,11 @@ struct Takes {
 
 LIMPID_DEFERRED
 LIMPID_COLD void check_options(const char* function, const PlotOptions& options, const Takes& takes) {
+  constexpr double least_width = 320;
+  constexpr double most_width = 4000;
+  if (!(options.width >= least_width && options.width <= most_width)) {
+    fail(function, "width must be from ", least_width, " to ", most_width, " pixels, but is ", options.width);
+  }
   require_at_least(function, "top", options.top, 1);
   refuse_option(function, !takes.top && options.top != PlotOptions().top, "top",
                 "to a plot that does not rank features; leave it out");
@@ -26,13 +31,15 @@ LIMPID_COLD void check_options(const char* function, const PlotOptions& options,
 }
 
 /// Returns a canvas with a title, which is the caller's if there is one, and a paragraph for each note that is not
-/// empty.
+/// empty, unless the caller wants none.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] Canvas<> open_canvas(const PlotOptions& options, const std::string& title,
                                                std::initializer_list<std::string_view> notes) {
   constexpr double gap_below_notes = 10;
-  Canvas<> canvas(options.title.empty() ? title : options.title);
-  for (const std::string_view note : notes) canvas.note(note);
+  Canvas<> canvas(options.title.empty() ? title : options.title, options.width);
+  if (options.notes) {
+    for (const std::string_view note : notes) canvas.note(note);
+  }
   canvas.top += gap_below_notes;
   return canvas;
 }

@@ -112,21 +112,23 @@ LIMPID_DEFERRED
 LIMPID_COLD void draw_x_axis(Canvas<>& canvas, const XAxis& axis) {
   constexpr double labels_below = 12;
   constexpr double name_below = 31;
-  constexpr double height = 42;
+  constexpr double line_height = 15;
+  for (const Tick& tick : axis.ticks) {
+    const double x = whole_px(axis.x(tick.value));
+    canvas.line(x, axis.top, x, axis.bottom, {.colour = pale});
+  }
   for (const Tick& tick : axis.ticks) {
     const double x = axis.x(tick.value);
-    canvas.line(x, axis.top, x, axis.bottom, {.colour = pale});
-    const double label_end = x + std::min(text_width(tick.label), axis.most_label_width) / 2;
-    if (label_end < canvas_width) {
-      canvas.text(x, axis.bottom + labels_below, tick.label,
-                  {.anchor = "middle", .colour = grey, .most_width = axis.most_label_width});
-    }
+    const double half_width = std::min(text_width(tick.label), axis.most_label_width) / 2;
+    if (x - half_width < 0 || x + half_width > canvas.width()) continue;
+    canvas.text(x, axis.bottom + labels_below, tick.label,
+                {.anchor = "middle", .colour = grey, .most_width = axis.most_label_width});
   }
-  // The name is centred under the axis, unless it would then cross the right margin.
-  const double rightmost_middle = canvas_width - margin - std::min(text_width(axis.name), inner_width) / 2;
-  canvas.text(std::min((axis.x.from + axis.x.to) / 2, rightmost_middle), axis.bottom + name_below, axis.name,
-              {.anchor = "middle", .most_width = inner_width});
-  canvas.top = axis.bottom + height;
+  // The name is centred under the axis, unless it would then cross a margin.
+  const double reach = margin + std::min(text_width(axis.name), canvas.inner_width()) / 2;
+  canvas.top = axis.bottom + name_below;
+  canvas.paragraph(std::max(reach, std::min((axis.x.from + axis.x.to) / 2, canvas.width() - reach)), axis.name, 3,
+                   line_height, {.anchor = "middle", .most_width = canvas.inner_width()});
 }
 
 }  // namespace limpid::detail::svg

@@ -127,7 +127,6 @@ LIMPID_COLD [[nodiscard]] std::string image_plot(const Saliency<>& saliency, con
                                                  const PlotOptions& options) {
   constexpr Index most_pixels_a_side = 256;
   constexpr double gap = 16;
-  constexpr double most_side = (inner_width - gap) / 2;
   constexpr double least_crisp_zoom = 4;  // The pixels of a small image stay squares.
   constexpr double room_below = 8;
   const Segments numbered{segments.height, segments.width, segments.players()};
@@ -139,7 +138,7 @@ LIMPID_COLD [[nodiscard]] std::string image_plot(const Saliency<>& saliency, con
 
   const Index longer_side = std::max(segments.height, segments.width);
   const Index step = ceil_div(longer_side, most_pixels_a_side);
-  const double zoom = most_side / static_cast<double>(longer_side);
+  const double zoom = (canvas.inner_width() - gap) / 2 / static_cast<double>(longer_side);
   const images::Picture small =
       shrunk(images::picture_of(values, segments.height, segments.width, channels_first), step);
   const std::string png = png_of(screen_pixels(small.pixels), small.width);

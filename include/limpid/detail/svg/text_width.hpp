@@ -3,6 +3,7 @@
 #include <limpid/core/types.hpp>
 #include <limpid/detail/concat.hpp>
 #include <limpid/detail/text/character_kinds.hpp>
+#include <limpid/detail/text/strings.hpp>
 
 // An SVG cannot measure its text, so the layout estimates it. The widths are pixels of Helvetica or Arial at a size of
 // 12, a little on the wide side: too much wastes room, and too little makes labels overlap.
@@ -70,6 +71,22 @@ LIMPID_COLD [[nodiscard]] std::string shortened(std::string_view text, double wi
     if (so_far <= head_room) head_end = start + bytes.size();
   });
   return concat(text.substr(0, head_end), "…", text.substr(tail_start));
+}
+
+/// Breaks a text at spaces into lines of at most `width`. A long word, and the last of `most_lines`, may be wider.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] List<std::string_view> wrapped(std::string_view words, double width, Index most_lines) {
+  List<std::string_view> lines;
+  for (words = text::trimmed(words); !words.empty(); words = text::trimmed(words.substr(lines.back().size()))) {
+    std::size_t end = lines.size() + 1 < most_lines ? words.find(' ') : words.size();
+    while (end < words.size()) {
+      const std::size_t next = words.find(' ', end + 1);
+      if (text_width(words.substr(0, next)) > width) break;
+      end = next;
+    }
+    lines.push_back(words.substr(0, end));
+  }
+  return lines;
 }
 
 }  // namespace limpid::detail::svg

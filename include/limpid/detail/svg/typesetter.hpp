@@ -35,8 +35,8 @@ class Typesetter {
     const std::string_view visible = text::trimmed(piece);
     if (!piece.empty() && (visible.empty() || visible.data() != piece.data())) put_space();
     if (visible.empty() && ground.empty()) return;
-    const double width = std::min(width_of(visible) + around_a_piece, inner_width);
-    if (used_ > 0 && used_ + width > inner_width - (ground.empty() ? 0 : room_for_signs)) {
+    const double width = std::min(width_of(visible) + around_a_piece, canvas_.inner_width());
+    if (used_ > 0 && used_ + width > canvas_.inner_width() - (ground.empty() ? 0 : room_for_signs)) {
       end_line();
       canvas_.top += line_height;
     }
@@ -50,7 +50,7 @@ class Typesetter {
     turn_opposite_runs();
     double from_start = 0;
     for (const Piece& piece : line_) {
-      draw(piece, margin + (is_leftward_ ? inner_width - from_start - piece.width : from_start));
+      draw(piece, margin + (is_leftward_ ? canvas_.inner_width() - from_start - piece.width : from_start));
       from_start += piece.width;
     }
     line_.clear();
@@ -115,7 +115,7 @@ class Typesetter {
     const std::string fit = concat(R"( font-size="14" lengthAdjust="spacingAndGlyphs" textLength=")",
                                    px(piece.width - 2 * padding), '"', is_leftward ? R"( direction="rtl")" : "");
     canvas_.text(left + piece.width / 2, y, piece.words,
-                 {.anchor = "middle", .most_width = inner_width, .attributes = fit.c_str()});
+                 {.anchor = "middle", .most_width = canvas_.inner_width(), .attributes = fit.c_str()});
   }
 
   Canvas<>& canvas_;

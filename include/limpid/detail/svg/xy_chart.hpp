@@ -151,6 +151,14 @@ class FeatureAxis {
   List<Slot> slots_;
 };
 
+/// Returns the height of a chart's grid, which grows more slowly than its width.
+LIMPID_DEFERRED
+[[nodiscard]] double chart_height(const Canvas<>& canvas) {
+  constexpr double least = 104;
+  constexpr double most = 420;
+  return whole_px(std::min(least + canvas.width() / 5, most));
+}
+
 /// A feature across, and a quantity upward.
 LIMPID_DEFERRED
 class XyChart {
@@ -158,18 +166,19 @@ class XyChart {
   /// Draws both axes, and moves the canvas on.
   LIMPID_COLD XyChart(Canvas<>& canvas, FeatureAxis<> across, Extent upward, std::string_view quantity)
       : across_(std::move(across)) {
-    constexpr double heading_height = 16;
-    constexpr double height = 264;
-    constexpr double least_tick_gap = 36;
+    constexpr double line_height = 16;
+    constexpr double least_tick_gap = 30;
     constexpr double labels_to_grid = 6;
-    canvas.text(margin, canvas.top, quantity, {.most_width = inner_width});
-    y_ = {.extent = upward, .from = canvas.top + height, .to = canvas.top + heading_height};
+    canvas.paragraph(margin, quantity, 2, line_height, {.most_width = canvas.inner_width()});
+    y_ = {.extent = upward, .from = canvas.top + chart_height(canvas), .to = canvas.top};
     const List<Tick> y_ticks = round_ticks(y_, least_tick_gap);
     x_ = {.extent = across_.extent(),
           .from = margin + widest_label(y_ticks) + (labels_to_grid + 2),
-          .to = canvas_width - margin};
+          .to = canvas.width() - margin};
     for (const Tick& tick : y_ticks) {
       canvas.line(x_.from, y(tick.value), x_.to, y(tick.value), {.colour = tick.value == 0 ? mid_grey : pale});
+    }
+    for (const Tick& tick : y_ticks) {
       canvas.text(x_.from - labels_to_grid, y(tick.value), tick.label, {.anchor = "end", .colour = grey});
     }
     const List<Tick> x_ticks = across_.ticks(x_);
