@@ -45,4 +45,5 @@
 #include <limpid/shap/table_masker.hpp>
 #include <limpid/shap/text_masker.hpp>
 #include <limpid/shap/tree_shap.hpp>
+#include <limpid/validation/performance.hpp>
 #include <limpid/version.hpp>
