@@ -96,7 +96,7 @@ TEST_CASE("A model that describes itself has its names and labels in every plot"
   CHECK_THAT(plot::interactions(pairs), says(">age<"));
   CHECK_THAT(plot::waterfall(pairs.shap, 1, rows), says("city = Lyon"));
   CHECK_THAT(plot::shap_dependence(pairs.shap, rows, "city"), says(">Oslo<") && says(">Graz<"));
-  const std::string grey_dots = R"(stroke="#666666" stroke-width="4")";
+  const std::string grey_dots = R"(stroke="#666" stroke-width="4")";
   CHECK_THAT(plot::beeswarm(pairs.shap, rows), says(grey_dots));
 }
 

@@ -18,11 +18,12 @@ inline constexpr const char* mid_grey = "#aaa";  ///< For the grid line at 0.
 inline constexpr const char* pale = "#e4e4e4";   ///< For the other grid lines.
 
 /// Okabe and Ito's colours for things without an order, less their yellow, which is faint on white.
-inline constexpr std::array<const char*, 7> palette{blue, orange, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000"};
+inline constexpr std::array<const char*, 7> level_colours{blue,      orange,    "#009e73", "#cc79a7",
+                                                          "#e69f00", "#56b4e9", "#000"};
 
-/// Returns the colour of a category's level. Those beyond the palette share a grey.
+/// Returns the colour of a category's level. Those beyond `level_colours` share a grey.
 [[nodiscard]] inline const char* colour_of_level(Index level) {
-  return level < std::ssize(palette) ? palette[static_cast<std::size_t>(level)] : mid_grey;
+  return level < std::ssize(level_colours) ? level_colours[static_cast<std::size_t>(level)] : mid_grey;
 }
 
 [[nodiscard]] inline const char* colour_of_sign(double value) { return value < 0 ? blue : orange; }
