@@ -9,6 +9,7 @@
 //   contributions.hpp  SHAP values within a budget of predictions.
 //   binning.hpp        Cuts a feature into named bins.
 //   intervals.hpp      Confidence intervals for weighted rows.
+//   chief_metric.hpp   The chief metric of any rows, with its standard error.
 namespace limpid::detail::evaluation {
 
 /// The options that all these methods have.
@@ -150,6 +151,17 @@ class Evaluation {
       own.expected = DataView(expected).column(is_of_all ? k : 0);
     }
     return own;
+  }
+
+  /// Returns the labels and the scored outputs as the chief metric's formula takes them. There must be labels.
+  [[nodiscard]] std::pair<List<double>, Matrix> as_scored() const {
+    const std::optional<Index> scored = scored_output();
+    const scoring::CountedRows<> counted(function, rows(), labels_for(output), weights, queries);
+    const scoring::Subject<> subject(request(predictions, scored), counted, chief_metric_);
+    const scoring::Scorer<> scorer(subject, chief_metric_);
+    Matrix scores = scored ? Matrix(predictions.col(*scored)) : predictions;
+    const bool needs_only_order = family() == scoring::Family::classes && scores.cols() == 1;
+    return {scorer.labels(), needs_only_order ? std::move(scores) : scorer.on_scale_of_labels(std::move(scores))};
   }
 
   /// Returns the metrics of some rows, without those that they cannot give, such as the AUC of a single class.
