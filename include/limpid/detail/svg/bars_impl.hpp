@@ -22,7 +22,7 @@ LIMPID_COLD [[nodiscard]] std::string importance_plot(const Importance& result, 
   const bool is_ratio = std::any_of(result.about.settings.begin(), result.about.settings.end(), says_ratio);
   const double no_effect = is_ratio ? 1 : 0;
   List<Bar> bars;
-  for (const Index j : largest(result.mean, options.top)) {
+  for (const Index j : largest(result.mean, shown_count(options, result.mean.size()))) {
     bars.push_back({.name = players[j].name,
                     .from = no_effect,
                     .to = result.mean[j],
@@ -30,9 +30,9 @@ LIMPID_COLD [[nodiscard]] std::string importance_plot(const Importance& result, 
                     .error = result.sd[j]});
   }
   const Presentation words = results::describe(result);
-  const std::string summary =
-      concat(words.summary, " Lines reach one SD over the repeats.", left_out(bars.size(), result.mean.size()));
-  Canvas<> canvas = open_canvas(options, "What the model's quality depends on", {words.title, summary});
+  const std::string summary = concat(words.summary, " Lines reach one SD over the repeats.");
+  Canvas<> canvas = open_canvas(options, "What the model's quality depends on", {words.title, summary},
+                                left_out(bars.size(), result.mean.size()));
   draw_bars(canvas, bars, is_ratio ? "error after a shuffle, over the error before" : "rise in error after a shuffle",
             no_effect);
   return canvas.finish();
@@ -45,12 +45,12 @@ LIMPID_COLD [[nodiscard]] std::string shap_bars_plot(const ShapValues& shap, con
   const Players players = shown_players(function, shap.players, options.schema);
   const List<double> means = mean_absolute(shap, options.output);
   List<Bar> bars;
-  for (const Index j : largest(means, options.top)) {
+  for (const Index j : largest(means, shown_count(options, means.size()))) {
     bars.push_back({.name = players[j].name, .to = means[j], .label = text::rounded(means[j], bar_label_digits)});
   }
-  Canvas<> canvas = open_canvas(
-      options, "What moves the model's output",
-      {method_note(shap.about, options.output), results::error_summary(shap) + left_out(bars.size(), means.size())});
+  Canvas<> canvas = open_canvas(options, "What moves the model's output",
+                                {method_note(shap.about, options.output), results::error_summary(shap)},
+                                left_out(bars.size(), means.size()));
   const std::string to_what = if_known(" to the ", shap.about, options.output);
   draw_bars(canvas, bars, concat("mean absolute contribution", to_what, " over ", shap.rows(), " rows"), 0);
   return canvas.finish();
@@ -98,7 +98,7 @@ LIMPID_COLD [[nodiscard]] std::string waterfall_plot(const ShapValues& shap, Ind
   results::require_explained(shap, data);
   checked_index(function, "row", row, shap.rows());
   const ShapValues shown = single_row(shap, row, shown_players(function, shap.players, options.schema));
-  const Sheet sheet = results::contribution_sheet(shown, 0, options.output, options.top,
+  const Sheet sheet = results::contribution_sheet(shown, 0, options.output, shown_count(options, shap.features()),
                                                   data.rows() > 0 ? data.row(row) : data, shown.players.schema());
   const std::string output = quantity(shap.about, options.output);
   const List<Bar> steps = waterfall_steps(sheet, shown.base_value(options.output), output);
@@ -135,16 +135,16 @@ LIMPID_COLD [[nodiscard]] std::string lime_plot(const LimeResult& result, const 
     const std::string label = text::with_sign(effect, bar_label_digits);
     bars.push_back({.name = name, .to = effect, .label = label, .colour = colour_of_sign(effect)});
   };
-  const Index shown = std::min(options.top, result.selected.size());
+  const Index shown = shown_count(options, result.selected.size());
   for (Index rank = 0; rank < shown; ++rank) {
     const Index j = result.selected[rank];
     // The slope alone would hide a feature that acts through a jump, such as by not being 0.
     if (std::abs(result.jumps[j]) > std::abs(result.slopes[j])) add_bar(players[j].name + " (jump)", result.jumps[j]);
     add_bar(slope_name(result, j, players), result.slopes[j]);
   }
-  const std::string summary = results::fidelity(result) + left_out(shown, result.selected.size());
-  Canvas<> canvas =
-      open_canvas(options, "The model's slopes near this case", {method_note(result.about, result.output), summary});
+  Canvas<> canvas = open_canvas(options, "The model's slopes near this case",
+                                {method_note(result.about, result.output), results::fidelity(result)},
+                                left_out(shown, result.selected.size()));
   const std::string what = has_meaning(result.about) ? quantity(result.about, result.output) : "output";
   draw_bars(canvas, bars, concat("change in the ", what, " per SD, or from being in the state"), 0);
   return canvas.finish();
@@ -156,13 +156,14 @@ LIMPID_COLD [[nodiscard]] std::string stability_plot(const Stability& result, co
   check_options(function, options, {.top = true, .schema = true});
   const Players players = shown_players(function, result.players, options.schema);
   List<Bar> bars;
-  for (const Index j : largest(result.selected_share, options.top)) {
+  const Index ever_selected =
+      std::count_if(result.selected_share.begin(), result.selected_share.end(), [](double share) { return share > 0; });
+  for (const Index j : largest(result.selected_share, shown_count(options, ever_selected))) {
     const double runs = result.selected_share[j] * static_cast<double>(result.runs);
-    if (runs == 0) break;
     bars.push_back({.name = players[j].name, .to = runs, .label = concat(std::round(runs), " of ", result.runs)});
   }
-  Canvas<> canvas =
-      open_canvas(options, "How often each feature is selected", {results::stability_title(result) + '.'});
+  Canvas<> canvas = open_canvas(options, "How often each feature is selected", {results::stability_title(result) + '.'},
+                                left_out(bars.size(), ever_selected));
   draw_bars(canvas, bars, "runs", 0);
   return canvas.finish();
 }
@@ -187,11 +188,12 @@ LIMPID_COLD [[nodiscard]] std::string counterfactual_plot(const Counterfactual& 
   const Counterfactual shown = reworded(function, result, options.schema);
   List<Bar> bars;
   for (const Change& change : shown.changes) {
-    if (bars.size() < options.top) bars.push_back(change_bar(change, options.width));
+    if (bars.size() < shown_count(options, shown.changes.size())) bars.push_back(change_bar(change, options.width));
   }
   const Presentation words = results::describe(shown);
-  Canvas<> canvas = open_canvas(options, "What would change the decision",
-                                {words.title, words.summary + left_out(bars.size(), shown.changes.size())});
+  Canvas<> canvas = open_canvas(options, "What would change the decision", {words.title, words.summary},
+                                left_out(bars.size(), shown.changes.size()));
+  if (bars.empty() && !options.notes) canvas.note(words.summary);
   if (!bars.empty()) draw_bars(canvas, bars, "change, in median absolute deviations", 0);
   return canvas.finish();
 }

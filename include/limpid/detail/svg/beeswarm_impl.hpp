@@ -99,7 +99,7 @@ LIMPID_COLD [[nodiscard]] std::string beeswarm_plot(const ShapValues& shap, cons
   results::require_explained(shap, data);
   const Players players = shown_players(function, shap.players, options.schema);
   const Schema schema = players.schema();
-  const List<Index> positions = largest(mean_absolute(shap, options.output), options.top);
+  const List<Index> positions = largest(mean_absolute(shap, options.output), shown_count(options, shap.features()));
   const List<Index> rows = math::spread_rows(shap.rows(), most_rows);
 
   const auto swarm_of = [&](Index position) {

@@ -90,7 +90,8 @@ LIMPID_COLD [[nodiscard]] std::string interactions_plot(const ShapInteractions& 
   check_options(function, options, {.top = true, .output = true, .schema = true});
   const ShapValues& shap = result.shap;
   const Players players = shown_players(function, shap.players, options.schema);
-  const List<Index> positions = largest(mean_absolute(shap, options.output), std::min(options.top, most_cells_a_side));
+  const List<Index> positions =
+      largest(mean_absolute(shap, options.output), std::min(shown_count(options, shap.features()), most_cells_a_side));
   List<std::string> names;
   for (const Index position : positions) names.push_back(players[position].name);
 
