@@ -46,4 +46,5 @@
 #include <limpid/shap/text_masker.hpp>
 #include <limpid/shap/tree_shap.hpp>
 #include <limpid/validation/performance.hpp>
+#include <limpid/validation/profiles.hpp>
 #include <limpid/version.hpp>
