@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/detail/scoring/model_request.hpp>
-#include <limpid/global/quality.hpp>
+#include <limpid/detail/scoring/scoreboard.hpp>
 
 // What the methods of validation/ share. Each starts from an *evaluation*: a table, the model's answers for it, and
 // what those mean. The report makes one and hands it to all of them, so that the table is predicted once.
@@ -25,7 +25,8 @@ struct Question {
 /// One output beside the truth. A list has an entry for each row, or is empty where it does not apply.
 struct OutputRows {
   List<double> scores{};  ///< The output itself.
-  /// With classes, 1 for the rows that have the output's class and 0 for the others. Otherwise the labels.
+  /// With classes, 1 for the rows that have the output's class and 0 for the others. Otherwise the labels, as also for
+  /// a model that `predicts_labels`.
   List<double> outcomes{};
   /// The probability or the amount that the output stands for, which compares with `outcomes`. Scores have none.
   List<double> expected{};
@@ -56,9 +57,6 @@ class Evaluation {
     const call::ModelCalls<> calls(function, given, data, question.schema);
     schema = calls.schema();
     predictions = calls.predict_all(data, question.execution);
-    if (labels_.size() > 1 && labels_.size() != outputs()) {
-      fail(function, "the labels have ", labels_.size(), " columns, but the model has ", outputs(), " outputs");
-    }
     settle(question.cutoff);
   }
 
@@ -83,7 +81,8 @@ class Evaluation {
 
   /// Returns whether the output has labels. Of several questions, a single column answers only the one that is shown.
   [[nodiscard]] bool has_labels_for(Index k) const {
-    return has_labels() && (k == output || labels_.size() > 1 || rules.are_rivals());
+    return has_labels() &&
+           (k == output || labels_.size() > 1 || (rules.are_rivals() && family() == scoring::Family::classes));
   }
 
   [[nodiscard]] const Labels& labels_for(Index k) const { return labels_[labels_.size() > 1 ? k : 0]; }
@@ -97,12 +96,11 @@ class Evaluation {
   /// Returns whether a row's class is its largest output.
   [[nodiscard]] bool is_decided_by_largest() const { return rules.are_rivals() && !cutoff; }
 
-  /// Returns the output that `quality` scores, or nothing if it scores all rivals together.
-  [[nodiscard]] std::optional<Index> scored_output() const {
-    const bool is_against_rest = asked_cutoff_ && (asked_output || outputs() > 2);
-    if (outputs() == 1 || (rules.are_rivals() && !is_against_rest)) return std::nullopt;
-    return output;
-  }
+  /// Returns whether the single output is the predicted class itself, which only `accuracy` can score.
+  [[nodiscard]] bool predicts_labels() const { return has_labels() && board_->subject.predicts_labels(); }
+
+  /// Returns the output that `quality` scores, or nothing if there is only one, or it scores all rivals together.
+  [[nodiscard]] std::optional<Index> scored_output() const { return scored_output_; }
 
   /// Returns how a result about these rows was made. `further_rows` were predicted besides the table's own.
   [[nodiscard]] About about(std::string method, List<Setting> settings, std::optional<std::uint64_t> seed = {},
@@ -121,104 +119,115 @@ class Evaluation {
     return labels.words().empty() ? Schema::number_label(label) : labels.words()[static_cast<Index>(label)];
   }
 
+  /// Returns the position of a row's true class among rivals, or its label as `OutputRows::outcomes` has it for the
+  /// output that is shown. There must be labels.
+  [[nodiscard]] double truth(Index row) const { return truth_->chief().labels()[row]; }
+
   /// Returns the position of a row's largest output.
   [[nodiscard]] Index largest_output(Index row) const {
     const double* const first = predictions.data() + row * outputs();
     return std::max_element(first, first + outputs()) - first;
   }
 
-  /// Returns one output beside the truth.
+  /// Returns one output beside the truth. Its cost does not grow with the number of outputs.
   [[nodiscard]] OutputRows of_output(Index k) const {
-    OutputRows own{.scores = DataView(predictions).column(k)};
-    if (is_decided_by_largest() || cutoff) own.decisions.resize(rows());
-    for (Index row = 0; row < own.decisions.size(); ++row) {
-      own.decisions[row] = static_cast<char>(cutoff ? own.scores[row] > *cutoff : largest_output(row) == k);
-    }
+    OutputRows own{.scores = DataView(predictions).column(k), .decisions = decisions_for(k)};
     if (!has_labels_for(k)) return own;
-
-    const bool is_of_all = rules.are_rivals() || outputs() == 1;
-    const scoring::CountedRows<> counted(function, rows(), labels_for(k), weights, queries);
-    const scoring::Subject<> subject(request(predictions, is_of_all ? std::nullopt : std::optional(k)), counted, {});
-    const scoring::Scorer<> scorer(subject, subject.default_metric());
-    own.outcomes = scorer.labels();
-    if (rules.are_rivals()) {
-      for (double& outcome : own.outcomes) outcome = outcome == static_cast<double>(k) ? 1 : 0;
-    }
-    const bool gives_probabilities =
-        family() == scoring::Family::classes && subject.obstacle_to(metrics::log_loss).empty();
-    if (gives_probabilities || family() == scoring::Family::amounts) {
-      const Matrix expected = scorer.on_scale_of_labels(is_of_all ? predictions : Matrix(predictions.col(k)));
-      own.expected = DataView(expected).column(is_of_all ? k : 0);
-    }
+    own.outcomes = outcomes_for(k);
+    if (is_on_scale_) own.expected = linked_.size() > 0 ? DataView(linked_).column(k) : own.scores;
     return own;
   }
 
   /// Returns the labels and the scored outputs as the chief metric's formula takes them. There must be labels.
   [[nodiscard]] std::pair<List<double>, Matrix> as_scored() const {
-    const std::optional<Index> scored = scored_output();
-    const scoring::CountedRows<> counted(function, rows(), labels_for(output), weights, queries);
-    const scoring::Subject<> subject(request(predictions, scored), counted, chief_metric_);
-    const scoring::Scorer<> scorer(subject, chief_metric_);
-    Matrix scores = scored ? Matrix(predictions.col(*scored)) : predictions;
+    const scoring::Scorer<>& scorer = board_->chief();
+    Matrix scores = scored_output_ ? Matrix(predictions.col(*scored_output_)) : predictions;
     const bool needs_only_order = family() == scoring::Family::classes && scores.cols() == 1;
     return {scorer.labels(), needs_only_order ? std::move(scores) : scorer.on_scale_of_labels(std::move(scores))};
   }
 
-  /// Returns the metrics of some rows, without those that they cannot give, such as the AUC of a single class.
+  /// Returns the metrics of some rows, without those that they cannot give, such as the AUC of a single class. That may
+  /// leave none. There must be labels.
   [[nodiscard]] Quality quality_of(const List<Index>& some) const {
-    const auto only = [&](const Values& values) {
-      return values.empty() ? values : Values(scoring::only_values(function, "values", values, some, rows()));
-    };
-    const Labels& labels = labels_for(output);
-    const scoring::CountedRows<> counted(function, some.size(), {only(labels.numbers()), labels.words()}, only(weights),
-                                         only(queries));
-    const Matrix answers = DataView(predictions).gather(some);
-    return score({request(answers, scored_output()), counted, chief_metric_}, answers);
+    return board_->scorers.of_some(some, predictions, about("Quality", {}));
+  }
+
+  /// Returns the metrics that other `answers` for all rows would get. There must be labels.
+  [[nodiscard]] Quality quality_with(const Matrix& answers) const {
+    return board_->scorers.of_all(answers, about("Quality", {}));
   }
 
  private:
-  /// `answers` must outlive the request.
-  [[nodiscard]] scoring::Request request(const Matrix& answers, std::optional<Index> scored) const {
+  /// A scoreboard with all that it refers to.
+  struct Board {
+    Board(const scoring::Request& request, std::shared_ptr<const scoring::CountedRows<>> counted)
+        : rows(std::move(counted)), subject(request, *rows, std::nullopt), scorers(subject) {}
+
+    [[nodiscard]] const scoring::Scorer<>& chief() const { return scorers.chief(); }
+
+    std::shared_ptr<const scoring::CountedRows<>> rows;
+    scoring::Subject<> subject;
+    scoring::Scoreboard<> scorers;
+  };
+
+  /// A subject reads the predictions only while it is made.
+  [[nodiscard]] scoring::Request request(std::optional<Index> scored, std::optional<double> asked_cutoff) const {
     return {.function = function,
             .meaning = model.description().meaning(),
             .link = scoring::link_set_aside(model.description()),
             .outputs = outputs(),
             .output = scored,
-            .cutoff = scored == scored_output() ? asked_cutoff_ : std::nullopt,
-            .predictions = [&answers]() -> const Matrix& { return answers; }};
+            .cutoff = asked_cutoff,
+            .label_columns = labels_.size(),
+            .predictions = [this]() -> const Matrix& { return predictions; }};
   }
 
-  [[nodiscard]] Quality score(const scoring::Subject<>& subject, const Matrix& answers) const {
-    const std::optional<Index> scored = subject.request().output;
-    const Matrix chosen = scored ? Matrix(answers.col(*scored)) : Matrix();
-    Quality result{.about = about("Quality", {})};
-    for (const BuiltinMetric& metric : subject.suitable_metrics()) {
-      const scoring::Scorer<> scorer(subject, metric);
-      result.metrics.emplace_back(metric.name, scorer(scored ? chosen : answers));
-      if (scorer.cutoff()) result.cutoff = scorer.cutoff();
-      result.about.meaning = scorer.meaning();
+  /// Among rivals a cutoff is about the output that is shown. The other of two then gets the remaining rows.
+  [[nodiscard]] List<char> decisions_for(Index k) const {
+    const bool is_other_rival = rules.are_rivals() && k != output;
+    const bool is_by_largest = is_decided_by_largest() || (is_other_rival && outputs() > 2);
+    List<char> decisions(is_by_largest || cutoff ? rows() : 0);
+    for (Index row = 0; row < decisions.size(); ++row) {
+      const bool is_given = is_by_largest ? largest_[row] == k
+                                          : (predictions(row, is_other_rival ? output : k) > *cutoff) != is_other_rival;
+      decisions[row] = static_cast<char>(is_given);
     }
-    return result;
+    return decisions;
+  }
+
+  [[nodiscard]] List<double> outcomes_for(Index k) const {
+    const bool has_classes = family() == scoring::Family::classes;
+    if (k != output && labels_.size() > 1) {
+      if (!has_classes) return labels_[k].numbers();
+      const scoring::CountedRows<> counted(function, rows(), labels_[k], {}, {});
+      return scoring::by_row(counted, scoring::match_yes_or_no(function, counted));
+    }
+    List<double> outcomes = truth_->chief().labels();
+    if (has_classes && rules.are_rivals()) {
+      for (double& outcome : outcomes) outcome = outcome == static_cast<double>(k) ? 1 : 0;
+    }
+    return outcomes;
   }
 
   /// Fills in what the model leaves open, from the labels or else from the predictions, and scores all rows.
   void settle(std::optional<double> asked_cutoff) {
-    asked_cutoff_ = asked_cutoff;
-    rules = OutputRules(model.description().meaning(), predictions, function);
-    output = asked_output ? rules.output(asked_output) : rules.default_output().value_or(0);
+    const OutputMeaning stated = model.description().meaning();
+    adopt(OutputRules(stated, predictions, function));
     if (has_labels()) {
-      const scoring::CountedRows<> counted(function, rows(), labels_for(output), weights, queries);
-      const bool must_choose = outputs() > 1 && !rules.are_rivals() && labels_.size() == 1;
-      const scoring::Subject<> subject(request(predictions, must_choose ? asked_output : scored_output()), counted, {});
-      chief_metric_ = subject.default_metric();
-      quality = score(subject, predictions);
-      rules = family() == scoring::Family::classes ? OutputRules(quality->about.meaning, predictions, function)
-                                                   : OutputRules(model.description().meaning(), outputs(), function);
+      const auto counted =
+          std::make_shared<const scoring::CountedRows<>>(function, rows(), labels_for(output), weights, queries);
+      // One column of labels does not say which of several questions it answers.
+      const bool has_output = outputs() > 1 && (asked_output || labels_.size() > 1 || rules.default_output());
+      const scoring::Subject<> first(request(has_output ? std::optional(output) : std::nullopt, asked_cutoff), *counted,
+                                     std::nullopt);
+      const bool has_classes = first.family() == scoring::Family::classes;
+      adopt(has_classes ? first.rules() : OutputRules(stated, outputs(), function));
+      choose_scored_output(has_classes, asked_cutoff);
+      score(counted, asked_cutoff);
+    } else {
+      choose_scored_output(/*has_classes=*/true, asked_cutoff);
     }
-    const bool has_many_rivals = rules.are_rivals() && outputs() > 2;
-    refuse_option(function, asked_cutoff && has_many_rivals && !asked_output, "cutoff",
-                  "where the class is the largest of several outputs; say with `output` which one it is about");
-    if (asked_cutoff || !has_many_rivals) cutoff = asked_cutoff ? rules.cutoff(asked_cutoff) : rules.default_cutoff();
+    settle_decisions(asked_cutoff);
 
     const OutputMeaning meaning = rules.meaning();
     model = described(model, {.schema = schema,
@@ -228,9 +237,53 @@ class Evaluation {
                               .cutoff = meaning.cutoff});
   }
 
+  void adopt(const OutputRules& settled) {
+    rules = settled;
+    output = asked_output ? rules.output(asked_output) : rules.default_output().value_or(0);
+  }
+
+  /// Rival classes are scored together, unless a cutoff sets the one that was asked for against the rest.
+  void choose_scored_output(bool has_classes, std::optional<double> asked_cutoff) {
+    refuse_option(function, asked_cutoff && rules.are_rivals() && outputs() > 2 && !asked_output, "cutoff",
+                  "where the class is the largest of several outputs; say with `output` which one it is about");
+    const bool is_against_rest = asked_output && (asked_cutoff || (outputs() == 2 && rules.meaning().cutoff));
+    if (outputs() > 1 && (!has_classes || !rules.are_rivals() || is_against_rest)) scored_output_ = output;
+  }
+
+  void score(const std::shared_ptr<const scoring::CountedRows<>>& counted, std::optional<double> asked_cutoff) {
+    board_ = std::make_shared<const Board>(request(scored_output_, asked_cutoff), counted);
+    chief_metric_ = board_->subject.default_metric();
+    quality = quality_with(predictions);
+    const bool has_classes = family() == scoring::Family::classes;
+    const bool hides_rivals = has_classes && rules.are_rivals() && scored_output_;
+    truth_ = hides_rivals ? std::make_shared<const Board>(request(std::nullopt, std::nullopt), counted) : board_;
+    if (has_classes && !predicts_labels()) rules = OutputRules(quality->about.meaning, predictions, function);
+
+    const bool gives_probabilities = has_classes && truth_->subject.obstacle_to(metrics::log_loss).empty();
+    is_on_scale_ = gives_probabilities || family() == scoring::Family::amounts;
+    if (is_on_scale_ && truth_->chief().has_link()) linked_ = truth_->chief().on_scale_of_labels(predictions);
+  }
+
+  /// Of two rivals the larger decides, which a cutoff can say only for probabilities.
+  void settle_decisions(std::optional<double> asked_cutoff) {
+    const OutputMeaning meaning = rules.meaning();
+    const bool is_like_one = outputs() == 2 && (meaning.cutoff || meaning.unit == OutputUnit::probability);
+    if (asked_cutoff) {
+      cutoff = rules.cutoff(asked_cutoff);
+    } else if (!predicts_labels() && (!rules.are_rivals() || is_like_one)) {
+      cutoff = rules.default_cutoff();
+    }
+    for (Index row = 0; rules.are_rivals() && row < rows(); ++row) largest_.push_back(largest_output(row));
+  }
+
   List<Labels> labels_;  // There is none, one, or one for each output.
-  std::optional<double> asked_cutoff_;
+  std::optional<Index> scored_output_;
   BuiltinMetric chief_metric_ = metrics::mse;
+  std::shared_ptr<const Board> board_;  // It gives `quality`.
+  std::shared_ptr<const Board> truth_;  // This is the same, but for rivals, all of which it tells apart.
+  bool is_on_scale_ = false;            // Whether the outputs stand for probabilities or amounts,
+  Matrix linked_;                       // which are these if they are not the predictions themselves.
+  List<Index> largest_;                 // Among rivals, each row's largest output.
 };
 
 }  // namespace limpid::detail::evaluation

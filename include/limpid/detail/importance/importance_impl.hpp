@@ -49,6 +49,7 @@ LIMPID_DEFERRED
                                       const scoring::CountedRows<>& rows) {
   scoring::refuse_idle_options(request, rows, {});
   if (request.output) checked_index(request.function, "output", *request.output, request.outputs);
+  scoring::require_label_columns_fit(request, {request.meaning, request.outputs, request.function});
   List<double> labels = rows.labels;
   if (rows.has_words()) {
     const List<std::string>& classes = request.meaning.classes;
@@ -100,7 +101,8 @@ Importance permutation_importance(const ModelRef& model, const DataView& all_dat
   if (all_data.rows() > std::numeric_limits<Donors::value_type>::max()) {
     fail(function, all_data.rows(), " rows are above the limit of 2^31");
   }
-  const scoring::CountedRows<> rows(function, all_data.rows(), labels, options.weights, options.queries);
+  const scoring::CountedRows<> rows(function, all_data.rows(), scoring::scored_labels(function, labels, options.output),
+                                    options.weights, options.queries);
   const DataView data = scoring::only_rows(all_data, rows.numbers);
   const call::ModelCalls<> calls(function, model, data, options.schema);
   const std::optional<BuiltinMetric> builtin = metric ? metric->builtin() : std::nullopt;
@@ -109,7 +111,7 @@ Importance permutation_importance(const ModelRef& model, const DataView& all_dat
   }
 
   scoring::Predictions<> predictions(calls, without_progress(options.execution));
-  const scoring::Request request = scoring::request_for(calls, options, predictions);
+  const scoring::Request request = scoring::request_for(calls, labels, options, predictions);
   const ChosenMetric chosen =
       metric && !builtin ? own_metric(*metric, request, rows) : builtin_metric(builtin, request, rows);
 

@@ -37,9 +37,18 @@ LIMPID_DEFERRED
   return link;
 }
 
+/// Returns the labels that are scored: the only column, or that of `output`.
+LIMPID_DEFERRED
+[[nodiscard]] Labels scored_labels(const char* function, const Labels& labels, std::optional<Index> output) {
+  if (labels.columns() == 1) return labels;
+  if (!output) fail(function, "the labels have ", labels.columns(), " columns; choose one with the option `output`");
+  return labels.of_output(checked_index(function, "output", *output, labels.columns()));
+}
+
 /// Returns what the model and the options state. The predictions must outlive it.
 template <class Options>
-[[nodiscard]] Request request_for(const call::ModelCalls<>& calls, const Options& options, Predictions<>& predictions) {
+[[nodiscard]] Request request_for(const call::ModelCalls<>& calls, const Labels& labels, const Options& options,
+                                  Predictions<>& predictions) {
   const Index outputs = calls.outputs();
   return {.function = calls.function(),
           .meaning = calls.description().meaning(),
@@ -48,6 +57,7 @@ template <class Options>
           .output = options.output,
           .cutoff = options.cutoff,
           .top = options.top,
+          .label_columns = labels.columns(),
           .predictions = [&predictions]() -> const Matrix& { return predictions.all(); }};
 }
 

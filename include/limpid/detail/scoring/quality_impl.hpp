@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/detail/scoring/model_request.hpp>
-#include <limpid/global/quality.hpp>
+#include <limpid/detail/scoring/scoreboard.hpp>
 
 // The entry point of `quality`. subject.hpp says how the engine works.
 namespace limpid::detail::scoring {
@@ -9,27 +9,17 @@ LIMPID_ENTRY
 Quality quality(const ModelRef& model, const DataView& data, const Labels& labels, const QualityOptions& options) {
   const char* const function = "quality";
   require_rows(function, "data", data);
-  const CountedRows<> rows(function, data.rows(), labels, options.weights, options.queries);
+  const CountedRows<> rows(function, data.rows(), scored_labels(function, labels, options.output), options.weights,
+                           options.queries);
   const call::ModelCalls<> calls(function, model, only_rows(data, rows.numbers), Schema());
   Predictions<> predictions(calls, options.execution);
   const Matrix& all = predictions.all();
-  const Subject<> subject(request_for(calls, options, predictions), rows, std::nullopt);
-  const List<BuiltinMetric> suitable = subject.suitable_metrics();
-  refuse_idle_options(subject.request(), rows, suitable);
+  const Subject<> subject(request_for(calls, labels, options, predictions), rows, std::nullopt);
+  refuse_idle_options(subject.request(), rows, subject.suitable_metrics());
 
-  Matrix chosen;
-  if (options.output) chosen = all.col(*options.output);
   List<Setting> settings{{"rows", rows.numbers.size()}};
   add_settings(settings, options, rows);
-  Quality result;
-  result.about = calls.about("Quality", settings);
-  for (const BuiltinMetric& metric : suitable) {
-    const Scorer<> scorer(subject, metric);
-    result.metrics.emplace_back(metric.name, scorer(options.output ? chosen : all));
-    if (scorer.cutoff()) result.cutoff = scorer.cutoff();
-    result.about.meaning = scorer.meaning();
-  }
-  return result;
+  return Scoreboard<>(subject).of_all(all, calls.about("Quality", settings));
 }
 
 }  // namespace limpid::detail::scoring

@@ -42,6 +42,7 @@ class Scorer {
   /// Returns the model's meaning, with the classes that the labels were matched to.
   [[nodiscard]] const OutputMeaning& meaning() const { return meaning_; }
 
+  [[nodiscard]] const BuiltinMetric& metric() const { return metric_; }
   [[nodiscard]] std::optional<double> cutoff() const { return cutoff_; }
 
   /// Returns each counted row's label as the formula takes it. A class is its position among those that are scored.
@@ -70,16 +71,33 @@ class Scorer {
   [[nodiscard]] double operator()(const Matrix& predictions) const {
     if (queries_) return queries_->ndcg(predictions);
     if (lifetimes_) {
-      const double value = lifetimes_->concordance(predictions, /*are_risks=*/subject_.unit() == OutputUnit::score);
+      const double value = lifetimes_->concordance(predictions, are_risks());
       if (std::isnan(value)) refuse("no row is known to have had its event before another");
       return value;
     }
-    const bool needs_only_order =
-        metric_.formula == Formula::accuracy || (metric_.formula == Formula::auc && predictions.cols() == 1);
-    return needs_only_order || !has_link() ? formula_of(predictions) : formula_of(on_scale_of_labels(predictions));
+    return formula_of({.labels = labels_, .predictions = predictions, .weights = rows().weights});
+  }
+
+  /// Scores `some` of the counted rows, whose `predictions` these are. Their labels are read as those of all rows were.
+  /// It returns NaN if they cannot give the metric.
+  [[nodiscard]] double of_some(const List<Index>& some, const Matrix& predictions) const {
+    if (some.empty()) return missing;
+    const auto only = [&](const List<double>& all) {
+      return only_values(subject_.function(), "values", all, some, all.size());
+    };
+    const List<double> labels = only(labels_);
+    const List<double> weights = weight_shares(subject_.function(), only(rows().weights), some.size());
+    if (queries_) {
+      const Queries<> queries(only(rows().queries), gains_of(labels), weights, request().top);
+      return queries.have_rivals() ? queries.ndcg(predictions) : missing;
+    }
+    if (lifetimes_) return Lifetimes<>(labels, weights).concordance(predictions, are_risks());
+    if (metric_.needs_varied_labels && std::equal(labels.begin() + 1, labels.end(), labels.begin())) return missing;
+    return formula_of({.labels = labels, .predictions = predictions, .weights = weights});
   }
 
  private:
+  [[nodiscard]] bool are_risks() const { return subject_.unit() == OutputUnit::score; }
   [[nodiscard]] const CountedRows<>& rows() const { return subject_.rows(); }
   [[nodiscard]] const Request& request() const { return subject_.request(); }
 
@@ -88,8 +106,15 @@ class Scorer {
     fail(subject_.function(), metric_.name, " does not suit: ", reason);
   }
 
-  [[nodiscard]] double formula_of(const Matrix& predictions) const {
-    const ScoredRows scored{.labels = labels_, .predictions = predictions, .weights = rows().weights};
+  [[nodiscard]] double formula_of(const ScoredRows& scored) const {
+    const bool needs_only_order =
+        metric_.formula == Formula::accuracy || (metric_.formula == Formula::auc && scored.outputs() == 1);
+    if (needs_only_order || !has_link()) return plain_formula_of(scored);
+    const Matrix linked = on_scale_of_labels(scored.predictions);
+    return plain_formula_of({.labels = scored.labels, .predictions = linked, .weights = scored.weights});
+  }
+
+  [[nodiscard]] double plain_formula_of(const ScoredRows& scored) const {
     switch (metric_.formula) {
       case Formula::accuracy: return accuracy(scored, cutoff_);
       case Formula::auc: return auc(scored);
@@ -102,12 +127,16 @@ class Scorer {
     }
   }
 
-  void prepare_queries() {
-    List<double> gains = subject_.ranks_by_class() ? by_row(rows(), class_positions()) : labels_;
+  [[nodiscard]] List<double> gains_of(List<double> grades) const {
     if (metric_.formula == Formula::ndcg) {
-      for (double& gain : gains) gain = std::exp2(gain) - 1;
+      for (double& grade : grades) grade = std::exp2(grade) - 1;
     }
-    queries_.emplace(rows().queries, std::move(gains), rows().weights, request().top);
+    return grades;
+  }
+
+  void prepare_queries() {
+    if (subject_.ranks_by_class()) labels_ = by_row(rows(), class_positions());
+    queries_.emplace(rows().queries, gains_of(labels_), rows().weights, request().top);
     if (!queries_->have_rivals()) refuse("no query has more than one row");
   }
 

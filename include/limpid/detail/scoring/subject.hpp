@@ -11,6 +11,7 @@
 //   class_labels.hpp  Matches labels to a model's classes.
 //   subject.hpp       Settles the task, and with it which metrics suit and which is the default.
 //   scorer.hpp        Prepares the labels for one metric, and then scores any number of sets of predictions.
+//   scoreboard.hpp    Does so for every metric that suits, which makes a `Quality`.
 //   formulas.hpp, concordance.hpp, ndcg.hpp  The arithmetic.
 //
 // The *subject* is what is scored: a model's outputs, with their meaning, against labels. A metric's *family* says what
@@ -47,11 +48,26 @@ struct Request {
   std::optional<Index> output{};
   std::optional<double> cutoff{};
   Index top = 0;
+  Index label_columns = 1;  ///< If there are several, the counted rows hold that of `output`.
   /// Whether the predictions came without a model. Their columns are then rivals, and labels may be their positions.
   bool is_bare = false;
   /// Returns every output for the counted rows. It is called only if the meaning leaves something open.
   std::function<const Matrix&()> predictions{};
 };
+
+/// Requires a single column of labels, or one for each of several outputs that are questions of their own.
+LIMPID_DEFERRED
+void require_label_columns_fit(const Request& request, const OutputRules& rules) {
+  if (request.label_columns == 1) return;
+  if (request.label_columns != request.outputs) {
+    fail(request.function, "the labels have ", request.label_columns, " columns, but the model has ", request.outputs,
+         request.outputs == 1 ? " output" : " outputs", "; give one column, or one for each output");
+  }
+  if (rules.are_rivals()) {
+    fail(request.function, "the labels have ", request.label_columns, " columns, but the model's outputs are rival ",
+         "classes; give each row's class in one column, or describe the model with Task::multilabel");
+  }
+}
 
 /// Settles the task, and which metrics suit it. The rows must outlive it.
 LIMPID_DEFERRED
@@ -64,6 +80,7 @@ class Subject {
     require_at_least(function(), "top", request_.top, 0);
     family_ = metric ? family_of(*metric) : usual_family();
     if (family_ == Family::classes) settle_classes(!metric || metric->formula == Formula::accuracy);
+    require_label_columns_fit(request_, rules_);
     if (!(family_ == Family::classes && rules_.are_rivals()) && request_.outputs > 1 && !request_.output) {
       fail(function(), "the model has ", request_.outputs, " outputs",
            rules_.are_rivals() ? ", one for each class; use a metric of classes, such as auc"
@@ -75,6 +92,7 @@ class Subject {
   [[nodiscard]] const Request& request() const { return request_; }
   [[nodiscard]] const CountedRows<>& rows() const { return rows_; }
   [[nodiscard]] const OutputRules& rules() const { return rules_; }
+  [[nodiscard]] Family family() const { return family_; }
   [[nodiscard]] Task task() const { return rules_.meaning().task; }
   [[nodiscard]] OutputUnit unit() const { return rules_.meaning().unit; }
 

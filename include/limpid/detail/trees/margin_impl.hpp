@@ -48,7 +48,9 @@ ModelRef margin_model(const char* function, const ModelRef& model) {
     const OutputMeaning meaning = margin_meaning(*link, facts.meaning());
     shared.task = meaning.task;
     shared.classes = meaning.classes;
-    shared.cutoff = margin_cutoff(*link, facts.meaning());
+    // A cutoff of 0 in log-odds goes without saying, but must still replace one that the trees were saved with.
+    shared.cutoff = facts.cutoff ? margin_cutoff(*link, facts.meaning()) : meaning.cutoff;
+    if (has_trees_link) shared.unit = meaning.unit;
   } else if (raw.description().task == Task::unknown) {
     // Without a link, a margin that says what it means is believed, since only it knows which class it rises for.
     shared.task = facts.task;
