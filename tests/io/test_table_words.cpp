@@ -340,3 +340,68 @@ TEST_CASE("A reader shows the columns that it passes over, and still gives every
   CHECK(block.data.rows() == 3);
   CHECK_THROWS_WITH(reader.peek_unused(2), says("before the first read"));
 }
+
+TEST_CASE("Extra columns are read as numbers, or as categories if they have any word", "[io]") {
+  std::string text = "Branch Name;x;share;code\n";
+  for (int i = 0; i < 300; ++i) text += "north;1;0,5;7\n";
+  text += "east;2;;7a\nNA;3;1,25;8\n";
+  const limpid::Schema model = limpid::Schema::named({"x"});
+  OneWay pipe(text);
+  std::istream in(&pipe);
+  limpid::CsvReader reader(in, model, {.extra = {"code", "branch_name", "share", "X"}});
+  limpid::Table block;
+  REQUIRE(reader.read(block, 299));
+  REQUIRE(reader.read(block, 299));
+  CHECK(same(block.extra, Matrix{{0, 1, 0.5, 1}, {1, 0, missing, 2}, {2, missing, 1.25, 3}}));
+  CHECK(block.extra_schema.names(4) == Words{"code", "Branch Name", "share", "x"});
+  CHECK(block.extra_schema[0].labels == Words{"7", "7a", "8"});
+  CHECK(block.extra_schema[1].labels == Words{"east", "north"});
+  CHECK(block.extra_schema[2].kind == limpid::Kind::continuous);
+  CHECK_THROWS_WITH(table_of(text, {.extra = {"city"}}, model), says("no column \"city\""));
+  CHECK_THROWS_WITH(table_of(text, {.extra = {"code", "Code"}}, model), says("\"Code\" twice"));
+}
+
+TEST_CASE("An extra column is a nameless model's feature only if the model needs it", "[io]") {
+  const std::string text = "a,month,b\n1,2,3\n";
+  const auto features = [&](Index count) {
+    return table_of(text, {.extra = {"month"}}, limpid::Schema(List<limpid::Feature>(count)));
+  };
+  CHECK(same(features(0).data, Matrix{{1, 3}}));
+  CHECK(same(features(2).data, Matrix{{1, 3}}));
+  CHECK(same(features(3).data, Matrix{{1, 2, 3}}));
+  CHECK(features(3).extra(0, 0) == 2);
+}
+
+TEST_CASE("Several label columns are read as a matrix, whatever commas their names have", "[io]") {
+  const auto three =
+      limpid::described([](const Matrix& rows) { return Matrix(rows.replicate(1, 3)); },
+                        {.schema = limpid::Schema::named({"x"}), .task = limpid::Task::multilabel, .outputs = 3});
+  const std::string text = "x,a,\"b, or c\",b,d\n5,1,yes,0,0\n6,0,no,1,1\n";
+  const limpid::Table table = table_of(text, {.label = "d,b, or c,a"}, three);
+  CHECK(same(table.label_matrix, Matrix{{0, 1, 1}, {1, 0, 0}}));
+  CHECK(table.labels.size() == 0);
+  CHECK(same(table_of("x,a,b,c\n5,1,2,3\n", {.label = "c,a,b"}, three).label_matrix, Matrix{{3, 1, 2}}));
+  CHECK(table_of(text, {.label = "b, or c"}, three).labels.size() == 2);
+  CHECK_THROWS_WITH(table_of(text, {.label = "a,d"}, three), says("one for each of its 3 outputs"));
+  CHECK_THROWS_WITH(table_of(text, {.label = "a,d,a"}, three), says("\"a\" twice"));
+  CHECK_THROWS_WITH(table_of(text, {.label = "a,d,e", .allow_absent = true}, three), says("no label column \"e\""));
+  CHECK_THROWS_WITH(table_of("x,a,b,c\n5,1,,3\n", {.label = "a,b,c"}, three), says("line 2, column 3"));
+}
+
+TEST_CASE("A table may be allowed to lack its side columns, but never its offsets", "[io]") {
+  limpid::CsvOptions options{.label = "y",
+                             .weight = "w",
+                             .query = "q",
+                             .classes = {"bad", "good"},
+                             .extra = {"city", "w"},
+                             .allow_absent = true};
+  const limpid::Schema model = limpid::Schema::named({"x"});
+  const limpid::Table table = table_of("x,w\n1,2\n", options, model);
+  CHECK(table.labels.size() == 0);
+  CHECK(table.classes.empty());
+  CHECK(table.queries.size() == 0);
+  CHECK(table.weights.size() == 1);
+  CHECK(table.extra_schema == limpid::Schema::named({"w"}));
+  options.offset = "o";
+  CHECK_THROWS_WITH(table_of("x,w\n1,2\n", options, model), says("no offset column"));
+}

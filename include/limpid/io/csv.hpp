@@ -27,6 +27,9 @@ namespace limpid {
 struct CsvOptions {
   /// The name of the column of true outcomes, to be read into `Table::labels`. Numbers stay as they are, true
   /// and yes are 1, false and no are 0, and words become positions in `Table::classes`. By default there is none.
+  ///
+  /// For a model whose outputs are questions of their own, it may name a column for each, as "a,b,c". Those are read
+  /// into `Table::label_matrix`. A column whose own name has commas is found all the same.
   std::string label{};
 
   /// '.' or ','. By default the numbers in the first 1,000 rows decide, and one that stays ambiguous is an error.
@@ -58,6 +61,14 @@ struct CsvOptions {
   /// Where a model takes unseen labels, a column in which it knows no label at all is still an error, since
   /// that is nearly always a column of codes or of something else. Set this if all its labels really are new.
   bool allow_all_unseen = false;
+
+  /// The names of further columns to read into `Table::extra`, such as a branch or a month by which to split results.
+  /// One with any word holds categories. Where columns match by position, these are no features, unless the table has
+  /// just enough columns with them.
+  List<std::string> extra{};
+
+  /// Lets the table lack the columns of `label`, `weight`, `query` and `extra`, as one of new cases may.
+  bool allow_absent = false;
 };
 
 /// A table's rows, as a model takes them.
@@ -76,6 +87,11 @@ struct Table {
   Vector offsets{};  ///< One for each row. Empty without `CsvOptions::offset`.
   /// The query of each row, numbered from 0 in the order in which they first appear. Empty without `CsvOptions::query`.
   Vector queries{};
+
+  /// In place of `labels`, a column for each of the several that `CsvOptions::label` names. True and yes are 1.
+  Matrix label_matrix{};
+  Matrix extra{};         ///< A column for each of `CsvOptions::extra` that the table has, as numbers or as codes.
+  Schema extra_schema{};  ///< The names of those columns as the table spells them, and their words in sorted order.
 };
 
 /// Returns the whole table at `path`, with the columns of `schema` in its order.

@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/core/errors.hpp>
 #include <limpid/core/schema.hpp>
+#include <optional>
 #include <string_view>
 
 namespace limpid {
@@ -15,6 +16,10 @@ namespace limpid {
 /// @throws InvalidArgument unless exactly one feature matches.
 LIMPID_ENTRY
 [[nodiscard]] Index match_feature(const Schema& schema, std::string_view name);
+
+/// Returns the same column, or nothing unless exactly one feature matches.
+LIMPID_ENTRY
+[[nodiscard]] std::optional<Index> matching_feature(const Schema& schema, std::string_view name);
 
 }  // namespace limpid
 

@@ -7,6 +7,7 @@ namespace limpid::detail::csv {
 struct Contents {
   Schema schema{};
   List<std::string> classes{};  ///< Those that were given, or else the words of the label column.
+  Schema extra{};
 };
 
 /// Returns the features with the names of their columns. A name that could mean several columns is left out.
@@ -99,6 +100,21 @@ LIMPID_COLD [[nodiscard]] Schema with_words(const Schema& schema, Survey<>& surv
   return Schema(std::move(features), schema.groups());
 }
 
+/// Returns the extra columns as features. No model reads them, so a word among numbers, such as a branch 12a, is no
+/// fault.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] Schema extra_features(Survey<>& survey, const Layout& layout) {
+  const std::map<Index, Vocabulary<>> found = survey.vocabularies({}, survey.columns_with_words(layout.extra));
+  List<Feature> features;
+  for (const Index column : layout.extra) {
+    Feature& feature = features.emplace_back(Feature{.name = std::string(text::trimmed(layout.header[column]))});
+    if (!found.contains(column)) continue;
+    feature.kind = Kind::categorical;
+    feature.labels = found.at(column).labels();
+  }
+  return Schema(std::move(features));
+}
+
 /// `given` is the caller's schema. If it is empty, columns of words become categories.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] Contents find_contents(Survey<> survey, const Layout& layout, const Schema& given,
@@ -125,7 +141,8 @@ LIMPID_COLD [[nodiscard]] Contents find_contents(Survey<> survey, const Layout& 
   Contents contents;
   contents.schema = given.has_names() ? given : Schema(std::move(features), given.groups());
   contents.schema = with_words(contents.schema, survey, layout);
-  contents.classes = outcomes.classes;
+  contents.extra = extra_features(survey, layout);
+  if (label_column >= 0) contents.classes = outcomes.classes;
   if (seeks_classes && found.contains(label_column)) {
     contents.classes = classes_in(found.at(label_column), outcomes.class_count);
   }

@@ -52,7 +52,13 @@ LIMPID_DEFERRED
   }
   Settings settings;
   settings.side_names = {options.label, options.weight, options.offset, options.query};
-  if (!options.label.empty()) settings.outcomes = expected_outcomes(model, options.classes);
+  if (!options.label.empty()) {
+    settings.outcomes = expected_outcomes(model, options.classes);
+    const bool has_rivals = model.task == Task::binary || model.task == Task::multiclass;
+    settings.outcomes.questions = has_rivals ? 1 : model.outputs;
+  }
+  settings.extra = options.extra;
+  settings.allow_absent = options.allow_absent;
   settings.decimal_mark = options.decimal_mark;
   settings.execution = options.execution;
   settings.names_optional = options.names_optional;
@@ -112,10 +118,13 @@ LIMPID_ENTRY
 bool CsvReader::read(Table& block, Index rows) {
   detail::require_at_least("CsvReader", "rows", rows, 1);
   const detail::csv::Block parts{.data = &block.data,
-                                 .sides = {&block.labels, &block.weights, &block.offsets, &block.queries}};
+                                 .sides = {&block.labels, &block.weights, &block.offsets, &block.queries},
+                                 .label_matrix = &block.label_matrix,
+                                 .extra = &block.extra};
   detail::files::reading("read_csv", inside_->name(), [&] { inside_->read(parts, rows); });
   block.schema = schema_;
   block.classes = classes_;
+  block.extra_schema = inside_->extra_schema();
   return block.data.rows() > 0;
 }
 

@@ -15,6 +15,8 @@ struct Layout {
   /// The features that the table lacks and may lack. They are read as missing, whatever `columns` has for them.
   List<Index> left_out{};
   Sides<Index> sides{-1, -1, -1, -1};  ///< The side columns. Each is negative if there is none.
+  List<Index> labels{};                ///< The label columns if there are several, which then are not among `sides`.
+  List<Index> extra{};                 ///< The columns of the option `extra`.
 
   /// How well the separator explains the head. The best one wins even if it has a problem, since that problem is the
   /// one worth reporting.
@@ -100,6 +102,7 @@ class LayoutFinder {
     for (const std::string& name : settings_.side_names) {
       if (!name.empty() && head_.count_names(first, {name}) > 0) return FirstRecord::header;
     }
+    if (!settings_.extra.empty() && head_.count_names(first, settings_.extra) > 0) return FirstRecord::header;
     return NumbersOnTop<>(head_, first).verdict();
   }
 
@@ -111,6 +114,7 @@ class LayoutFinder {
     layout_.least_cells = layout_.header.size();
     while (layout_.least_cells > 1 && is_unused(layout_.least_cells - 1)) --layout_.least_cells;
     for (std::size_t side = 0; side < side_count; ++side) find_side_column(side);
+    find_extra_columns();
   }
 
   /// Returns the header's cells, shifted to stand above the cells of the rows.
@@ -126,10 +130,73 @@ class LayoutFinder {
   LIMPID_COLD void find_side_column(std::size_t side) {
     const std::string& name = settings_.side_names[side];
     if (name.empty()) return;
-    layout_.sides[side] = text::NameIndex(layout_.header).find(name);
-    if (layout_.sides[side] >= 0) return;
-    const char* const how_many = layout_.sides[side] == text::absent ? "no " : "more than one ";
-    layout_.problem = concat("it has ", how_many, side_words[side], " column ", files::in_quotes(name));
+    const text::NameIndex index(layout_.header);
+    if (side == label_side && index.find(name) == text::absent && text::contains(name, ',')) {
+      find_label_columns(index, name);
+    } else {
+      layout_.sides[side] = column_named(index, name, concat(side_words[side], " column "),
+                                         settings_.allow_absent && side != offset_side);
+    }
+  }
+
+  /// Returns the column of that name. Where there is not just one, it is negative, and the layout may have a problem.
+  LIMPID_COLD Index column_named(const text::NameIndex& index, const std::string& name, const std::string& what,
+                                 bool may_be_absent) {
+    const Index column = index.find(name);
+    if (column >= 0 || (column == text::absent && may_be_absent)) return column;
+    layout_.problem =
+        concat("it has ", column == text::absent ? "no " : "more than one ", what, files::in_quotes(name));
+    return column;
+  }
+
+  /// Takes the first name off a list with commas between. That is its longest beginning that names a column.
+  LIMPID_COLD [[nodiscard]] static std::string take_name(const text::NameIndex& index, std::string_view& list) {
+    constexpr Index most_commas = 8;  // Without a limit, the time would grow with the cube of the list's length.
+    std::size_t length = std::min(list.find(','), list.size());
+    std::size_t end = length;
+    for (Index commas = 0; commas < most_commas && end < list.size(); ++commas) {
+      end = std::min(list.find(',', end + 1), list.size());
+      if (index.find(std::string(list.substr(0, end))) != text::absent) length = end;
+    }
+    std::string name(list.substr(0, length));
+    list.remove_prefix(std::min(length + 1, list.size()));
+    return name;
+  }
+
+  /// A table that may lack them must lack all or none.
+  LIMPID_COLD void find_label_columns(const text::NameIndex& index, const std::string& list) {
+    List<std::string> names;
+    for (std::string_view rest = list; !rest.empty();) names.push_back(take_name(index, rest));
+    const auto is_absent = [&](const std::string& name) { return index.find(name) == text::absent; };
+    if (std::all_of(names.begin(), names.end(), is_absent)) {
+      column_named(index, list, "label column ", settings_.allow_absent);
+      return;
+    }
+    const Index questions = settings_.outcomes.questions;
+    if (questions > 0 && names.size() != questions) {
+      layout_.problem =
+          concat("`label` names ", names.size(), " columns, ", files::some_of(names), ", but the model takes ",
+                 questions == 1 ? "one" : concat("one, or one for each of its ", questions, " outputs"));
+    }
+    for (const std::string& name : names) {
+      const Index column = column_named(index, name, "label column ", /*may_be_absent=*/false);
+      if (holds(layout_.labels, column)) layout_.problem = concat("`label` names ", files::in_quotes(name), " twice");
+      if (column >= 0) layout_.labels.push_back(column);
+    }
+  }
+
+  LIMPID_COLD void find_extra_columns() {
+    if (settings_.extra.empty()) return;
+    const text::NameIndex index(layout_.header);
+    for (const std::string& name : settings_.extra) {
+      const Index column = column_named(index, name, "column ", settings_.allow_absent);
+      if (holds(layout_.extra, column)) layout_.problem = concat("`extra` names ", files::in_quotes(name), " twice");
+      if (column >= 0) layout_.extra.push_back(column);
+    }
+  }
+
+  [[nodiscard]] static bool holds(const List<Index>& columns, Index column) {
+    return std::find(columns.begin(), columns.end(), column) != columns.end();
   }
 
   [[nodiscard]] bool rows_fit_below(Index record) const {
@@ -186,11 +253,11 @@ class LayoutFinder {
   /// the numbers run on past the last feature's, any of them may be the one that the model was not given.
   LIMPID_COLD [[nodiscard]] bool has_spare_column(const std::string& name) const {
     const Index column = text::NameIndex(layout_.header).find(name);
-    return column >= 0 && !is_side(column);
+    return column >= 0 && !is_side(column) && !holds(layout_.extra, column);
   }
 
   [[nodiscard]] bool is_side(Index column) const {
-    return std::count(layout_.sides.begin(), layout_.sides.end(), column) > 0;
+    return std::count(layout_.sides.begin(), layout_.sides.end(), column) > 0 || holds(layout_.labels, column);
   }
 
   LIMPID_COLD void take_columns_in_order(Index features) {
@@ -203,13 +270,15 @@ class LayoutFinder {
       if (is_side(column) || is_index) continue;
       if (needs_all || !is_unused(column)) columns.push_back(column);
     }
+    if (columns.size() != features) std::erase_if(columns, [&](Index column) { return holds(layout_.extra, column); });
     if (columns.empty()) {
       layout_.problem = "it has no column that could be a feature";
       return;
     }
     layout_.least_cells = std::max(layout_.least_cells, columns.back() + 1);
     if (features > 0 && columns.size() != features) {
-      const bool may_hold_label = columns.size() == features + 1 && layout_.sides[label_side] < 0;
+      const bool may_hold_label =
+          columns.size() == features + 1 && layout_.sides[label_side] < 0 && layout_.labels.empty();
       layout_.problem = concat("it has ", columns.size(), " columns but the model has ", features,
                                " features, and no names to choose them by; ",
                                may_hold_label ? "name the label's column in the option `label`, " : "",

@@ -1,17 +1,22 @@
 #pragma once
-#include <limpid/detail/csv/layout.hpp>
+#include <limpid/detail/csv/contents.hpp>
 #include <limpid/detail/csv/side_readers.hpp>
 #include <span>
 
 namespace limpid::detail::csv {
 
 /// Where rows go: their features, row after row, and one number in each side column, or null for one that is absent.
+/// Several labels and the extra columns are laid out as the features are.
 struct Destination {
   double* values = nullptr;
   Sides<double*> sides{};
+  double* labels = nullptr;
+  double* extra = nullptr;
 
-  void advance(Index rows, Index features) {
-    values += rows * features;
+  void advance(Index rows, const Layout& layout) {
+    values += rows * layout.columns.size();
+    labels += rows * layout.labels.size();
+    extra += rows * layout.extra.size();
     for (double*& side : sides) {
       if (side != nullptr) side += rows;
     }
@@ -22,16 +27,20 @@ struct Destination {
 LIMPID_DEFERRED
 class RowParser {
  public:
-  /// The layout must outlive the parser. There is one cell reader for each feature of the schema.
-  LIMPID_COLD RowParser(const Layout& layout, const Schema& schema, List<CellReader<>> cell_readers,
-                        const List<std::string>& classes, const Decimals& decimals)
+  /// The layout and the contents must outlive the parser. There is one cell reader for each feature of the schema.
+  LIMPID_COLD RowParser(const Layout& layout, const Contents& contents, List<CellReader<>> cell_readers,
+                        const Decimals& decimals)
       : layout_(layout),
         decimals_(decimals),
         cell_readers_(std::move(cell_readers)),
-        outcomes_(classes, decimals),
+        outcomes_(contents.classes, decimals),
         may_be_plain_(decimals.point_is_safe() && layout.separator != ' ' && !outcomes_.has_words()) {
-    assert(schema.size() == layout.columns.size());
-    for (const Feature& feature : schema.features()) {
+    assert(contents.schema.size() == layout.columns.size());
+    for (const Feature& feature : contents.schema.features()) {
+      if (!feature.labels.empty()) may_be_plain_ = false;
+    }
+    for (const Feature& feature : contents.extra.features()) {
+      extra_readers_.emplace_back(feature, decimals, /*is_from_data=*/false);
       if (!feature.labels.empty()) may_be_plain_ = false;
     }
   }
@@ -46,7 +55,7 @@ class RowParser {
       const bool is_done = may_be_plain_ && parse_plain(row, numbers, to);
       if (!is_done) parse_any(row, splitter, to);
       for (const Index j : layout_.left_out) to.values[j] = missing;
-      to.advance(1, features());
+      to.advance(1, layout_);
     }
   }
 
@@ -62,10 +71,17 @@ class RowParser {
       *to.sides[side] = numbers[layout_.sides[side]];
       if (!fits_side(side, *to.sides[side])) return false;
     }
+    for (Index k = 0; k < layout_.labels.size(); ++k) {
+      to.labels[k] = numbers[layout_.labels[k]];
+      if (!fits_side(label_side, to.labels[k])) return false;
+    }
+    for (Index k = 0; k < layout_.extra.size(); ++k) to.extra[k] = numbers[layout_.extra[k]];
     return true;
   }
 
   void parse_empty(const Record& row, const Destination& to) const {
+    if (!layout_.labels.empty()) files::malformed("line ", row.line, " has only separators, and so no label");
+    std::fill_n(to.extra, layout_.extra.size(), missing);
     for (std::size_t side = 0; side < side_count; ++side) {
       if (to.sides[side] == nullptr) continue;
       files::malformed("line ", row.line, " has only separators, and so no ", side_words[side]);
@@ -100,6 +116,14 @@ class RowParser {
         column = layout_.sides[side];
         *to.sides[side] = read_side(side, cells[column]);
       }
+      for (Index k = 0; k < layout_.labels.size(); ++k) {
+        column = layout_.labels[k];
+        to.labels[k] = outcomes_.read(cells[column]);
+      }
+      for (Index k = 0; k < layout_.extra.size(); ++k) {
+        column = layout_.extra[k];
+        to.extra[k] = extra_readers_[k].read(cells[column]);
+      }
     } catch (const files::Malformed& complaint) {
       refuse_cell(row, column, complaint);
     }
@@ -129,6 +153,7 @@ class RowParser {
   const Layout& layout_;
   Decimals decimals_;
   List<CellReader<>> cell_readers_;
+  List<CellReader<>> extra_readers_;
   OutcomeReader<> outcomes_;
   bool may_be_plain_;  // Whether a plain row means what `from_chars` makes of it.
 };

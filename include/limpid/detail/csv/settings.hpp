@@ -24,6 +24,7 @@ struct Outcomes {
   List<std::string> classes{};  ///< In the order of the model's outputs. It is empty if they are not known.
   Index class_count = 0;        ///< How many classes the model has, or 0 if that is not known.
   bool are_quantities = false;  ///< The model has no classes, so words are faults.
+  Index questions = 0;  ///< How many label columns the model could take: 1, or one for each output; 0 if not known.
 };
 
 /// How to read a table. `CsvOptions` documents the members.
@@ -36,6 +37,8 @@ struct Settings {
   List<std::string> categorical{};
   std::optional<bool> has_header{};
   bool allow_all_unseen = false;
+  List<std::string> extra{};
+  bool allow_absent = false;
   const TreeEnsemble* trees = nullptr;  ///< The model's, if it has any. They are needed only while the table is opened.
 };
 

@@ -120,11 +120,26 @@ class Survey {
     return found;
   }
 
+  /// Returns those of `columns` that have a word in any row, however late.
+  LIMPID_COLD [[nodiscard]] std::set<Index> columns_with_words(const List<Index>& columns) {
+    std::set<Index> found;
+    if (columns.empty()) return found;
+    visit_rows(std::numeric_limits<std::size_t>::max(), [&](const List<std::string_view>& cells) {
+      for (const Index column : columns) {
+        if (column < cells.size() && !found.contains(column) && is_word(cells[column])) found.insert(column);
+      }
+      return std::ssize(found) < columns.size();
+    });
+    return found;
+  }
+
   /// Returns the name and the first cells of each column that is not read. A missing value is "".
   LIMPID_COLD [[nodiscard]] List<std::pair<std::string, List<std::string>>> unused_columns(Index rows) {
     List<Index> columns = first_indices(layout_.header.size());
     std::set<Index> used(layout_.columns.begin(), layout_.columns.end());
     used.insert(layout_.sides.begin(), layout_.sides.end());
+    used.insert(layout_.labels.begin(), layout_.labels.end());
+    used.insert(layout_.extra.begin(), layout_.extra.end());
     std::erase_if(columns, [&](Index column) { return used.contains(column); });
 
     List<std::pair<std::string, List<std::string>>> found;

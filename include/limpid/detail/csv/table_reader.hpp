@@ -44,6 +44,8 @@ struct Input {
 struct Block {
   Matrix* data = nullptr;
   Sides<Vector*> sides{};
+  Matrix* label_matrix = nullptr;
+  Matrix* extra = nullptr;
 };
 
 /// The workings of a `CsvReader`. Its parts refer to each other, so it cannot be copied. It throws complaints.
@@ -59,7 +61,7 @@ class TableReader {
         rows_(records_, layout_),
         contents_(find_contents(survey(), layout_, schema, settings)),
         decimals_{.mark = decimal_mark(), .separator = layout_.separator},
-        parser_(layout_, contents_.schema, cell_readers(schema, settings), contents_.classes, decimals_) {
+        parser_(layout_, contents_, cell_readers(schema, settings), decimals_) {
     scale_check_ = ScaleCheck<>(settings.trees);
     if (schema.empty() && !settings.has_header && header_reads_as_row(layout_, contents_.schema)) {
       files::malformed(
@@ -73,6 +75,7 @@ class TableReader {
 
   [[nodiscard]] const std::string& name() const { return input_.name; }
   [[nodiscard]] const Schema& schema() const { return contents_.schema; }
+  [[nodiscard]] const Schema& extra_schema() const { return contents_.extra; }
   [[nodiscard]] List<std::string> classes() const { return parser_.outcomes().words(); }
   [[nodiscard]] std::size_t bytes_read() const { return records_.bytes_consumed(); }
   [[nodiscard]] Index first_all_missing_line() const { return rows_.first_all_missing_line(); }
@@ -159,7 +162,10 @@ class TableReader {
   /// Returns the mark that was stated, or else the first that a cell in a column of numbers proves, or `no_mark`.
   [[nodiscard]] char decimal_mark() {
     if (stated_mark_ != no_mark) return stated_mark_;
-    List<Index> numeric;
+    List<Index> numeric = layout_.labels;
+    for (Index k = 0; k < layout_.extra.size(); ++k) {
+      if (extra_schema()[k].labels.empty()) numeric.push_back(layout_.extra[k]);
+    }
     for (Index j = 0; j < schema().size(); ++j) {
       if (schema()[j].labels.empty()) numeric.push_back(layout_.columns[j]);
     }
@@ -183,13 +189,16 @@ class TableReader {
     for (std::size_t side = 0; side < side_count; ++side) {
       block.sides[side]->conservativeResize(layout_.sides[side] >= 0 ? rows : 0);
     }
+    block.label_matrix->conservativeResize(layout_.labels.empty() ? 0 : rows, layout_.labels.size());
+    block.extra->conservativeResize(layout_.extra.empty() ? 0 : rows, layout_.extra.size());
   }
 
   [[nodiscard]] Destination destination(const Block& block, Index first_row) const {
-    Destination to{.values = &(*block.data)(first_row, 0)};
+    Destination to{.values = block.data->data(), .labels = block.label_matrix->data(), .extra = block.extra->data()};
     for (std::size_t side = 0; side < side_count; ++side) {
-      if (layout_.sides[side] >= 0) to.sides[side] = &(*block.sides[side])[first_row];
+      if (layout_.sides[side] >= 0) to.sides[side] = block.sides[side]->data();
     }
+    to.advance(first_row, layout_);
     return to;
   }
 
@@ -201,7 +210,7 @@ class TableReader {
       const Index first = task * rows_per_task;
       const auto size = static_cast<std::size_t>(std::min(rows_per_task, count - first));
       Destination part = to;
-      part.advance(first, features);
+      part.advance(first, layout_);
       parser_.parse({rows.data() + first, size}, part);
     };
     parallel_for(ceil_div(count, rows_per_task), without_progress(execution_), parse_task,
