@@ -30,6 +30,11 @@ def main() -> None:
         model = catboost.CatBoostClassifier(monotone_constraints=list(directions), **settings)
         model.fit(rows, labels.astype(int)).save_model(str(FOLDER / f"catboost-{name}.cbm"))
 
+    table = [["uv"[i % 2], *row] for i, row in enumerate(rows.tolist())]
+    settings |= {"iterations": 2, "depth": 2, "cat_features": [0], "monotone_constraints": [0, 0, -1, 0]}
+    model = catboost.CatBoostClassifier(**settings).fit(table, labels.astype(int))
+    model.save_model(str(FOLDER / "catboost-after-category.json"), format="json")
+
 
 if __name__ == "__main__":
     main()

@@ -5,6 +5,7 @@
 #include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/checks.hpp>
 #include <limpid/detail/text/hashed_labels.hpp>
+#include <limpid/detail/unordered.hpp>
 
 namespace limpid {
 namespace detail {
@@ -38,6 +39,9 @@ inline void check_feature(const Feature& feature, const std::string& name) {
   }
   if (feature.ordered && feature.kind != Kind::categorical) {
     fail("Schema", "feature '", name, "' is `ordered`, so its kind must be Kind::categorical; numbers have an order");
+  }
+  if (feature.monotone != Direction::any && is_unordered(feature)) {
+    fail("Schema", "feature '", name, "' is `monotone`, but its categories have no order; make it `ordered`");
   }
   if (feature.labels.empty() && feature.unseen == UnseenLabel::as_other) {
     fail("Schema", "feature '", name, "' has no labels, so it cannot have `UnseenLabel::as_other`");

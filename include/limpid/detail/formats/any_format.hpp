@@ -21,6 +21,7 @@
 //
 //   loading.hpp            what the readers share
 //   objective.hpp          what an objective's name says, and what the caller's options add
+//   monotone_signs.hpp     what the monotone constraints of training say about the features
 //   xgboost.hpp            XGBoost's JSON and UBJSON, with xgboost_tree.hpp, _schema.hpp, _objective.hpp and
 //                          _linear.hpp
 //   lightgbm.hpp           LightGBM's text, with lightgbm_text.hpp, _tree.hpp, _schema.hpp and _labels.hpp

@@ -2,6 +2,7 @@
 #include <limpid/detail/counters/counter_model.hpp>
 #include <limpid/detail/formats/catboost_info.hpp>
 #include <limpid/detail/formats/catboost_labels.hpp>
+#include <limpid/detail/formats/monotone_signs.hpp>
 
 namespace limpid::detail::formats {
 
@@ -213,6 +214,22 @@ class CatboostTranslator {
     for (double& value : tree.values) value *= saved_.scale;
   }
 
+  /// Returns the constraint of each column. The file numbers them among the float features. Those of a sum of models do
+  /// not count, since its weights are not saved, and may be negative.
+  LIMPID_COLD [[nodiscard]] List<double> monotone_signs() const {
+    if (!saved_.info.has("params")) return {};
+    const List<json::Document> params = CatboostInfo<>::all_params(saved_.info);
+    const json::Document* const learner = params.size() == 1 ? params[0].find("tree_learner_options") : nullptr;
+    const json::Document* const constraints = learner != nullptr ? learner->find("monotone_constraints") : nullptr;
+    if (constraints == nullptr || constraints->type() != json::Document::Type::object) return {};
+    List<double> signs(saved_.features.size());
+    for (const json::Document& sign : constraints->items()) {
+      const Index column = saved_.float_column(text::parse_number<std::int32_t>(sign.key()).value_or(-1));
+      if (column >= 0) signs[column] = sign.number() * saved_.scale;
+    }
+    return signs;
+  }
+
   [[nodiscard]] EnsembleParts assemble(Index features) {
     EnsembleParts parts;
     parts.source = "CatBoost";
@@ -223,6 +240,7 @@ class CatboostTranslator {
     parts.trees = std::move(saved_.trees);
     for (Tree& tree : parts.trees) apply_rules(tree);
     if (saved_.info.type() != json::Document::Type::null) CatboostInfo<>::read(saved_.info, parts, options_);
+    mark_monotone(saved_.features, monotone_signs(), parts);
     return parts;
   }
 

@@ -71,6 +71,12 @@ class SavedCatboost {
     return test;
   }
 
+  /// Returns the column of a float feature, or -1 for one that the file has dropped.
+  [[nodiscard]] Index float_column(Index index) const {
+    const auto found = floats_.find(index);
+    return found != floats_.end() ? found->second.column : -1;
+  }
+
   [[nodiscard]] std::int32_t category_column(Index index) const {
     const auto found = categories_.find(index);
     if (found == categories_.end()) {

@@ -3,6 +3,7 @@
 #include <limpid/detail/formats/lightgbm_labels.hpp>
 #include <limpid/detail/formats/lightgbm_text.hpp>
 #include <limpid/detail/formats/loading.hpp>
+#include <limpid/detail/formats/monotone_signs.hpp>
 #include <limpid/detail/json/parse.hpp>
 
 namespace limpid::detail::formats {
@@ -14,11 +15,12 @@ namespace limpid::detail::formats {
 LIMPID_DEFERRED
 class LightgbmSchema {
  public:
-  /// `parts` has the trees already.
+  /// `parts` has the trees and the link already.
   LIMPID_COLD [[nodiscard]] static Schema read(const LightgbmText<>& saved, const EnsembleParts& parts) {
     LightgbmSchema reader(saved, parts.features);
     reader.read_lists();
     if (!reader.lists_.empty()) reader.pair_lists(reader.column_codes(parts.trees));
+    mark_monotone(reader.features_, saved.header.numbers<double>("monotone_constraints"), parts);
     return Schema(std::move(reader.features_));
   }
 

@@ -32,6 +32,8 @@ void write_feature(JsonWriter& json, const Feature& feature) {
   if (feature.step != 0) json.member("step", feature.step);
   if (feature.ordered) json.member("ordered", true);
   if (feature.missing_value) json.member("missing_value", *feature.missing_value);
+  if (feature.monotone != Direction::any) json.member("monotone", direction_names(feature.monotone));
+  if (feature.sensitive) json.member("sensitive", true);
   json.close('}');
 }
 

@@ -4,12 +4,14 @@
 #include <limpid/detail/json/document.hpp>
 #include <limpid/detail/text/hashed_labels.hpp>
 #include <limpid/detail/text/spellings.hpp>
+#include <limpid/detail/unordered.hpp>
 
 // Reads the JSON form of a schema. A feature has the same keys inside a model's file and in a schema file.
 namespace limpid::detail::formats {
 
 inline constexpr text::Spellings<Kind, 3> kind_names{{"continuous", "integer", "categorical"}};
 inline constexpr text::Spellings<UnseenLabel, 3> unseen_names{{"error", "missing", "other"}};
+inline constexpr text::Spellings<Direction, 3> direction_names{{"any", "rising", "falling"}};
 
 /// Returns the position of `word`, in any letter case, among `names`, or complains of an unknown `what`.
 LIMPID_DEFERRED
@@ -53,6 +55,12 @@ LIMPID_COLD void update_feature(const json::Document& saved, Feature& feature) {
   if (feature.ordered && !saved.has("kind")) feature.kind = Kind::categorical;
   if (feature.kind != Kind::categorical && !saved.has("ordered")) feature.ordered = false;
   if (const json::Document* const marker = saved.find("missing_value")) feature.missing_value = marker->number();
+  if (const json::Document* const monotone = saved.find("monotone")) {
+    feature.monotone = value_named(direction_names, "monotone direction", monotone->text());
+  } else if (is_unordered(feature)) {
+    feature.monotone = Direction::any;  // The model's file gave a direction to what it took for numbers.
+  }
+  feature.sensitive = saved.flag_or("sensitive", feature.sensitive);
 }
 
 /// Reads the schema inside a model's file, whose groups give their features by number.

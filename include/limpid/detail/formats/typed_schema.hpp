@@ -6,8 +6,6 @@
 
 namespace limpid::detail::formats {
 
-inline constexpr text::Spellings<Direction, 3> direction_names{{"any", "rising", "falling"}};
-
 /// Reads a schema file, whose format io/schema_file.hpp describes. Since people type it, names match loosely, and every
 /// key is checked: a misspelt or repeated one would otherwise drop a constraint without a word.
 LIMPID_DEFERRED
@@ -66,7 +64,7 @@ class TypedSchema {
   /// Checks an entry of "features", and returns the feature that it is about.
   [[nodiscard]] Index feature_of(const json::Document& entry) const {
     check_keys(entry, {"name", "kind", "labels", "unseen", "lower", "upper", "step", "ordered", "missing_value",
-                       "fixed", "direction", "cost", "allowed", "may_fill_missing"});
+                       "monotone", "sensitive", "fixed", "direction", "cost", "allowed", "may_fill_missing"});
     return feature_named(name_of(entry));
   }
 

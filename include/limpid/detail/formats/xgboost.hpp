@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/arithmetic.hpp>
 #include <limpid/detail/formats/loading.hpp>
+#include <limpid/detail/formats/monotone_signs.hpp>
 #include <limpid/detail/formats/xgboost_linear.hpp>
 #include <limpid/detail/formats/xgboost_objective.hpp>
 #include <limpid/detail/formats/xgboost_schema.hpp>
@@ -23,6 +24,7 @@ class XgboostReader {
     reader.read_rounds(model, options.rounds);
     EnsembleParts& parts = reader.parts_;
     parts.schema = XgboostSchema<>::read(reader.learner_, model, parts, reader.version_);
+    reader.read_monotone();
     parts.routing.categories = CategoryRule::truncate_float32;
     set_missing_value(parts.routing, reader.missing_marker(options), Inputs::as_float32);
     return std::move(parts);
@@ -73,6 +75,29 @@ class XgboostReader {
   /// Returns the number that marks a missing value, or NaN.
   [[nodiscard]] double missing_marker(const LoadOptions& options) const {
     return options.missing_value.value_or(wrapper_.number_or("missing", missing));
+  }
+
+  /// Only the wrapper up to 1.7 saves the constraints, as they were typed: a list, an object by name, or "(1,0,-1)".
+  LIMPID_COLD void read_monotone() {
+    const json::Document* const saved = wrapper_.find("monotone_constraints");
+    if (saved == nullptr) return;
+    List<double> signs = saved->holds_only_numbers() ? saved->numbers() : List<double>();
+    if (saved->type() == json::Document::Type::object) {
+      signs.resize(parts_.schema.size());
+      for (const json::Document& sign : saved->items()) {
+        if (const Index j = parts_.schema.find(sign.key(), signs.size()); j >= 0) signs[j] = sign.number();
+      }
+    } else if (saved->type() == json::Document::Type::text) {
+      std::string_view rest = text::trimmed(saved->text());
+      text::take_prefix(rest, "(");
+      for (rest = text::take_until(rest, ')'); !rest.empty();) {
+        signs.push_back(text::parse_number(text::trimmed(text::take_until(rest, ','))).value_or(0));
+      }
+    }
+    if (signs.empty() || parts_.features < 0 || parts_.features > trees::max_features) return;
+    List<Feature> features = parts_.schema.empty() ? List<Feature>(parts_.features) : parts_.schema.features();
+    mark_monotone(features, signs, parts_);
+    parts_.schema = Schema(std::move(features));
   }
 
   LIMPID_COLD [[nodiscard]] const json::Document& find_model() const {

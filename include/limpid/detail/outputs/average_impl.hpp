@@ -21,6 +21,8 @@ LIMPID_DEFERRED
   const bool knows_more = shared[j].labels.empty() && own[j].kind != Kind::continuous;
   Feature feature = knows_more ? own[j] : shared[j];
   feature.name = shared[j].name;
+  feature.sensitive = shared[j].sensitive || own[j].sensitive;
+  if (shared[j].monotone != own[j].monotone) feature.monotone = Direction::any;
   agree_on(concat("the name of column ", j).c_str(), feature.name, own[j].name, member);
   if (shared[j].labels.empty() || own[j].labels.empty()) return feature;
 

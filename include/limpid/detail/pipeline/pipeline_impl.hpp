@@ -22,16 +22,17 @@ void Pipeline::assemble(const ModelRef& model, PipelineSteps steps) {
     };
   }
   const Back back = back_of(inner, std::move(steps.outputs), steps.meaning);
+  const Direction of_outputs = detail::outputs::direction_of(Link{.steps = back.steps});
   const auto front = std::make_shared<Front>();
   std::optional<StretchFinder<>> finder;
   if (steps.inputs.empty()) {
-    front->schema = sources_without_steps(steps.schema, inner.schema);
+    front->schema = sources_without_steps(steps.schema, inner.schema, of_outputs);
     front->excluded = inner.excluded;
     if (inner.features > 0) detail::require_schema_fits(class_name, front->schema, inner.features);
   } else {
     front->encoder = Wiring<>(steps.schema, std::move(steps.inputs)).encoder_for(inner);
     const Encoder<>& encoder = *front->encoder;
-    front->schema = sources_of(steps.schema, encoder, inner);
+    front->schema = sources_of(steps.schema, encoder, inner, of_outputs);
     front->excluded = ExclusionFinder<>(encoder, finder.emplace(encoder))
                           .find(inner, slots_read(inner, encoder), /*takes_infinity=*/trees != nullptr);
   }

@@ -1,31 +1,46 @@
 #pragma once
 #include <limpid/core/description.hpp>
 #include <limpid/detail/maps/check.hpp>
+#include <limpid/detail/outputs/shape.hpp>
 #include <limpid/detail/pipeline/stretches.hpp>
+#include <limpid/detail/unordered.hpp>
 #include <tuple>
 
 // What the steps and the model tell about the sources. encoder.hpp defines the words.
 namespace limpid::detail::pipeline {
 
-/// Returns the feature, or the model's under the same name if the feature says nothing else.
+/// Returns the feature, or the model's under the same name if the feature says nothing else about its values. Its
+/// `monotone` and `sensitive` are its own either way.
 LIMPID_DEFERRED
 [[nodiscard]] Feature inherited(const Feature& own, Feature models) {
-  if (own != Feature{.name = own.name} || models.labels_unknown) return own;
+  const Feature bare{.name = own.name, .monotone = own.monotone, .sensitive = own.sensitive};
+  if (own != bare || models.labels_unknown) return own;
   models.name = own.name;
+  models.monotone = own.monotone;
+  models.sensitive = own.sensitive;
   return models;
 }
 
-/// Returns the sources of a pipeline that has no input steps.
+/// Gives a source the direction that follows from the model's, unless it states one.
+inline void expect_direction(Feature& source, Direction implied) {
+  if (source.monotone == Direction::any && !is_unordered(source)) source.monotone = implied;
+}
+
+/// Returns the sources of a pipeline that has no input steps. `of_outputs` is the way that its output steps go.
 LIMPID_DEFERRED
-[[nodiscard]] Schema sources_without_steps(const Schema& stated, const Schema& models) {
-  if (stated.empty() || models.empty()) return stated.empty() ? models : stated;
-  if (stated.size() != models.size()) {
+[[nodiscard]] Schema sources_without_steps(const Schema& stated, const Schema& models, Direction of_outputs) {
+  if (models.empty()) return stated;
+  if (stated.empty() && of_outputs == Direction::rising) return models;
+  if (!stated.empty() && stated.size() != models.size()) {
     fail(class_name, "the schema describes ", stated.size(), " features but the model has ", models.size());
   }
   List<Feature> features;
-  for (Index j = 0; j < stated.size(); ++j) {
-    features.push_back(inherited(stated[j], models[j]));
-    if (!stated.has_names()) features.back().name = models[j].name;
+  for (Index j = 0; j < models.size(); ++j) {
+    Feature& feature = features.emplace_back(stated.empty() ? models[j] : inherited(stated[j], models[j]));
+    if (!stated.has_names()) feature.name = models[j].name;
+    feature.sensitive = stated[j].sensitive || models[j].sensitive;
+    feature.monotone = stated[j].monotone;
+    expect_direction(feature, outputs::composed(models[j].monotone, of_outputs));
   }
   return Schema(std::move(features), stated.groups().empty() ? models.groups() : stated.groups());
 }
@@ -66,9 +81,35 @@ void declare_markers(List<Feature>& features, const Encoder<>& encoder, std::opt
   }
 }
 
+/// Carries the marks of the model's columns back. A source is sensitive if a column that it goes into is, and has a
+/// direction if all those columns agree on one.
+LIMPID_DEFERRED
+void inherit_marks(List<Feature>& features, const Encoder<>& encoder, const Schema& models, Direction of_outputs) {
+  const auto is_marked = [](const Feature& column) { return column.sensitive || column.monotone != Direction::any; };
+  if (std::none_of(models.features().begin(), models.features().end(), is_marked)) return;
+  List<std::optional<Direction>> implied(features.size());
+  for (Index c = 0; c < encoder.columns(); ++c) {
+    Direction way = Direction::any;
+    if (encoder.column(c).is_chain) {
+      way = outputs::composed(models[c].monotone, of_outputs);
+      const Chain<> chain(encoder, encoder.slot_of(c));
+      for (const ValueMap* const map : chain.maps()) way = outputs::composed(way, maps::direction_of(*map));
+    }
+    const Index only = encoder.column(c).source;
+    for (const Index source : only >= 0 ? List<Index>{only} : encoder.sources_behind({encoder.slot_of(c)})) {
+      if (models[c].sensitive) features[source].sensitive = true;
+      implied[source] = implied[source].value_or(way) == way ? way : Direction::any;
+    }
+  }
+  for (Index source = 0; source < features.size(); ++source) {
+    expect_direction(features[source], implied[source].value_or(Direction::any));
+  }
+}
+
 /// Returns the sources of a pipeline that has input steps.
 LIMPID_DEFERRED
-[[nodiscard]] Schema sources_of(const Schema& stated, const Encoder<>& encoder, const ModelDescription& model) {
+[[nodiscard]] Schema sources_of(const Schema& stated, const Encoder<>& encoder, const ModelDescription& model,
+                                Direction of_outputs) {
   List<Feature> features = stated.features();
   features.resize(encoder.sources());
   for (Index c = 0; c < model.schema.size(); ++c) {
@@ -78,6 +119,7 @@ LIMPID_DEFERRED
     features[source] = inherited(features[source], model.schema[c]);
   }
   declare_markers(features, encoder, model.missing_value);
+  inherit_marks(features, encoder, model.schema, of_outputs);
   return Schema(std::move(features), stated.groups());
 }
 
