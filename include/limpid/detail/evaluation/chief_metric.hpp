@@ -10,17 +10,6 @@
 // is a row, and its influence has a closed form. For other metrics it is a fold of rows, or of whole queries.
 namespace limpid::detail::evaluation {
 
-/// Returns the metrics that some rows give. There may be none, as for survival times that are all censored.
-LIMPID_DEFERRED
-[[nodiscard]] Quality quality_if_any(const Evaluation<>& evaluation, const List<Index>& rows) {
-  if (rows.empty()) return {};
-  try {
-    return evaluation.quality_of(rows);
-  } catch (const InvalidArgument&) {
-    return {};  // The whole table was scored, so the only objection can be that these rows are too uniform.
-  }
-}
-
 /// The evaluation must have labels, and outlive it. `rows` are positions among its own, and keep queries whole.
 LIMPID_DEFERRED
 class ChiefMetric {
@@ -177,7 +166,9 @@ class ChiefMetric {
   }
 
   [[nodiscard]] double value_of(const List<Index>& rows) const {
-    for (const auto& [name, value] : quality_if_any(evaluation_, rows).metrics) {
+    if (rows.empty()) return missing;
+    const Quality quality = evaluation_.quality_of(rows);
+    for (const auto& [name, value] : quality.metrics) {
       if (name == metric_.name) return value;
     }
     return missing;

@@ -43,6 +43,7 @@ class Evaluation {
       : function(caller), model(given), asked_output(question.output), rules({}, 1, caller) {
     require_rows(function, "data", table);
     const List<double> shares = weight_shares(function, question.weights, table.rows());
+    table_rows = table.rows();
     numbers = scoring::rows_that_count(shares);
     data = scoring::only_rows(table, numbers);
     const auto counted = [&](const char* name, const Values& values) {
@@ -64,9 +65,10 @@ class Evaluation {
   ModelRef model;  ///< It states `schema`, and the meaning that `rules` has.
   Schema schema;
   DataView data;
-  List<Index> numbers;  ///< The rows' numbers in the caller's table.
-  Values weights;       ///< This is empty if none were given.
-  Values queries;       ///< The same.
+  Index table_rows = 0;  ///< The caller's table has this many, those of weight 0 included.
+  List<Index> numbers;   ///< The rows' numbers in the caller's table.
+  Values weights;        ///< This is empty if none were given.
+  Values queries;        ///< The same.
   Matrix predictions;
   std::optional<Index> asked_output;
   Index output = 0;  ///< The one that is shown: the one asked for, or else the default, or else the first.
