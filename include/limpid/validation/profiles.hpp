@@ -138,3 +138,7 @@ template <Model M>
 }
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/profiles/profiles_impl.hpp>
+#endif

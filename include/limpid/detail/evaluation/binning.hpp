@@ -92,6 +92,25 @@ class Binning {
   [[nodiscard]] Index gaps_bin() const { return size() - 2; }
   [[nodiscard]] Index unseen_bin() const { return size() - 1; }
 
+  /// Returns whether a bin goes on where the one before it ends, as ranges do, and levels that have an order.
+  [[nodiscard]] bool adjoins_previous(Index bin) const {
+    if (bin == 0 || bin >= size() || bins_[bin].holds != bins_[bin - 1].holds) return false;
+    const bool has_order = contents_.has_only_levels() && contents_.shape != columns::Shape::categories;
+    const bool has_all_levels = bins_[gaps_bin() - 1].holds != Holds::other;
+    return bins_[bin].holds == Holds::range || (bins_[bin].holds == Holds::value && has_order && has_all_levels);
+  }
+
+  /// Returns the words for the adjoining bins from `first` to `last`.
+  [[nodiscard]] std::string label_of(Index first, Index last) const {
+    const Bin& start = bins_[first];
+    if (start.holds != Holds::range) return first == last ? start.label : start.label + " to " + bins_[last].label;
+    const double upper = bins_[last].upper;
+    const bool is_left_out =
+        last + 1 < size() && bins_[last + 1].holds == Holds::value && bins_[last + 1].upper == upper;
+    if (is_left_out && !are_whole_ && std::isinf(start.lower)) return "under " + bins_[last + 1].label;
+    return range_label(start.lower, is_left_out && are_whole_ ? upper - 1 : upper, are_whole_);
+  }
+
   /// Returns the variable's name and labels. A one-hot group is a categorical feature.
   [[nodiscard]] const Feature& feature() const { return feature_; }
 
@@ -108,6 +127,13 @@ class Binning {
     const auto is_nan = [&](Index j) { return std::isnan(data(row, j)); };
     const bool has_gap = std::any_of(one_hot_->columns.begin(), one_hot_->columns.end(), is_nan);
     return has_gap ? missing : static_cast<double>(feature_.labels.size() - 1);
+  }
+
+  [[nodiscard]] List<double> values_in(const DataView& data) const {
+    if (!one_hot_) return data.column(column_);
+    List<double> codes(data.rows());
+    for (Index row = 0; row < data.rows(); ++row) codes[row] = value_in(data, row);
+    return codes;
   }
 
   [[nodiscard]] BinNumber of_value(double value) const {
@@ -230,21 +256,20 @@ class Binning {
     ends.push_back(infinity);
 
     // No range spans a dominant value. One that has no rows would only be in the way, and is left to its neighbour.
-    const bool are_whole = contents_.spread().is_whole && math::are_whole(dominant);
+    are_whole_ = contents_.spread().is_whole && math::are_whole(dominant);
     Index passed = 0;
     double lower = -infinity;
     for (const double end : math::distinct(math::sorted(ends))) {
       const bool is_dominant = std::find(dominant.begin(), dominant.end(), end) != dominant.end();
       if (spread.count_up_to(end) > passed) {
         passed = spread.count_up_to(end);
-        std::string label = range_label(lower, is_dominant && are_whole ? end - 1 : end, are_whole);
-        if (is_dominant && !are_whole && std::isinf(lower)) label = "under " + text::value_text(feature_, end);
         range_ends_.push_back({.value = spread.reach_of(end), .position = size()});
-        bins_.push_back({.holds = Holds::range, .label = std::move(label), .lower = lower, .upper = end});
+        bins_.push_back({.holds = Holds::range, .lower = lower, .upper = end});
       }
       if (is_dominant) add_value(Holds::value, end);
       if (is_dominant || !range_ends_.empty()) lower = end;
     }
+    for (Index bin = 0; bin < size(); ++bin) bins_[bin].label = label_of(bin, bin);
     for (const columns::Special& special : contents_.specials) {
       if (special.role == columns::Role::apart) add_value(Holds::apart, special.value);
     }
@@ -297,6 +322,7 @@ class Binning {
   std::optional<columns::OneHot> one_hot_;
   columns::Contents contents_;
   Index levels_ = 0;
+  bool are_whole_ = false;  // The ranges hold only whole numbers.
   List<Bin> bins_;
   List<math::Keyed> points_;      // The single values, each with its bin.
   List<math::Keyed> range_ends_;  // The upper end of each range, with its bin.

@@ -41,6 +41,15 @@ class WeightedSpread {
     return ordered_[std::min(position, ordered_.size() - 1)];
   }
 
+  /// Returns the median of the values above `lower` and up to `upper`, or else an end of that range.
+  [[nodiscard]] double median_within(double lower, double upper) const {
+    const Index first = count_up_to(lower);
+    const Index end = count_up_to(upper);
+    if (first == end) return std::isinf(upper) ? lower : upper;
+    const double half = ((first > 0 ? reached_[first - 1] : 0) + reached_[end - 1]) / 2;
+    return ordered_[std::clamp(math::count_below(reached_, half), first, end - 1)];
+  }
+
   /// Returns the upper ends of all but the last of at most `bins` bins of about equal weight. None is empty.
   [[nodiscard]] List<double> cuts(Index bins) const {
     constexpr double play = 0.02;  // For a rounder number, a cut may move by this share of a bin's weight.
