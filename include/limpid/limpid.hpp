@@ -47,4 +47,5 @@
 #include <limpid/shap/tree_shap.hpp>
 #include <limpid/validation/performance.hpp>
 #include <limpid/validation/profiles.hpp>
+#include <limpid/validation/segments.hpp>
 #include <limpid/version.hpp>

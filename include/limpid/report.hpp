@@ -7,6 +7,8 @@
 #include <limpid/report/plot/curves.hpp>
 #include <limpid/report/plot/heat_maps.hpp>
 #include <limpid/report/plot/saliency.hpp>
+#include <limpid/report/plot/segments.hpp>
 #include <limpid/report/result_writer.hpp>
 #include <limpid/report/results.hpp>
+#include <limpid/report/segment_results.hpp>
 #include <limpid/report/validation_report.hpp>

@@ -42,11 +42,14 @@ class Grouping {
 };
 
 struct SegmentOptions {
-  /// The name of the group that the others are compared with. By default it is the one with the largest share.
+  /// The name of the group that the others are compared with. By default it is the largest, leaving aside
+  /// the missing values and "other".
   std::optional<std::string> reference{};
-  Index max_groups = 12;  ///< Beyond this many, the smallest groups are pooled.
-  Index min_rows = 20;    ///< Groups with fewer rows are pooled, so that no figure is about a few people.
-  Index quantiles = 4;    ///< A column with more than `max_groups` different numbers is cut into this many groups.
+  Index max_groups = 12;  ///< Beyond this many, the smallest groups are pooled as "other".
+  /// Groups with fewer rows are pooled too, so that no group is a few people. If together they still have fewer, their
+  /// rows count only in `overall`.
+  Index min_rows = 20;
+  Index quantiles = 4;  ///< A column of many different numbers is cut into this many groups.
   /// The output whose mean and decisions are compared. By default it is the model's usual one, or else the first.
   std::optional<Index> output{};
   /// The output above which a row gets its class, in the output's unit. By default it is the model's own.
@@ -70,6 +73,10 @@ struct Segment {
 
   Interval metric{};                               ///< The value of `SegmentComparison::metric`.
   List<std::pair<std::string, double>> metrics{};  ///< Every metric that these rows give, as in `Quality`.
+  /// What the group's predictions alone lead one to expect of `metric`. It is the AUC if the probabilities were true,
+  /// which is lower where they are more alike. For amounts that are never negative, it is the MSE if errors were in
+  /// proportion to the predictions.
+  double expected_metric = missing;
 
   Interval prediction{};  ///< The mean of the model's output.
   Interval outcome{};     ///< The share of rows that have the output's class, or the mean of the amounts.
@@ -88,14 +95,16 @@ struct Segment {
   /// For each player, the group's mean SHAP value minus the reference's, on the scale of the prediction. It is empty if
   /// the budget does not pay for it.
   List<Interval> contributions{};
-  /// What `contributions` lack of `prediction_gap`, because only some rows were explained. It is 0 if all were.
-  double sampling_error = missing;
+  /// What `contributions` lack of `prediction_gap`. It is 0 but for rounding, unless the rows that were explained have
+  /// nearly one prediction and the others do not.
+  double unexplained = missing;
   Index explained_rows = 0;  ///< How many of the group's rows SHAP values were computed for.
 };
 
 struct SegmentComparison {
-  std::string by{};  ///< The name of the feature or the column.
-  /// Numbers come in rising order and categories by falling share. Missing values and "other" come last.
+  std::string by{};        ///< The name of the feature or the column.
+  List<Index> features{};  ///< The table's columns that it stands for, if it is a feature or a one-hot group.
+  /// They come in the order of their values or codes. Missing values and "other" come last.
   List<Segment> segments{};
   Index reference = 0;  ///< The position of the group that the others are compared with.
   Segment overall{};    ///< All rows together. It has no gaps.
