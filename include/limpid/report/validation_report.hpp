@@ -1,21 +1,25 @@
 #pragma once
-#include <limpid/core/values.hpp>
 #include <limpid/global/ale.hpp>
 #include <limpid/global/correlation.hpp>
 #include <limpid/global/importance.hpp>
+#include <limpid/global/interaction_strength.hpp>
 #include <limpid/global/partial_dependence.hpp>
+#include <limpid/proofs/monotone.hpp>
 #include <limpid/report/case_study.hpp>
-#include <limpid/shap/values.hpp>
-#include <optional>
+#include <limpid/report/finding.hpp>
+#include <limpid/report/report_options.hpp>
+#include <limpid/validation/challenger.hpp>
+#include <limpid/validation/performance.hpp>
+#include <limpid/validation/periods.hpp>
+#include <limpid/validation/profiles.hpp>
 
+// One HTML page for whoever validates a model. The entry point is `validation_report`, at the end.
+//
+//     limpid::write_file("report.html", limpid::validation_report(model, X, y, {.by = {"sex"}}).html());
 namespace limpid {
 
-/// One HTML page for whoever validates a model. Fill in the results that you have, and call `html`; a part of the page
-/// without any is left out. The report owns copies of all that it is given.
-///
-///     limpid::ValidationReport report{.title = "Default risk, version 3"};
-///     report.importance = limpid::permutation_importance(model, X, y, limpid::metrics::auc);
-///     limpid::write_file("report.html", report.html());
+/// The results behind the page, all of which it owns. `validation_report` fills them in. You may change any before you
+/// call `html`, or fill in a report of your own; a part of the page without results is left out.
 struct ValidationReport {
   /// How the output follows one feature.
   struct Effect {
@@ -32,30 +36,81 @@ struct ValidationReport {
   Schema schema{};
 
   Index output = 0;         ///< The output that `effects` and `shap` are drawn for.
-  List<Setting> facts{};    ///< A table under the title, about the model and the data.
-  List<Setting> quality{};  ///< A table of metrics, by name.
-  Values predictions{};     ///< One number for each row, for a histogram.
+  List<Setting> facts{};    ///< Lines about the model and the data.
+  List<Setting> quality{};  ///< Metrics by name, for the first screen. Without them, it has those of `performance`.
+  Values predictions{};     ///< One number for each row, for a histogram, in a report without `performance`.
   /// The true outcomes of those rows. If all are 0 or 1, the histogram shows the rows with a 1 as those that have the
   /// class of `output`. It shows none for a model whose `meaning` has another task than to classify.
   Values labels{};
 
-  /// What the model's outputs mean. The page then states its task and classes, and the histogram names its unit.
-  OutputMeaning meaning{};
-  Index outputs = 1;  ///< How many outputs the model has, which tells the class that `output` is about.
+  OutputMeaning meaning{};  ///< What the model's outputs mean, with the cutoff that the page uses.
+  Index outputs = 1;        ///< How many outputs the model has, which tells the class that `output` is about.
 
   std::optional<Importance> importance{};
   std::optional<Correlations> correlations{};
-  double correlation_threshold = 0.9;  ///< The strongest 12 pairs whose absolute correlation exceeds it are listed.
+  double correlation_threshold = 0.9;  ///< Features whose absolute correlation exceeds it are twins.
   List<Effect> effects{};
   std::optional<ShapValues> shap{};
-  Matrix explained_rows{};  ///< The rows behind `shap`. With them, the page has a beeswarm too.
+  Matrix explained_rows{};  ///< The rows behind `shap`. With them, the page has a beeswarm and dependence plots too.
   List<Case> cases{};
 
-  /// Returns the page. It holds its pictures and no script, and loads nothing from outside.
+  std::string outcome{};  ///< What the labels are called.
+  /// Whether features are ranked by all outputs together, and each is drawn for the one that it moves most.
+  bool covers_all_outputs = false;
+  std::optional<Performance> performance{};
+  ResultList<FeatureProfile> profiles{};
+  List<Index> unused{};  ///< The first column of each feature that never changed a prediction, or that no tree reads.
+  std::optional<InteractionStrength> interactions{};
+  List<Surface> surfaces{};  ///< The joint effects of the strongest pairs.
+  /// A verdict for each feature whose schema has a `monotone`. Where nothing can be proved about the model, rows of the
+  /// table are tried, and the status is `fails` or `unknown`.
+  List<Monotonicity> directions{};
+  List<SegmentComparison> segments{};
+  std::optional<PeriodComparison> periods{};
+  std::optional<ModelComparison> challenger{};
+
+  std::string date{};
+  /// Sixteen hexadecimal digits, which tell one version from another but are no defence against forgery. They come from
+  /// the model's trees, or for any other model from its answers on the table.
+  std::string model_fingerprint{};
+  std::string data_fingerprint{};  ///< The same, from the table's values, labels, weights and queries, in their order.
+  Index budget = 0;                ///< The most rows that the models could be asked about.
+  Index model_rows = 0;            ///< How many they were asked about, or a fast path stood in for.
+  List<std::string> omissions{};   ///< A sentence for each thing that was left out, with the reason.
+
+  /// Returns what deserves a look, the gravest first, as the first screen lists it.
+  LIMPID_ENTRY
+  [[nodiscard]] List<Finding> findings() const;
+
+  /// Returns the page. It is one file that loads nothing, and is complete without its small script.
   /// @throws InvalidArgument if the schema, an output or some rows do not fit the result that they go with.
   LIMPID_ENTRY
   [[nodiscard]] std::string html() const;
 };
+
+namespace detail::study {
+LIMPID_ENTRY
+ValidationReport study_model(const ModelRef& model, const DataView& data, const Labels& labels,
+                             const ReportOptions& options);
+}  // namespace detail::study
+
+/// Studies any model on a table: its quality, what drives it, every feature's effect, and a few cases. All rows are
+/// scored, and the slower methods use samples.
+/// @param data One row for each case, preferably of cases that the model was not trained on.
+/// @param labels The true class or value of each row, as `Labels` describes.
+/// @throws InvalidArgument as `quality` does, if the budget does not cover the tables, or an option does not fit them.
+/// @throws ModelError if the model's answers have the wrong shape or are not finite.
+template <Model M>
+[[nodiscard]] ValidationReport validation_report(M&& model, const DataView& data, const Labels& labels,
+                                                 const ReportOptions& options = {}) {
+  return detail::study::study_model(ModelRef(model), data, labels, options);
+}
+
+/// Does the same without labels, and so without quality.
+template <Model M>
+[[nodiscard]] ValidationReport validation_report(M&& model, const DataView& data, const ReportOptions& options = {}) {
+  return detail::study::study_model(ModelRef(model), data, Labels(), options);
+}
 
 }  // namespace limpid
 
