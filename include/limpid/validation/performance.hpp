@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <limpid/global/quality.hpp>
 #include <limpid/validation/interval.hpp>
 
@@ -25,7 +26,7 @@ struct PerformanceOptions {
 struct OutputPerformance {
   /// A tenth of the rows, by their output. Equal outputs stay together, so bands may be larger and fewer.
   struct Band {
-    double lowest = missing;   ///< Its least output,
+    double lowest = missing;   ///< Its least output, or for a ranker its least place in a query, from 0 to 1,
     double highest = missing;  ///< and its greatest.
     Index rows = 0;
     double share = 0;            ///< Of all rows.
@@ -50,7 +51,7 @@ struct OutputPerformance {
 
   /// How well the output puts the positive rows above the others, at any cutoff.
   struct Separation {
-    Interval auc{};                 ///< With DeLong's interval, taken in log-odds.
+    Interval auc{};                 ///< Its interval is Wilson's, for DeLong's standard error.
     double gini = missing;          ///< 2 AUC - 1.
     double ks = missing;            ///< The largest gap between the two rates of the ROC curve,
     double ks_threshold = missing;  ///< and the threshold at which it lies.
@@ -96,8 +97,6 @@ struct OutputPerformance {
 
   Index output = 0;
   std::string name{};          ///< Its class, or "" if it has none.
-  Interval score{};            ///< The chief metric of this output alone.
-  double constant = missing;   ///< What a model that gives every row the same answer would score.
   double observed = missing;   ///< As in a band, for all rows.
   double predicted = missing;  ///< The same.
   Interval bias{};             ///< `observed` - `predicted`.
@@ -111,10 +110,13 @@ struct OutputPerformance {
 };
 
 struct Performance {
-  Quality quality{};               ///< Every metric that suits the task, as `quality` gives them.
-  Quality constant{};              ///< The same for the best model that gives every row the same answer.
-  std::string metric{};            ///< The name of the chief one, which `permutation_importance` also goes by.
-  Interval score{};                ///< Its value.
+  Quality quality{};     ///< Every metric that suits the task, as `quality` gives them.
+  Quality constant{};    ///< The same for a model that gives every row the mean label, or the classes' shares.
+  std::string metric{};  ///< The name of the chief one, which `permutation_importance` also goes by.
+  Interval score{};      ///< Its value.
+  /// The share of the way from the constant model's score to a perfect one. That is Gini for the AUC, and R2 for the
+  /// MSE. It is NaN if the constant model is perfect.
+  Interval skill{};
   std::optional<double> cutoff{};  ///< It is empty if there is no decision, or the largest output decides.
 
   /// One for each output that has labels. Of two rival classes there is only the one that is shown, and a model that
@@ -124,7 +126,7 @@ struct Performance {
 
   List<std::string> classes{};  ///< The names of the rows and columns of `confusion`.
   /// Where each row gets one class: the weight of the rows of each true class, by the class that they get in the
-  /// columns. Among three rivals or more, that is the one with the largest output.
+  /// columns. Among three rivals or more, that is the one with the largest output. It is empty above 1,000 classes.
   Matrix confusion{};
 
   About about{};
@@ -171,3 +173,7 @@ template <Model M>
 }
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/performance/performance_impl.hpp>
+#endif

@@ -140,6 +140,9 @@ class Evaluation {
     return own;
   }
 
+  /// Returns the labels as the chief metric's formula takes them. There must be some.
+  [[nodiscard]] const List<double>& scored_labels() const { return board_->chief().labels(); }
+
   /// Returns the labels and the scored outputs as the chief metric's formula takes them. There must be labels.
   [[nodiscard]] std::pair<List<double>, Matrix> as_scored() const {
     const scoring::Scorer<>& scorer = board_->chief();
