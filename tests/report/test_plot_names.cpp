@@ -149,7 +149,7 @@ TEST_CASE("The report's schema names and labels results that were computed witho
   CHECK_THAT(html, says(">Lyon<"));
   CHECK_THAT(html, says("city = Graz"));
   CHECK_THAT(html, says("city changes from Graz to"));
-  CHECK_THAT(html, says("<td>city is Graz</td>"));
+  CHECK_THAT(html, says("<li>city is Graz</li>"));
 
   report.schema = Schema::named({"age", "debt"});
   CHECK_THROWS_WITH(report.html(), says("the schema describes 2 features"));

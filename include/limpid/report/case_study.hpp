@@ -31,7 +31,8 @@ struct CaseStudy {
   std::optional<double> typical{};  ///< The mean of `output` over the table.
   /// The way in which `output` goes as the contributions rise. It is `any` behind a link that goes both ways.
   Direction link_direction = Direction::rising;
-  std::string adverse_class{};  ///< The label of the class that is bad for a case. Its reasons come first.
+  /// The position of the class that is bad for a case. The story says so, and the reasons toward it come first.
+  std::optional<Index> adverse_class{};
 
   std::string label{};             ///< What really happened: a class or an amount, in the caller's words.
   std::optional<bool> is_right{};  ///< Whether the decision agrees with the label.
@@ -40,6 +41,21 @@ struct CaseStudy {
   List<Index> held_fixed{};  ///< The sensitive columns, which the counterfactual was not allowed to change.
   /// A sentence for each method that was left out, with the reason.
   List<std::string> omissions{};
+
+  /// Returns the story in plain text: the decision, what really happened, and the main reasons. A `schema` replaces the
+  /// names and labels that `shap` has, as `PlotOptions::schema` does.
+  ///
+  ///     The model decides for “bad”: it gives that a probability of 72.3%, above the cutoff of 50%. The average row
+  ///     gets 28.1%. The true class is “good”, so the model is wrong. The main reasons for “bad” are that records is
+  ///     yes and seniority is 0. On the other hand, income is 200.
+  ///
+  /// @throws InvalidArgument if the schema, the output or the row does not fit the results.
+  LIMPID_ENTRY
+  [[nodiscard]] std::string sentence(const Schema& schema = {}) const;
 };
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/study/story_impl.hpp>
+#endif

@@ -1,18 +1,11 @@
 #pragma once
 #include <limpid/detail/concat.hpp>
+#include <limpid/detail/counterfactual/wording.hpp>
 #include <limpid/detail/text/numbers.hpp>
 #include <limpid/local/counterfactual.hpp>
 
 // Puts an answer into words.
 namespace limpid {
-namespace detail::counterfactual {
-
-[[nodiscard]] inline const char* verb_of(const Change& change) {
-  if (!change.is_number) return "changes";
-  return change.to > change.from ? "rises" : "falls";
-}
-
-}  // namespace detail::counterfactual
 
 LIMPID_ENTRY
 std::string Counterfactual::sentence() const {
@@ -30,13 +23,7 @@ std::string Counterfactual::sentence() const {
   std::string text = before.size() > 1 ? concat("Output ", output) : "The prediction";
   text += concat(" goes from ", detail::text::rounded(before[output], digits), " to ",
                  detail::text::rounded(after[output], digits), " if ");
-  for (Index i = 0; i < changes.size(); ++i) {
-    const Change& one = changes[i];
-    const bool is_last = i + 1 == changes.size();
-    if (i > 0) text += is_last ? " and " : ", ";
-    text += concat(one.name, ' ', detail::counterfactual::verb_of(one), " from ", one.from_text, " to ", one.to_text);
-  }
-  text += '.';
+  text += detail::counterfactual::changes_text(changes) + '.';
   if (class_label != own_class_label)
     text += concat(" The class changes from ", own_class_label, " to ", class_label, '.');
   if (is_borderline) text += " The case is so near the border that the model's own rounding may already put it across.";

@@ -49,6 +49,14 @@ dd { margin: 0; }
 
 .card { border: 1px solid var(--line); border-radius: 8px; padding: 4px 16px 10px; margin: 14px 0; }
 .card > h3 { margin-top: 12px; }
+.reasons table { width: 100%; table-layout: fixed; }
+.reasons th, .reasons td { padding-right: 8px; }
+.reasons th:first-child { width: 38%; color: var(--ink); }
+.reasons .bar { min-width: 0; }
+.card .across.two svg { min-width: 0; }
+.rule { display: flex; flex-wrap: wrap; gap: 5px; list-style: none; margin: 6px 0; padding: 0; font-size: 13.5px; }
+.rule li { border: 1px solid var(--line); border-radius: 5px; padding: 1px 8px; min-width: 0; }
+.together { max-width: none; background: var(--wash); border-radius: 6px; padding: 7px 12px; }
 )";
 
 }  // namespace limpid::detail::html

@@ -1,9 +1,9 @@
 #pragma once
 #include <limpid/core/output_rules.hpp>
+#include <limpid/detail/html/cases_part.hpp>
 #include <limpid/detail/html/page.hpp>
 #include <limpid/detail/results/global.hpp>
 #include <limpid/detail/svg/opening.hpp>
-#include <limpid/detail/svg/rewording.hpp>
 #include <limpid/report/method_results.hpp>
 #include <limpid/report/plot/bars.hpp>
 #include <limpid/report/plot/beeswarm.hpp>
@@ -114,27 +114,6 @@ LIMPID_COLD [[nodiscard]] std::string contributions_part(const ValidationReport&
 }
 
 LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] std::string anchor_markup(const Anchor& anchor, const Schema& schema) {
-  const Presentation rule = results::describe(svg::reworded(report_function, anchor, schema));
-  return concat(element("h4", "What keeps the decision"), element("p", rule.title, "note"), paragraph(rule.summary),
-                table(rule.sheet));
-}
-
-LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] std::string cases_part(const ValidationReport& report) {
-  constexpr Index features_per_case = 8;
-  std::string markup;
-  for (const ValidationReport::Case& one : report.cases) {
-    markup += element("h3", one.title) + '\n';
-    markup += plot::waterfall(one.shap, 0, one.row,
-                              {.top = features_per_case, .output = one.output, .schema = report.schema});
-    if (one.counterfactual) markup += plot::counterfactual(*one.counterfactual, {.schema = report.schema});
-    if (one.anchor) markup += anchor_markup(*one.anchor, report.schema);
-  }
-  return markup;
-}
-
-LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string report_page(const ValidationReport& report) {
   return page(report.title, facts_table(report),
               {{.title = "Quality", .id = "quality", .markup = quality_part(report)},
@@ -142,7 +121,7 @@ LIMPID_COLD [[nodiscard]] std::string report_page(const ValidationReport& report
                {.title = "Correlated features", .id = "correlated", .markup = correlation_part(report)},
                {.title = "Effects", .id = "effects", .markup = effects_part(report)},
                {.title = "Contributions", .id = "contributions", .markup = contributions_part(report)},
-               {.title = "Cases", .id = "cases", .markup = cases_part(report)}});
+               {.title = "Cases", .id = "cases", .markup = cases_part(report.cases, report.schema)}});
 }
 
 }  // namespace limpid::detail::html
