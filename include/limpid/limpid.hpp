@@ -45,7 +45,9 @@
 #include <limpid/shap/table_masker.hpp>
 #include <limpid/shap/text_masker.hpp>
 #include <limpid/shap/tree_shap.hpp>
+#include <limpid/validation/challenger.hpp>
 #include <limpid/validation/performance.hpp>
+#include <limpid/validation/periods.hpp>
 #include <limpid/validation/profiles.hpp>
 #include <limpid/validation/segments.hpp>
 #include <limpid/version.hpp>

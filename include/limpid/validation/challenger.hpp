@@ -154,3 +154,7 @@ template <Model M, Model C>
 }
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/challenger/challenger_impl.hpp>
+#endif

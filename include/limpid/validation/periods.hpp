@@ -118,3 +118,7 @@ template <Model M>
 }
 
 }  // namespace limpid
+
+#ifndef LIMPID_COMPILED
+#include <limpid/detail/periods/periods_impl.hpp>
+#endif
