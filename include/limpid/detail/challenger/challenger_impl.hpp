@@ -98,7 +98,8 @@ LIMPID_DEFERRED
 
   List<double> products(table.rows());
   for (Index row = 0; row < table.rows(); ++row) {
-    products[row] = (pairing.ours[row] - result.mean_prediction.first) * (pairing.theirs[row] - result.mean_prediction.second);
+    products[row] =
+        (pairing.ours[row] - result.mean_prediction.first) * (pairing.theirs[row] - result.mean_prediction.second);
   }
   const double spread = result.prediction_deviation * evaluation::deviation_over(table, pairing.theirs);
   if (spread > 0) result.correlation = std::clamp(evaluation::mean_over(table, products).value() / spread, -1.0, 1.0);
@@ -118,7 +119,8 @@ LIMPID_DEFERRED
   if (options.regions == 0) return {};
   const List<double>& disagreements = result.regions_count_decisions ? differs : gaps;
   List<FoundRegion> found =
-      RegionFinder<>(pairing, disagreements, result.regions_count_decisions, options.seed, execution).find(options.regions);
+      RegionFinder<>(pairing, disagreements, result.regions_count_decisions, options.seed, execution)
+          .find(options.regions);
   for (const FoundRegion& each : found) result.regions.push_back(each.region);
   return found;
 }
@@ -153,7 +155,8 @@ ModelComparison compare(const evaluation::Evaluation<>& first, const evaluation:
   result.features.resize(result.players.size());
   Index predicted = second.rows();
   if (options.explained_rows > 0) {
-    predicted += Gaps<>(pairing, options).explain(result, case_rows, regions, stage(options.execution, share_of_regions, 1));
+    predicted +=
+        Gaps<>(pairing, options).explain(result, case_rows, regions, stage(options.execution, share_of_regions, 1));
   }
   if (result.explained_rows == 0 && options.execution.progress) options.execution.progress(1);
   result.about = first.about("Comparison of models", {}, options.seed, predicted);

@@ -112,7 +112,8 @@ class ColumnMatcher {
   [[nodiscard]] std::optional<ValueMap> recoding(Index source, Index column) {
     const Feature& ours = ours_[source];
     const Feature& theirs = theirs_[column];
-    if (ours_.empty() || (ours.labels == theirs.labels && (ours.labels.empty() || ours.unseen == theirs.unseen))) return {};
+    if (ours_.empty() || (ours.labels == theirs.labels && (ours.labels.empty() || ours.unseen == theirs.unseen)))
+      return {};
     const Feature& unlabelled = ours.labels.empty() ? ours : theirs;
     if (unlabelled.labels.empty() && (unlabelled.kind == Kind::categorical || unlabelled.labels_unknown)) {
       if (unlabelled.hashed) return {};  // A model knows no hash of a column that it never reads.

@@ -27,7 +27,8 @@ class Gaps {
     if (affordable == 0) return 0;
     // The cases get at most a quarter of the rows, and the regions half of the rest.
     const Index cases = std::min(case_rows.size(), affordable / 4);
-    const Index of_region = std::min(most_rows_of_region, (affordable - cases) / 2 / std::max<Index>(1, regions.size()));
+    const Index of_region =
+        std::min(most_rows_of_region, (affordable - cases) / 2 / std::max<Index>(1, regions.size()));
     Random random(options_.seed, "explained rows");
     rows_ = List<Index>(case_rows.begin(), case_rows.begin() + cases);
     List<Index> starts{rows_.size()};

@@ -2,7 +2,8 @@
 #include <limpid/detail/challenger/columns.hpp>
 #include <limpid/detail/meaning/spellings.hpp>
 
-// Gives a challenger the first model's task, unit and names of classes, or refuses it. challenger_impl.hpp is the guide.
+// Gives a challenger the first model's task, unit and names of classes, or refuses it. challenger_impl.hpp is the
+// guide.
 namespace limpid::detail::challenger {
 
 /// Returns whether only the order of the model's outputs has a meaning.
@@ -43,15 +44,16 @@ inline void require_same_task(Task ours, Task theirs) {
        "; only models of the same task can be compared");
 }
 
-/// Returns the challenger in the first model's unit, where a step or its own margin leads there, and otherwise as it is.
+/// Returns the challenger in the first model's unit, where a step or its own margin leads there, and otherwise as it
+/// is.
 LIMPID_DEFERRED
 [[nodiscard]] ModelRef in_same_unit(const evaluation::Evaluation<>& first, const ModelRef& challenger,
                                     std::string& account) {
   const OutputUnit ours = first.rules.meaning().unit;
   const ModelDescription& facts = challenger.description();
   // The raw scores of rival classes are no log-odds of their own, and a sigmoid would not give their probabilities.
-  const bool has_own_odds = first.rules.meaning().task == Task::multilabel ||
-                            (has_two_classes(first.rules) && facts.outputs <= 1);
+  const bool has_own_odds =
+      first.rules.meaning().task == Task::multilabel || (has_two_classes(first.rules) && facts.outputs <= 1);
   const bool takes_sigmoid = facts.unit == OutputUnit::log_odds && ours == OutputUnit::probability && has_own_odds;
   const bool takes_exp = facts.unit == OutputUnit::log_target && ours == OutputUnit::target;
   if (takes_sigmoid || takes_exp) {
@@ -136,7 +138,7 @@ LIMPID_DEFERRED
                                                    const List<std::string>& classes) {
   evaluation::Question question{
       .weights = first.weights, .queries = first.queries, .schema = ColumnMatcher<>::table_schema(first)};
-  if (!gives_scores(first.rules)) question.cutoff = first.asked_cutoff();
+  if (!gives_scores(first.rules)) question.cutoff = first.cutoff_option;
   const Index position = position_among(classes, first, shown_class(first));
   if (!has_two_classes(first.rules)) {
     if (first.asked_output || (first.outputs() > 1 && !first.rules.are_rivals())) question.output = position;

@@ -33,7 +33,8 @@ LIMPID_DEFERRED
     const List<double> theirs = DataView(second.predictions).column(other.output);
     const double deviation = evaluation::deviation_over(first, theirs);
     if (deviation > 0) other.slope *= evaluation::deviation_over(first, ours) / deviation;
-    other.offset = evaluation::mean_over(first, ours).value() - other.slope * evaluation::mean_over(first, theirs).value();
+    other.offset =
+        evaluation::mean_over(first, ours).value() - other.slope * evaluation::mean_over(first, theirs).value();
   }
   return all;
 }
@@ -47,7 +48,8 @@ void require_same_order(const evaluation::Evaluation<>& first, const evaluation:
   const DataView ours = DataView(first.predictions).gather(rows);
   const DataView theirs = DataView(second.predictions).gather(rows);
   const auto correlation = [&](Index a, Index b) { return math::correlation(ours.column(a), theirs.column(b)); };
-  bool is_reordered = has_two_classes(first.rules) && correlation(ours.cols() - 1, theirs.cols() - 1) < -clear_correlation;
+  bool is_reordered =
+      has_two_classes(first.rules) && correlation(ours.cols() - 1, theirs.cols() - 1) < -clear_correlation;
   for (Index k = 0; k < ours.cols() && ours.cols() > 2 && first.rules.are_rivals(); ++k) {
     const double own = correlation(k, k);
     for (Index other = 0; other < theirs.cols() && own < clear_correlation; ++other) {
@@ -113,25 +115,19 @@ struct Pairing {
       our_decisions.push_back(first.largest_output(row));
       their_decisions.push_back(our_class[second.largest_output(row)]);
     }
-    if (has_classes()) right_decisions = first.as_scored().first;
+    for (Index row = 0; row < first.rows() && has_classes(); ++row) right_decisions.push_back(first.truth(row));
   }
 
   void decide_yes_or_no() {
     is_yes_or_no = true;
-    const auto decides = [](const evaluation::Evaluation<>& own) {
-      return own.cutoff || (own.is_decided_by_largest() && own.outputs() == 2);
-    };
-    if (!decides(first) || !decides(second)) return;
-    const auto says_yes = [](const evaluation::Evaluation<>& own, Index row) {
-      return own.cutoff ? own.predictions(row, own.output) > *own.cutoff : own.largest_output(row) == own.output;
-    };
     const Counterpart& shown = counterparts[first.output];
-    const bool is_reversed = shown.slope < 0 || shown.output != second.output;
-    for (Index row = 0; row < first.rows(); ++row) {
-      our_decisions.push_back(says_yes(first, row) ? 1 : 0);
-      their_decisions.push_back(says_yes(second, row) != is_reversed ? 1 : 0);
-    }
-    if (has_classes()) right_decisions = first.of_output(first.output).outcomes;
+    evaluation::OutputRows own = first.of_output(first.output);
+    const List<char> others = second.of_output(shown.output).decisions;
+    // A cutoff on scores is not handed on, so of many classes the challenger would be answering another question.
+    if (own.decisions.empty() || others.empty() || (second.is_decided_by_largest() && second.outputs() > 2)) return;
+    our_decisions = {own.decisions.begin(), own.decisions.end()};
+    for (const char decision : others) their_decisions.push_back((decision != 0) != (shown.slope < 0) ? 1 : 0);
+    if (has_classes()) right_decisions = std::move(own.outcomes);
   }
 };
 

@@ -120,7 +120,8 @@ class RegionFinder {
     FoundRegion found;
     DisagreementRegion& region = found.region;
     const auto add_condition = [&](Index variable, Index bin) {
-      region.name += concat(region.name.empty() ? "" : "; ", variables_[variable].name, ": ", binnings_[variable][bin].label);
+      region.name +=
+          concat(region.name.empty() ? "" : "; ", variables_[variable].name, ": ", binnings_[variable][bin].label);
       region.features.push_back(variables_[variable].features[0]);
     };
     add_condition(chosen.variable, chosen.bin);

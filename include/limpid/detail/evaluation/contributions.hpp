@@ -36,6 +36,7 @@ class Contributions {
                              .sample = rows_behind_closed_forms,
                              .seed = allowance.seed};
     explainer_.emplace(evaluation.model, background, options);
+    background_rows_ = options.sample;
     const Index values_per_row = background.cols() * evaluation.outputs();
     most_rows_ = std::max<Index>(1, most_values / values_per_row);
     if (!explainer_->asks_for_predictions()) return;
@@ -44,12 +45,16 @@ class Contributions {
     options.sample = std::clamp(allowance.budget / (wanted_rows * options.coalitions), fewest_background_rows,
                                 Explainer::default_sample);
     explainer_.emplace(evaluation.model, background, options);
-    cost_per_row_ = (options.coalitions + 2) * options.sample;
+    background_rows_ = options.sample;
+    cost_per_row_ = (options.coalitions + 2) * (is_own ? options.sample : std::min(options.sample, background.rows()));
     most_rows_ = std::clamp<Index>((allowance.budget - rows_for_checks) / cost_per_row_, 0, most_rows_);
   }
 
   /// Returns how many rows may be explained in all. It is 0 if the budget does not pay for one.
   [[nodiscard]] Index most_rows() const { return most_rows_; }
+
+  /// Returns the most rows of a background that it uses.
+  [[nodiscard]] Index background_rows() const { return background_rows_; }
 
   /// Returns the most predictions that a row costs, which is 0 for a closed form.
   [[nodiscard]] Index cost_per_row() const { return cost_per_row_; }
@@ -64,6 +69,7 @@ class Contributions {
   std::optional<Explainer> explainer_;
   Index most_rows_ = 0;
   Index cost_per_row_ = 0;
+  Index background_rows_ = 0;
 };
 
 }  // namespace limpid::detail::evaluation

@@ -40,7 +40,11 @@ class Evaluation {
   /// `all_labels` may be empty.
   Evaluation(const char* caller, const ModelRef& given, const DataView& table, const Labels& all_labels,
              const Question& question)
-      : function(caller), model(given), asked_output(question.output), rules({}, 1, caller) {
+      : function(caller),
+        model(given),
+        asked_output(question.output),
+        cutoff_option(question.cutoff),
+        rules({}, 1, caller) {
     require_rows(function, "data", table);
     const List<double> shares = weight_shares(function, question.weights, table.rows());
     table_rows = table.rows();
@@ -71,6 +75,7 @@ class Evaluation {
   Values queries;        ///< The same.
   Matrix predictions;
   std::optional<Index> asked_output;
+  std::optional<double> cutoff_option;  ///< The cutoff that the caller gave, if any.
   Index output = 0;  ///< The one that is shown: the one asked for, or else the default, or else the first.
   OutputRules rules;
   std::optional<double> cutoff;    ///< It is empty if there is no decision, or the largest output decides.
