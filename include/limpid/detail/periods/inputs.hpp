@@ -36,10 +36,14 @@ LIMPID_DEFERRED
     if (bins[row] == binning.unseen_bin()) by_code[binning.value_in(later.data, row)].add(later.weight(row));
   }
   List<Tally> found;
-  for (const auto& [code, mass] : by_code) found.push_back({text::value_text(binning.feature(), code), {Mass{}, mass}});
-  std::stable_sort(found.begin(), found.end(),
-                   [](const Tally& a, const Tally& b) { return a.periods[1].weight > b.periods[1].weight; });
-  return found;
+  List<double> weights;
+  for (const auto& [code, mass] : by_code) {
+    found.push_back({text::value_text(binning.feature(), code), {Mass{}, mass}});
+    weights.push_back(mass.weight);
+  }
+  List<Tally> ordered;
+  for (const Index position : largest(weights, weights.size())) ordered.push_back(found[position]);
+  return ordered;
 }
 
 /// Of many categories, puts the rare ones and all beyond the commonest into one bin. They are chosen on both periods,
