@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limpid/detail/html/cases_part.hpp>
 #include <limpid/detail/study/cases.hpp>
@@ -89,12 +91,43 @@ TEST_CASE("The cases of a classifier are its telling rows, each told in a senten
   CHECK_THAT(page, says("Toward “good”"));
 }
 
+TEST_CASE("Two outputs tell the same story as one, and a numeric label gets its class's name", "[report]") {
+  const ModelRef single = scorecard();
+  const auto pair = [&](const Matrix& rows) {
+    Matrix both(rows.rows(), 2);
+    both.col(1) = single.predict(rows);
+    both.col(0) = 1 - both.col(1).array();
+    return both;
+  };
+  const ModelRef model = limpid::described(pair, {.schema = single.description().schema, .classes = {"good", "bad"}});
+  const CaseStudy one = cases_of(model, applicants(), {0, 0, 0, 0, 1, 0, 1, 0}, {.rows = {7}, .budget = ample})[0];
+  CHECK_THAT(one.sentence(), says("decides for “bad”: it gives that a probability of 81.8%, above the cutoff of 50%") &&
+                                 says("In truth it is “good”, so the model is wrong."));
+  CHECK_THAT(page_of(one), says("If late falls from 1 to 0, the model decides for “good”: the probability of “bad” "
+                                "goes from 81.8% to 18.2%. A smaller change may exist."));
+}
+
+TEST_CASE("The cases are the same on any number of threads, report progress and can be cancelled", "[report]") {
+  double done = 0;
+  const auto page_with = [](const limpid::Execution& execution) {
+    return limpid::detail::html::cases_part(
+        cases_of(scorecard(), applicants(), {}, {.budget = 20'000, .execution = execution}), {});
+  };
+  CHECK(page_with({.threads = 3, .progress = [&](double share) { done = share; }}) == page_with({}));
+  CHECK(done == 1);
+  const std::atomic<bool> cancel = true;
+  CHECK_THROWS_AS(page_with({.cancel = &cancel}), limpid::Cancelled);
+}
+
 TEST_CASE("A row that is telling in two ways is one case, and mistakes are ranked by their odds", "[report]") {
   const auto own_value = limpid::described([](Row x) { return x[0]; }, {.task = limpid::Task::binary});
   // Row 3 is further from the cutoff than row 0, but its odds are only 9 times the cutoff's, against 1/111.
   const auto cases = cases_of(own_value, Matrix{{0.001}, {0.09}, {0.3}, {0.5}}, {1, 0, 1, 0}, {}, {.cutoff = 0.1});
   CHECK(titles(cases) == List<std::string>{"Row 1: the nearest to the cutoff", "Row 3: the highest prediction",
                                            "Row 0: the lowest prediction, and the most confident mistake"});
+  CHECK_THAT(cases[2].sentence(), says("decides for class 0: it gives class 1 a probability of 0.1%, below the cutoff "
+                                       "of 10%") &&
+                                      says("In truth it is class 1, so the model is wrong."));
 }
 
 TEST_CASE("A regression's cases have the weighted median and the largest error, and no decision", "[report]") {

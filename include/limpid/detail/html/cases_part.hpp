@@ -57,7 +57,7 @@ LIMPID_COLD [[nodiscard]] std::string why_markup(const study::Story<>& story, co
   ShapValues shap = one.shap;
   shap.about = study::plainly_named(shap.about);
   const std::string unit =
-      concat("Each number is what the feature adds to the ", svg::quantity(shap.about, story.shap_output()),
+      concat("Each SHAP value is what the feature adds to the ", svg::quantity(shap.about, story.shap_output()),
              story.is_reversed() ? ", which falls as the model's output rises. " : ". ");
   const std::string reasons = reasons_markup(story, story.first_side()) + reasons_markup(story, !story.first_side());
   constexpr double waterfall_width = 460;  // It is shrunk to fit a phone, and can then still be read.
@@ -89,7 +89,7 @@ LIMPID_COLD [[nodiscard]] std::string turning_markup(const Counterfactual& answe
 
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string keeping_markup(const Anchor& rule) {
-  constexpr Index most_conditions = 12;
+  constexpr Index most_conditions = 40;
   const Schema schema = rule.players.schema();
   std::string conditions;
   Index count = 0;

@@ -65,6 +65,19 @@ LIMPID_DEFERRED
   return sum / total;
 }
 
+/// Returns a row's label. One that stands for a class by its position becomes the model's name for that class.
+LIMPID_DEFERRED
+[[nodiscard]] std::string label_of(const evaluation::Evaluation<>& evaluation, Index row, Index output) {
+  if (evaluation.family() == scoring::Family::amounts) {
+    return text::rounded(evaluation.labels_for(output).numbers()[row], text::value_digits);
+  }
+  std::string label = evaluation.label_text(row, output);
+  const OutputMeaning stated = evaluation.rules.meaning();
+  if (evaluation.family() != scoring::Family::classes || stated.task == Task::multilabel) return label;
+  const Index position = meaning::find_label(stated.classes, label).value_or(-1);
+  return position >= 0 && position < stated.classes.size() ? stated.classes[position] : label;
+}
+
 /// Returns a case with all that the evaluation knows about its row.
 LIMPID_DEFERRED
 [[nodiscard]] CaseStudy opened_case(const evaluation::Evaluation<>& evaluation, const Outcomes<>& outcomes,
@@ -84,10 +97,7 @@ LIMPID_DEFERRED
                   .is_right = outcomes.is_right(row),
                   .error = outcomes.error(row)};
   evaluation.data.copy_row(row, study.row.data());
-  if (evaluation.has_labels_for(output)) {
-    study.label = study.error ? text::rounded(evaluation.labels_for(output).numbers()[row], text::value_digits)
-                              : evaluation.label_text(row, output);
-  }
+  if (evaluation.has_labels_for(output)) study.label = label_of(evaluation, row, output);
   return study;
 }
 
