@@ -61,6 +61,7 @@ struct Giveaway {
   Index rows = 0;             ///< How many rows hold the values.
   double purity = 0;          ///< The share of those rows that have the class.
   double coverage = 0;        ///< The share of the class that lies among them.
+  bool is_of_gaps = false;    ///< The values are only gaps, or codes such as -999, or else all but those.
   double base_rate = 0;       ///< The share of all rows that have the class.
 };
 

@@ -85,6 +85,13 @@ LIMPID_DEFERRED
     found.coverage = weight_of_class / outcomes.class_weights[k];
     if (found.coverage < (best ? best->coverage : least_coverage)) continue;
     found.purity = weight_of_class / weight;
+    const auto is_gap = [&](Index unit) {
+      return binning[unit].holds == Holds::gaps || binning[unit].holds == Holds::apart;
+    };
+    double weight_of_gaps = 0;
+    for (Index unit = 0; unit < binning.size(); ++unit) weight_of_gaps += is_gap(unit) ? weights[unit] : 0;
+    found.is_of_gaps = std::all_of(pure.begin(), pure.end(), is_gap) ||
+                       weight >= least_purity * (outcomes.total_weight - weight_of_gaps);
     found.label = label_of_bins(binning, pure);
     best = std::move(found);
   }

@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/core/output_rules.hpp>
+#include <limpid/detail/checks.hpp>
 #include <limpid/detail/math/link_functions.hpp>
 #include <limpid/detail/meaning/labels.hpp>
 #include <limpid/detail/text/numbers.hpp>
