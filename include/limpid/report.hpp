@@ -3,12 +3,14 @@
 #include <limpid/io/file.hpp>
 #include <limpid/report/comparison_results.hpp>
 #include <limpid/report/faithfulness.hpp>
+#include <limpid/report/performance_results.hpp>
 #include <limpid/report/plot/bars.hpp>
 #include <limpid/report/plot/beeswarm.hpp>
 #include <limpid/report/plot/comparisons.hpp>
 #include <limpid/report/plot/curves.hpp>
 #include <limpid/report/plot/distribution.hpp>
 #include <limpid/report/plot/heat_maps.hpp>
+#include <limpid/report/plot/performance.hpp>
 #include <limpid/report/plot/saliency.hpp>
 #include <limpid/report/plot/segments.hpp>
 #include <limpid/report/profile_results.hpp>

@@ -5,11 +5,15 @@
 // how the engine works.
 namespace limpid::detail::performance {
 
-/// Returns the rows' times in rising order, each with its row. At equal times events come before censoring.
+/// Returns the rows in order of time. At equal times events come before censoring.
 LIMPID_DEFERRED
 [[nodiscard]] List<RankedRow> by_time(RankedRows rows) {
-  List<RankedRow> lives(rows.begin(), rows.end());
-  std::stable_partition(lives.begin(), lives.end(), [](const RankedRow& row) { return row.outcome > 0; });
+  List<RankedRow> lives;
+  for (const bool is_event : {true, false}) {
+    for (const RankedRow& row : rows) {
+      if ((row.outcome > 0) == is_event) lives.push_back(row);
+    }
+  }
   math::sort_by(lives, [](const RankedRow& row) { return std::abs(row.outcome); });
   return lives;
 }
