@@ -247,7 +247,9 @@ class Binning {
       if (contents_.is_missing(value) || contents_.special(value) != nullptr) value = missing;
     }
     const WeightedSpread<> spread(values, weights);
-    List<double> ends = spread.cuts(bins);
+    // A spread that holds less than half of the rows gets fewer bins, so that they are not mostly noise.
+    const auto deserved = static_cast<Index>(std::ceil(2 * contents_.spread().share * static_cast<double>(bins)));
+    List<double> ends = spread.cuts(std::min(bins, std::max<Index>(2, deserved)));
     List<double> dominant;
     for (const columns::Special& special : contents_.specials) {
       if (special.role == columns::Role::dominant) dominant.push_back(special.value);

@@ -46,13 +46,15 @@ class WeightedSpread {
     const Index first = count_up_to(lower);
     const Index end = count_up_to(upper);
     if (first == end) return std::isinf(upper) ? lower : upper;
-    const double half = ((first > 0 ? reached_[first - 1] : 0) + reached_[end - 1]) / 2;
+    const double half = (weight_up_to(lower) + weight_up_to(upper)) / 2;
     return ordered_[std::clamp(math::count_below(reached_, half), first, end - 1)];
   }
 
   /// Returns the upper ends of all but the last of at most `bins` bins of about equal weight. None is empty.
   [[nodiscard]] List<double> cuts(Index bins) const {
     constexpr double play = 0.02;  // For a rounder number, a cut may move by this share of a bin's weight.
+    constexpr double least_fill =
+        0.1;  // A few rows beside a heap of ties get no bin, unless they fill this share of one.
     List<double> found;
     for (Index i = 1; i < bins && !ordered_.empty(); ++i) {
       const auto at = [&](double offset) {
@@ -64,12 +66,19 @@ class WeightedSpread {
       const double lowest = std::min(at(-play), ordered_[last_below_top]);
       const Index next = math::count_up_to(ordered_, std::min(at(0), ordered_[last_below_top]));
       const double cut = roundest_from(lowest, std::max(ordered_[next], at(play)));
-      if (found.empty() || count_up_to(cut) > count_up_to(found.back())) found.push_back(cut);
+      const double passed = found.empty() ? 0 : weight_up_to(found.back());
+      const double lighter_side = std::min(weight_up_to(cut) - passed, reached_.back() - weight_up_to(cut));
+      if (lighter_side * static_cast<double>(bins) >= least_fill * reached_.back()) found.push_back(cut);
     }
     return found;
   }
 
  private:
+  [[nodiscard]] double weight_up_to(double cut) const {
+    const Index count = count_up_to(cut);
+    return count > 0 ? reached_[count - 1] : 0;
+  }
+
   /// Returns a cut with the fewest significant digits that reaches `lower`, but not `upper`.
   [[nodiscard]] double roundest_from(double lower, double upper) const {
     if (lower <= 0 && upper > 0) return 0;

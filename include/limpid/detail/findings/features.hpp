@@ -40,7 +40,7 @@ LIMPID_COLD [[nodiscard]] Finding about_feature(FindingKind kind, const FeatureP
 /// rest. Several must stand further above it, since they may as well be a few good measurements of one thing.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] Index count_leaks(const List<const FeatureProfile*>& ranked) {
-  constexpr double least_alone = 0.95;
+  constexpr double least_alone = 0.96;
   constexpr double least_lead = 4;  // The next feature leaves this many times as much unexplained, for each leak.
   constexpr Index fewest_rows = 10;
   for (Index count = std::min(most_feature_findings, ranked.size()); count > 0; --count) {

@@ -82,8 +82,8 @@ class DistributionPlot {
       if (bin.rows < fewest_rows && bin.share < least_share) continue;
       extent.add(scale_ * bin.outcome.lower).add(scale_ * bin.outcome.upper);
     }
-    if (scale_ > 1) extent.add(0);
-    return extent.padded(padding);
+    if (scale_ == 1) return extent.padded(padding);
+    return {.low = 0, .high = std::min(extent.add(0).padded(padding).high, scale_)};
   }
 
   [[nodiscard]] double pixel(const Ruler& ruler, double mean) const {
@@ -158,7 +158,7 @@ class DistributionPlot {
     constexpr double line_height = 16;
     constexpr double least_tick_gap = 30;
     constexpr double labels_to_grid = 6;
-    constexpr double usual_slot_width = 48;
+    constexpr double usual_slot_width = 54;
     canvas.paragraph(margin, axis_name(), 2, line_height, {.most_width = canvas.inner_width()});
     const Ruler y{.extent = means_extent(), .from = whole_px(canvas.top + chart_height(canvas)), .to = canvas.top};
     const List<Tick> y_ticks = round_ticks(y, least_tick_gap);
