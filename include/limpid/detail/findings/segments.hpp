@@ -18,11 +18,10 @@ class SegmentJudge {
  public:
   /// It allows for all that is tried in `all` the comparisons of a report.
   LIMPID_COLD SegmentJudge(const SegmentComparison& result, const List<SegmentComparison>& all) : result_(result) {
-    constexpr Index tests_per_group = 3;
-    constexpr double risk_of_a_false_finding = 0.01;
-    Index groups = 0;
-    for (const SegmentComparison& comparison : all) groups += comparison.segments.size();
-    z_ = evaluation::widened_z(tests_per_group * groups, risk_of_a_false_finding);
+    constexpr double risk_for_each_question = 0.005;  // The questions are the metric, the bias and the decisions.
+    Index contrasts = 0;
+    for (const SegmentComparison& comparison : all) contrasts += comparison.segments.size() - 1;
+    z_ = evaluation::widened_z(contrasts, risk_for_each_question);
   }
 
   /// Names the group whose chief metric is the worst, unless the size of its amounts accounts for that.
@@ -30,14 +29,15 @@ class SegmentJudge {
     const Worst worst = worst_of([&](Index g) { return is_excused(g) ? 0 : shortfall(g); });
     if (worst.count == 0) return "";
     return concat("The model does worse ", where(worst.group), ": ", metric_contrast(worst.group), '.',
-                  uniformity_remark(worst.group), further(worst));
+                  remark_on_makeup(worst.group), further(worst));
   }
 
   /// Names a group whose errors are larger only as its amounts are. That is no finding.
   LIMPID_COLD [[nodiscard]] std::string larger_amounts() const {
     const Worst worst = worst_of([&](Index g) { return is_excused(g) ? shortfall(g) : 0; });
     if (worst.count == 0) return "";
-    return concat("Errors are larger ", where(worst.group), ", but only about as much as the amounts are.");
+    return concat("Errors are larger ", where(worst.group),
+                  ", but so are the amounts, which accounts for most of that.");
   }
 
   /// Names the group whose mean the model misses most, and by more than it misses the others'.
@@ -154,24 +154,32 @@ class SegmentJudge {
     return rise.value >= std::log(least_loss_ratio) && is_clear(rise) ? rise.value : 0;
   }
 
+  /// Returns how much of a `shortfall` the group's predictions alone lead one to expect, or NaN.
+  [[nodiscard]] double expected_shortfall(Index g) const {
+    const double own = result_.segments[g].expected_metric;
+    return has_score() ? others_expected(g) - own : std::log(own / others_expected(g));
+  }
+
+  /// Errors are seldom quite in proportion to the amounts, so more may be left over where those are far larger.
   [[nodiscard]] bool is_excused(Index g) const {
-    const Segment& own = result_.segments[g];
-    const double expected_ratio = own.expected_metric / others_expected(g);
-    const double ratio = own.metric.value / of_others(g, &Segment::metric).value;
-    return !has_score() && ratio < least_loss_ratio * expected_ratio;
+    constexpr double share_left_over = 0.25;
+    const double rise = shortfall(g);
+    return !has_score() && rise - expected_shortfall(g) < std::max(std::log(least_loss_ratio), share_left_over * rise);
   }
 
   [[nodiscard]] std::string metric_contrast(Index g) const {
     const results::FigureStyle style = results::style_of(result_, &Segment::metric);
-    return concat(style.title, ' ', style.whole(result_.segments[g].metric), ", against ",
-                  style(of_others(g, &Segment::metric).value), " in the other group",
-                  result_.segments.size() > 2 ? "s" : "");
+    const bool is_mse = result_.metric == metrics::mse.name;  // Its root is in the unit of the amounts.
+    const auto shown = [&](double value) { return style(is_mse ? std::sqrt(value) : value); };
+    return concat(is_mse ? "the typical error (RMSE)" : "the " + style.title, " is ",
+                  shown(result_.segments[g].metric.value), ", against ", shown(of_others(g, &Segment::metric).value),
+                  " in the other group", result_.segments.size() > 2 ? "s" : "");
   }
 
-  [[nodiscard]] const char* uniformity_remark(Index g) const {
-    const double expected_drop = others_expected(g) - result_.segments[g].expected_metric;
-    const bool accounts_for_most = has_score() && expected_drop > shortfall(g) / 2;
-    return accounts_for_most ? " Most of that is to be expected, as the predictions there are more alike." : "";
+  [[nodiscard]] const char* remark_on_makeup(Index g) const {
+    if (!(expected_shortfall(g) > shortfall(g) / 2)) return "";
+    return has_score() ? " Most of that is to be expected, as the predictions there are more alike."
+                       : " The amounts are larger there, which accounts for only a part of that.";
   }
 
   [[nodiscard]] double bias_size(Index g) const {

@@ -68,7 +68,8 @@ LIMPID_COLD [[nodiscard]] std::string segment_gaps_table(const SegmentComparison
     content.header.emplace_back("Largest clear parts of the gap in mean prediction");
     for (Index i = 0; i < shown.size(); ++i) {
       const std::string parts = results::chief_contributions(result, *shown[i]);
-      content.rows[i].emplace_back(Cell(parts.empty() ? "none" : parts));
+      // On a phone the column would otherwise be one word wide, and its rows very high.
+      content.rows[i].emplace_back(element("span", parts.empty() ? "none" : parts, "unbroken"), std::nullopt);
     }
   }
   return table(content);
@@ -106,18 +107,31 @@ LIMPID_COLD [[nodiscard]] std::string in_a_row(const List<std::string>& sentence
   return text;
 }
 
+/// Returns the sentence for a figure about which there is no finding, or "" unless two groups have it.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string unremarkable_range(const SegmentComparison& result, results::SegmentFigure figure,
+                                                         std::string_view name) {
+  List<double> values;
+  for (const Segment& segment : result.segments) values.push_back((segment.*figure).value);
+  values = math::sorted(math::finite_values(values));
+  if (values.size() < 2) return "";
+  const results::FigureStyle style = results::style_of(result, figure);
+  const std::string lowest = style(values.front());
+  const std::string highest = style(values.back());
+  if (lowest == highest) return concat("The ", name, " is ", lowest, " throughout.");
+  return concat("The ", name, " runs from ", lowest, " to ", highest,
+                ", with no gap that is both large and beyond chance.");
+}
+
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string segment_section(const SegmentComparison& result,
                                                       const findings::SegmentJudge<>& judge) {
   if (result.segments.size() < 2) return lead(in_a_row(result.notes)) + segment_levels_table(result);
   std::string quality = in_a_row({judge.weak_metric(), judge.biased_mean()});
   if (quality.empty()) quality = judge.larger_amounts();
-  if (quality.empty() && results::has_figure(result, &Segment::metric))
-    quality = "No group stands out for its quality.";
+  if (quality.empty()) quality = unremarkable_range(result, &Segment::metric, results::metric_title(result.metric));
   std::string decisions = judge.decision_gap();
-  if (decisions.empty() && results::has_figure(result, &Segment::decision_gap)) {
-    decisions = "No group's decision rate is both clearly and far from that of the reference group.";
-  }
+  if (decisions.empty()) decisions = unremarkable_range(result, &Segment::decision_rate, "decision rate");
   const std::string verdict = in_a_row({quality, decisions});
   const std::string gap = results::gap_sentence(result);
   return concat(lead(verdict.empty() ? gap : verdict), segment_dot_plots(result), segment_levels_table(result),

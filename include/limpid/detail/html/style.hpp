@@ -39,7 +39,7 @@ th, td { text-align: left; padding: 4px 16px 4px 0; border-bottom: 1px solid var
 th { color: var(--grey); font-weight: 600; font-size: 12.5px; line-height: 1.25; vertical-align: bottom; }
 td:first-child { min-width: 90px; max-width: 320px; }
 .n { text-align: right; font-variant-numeric: tabular-nums; }
-td.n { white-space: nowrap; }
+td.n, .unbroken { white-space: nowrap; }
 .bar { --colour: #f6d5bc; display: block; min-width: 84px; padding-right: 3px; background: linear-gradient(to right, var(--colour) var(--share), transparent 0); print-color-adjust: exact; }
 .bar.down { --colour: #c3dff0; }
 dl { margin: 6px 0; font-size: 13.5px; }

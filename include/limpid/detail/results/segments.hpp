@@ -2,6 +2,7 @@
 #include <limpid/detail/evaluation/intervals.hpp>
 #include <limpid/detail/results/about.hpp>
 #include <limpid/detail/results/figures.hpp>
+#include <limpid/detail/text/strings.hpp>
 #include <limpid/validation/segments.hpp>
 
 // How the figures of a comparison of segments are named and written, in tables, plots and sentences.
@@ -78,7 +79,9 @@ LIMPID_COLD [[nodiscard]] FigureStyle style_of(const SegmentComparison& result, 
 /// Returns what the model does to the rows that a decision rate counts: "classed as bad", or "scored above 500".
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string decision_phrase(const SegmentComparison& result) {
-  if (const std::string label = class_label(result.about, result.output); !label.empty()) return "classed as " + label;
+  if (const std::string label = class_label(result.about, result.output); !label.empty()) {
+    return (text::parse_number(label) ? "given class " : "classed as ") + label;
+  }
   return result.cutoff ? "scored above " + text::rounded(*result.cutoff) : concat("given class ", result.output);
 }
 
@@ -128,7 +131,9 @@ LIMPID_COLD [[nodiscard]] std::string gap_sentence(const SegmentComparison& resu
   const std::string parts = chief_contributions(result, furthest);
   return concat("The ", mean, " is ", style(furthest.prediction.value), " for \"", furthest.name, "\", against ",
                 style(result.segments[result.reference].prediction.value), " for \"", reference, "\".",
-                parts.empty() ? "" : concat(" The model's gap comes chiefly through ", parts, '.'));
+                parts.empty() ? ""
+                              : concat(" The largest parts of that gap", style.is_percent ? ", in points" : "", ": ",
+                                       parts, '.'));
 }
 
 }  // namespace limpid::detail::results

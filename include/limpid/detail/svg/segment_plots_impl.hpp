@@ -41,6 +41,7 @@ LIMPID_COLD void draw_segment_dots(Canvas<>& canvas, const RowChart<>& chart, co
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string segments_plot(const SegmentComparison& result, results::SegmentFigure figure,
                                                     const PlotOptions& options) {
+  constexpr double row_height = 28;
   constexpr double pair_shift = 4.5;
   constexpr double room_for_dots = 0.04;
   const char* const function = "plot::segments";
@@ -73,12 +74,13 @@ LIMPID_COLD [[nodiscard]] std::string segments_plot(const SegmentComparison& res
   Canvas<> canvas =
       open_canvas(options, concat(shows_outcome ? "Predicted and actual" : style.title, " by ", result.by),
                   {method_note(result.about, result.output), reading});
-  if (shows_outcome) canvas.legend({{blue, "predicted"}, {orange, "actual"}});
-  const RowChart<> chart(canvas, names, extent, segment_axis(result, figure),
-                         {.row_height = shows_outcome ? 28.0 : 24});
+  const RowChart<> chart(canvas, names, extent, segment_axis(result, figure), {.row_height = row_height});
   chart.draw_reference(canvas, line);
   draw_segment_dots(canvas, chart, extent, result, figure, shows_outcome ? -pair_shift : 0, blue);
-  if (shows_outcome) draw_segment_dots(canvas, chart, extent, result, &Segment::outcome, pair_shift, orange);
+  if (shows_outcome) {
+    draw_segment_dots(canvas, chart, extent, result, &Segment::outcome, pair_shift, orange);
+    canvas.legend({{blue, "predicted"}, {orange, "actual"}});  // It stands below, so that plots in a row stay level.
+  }
   return canvas.finish();
 }
 
@@ -113,17 +115,17 @@ LIMPID_COLD [[nodiscard]] std::string segment_gap_plot(const SegmentComparison& 
     if (rank >= shown) others += part.value;
   }
   if (const Index more = order.size() - shown; more > 0) {
-    add_bar(concat(more, more == 1 ? " other feature" : " other features"), {.value = others}, mid_grey);
+    add_bar(concat(more, more == 1 ? " other feature" : " other features"), {.value = others}, colour_of_sign(others));
   }
   if (std::abs(style.scaled(segment.unexplained)) > visible_share * std::abs(bars[0].to)) {
     add_bar("sampling error", {.value = segment.unexplained}, mid_grey);
   }
-  add_bar("the whole gap", segment.prediction_gap, grey);
+  add_bar("the whole gap", segment.prediction_gap, mid_grey);
 
   const std::string reading = concat("Bars are differences of mean SHAP values, from ", segment.explained_rows, " and ",
                                      reference.explained_rows, " rows. Lines are 95% intervals.");
   Canvas<> canvas =
-      open_canvas(options, concat(result.by, ": the gap of \"", segment.name, "\" to \"", reference.name, '"'),
+      open_canvas(options, concat(result.by, ": \"", segment.name, "\" minus \"", reference.name, "\", by feature"),
                   {method_note(result.about, result.output), reading});
   draw_bars(canvas, bars, segment_axis(result, &Segment::prediction_gap), 0);
   return canvas.finish();
