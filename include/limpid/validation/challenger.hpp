@@ -93,8 +93,8 @@ struct ModelComparison {
   double prediction_deviation = 0;  ///< The SD of the first model's predictions, which tells what a large gap is.
   double correlation = missing;     ///< Pearson's, of the two predictions.
 
-  /// Whether a region's disagreement is the share of differing decisions. Where fewer than 50 differ, or there are
-  /// none, it is the absolute gap between the predictions.
+  /// Whether a region's disagreement is the share of differing decisions. Where fewer than 50 differ, or they show no
+  /// region, it is the absolute gap between the predictions.
   bool regions_count_decisions = false;
   List<DisagreementRegion> regions{};
   List<DisputedCase> cases{};

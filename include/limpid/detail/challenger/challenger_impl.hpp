@@ -35,7 +35,7 @@ evaluation::Evaluation<> evaluate_beside(const evaluation::Evaluation<>& first, 
   const ModelRef in_unit = in_same_unit(first, challenger, account);
   const ModelRef on_table = ColumnMatcher<>(first, in_unit, account).matched();
   const Relabelled theirs = relabelled(ours.classes, on_table.description().classes, account);
-  if (gives_scores(first.rules)) {
+  if (gives_scores(first.rules) && !first.predicts_labels()) {
     add_sentence(account, "Scores have no unit, so the challenger's are brought to the first model's mean and SD.");
   }
   const ModelRef model = described(on_table, {.task = their_task == Task::unknown ? ours.task : Task::unknown,
@@ -110,17 +110,18 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 [[nodiscard]] List<FoundRegion> add_regions(ModelComparison& result, const Pairing<>& pairing, const List<double>& gaps,
                                             const ChallengerOptions& options, const Execution& execution) {
+  if (options.regions == 0) return {};
   constexpr double fewest_differing_decisions = 50;  // Fewer leave each half too few to find or to confirm a region.
   List<double> differs(pairing.our_decisions.size());
   for (Index row = 0; row < differs.size(); ++row) {
     differs[row] = pairing.our_decisions[row] != pairing.their_decisions[row] ? 1 : 0;
   }
-  result.regions_count_decisions = math::sum(differs) >= fewest_differing_decisions;
-  if (options.regions == 0) return {};
-  const List<double>& disagreements = result.regions_count_decisions ? differs : gaps;
-  List<FoundRegion> found =
-      RegionFinder<>(pairing, disagreements, result.regions_count_decisions, options.seed, execution)
-          .find(options.regions);
+  RegionFinder<> finder(pairing, options.seed, execution);
+  List<FoundRegion> found;
+  if (math::sum(differs) >= fewest_differing_decisions)
+    found = finder.find(std::move(differs), /*are_decisions=*/true, options.regions);
+  result.regions_count_decisions = !found.empty();
+  if (found.empty()) found = finder.find(gaps, /*are_decisions=*/false, options.regions);
   for (const FoundRegion& each : found) result.regions.push_back(each.region);
   return found;
 }

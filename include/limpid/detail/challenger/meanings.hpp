@@ -155,6 +155,9 @@ void require_same_meaning(const evaluation::Evaluation<>& first, const evaluatio
   const OutputMeaning ours = first.rules.meaning();
   const OutputMeaning theirs = second.rules.meaning();
   require_same_task(ours.task, theirs.task);
+  if (first.predicts_labels() != second.predicts_labels()) {
+    fail(complainer, "only one of the models answers with a class, and not with a score; let both do the same");
+  }
   const auto plain = [](const OutputRules& rules) {
     if (gives_scores(rules)) return OutputUnit::score;
     return rules.meaning().unit == OutputUnit::unknown ? OutputUnit::target : rules.meaning().unit;

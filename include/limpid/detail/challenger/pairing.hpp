@@ -28,7 +28,7 @@ LIMPID_DEFERRED
       other = {.slope = is_reversed ? -1.0 : 1.0,
                .offset = is_reversed ? for_other_class(0, first.rules.meaning().unit) : 0};
     }
-    if (!gives_scores(first.rules)) continue;
+    if (!gives_scores(first.rules) || first.predicts_labels()) continue;
     const List<double> ours = DataView(first.predictions).column(k);
     const List<double> theirs = DataView(second.predictions).column(other.output);
     const double deviation = evaluation::deviation_over(first, theirs);
@@ -76,7 +76,7 @@ struct Pairing {
       ours[row] = first.predictions(row, k);
       theirs[row] = counterparts[k](second.predictions(row, counterparts[k].output));
     }
-    if (has_many_classes) {
+    if (has_many_classes || first.predicts_labels()) {
       decide_among_many();
     } else {
       decide_yes_or_no();
@@ -112,8 +112,9 @@ struct Pairing {
     List<Index> our_class(first.outputs());
     for (Index k = 0; k < first.outputs(); ++k) our_class[counterparts[k].output] = k;
     for (Index row = 0; row < first.rows(); ++row) {
-      our_decisions.push_back(first.largest_output(row));
-      their_decisions.push_back(our_class[second.largest_output(row)]);
+      our_decisions.push_back(first.predicts_labels() ? std::lround(ours[row]) : first.largest_output(row));
+      their_decisions.push_back(first.predicts_labels() ? std::lround(theirs[row])
+                                                        : our_class[second.largest_output(row)]);
     }
     for (Index row = 0; row < first.rows() && has_classes(); ++row) right_decisions.push_back(first.truth(row));
   }

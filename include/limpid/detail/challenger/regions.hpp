@@ -17,13 +17,9 @@ struct FoundRegion {
 LIMPID_DEFERRED
 class RegionFinder {
  public:
-  /// `disagreements` has a number for each row, which is 0 or 1 if they `are_decisions`. The arguments must outlive it.
-  RegionFinder(const Pairing<>& pairing, const List<double>& disagreements, bool are_decisions, std::uint64_t seed,
-               const Execution& execution)
-      : pairing_(pairing),
-        disagreements_(disagreements),
-        are_decisions_(are_decisions),
-        variables_(columns::players_of_variables(pairing.first.schema, pairing.first.data.cols())) {
+  /// The pairing must outlive it.
+  RegionFinder(const Pairing<>& pairing, std::uint64_t seed, const Execution& execution)
+      : pairing_(pairing), variables_(columns::players_of_variables(pairing.first.schema, pairing.first.data.cols())) {
     constexpr Index most_values = Index{1} << 21;  // Of 20 features that is 100,000 rows, which settle any region.
     constexpr Index fewest_rows = 20'000;
     constexpr evaluation::BinLimits limits{.bins = 5, .levels = 20};  // A pair of fifths still holds 4% of the rows.
@@ -31,20 +27,25 @@ class RegionFinder {
     Random random(seed, "halves");
     rows_ = random.choose(table.rows(), std::max(fewest_rows, most_values / table.data.cols()));
     const List<Index> order = random.permutation(rows_.size());
-    for (Index i = 0; i < rows_.size(); ++i) (order[i] % 2 == 0 ? choosing_ : measuring_).push_back(i);
+    for (Index i = 0; i < rows_.size(); ++i) (order[i] % 2 == 0 ? first_half_ : measuring_).push_back(i);
     binnings_ = evaluation::fit_binnings(table, variables_, limits, nth_stage(execution, 0, 2));
     bins_ = evaluation::bin_rows(binnings_, scoring::only_rows(table.data, rows_), nth_stage(execution, 1, 2));
   }
 
   /// Returns up to `most` regions that the second half confirms. Each is sought outside those before it.
-  [[nodiscard]] List<FoundRegion> find(Index most) {
+  /// `disagreements` has a number for each row, which is 0 or 1 if they `are_decisions`.
+  [[nodiscard]] List<FoundRegion> find(List<double> disagreements, bool are_decisions, Index most) {
+    disagreements_ = std::move(disagreements);
+    choosing_ = first_half_;
     List<FoundRegion> found;
     for (Index tried = 0; tried < most; ++tried) {
       const Candidate best = best_candidate();
       if (best.variable < 0) break;
       std::erase_if(choosing_, [&](Index i) { return holds(best, i); });
-      FoundRegion measured = measure(best);
-      const Interval excess = evaluation::widened(measured.region.disagreement.difference, evaluation::widened_z(most));
+      FoundRegion measured = measure(best, are_decisions);
+      // Regions may be sought twice, by decisions and by gaps.
+      const Interval excess =
+          evaluation::widened(measured.region.disagreement.difference, evaluation::widened_z(2 * most));
       if (measured.rows.size() >= fewest_rows_in_region && excess.lower > 0) found.push_back(std::move(measured));
     }
     return found;
@@ -116,7 +117,7 @@ class RegionFinder {
     return best;
   }
 
-  [[nodiscard]] FoundRegion measure(const Candidate& chosen) const {
+  [[nodiscard]] FoundRegion measure(const Candidate& chosen, bool are_decisions) const {
     FoundRegion found;
     DisagreementRegion& region = found.region;
     const auto add_condition = [&](Index variable, Index bin) {
@@ -143,21 +144,21 @@ class RegionFinder {
     }
     region.rows = found.rows.size();
     region.share = inside.weight() / (inside.weight() + outside.weight());
-    region.disagreement = are_decisions_ ? evaluation::contrast_of_shares(outside, inside)
-                                         : evaluation::contrast_of_means(outside, inside);
+    region.disagreement = are_decisions ? evaluation::contrast_of_shares(outside, inside)
+                                        : evaluation::contrast_of_means(outside, inside);
     region.prediction = predictions.contrast();
     return found;
   }
 
   const Pairing<>& pairing_;
-  const List<double>& disagreements_;
-  bool are_decisions_;
   Players variables_;
   List<Index> rows_;  // These are the rows in use. The two halves and `bins_` count positions among them.
-  List<Index> choosing_;
+  List<Index> first_half_;
   List<Index> measuring_;
   List<evaluation::Binning<>> binnings_;
   List<evaluation::BinNumbers> bins_;
+  List<double> disagreements_;
+  List<Index> choosing_;  // These are the rows of the first half that no region has taken yet.
 };
 
 }  // namespace limpid::detail::challenger

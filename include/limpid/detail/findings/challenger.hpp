@@ -28,7 +28,8 @@ LIMPID_COLD [[nodiscard]] bool is_challenger_better(const ModelComparison& resul
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] bool disagree_widely(const ModelComparison& result) {
   if (result.decisions && result.decisions->differing.lower > usual_differing_share) return true;
-  return !result.regions_count_decisions && result.typical_gap.lower > usual_gap * result.prediction_deviation;
+  // Of many classes the compared prediction is the largest, whose SD says nothing about what a large gap is.
+  return result.output && result.typical_gap.lower > usual_gap * result.prediction_deviation;
 }
 
 /// Returns whether a region holds enough rows to matter, and its disagreement is far above both the rest and the usual.
@@ -36,6 +37,7 @@ LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] bool stands_out(const ModelComparison& result, const DisagreementRegion& region) {
   constexpr double least_share = 0.01;
   constexpr double times_usual = 2;
+  if (!result.output && !result.regions_count_decisions) return false;
   const double usual = result.regions_count_decisions ? usual_differing_share : usual_gap * result.prediction_deviation;
   return region.share >= least_share && region.disagreement.difference.lower >= times_usual * usual;
 }
@@ -52,7 +54,7 @@ LIMPID_COLD [[nodiscard]] List<Finding> of_challenger(const ModelComparison& res
   if (!has_region && !disagree_widely(result)) return found;
 
   const std::string overall =
-      result.decisions && result.decisions->differing.value > 0
+      result.decisions && (result.regions_count_decisions || result.decisions->differing.lower > usual_differing_share)
           ? concat("The challenger decides otherwise for ", results::share_style()(result.decisions->differing.value),
                    " of the rows.")
           : concat("The challenger's predictions differ from the model's by ",

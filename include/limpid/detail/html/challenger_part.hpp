@@ -98,7 +98,7 @@ LIMPID_COLD [[nodiscard]] std::string challenger_part(const ModelComparison& res
   figures.add("Mean " + results::compared_quantity(result), result.mean_prediction,
               results::prediction_style(result.about));
   const std::string how = concat("Both models predict the same ", result.rows,
-                                 " rows, so the intervals are paired. A difference in bold has one that leaves out 0.");
+                                 " rows, so the intervals are paired. Differences in bold are beyond chance.");
   std::string markup =
       lead(results::in_a_row({results::quality_sentence(result), results::disagreement_sentence(result)})) +
       heading(result.quality.empty() ? "Agreement" : "Quality and agreement", findings::challenger_quality_id) +

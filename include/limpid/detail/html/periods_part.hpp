@@ -12,7 +12,7 @@ LIMPID_COLD [[nodiscard]] std::string period_figures(const PeriodComparison& res
   const results::FigureStyle style = results::prediction_style(result.about);
   const std::string label = results::class_label(result.about, result.output);
   ContrastTable<> figures("Earlier", "Later");
-  figures.add("Mean " + results::quantity(result.about, result.output), result.mean_prediction, style);
+  figures.add("Mean " + results::told_quantity(result.about, result.output), result.mean_prediction, style);
   if (result.decision_rate) {
     figures.add(label.empty() ? "Decision rate" : "Classed as " + label, *result.decision_rate, results::share_style());
   }
@@ -21,9 +21,8 @@ LIMPID_COLD [[nodiscard]] std::string period_figures(const PeriodComparison& res
                 label.empty() ? style : results::share_style());
   }
   figures.add(result.quality);
-  return figures.markup() +
-         note(concat("The earlier period has ", result.earlier_rows, " rows and the later ", result.later_rows,
-                     ". A difference in bold has an interval that leaves out 0."));
+  return figures.markup() + note(concat("The earlier period has ", result.earlier_rows, " rows and the later ",
+                                        result.later_rows, ". Differences in bold are beyond chance."));
 }
 
 LIMPID_DEFERRED
@@ -37,7 +36,7 @@ LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string novelties(const FeatureDrift& feature) {
   constexpr Index most_named = 3;
   std::string words;
-  if (feature.missing_share.difference.excludes(0)) {
+  if (results::is_clear(feature.missing_share.difference)) {
     words = concat("Missing went ", results::from_to(results::share_style(), feature.missing_share), '.');
   }
   const List<std::string>& all = feature.new_categories;
@@ -112,11 +111,11 @@ LIMPID_COLD [[nodiscard]] std::string drift_of_inputs(const PeriodComparison& re
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string drift_of_contributions(const PeriodComparison& result) {
   if (result.earlier_explained == 0) return note("No rows were explained, so contributions are not compared.");
-  return heading("What moved the predictions", findings::drift_of_contributions_id) +
+  return heading("Contributions", findings::drift_of_contributions_id) +
          side_by_side(Across::two,
                       {plot::contribution_drift(result, sized(Across::two)), plot::drift(result, sized(Across::two))}) +
          note(
-             concat("A contribution is a SHAP value for the ", results::quantity(result.about, result.output),
+             concat("A contribution is a SHAP value for the ", results::told_quantity(result.about, result.output),
                     ", and importance is its mean size. They come from ", result.earlier_explained, " earlier and ",
                     result.later_explained,
                     " later rows, against one sample of the earlier period. The bars on the "
@@ -127,7 +126,9 @@ LIMPID_COLD [[nodiscard]] std::string drift_of_contributions(const PeriodCompari
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string periods_part(const PeriodComparison& result) {
   std::string opening = concat(results::inputs_sentence(result), ' ', results::mean_clause(result));
-  if (!result.mean_prediction.difference.excludes(0)) opening += ", which is within chance";
+  // Of many classes, the one that has moved most is followed.
+  const double z = evaluation::widened_z(result.classes.bins.size());
+  if (!evaluation::widened(result.mean_prediction.difference, z).excludes(0)) opening += ", which is within chance";
   const std::string picture = result.classes.bins.empty()
                                   ? shift_picture("Predictions", result.predictions, Across::two)
                                   : shift_picture("Predicted classes", result.classes, Across::two);

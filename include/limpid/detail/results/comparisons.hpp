@@ -119,17 +119,24 @@ LIMPID_COLD [[nodiscard]] std::string inputs_sentence(const PeriodComparison& re
                 " shifted in the later period: ", named_few(result.players, positions, note), '.');
 }
 
+/// Returns what an output is, with its number where no class tells it from the others.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string told_quantity(const About& about, Index output) {
+  const bool needs_number = about.outputs > 1 && class_label(about, output).empty();
+  return with_note(quantity(about, output), needs_number ? concat("output ", output) : "");
+}
+
 /// Returns "The mean probability of bad went from 12% to 15%", without a full stop.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string mean_clause(const PeriodComparison& result) {
-  return concat("The mean ", quantity(result.about, result.output), " went ",
+  return concat("The mean ", told_quantity(result.about, result.output), " went ",
                 from_to(prediction_style(result.about), result.mean_prediction));
 }
 
 /// Returns the quantity on which two models are compared.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string compared_quantity(const ModelComparison& result) {
-  if (result.output) return quantity(result.about, *result.output);
+  if (result.output) return told_quantity(result.about, *result.output);
   return concat(unit_name(result.about), " of the model's class");
 }
 
@@ -154,6 +161,9 @@ LIMPID_COLD [[nodiscard]] std::string quality_sentence(const ModelComparison& re
 /// Returns a sentence on how much the two disagree.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string disagreement_sentence(const ModelComparison& result) {
+  if (result.typical_gap.value == 0 && !(result.decisions && result.decisions->differing.value > 0)) {
+    return "The two models give the same predictions.";
+  }
   const std::string gap = size_text(prediction_style(result.about), result.typical_gap.value);
   if (!result.decisions) return concat("The two models' predictions differ by ", gap, " on average.");
   return concat("The two decide differently for ", share_style()(result.decisions->differing.value),
