@@ -20,7 +20,8 @@ LIMPID_COLD [[nodiscard]] bool is_challenger_better(const ModelComparison& resul
   constexpr double notable_fall_of_loss = 0.05;
   if (result.quality.empty()) return false;
   const MetricContrast& chief = result.quality[0];
-  return results::is_clear(chief.difference) &&
+  constexpr double risk = 0.01;  // Only one metric is tried.
+  return evaluation::widened(chief.difference, evaluation::widened_z(1, risk)).excludes(0) &&
          results::improvement(chief) >= (chief.is_score ? notable_rise_of_score : notable_fall_of_loss);
 }
 

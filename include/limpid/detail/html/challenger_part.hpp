@@ -65,7 +65,9 @@ LIMPID_COLD [[nodiscard]] std::string disagreement_regions(const ModelComparison
          note(results::in_a_row(
              {"Regions were chosen on one half of the rows, and measured and confirmed on the other. "
               "They may overlap.",
-              pictures.empty() ? "" : "A bar says how much more a feature adds there in the challenger."}));
+              pictures.empty()
+                  ? ""
+                  : "A bar says how much more a feature adds there in the challenger, beyond the overall gap."}));
 }
 
 LIMPID_DEFERRED

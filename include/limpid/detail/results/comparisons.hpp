@@ -1,5 +1,6 @@
 #pragma once
-#include <limpid/detail/results/segments.hpp>
+#include <limpid/detail/evaluation/intervals.hpp>
+#include <limpid/detail/results/figures.hpp>
 #include <limpid/validation/challenger.hpp>
 #include <limpid/validation/periods.hpp>
 
@@ -10,7 +11,7 @@ namespace limpid::detail::results {
 inline constexpr double moderate_psi = 0.1;
 inline constexpr double large_psi = 0.25;
 
-/// Each kind of statement about a comparison takes this risk of being due to chance, however many things it tries.
+/// Each kind of statement about drift takes this risk of being due to chance, however many things it tries.
 inline constexpr double risk_of_chance = 0.005;
 
 [[nodiscard]] inline FigureStyle share_style() { return {.is_percent = true}; }

@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <limpid/detail/results/about.hpp>
 #include <limpid/io/json_writer.hpp>
 #include <limpid/validation/interval.hpp>
 #include <string>
@@ -9,6 +10,35 @@ namespace limpid::detail::results {
 
 /// Figures in sentences and on the report's page have this many significant digits.
 inline constexpr int plain_digits = 3;
+
+/// How people see one figure.
+struct FigureStyle {
+  std::string title{};
+  bool is_percent = false;
+  bool is_difference = false;  ///< It then has a sign, and a percentage is in points.
+
+  [[nodiscard]] double scaled(double value) const { return is_percent ? 100 * value : value; }
+
+  /// Returns the number without its unit.
+  [[nodiscard]] std::string bare(double value) const {
+    if (std::isinf(value)) return "no limit";
+    const double shown = is_percent ? std::round(scaled(value) * 1000) / 1000 : value;
+    return is_difference ? text::with_sign(shown, plain_digits) : text::rounded(shown, plain_digits);
+  }
+
+  [[nodiscard]] const char* unit() const { return !is_percent ? "" : is_difference ? " points" : "%"; }
+  [[nodiscard]] std::string operator()(double value) const { return bare(value) + unit(); }
+
+  /// Returns "1.2 to 3.4", or "" if the interval has no ends.
+  [[nodiscard]] std::string ends(const Interval& interval) const {
+    return std::isnan(interval.lower) ? "" : concat(bare(interval.lower), " to ", bare(interval.upper));
+  }
+
+  /// Returns "2.3% (1.2 to 3.4)".
+  [[nodiscard]] std::string whole(const Interval& interval) const {
+    return with_note((*this)(interval.value), ends(interval));
+  }
+};
 
 /// Returns what people call one of `metrics`, as a table's head has it: "Log loss" for "log_loss".
 LIMPID_DEFERRED

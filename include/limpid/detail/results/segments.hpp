@@ -24,35 +24,6 @@ inline constexpr std::array<std::pair<SegmentFigure, const char*>, 11> segment_f
      {&Segment::decision_gap, "decision_gap"},
      {&Segment::decision_ratio, "decision_ratio"}}};
 
-/// How people see one figure.
-struct FigureStyle {
-  std::string title{};
-  bool is_percent = false;
-  bool is_difference = false;  ///< It then has a sign, and a percentage is in points.
-
-  [[nodiscard]] double scaled(double value) const { return is_percent ? 100 * value : value; }
-
-  /// Returns the number without its unit.
-  [[nodiscard]] std::string bare(double value) const {
-    if (std::isinf(value)) return "no limit";
-    const double shown = is_percent ? std::round(scaled(value) * 1000) / 1000 : value;
-    return is_difference ? text::with_sign(shown, plain_digits) : text::rounded(shown, plain_digits);
-  }
-
-  [[nodiscard]] const char* unit() const { return !is_percent ? "" : is_difference ? " points" : "%"; }
-  [[nodiscard]] std::string operator()(double value) const { return bare(value) + unit(); }
-
-  /// Returns "1.2 to 3.4", or "" if the interval has no ends.
-  [[nodiscard]] std::string ends(const Interval& interval) const {
-    return std::isnan(interval.lower) ? "" : concat(bare(interval.lower), " to ", bare(interval.upper));
-  }
-
-  /// Returns "2.3% (1.2 to 3.4)".
-  [[nodiscard]] std::string whole(const Interval& interval) const {
-    return with_note((*this)(interval.value), ends(interval));
-  }
-};
-
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] FigureStyle style_of(const SegmentComparison& result, SegmentFigure figure) {
   const bool predicts_chances = result.about.meaning.unit == OutputUnit::probability;
