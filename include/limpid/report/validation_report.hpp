@@ -115,5 +115,7 @@ template <Model M>
 }  // namespace limpid
 
 #ifndef LIMPID_COMPILED
+#include <limpid/detail/findings/findings_impl.hpp>
 #include <limpid/detail/html/validation_report_impl.hpp>
+#include <limpid/detail/study/study_impl.hpp>
 #endif

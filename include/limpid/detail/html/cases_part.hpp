@@ -17,11 +17,11 @@ LIMPID_DEFERRED
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] Cell contribution_cell(double value, double longest) {
   constexpr int most_decimals = 8;
-  const int decimals = study::story_digits - 1 - static_cast<int>(std::floor(std::log10(longest)));
+  const int decimals = study::plain_digits - 1 - static_cast<int>(std::floor(std::log10(longest)));
   std::array<char, 32> digits{};
   const auto [end, error] = std::to_chars(digits.data(), digits.data() + digits.size(), std::abs(value),
                                           std::chars_format::fixed, std::max(0, decimals));
-  if (decimals > most_decimals || error != std::errc()) return {value, text::with_sign(value, study::story_digits)};
+  if (decimals > most_decimals || error != std::errc()) return {value, text::with_sign(value, study::plain_digits)};
   const std::string size(digits.data(), end);
   const bool is_zero = size.find_first_not_of("0.") == std::string::npos;
   return {value, is_zero ? size : (value < 0 ? "-" : "+") + size};

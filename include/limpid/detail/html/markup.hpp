@@ -69,11 +69,11 @@ LIMPID_COLD [[nodiscard]] std::string tiles(const List<Setting>& figures) {
 }
 
 /// How many pictures or tables stand side by side on a desktop. On a phone each has the whole width.
-enum class Across { one, two, three };
+enum class Across { one, two, three, four };
 
 /// Returns the options of a plot that has its own size in such a row. Its part states the method.
 [[nodiscard]] inline PlotOptions sized(Across across, PlotOptions options = {}) {
-  constexpr std::array<double, 3> widths{1160, 570, 372};
+  constexpr std::array<double, 4> widths{1160, 570, 372, 320};
   options.width = widths[static_cast<std::size_t>(across)];
   options.notes = false;
   return options;
@@ -82,7 +82,7 @@ enum class Across { one, two, three };
 /// Returns pictures, tables or other blocks side by side. Empty ones are left out.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string side_by_side(Across across, const List<std::string>& blocks) {
-  constexpr std::array styles{"across one", "across two", "across three"};
+  constexpr std::array styles{"across one", "across two", "across three", "across four"};
   std::string markup;
   for (const std::string& block : blocks) markup += block.empty() ? "" : around("div", block) + '\n';
   return markup.empty() ? "" : around("div", markup, styles[static_cast<std::size_t>(across)]) + '\n';

@@ -29,6 +29,7 @@ nav { position: sticky; top: 0; z-index: 2; display: flex; gap: 22px; padding: 1
 .across { display: grid; gap: 12px 20px; margin: 10px 0; grid-template-columns: minmax(0, 1fr); }
 .across.two { grid-template-columns: repeat(auto-fill, minmax(min(100%, 460px), 1fr)); }
 .across.three { grid-template-columns: repeat(auto-fill, minmax(min(100%, 320px), 1fr)); }
+.across.four { grid-template-columns: repeat(auto-fill, minmax(min(100%, 270px), 1fr)); column-gap: 0; }
 .across > div, .scrolls { overflow-x: auto; }
 svg { display: block; max-width: 100%; height: auto; }
 .across.one svg { min-width: 920px; }
@@ -57,6 +58,57 @@ dd { margin: 0; }
 .rule { display: flex; flex-wrap: wrap; gap: 5px; list-style: none; margin: 6px 0; padding: 0; font-size: 13.5px; }
 .rule li { border: 1px solid var(--line); border-radius: 5px; padding: 1px 8px; min-width: 0; }
 .together { max-width: none; background: var(--wash); border-radius: 6px; padding: 7px 12px; }
+
+header h3 { margin-top: 12px; }
+header h3 a { color: inherit; }
+header .across.two { column-gap: 40px; }
+header table { width: 100%; }
+.findings { list-style: none; margin: 0; padding: 0; font-size: 14px; line-height: 1.4; }
+.findings li { margin: 7px 0; padding: 1px 0 1px 10px; border-left: 3px solid #e69f00; }
+.findings li.grave { border-color: #c0261b; }
+.findings b::after { content: ". "; }
+.findings a { white-space: nowrap; }
+
+#feature-table table { width: 100%; min-width: 760px; }
+#feature-table td:last-child { color: var(--grey); }
+#feature-filter, .on-paper { display: none; }
+.minor { content-visibility: auto; contain-intrinsic-size: auto 400px; }
+th button { all: unset; cursor: pointer; }
+th button:focus-visible { outline: 2px solid var(--blue); }
+@media screen {
+  th button::after { content: "\a0\2195"; opacity: 0.45; }
+  th[aria-sort=ascending] button::after { content: "\a0\2191"; opacity: 1; }
+  th[aria-sort=descending] button::after { content: "\a0\2193"; opacity: 1; }
+  .scripted #feature-filter { display: block; font: inherit; width: 260px; margin: 8px 0; padding: 4px 8px; border: 1px solid #aab2b9; border-radius: 6px; }
+  .scripted #feature-table .scrolls { max-height: 440px; overflow-y: auto; }
+  .scripted #feature-table th { position: sticky; top: 0; background: white; }
+  .scripted #feature-table tbody tr { cursor: pointer; }
+  .scripted #feature-table tbody tr:hover { background: var(--wash); }
+  .scripted #feature-table tr.chosen { background: #e3f0f8; box-shadow: inset 3px 0 var(--blue); }
+  #feature-table td:first-child, #feature-table th:first-child { padding-left: 8px; }
+  .scripted .panel:not(.chosen), .filtered { display: none; }
+  .chosen { content-visibility: visible; }
+}
+@media (max-width: 600px) {
+  h1 { font-size: 22px; }
+  .card { border-width: 1px 0 0; border-radius: 0; padding: 0; }
+}
+@media print {
+  body { font-size: 12px; padding: 0; }
+  nav, .minor:not(.chosen) { display: none; }
+  .on-paper { display: block; }
+  h2, h3, h4, .lead { break-after: avoid; }
+  header { break-after: page; }
+  svg, tr, li, .panel { break-inside: avoid; }
+  table, dl { font-size: 10.5px; }
+  th, td { padding-right: 7px; font-size: 10.5px; }
+  .bar, td:first-child, #feature-table table, .across.one svg, .across.two svg { min-width: 0; }
+  .across.two { grid-template-columns: repeat(2, minmax(0, 1fr)); }
+  .across.three { grid-template-columns: repeat(3, minmax(0, 1fr)); }
+  .across.four { grid-template-columns: repeat(4, minmax(0, 1fr)); }
+  header .across.two { grid-template-columns: minmax(0, 1fr); }
+  a { color: inherit; }
+}
 )";
 
 }  // namespace limpid::detail::html

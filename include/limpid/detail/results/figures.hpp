@@ -1,15 +1,13 @@
 #pragma once
 #include <array>
 #include <limpid/detail/results/about.hpp>
+#include <limpid/detail/results/wording.hpp>
 #include <limpid/io/json_writer.hpp>
 #include <limpid/validation/interval.hpp>
 #include <string>
 
 // What the results of validation/ share when they are shown or saved.
 namespace limpid::detail::results {
-
-/// Figures in sentences and on the report's page have this many significant digits.
-inline constexpr int plain_digits = 3;
 
 /// How people see one figure.
 struct FigureStyle {

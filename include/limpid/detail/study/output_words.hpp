@@ -3,43 +3,15 @@
 #include <limpid/detail/checks.hpp>
 #include <limpid/detail/math/link_functions.hpp>
 #include <limpid/detail/meaning/labels.hpp>
-#include <limpid/detail/text/numbers.hpp>
+#include <limpid/detail/results/wording.hpp>
 
 // How a story names an output's classes, and writes its values.
 namespace limpid::detail::study {
 
-inline constexpr int story_digits = 3;
-
-/// Returns "a, b and c".
-LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] std::string joined(const List<std::string>& parts) {
-  std::string text;
-  for (Index i = 0; i < parts.size(); ++i) {
-    if (i > 0) text += i + 1 == parts.size() ? " and " : ", ";
-    text += parts[i];
-  }
-  return text;
-}
-
-/// Returns the fewest digits, from `digits` up, that tell a value from each of the others that differs from it.
-LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] int digits_apart(double value, std::initializer_list<double> others, int digits) {
-  for (const double other : others) {
-    if (value == other || text::rounded(value, digits) != text::rounded(other, digits)) continue;
-    digits = std::max(digits, text::digits_to_tell(value, other));
-  }
-  return digits;
-}
-
-/// Returns a share as "72.3%". It never reads as 0%, as 100% or as `other` unless it is that.
-LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] std::string percent(double share, double other = missing) {
-  constexpr double least_shown = 1e-5;
-  const double to_all = 1 - share;
-  if (share > 0 && share < least_shown && !(other < least_shown)) return "under 0.001%";
-  if (to_all > 0 && to_all < least_shown && !(1 - other < least_shown)) return "over 99.999%";
-  return text::rounded(100 * share, digits_apart(100 * share, {100, 100 * other}, story_digits)) + '%';
-}
+using results::digits_apart;
+using results::joined;
+using results::percent;
+using results::plain_digits;
 
 /// Returns “bad” for a label that is a word, and "class 3" for one that is a number.
 LIMPID_DEFERRED
@@ -93,7 +65,7 @@ class OutputWords {
   /// Returns a value of the output, with enough digits to tell it from `other`.
   [[nodiscard]] LIMPID_COLD std::string value(double number, double other = missing) const {
     if (meaning_.unit == OutputUnit::probability) return percent(number, other);
-    return text::rounded(number, digits_apart(number, {other}, classifies() ? story_digits : text::usual_digits));
+    return text::rounded(number, digits_apart(number, {other}, classifies() ? plain_digits : text::usual_digits));
   }
 
   /// Returns "a probability of 72.3%", "log-odds of 1.2 (a probability of 76.9%)" or "a score of 4".

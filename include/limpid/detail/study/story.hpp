@@ -207,7 +207,7 @@ class Story {
     if (study_.label.empty()) return "";
     if (!study_.error) return concat(" Its label is ", study_.label, '.');
     const double error = *study_.error;
-    const std::string miss = concat(text::rounded(std::abs(error), story_digits), error > 0 ? " too high" : " too low");
+    const std::string miss = concat(text::rounded(std::abs(error), plain_digits), error > 0 ? " too high" : " too low");
     return concat(" In truth it is ", study_.label, ", so the model is ", error == 0 ? "right" : miss, '.');
   }
 
