@@ -79,9 +79,10 @@ struct OutputPerformance {
     double false_positives = 0;
     double false_negatives = 0;
     double true_negatives = 0;
-    Interval precision{};    ///< The share of positive rows among those that are given the class.
-    Interval recall{};       ///< The share of the positive rows that are given it.
-    Interval specificity{};  ///< The share of the others that are not.
+    Interval precision{};            ///< The share of positive rows among those that are given the class.
+    Interval recall{};               ///< The share of the positive rows that are given it.
+    Interval specificity{};          ///< The share of the others that are not.
+    Interval precision_of_others{};  ///< The share of the others among the rows that are not given it.
   };
 
   /// A residual is the label minus the predicted amount.

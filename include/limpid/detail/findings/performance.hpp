@@ -41,6 +41,8 @@ class PerformanceChecks {
   static constexpr double least_band_bias = 0.25;
   static constexpr double least_band_odds_ratio = 1.25;  // A band of shares must also be off by this factor.
 
+  static constexpr double least_recall = 0.05;  // A cutoff that surely finds less of the rarer side decides nothing.
+
   static constexpr double least_auc_gap = 0.05;  // A weak class lies this far below the median of the others.
 
   [[nodiscard]] bool is_one_of_many() const { return result_.outputs.size() > 1; }
@@ -64,7 +66,12 @@ class PerformanceChecks {
     if (!own.decisions || !own.separation) return "";
     const bool gives_none = own.decisions->true_positives + own.decisions->false_positives == 0;
     const bool gives_all = own.decisions->true_negatives + own.decisions->false_negatives == 0;
-    if (!gives_none && !gives_all) return "";
+    if (!gives_none && !gives_all) {
+      const Interval& found = own.lift && own.lift->seeks_others ? own.decisions->specificity : own.decisions->recall;
+      if (!(found.upper < least_recall)) return "";
+      return concat("At the cutoff ", text::rounded(*result_.cutoff), ", the model finds only ",
+                    Words::percent(found.value), " of ", words_.sought(own), '.');
+    }
     return concat("At the cutoff ", text::rounded(*result_.cutoff), ", the model gives ", words_.name(own), " to ",
                   gives_all ? "every row" : "no row", ", although ", Words::percent(own.observed),
                   " of the rows have it.");

@@ -15,7 +15,8 @@ class QualityPart {
 
   LIMPID_COLD [[nodiscard]] std::string markup(Index output) const {
     std::string part = lead(words_.sentence());
-    const OutputPerformance* const own = result_.outputs.empty() ? nullptr : &result_.shown(output);
+    const OutputPerformance* const own =
+        result_.outputs.empty() ? nullptr : &result_.shown(result_.outputs.size() > 1 ? output : result_.output);
     const bool has_decisions = own == nullptr ? !result_.classes.empty() : own->decisions.has_value();
     const std::string decisions = has_decisions ? around("div", decisions_block(own), "", "quality-decisions") : "";
     part += side_by_side(Across::two, {around("div", metrics_table(own), "", "quality-metrics"), decisions});
@@ -76,13 +77,13 @@ class QualityPart {
     const Matrix& weights = result_.confusion;
     List<double> mistakes(weights.data(), weights.data() + weights.size());
     for (Index k = 0; k < weights.rows(); ++k) mistakes[k * weights.cols() + k] = 0;
-    Table commonest{.header = {"Commonest mistakes", "Taken for", "Share of the class"}};
+    Table commonest{.header = {"Commonest mistakes", "Taken for", "Count", "Share of the class"}};
     for (const Index cell : largest(mistakes, most_mistakes)) {
       const Index actual = cell / weights.cols();
       if (mistakes[cell] == 0) break;
       commonest.rows.push_back({Cell(Words::called("class", result_.classes[actual])),
                                 Cell(Words::called("class", result_.classes[cell % weights.cols()])),
-                                percent(mistakes[cell] / weights.row(actual).sum())});
+                                number(mistakes[cell]), percent(mistakes[cell] / weights.row(actual).sum())});
     }
     return table(commonest);
   }
@@ -91,11 +92,13 @@ class QualityPart {
   LIMPID_COLD [[nodiscard]] std::string decisions_block(const OutputPerformance* own) const {
     const std::string matrix = plot::confusion(result_, options(Across::two, own));
     if (own == nullptr || !own->decisions || words_.scores_all_classes()) return matrix;
-    Table rates{.header = {"For " + words_.name(*own), "Model (95% interval)"}};
-    rates.rows.push_back({Cell("Precision: right when given"), share(own->decisions->precision)});
-    rates.rows.push_back({Cell("Recall: given when right"), share(own->decisions->recall)});
-    rates.rows.push_back({Cell("Specificity: withheld when wrong"), share(own->decisions->specificity)});
-    return matrix + table(rates);
+    const OutputPerformance::Decisions& figures = *own->decisions;
+    Table rates{.header = {"With 95% intervals", words_.name(*own), words_.others(*own)}};
+    rates.rows.push_back({Cell("Precision"), share(figures.precision), share(figures.precision_of_others)});
+    rates.rows.push_back({Cell("Recall"), share(figures.recall), share(figures.specificity)});
+    return matrix + table(rates) +
+           note(concat("Precision is how often a class is right when the model gives it, and recall how much of it ",
+                       "the model finds. The recall of ", words_.others(*own), " is the specificity."));
   }
 
   LIMPID_COLD [[nodiscard]] std::string outputs_table() const {
@@ -141,22 +144,23 @@ class QualityPart {
   /// Returns the plots and the bands of one output.
   LIMPID_COLD [[nodiscard]] std::string details(const OutputPerformance& own, bool has_ids) const {
     const std::string subject = result_.outputs.size() > 1 && has_ids ? " for " + words_.name(own) : "";
+    const PlotOptions third = options(Across::three, &own);
     std::string markup;
     if (own.separation && own.lift) {
-      const PlotOptions third = options(Across::three, &own);
       markup += heading("Separation" + subject) + paragraph(lift_sentence(own, *own.lift));
       markup += side_by_side(Across::three,
                              {plot::roc(result_, third), plot::separation(result_, third), plot::lift(result_, third)});
     }
-    const PlotOptions half = options(Across::two, &own);
     if (own.residuals) {
       markup += heading("Residuals" + subject) + paragraph(residuals_sentence(*own.residuals));
-      markup += side_by_side(Across::two, {plot::residuals(result_, half), plot::residual_histogram(result_, half)});
+      markup += side_by_side(Across::three, {plot::residuals(result_, third), plot::residual_histogram(result_, third),
+                                             quantiles_table(*own.residuals)});
     }
     const bool predicts = !std::isnan(own.predicted);
     markup += heading((predicts ? "Calibration" : "Outcomes by score") + subject, has_ids ? "quality-calibration" : "");
     if (predicts) markup += paragraph(bias_sentence(own));
-    return markup + side_by_side(Across::two, {plot::calibration(result_, half), bands_table(own)});
+    const std::string picture = plot::calibration(result_, third);
+    return markup + around("div", picture + bands_table(own), "beside") + '\n';
   }
 
   /// Each takes some 20 KB, so a model of many outputs has only their table.
@@ -183,11 +187,20 @@ class QualityPart {
                   lift.seeks_others ? " Lift is about that side because it is the rarer one." : "");
   }
 
+  LIMPID_COLD [[nodiscard]] static std::string quantiles_table(const OutputPerformance::Residuals& residuals) {
+    Table quantiles{.header = {"Share of the rows", "Residual at most"}};
+    Index position = 0;
+    for (const double level : OutputPerformance::Residuals::levels) {
+      const double value = residuals.quantiles[position++];
+      quantiles.rows.push_back({percent(level), Cell(value, text::with_sign(value, results::plain_digits))});
+    }
+    return table(quantiles);
+  }
+
   LIMPID_COLD [[nodiscard]] static std::string residuals_sentence(const OutputPerformance::Residuals& residuals) {
-    const auto at = [&](Index level) { return text::with_sign(residuals.quantiles[level], results::plain_digits); };
-    return concat("A residual is the actual value minus the predicted one. The median is ", at(2),
-                  ". Half of them lie from ", at(1), " to ", at(3), ", and nine in ten from ", at(0), " to ", at(4),
-                  '.');
+    return concat("A residual is the actual value minus the predicted one. Nine in ten lie from ",
+                  text::with_sign(residuals.quantiles.front(), results::plain_digits), " to ",
+                  text::with_sign(residuals.quantiles.back(), results::plain_digits), '.');
   }
 
   LIMPID_COLD [[nodiscard]] std::string bias_sentence(const OutputPerformance& own) const {
@@ -200,16 +213,17 @@ class QualityPart {
   /// The bands run in the order in which lift takes them, or else from the highest prediction down.
   LIMPID_COLD [[nodiscard]] std::string bands_table(const OutputPerformance& own) const {
     const bool predicts = !std::isnan(own.predicted);
-    Table bands{.header = {words_.has_ranks() ? "Place in the query" : "Outputs", "Rows"}};
+    Table bands{.header = {words_.has_ranks() ? "Place in the query" : "Model output", "Rows"}};
     if (predicts) bands.header.emplace_back("Predicted");
     bands.header.emplace_back("Actual (95% interval)");
-    if (own.lift) bands.header.insert(bands.header.end(), {"Lift", "Found so far"});
+    if (own.lift) bands.header.insert(bands.header.end(), {"Lift of " + words_.sought(own), "Found so far"});
     for (Index i = 0; i < own.bands.size(); ++i) {
       const Band& band = own.bands[own.lift && own.lift->seeks_others ? i : own.bands.size() - 1 - i];
       const auto end = [&](double value) { return words_.has_ranks() ? Words::percent(value) : Words::number(value); };
       const bool is_one_value = end(band.lowest) == end(band.highest);
-      List<Entry> row{Cell(is_one_value ? end(band.lowest) : concat(end(band.lowest), " to ", end(band.highest))),
-                      Cell(band.rows)};
+      List<Entry> row{
+          Cell(band.lowest, is_one_value ? end(band.lowest) : concat(end(band.lowest), " to ", end(band.highest))),
+          Cell(band.rows)};
       if (predicts) row.emplace_back(outcome(band.predicted));
       row.emplace_back(Cell(band.observed.value, words_.outcome_style().whole(band.observed)));
       if (own.lift) row.insert(row.end(), {number(own.lift->lifts[i]), percent(own.lift->found[i])});
@@ -235,7 +249,7 @@ class QualityPart {
   Words words_;
 };
 
-/// Returns the whole part, with the plots of `output` open.
+/// Returns the whole part, with the plots of `output` open if the result has several.
 LIMPID_DEFERRED
 [[nodiscard]] std::string quality_part(const Performance& result, Index output) {
   return QualityPart<>(result).markup(output);
@@ -264,7 +278,8 @@ LIMPID_COLD [[nodiscard]] List<Setting> headline_figures(const Performance& resu
   };
   if (result.outputs.empty()) {
     add_metric(metrics::accuracy);
-    add("Commonest class", result.constant[metrics::accuracy.name], /*is_share=*/true);
+    add("Constant model", result.constant[metrics::accuracy.name], /*is_share=*/true);
+    if (!result.classes.empty()) add("Classes", static_cast<double>(result.classes.size()));
     return figures;
   }
   const OutputPerformance& own = result.shown();
@@ -278,6 +293,7 @@ LIMPID_COLD [[nodiscard]] List<Setting> headline_figures(const Performance& resu
   }
   add(concat(words.scores_all_classes() ? "Mean " : "", results::metric_title(result.metric)), result.score.value);
   if (!words.has_classes()) add("Constant model", result.constant[result.metric]);
+  if (words.has_times()) add("Event by time " + Words::number(own.horizon), own.observed, /*is_share=*/true);
   if (own.separation && !words.scores_all_classes()) {
     add("Gini", own.separation->gini);
     add("KS", own.separation->ks);

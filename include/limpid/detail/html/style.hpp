@@ -31,6 +31,7 @@ nav { position: sticky; top: 0; z-index: 2; display: flex; gap: 22px; padding: 1
 .across.three { grid-template-columns: repeat(auto-fill, minmax(min(100%, 320px), 1fr)); }
 .across.four { grid-template-columns: repeat(auto-fill, minmax(min(100%, 270px), 1fr)); column-gap: 0; }
 .across > div, .scrolls { overflow-x: auto; }
+.beside { display: flex; flex-wrap: wrap; align-items: flex-start; gap: 12px 20px; margin: 10px 0; }
 svg { display: block; max-width: 100%; height: auto; }
 .across.one svg { min-width: 920px; }
 .across.two svg { min-width: 460px; }

@@ -124,7 +124,8 @@ LIMPID_DEFERRED
           .true_negatives = weights[0],
           .precision = share(3, 1),
           .recall = share(3, 2),
-          .specificity = share(0, 1)};
+          .specificity = share(0, 1),
+          .precision_of_others = share(0, 2)};
 }
 
 }  // namespace limpid::detail::performance

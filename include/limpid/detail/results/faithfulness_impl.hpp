@@ -22,7 +22,6 @@ LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string faithfulness_plot(const Faithfulness& result, const PlotOptions& options) {
   using namespace svg;
   constexpr double padding = 0.04;
-  constexpr const char* faint_blue = "#8cc0dc";
   constexpr const char* faint_orange = "#ecb68c";
   check_options("plot::faithfulness", options, {.only_output = result.output});
   List<double> gone;

@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/detail/meaning/labels.hpp>
-#include <limpid/detail/results/segments.hpp>
+#include <limpid/detail/results/figures.hpp>
 #include <limpid/validation/performance.hpp>
 
 // A `Performance` in words, for its text, its plots, its part of the report and its findings.

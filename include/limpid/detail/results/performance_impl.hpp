@@ -82,6 +82,7 @@ LIMPID_COLD void write_output_performance(JsonWriter& json, const OutputPerforma
     write_interval(json.key("precision"), decisions->precision);
     write_interval(json.key("recall"), decisions->recall);
     write_interval(json.key("specificity"), decisions->specificity);
+    write_interval(json.key("precision_of_others"), decisions->precision_of_others);
     json.close('}');
   }
   if (const auto& residuals = own.residuals) {

@@ -12,6 +12,8 @@ namespace limpid::detail::svg {
 inline constexpr const char* blue = "#0072b2";
 inline constexpr const char* orange = "#d55e00";
 
+inline constexpr const char* faint_blue = "#8cc0dc";  ///< It looks like a half-transparent `blue`.
+
 inline constexpr const char* ink = "#222";       ///< For names and values.
 inline constexpr const char* grey = "#666";      ///< For notes, ticks, and whatever has no sign or order.
 inline constexpr const char* mid_grey = "#aaa";  ///< For the grid line at 0.

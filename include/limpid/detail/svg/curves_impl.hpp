@@ -24,8 +24,7 @@ LIMPID_COLD [[nodiscard]] List<double> picked(const double* values, const List<I
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string partial_dependence_plot(const PartialDependence& result,
                                                               const PlotOptions& options) {
-  constexpr Index most_curves = 60;              // More would hide each other.
-  constexpr const char* faint_blue = "#8cc0dc";  // The legend's stand-in for the half-transparent curves.
+  constexpr Index most_curves = 60;  // More would hide each other.
   const char* const function = "plot::partial_dependence";
   check_options(function, options, {.output = true, .schema = true});
   const Matrix& ice = result.ice[checked_index(function, "output", options.output, result.ice.size())];

@@ -28,10 +28,10 @@ class PerformancePlots {
     Canvas<> canvas = open("ROC curve");
     const auto& decisions = own().decisions;
     List<Key> keys{{blue, "AUC " + Words::number(figures.auc.value)}};
-    if (decisions) keys.push_back({orange, "the model's decisions"});
+    if (decisions) keys.push_back({ink, "the model's decisions"});
     canvas.legend(keys);
     const XyChart<> chart = chart_of(canvas, concat("% of ", words_.others(own()), " above a cutoff"), percents,
-                                     concat("% of ", words_.name(own()), " above it"), percents);
+                                     concat("% of ", words_.name(own()), " above a cutoff"), percents);
     draw_diagonal(canvas, chart, percents);
     std::string line;
     for (const OutputPerformance::RocPoint& point : figures.roc) {
@@ -39,8 +39,7 @@ class PerformancePlots {
     }
     canvas.curve(line, {.colour = blue, .thickness = 2});
     if (decisions) {
-      draw_dot(canvas, chart.x(100 - 100 * decisions->specificity.value), chart.y(100 * decisions->recall.value),
-               orange,
+      draw_dot(canvas, chart.x(100 - 100 * decisions->specificity.value), chart.y(100 * decisions->recall.value), ink,
                concat("recall ", Words::percent(decisions->recall.value), ", specificity ",
                       Words::percent(decisions->specificity.value)));
     }
@@ -51,7 +50,10 @@ class PerformancePlots {
     const Separation& figures = needed(own().separation, "rows with a class and rows without it");
     Canvas<> canvas = open("Predictions by actual class");
     Extent across = Extent().add(figures.positives.edges);
-    List<Key> keys{{orange, words_.name(own())}, {blue, words_.others(own())}};
+    const bool seeks_others = own().lift && own().lift->seeks_others;  // The sought side is orange, as in the lift.
+    const char* const own_colour = seeks_others ? blue : orange;
+    const char* const other_colour = seeks_others ? orange : blue;
+    List<Key> keys{{own_colour, words_.name(own())}, {other_colour, words_.others(own())}};
     const double cutoff =
         words_.has_many_classes() && own().output != result_.output ? missing : result_.cutoff.value_or(missing);
     const bool has_cutoff = cutoff >= across.low && cutoff <= across.high;
@@ -60,8 +62,8 @@ class PerformancePlots {
     const double tallest = 100 * Extent().add(figures.positives.shares).add(figures.others.shares).high;
     const XyChart<> chart = chart_of(canvas, results::quantity(result_.about, own().output), across.padded(0),
                                      "% of the class's rows", {.low = 0, .high = tallest});
-    draw_histogram(canvas, chart, figures.others, blue);
-    draw_histogram(canvas, chart, figures.positives, orange);
+    draw_histogram(canvas, chart, figures.others, other_colour);
+    draw_histogram(canvas, chart, figures.positives, own_colour);
     if (has_cutoff) canvas.line(chart.x(cutoff), chart.y(tallest), chart.x(cutoff), chart.y(0), {.thickness = 1.5});
     return canvas.finish();
   }
@@ -79,8 +81,7 @@ class PerformancePlots {
         upward.add(style.scaled(y));
     }
     if (predicts) upward.add(places);
-    if (style.is_percent) upward.add(0);
-    Canvas<> canvas = open(predicts ? "Actual against predicted" : "Outcomes from the lowest score to the highest");
+    Canvas<> canvas = open(predicts ? "Actual against predicted" : "Outcomes of each tenth");
     const char* const unit = style.is_percent ? ", %" : "";
     const std::string across = predicts             ? concat("mean prediction of a tenth of the rows", unit)
                                : words_.has_ranks() ? "% of the rows, by their place in the query"
@@ -98,13 +99,13 @@ class PerformancePlots {
   LIMPID_COLD [[nodiscard]] std::string lift() const {
     const OutputPerformance::Lift& figures = needed(own().lift, "rows with a class and rows without it");
     Canvas<> canvas = open("Lift");
-    canvas.legend({{blue, words_.sought(own())}, {ink, "chance"}});
+    canvas.legend({{orange, words_.sought(own())}, {ink, "chance"}});
     const XyChart<> chart =
         chart_of(canvas, concat("% of the rows, ", figures.seeks_others ? "lowest" : "highest", " predictions first"),
                  percents, "times as common as in all rows", Extent().add(0).add(figures.lifts));
     for (Index i = 0; i < figures.lifts.size(); ++i) {
       canvas.rect(chart.x(i == 0 ? 0 : 100 * figures.taken[i - 1]) + 1, chart.y(0), chart.x(100 * figures.taken[i]) - 1,
-                  chart.y(figures.lifts[i]), blue);
+                  chart.y(figures.lifts[i]), orange, R"( fill-opacity="0.7")");
       canvas.hover(concat("lift ", Words::number(figures.lifts[i]), "; the first ", Words::percent(figures.taken[i]),
                           " of the rows hold ", Words::percent(figures.found[i])));
     }
@@ -170,7 +171,6 @@ class PerformancePlots {
   using Histogram = OutputPerformance::Histogram;
   using Separation = OutputPerformance::Separation;
 
-  static constexpr const char* faint_blue = "#8cc0dc";
   static constexpr Extent percents{.low = 0, .high = 100};
 
   [[nodiscard]] const OutputPerformance& own() const {
