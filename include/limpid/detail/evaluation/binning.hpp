@@ -4,9 +4,10 @@
 #include <limpid/detail/columns/one_hot.hpp>
 #include <limpid/detail/evaluation/evaluation.hpp>
 #include <limpid/detail/evaluation/spread_cuts.hpp>
+#include <limpid/detail/math/ranker.hpp>
 #include <limpid/detail/parallel.hpp>
 
-// Cuts a variable into named bins. evaluation.hpp says how the engine works.
+// Cuts a variable into named bins, a spread with the help of spread_cuts.hpp. evaluation.hpp says how the engine works.
 //
 //     const List<Binning<>> binnings = fit_binnings(evaluation, players, {.bins = 10}, execution);
 //     const List<BinNumbers> bins = bin_rows(binnings, later_table, execution);  // It is bins[variable][row].
@@ -137,27 +138,34 @@ class Binning {
   }
 
   [[nodiscard]] BinNumber of_value(double value) const {
-    if (!bin_of_code_.empty() && is_code(value, bin_of_code_.size())) return bin_of_code_[static_cast<Index>(value)];
     return std::isnan(value) ? static_cast<BinNumber>(gaps_bin()) : bin_of_cell_[math::count_below(cell_ends_, value)];
   }
 
   [[nodiscard]] BinNumbers of_values(const List<double>& values) const {
     BinNumbers bins(values.size());
-    for (Index i = 0; i < values.size(); ++i) bins[i] = of_value(values[i]);
+    write_bins(values.data(), values.size(), bins.data());
     return bins;
   }
 
   /// Writes the bin of each row of a table with the fitted columns. For several variables, `bin_rows` is faster.
   void write_bins(const DataView& data, BinNumber* bins) const {
-    for (Index row = 0; row < data.rows(); ++row) bins[row] = of_value(value_in(data, row));
+    const List<double> values = values_in(data);
+    write_bins(values.data(), values.size(), bins);
   }
 
  private:
-  /// Codes below this are looked up in a table.
+  /// Codes below this are counted in a table.
   static constexpr Index most_tabled_codes = Index{1} << 20;
 
   /// A level, and the weight of its rows.
   using Level = columns::Level;
+
+  void write_bins(const double* values, Index count, BinNumber* bins) const {
+    const auto gaps = static_cast<BinNumber>(gaps_bin());
+    const BinNumber* const bin_of_cell = bin_of_cell_.data();
+    ranker_.rank(values, count,
+                 [=](Index i, Index cell) { bins[i] = std::isnan(values[i]) ? gaps : bin_of_cell[cell]; });
+  }
 
   void fit(const DataView& data, const List<double>& weights, std::optional<double> model_marker, BinLimits limits) {
     limits = {.bins = std::clamp<Index>(limits.bins, 1, most_bins_of_a_kind),
@@ -309,14 +317,10 @@ class Binning {
       const Index range = std::min(math::count_below(ends, end), ends.size() - 1);
       bin_of_cell_.push_back(static_cast<BinNumber>(ends.empty() ? unseen_bin() : range_ends_[range].position));
     }
-    double largest_code = -1;
     for (const math::Keyed& point : points_) {
       bin_of_cell_[math::count_below(cell_ends_, point.value)] = static_cast<BinNumber>(point.position);
-      if (ends.empty() && is_code(point.value, most_tabled_codes)) largest_code = std::max(largest_code, point.value);
     }
-    BinNumbers by_code(static_cast<Index>(largest_code) + 1);
-    for (Index code = 0; code < by_code.size(); ++code) by_code[code] = of_value(static_cast<double>(code));
-    bin_of_code_ = std::move(by_code);
+    ranker_ = math::Ranker<>(cell_ends_);
   }
 
   Index column_ = 0;
@@ -330,7 +334,7 @@ class Binning {
   List<math::Keyed> range_ends_;  // The upper end of each range, with its bin.
   List<double> cell_ends_;
   BinNumbers bin_of_cell_;
-  BinNumbers bin_of_code_;  // This is a short cut for levels.
+  math::Ranker<> ranker_;  // It searches `cell_ends_` for many values at once.
 };
 
 /// Fits each of the `variables`, which come from `columns::players_of_variables`.
@@ -351,7 +355,8 @@ LIMPID_DEFERRED
 [[nodiscard]] List<BinNumbers> bin_rows(const List<Binning<>>& binnings, const DataView& data,
                                         const Execution& execution) {
   constexpr Index rows_per_block = 512;  // Their cache lines stay at hand from one column to the next.
-  List<BinNumbers> bins(binnings.size(), BinNumbers(data.rows()));
+  List<BinNumbers> bins(binnings.size());
+  for (BinNumbers& own : bins) own.resize(data.rows());
   parallel_for((data.rows() + rows_per_block - 1) / rows_per_block, execution, [&](Index block, Index /*worker*/) {
     const Index first = block * rows_per_block;
     const DataView rows = data.slice(first, std::min(rows_per_block, data.rows() - first));
