@@ -48,6 +48,8 @@ TEST_CASE("A profile has the shares, means and intervals of a hand calculation",
   CHECK(std::isnan(unlabelled["home"].alone));
   CHECK(std::isnan(unlabelled["home"].bins[0].outcome.value));
   CHECK_THAT(unlabelled["home"].bins[0].prediction, WithinAbs(0.2, 1e-12));
+  CHECK(limpid::feature_profiles(profiled_first, data, {.weights = {1, 1, 1, 1, 0, 0}}).about.model_rows == 4);
+  CHECK(limpid::feature_profiles(profiled_first, data, {1, 1, 0, 0, 0, 0})[2].bins[1].outcome.value == 1);
   CHECK_THROWS_WITH(limpid::feature_profiles(profiled_first, data, {.bins = 0}), says("feature_profiles: bins is 0"));
   CHECK_THROWS_WITH(limpid::feature_profiles(profiled_first, data, {.queries = {1, 2}}), says("`queries`"));
 }

@@ -4,6 +4,7 @@
 #include <limpid/core/model.hpp>
 #include <limpid/core/result.hpp>
 #include <limpid/core/values.hpp>
+#include <limpid/global/quality.hpp>
 #include <limpid/validation/interval.hpp>
 #include <optional>
 
@@ -127,8 +128,20 @@ ResultList<FeatureProfile> feature_profiles(const ModelRef& model, const DataVie
 /// @throws ModelError if the model's answers have the wrong shape or are not finite.
 template <Model M>
 [[nodiscard]] ResultList<FeatureProfile> feature_profiles(M&& model, const DataView& data, const Labels& labels,
-                                                          const ProfileOptions& options = {}) {
+                                                          const ProfileOptions& options) {
   return detail::profiles::feature_profiles(ModelRef(model), data, &labels, options);
+}
+
+/// These two do the same with the default options. They deduce the labels' type, since GCC would otherwise take
+/// `{.weights = w}` for labels as readily as for options.
+template <Model M, std::convertible_to<Labels> Given>
+[[nodiscard]] ResultList<FeatureProfile> feature_profiles(M&& model, const DataView& data, const Given& labels) {
+  return feature_profiles(model, data, labels, ProfileOptions{});
+}
+template <Model M, class Label>
+[[nodiscard]] ResultList<FeatureProfile> feature_profiles(M&& model, const DataView& data,
+                                                          std::initializer_list<Label> labels) {
+  return feature_profiles(model, data, List<Label>(labels), ProfileOptions{});
 }
 
 /// Does the same without labels, so the profiles have no outcomes.

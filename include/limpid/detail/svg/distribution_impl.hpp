@@ -83,7 +83,10 @@ class DistributionPlot {
       extent.add(scale_ * bin.outcome.lower).add(scale_ * bin.outcome.upper);
     }
     if (scale_ == 1) return extent.padded(padding);
-    return {.low = 0, .high = std::min(extent.add(0).padded(padding).high, scale_)};
+    // Shares are shown from the nearer end, so that the rate of a common class is as easy to read as that of a rare
+    // one.
+    extent = extent.add(extent.low + extent.high > scale_ ? scale_ : 0).padded(padding);
+    return {.low = std::max(extent.low, 0.0), .high = std::min(extent.high, scale_)};
   }
 
   [[nodiscard]] double pixel(const Ruler& ruler, double mean) const {
@@ -218,11 +221,11 @@ class DistributionPlot {
                                     const Ruler& y, double height) {
     constexpr double bar_width = 14;
     constexpr double name_below = 12;
-    constexpr double line_height = 14;
+    constexpr double share_above = 12;
     canvas.line(middle, y.from, middle, y.from - std::ceil(height), {.colour = bar_colour, .thickness = bar_width});
     const TextStyle style{.anchor = "middle", .colour = grey, .most_width = width};
     canvas.text(middle, y.from + name_below, bin.label, style);
-    canvas.text(middle, y.to - line_height / 2, short_share(bin.share), style);
+    canvas.text(middle, y.to - share_above, short_share(bin.share), style);
   }
 
   const FeatureProfile& profile_;
