@@ -72,6 +72,13 @@ struct Arguments {
   std::vector<std::string> features;
   std::optional<double> around;
   std::vector<std::pair<std::string, std::string>> limits;
+  std::vector<std::string> by;
+  std::vector<std::string> sensitive;
+  std::string compare;
+  std::string compare_model;
+  std::optional<std::ptrdiff_t> budget;
+  std::string title;
+  bool no_cases = false;
 
   [[nodiscard]] std::uint64_t seed_or_default() const { return seed.value_or(0); }
 };

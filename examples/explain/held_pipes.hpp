@@ -24,10 +24,10 @@ inline std::map<std::string, std::string>& held_pipes() {
   return pipes;
 }
 
-/// Reads the file to its end if it is a pipe or a terminal.
+/// Reads the file to its end if it is a pipe or a terminal, and has not been read yet.
 inline void hold_if_pipe(const std::string& path) {
   std::error_code absent;
-  if (!std::filesystem::is_other(path, absent)) return;
+  if (!std::filesystem::is_other(path, absent) || held_pipes().contains(path)) return;
   std::ifstream in(path, std::ios::binary);
   if (in) held_pipes()[path].assign(std::istreambuf_iterator<char>(in), {});
 }

@@ -19,7 +19,8 @@ constexpr Index no_limit = std::numeric_limits<Index>::max();
 constexpr std::array side_columns{&limpid::Table::labels, &limpid::Table::weights, &limpid::Table::queries};
 
 void check_out_is_no_input(const Arguments& arguments) {
-  for (const std::string& input : {arguments.model, arguments.data, arguments.background, arguments.schema}) {
+  for (const std::string& input : {arguments.model, arguments.data, arguments.background, arguments.schema,
+                                   arguments.compare, arguments.compare_model}) {
     std::error_code absent;
     if (std::filesystem::is_regular_file(input, absent) && std::filesystem::equivalent(input, arguments.out, absent)) {
       throw std::invalid_argument("--out would replace the input file " + input);
@@ -53,6 +54,10 @@ void append_rows(limpid::Table& to, const limpid::Table& from, Index first, Inde
   to.data.conservativeResize(to.data.rows() + count, from.data.cols());
   to.data.bottomRows(count) = from.data.middleRows(first, count);
   to.classes = from.classes;
+  if (from.label_matrix.size() > 0) {
+    to.label_matrix.conservativeResize(to.data.rows(), from.label_matrix.cols());
+    to.label_matrix.bottomRows(count) = from.label_matrix.middleRows(first, count);
+  }
   for (const auto column : side_columns) {
     if ((from.*column).size() == 0) continue;
     (to.*column).conservativeResize(to.data.rows());
@@ -68,6 +73,24 @@ List<std::string> numbered_classes(const limpid::Values& labels) {
     classes.push_back(limpid::Schema::number_label(label));
   }
   return classes;
+}
+
+/// The code after the last label means "unseen", and has moved on where another table's words became labels.
+void move_unseen_codes(limpid::Table& table, const limpid::Schema& final_schema) {
+  for (Index j = 0; j < table.schema.size(); ++j) {
+    const auto unseen_as_read = static_cast<double>(table.schema[j].labels.size());
+    const auto unseen = static_cast<double>(final_schema[j].labels.size());
+    if (unseen == unseen_as_read) continue;
+    for (double& code : table.data.col(j)) code = code == unseen_as_read ? unseen : code;
+  }
+}
+
+/// Returns the group of that name, or null. A feature of the same name wins.
+const limpid::Group* group_named(const limpid::Schema& schema, const std::string& name) {
+  if (schema.find(name, schema.size()) >= 0) return nullptr;
+  const auto has_name = [&](const limpid::Group& group) { return group.name == name; };
+  const auto found = std::find_if(schema.groups().begin(), schema.groups().end(), has_name);
+  return found != schema.groups().end() ? &*found : nullptr;
 }
 
 }  // namespace
@@ -92,6 +115,7 @@ Job::Job(const Arguments& arguments, Work work)
   if (!arguments.out.empty()) file_.emplace(arguments.out);
   name_hashed_labels();
   if (!arguments.offset.empty()) add_offset();
+  if (!arguments.sensitive.empty()) mark_sensitive();
   if (!label_name().empty()) name_classes(work);
   if (arguments.class_name || parse_whole_number<Index>(arguments.adverse)) require_no_other_labels();
 }
@@ -105,11 +129,21 @@ limpid::CsvOptions Job::csv_options() const {
           .allow_all_unseen = arguments_.allow_all_unseen};
 }
 
-TableFile Job::open_data(Work work) const {
+/// Returns the options that the data and a later period share.
+limpid::CsvOptions Job::data_options() const {
   limpid::CsvOptions options = csv_options();
   options.label = arguments_.label;
   options.query = arguments_.query;
   options.has_header = arguments_.has_header;
+  for (const std::string& name : arguments_.by) {
+    if (group_named(columns_, name) == nullptr && !limpid::matching_feature(columns_, name))
+      options.extra.push_back(name);
+  }
+  return options;
+}
+
+TableFile Job::open_data(Work work) const {
+  limpid::CsvOptions options = data_options();
   // Cases need no weights of their own. Only where columns match by position must theirs be known, to be left out.
   if (work != Work::sums_up_rows && has_other_background() && columns_.has_names()) options.weight.clear();
   return {arguments_.data, kept_, columns_, options};
@@ -119,23 +153,32 @@ bool Job::has_other_background() const {
   return !arguments_.background.empty() && !are_one_file(arguments_.background, arguments_.data);
 }
 
-/// The background is read now, since results take their schema before they ask for its rows.
+/// The other tables are read now, since results take their schema before they ask for those rows.
 void Job::name_hashed_labels() {
   const auto is_hashed = [](const limpid::Feature& feature) { return feature.hashed; };
   if (std::none_of(schema_.features().begin(), schema_.features().end(), is_hashed)) return;
   if (has_other_background()) schema_ = background().schema;
+  if (!arguments_.compare.empty()) schema_ = later().schema;
+  if (background_) move_unseen_codes(*background_, schema_);
   model_ = limpid::described(model_, {.schema = schema_});
+}
+
+void Job::mark_sensitive() {
+  List<limpid::Feature> columns = schema_.features();
+  for (const std::string& name : arguments_.sensitive) {
+    if (!feature_or_group(name) && !kept_.has_dropped(name)) {
+      throw std::invalid_argument(
+          "--sensitive " + name +
+          " is no feature of the model; to compare the groups of another column, give it as --by");
+    }
+    for (const Index j : columns_named(name)) columns[j].sensitive = true;
+  }
+  schema_ = limpid::Schema(std::move(columns), schema_.groups());
 }
 
 bool Job::read_data(limpid::Table& block, Index rows) {
   if (!reader_.read(block, rows)) return false;
-  // The code after the last label means "unseen", and has moved on where the background's words became labels.
-  for (Index j = 0; j < block.schema.size(); ++j) {
-    const auto unseen_as_read = static_cast<double>(block.schema[j].labels.size());
-    const auto unseen = static_cast<double>(schema_[j].labels.size());
-    if (unseen == unseen_as_read) continue;
-    for (double& code : block.data.col(j)) code = code == unseen_as_read ? unseen : code;
-  }
+  move_unseen_codes(block, schema_);
   return true;
 }
 
@@ -157,7 +200,7 @@ void Job::name_classes(Work work) {
   if (!meaning.classes.empty()) return;
   meaning.classes = reader_.classes();
   if (meaning.classes.empty() && work != Work::streams_rows) meaning.classes = numbered_classes(all_rows().labels);
-  if (meaning.classes.size() == std::max<Index>(2, outputs())) restate(meaning);
+  if (meaning.classes.size() == std::max<Index>(2, outputs())) model_ = with_meaning(model_, meaning);
 }
 
 void Job::require_no_other_labels() {
@@ -201,11 +244,17 @@ void Job::check_numbered_classes(const limpid::OutputRules& rules) {
 }
 
 List<Index> Job::columns_named(const std::string& name) const {
-  for (const limpid::Group& group : schema_.groups()) {
-    if (group.name == name && schema_.find(name, schema_.size()) < 0) return group.features;
-  }
+  if (const limpid::Group* const group = group_named(schema_, name)) return group->features;
   if (kept_.has_dropped(name)) return {};
-  return {limpid::match_feature(schema_, name)};
+  // A model without names still answers to f0, f1 and so on, once the data has given it others.
+  const std::optional<Index> own = limpid::matching_feature(columns_, name);
+  return {own && !limpid::matching_feature(schema_, name) ? *own : limpid::match_feature(schema_, name)};
+}
+
+std::optional<limpid::FeatureKey> Job::feature_or_group(const std::string& name) const {
+  if (group_named(schema_, name) != nullptr) return name;
+  if (!limpid::matching_feature(schema_, name) && !limpid::matching_feature(columns_, name)) return std::nullopt;
+  return limpid::FeatureKey(columns_named(name).front());
 }
 
 limpid::Execution Job::execution() {
@@ -311,6 +360,17 @@ const limpid::Table& Job::background() {
     file.read(background_.emplace(), no_limit);
   }
   return *background_;
+}
+
+const limpid::Table& Job::later() {
+  if (later_) return *later_;
+  limpid::CsvOptions options = data_options();
+  options.names_optional = !columns_.has_names();
+  options.allow_absent = true;
+  if (!options.label.empty()) options.classes = reader_.classes();  // A period may lack some of them.
+  TableFile file(arguments_.compare, kept_, background_ ? background_->schema : reader_.schema(), options);
+  file.read(later_.emplace(), no_limit);
+  return *later_;
 }
 
 DataView Job::typical_rows() {

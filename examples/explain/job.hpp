@@ -24,8 +24,17 @@ struct Rows {
   Index first = 0;                       ///< from this one on.
 
   /// The data must have labels.
-  [[nodiscard]] limpid::Labels labels() const { return {table->labels.segment(first, data.rows()), table->classes}; }
+  [[nodiscard]] limpid::Labels labels() const {
+    if (table->label_matrix.size() > 0) throw UsageError("--label must name a single column here");
+    return {table->labels.segment(first, data.rows()), table->classes};
+  }
 };
+
+/// Returns a table's labels, which may be none, one column, or one for each output.
+inline limpid::Labels labels_of(const limpid::Table& table) {
+  return table.label_matrix.size() > 0 ? limpid::Labels(table.label_matrix)
+                                       : limpid::Labels(table.labels, table.classes);
+}
 
 /// What a command does with the data.
 enum class Work {
@@ -41,6 +50,7 @@ class Job {
   Job(const Arguments& arguments, Work work);
 
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
+  [[nodiscard]] const KeptColumns& kept() const { return kept_; }
 
   /// Returns the model. With --offset, it and every table from the job have the offset as their last column.
   [[nodiscard]] const limpid::ModelRef& model() const { return model_; }
@@ -53,20 +63,20 @@ class Job {
   /// Returns what the data's labels are called, or "" if it has none.
   [[nodiscard]] std::string label_name() const { return reader_.has_own_labels() ? "the label" : arguments_.label; }
 
-  /// Gives the model a meaning that its file left open, so that every result from then on states it.
-  void restate(const limpid::OutputMeaning& meaning) { model_ = with_meaning(model_, meaning); }
-
   /// Stops if a class's number cannot be taken at its word, because the table has other labels than the model's file.
   /// Call it once, before any rows are read. The constructor does so where an option names a class.
   void require_no_other_labels();
 
-  /// Returns the model's schema with the changes of --schema, and with the data's column names if the model has none.
-  /// Labels that the model knows only by their hashes have the words of the data and the background.
+  /// Returns the model's schema with the changes of --schema and --sensitive, and with the data's column names if the
+  /// model has none. Labels that the model knows only by their hashes have the words of all the job's tables.
   [[nodiscard]] const limpid::Schema& schema() const { return schema_; }
 
   /// Returns the column of the feature that a person meant by `name`, or those of the group of that name. There
   /// is none for a column that the job has dropped as unread.
   [[nodiscard]] List<Index> columns_named(const std::string& name) const;
+
+  /// Returns the feature or the group that a person meant by `name`, or nothing if it is neither.
+  [[nodiscard]] std::optional<limpid::FeatureKey> feature_or_group(const std::string& name) const;
 
   /// Returns the execution for a single call that makes up the whole job.
   [[nodiscard]] limpid::Execution execution();
@@ -80,6 +90,9 @@ class Job {
   /// Returns all rows of --background, or else of --data. Call it before `for_each_block`: each file is read once,
   /// since it may be a pipe.
   [[nodiscard]] const limpid::Table& background();
+
+  /// Returns all rows of --compare, with the codes of the data. It has the side columns that its file has.
+  [[nodiscard]] const limpid::Table& later();
 
   /// Returns the rows of the background, repeated in proportion to any weights. The job must outlive the view.
   [[nodiscard]] DataView typical_rows();
@@ -104,9 +117,11 @@ class Job {
   using PartVisitor = std::function<void(const Part&)>;
 
   [[nodiscard]] limpid::CsvOptions csv_options() const;
+  [[nodiscard]] limpid::CsvOptions data_options() const;
   [[nodiscard]] TableFile open_data(Work work) const;
   [[nodiscard]] bool has_other_background() const;
   void name_hashed_labels();
+  void mark_sensitive();
   bool read_data(limpid::Table& block, Index rows);
   void name_classes(Work work);
   void check_numbered_classes(const limpid::OutputRules& rules);
@@ -126,6 +141,7 @@ class Job {
   std::optional<limpid::Table> all_rows_;  // Once it is set, the reader is at its end, and all rows come from here.
   std::optional<limpid::Table> chosen_rows_;
   std::optional<limpid::Table> background_;
+  std::optional<limpid::Table> later_;
   std::optional<limpid::OutputFile> file_;
   ProgressBar bar_;
 };

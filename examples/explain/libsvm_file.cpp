@@ -13,6 +13,9 @@ constexpr limpid::Index most_listed_columns = 1000;
 void refuse_idle_table_options(const Arguments& a) {
   const bool is_data_libsvm = holds_libsvm(a, a.data);
   const bool is_background_libsvm = a.background.empty() ? is_data_libsvm : holds_libsvm(a, a.background);
+  if (!a.compare.empty() && holds_libsvm(a, a.compare) != is_data_libsvm) {
+    throw std::invalid_argument("--data and --compare must both be CSV files, or both libsvm files");
+  }
   if (!is_data_libsvm && !is_background_libsvm) {
     refuse_option(a.first_index.has_value(), "--first-index", "to a CSV file; give --libsvm if this is none");
     refuse_option(a.label_weights.has_value(), "--label-weights", "to a CSV file; give --libsvm if this is none");
@@ -30,7 +33,9 @@ void refuse_idle_table_options(const Arguments& a) {
   refuse_option(a.allow_all_unseen, "--allow-all-unseen", "to a libsvm file, which holds only numbers");
 }
 
-/// Returns what the model takes an absent value for. Trees behind an encoding say that only of their own columns.
+}  // namespace
+
+/// Trees behind an encoding say it only of their own columns.
 double absent_value(const limpid::ModelRef& model) {
   const limpid::ModelDescription& own = model.description();
   const limpid::ModelRef& raw = trees_within(model) == nullptr && own.margin ? *own.margin : model;
@@ -42,8 +47,6 @@ double absent_value(const limpid::ModelRef& model) {
   throw std::invalid_argument(
       "a value that a libsvm file leaves out could be 0 or missing to this pipeline; give its rows as a CSV file");
 }
-
-}  // namespace
 
 bool holds_libsvm(const Arguments& arguments, const std::string& path) {
   return arguments.libsvm || limpid::is_libsvm(path);

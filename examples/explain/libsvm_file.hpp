@@ -10,8 +10,11 @@
 // the columns that they read.
 namespace explain {
 
-/// Returns whether the file of --data or --background is in the libsvm format.
+/// Returns whether the file of --data, --background or --compare is in the libsvm format.
 [[nodiscard]] bool holds_libsvm(const Arguments& arguments, const std::string& path);
+
+/// Returns what the model takes a value for that a libsvm row leaves out: 0 or `missing`.
+[[nodiscard]] double absent_value(const limpid::ModelRef& model);
 
 /// The model's columns that a job works on. They are all of them, unless --data is a libsvm file for very wide trees.
 class KeptColumns {

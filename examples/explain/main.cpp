@@ -53,7 +53,8 @@ void add_model_facts(CLI::App& command, Arguments& a) {
 
 /// Adds the options that say how to read the data.
 void add_table_facts(CLI::App& command, Arguments& a) {
-  command.add_option("--label", a.label, "The column of true labels, as numbers or words");
+  command.add_option("--label", a.label,
+                     "The column of true labels, as numbers or words; or A,B,C with one for each output");
   command.add_option("--weight", a.weight, "The column of row weights");
   command.add_option("--offset", a.offset, "The column that is a term of the margin, such as the log of an exposure");
   command.add_option("--query", a.query, "The column that groups a ranker's rows");
@@ -172,10 +173,24 @@ void add_model_commands(CLI::App& app, Arguments& a) {
   add_choice(effects, "--scale", a.scale, "prediction by default", {"margin", "prediction"});
   effects.add_option("--points", a.points, "Grid points of pd (100), or bins of ale (20)");
   add_format(effects, a);
+}
 
+void add_report_command(CLI::App& app, Arguments& a) {
   CLI::App& report =
       add_command(app, "report", "One HTML page for a model's validator; --rows chooses its cases", explain::report, a);
   report.get_option("--out")->required();
+  report.add_option("--by", a.by, "A feature or another column whose groups to compare; may be repeated")
+      ->allow_extra_args(false);
+  report.add_option("--sensitive", a.sensitive, "A feature to flag wherever it counts; may be repeated")
+      ->allow_extra_args(false);
+  report.add_option("--compare", a.compare, "A file like --data, from a later period");
+  report.add_option("--compare-model", a.compare_model, "A challenger, in any file that --model takes");
+  report.add_option("--budget", a.budget, "The most rows that the models are asked about, their tables included")
+      ->check(CLI::PositiveNumber);
+  report.add_option("--title", a.title, "The page's heading");
+  report.add_flag("--no-cases", a.no_cases, "Tell no case, so that the page holds no row of the data")
+      ->excludes("--rows");
+  report.add_option("--adverse", a.adverse, "The label of the class that is bad for a case")->excludes("--no-cases");
   add_cutoff(report, a);
   add_output_or_class(report, a);
   add_background(report, a);
@@ -281,6 +296,7 @@ int main(int argc, char** argv) try {
   Arguments arguments;
   add_row_commands(app, arguments);
   add_model_commands(app, arguments);
+  add_report_command(app, arguments);
   add_proof_commands(app, arguments);
   app.require_subcommand(0, 1);
   try {

@@ -26,6 +26,15 @@ const limpid::Table& labelled_table(Job& job) {
   return job.table();
 }
 
+/// Returns the labels of the output that is scored.
+limpid::Labels scored_labels(const limpid::Table& table, std::optional<Index> output) {
+  const limpid::Labels labels = labels_of(table);
+  if (labels.columns() > 1 && !output) {
+    throw UsageError("--label names several columns; say with --output or --class which one to score");
+  }
+  return labels.of_output(output.value_or(0));
+}
+
 /// Any column of a one-hot group gives the curve over its levels.
 Index curve_column(const Job& job, const std::string& name) {
   const List<Index> columns = job.columns_named(name);
@@ -51,14 +60,13 @@ void quality(const Arguments& arguments) {
                                        .queries = table.queries,
                                        .top = arguments.top.value_or(0),
                                        .execution = job.execution()};
-  write_result(job, limpid::quality(job.model(), table.data, {table.labels, table.classes}, options));
+  write_result(job, limpid::quality(job.model(), table.data, scored_labels(table, options.output), options));
 }
 
 void importance(const Arguments& arguments) {
   require_label_option(arguments);
   Job job(arguments, Work::sums_up_rows);
   const limpid::Table& table = labelled_table(job);
-  const limpid::Labels labels(table.labels, table.classes);
   const limpid::ImportanceOptions options{.repeats = arguments.repeats,
                                           .conditional_bins = arguments.conditional_bins,
                                           .output = chosen_output(arguments, rules_of(job.model())),
@@ -69,6 +77,7 @@ void importance(const Arguments& arguments) {
                                           .seed = arguments.seed_or_default(),
                                           .schema = job.schema(),
                                           .execution = job.execution()};
+  const limpid::Labels labels = scored_labels(table, options.output);
   const std::optional<limpid::Metric> metric = named_metric(arguments.metric);
   write_result(job, metric ? limpid::permutation_importance(job.model(), table.data, labels, *metric, options)
                            : limpid::permutation_importance(job.model(), table.data, labels, options));

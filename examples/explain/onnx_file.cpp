@@ -10,7 +10,6 @@
 
 #include "held_pipes.hpp"
 #include "libsvm_file.hpp"
-#include "messages.hpp"
 #include "model_file.hpp"
 #endif
 
@@ -64,32 +63,36 @@ void collect_labels(const std::string& path, limpid::Schema table, limpid::CsvOp
   }
 }
 
-/// Returns the labels of both tables for each text column. They need not agree on letter case in their headers.
+/// Adds the labels that another table than --data has in the text columns. It need not agree on letter case in its
+/// header.
+void add_labels_of(const std::string& path, const limpid::List<std::string>& names,
+                   std::map<std::string, std::set<std::string>>& labels) {
+  hold_if_pipe(path);
+  const limpid::Schema table = columns_found(path, {});
+  limpid::List<std::string> its_names;
+  for (const std::string& name : names) {
+    const std::optional<limpid::Index> column = limpid::matching_feature(table, name);
+    if (!column) throw std::invalid_argument(path + ": there is no single feature named \"" + name + '"');
+    its_names.push_back(table.name(*column));
+  }
+  std::map<std::string, std::set<std::string>> more;
+  collect_labels(path, table, {}, its_names, more);
+  for (limpid::Index i = 0; i < names.size(); ++i) labels[names[i]].merge(more[its_names[i]]);
+}
+
+/// Returns the labels of all the tables for each text column.
 std::map<std::string, std::set<std::string>> labels_found(const Arguments& arguments, const limpid::OnnxFile& file,
                                                           const limpid::Schema& table) {
   const limpid::List<std::string> names = file.text_columns(table);
   std::map<std::string, std::set<std::string>> labels;
   collect_labels(arguments.data, table, options_for_a_look(arguments, file), names, labels);
-  if (names.empty() || arguments.background.empty() || are_one_file(arguments.background, arguments.data))
-    return labels;
-
-  hold_if_pipe(arguments.background);
-  const limpid::Schema background = columns_found(arguments.background, {});
-  limpid::List<std::string> its_names;
-  for (const std::string& name : names) {
-    try {
-      its_names.push_back(background.name(limpid::match_feature(background, name)));
-    } catch (const limpid::InvalidArgument& error) {
-      throw std::invalid_argument(arguments.background + ": " + in_command_line_words(error.what()));
-    }
+  for (const std::string& path : {arguments.background, arguments.compare}) {
+    if (!names.empty() && !path.empty() && !are_one_file(path, arguments.data)) add_labels_of(path, names, labels);
   }
-  std::map<std::string, std::set<std::string>> more;
-  collect_labels(arguments.background, background, {}, its_names, more);
-  for (limpid::Index i = 0; i < names.size(); ++i) labels[names[i]].merge(more[its_names[i]]);
   return labels;
 }
 
-/// Returns the model's columns as --data and --background show them.
+/// Returns the model's columns as the tables show them.
 limpid::Schema columns_in_tables(const Arguments& arguments, const limpid::OnnxFile& file) {
   const bool is_matrix = !file.has_named_columns() && (file.features() == 0 || file.text_columns().empty());
   if (is_matrix && file.features() > 0) return file.columns();
@@ -116,6 +119,9 @@ limpid::Matrix first_rows(const Arguments& arguments, const limpid::OnnxFile& fi
   limpid::CsvOptions options = options_for_a_look(arguments, file);
   options.allow_all_unseen = arguments.allow_all_unseen;
   if (!options.label.empty()) options.classes = arguments.classes;
+  for (const std::string& name : arguments.by) {
+    if (!columns.has_names() && !limpid::matching_feature(columns, name)) options.extra.push_back(name);
+  }
   const auto held = open_if_held(arguments.data);
   limpid::Table rows;
   (held ? limpid::CsvReader(*held, columns, options) : limpid::CsvReader(arguments.data, columns, options))

@@ -100,8 +100,6 @@ void ShapMethod::refuse_idle_seed() const {
   refuse_option(arguments_.seed && chosen_ && !chosen_->draws(), "--seed", nothing_is_drawn);
 }
 
-bool ShapMethod::asks_for_predictions() const { return chosen_ ? chosen_->asks_for_predictions() : !trees_; }
-
 void ShapMethod::note_choice() const {
   if (job_.format() != limpid::ResultFormat::csv) return;
   for (const limpid::Setting& setting : about_.settings) {

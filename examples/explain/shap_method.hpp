@@ -26,9 +26,6 @@ class ShapMethod {
   /// Only the methods tree and exact have these.
   [[nodiscard]] limpid::ShapInteractions interactions(const Rows& rows) const;
 
-  /// Returns whether each row costs thousands of predictions.
-  [[nodiscard]] bool asks_for_predictions() const;
-
   /// Refuses --seed if the library has chosen a closed form. A command that draws nothing else calls it.
   void refuse_idle_seed() const;
 

@@ -6,7 +6,8 @@
 
 namespace explain {
 
-/// Reads the file of --data or --background block by block. This is the one place that knows the kinds of table file.
+/// Reads the file of --data, --background or --compare block by block. This is the one place that knows the kinds of
+/// table file.
 class TableFile {
  public:
   /// `schema` gives the kept columns, and the model the classes of any labels. `kept` must outlive it.
