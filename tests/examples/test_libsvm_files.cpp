@@ -66,6 +66,18 @@ TEST_CASE("explain keeps to the columns that very wide trees read", "[examples]"
   CHECK_THAT(read_text(page), says("the label is"));
 }
 
+TEST_CASE("The report on a libsvm file has only its features to go by", "[examples]") {
+  const std::filesystem::path rows = sparse_file("rows.svm");
+  const auto report = [&](const std::string& options) {
+    return explain_files("report --no-cases --budget 3000 --out /dev/null " + options, sparse_file("xgboost.json"),
+                         rows);
+  };
+  CHECK(report("--by f3 --compare" + in_shell_quotes(rows)).status == 0);
+  CHECK_THAT(report("--by branch").err, says("--by branch is no feature"));
+  CHECK_THAT(report("--compare-model" + in_shell_quotes(sparse_file("lightgbm.txt"))).err,
+             says("0 to one of the two models and missing to the other"));
+}
+
 TEST_CASE("explain names the option that a libsvm file needs, and refuses those that it does not", "[examples]") {
   const TemporaryFolder folder;
   const std::filesystem::path model = sparse_file("xgboost.json");

@@ -46,6 +46,20 @@ TEST_CASE("explain joins the labels of the data and the background, even from a 
   CHECK(explain_onnx("shap", "loans", pipe, options).json().at("values") == alone.at("values"));
 }
 
+TEST_CASE("explain report takes ONNX files, and a label that only the later period has", "[onnx]") {
+  const TemporaryFolder folder;
+  std::string later = "région,late.payments,2nd loan,debt-ratio,income ($),home type\n";
+  for (int i = 0; i < 50; ++i) later += "02,3,True,0.859375,66,lighthouse\n";
+  const Outcome outcome =
+      explain_onnx("report", "loans", onnx_loans_file(),
+                   "--label status --by branch --no-cases --budget 5000 --out /dev/stdout --compare " +
+                       folder.add("later.csv", later) + " --compare-model" + in_shell_quotes(onnx_file("loans")));
+  CAPTURE(outcome.err);
+  CHECK(outcome.status == 0);
+  const bool names_label = outcome.out.find("lighthouse") != std::string::npos;
+  CHECK(names_label);
+}
+
 TEST_CASE("explain names its own options for what an ONNX file leaves open", "[onnx]") {
   const std::filesystem::path matrix = source_file("tests/data/onnx/matrix.csv");
   CHECK_THAT(explain_onnx("predict", "two_heads", matrix).err, says("--onnx-output"));
