@@ -160,12 +160,10 @@ class TableReader {
   }
 
   /// Returns the mark that was stated, or else the first that a cell in a column of numbers proves, or `no_mark`.
+  /// The extra columns have no say, so that asking for one changes no feature's values.
   [[nodiscard]] char decimal_mark() {
     if (stated_mark_ != no_mark) return stated_mark_;
     List<Index> numeric = layout_.labels;
-    for (Index k = 0; k < layout_.extra.size(); ++k) {
-      if (extra_schema()[k].labels.empty()) numeric.push_back(layout_.extra[k]);
-    }
     for (Index j = 0; j < schema().size(); ++j) {
       if (schema()[j].labels.empty()) numeric.push_back(layout_.columns[j]);
     }
