@@ -65,7 +65,7 @@ class WalkThrough {
     std::cout << limpid::contribution_table(limpid::shap_values(own, patient_), 0, patient_, {}, /*top=*/6);
   }
 
-  void quality() {
+  void quality() const {
     heading("The reference forest from scikit-learn, which the rest explains");
     const Matrix p = forest_.predict(test_.data);
     Index nodes = 0;
@@ -74,27 +74,24 @@ class WalkThrough {
     const double auc = metrics::auc(test_.labels, p);
     const long right = std::lround(accuracy * static_cast<double>(p.rows()));
     say(nodes, " nodes; ", right, " of ", p.rows(), " right; AUC ", auc, "; the patient ", p(patient_row, 0));
-    report_.quality = {{"accuracy", accuracy}, {"AUC", auc}, {"log loss", metrics::log_loss(test_.labels, p)}};
-    report_.predictions = p;
-    report_.labels = test_.labels;
   }
 
   void importance() {
     heading("Which features matter? Permutation importance, as the loss of AUC");
-    report_.importance =
+    importance_ =
         limpid::permutation_importance(forest_, test_.data, test_.labels, metrics::auc, {.execution = all_cores_});
-    say_largest(report_.importance->mean, 3);
+    say_largest(importance_.mean, 3);
     const auto conditional = limpid::permutation_importance(forest_, test_.data, test_.labels, metrics::auc,
                                                             {.conditional_bins = 10, .execution = all_cores_});
     say("Shuffled only among rows that are alike in the closest relative:");
     say_largest(conditional.mean, 3);
   }
 
-  void correlations() {
+  void correlations() const {
     Matrix all(train_.data.rows() + test_.data.rows(), names_.size());
     all << train_.data, test_.data;
-    report_.correlations = limpid::correlations(all, {.schema = names_});
-    const auto pairs = report_.correlations->pairs_above(0.9);
+    const limpid::Correlations found = limpid::correlations(all, {.schema = names_});
+    const auto pairs = found.pairs_above(0.9);
     const Index all_pairs = names_.size() * (names_.size() - 1) / 2;
     say("The figures are small because features replace each other: ", pairs.size(), " of ", all_pairs,
         " pairs correlate above 0.9,");
@@ -104,14 +101,13 @@ class WalkThrough {
     say("In a forest of three features the radius has ", alone, "; beside its twin, the perimeter, ", with_twin);
   }
 
-  void effects() {
+  void effects() const {
     heading("How does each act? Partial dependence and accumulated local effects");
     for (const char* name : {"worst concave points", "worst radius", "worst area"}) {
       const limpid::PartialDependence dependence = limpid::partial_dependence(forest_, test_.data, name);
       const limpid::AleCurve local = limpid::ale(forest_, test_.data, name);
       say("  ", name, ": the average goes from ", start_of(dependence.average), " to ", end_of(dependence.average),
           "; ALE falls by ", start_of(local.effects) - end_of(local.effects));
-      report_.effects.push_back({.dependence = dependence, .ale = local});
     }
     const auto strength = limpid::interaction_strength(forest_, test_.data, {.execution = all_cores_});
     say("Interactions make up at most ", strength.of_features.maxCoeff(),
@@ -141,13 +137,11 @@ class WalkThrough {
         largest_difference(sampled, limpid::TreeShap(forest_, medians).explain(patient_)));
   }
 
-  void tree_shap() {
-    report_.shap = shap_;
-    report_.explained_rows = test_.data;
+  void tree_shap() const {
     say("TreeSHAP for the patient: base ", shap_.base_value(), ", sum ", shap_.total(patient_row) - shap_.base_value());
     say_largest(limpid::contributions(shap_, patient_row), 4);
     const List<double> sizes = limpid::mean_absolute(shap_);
-    say("Mean absolute values, whose ranks correlate only ", rank_correlation(sizes, report_.importance->mean),
+    say("Mean absolute values, whose ranks correlate only ", rank_correlation(sizes, importance_.mean),
         " with the importances':");
     say_largest(sizes, 3);
   }
@@ -195,12 +189,11 @@ class WalkThrough {
     say(", changing ", walk.changes[0].name, " and ", walk.changes[1].name, "; distance ", walk.distance);
     say("Wachter's objective: distance ", with({.search = Search::wachter}).distance,
         "; the nearest unlike row: distance ", with({.search = Search::nearest_unlike}).distance);
-    const limpid::Counterfactual change = with({});
-    say("The default search: distance ", change.distance, "\n  ", change.sentence());
-    case_.counterfactual = change;
+    change_ = with({});
+    say("The default search: distance ", change_.distance, "\n  ", change_.sentence());
   }
 
-  void anchors() {
+  void anchors() const {
     heading("What keeps it? Anchors");
     const Index rows = train_.data.rows();
     const auto greedy = limpid::anchor(forest_, patient_, background_,
@@ -210,13 +203,11 @@ class WalkThrough {
     say("The default search: precision ", rule.precision, " on fresh samples, covering ", rule.covered_rows, " of ",
         rows, ", if");
     for (const limpid::Condition& condition : rule.conditions) say("  ", condition.text);
-    case_.anchor = rule;
   }
 
   void proofs() const {
     heading("What is certain? Proofs");
-    const limpid::Counterfactual& change = *case_.counterfactual;
-    say("That counterfactual costs ", change.cost, ", and none costs less than ", change.lower_bound);
+    say("That counterfactual costs ", change_.cost, ", and none costs less than ", change_.lower_bound);
     const auto texture_alone =
         limpid::counterfactual(forest_, patient_, background_, {.fixed = all_but("worst texture")});
     say("With every feature fixed but worst texture:\n  ", texture_alone.sentence());
@@ -231,14 +222,18 @@ class WalkThrough {
         " values guarantee the decision");
   }
 
-  void write_report(const std::filesystem::path& path) {
-    report_.title = "A random forest on the Wisconsin tumours";
-    report_.cases = {case_};
-    report_.facts = {
-        {"Model", "300 trees; the probability that a tumour is benign"},
-        {"Data", "426 tumours for training and 143 for this report"},
-        {"Source", "Wolberg, Mangasarian, Street and Street (1993), UCI Machine Learning Repository, CC BY 4.0"}};
-    limpid::write_file(path, report_.html());
+  void write_report(const std::filesystem::path& path) const {
+    const limpid::ReportOptions options{
+        .title = "A random forest on the Wisconsin tumours",
+        .cases = List<Index>{patient_row},
+        .background = train_.data,
+        .facts = {{"Data", "426 tumours for training and 143 for this report"},
+                  {"Source",
+                   "Wolberg, Mangasarian, Street and Street (1993), UCI Machine Learning Repository, CC BY 4.0"}},
+        .execution = all_cores_};
+    limpid::ValidationReport report = limpid::validation_report(forest_, test_.data, test_.labels, options);
+    report.cases[0].title = "The patient (test row 3)";
+    limpid::write_file(path, report.html());
     say("\nThe report, with pictures: ", path.string());
   }
 
@@ -281,9 +276,8 @@ class WalkThrough {
   const limpid::Vector patient_ = test_.data.row(patient_row);
   const limpid::Execution all_cores_{.threads = 0};
   const limpid::ShapValues shap_ = limpid::shap_values(forest_, test_.data);
-  limpid::ValidationReport::Case case_{
-      .title = "The patient (test row 3)", .row = patient_, .shap = limpid::shap_values(forest_, patient_)};
-  limpid::ValidationReport report_;
+  limpid::Importance importance_;
+  limpid::Counterfactual change_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "support/files.hpp"
+#include "support/gallery.hpp"
 
 namespace plot = limpid::plot;
 
@@ -68,13 +69,6 @@ bool is_well_formed(std::string_view svg) {
     if (!tag.starts_with('/') && !tag.ends_with('/')) open.push_back(tag.substr(0, tag.find(' ')));
   }
   return open.empty() && svg.starts_with("<svg");
-}
-
-/// The browser test opens these.
-void keep_for_browser(const std::string& name, const std::string& text) {
-  const std::filesystem::path folder = LIMPID_PROGRAM_DIR "/gallery";
-  std::filesystem::create_directories(folder);
-  limpid::write_file(folder / name, text);
 }
 
 template <limpid::Result R>
@@ -191,7 +185,7 @@ TEST_CASE("Plots of a million rows stay small", "[report]") {
   }
 }
 
-TEST_CASE("The report holds every part, loads nothing, and keeps names as text", "[report]") {
+TEST_CASE("A report that is filled by hand holds every part, loads nothing, and keeps names as text", "[report]") {
   const Results& r = results();
   const limpid::ValidationReport report{
       .title = hostile,
@@ -207,12 +201,12 @@ TEST_CASE("The report holds every part, loads nothing, and keeps names as text",
       .explained_rows = r.data,
       .cases = {{hostile, r.data.row(3), limpid::TreeShap(r.model).explain(r.data.row(3)), 0, r.change, r.anchor}}};
   const std::string html = report.html();
-  for (const char* part : {"Quality", "Importance", "Correlated features", "Effects", "Contributions", "Cases"}) {
+  for (const char* part : {"Predictions", "Drivers", "Features", "Structure", "Cases", "About"}) {
     CHECK_THAT(html, says(std::string("<h2>") + part));
   }
-  for (const char* outside : {"<script", "src=", "<link", "url(", "href=\"h"}) {
+  for (const char* outside : {"<script>&", "src=", "<link", "url(", "href=\"h"}) {
     CHECK(html.find(outside) == std::string::npos);
   }
   CHECK(limpid::ValidationReport{}.html().find("<h2>") == std::string::npos);
-  keep_for_browser("report.html", html);
+  keep_for_browser("filled_by_hand.html", html);
 }

@@ -108,9 +108,10 @@ LIMPID_COLD [[nodiscard]] std::string twins_section(const ValidationReport& repo
                           names.name(pairs[i].second),
                           {pairs[i].correlation, format_number(pairs[i].correlation, 3)}});
   }
+  std::string how_many = pairs.empty() ? "No pair of features has" : "One pair of features has";
+  if (pairs.size() > 1) how_many = concat(pairs.size(), " pairs of features have");
   std::string summary =
-      concat(results::correlation_name(correlations), " exceeds ", report.correlation_threshold, " in size for ",
-             pairs.empty() ? "no" : concat(pairs.size()), pairs.size() > 1 ? " pairs" : " pair");
+      concat(how_many, " a ", results::correlation_name(correlations), " beyond ±", report.correlation_threshold);
   const Index held = correlations.players.size();
   if (held < names.size()) summary += concat(" among the ", held, " most correlated of ", names.size(), " features");
   summary += '.';
