@@ -50,7 +50,8 @@ TEST_CASE("Findings about segments appear where they were planted, and not on cl
   CHECK_THAT(findings_in(classes_with(Planted::bias, 1500)),
              says(R"(weak: The model predicts too little where <area> is "<west>")"));
   const std::string shifted = findings_in(classes_with(Planted::shift, 1500));
-  CHECK_THAT(shifted, says(R"(% of the rows are classed as bad where <area> is "<west>", against )"));
+  CHECK_THAT(shifted, says(R"(gap: Of the rows where <area> is "<west>", )"));
+  CHECK_THAT(shifted, says("% are classed as bad, against "));
   CHECK_THAT(shifted, !says("weak: "));
 
   // Each of the three questions may raise a false alarm once in 200 times.
@@ -89,7 +90,7 @@ TEST_CASE("Segments print, save and draw, with names as text", "[report]") {
   CHECK(saved["segments"][2]["contributions"][0]["value"] == west.contributions[0].value);
   CHECK_FALSE(saved["segments"][0].contains("decision_gap"));
   CHECK_THAT(to_csv(result), says(detail::concat("<west>,auc,,", west.metric.value, ',', west.metric.lower)));
-  CHECK_THAT(to_text(result), says("The largest parts of that gap, in points: f0 (+"));
+  CHECK_THAT(to_text(result), says("Largest clear parts of that gap, in points: f0 (+"));
 
   const std::string page = detail::html::segments_part({result});
   CHECK_THAT(page, says(format_number(100 * west.true_positive_rate.value, 3) + "%<br>"));

@@ -62,9 +62,9 @@ class SegmentJudge {
         std::isnan(segment.true_positive_rate.value) && std::isnan(segment.false_positive_rate.value)
             ? ""
             : concat("; the actual rates are ", rate(segment.outcome.value), " and ", rate(reference.outcome.value));
-    return concat(rate(segment.decision_rate.value), " of the rows are ", results::decision_phrase(result_), ' ',
-                  where(worst.group), ", against ", rate(reference.decision_rate.value), " for \"", reference.name, '"',
-                  actual, '.', further(worst));
+    return concat("Of the rows ", where(worst.group), ", ", rate(segment.decision_rate.value), " are ",
+                  results::decision_phrase(result_), ", against ", rate(reference.decision_rate.value), " for \"",
+                  reference.name, '"', actual, '.', further(worst));
   }
 
  private:
@@ -138,8 +138,15 @@ class SegmentJudge {
     return std::any_of(metrics::all.begin(), metrics::all.end(), is_chief_score);
   }
 
+  /// Errors in amounts can be so skewed that the intervals of a small group promise too much.
+  [[nodiscard]] bool has_too_few_amounts(Index g) const {
+    constexpr Index fewest_rows = 50;
+    return result_.metric == metrics::mse.name && result_.segments[g].rows < fewest_rows;
+  }
+
   /// Returns by how much the group's metric is worse, or 0 unless that is both clear and large.
   [[nodiscard]] double shortfall(Index g) const {
+    if (has_too_few_amounts(g)) return 0;
     const Interval& own = result_.segments[g].metric;
     const Interval others = of_others(g, &Segment::metric);
     if (has_score()) {
@@ -171,7 +178,7 @@ class SegmentJudge {
     const results::FigureStyle style = results::style_of(result_, &Segment::metric);
     const bool is_mse = result_.metric == metrics::mse.name;  // Its root is in the unit of the amounts.
     const auto shown = [&](double value) { return style(is_mse ? std::sqrt(value) : value); };
-    return concat(is_mse ? "the typical error (RMSE)" : "the " + style.title, " is ",
+    return concat(is_mse ? "the typical error (RMSE)" : "the " + results::metric_phrase(result_.metric), " is ",
                   shown(result_.segments[g].metric.value), ", against ", shown(of_others(g, &Segment::metric).value),
                   " in the other group", result_.segments.size() > 2 ? "s" : "");
   }
@@ -183,6 +190,7 @@ class SegmentJudge {
   }
 
   [[nodiscard]] double bias_size(Index g) const {
+    if (has_too_few_amounts(g)) return 0;
     const Segment& own = result_.segments[g];
     const double rate = own.outcome.value;
     const double least = result_.metric == metrics::mse.name

@@ -99,14 +99,6 @@ LIMPID_COLD [[nodiscard]] std::string segment_gap_plots(const SegmentComparison&
   return side_by_side(Across::two, plots);
 }
 
-/// Returns the sentences with a space between them, passing over empty ones.
-LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] std::string in_a_row(const List<std::string>& sentences) {
-  std::string text;
-  for (const std::string& sentence : sentences) text += (text.empty() || sentence.empty() ? "" : " ") + sentence;
-  return text;
-}
-
 /// Returns the sentence for a figure about which there is no finding, or "" unless two groups have it.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string unremarkable_range(const SegmentComparison& result, results::SegmentFigure figure,
@@ -126,16 +118,18 @@ LIMPID_COLD [[nodiscard]] std::string unremarkable_range(const SegmentComparison
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string segment_section(const SegmentComparison& result,
                                                       const findings::SegmentJudge<>& judge) {
-  if (result.segments.size() < 2) return lead(in_a_row(result.notes)) + segment_levels_table(result);
-  std::string quality = in_a_row({judge.weak_metric(), judge.biased_mean()});
+  if (result.segments.size() < 2) return lead(results::in_a_row(result.notes)) + segment_levels_table(result);
+  std::string quality = results::in_a_row({judge.weak_metric(), judge.biased_mean()});
   if (quality.empty()) quality = judge.larger_amounts();
-  if (quality.empty()) quality = unremarkable_range(result, &Segment::metric, results::metric_title(result.metric));
+  if (quality.empty()) quality = unremarkable_range(result, &Segment::metric, results::metric_phrase(result.metric));
   std::string decisions = judge.decision_gap();
+  const bool decisions_lead = !decisions.empty();
   if (decisions.empty()) decisions = unremarkable_range(result, &Segment::decision_rate, "decision rate");
-  const std::string verdict = in_a_row({quality, decisions});
+  const std::string verdict =
+      decisions_lead ? results::in_a_row({decisions, quality}) : results::in_a_row({quality, decisions});
   const std::string gap = results::gap_sentence(result);
   return concat(lead(verdict.empty() ? gap : verdict), segment_dot_plots(result), segment_levels_table(result),
-                note(in_a_row(result.notes)),
+                note(results::in_a_row(result.notes)),
                 element("h4", concat("Gaps to the reference group, \"", result.segments[result.reference].name, '"')),
                 paragraph(verdict.empty() ? "" : gap), segment_gaps_table(result), segment_gap_plots(result));
 }
@@ -143,7 +137,7 @@ LIMPID_COLD [[nodiscard]] std::string segment_section(const SegmentComparison& r
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string segments_reading(const SegmentComparison& result) {
   const bool has_errors = results::has_figure(result, &Segment::true_positive_rate);
-  return note(in_a_row(
+  return note(results::in_a_row(
       {"Small figures and lines are 95% intervals. The upright line in a plot of dots marks all rows together.",
        results::has_figure(result, &Segment::decision_rate)
            ? concat("The decision rate is the share of rows that are ", results::decision_phrase(result),

@@ -195,12 +195,4 @@ LIMPID_COLD [[nodiscard]] std::string leading_gaps(const ModelComparison& result
   return named_few(result.players, leading, [&](Index position) { return style.bare(gaps[position]); });
 }
 
-/// Returns the sentences that are not empty, with spaces between them.
-LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] std::string in_a_row(std::initializer_list<std::string> sentences) {
-  std::string words;
-  for (const std::string& sentence : sentences) words += (words.empty() || sentence.empty() ? "" : " ") + sentence;
-  return words;
-}
-
 }  // namespace limpid::detail::results

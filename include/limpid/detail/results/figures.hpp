@@ -1,7 +1,11 @@
 #pragma once
 #include <array>
 #include <limpid/detail/results/about.hpp>
+<<<<<<< HEAD
 #include <limpid/detail/results/wording.hpp>
+=======
+#include <limpid/detail/text/strings.hpp>
+>>>>>>> 20e7e07 (Document segments, and judge errors in amounts only from 50 rows on)
 #include <limpid/io/json_writer.hpp>
 #include <limpid/validation/interval.hpp>
 #include <string>
@@ -55,6 +59,22 @@ LIMPID_COLD [[nodiscard]] std::string metric_title(std::string_view name) {
     if (name == known) return title;
   }
   return std::string(name);
+}
+
+/// Returns the same for the middle of a sentence: "log loss", but "AUC".
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string metric_phrase(std::string_view name) {
+  const std::string title = metric_title(name);
+  const bool is_plain_word = name == "accuracy" || name == "log_loss" || name == "concordance";
+  return is_plain_word ? text::lower_case(title) : title;
+}
+
+/// Returns the sentences with a space between them, passing over empty ones.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string in_a_row(const List<std::string>& sentences) {
+  std::string all;
+  for (const std::string& sentence : sentences) all += (all.empty() || sentence.empty() ? "" : " ") + sentence;
+  return all;
 }
 
 /// Writes an object with the keys "value", "lower" and "upper".

@@ -103,7 +103,7 @@ LIMPID_COLD [[nodiscard]] std::string gap_sentence(const SegmentComparison& resu
   return concat("The ", mean, " is ", style(furthest.prediction.value), " for \"", furthest.name, "\", against ",
                 style(result.segments[result.reference].prediction.value), " for \"", reference, "\".",
                 parts.empty() ? ""
-                              : concat(" The largest parts of that gap", style.is_percent ? ", in points" : "", ": ",
+                              : concat(" Largest clear parts of that gap", style.is_percent ? ", in points" : "", ": ",
                                        parts, '.'));
 }
 

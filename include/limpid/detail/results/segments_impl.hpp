@@ -56,8 +56,7 @@ Presentation ResultTraits<SegmentComparison>::present(const SegmentComparison& r
           {segment.name, "contribution", result.players[player].name, part.value, part.lower, part.upper});
     }
   }
-  std::string summary = gap_sentence(result);
-  for (const std::string& note : result.notes) summary += (summary.empty() ? "" : " ") + note;
+  std::string summary = in_a_row({gap_sentence(result), in_a_row(result.notes)});
   return {.title = caption(result.about, result.output), .summary = std::move(summary), .sheet = std::move(sheet)};
 }
 

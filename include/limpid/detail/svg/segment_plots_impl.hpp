@@ -42,6 +42,7 @@ LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string segments_plot(const SegmentComparison& result, results::SegmentFigure figure,
                                                     const PlotOptions& options) {
   constexpr double row_height = 28;
+  constexpr double gap_above_legend = 5;
   constexpr double pair_shift = 4.5;
   constexpr double room_for_dots = 0.04;
   const char* const function = "plot::segments";
@@ -79,6 +80,7 @@ LIMPID_COLD [[nodiscard]] std::string segments_plot(const SegmentComparison& res
   draw_segment_dots(canvas, chart, extent, result, figure, shows_outcome ? -pair_shift : 0, blue);
   if (shows_outcome) {
     draw_segment_dots(canvas, chart, extent, result, &Segment::outcome, pair_shift, orange);
+    canvas.top += gap_above_legend;
     canvas.legend({{blue, "predicted"}, {orange, "actual"}});  // It stands below, so that plots in a row stay level.
   }
   return canvas.finish();
