@@ -20,8 +20,8 @@ struct ResultTraits<Faithfulness> {
 
 namespace plot {
 
-/// Draws both curves against the share of the players that has gone, each with a faint one for the random orders. It
-/// takes no option but the title.
+/// Draws both curves against the share of the players that has gone, each with a faint one for the random orders.
+/// Options: `x_limits`, `y_limits`.
 LIMPID_ENTRY
 [[nodiscard]] std::string faithfulness(const Faithfulness& result, const PlotOptions& options = {});
 

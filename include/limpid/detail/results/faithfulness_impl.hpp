@@ -1,7 +1,6 @@
 #pragma once
+#include <limpid/detail/svg/effect_chart.hpp>
 #include <limpid/detail/svg/naming.hpp>
-#include <limpid/detail/svg/opening.hpp>
-#include <limpid/detail/svg/xy_chart.hpp>
 #include <limpid/report/faithfulness.hpp>
 
 namespace limpid {
@@ -21,9 +20,8 @@ LIMPID_COLD [[nodiscard]] std::string areas_in_words(const Faithfulness& result)
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string faithfulness_plot(const Faithfulness& result, const PlotOptions& options) {
   using namespace svg;
-  constexpr double padding = 0.04;
   constexpr const char* faint_orange = "#ecb68c";
-  check_options("plot::faithfulness", options, {.only_output = result.output});
+  check_options("plot::faithfulness", options, {.x_limits = true, .y_limits = true, .only_output = result.output});
   List<double> gone;
   List<double> staying;
   for (const Index count : result.counts) {
@@ -42,16 +40,20 @@ LIMPID_COLD [[nodiscard]] std::string faithfulness_plot(const Faithfulness& resu
   } else {
     canvas.legend({{blue, "deletion"}, {orange, "insertion"}});
   }
-  const XyChart<> chart(
-      canvas, {Feature{.name = concat("% of the ", result.order.size(), " players")}, gone},
-      Extent().add(result.deletion).add(result.insertion).add(result.random_insertion).padded(padding),
-      numbered_quantity(result.about, result.output, result.about.outputs));
+  List<double> heights = result.deletion;
+  heights.insert(heights.end(), result.insertion.begin(), result.insertion.end());
+  heights.insert(heights.end(), result.random_insertion.begin(), result.random_insertion.end());
+  const EffectChart<> chart(
+      canvas,
+      {Feature{.name = concat("% of the ", result.order.size(), " players")}, gone, {}, {.limits = options.x_limits}},
+      Extent().add(heights), numbered_quantity(result.about, result.output, result.about.outputs), options);
   if (has_random) {
     chart.draw_curve(canvas, staying, result.random_insertion, {.colour = faint_blue, .thickness = 1.5});
     chart.draw_curve(canvas, gone, result.random_insertion, {.colour = faint_orange, .thickness = 1.5});
   }
   chart.draw_curve(canvas, gone, result.deletion, {.colour = blue, .thickness = 2.5});
   chart.draw_curve(canvas, gone, result.insertion, {.colour = orange, .thickness = 2.5});
+  chart.explain_overshoot(canvas, gone, "a curve", heights);
   return canvas.finish();
 }
 

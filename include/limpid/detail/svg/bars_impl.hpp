@@ -9,12 +9,10 @@
 
 namespace limpid::detail::svg {
 
-inline constexpr int bar_label_digits = 3;
-
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string importance_plot(const Importance& result, const PlotOptions& options) {
   const char* const function = "plot::importance";
-  check_options(function, options, {.top = true, .schema = true});
+  check_options(function, options, {.top = true, .schema = true, .x_limits = true});
   const Players players = shown_players(function, result.players, options.schema);
   const auto says_ratio = [](const Setting& setting) {
     return setting.name == "comparison" && setting.text == "ratio";
@@ -26,7 +24,7 @@ LIMPID_COLD [[nodiscard]] std::string importance_plot(const Importance& result, 
     bars.push_back({.name = players[j].name,
                     .from = no_effect,
                     .to = result.mean[j],
-                    .label = text::rounded(result.mean[j], bar_label_digits),
+                    .label = text::rounded(result.mean[j], mark_digits),
                     .error = result.sd[j]});
   }
   const Presentation words = results::describe(result);
@@ -34,25 +32,26 @@ LIMPID_COLD [[nodiscard]] std::string importance_plot(const Importance& result, 
   Canvas<> canvas = open_canvas(options, "What the model's quality depends on", {words.title, summary},
                                 left_out(bars.size(), result.mean.size()));
   draw_bars(canvas, bars, is_ratio ? "error after a shuffle, over the error before" : "rise in error after a shuffle",
-            no_effect);
+            no_effect, options.x_limits);
   return canvas.finish();
 }
 
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string shap_bars_plot(const ShapValues& shap, const PlotOptions& options) {
   const char* const function = "plot::shap_bars";
-  check_options(function, options, {.top = true, .output = true, .schema = true});
+  check_options(function, options, {.top = true, .output = true, .schema = true, .x_limits = true});
   const Players players = shown_players(function, shap.players, options.schema);
   const List<double> means = mean_absolute(shap, options.output);
   List<Bar> bars;
   for (const Index j : largest(means, shown_count(options, means.size()))) {
-    bars.push_back({.name = players[j].name, .to = means[j], .label = text::rounded(means[j], bar_label_digits)});
+    bars.push_back({.name = players[j].name, .to = means[j], .label = text::rounded(means[j], mark_digits)});
   }
   Canvas<> canvas = open_canvas(options, "What moves the model's output",
                                 {method_note(shap.about, options.output), results::error_summary(shap)},
                                 left_out(bars.size(), means.size()));
   const std::string to_what = if_known(" to the ", shap.about, options.output);
-  draw_bars(canvas, bars, concat("mean absolute contribution", to_what, " over ", shap.rows(), " rows"), 0);
+  draw_bars(canvas, bars, concat("mean absolute contribution", to_what, " over ", shap.rows(), " rows"), 0,
+            options.x_limits);
   return canvas.finish();
 }
 
@@ -81,7 +80,7 @@ LIMPID_COLD [[nodiscard]] List<Bar> waterfall_steps(const Sheet& sheet, double b
     steps.push_back({.name = concat(cells[feature].text, cells[value].text.empty() ? "" : " = ", cells[value].text),
                      .from = level,
                      .to = level + step,
-                     .label = text::with_sign(step, bar_label_digits),
+                     .label = text::with_sign(step, mark_digits),
                      .colour = colour_of_sign(step)});
     level += step;
   }
@@ -94,7 +93,7 @@ LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string waterfall_plot(const ShapValues& shap, Index row, const DataView& data,
                                                      const PlotOptions& options) {
   const char* const function = "plot::waterfall";
-  check_options(function, options, {.top = true, .output = true, .schema = true});
+  check_options(function, options, {.top = true, .output = true, .schema = true, .x_limits = true});
   results::require_explained(shap, data);
   checked_index(function, "row", row, shap.rows());
   const ShapValues shown = single_row(shap, row, shown_players(function, shap.players, options.schema));
@@ -105,7 +104,7 @@ LIMPID_COLD [[nodiscard]] std::string waterfall_plot(const ShapValues& shap, Ind
 
   Canvas<> canvas = open_canvas(options, "From the base value to this case's " + output,
                                 {method_note(shap.about, options.output), results::error_summary(shap)});
-  const RowChart<> chart = draw_bars(canvas, steps, output, missing);
+  const RowChart<> chart = draw_bars(canvas, steps, output, missing, options.x_limits);
   for (Index i = 0; i < steps.size(); ++i) {
     const double x = chart.x(steps[i].to);
     const double lower_edge = chart.y(i) + half_bar_height;
@@ -128,11 +127,11 @@ LIMPID_COLD [[nodiscard]] std::string slope_name(const LimeResult& result, Index
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string lime_plot(const LimeResult& result, const PlotOptions& options) {
   const char* const function = "plot::lime";
-  check_options(function, options, {.top = true, .schema = true, .only_output = result.output});
+  check_options(function, options, {.top = true, .schema = true, .x_limits = true, .only_output = result.output});
   const Players players = shown_players(function, result.players, options.schema);
   List<Bar> bars;
   const auto add_bar = [&](const std::string& name, double effect) {
-    const std::string label = text::with_sign(effect, bar_label_digits);
+    const std::string label = text::with_sign(effect, mark_digits);
     bars.push_back({.name = name, .to = effect, .label = label, .colour = colour_of_sign(effect)});
   };
   const Index shown = shown_count(options, result.selected.size());
@@ -146,14 +145,14 @@ LIMPID_COLD [[nodiscard]] std::string lime_plot(const LimeResult& result, const 
                                 {method_note(result.about, result.output), results::fidelity(result)},
                                 left_out(shown, result.selected.size()));
   const std::string what = has_meaning(result.about) ? quantity(result.about, result.output) : "output";
-  draw_bars(canvas, bars, concat("change in the ", what, " per SD, or from being in the state"), 0);
+  draw_bars(canvas, bars, concat("change in the ", what, " per SD, or from being in the state"), 0, options.x_limits);
   return canvas.finish();
 }
 
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string stability_plot(const Stability& result, const PlotOptions& options) {
   const char* const function = "plot::stability";
-  check_options(function, options, {.top = true, .schema = true});
+  check_options(function, options, {.top = true, .schema = true, .x_limits = true});
   const Players players = shown_players(function, result.players, options.schema);
   List<Bar> bars;
   const Index ever_selected =
@@ -164,7 +163,7 @@ LIMPID_COLD [[nodiscard]] std::string stability_plot(const Stability& result, co
   }
   Canvas<> canvas = open_canvas(options, "How often each feature is selected", {results::stability_title(result) + '.'},
                                 left_out(bars.size(), ever_selected));
-  draw_bars(canvas, bars, "runs", 0);
+  draw_bars(canvas, bars, "runs", 0, options.x_limits);
   return canvas.finish();
 }
 
@@ -184,7 +183,7 @@ LIMPID_COLD [[nodiscard]] Bar change_bar(const Change& change, double width) {
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string counterfactual_plot(const Counterfactual& result, const PlotOptions& options) {
   const char* const function = "plot::counterfactual";
-  check_options(function, options, {.top = true, .schema = true, .only_output = result.output});
+  check_options(function, options, {.top = true, .schema = true, .x_limits = true, .only_output = result.output});
   const Counterfactual shown = reworded(function, result, options.schema);
   List<Bar> bars;
   for (const Change& change : shown.changes) {
@@ -194,7 +193,7 @@ LIMPID_COLD [[nodiscard]] std::string counterfactual_plot(const Counterfactual& 
   Canvas<> canvas = open_canvas(options, "What would change the decision", {words.title, words.summary},
                                 left_out(bars.size(), shown.changes.size()));
   if (bars.empty() && !options.notes) canvas.note(words.summary);
-  if (!bars.empty()) draw_bars(canvas, bars, "change, in median absolute deviations", 0);
+  if (!bars.empty()) draw_bars(canvas, bars, "change, in median absolute deviations", 0, options.x_limits);
   return canvas.finish();
 }
 

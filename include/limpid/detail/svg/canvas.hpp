@@ -15,8 +15,12 @@
 // | rewording.hpp | Does the same for results that hold finished phrases |
 // | canvas.hpp | Draws text and shapes, with elements.hpp, markup.hpp, colours.hpp and text_width.hpp below it |
 // | ruler.hpp | Maps values to pixels, and chooses ticks |
+// | limits.hpp | Chooses where an axis ends, and says what lies beyond |
+// | marks.hpp | Draws dots and lines inside a frame, and arrows for what lies beyond |
 // | row_chart.hpp | The chart with one named row under another: bars and the beeswarm |
 // | xy_chart.hpp | The chart with a feature's values across: curves, scatter plots and the histogram |
+// | effect_chart.hpp | One of those two, whichever lets all of a category's levels be read |
+// | colouring.hpp | Puts a feature's rows in a few coloured classes; partners.hpp finds the feature to colour by |
 // | heat_map.hpp | The chart with a coloured cell for each pair |
 // | typesetter.hpp | Sets a text in lines, in either direction |
 // | pictures.hpp | Makes the pixels of an image, for png.hpp, and the outlines of its segments |
@@ -28,6 +32,7 @@
 // | chart | Axes and labels on a canvas. Its constructor draws them; then it tells where a value's mark goes |
 // | extent | A range of values, in their own units |
 // | ruler | A linear map from an extent to pixels |
+// | frame | The pixels that a chart's marks may take |
 // | room | Pixels that are free for something |
 // | quantity | What a result's numbers measure, in words: "log-odds", or "probability of benign" |
 //
@@ -37,6 +42,9 @@
 namespace limpid::detail::svg {
 
 inline constexpr double margin = 16;
+
+/// The value of a mark is written with this many significant digits.
+inline constexpr int mark_digits = 3;
 
 /// Returns the step of a path that makes one dot: a stroke of no length with a round cap, which takes a dozen bytes.
 LIMPID_DEFERRED
@@ -135,8 +143,13 @@ class Canvas {
     path(steps, stroke, R"( fill="none" stroke-linejoin="round")");
   }
 
-  /// Draws any number of `dot_at` steps as one element.
+  /// Draws any number of steps of no length, such as those of `dot_at`, as one element.
   void dots(const std::string& steps, const Stroke& stroke) { path(steps, stroke, R"( stroke-linecap="round")"); }
+
+  /// Fills the outlines that the steps of an SVG path make.
+  LIMPID_COLD void shape(const std::string& steps, const char* colour) {
+    if (!steps.empty()) elements_.push_back({.tag = "path", .style = concat(" fill=\"", colour, '"'), .steps = steps});
+  }
 
   /// Lets what was drawn last show these words under the pointer.
   LIMPID_COLD void hover(std::string_view words) {
@@ -144,19 +157,21 @@ class Canvas {
     elements_.back().content += concat("<title>", escaped(words.substr(0, most_bytes)), "</title>");
   }
 
-  /// Adds coloured squares, each with its meaning, in as many lines as they need.
-  LIMPID_COLD void legend(const List<Key>& keys) {
+  /// Adds coloured squares, each with its meaning, in as many lines as they need. They follow any `name`, and
+  /// the lines begin at `left`.
+  LIMPID_COLD void legend(const List<Key>& keys, std::string_view name = "", double left = margin) {
     constexpr double square = 10;
     constexpr double text_indent = 15;
     constexpr double between_keys = 8;
     constexpr double line_height = 17;
     constexpr double room_below = 3;
-    const double most_width = inner_width() - text_indent;
-    double x = margin;
+    const double most_width = width_ - margin - left - text_indent;
+    text(left, top, name, {.most_width = most_width});
+    double x = name.empty() ? left : left + text_width(name) + between_keys / 2;
     for (const Key& key : keys) {
       const double key_width = text_indent + std::min(text_width(key.meaning), most_width);
-      if (x > margin && x + key_width > width_ - margin) {
-        x = margin;
+      if (x > left && x + key_width > width_ - margin) {
+        x = left;
         top += line_height;
       }
       line(whole_px(x), top, whole_px(x) + square, top, {.colour = key.colour, .thickness = square});

@@ -8,18 +8,38 @@
 
 namespace limpid::detail::svg {
 
-/// Each cell is an element of some 70 bytes, so this bounds a heat map at about 180 KB.
+/// Each cell is an element of some 70 bytes, so these bound a heat map at about 180 KB, or 400 KB for two categories.
 inline constexpr Index most_cells_a_side = 50;
+inline constexpr Index most_levels_a_side = 75;
 
-/// Returns the positions in `grid` that get a row or a column of cells.
-LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] List<Index> cell_points(const List<double>& grid, const Feature& own, const Feature& shown) {
-  const List<Index> all = meaningful_points(grid, own, shown);
-  List<Index> points = math::spread_rows(all.size(), most_cells_a_side);
-  if (!points.empty()) points.back() = all.size() - 1;  // The end, or the missing point, is never thinned out.
-  for (Index& point : points) point = all[point];
-  return points;
-}
+/// One of the two features of a surface.
+struct SurfaceSide {
+  const Feature* own;
+  const List<double>* grid;
+  Index stride;  ///< The distance between the values of two neighbouring points.
+  Feature shown;
+
+  /// Returns how many levels a category has, and 0 for a number.
+  LIMPID_DEFERRED
+  [[nodiscard]] Index levels() const {
+    return shown.kind == Kind::categorical ? meaningful_points(*grid, *own, shown).size() : 0;
+  }
+
+  /// Returns the positions in `grid` that get a row or a column of cells.
+  LIMPID_DEFERRED
+  LIMPID_COLD [[nodiscard]] List<Index> cell_points(Index most_levels) const {
+    const List<Index> all = meaningful_points(*grid, *own, shown);
+    List<Index> points = math::spread_rows(all.size(), levels() > 0 ? most_levels : most_cells_a_side);
+    if (!points.empty()) points.back() = all.size() - 1;  // The end, or the missing point, is never thinned out.
+    for (Index& point : points) point = all[point];
+    return points;
+  }
+
+  LIMPID_DEFERRED
+  LIMPID_COLD [[nodiscard]] std::string caveat(Index cells) const {
+    return cells < levels() ? concat(" Of the ", levels(), " levels of ", shown.name, ", ", cells, " are shown.") : "";
+  }
+};
 
 /// Returns a label for each of those points, with enough digits to tell it from its neighbours.
 LIMPID_DEFERRED
@@ -40,29 +60,44 @@ LIMPID_COLD [[nodiscard]] std::string surface_plot(const Surface& result, const 
   const char* const function = "plot::surface";
   check_options(function, options, {.output = true, .schema = true});
   const Matrix& values = result.values[checked_index(function, "output", options.output, result.values.size())];
-  const Feature first = shown_feature(function, result.first, result.features.first, result.players, options.schema);
-  const Feature second = shown_feature(function, result.second, result.features.second, result.players, options.schema);
-  const List<Index> across = cell_points(result.first_grid, result.first, first);
-  List<Index> down = cell_points(result.second_grid, result.second, second);
-  std::reverse(down.begin(), down.end());
+  List<SurfaceSide> sides{
+      {.own = &result.first,
+       .grid = &result.first_grid,
+       .stride = values.cols(),
+       .shown = shown_feature(function, result.first, result.features.first, result.players, options.schema)},
+      {.own = &result.second,
+       .grid = &result.second_grid,
+       .stride = 1,
+       .shown = shown_feature(function, result.second, result.features.second, result.players, options.schema)}};
+  // Rows have room for any number of labels, so a category goes there if its levels do not fit across.
+  const Index most_columns = HeatMap<>::most_labelled_columns(options.width);
+  if (sides[0].levels() > std::max(most_columns, sides[1].levels())) std::swap(sides[0], sides[1]);
+  const SurfaceSide& first = sides[0];
+  const SurfaceSide& second = sides[1];
+  const List<Index> across = first.cell_points(std::min(most_columns, most_levels_a_side));
+  List<Index> down = second.cell_points(most_levels_a_side);
+  if (second.levels() == 0) std::reverse(down.begin(), down.end());
 
   const HeatScale<> scale(Extent().add({values.data(), values.data() + values.size()}));
   List<std::string> colours;
   for (const Index second_point : down) {
     for (const Index first_point : across) {
-      colours.push_back(scale.colour_of(values.data()[first_point * values.cols() + second_point]));
+      colours.push_back(scale.colour_of(values.data()[first_point * first.stride + second_point * second.stride]));
     }
   }
-  const List<std::string> row_labels = grid_labels(second, result.second_grid, down);
-  const List<std::string> column_labels = grid_labels(first, result.first_grid, across);
+  const List<std::string> row_labels = grid_labels(second.shown, *second.grid, down);
+  const List<std::string> column_labels = grid_labels(first.shown, *first.grid, across);
 
-  Canvas<> canvas = open_canvas(options, concat(first.name, " and ", second.name, " together"),
-                                {method_note(result.about, options.output)});
+  Canvas<> canvas = open_canvas(options, concat(first.shown.name, " and ", second.shown.name, " together"),
+                                {method_note(result.about, options.output)},
+                                first.caveat(across.size()) + second.caveat(down.size()));
   scale.draw_key(canvas, quantity(result.about, options.output));
-  canvas.text(margin, canvas.top + 2, second.name, {.most_width = canvas.inner_width()});
+  canvas.text(margin, canvas.top + 2, second.shown.name, {.most_width = canvas.inner_width()});
   canvas.top += 14;
-  HeatMap<>(canvas, row_labels, column_labels).draw(canvas, colours);
-  canvas.text(canvas.width() / 2, canvas.top + 8, first.name, {.anchor = "middle", .most_width = canvas.inner_width()});
+  HeatMap<>(canvas, row_labels, column_labels, {.every_row = second.levels() > 0, .every_column = first.levels() > 0})
+      .draw(canvas, colours);
+  canvas.text(canvas.width() / 2, canvas.top + 8, first.shown.name,
+              {.anchor = "middle", .most_width = canvas.inner_width()});
   canvas.top += 18;
   return canvas.finish();
 }
@@ -90,21 +125,26 @@ LIMPID_COLD [[nodiscard]] std::string interactions_plot(const ShapInteractions& 
   check_options(function, options, {.top = true, .output = true, .schema = true});
   const ShapValues& shap = result.shap;
   const Players players = shown_players(function, shap.players, options.schema);
+  const Index room = std::min(most_cells_a_side, HeatMap<>::most_labelled_columns(options.width));
   const List<Index> positions =
-      largest(mean_absolute(shap, options.output), std::min(shown_count(options, shap.features()), most_cells_a_side));
+      largest(mean_absolute(shap, options.output), std::min(shown_count(options, shap.features()), room));
   List<std::string> names;
   for (const Index position : positions) names.push_back(players[position].name);
 
   const List<double> effects = joint_effects(result, positions, options.output);
   const HeatScale<> scale(Extent().add(0).add(effects));
   List<std::string> colours;
-  for (const double effect : effects) colours.push_back(std::isnan(effect) ? "#ffffff" : scale.colour_of(effect));
+  List<std::string> hovers;
+  for (const double effect : effects) {
+    colours.push_back(std::isnan(effect) ? "#ffffff" : scale.colour_of(effect));
+    hovers.push_back(std::isnan(effect) ? "" : text::rounded(effect, mark_digits));
+  }
 
-  const std::string summary = concat("Over ", shap.rows(), " rows.", left_out(positions.size(), shap.features()));
-  Canvas<> canvas =
-      open_canvas(options, "Which features act together", {method_note(shap.about, options.output), summary});
+  Canvas<> canvas = open_canvas(options, "Which features act together",
+                                {method_note(shap.about, options.output), concat("Over ", shap.rows(), " rows.")},
+                                left_out(positions.size(), shap.features()));
   scale.draw_key(canvas, "mean absolute joint effect");
-  HeatMap<>(canvas, names, names).draw(canvas, colours);
+  HeatMap<>(canvas, names, names, {.every_row = true, .every_column = true}).draw(canvas, colours, hovers);
   return canvas.finish();
 }
 

@@ -70,10 +70,17 @@ LIMPID_COLD [[nodiscard]] List<Index> meaningful_points(const List<double>& grid
   return results::shown_unit(about) != OutputUnit::unknown || !about.meaning.classes.empty();
 }
 
-/// Returns what one output is, such as "probability of benign". Without a meaning, it is the name of the scale.
+/// Returns what one output is, such as "probability of benign". Where the model gives no unit, it is the scale in a
+/// reader's words: "prediction", "log-odds" or "raw score".
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string quantity(const About& about, Index output) {
-  return has_meaning(about) ? results::quantity(about, output) : std::string(results::scale_names(about.scale));
+  const std::string scale(results::scale_names(about.scale));
+  std::string words = has_meaning(about) ? results::quantity(about, output) : scale;
+  if ((about.scale == Scale::margin || about.scale == Scale::logit) && words.starts_with(scale)) {
+    const bool is_log_odds = about.scale == Scale::logit || about.meaning.unit == OutputUnit::log_odds;
+    words.replace(0, scale.size(), is_log_odds ? "log-odds" : "raw score");
+  }
+  return words;
 }
 
 /// Returns the note that names the method, its settings, and what the output that is drawn means.

@@ -1,5 +1,6 @@
 #pragma once
-#include <limpid/detail/svg/ruler.hpp>
+#include <limpid/detail/svg/limits.hpp>
+#include <limpid/detail/svg/marks.hpp>
 
 namespace limpid::detail::svg {
 
@@ -7,6 +8,8 @@ struct RowLayout {
   double left_room = 0;   ///< This stays free to the left of the extent, for labels.
   double right_room = 8;  ///< The same to its right.
   double row_height = 24;
+  bool has_guides = false;    ///< Whether a faint line leads along each row.
+  List<List<Key>> legends{};  ///< None, or one for each row, which stands below it unless it is empty.
 };
 
 /// One named row under another, along a shared axis of values. Where the names would leave the marks too little room,
@@ -17,54 +20,85 @@ class RowChart {
   /// Draws the names and the axis, and moves the canvas on.
   LIMPID_COLD RowChart(Canvas<>& canvas, const List<std::string>& names, Extent extent, std::string_view axis_name,
                        const RowLayout& layout)
-      : top_(canvas.top), row_height_(layout.row_height), rows_(names.size()) {
+      : row_height_(layout.row_height) {
     constexpr double least_name_limit = 240;
     constexpr double least_room_for_marks = 130;
     constexpr double gap_after_names = 10;
     constexpr double name_line = 14;
-    const double names_width = widest(names, std::max(least_name_limit, canvas.inner_width() / 3));
+    const double names_width = widest(names, std::max(least_name_limit, canvas.inner_width() / 2));
     x_ = {.extent = extent.padded(0),
-          .from = margin + names_width + gap_after_names + layout.left_room,
-          .to = canvas.width() - margin - layout.right_room};
-    if (x_.to - x_.from < least_room_for_marks) {
+          .from = whole_px(margin + names_width + gap_after_names + layout.left_room),
+          .to = whole_px(canvas.width() - margin - layout.right_room)};
+    if (x_.to - x_.from < std::max(least_room_for_marks, canvas.inner_width() / 4)) {
       name_height_ = name_line;
-      x_.from = margin + layout.left_room;
+      x_.from = whole_px(margin + layout.left_room);
     }
     const List<Tick> ticks = horizontal_ticks(x_);
-    draw_x_axis(canvas, {.x = x_, .ticks = ticks, .name = axis_name, .top = top_, .bottom = top_of(rows_)});
-    for (Index row = 0; row < rows_; ++row) {
+    lay_out_rows(canvas, names.size(), ticks, layout);
+    draw_x_axis(canvas, {.x = x_, .ticks = ticks, .name = axis_name, .top = tops_.front(), .bottom = tops_.back()});
+    for (Index row = 0; layout.has_guides && row < names.size(); ++row) {
+      canvas.line(x_.from, whole_px(y(row)), x_.to, whole_px(y(row)), {.colour = pale});
+    }
+    for (Index row = 0; row < names.size(); ++row) {
       if (has_names_above()) {
-        canvas.text(margin, top_of(row) + name_line / 2 + 2, names[row], {.most_width = canvas.inner_width()});
+        canvas.text(margin, tops_[row] + name_line / 2 + 2, names[row], {.most_width = canvas.inner_width()});
       } else {
         canvas.text(margin + names_width, y(row), names[row], {.anchor = "end", .most_width = names_width});
       }
     }
+    const double end = canvas.top;
+    for (Index row = 0; row < layout.legends.size(); ++row) {
+      canvas.top = y(row) + row_height_ / 2 + legend_below;
+      canvas.legend(layout.legends[row], "", x_.from);
+    }
+    canvas.top = end;
   }
 
   [[nodiscard]] bool has_names_above() const { return name_height_ > 0; }
-  [[nodiscard]] double x(double value) const { return x_(value); }
+  [[nodiscard]] Extent extent() const { return x_.extent; }
+  [[nodiscard]] Frame frame() const {
+    return {.left = x_.from, .top = tops_.front(), .right = x_.to, .bottom = tops_.back()};
+  }
+
+  /// Returns where a value lies, or the edge beyond which it does.
+  [[nodiscard]] double x(double value) const { return std::clamp(x_(value), x_.from, x_.to); }
 
   /// Returns the middle of a row's marks.
-  [[nodiscard]] double y(Index row) const { return top_of(row + 1) - row_height_ / 2; }
+  [[nodiscard]] double y(Index row) const { return tops_[row] + name_height_ + row_height_ / 2; }
 
-  /// Draws a line down through all rows, unless the value is missing or outside the chart. It spares the names.
+  /// Returns where a mark goes, which may be outside the frame.
+  [[nodiscard]] Point place(double value, Index row) const { return {.x = x_.bounded(value), .y = y(row)}; }
+
+  /// Draws a line down through all rows, unless the value is missing or outside the chart. It spares names and legends.
   LIMPID_COLD void draw_reference(Canvas<>& canvas, double value) const {
-    if (!(value >= x_.extent.low && value <= x_.extent.high)) return;
-    const Index rows_per_piece = has_names_above() ? 1 : rows_;
-    for (Index row = 0; row < rows_; row += rows_per_piece) {
-      canvas.line(x(value), top_of(row) + name_height_, x(value), top_of(row + rows_per_piece), {.colour = grey});
+    if (!x_.extent.holds(value)) return;
+    const Index rows = tops_.size() - 1;
+    for (Index first = 0, last = 0; first < rows; first = ++last) {
+      while (last + 1 < rows && y(last + 1) - y(last) < row_height_ + 1) ++last;
+      canvas.line(x(value), y(first) - row_height_ / 2, x(value), y(last) + row_height_ / 2, {.colour = grey});
     }
   }
 
  private:
-  [[nodiscard]] double top_of(Index row) const {
-    return top_ + (name_height_ + row_height_) * static_cast<double>(row);
+  static constexpr double legend_below = 7;
+
+  /// A chart too high to see at once has its ticks' labels above it too.
+  LIMPID_COLD void lay_out_rows(Canvas<>& canvas, Index rows, const List<Tick>& ticks, const RowLayout& layout) {
+    constexpr Index most_rows_at_a_glance = 24;
+    constexpr double labels_height = 10;
+    tops_ = {canvas.top + (rows > most_rows_at_a_glance ? labels_height : 0)};
+    if (rows > most_rows_at_a_glance) draw_tick_labels(canvas, x_, ticks, canvas.top);
+    for (Index row = 0; row < rows; ++row) {
+      Canvas<> trial("", canvas.width());
+      trial.top = tops_.back() + name_height_ + row_height_;
+      if (!layout.legends.empty()) trial.legend(layout.legends[row], "", x_.from);
+      tops_.push_back(trial.top);
+    }
   }
 
-  double top_;
   double row_height_;
-  Index rows_;
   double name_height_ = 0;
+  List<double> tops_;  // Where each row begins, and where the last ends.
   Ruler x_;
 };
 
@@ -83,15 +117,16 @@ struct Bar {
 
 /// Draws a chart of bars, with a line at `reference` unless that is missing. Returns the chart, for further marks.
 LIMPID_DEFERRED
-LIMPID_COLD RowChart<> draw_bars(Canvas<>& canvas, const List<Bar>& bars, std::string_view axis_name,
-                                 double reference) {
+LIMPID_COLD RowChart<> draw_bars(Canvas<>& canvas, const List<Bar>& bars, std::string_view axis_name, double reference,
+                                 const Range& limits = {}) {
   constexpr double label_gap = 5;
+  constexpr Index ends_per_bar = 4;
   List<std::string> names;
-  Extent extent = Extent().add(reference);
+  List<double> ends{reference};
   RowLayout layout;
   for (const Bar& bar : bars) {
     names.push_back(bar.name);
-    extent.add(bar.from).add(bar.to - bar.error).add(bar.to + bar.error);
+    ends.insert(ends.end(), {bar.from, bar.to, bar.to - bar.error, bar.to + bar.error});
     const double label_room = text_width(bar.label) + (label_gap + 1);
     if (bar.points_right()) {
       layout.right_room = std::max(layout.right_room, label_room);
@@ -104,7 +139,7 @@ LIMPID_COLD RowChart<> draw_bars(Canvas<>& canvas, const List<Bar>& bars, std::s
   const bool labels_stay_right = layout.left_room + layout.right_room > canvas.inner_width() / 2;
   if (labels_stay_right) layout = {.right_room = std::max(layout.left_room, layout.right_room)};
 
-  const RowChart<> chart(canvas, names, extent, axis_name, layout);
+  const RowChart<> chart(canvas, names, limited(Extent().add(ends).padded(0), limits), axis_name, layout);
   chart.draw_reference(canvas, reference);
   for (Index row = 0; row < bars.size(); ++row) {
     const Bar& bar = bars[row];
@@ -125,6 +160,13 @@ LIMPID_COLD RowChart<> draw_bars(Canvas<>& canvas, const List<Bar>& bars, std::s
       canvas.text(chart.x(bar.to - bar.error) - label_gap, chart.y(row), bar.label, {.anchor = "end"});
     }
   }
+  List<Point> beyond;
+  for (Index i = 1; i < ends.size(); ++i) {
+    const Point end = chart.place(ends[i], (i - 1) / ends_per_bar);
+    if (!std::isnan(end.x) && !chart.frame().holds(end)) beyond.push_back(end);
+  }
+  draw_arrows(canvas, chart.frame(), beyond, ink);
+  explain_arrows(canvas, overshoot("a bar", ends, chart.extent()));
   return chart;
 }
 

@@ -22,6 +22,9 @@ struct Extent {
     return *this;
   }
 
+  Extent& add(const Extent& other) { return add(other.low).add(other.high); }
+
+  [[nodiscard]] bool holds(double value) const { return value >= low && value <= high; }
   [[nodiscard]] bool is_empty() const { return low > high; }
   [[nodiscard]] double largest_size() const { return is_empty() ? 0 : std::max(std::abs(low), std::abs(high)); }
 
@@ -31,7 +34,7 @@ struct Extent {
     constexpr double least_relative_length = 1e-12;  // Ticks have at most 15 digits to tell their values apart.
     constexpr double least_length = 1e-290;          // The step between ticks must not underflow.
     if (is_empty()) return {.low = 0, .high = 1};
-    double room = share * (high - low);
+    double room = share * high - share * low;
     const bool is_one_value = high - low <= least_relative_length * std::abs(high) + least_length;
     if (is_one_value) room = high == 0 ? 1 : std::max(std::abs(high) / 10, least_length);
     return {.low = low - room, .high = high + room};
@@ -47,6 +50,12 @@ struct Ruler {
   /// The values are halved first, so that no difference of two of them overflows.
   [[nodiscard]] double operator()(double value) const {
     return from + (to - from) * (value / 2 - extent.low / 2) / half_length();
+  }
+
+  /// Does the same for a value that may lie anywhere, even at infinity. The answer is finite.
+  [[nodiscard]] double bounded(double value) const {
+    constexpr double most_pixels = 1e9;
+    return std::clamp((*this)(value), -most_pixels, most_pixels);
   }
 
   [[nodiscard]] double half_length() const { return extent.high / 2 - extent.low / 2; }
@@ -97,6 +106,18 @@ LIMPID_COLD [[nodiscard]] List<Tick> horizontal_ticks(const Ruler& x) {
   return round_ticks(x, std::max(usual_gap, widest_label(round_ticks(x, usual_gap)) + room_between_labels));
 }
 
+/// Writes the labels of a horizontal axis at the height `y`, but none that would leave the canvas.
+LIMPID_DEFERRED
+LIMPID_COLD void draw_tick_labels(Canvas<>& canvas, const Ruler& ruler, const List<Tick>& ticks, double y,
+                                  double most_width = infinity) {
+  for (const Tick& tick : ticks) {
+    const double x = ruler(tick.value);
+    const double half_width = std::min(text_width(tick.label), most_width) / 2;
+    if (x - half_width < 0 || x + half_width > canvas.width()) continue;
+    canvas.text(x, y, tick.label, {.anchor = "middle", .colour = grey, .most_width = most_width});
+  }
+}
+
 /// The horizontal axis of a chart that reaches from `top` down to `bottom`.
 struct XAxis {
   Ruler x;
@@ -117,13 +138,7 @@ LIMPID_COLD void draw_x_axis(Canvas<>& canvas, const XAxis& axis) {
     const double x = whole_px(axis.x(tick.value));
     canvas.line(x, axis.top, x, axis.bottom, {.colour = pale});
   }
-  for (const Tick& tick : axis.ticks) {
-    const double x = axis.x(tick.value);
-    const double half_width = std::min(text_width(tick.label), axis.most_label_width) / 2;
-    if (x - half_width < 0 || x + half_width > canvas.width()) continue;
-    canvas.text(x, axis.bottom + labels_below, tick.label,
-                {.anchor = "middle", .colour = grey, .most_width = axis.most_label_width});
-  }
+  draw_tick_labels(canvas, axis.x, axis.ticks, axis.bottom + labels_below, axis.most_label_width);
   // The name is centred under the axis, unless it would then cross a margin.
   const double reach = margin + std::min(text_width(axis.name), canvas.inner_width()) / 2;
   canvas.top = axis.bottom + name_below;

@@ -6,9 +6,11 @@
 namespace limpid::plot {
 
 /// Draws a row of dots for each feature: one dot for each explained row, at its contribution. A dot's colour is the
-/// rank of the feature's value, from blue to orange; it is grey for a category, a group or a missing value.
-/// `data` is all the rows that were explained, of which at most 600 evenly spaced ones are drawn.
-/// Options: `top`, `output`, `schema`. `PlotOptions` says what all plots return and throw.
+/// rank of the feature's value, from blue to orange, and grey for a missing value or a group. A category or a one-hot
+/// group has a legend under its row, for the six levels that contribute most. The axis ends short of outliers.
+/// `data` is all the rows that were explained, of which at most 600 evenly spaced ones are drawn. The document does not
+/// tell which dot is which row.
+/// Options: `top`, `output`, `schema`, `x_limits`. `PlotOptions` says what all plots return and throw.
 /// @throws InvalidArgument if `data` is not of the shape that was explained.
 LIMPID_ENTRY
 [[nodiscard]] std::string beeswarm(const ShapValues& shap, DataView data, const PlotOptions& options = {});
