@@ -96,8 +96,7 @@ TEST_CASE("A model that describes itself has its names and labels in every plot"
   CHECK_THAT(plot::interactions(pairs), says(">age<"));
   CHECK_THAT(plot::waterfall(pairs.shap, 1, rows), says("city = Lyon"));
   CHECK_THAT(plot::shap_dependence(pairs.shap, rows, "city"), says(">Oslo<") && says(">Graz<"));
-  const std::string grey_dots = R"(stroke="#666" stroke-width="4")";
-  CHECK_THAT(plot::beeswarm(pairs.shap, rows), says(grey_dots));
+  CHECK_THAT(plot::beeswarm(pairs.shap, rows), says(">Oslo<") && says(">Graz<"));
 }
 
 TEST_CASE("Names given to a plot draw the same picture as names given to the model", "[report]") {
@@ -198,7 +197,7 @@ TEST_CASE("Axes name the class and the unit where the model gives them", "[repor
   const auto logit = limpid::exact_shap(model, rows, rows.topRows(6), {.scale = limpid::Scale::logit});
   CHECK_THAT(plot::beeswarm(logit, rows), says(">contribution to the log-odds of default<"));
   const auto bare = limpid::exact_shap(loan_risk, rows, rows.topRows(6), {.scale = limpid::Scale::logit});
-  CHECK_THAT(plot::beeswarm(bare, rows), says(">contribution to the logit<") && !says("explains"));
+  CHECK_THAT(plot::beeswarm(bare, rows), says(">contribution to the log-odds<") && !says("explains"));
 
   const auto three = [](Row x) { return std::array{x[0], x[1], x[2]}; };
   const auto second_output = [&](const limpid::ModelDescription& facts) {
