@@ -103,7 +103,7 @@ LIMPID_COLD [[nodiscard]] Extent curves_in_view(const Curve& average, const List
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string partial_dependence_plot(const PartialDependence& result,
                                                               const PlotOptions& options) {
-  constexpr Index most_curves = 60;              // More would hide each other.
+  constexpr Index most_curves = 60;  // More would hide each other.
   constexpr Stroke faint{.colour = blue, .thickness = 0.8, .opacity = 0.3};
   const char* const function = "plot::partial_dependence";
   const Feature feature = shown_feature(function, result.description, result.feature, result.players, options.schema);
