@@ -12,6 +12,7 @@
 #include <limpid/report/plot/heat_maps.hpp>
 #include <limpid/report/plot/performance.hpp>
 #include <limpid/report/plot/saliency.hpp>
+#include <limpid/report/plot/scatter.hpp>
 #include <limpid/report/plot/segments.hpp>
 #include <limpid/report/profile_results.hpp>
 #include <limpid/report/result_writer.hpp>

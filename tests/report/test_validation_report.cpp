@@ -253,7 +253,9 @@ TEST_CASE("Threads change nothing on the page, and the work can be followed and 
 TEST_CASE("A rare class and weights count rightly in the report's samples", "[report]") {
   // Only 30 of 60,000 rows have the class, which the first feature alone decides.
   const Matrix rows = normal_rows(60'000, 2);
-  const double border = limpid::detail::math::sorted(limpid::DataView(rows).column(0))[59'969];
+  std::vector<double> sorted(rows.col(0).begin(), rows.col(0).end());
+  std::sort(sorted.begin(), sorted.end());
+  const double border = sorted[59'969];
   const limpid::Values labels = (rows.col(0).array() > border).cast<double>();
   const auto risk = [&](limpid::Row x) { return 1 / (1 + std::exp(4 * (border - x[0]))); };
   const ValidationReport rare =

@@ -12,17 +12,6 @@ namespace limpid::detail::findings {
 /// No kind of finding about features takes more than this many lines of the first screen.
 inline constexpr Index most_feature_findings = 3;
 
-/// Returns "a, b, c, d and 3 more".
-LIMPID_DEFERRED
-LIMPID_COLD [[nodiscard]] std::string first_names(List<std::string> names) {
-  constexpr Index most_named = 4;
-  if (const Index rest = names.size() - most_named; rest > 1) {
-    names.resize(most_named);
-    names.push_back(concat(rest, " more"));
-  }
-  return study::joined(names);
-}
-
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] Finding about_feature(FindingKind kind, const FeatureProfile& profile, std::string words) {
   const List<Index>& columns = profile.players[0].features;
@@ -179,14 +168,14 @@ LIMPID_COLD [[nodiscard]] List<Finding> of_twins(const Correlations& correlation
     const TwinSet& set = sets[i];
     const char* const upshot = ", so the model can swap them, and their importances are best read together.";
     if (takes_rest) {
-      finding.text =
-          concat(sets.size() - i, " more sets of features say nearly the same; they hold ", first_names(names), '.');
+      finding.text = concat(sets.size() - i, " more sets of features say nearly the same; they hold ",
+                            results::some_of(names), '.');
     } else if (set.weakest >= exact_from) {
-      finding.text = concat(first_names(names), " are exact copies of each other, but for unit or order", upshot);
+      finding.text = concat(results::some_of(names), " are exact copies of each other, but for unit or order", upshot);
     } else {
       const std::string strongest = set.strongest >= exact_from ? "1" : figure(set.strongest);
       const std::string weakest = figure(set.weakest);
-      finding.text = concat(first_names(names), " say nearly the same (correlation ", weakest,
+      finding.text = concat(results::some_of(names), " say nearly the same (correlation ", weakest,
                             weakest == strongest ? "" : " to " + strongest, ')', upshot);
     }
     found.push_back(std::move(finding));

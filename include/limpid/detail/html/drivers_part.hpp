@@ -9,11 +9,8 @@
 // The parts about the features together: which matter, which interact, which are twins, and which way they go.
 namespace limpid::detail::html {
 
-/// Returns what a result's numbers measure.
-[[nodiscard]] inline std::string unit_in_words(const About& about) {
-  const bool is_raw = about.scale == Scale::margin && results::shown_unit(about) == OutputUnit::unknown;
-  return is_raw ? "raw score" : std::string(results::unit_name(about));
-}
+/// Returns what a result's numbers measure, whichever output they are about.
+[[nodiscard]] inline std::string unit_in_words(const About& about) { return svg::quantity(about, -1); }
 
 /// Returns the leading features of each output.
 LIMPID_DEFERRED

@@ -3,6 +3,8 @@
 #include <limpid/detail/html/profile_summary.hpp>
 #include <limpid/report/plot/curves.hpp>
 #include <limpid/report/plot/distribution.hpp>
+#include <limpid/report/plot/scatter.hpp>
+#include <map>
 
 // The table of all features, and a *panel* of pictures for each. page.hpp says how the page is made.
 namespace limpid::detail::html {
@@ -120,7 +122,7 @@ class Panels {
     few_ = some_rows(dots_of_others);
   }
 
-  LIMPID_COLD [[nodiscard]] std::string of(const List<FeatureFacts>& ranked, std::size_t room) const {
+  LIMPID_COLD [[nodiscard]] std::string of(const List<FeatureFacts>& ranked, std::size_t room) {
     std::string markup;
     for (Index rank = 0; rank < ranked.size(); ++rank) {
       const FeatureFacts& facts = ranked[rank];
@@ -162,7 +164,16 @@ class Panels {
             .rows = DataView(report_.explained_rows).gather(rows)};
   }
 
-  LIMPID_COLD [[nodiscard]] List<std::string> pictures(const FeatureFacts& facts, bool is_leader) const {
+  /// One search finds the partners of all features for an output.
+  LIMPID_COLD [[nodiscard]] std::optional<FeatureKey> partner_of(const FeatureFacts& facts) {
+    List<std::optional<Index>>& partners = partners_by_output_[facts.output];
+    if (partners.empty()) {
+      partners = plot::strongest_partners(many_.shap, many_.rows, {.output = facts.output, .schema = report_.schema});
+    }
+    return partners[many_.shap.players.holding(facts.column())];
+  }
+
+  LIMPID_COLD [[nodiscard]] List<std::string> pictures(const FeatureFacts& facts, bool is_leader) {
     const auto titled = [&](const char* title) {
       return sized(Across::four, {.title = title, .output = facts.output, .schema = report_.schema});
     };
@@ -173,7 +184,8 @@ class Panels {
     if (many_.rows.size() > 0 && facts.contribution > 0 && facts.group.empty() &&
         (facts.variable.one_hot || facts.variable.features.size() == 1)) {
       const Dots& dots = is_leader ? many_ : few_;
-      all.push_back(plot::shap_dependence(dots.shap, dots.rows, facts.column(), titled("Contribution in each row")));
+      all.push_back(plot::shap_dependence(dots.shap, dots.rows, facts.column(), titled("Contribution in each row"),
+                                          partner_of(facts)));
     }
     if (facts.profile != nullptr) {
       all.push_back(plot::distribution(*facts.profile, sized(Across::four, {.title = "Distribution"})));
@@ -187,6 +199,7 @@ class Panels {
   const ValidationReport& report_;
   Dots many_;
   Dots few_;
+  std::map<Index, List<std::optional<Index>>> partners_by_output_;
 };
 
 /// `room` is the most bytes that the part should take.
@@ -198,10 +211,9 @@ LIMPID_COLD [[nodiscard]] std::string features_part(const ValidationReport& repo
   return top + Panels<>(report).of(ranked, room - std::min(room, top.size())) +
          note(
              "The contribution is the mean size of the feature's SHAP values. \"Alone\" is how well the feature "
-             "predicts "
-             "the outcome with no model, out of fold. \"Interaction\" is the share of the output's variance that comes "
-             "from its acting with others. Where the two curves of the average effect part, trust the accumulated "
-             "local effect (ALE), which stays near the data.");
+             "predicts the outcome with no model, out of fold. \"Interaction\" is the share of the output's variance "
+             "that comes from its acting with others. Where the two curves of the average effect part, trust the "
+             "accumulated local effect (ALE), which stays near the data.");
 }
 
 }  // namespace limpid::detail::html

@@ -96,13 +96,9 @@ LIMPID_DEFERRED
 template <class Note>
 [[nodiscard]] std::string named_few(const Players& players, const List<Index>& positions, const Note& note) {
   constexpr Index most_named = 3;
-  const Index named = positions.size() == most_named + 1 ? positions.size() : std::min(positions.size(), most_named);
-  std::string words;
-  for (Index i = 0; i < named; ++i) {
-    if (i > 0) words += i + 1 == positions.size() ? " and " : ", ";
-    words += with_note(players[positions[i]].name, note(positions[i]));
-  }
-  return named < positions.size() ? concat(words, " and ", positions.size() - named, " more") : words;
+  List<std::string> names;
+  for (const Index position : positions) names.push_back(with_note(players[position].name, note(position)));
+  return some_of(std::move(names), most_named);
 }
 
 /// Returns a sentence on the features that have drifted, or that none has.

@@ -1,11 +1,8 @@
 #pragma once
 #include <array>
 #include <limpid/detail/results/about.hpp>
-<<<<<<< HEAD
 #include <limpid/detail/results/wording.hpp>
-=======
 #include <limpid/detail/text/strings.hpp>
->>>>>>> 20e7e07 (Document segments, and judge errors in amounts only from 50 rows on)
 #include <limpid/io/json_writer.hpp>
 #include <limpid/validation/interval.hpp>
 #include <string>
