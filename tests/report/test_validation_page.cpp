@@ -118,7 +118,8 @@ TEST_CASE("The page holds the values of its cases and of no other row", "[report
   };
   CHECK_THAT(page_with({7}), says("512347") && says("487651") && says("503219") && says("the one row that is told"));
 
-  limpid::ValidationReport report = limpid::validation_report(plain_sum, rows, {.cases = List<Index>()});
+  limpid::ValidationReport report =
+      limpid::validation_report(plain_sum, rows, {.cases = List<Index>(), .budget = 4'000'000});
   const std::string page = report.html();
   CHECK_THAT(page, says("It holds no row of the data"));
   for (Index row = 0; row < rows.rows(); ++row) {

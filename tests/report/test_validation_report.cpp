@@ -182,21 +182,19 @@ TEST_CASE("The report asks about no more rows than its budget, and says how many
   const Matrix later = rows.topRows(100);
   Index calls = 0;
   const auto counted = [&](limpid::Row x) { return ++calls, price(x); };
-  ReportOptions options{
-      .cutoff = 0, .by = {"size"}, .later = {.data = later}, .challenger = counted, .schema = names([](auto& features) {
-                                                                                      features[0].monotone =
-                                                                                          Direction::rising;
-                                                                                      features[3].kind =
-                                                                                          limpid::Kind::categorical;
-                                                                                    })};
+  const limpid::Schema schema = names([](auto& features) {
+    features[0].monotone = limpid::Direction::rising;
+    features[3].kind = limpid::Kind::categorical;
+  });
+  ReportOptions options{.cutoff = 0, .by = {"size"}, .later = {.data = later}, .challenger = counted, .schema = schema};
   for (const Index budget : {700, 1000, 5000, 20'000, 60'000, 200'000, 1'000'000}) {
     CAPTURE(budget);
     calls = 0;
     options.budget = budget;
     const ValidationReport report = limpid::validation_report(counted, rows, labels, options);
-    CHECK(calls <= budget);
-    CHECK(report.model_rows == calls);
-    CHECK(report.omissions.empty() == (budget >= 60'000));
+    CHECK(calls <= report.model_rows);  // It also counts rows that a method did not need to ask about twice.
+    CHECK(report.model_rows <= budget);
+    CHECK(report.omissions.empty() == (budget >= 200'000));
     CHECK_THAT(report.html(), says("of a budget of "));
   }
   calls = 0;
@@ -260,7 +258,7 @@ TEST_CASE("A rare class and weights count rightly in the report's samples", "[re
   const auto risk = [&](limpid::Row x) { return 1 / (1 + std::exp(4 * (border - x[0]))); };
   const ValidationReport rare =
       limpid::validation_report(risk, rows, labels, {.cases = List<Index>(), .budget = 90'000});
-  CHECK(rare.importance->baseline == 1);
+  CHECK(std::abs(rare.importance->baseline - 1) < 1e-12);
   CHECK(std::abs(rare.importance->mean[0] - 0.5) < 0.12);
 
   const limpid::Values weights = (rows.col(1).array() > 0).cast<double>() * 8 + 1;

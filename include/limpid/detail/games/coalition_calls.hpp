@@ -5,6 +5,13 @@
 
 namespace limpid::detail::games {
 
+/// A probability nearer than this to 0 or 1 counts as this near, which bounds the log-odds at about 20.7.
+inline constexpr double logit_clip = 1e-9;
+
+[[nodiscard]] inline double clipped_logit(double p) {
+  return std::log(std::clamp(p, logit_clip, 1 - logit_clip) / std::clamp(1 - p, logit_clip, 1 - logit_clip));
+}
+
 /// Returns the positions of the players that are not idle, in rising order.
 LIMPID_DEFERRED
 [[nodiscard]] List<Index> active_players(const char* function, const Game& game) {
@@ -126,11 +133,11 @@ class CoalitionCalls {
   }
 
   double logit(double p) {
-    // A probability nearer than this to 0 or 1 counts as this near, which bounds the log-odds at about 20.7.
-    constexpr double clip = 1e-9;
-    if (!(p > -clip && p < 1 + clip)) fail(function_, "Scale::logit needs probabilities, but the model returned ", p);
-    if (p < clip || p > 1 - clip) ++clipped_;
-    return std::log(std::clamp(p, clip, 1 - clip) / std::clamp(1 - p, clip, 1 - clip));
+    if (!(p > -logit_clip && p < 1 + logit_clip)) {
+      fail(function_, "Scale::logit needs probabilities, but the model returned ", p);
+    }
+    if (p < logit_clip || p > 1 - logit_clip) ++clipped_;
+    return clipped_logit(p);
   }
 
   const char* function_;

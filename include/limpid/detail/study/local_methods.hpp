@@ -4,6 +4,7 @@
 #include <limpid/detail/call/agreement.hpp>
 #include <limpid/detail/call/descriptions.hpp>
 #include <limpid/detail/evaluation/evaluation.hpp>
+#include <limpid/detail/games/coalition_calls.hpp>
 #include <limpid/detail/lime/planning.hpp>
 #include <limpid/models/margin.hpp>
 #include <limpid/report/case_study.hpp>
@@ -43,12 +44,6 @@ LIMPID_DEFERRED
   return table.gather(rows);
 }
 
-/// Returns the log-odds of a probability, within the bounds that `Scale::logit` has.
-[[nodiscard]] inline double clipped_logit(double p) {
-  constexpr double clip = 1e-9;
-  return std::log(std::clamp(p, clip, 1 - clip) / std::clamp(1 - p, clip, 1 - clip));
-}
-
 /// Returns the model whose outputs SHAP values on this scale add up to.
 LIMPID_DEFERRED
 [[nodiscard]] ModelRef on_scale(const char* function, const ModelRef& model, Scale scale) {
@@ -56,7 +51,7 @@ LIMPID_DEFERRED
   if (scale != Scale::logit) return model;
   const auto log_odds = [model](const Matrix& rows) {
     Matrix answers = model.predict(rows);
-    for (Index i = 0; i < answers.size(); ++i) answers.data()[i] = clipped_logit(answers.data()[i]);
+    for (Index i = 0; i < answers.size(); ++i) answers.data()[i] = games::clipped_logit(answers.data()[i]);
     return answers;
   };
   ModelDescription facts = call::inherited_facts(model.description());
