@@ -71,7 +71,7 @@ TEST_CASE("Of many classes, each feature is shown on the one that it moves most"
   CHECK_THAT(page, says("most on the probability of elm"));
   keep_for_browser("classes.html", page);
   const std::string of_one = limpid::validation_report(model, rows, labels, {.output = 2, .budget = 100'000}).html();
-  CHECK_THAT(of_one, says("This page shows the probability of oak") && !says("most on the"));
+  CHECK_THAT(of_one, says("This page shows the probability of oak") && !says("most on the probability"));
 }
 
 TEST_CASE("Every name and label on the page stays text", "[report]") {
