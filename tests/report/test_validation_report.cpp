@@ -112,8 +112,9 @@ TEST_CASE("Each planted fault is a finding that links to its evidence", "[report
   }
   SECTION("A feature that the model ignores") {
     const ValidationReport report = report_on([](limpid::Row x) { return 3 * x[0] - 2 * x[1] + 1e-12 * x[3]; });
-    CHECK(report.unused == List<Index>{2});
-    CHECK(report.findings().back().text == "The model makes no use of north.");
+    CHECK(report.unused.empty());
+    CHECK(report.idle == List<Index>{2});
+    CHECK(report.findings().back().text == "No prediction that was tried changed with north.");
   }
   SECTION("Twins") {
     rows.col(3) = 2 * rows.col(2);
@@ -173,6 +174,21 @@ TEST_CASE("Trees get a proof of a direction, also where no row of the table brea
   CHECK(status_of(broken) == limpid::ProofStatus::fails);
   CHECK(status_of(black_box(broken)) == limpid::ProofStatus::unknown);
   CHECK(limpid::validation_report(sound, rows).unused == List<Index>{1, 2, 3});
+  const ValidationReport of_broken = limpid::validation_report(broken, rows);
+  CHECK(of_broken.unused == List<Index>{2, 3});
+  CHECK(of_broken.idle == List<Index>{1});
+}
+
+TEST_CASE("A feature's direction in words follows its curve, however that bends", "[report]") {
+  const auto model = [](limpid::Row x) { return std::exp(3 * x[0]) - 50 * (x[1] > 1.5) + 20 * x[2] * x[2]; };
+  const std::string page = limpid::validation_report(model, normal_rows(500, 3), {.budget = 400'000}).html();
+  const auto remark_on = [&](const char* feature) {
+    const std::size_t row = page.find(std::string(">") + feature + "</a>");
+    return page.substr(row, page.find("</tr>", row) - row);
+  };
+  CHECK_THAT(remark_on("f0"), says("more raises it"));
+  CHECK_THAT(remark_on("f1"), says("more lowers it"));
+  CHECK_THAT(remark_on("f2"), says("goes both ways"));
 }
 
 TEST_CASE("The report asks about no more rows than its budget, and says how many", "[report]") {

@@ -59,7 +59,8 @@ struct ValidationReport {
   bool covers_all_outputs = false;
   std::optional<Performance> performance{};
   ResultList<FeatureProfile> profiles{};
-  List<Index> unused{};  ///< The first column of each feature that never changed a prediction, or that no tree reads.
+  List<Index> unused{};  ///< The first column of each feature that the model is known not to read.
+  List<Index> idle{};    ///< The same for those that it may read, but with which no prediction that was tried changed.
   std::optional<InteractionStrength> interactions{};
   List<Surface> surfaces{};  ///< The joint effects of the strongest pairs.
   /// A verdict for each feature whose schema has a `monotone`. Where nothing can be proved about the model, rows of the

@@ -21,7 +21,8 @@ inline constexpr const char* report_function = "ValidationReport";
 struct FeatureFacts {
   Group variable{};
   bool is_sensitive = false;
-  bool is_unused = false;
+  bool is_unused = false;  ///< It is among the report's `unused` or `idle`.
+  bool is_idle = false;
   Index output = 0;  ///< The one that its pictures are drawn for.
   /// The name of the larger group that `contribution` and `importance` belong to, if they are not its own.
   std::string group{};
@@ -101,6 +102,7 @@ LIMPID_COLD [[nodiscard]] List<FeatureFacts> ranked_features(const ValidationRep
   for (const ValidationReport::Effect& effect : report.effects) at(effect.dependence.feature).effect = &effect;
   for (const Monotonicity& direction : report.directions) at(direction.feature).direction = &direction;
   for (const Index column : report.unused) at(column).is_unused = true;
+  for (const Index column : report.idle) at(column).is_unused = at(column).is_idle = true;
   if (report.shap) add_contributions(report, all);
 
   List<double> sizes;
@@ -149,7 +151,7 @@ LIMPID_COLD [[nodiscard]] List<StrongPair> strong_pairs(const ValidationReport& 
 /// Returns how the output follows a feature, in a few words such as "higher raises it", or "" if that is not known.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string trend_of(const FeatureFacts& facts, const Schema& schema) {
-  constexpr double steady = 0.8;  // A curve whose correlation with its ranks is weaker has no one direction.
+  constexpr double slight = 0.3;  // A curve has one direction if it turns back by no more than this share of its way.
   if (facts.effect == nullptr || !facts.effect->ale || facts.is_unused) return "";
   const AleCurve& curve = *facts.effect->ale;
   const Feature feature = svg::shown_feature(report_function, curve.description, curve.feature, curve.players, schema);
@@ -167,9 +169,18 @@ LIMPID_COLD [[nodiscard]] std::string trend_of(const FeatureFacts& facts, const 
     return concat("highest for ", text::value_text(feature, values[highest - effects.begin()]), ", lowest for ",
                   text::value_text(feature, values[lowest - effects.begin()]));
   }
-  const double trend = math::correlation(math::ranks(values), effects);
-  if (std::abs(trend) < steady) return "goes both ways";
-  return trend > 0 ? "more raises it" : "more lowers it";
+  double least = effects[0];
+  double most = effects[0];
+  double rise = 0;
+  double fall = 0;
+  for (const double effect : effects) {
+    least = std::min(least, effect);
+    most = std::max(most, effect);
+    rise = std::max(rise, effect - least);
+    fall = std::max(fall, most - effect);
+  }
+  if (std::min(rise, fall) > slight * std::max(rise, fall)) return "goes both ways";
+  return rise > fall ? "more raises it" : "more lowers it";
 }
 
 }  // namespace limpid::detail::findings

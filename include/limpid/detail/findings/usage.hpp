@@ -5,24 +5,31 @@
 // Findings about which features the model uses. drivers.hpp says what this folder does.
 namespace limpid::detail::findings {
 
+/// Returns the sentence that the model does not use `what`. Rows that were tried cannot rule out a use in others.
+[[nodiscard]] inline std::string unused_sentence(std::string_view what, bool is_idle) {
+  return concat(is_idle ? "No prediction that was tried changed with " : "The model makes no use of ", what, '.');
+}
+
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] List<Finding> of_unused(const List<FeatureFacts>& ranked) {
-  Finding finding{.kind = FindingKind::unused, .evidence = "features"};
-  List<std::string> names;
-  for (const FeatureFacts& facts : ranked) {
-    if (!facts.is_unused) continue;
-    names.push_back(facts.variable.name);
-    finding.features.push_back(facts.column());
+  List<Finding> found;
+  for (const bool is_idle : {false, true}) {
+    Finding finding{.kind = FindingKind::unused};
+    List<std::string> names;
+    for (const FeatureFacts& facts : ranked) {
+      if (!facts.is_unused || facts.is_idle != is_idle) continue;
+      names.push_back(facts.variable.name);
+      finding.features.push_back(facts.column());
+    }
+    if (names.empty()) continue;
+    const bool is_one = names.size() == 1;
+    finding.text = unused_sentence(
+        is_one ? names[0] : concat(names.size(), " of the ", ranked.size(), " features: ", results::some_of(names)),
+        is_idle);
+    finding.evidence = is_one ? html::feature_id(finding.features[0]) : "features";
+    found.push_back(std::move(finding));
   }
-  if (names.empty()) return {};
-  if (names.size() == 1) {
-    finding.text = concat("The model makes no use of ", names[0], '.');
-    finding.evidence = html::feature_id(finding.features[0]);
-  } else {
-    finding.text = concat("The model makes no use of ", names.size(), " of its ", ranked.size(),
-                          " features: ", results::some_of(names), '.');
-  }
-  return {finding};
+  return found;
 }
 
 LIMPID_DEFERRED

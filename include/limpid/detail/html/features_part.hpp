@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/findings/usage.hpp>
 #include <limpid/detail/html/drivers_part.hpp>
 #include <limpid/detail/html/profile_summary.hpp>
 #include <limpid/report/plot/curves.hpp>
@@ -83,7 +84,7 @@ LIMPID_COLD [[nodiscard]] List<FigureColumn> figure_columns(const ValidationRepo
 
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string remark_on(const ValidationReport& report, const FeatureFacts& facts) {
-  if (facts.is_unused) return "unused";
+  if (facts.is_unused) return facts.is_idle ? "none seen" : "unused";
   std::string remark = report.covers_all_outputs ? "" : findings::trend_of(facts, report.schema);
   if (report.covers_all_outputs && facts.contribution > 0)
     remark = "most on the " + shown_quantity(report, facts.output);
@@ -130,7 +131,7 @@ class Panels {
       std::string panel =
           around("h3", svg::escaped(facts.variable.name) + (facts.is_sensitive ? badge("sensitive") : ""));
       if (facts.profile != nullptr) panel += paragraph(profile_summary(*facts.profile));
-      if (facts.is_unused) panel += paragraph("The model makes no use of it.");
+      if (facts.is_unused) panel += paragraph(findings::unused_sentence("it", facts.is_idle));
       panel += markup.size() + room_for_rest < room ? side_by_side(Across::four, pictures(facts, rank < leaders))
                                                     : note("The page has no room for its pictures.");
       markup +=

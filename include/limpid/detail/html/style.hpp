@@ -72,6 +72,7 @@ header table { width: 100%; }
 
 #feature-table table { width: 100%; min-width: 760px; }
 #feature-table td:last-child { color: var(--grey); }
+#feature-table .bar { min-width: 56px; }
 #feature-filter, .on-paper { display: none; }
 .minor { content-visibility: auto; contain-intrinsic-size: auto 400px; }
 th button { all: unset; cursor: pointer; }
@@ -86,6 +87,7 @@ th button:focus-visible { outline: 2px solid var(--blue); }
   .scripted #feature-table tbody tr { cursor: pointer; }
   .scripted #feature-table tbody tr:hover { background: var(--wash); }
   .scripted #feature-table tr.chosen { background: #e3f0f8; box-shadow: inset 3px 0 var(--blue); }
+  #feature-table td:not(:first-child) { white-space: nowrap; }
   #feature-table td:first-child, #feature-table th:first-child { padding-left: 8px; }
   .scripted .panel:not(.chosen), .filtered { display: none; }
   .chosen { content-visibility: visible; }
@@ -98,12 +100,15 @@ th button:focus-visible { outline: 2px solid var(--blue); }
   body { font-size: 12px; padding: 0; }
   nav, .minor:not(.chosen) { display: none; }
   .on-paper { display: block; }
-  h2, h3, h4, .lead { break-after: avoid; }
+  h2, h3, h4, .lead, h3 + p { break-after: avoid; }
   header { break-after: page; }
   svg, tr, li, .panel { break-inside: avoid; }
   table, dl { font-size: 10.5px; }
   th, td { padding-right: 7px; font-size: 10.5px; }
-  .bar, td:first-child, #feature-table table, .across.one svg, .across.two svg { min-width: 0; }
+  td:first-child, th:first-child { overflow-wrap: anywhere; }
+  .bar, #feature-table .bar, #feature-table table, .across.one svg, .across.two svg { min-width: 0; }
+  td:first-child { min-width: 70px; }
+  .beside svg { max-width: 260px; }
   .across.two { grid-template-columns: repeat(2, minmax(0, 1fr)); }
   .across.three { grid-template-columns: repeat(3, minmax(0, 1fr)); }
   .across.four { grid-template-columns: repeat(4, minmax(0, 1fr)); }

@@ -6,6 +6,7 @@
 #include <limpid/detail/study/directions.hpp>
 #include <limpid/detail/study/features.hpp>
 #include <limpid/detail/study/identity.hpp>
+#include <set>
 
 // The entry point of `validation_report`. A *study* runs every method on one evaluation of the table.
 //
@@ -223,17 +224,23 @@ class Study {
   void add_effects() {
     const Players& variables = report_.profiles.players;
     const List<char> is_read = may_be_read(table_, variables);
+    constexpr double share_of_rounding = 1e-12;
+    const bool has_exact_shares = report_.shap && report_.shap->standard_errors.size() == 0;
     List<Index> columns;
+    std::set<Index> contributors;
     for (const findings::FeatureFacts& facts : findings::ranked_features(report_)) {
       (is_read[variables.holding(facts.column())] != 0 ? columns : report_.unused).push_back(facts.column());
+      if (has_exact_shares && facts.share > share_of_rounding) contributors.insert(facts.column());
     }
     const Index rows = budget_.begin(claims_.effects);
     report_.effects = measure_effects(table_, columns, rows, seed(), budget_.step());
     for (const ValidationReport::Effect& effect : report_.effects) {
       budget_.spend(effect.dependence.about.model_rows + effect.ale->about.model_rows);
-      if (has_no_effect(effect)) report_.unused.push_back(effect.dependence.feature);
+      const Index column = effect.dependence.feature;
+      if (has_no_effect(effect) && !contributors.contains(column)) report_.idle.push_back(column);
     }
     std::sort(report_.unused.begin(), report_.unused.end());
+    std::sort(report_.idle.begin(), report_.idle.end());
     if (const Index rest = columns.size() - report_.effects.size(); rest > 0) {
       report_.omissions.push_back(concat("The ", rest, " features that matter least have no effect curves."));
     }

@@ -1,6 +1,7 @@
 #pragma once
 #include <limpid/detail/math/statistics.hpp>
 #include <limpid/detail/results/shap.hpp>
+#include <limpid/detail/results/wording.hpp>
 #include <limpid/detail/svg/heat_map.hpp>
 #include <limpid/detail/svg/naming.hpp>
 #include <limpid/detail/svg/opening.hpp>
@@ -45,10 +46,10 @@ struct SurfaceSide {
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] List<std::string> grid_labels(const Feature& feature, const List<double>& grid,
                                                         const List<Index>& points) {
-  int digits = 3;
+  int digits = results::plain_digits;
   for (Index i = 1; i < points.size(); ++i) {
     const double value = grid[points[i]];
-    if (!std::isnan(value)) digits = std::max(digits, text::digits_to_tell(grid[points[i - 1]], value));
+    if (!std::isnan(value)) digits = results::digits_apart(value, {grid[points[i - 1]]}, digits);
   }
   List<std::string> labels;
   for (const Index point : points) labels.push_back(text::value_text(feature, grid[point], digits));
