@@ -1,8 +1,11 @@
 #pragma once
 #include <limpid/core/random.hpp>
 #include <limpid/detail/evaluation/evaluation.hpp>
+#include <limpid/detail/games/background_rows.hpp>
 #include <limpid/detail/shap/sources.hpp>
+#include <limpid/models/margin.hpp>
 #include <limpid/shap/explainer.hpp>
+#include <limpid/shap/permutation.hpp>
 
 // SHAP values for as many rows as a budget of predictions pays for. evaluation.hpp says how the engine works.
 namespace limpid::detail::evaluation {
@@ -48,6 +51,8 @@ class Contributions {
     background_rows_ = options.sample;
     cost_per_row_ = (options.coalitions + 2) * (is_own ? options.sample : std::min(options.sample, background.rows()));
     most_rows_ = std::clamp<Index>((allowance.budget - rows_for_checks) / cost_per_row_, 0, most_rows_);
+    most_fitted_rows_ = most_fit_terms / (options.coalitions * values_per_row);
+    by_permutations_ = permuting(evaluation, background, options);
   }
 
   /// Returns how many rows may be explained in all. It is 0 if the budget does not pay for one.
@@ -59,14 +64,43 @@ class Contributions {
   /// Returns the most predictions that a row costs, which is 0 for a closed form.
   [[nodiscard]] Index cost_per_row() const { return cost_per_row_; }
 
+  /// A few rows get the best estimator. For many rows of many values, its fits would take far longer than a quick model
+  /// does, so those get permutations, on the same background. Their error adds little to that of its few rows.
   [[nodiscard]] ShapValues explain(const DataView& rows, const Execution& execution) const {
+    if (by_permutations_ && rows.rows() > most_fitted_rows_) return by_permutations_(rows, execution);
     return explainer_->explain(rows, {.execution = execution});
   }
 
  private:
   static constexpr Index most_values = Index{1} << 22;  // They take 32 MiB.
 
+  /// Kernel SHAP's fits take some 70 ns for each coalition and value, and so 0.7 s for this many.
+  static constexpr Index most_fit_terms = 10'000'000;
+
+  using Method = std::function<ShapValues(const DataView&, const Execution&)>;
+
+  /// Returns Permutation SHAP for the games that an `Explainer` with these options plays.
+  [[nodiscard]] static Method permuting(const Evaluation<>& evaluation, const DataView& background,
+                                        const ExplainerOptions& options) {
+    const bool takes_margin =
+        options.scale ? options.scale == Scale::margin : has_margin(evaluation.model.description());
+    const ModelRef model = takes_margin ? trees::margin_model(evaluation.function, evaluation.model) : evaluation.model;
+    const games::BackgroundRows used = games::own_copy(games::choose_background(
+        evaluation.function, background, {.weights = options.weights, .sample = options.sample}, options.seed));
+    const PermutationShapOptions settled{.coalitions = options.coalitions,
+                                         .scale = options.scale == Scale::logit ? Scale::logit : Scale::prediction,
+                                         .masking = {.weights = used.shares},
+                                         .seed = options.seed};
+    return [=](const DataView& rows, const Execution& execution) {
+      PermutationShapOptions own = settled;
+      own.execution = execution;
+      return limpid::permutation_shap(model, rows, used.table, own);
+    };
+  }
+
   std::optional<Explainer> explainer_;
+  Method by_permutations_;  // It is empty for a closed form.
+  Index most_fitted_rows_ = 0;
   Index most_rows_ = 0;
   Index cost_per_row_ = 0;
   Index background_rows_ = 0;
