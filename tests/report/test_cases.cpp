@@ -25,11 +25,22 @@ namespace evaluation = limpid::detail::evaluation;
 
 constexpr Index ample = 400'000;
 
+/// Which cases are chosen, and what their explanations may take.
+struct Request {
+  List<Index> rows{};
+  List<limpid::Constraint> constraints{};
+  std::optional<limpid::ClassKey> adverse_class{};
+  Index budget = 0;
+  limpid::Execution execution{};
+};
+
 List<CaseStudy> cases_of(const ModelRef& model, const Matrix& rows, const limpid::Labels& labels,
-                         const engine::CaseRequest& request, const evaluation::Question& question = {},
+                         const Request& request, const evaluation::Question& question = {},
                          const evaluation::Allowance& allowance = {.budget = ample}) {
   const evaluation::Evaluation<> evaluated("cases", model, rows, labels, question);
-  return engine::study_cases(evaluated, {evaluated, allowance}, request);
+  const engine::ChosenCases<> chosen(
+      evaluated, {.rows = request.rows, .constraints = request.constraints, .adverse_class = request.adverse_class});
+  return chosen.explained({evaluated, allowance}, request.budget, request.execution);
 }
 
 List<std::string> titles(const List<CaseStudy>& cases) {
@@ -209,7 +220,7 @@ TEST_CASE("LIME stands beside SHAP on SHAP's scale", "[report]") {
 TEST_CASE("A counterfactual leaves a sensitive feature alone unless a constraint mentions it", "[report]") {
   // Row 0 is at 31%. Lyon takes it to 42.6%, and a greater age to 11.9%; only the latter falls below a cutoff of 20%.
   const auto page_for = [](double cutoff, const List<limpid::Constraint>& constraints) {
-    const engine::CaseRequest request{.rows = {0}, .constraints = constraints, .budget = ample};
+    const Request request{.rows = {0}, .constraints = constraints, .budget = ample};
     return page_of(cases_of(scorecard(), applicants(), {}, request, {.cutoff = cutoff})[0]);
   };
   CHECK_THAT(page_for(0.2, {}), says("No change within the constraints can turn the decision. That is proved") &&
@@ -272,7 +283,7 @@ TEST_CASE("The cases keep to their budget, and say what it did not pay for", "[r
   const evaluation::Contributions<> contributions(evaluated, {.budget = ample});
   const auto asked_with = [&](Index allowed, List<CaseStudy>& cases) {
     asked = 0;
-    cases = engine::study_cases(evaluated, contributions, {.budget = allowed});
+    cases = engine::ChosenCases<>(evaluated, {}).explained(contributions, allowed, {});
     return asked;
   };
   List<CaseStudy> cases;

@@ -296,4 +296,52 @@ TEST_CASE("The report refuses options that do not fit", "[report]") {
   CHECK_THROWS_WITH(make({.budget = -1}), says("budget"));
 }
 
+TEST_CASE("Wrong options about the cases are refused as soon as the table is scored", "[report]") {
+  const Matrix rows = normal_rows(100, 4);
+  Index calls = 0;
+  const auto risk = [&](limpid::Row x) { return ++calls, 1 / (1 + std::exp(-price(x))); };
+  const auto model =
+      limpid::described(std::ref(risk), {.task = limpid::Task::classification, .classes = {"no", "yes"}});
+  const auto refusal = [&](ReportOptions options) -> std::string {
+    options.by = {"size"};
+    options.schema = names();
+    calls = 0;
+    try {
+      static_cast<void>(limpid::validation_report(model, rows, options));
+    } catch (const limpid::InvalidArgument& error) {
+      CHECK(calls == rows.rows());
+      return error.what();
+    }
+    return "none";
+  };
+  CHECK_THAT(refusal({.cases = List<Index>{3, 100}}), says("row 100"));
+  CHECK_THAT(refusal({.adverse_class = "maybe"}), says("maybe"));
+  CHECK_THAT(refusal({.constraints = {{.feature = "height"}}}), says("height"));
+  CHECK_THAT(refusal({.constraints = {{.feature = "age"}, {.feature = 1}}}), says("two constraints"));
+  CHECK_THAT(refusal({.constraints = {{.feature = "age", .lower = 2, .upper = 1}}}), says("bounds [2, 1]"));
+  CHECK_THAT(refusal({.constraints = {{.feature = "age", .fixed = true, .lower = 50}}}), says("outside its bounds"));
+}
+
+TEST_CASE("Many rows of a wide table get their contributions from permutations, in the same games", "[report]") {
+  // Orders and their reverses are exact for products of two features, so both estimators have one right answer.
+  const Matrix rows = normal_rows(40, 200);
+  const Matrix background = Matrix::Constant(1, rows.cols(), 0.5);
+  const auto model = [](limpid::Row x) { return 3 * x[0] * x[199] + x[7]; };
+  const ValidationReport report =
+      limpid::validation_report(model, rows, {.cases = List<Index>{5}, .background = background, .budget = 250'000});
+  const auto first_share = [](const Matrix& table, Index row) {
+    return 3 * (table(row, 0) - 0.5) * (table(row, 199) + 0.5) / 2;
+  };
+  CHECK_THAT(report.shap->about.method, says("Permutation"));
+  REQUIRE(report.shap->rows() == rows.rows());
+  for (Index row = 0; row < rows.rows(); ++row) {
+    CHECK(std::abs(report.shap->values(row, 0) - first_share(report.explained_rows, row)) < 1e-9);
+    CHECK(std::abs(report.shap->values(row, 7) - (report.explained_rows(row, 7) - 0.5)) < 1e-9);
+  }
+  const limpid::ShapValues& of_case = report.cases[0].shap;
+  CHECK_THAT(of_case.about.method, says("Kernel"));
+  CHECK(std::abs(of_case.values(0, 0) - first_share(rows, 5)) < 1e-9);
+  CHECK(of_case.base_values[0] == report.shap->base_values[0]);
+}
+
 }  // namespace one_call

@@ -28,9 +28,7 @@ struct CaseRequest {
   Values weights{};       ///< Those of `background`.
   List<Constraint> constraints{};
   std::optional<ClassKey> adverse_class{};
-  Index budget = 0;  ///< The most rows that LIME, the counterfactuals and the anchors of all cases may predict.
   std::uint64_t seed = 0;
-  Execution execution{};
 };
 
 /// Returns the evaluation's rows that the caller names, each once.
@@ -132,46 +130,68 @@ void add_contributions(const evaluation::Evaluation<>& evaluation, const evaluat
   }
 }
 
-/// Returns the cases of a report. Each also takes one of the rows that `contributions` may explain.
-/// @throws InvalidArgument if a row, the background, a constraint or the adverse class does not fit the evaluation.
+/// Returns the position of the class that is bad for a case, if the caller names one.
 LIMPID_DEFERRED
-[[nodiscard]] List<CaseStudy> study_cases(const evaluation::Evaluation<>& evaluation,
-                                          const evaluation::Contributions<>& contributions,
-                                          const CaseRequest& request) {
-  const char* const function = evaluation.function;
-  require_at_least(function, "budget", request.budget, 0);
-  const Outcomes<> outcomes(evaluation);
-  refuse_option(function, !request.constraints.empty() && !outcomes.has_decision(), "constraints",
-                "where there is no decision to turn; give a `cutoff`");
-  refuse_option(function, request.adverse_class && !evaluation.rules.classifies(), "adverse_class",
+[[nodiscard]] std::optional<Index> adverse_position(const evaluation::Evaluation<>& evaluation,
+                                                    const std::optional<ClassKey>& key) {
+  refuse_option(evaluation.function, key && !evaluation.rules.classifies(), "adverse_class",
                 "to a model without classes");
-  const std::optional<Index> adverse =
-      request.adverse_class ? std::optional(evaluation.rules.find_class(*request.adverse_class)) : std::nullopt;
-  const List<Choice> choices = request.rows.empty() ? outcomes.telling_rows(adverse ? adverse : evaluation.asked_output)
-                                                    : named_rows(evaluation, request.rows);
-
-  const bool is_own = request.background.rows() == 0;
-  if (!is_own) require_columns(function, "background", request.background, evaluation.data.cols());
-  const DataView typical = typical_rows(function, is_own ? evaluation.data : request.background,
-                                        is_own ? evaluation.weights : request.weights, request.seed);
-  const LocalMethods<> methods(evaluation, typical, request.constraints, request.seed);
-
-  List<CaseStudy> studies;
-  for (const Choice& choice : choices) {
-    studies.push_back(opened_case(evaluation, outcomes, choice));
-    studies.back().adverse_class = adverse;
-  }
-  Execution execution{.threads = request.execution.threads, .cancel = request.execution.cancel};
-  add_contributions(evaluation, contributions, execution, studies);
-
-  Index left = request.budget;  // What a case does not use goes to the later ones.
-  for (Index i = 0; i < studies.size(); ++i) {
-    check_cancel(execution);
-    execution.first_row = request.execution.first_row + evaluation.numbers[choices[i].row];
-    left -= methods.add_to(studies[i], left / (studies.size() - i), execution);
-    if (request.execution.progress) request.execution.progress(math::ratio(i + 1, studies.size()));
-  }
-  return studies;
+  return key ? std::optional(evaluation.rules.find_class(*key)) : std::nullopt;
 }
+
+/// Returns the rows that the local methods compare a case with.
+LIMPID_DEFERRED
+[[nodiscard]] DataView background_of_cases(const evaluation::Evaluation<>& evaluation, const CaseRequest& request) {
+  const char* const function = evaluation.function;
+  if (request.background.rows() == 0) return typical_rows(function, evaluation.data, evaluation.weights, request.seed);
+  require_columns(function, "background", request.background, evaluation.data.cols());
+  return typical_rows(function, request.background, request.weights, request.seed);
+}
+
+/// The cases of a report. Choosing them checks the request and predicts nothing, so it can come before all slow work.
+/// The evaluation and the request's background must outlive it.
+LIMPID_DEFERRED
+class ChosenCases {
+ public:
+  /// @throws InvalidArgument if a row, the background, a constraint or the adverse class does not fit the evaluation.
+  ChosenCases(const evaluation::Evaluation<>& evaluation, const CaseRequest& request)
+      : evaluation_(evaluation),
+        methods_(evaluation, background_of_cases(evaluation, request), request.constraints, request.seed) {
+    const Outcomes<> outcomes(evaluation);
+    refuse_option(evaluation.function, !request.constraints.empty() && !outcomes.has_decision(), "constraints",
+                  "where there is no decision to turn; give a `cutoff`");
+    const std::optional<Index> adverse = adverse_position(evaluation, request.adverse_class);
+    for (const Choice& choice : request.rows.empty()
+                                    ? outcomes.telling_rows(adverse ? adverse : evaluation.asked_output)
+                                    : named_rows(evaluation, request.rows)) {
+      opened_.push_back(opened_case(evaluation, outcomes, choice));
+      opened_.back().adverse_class = adverse;
+      methods_.check_constraints(opened_.back());
+    }
+  }
+
+  /// Returns the cases with their explanations. Each takes one of the rows that `contributions` may explain.
+  /// @param budget The most rows that LIME, the counterfactuals and the anchors of all cases may predict.
+  [[nodiscard]] List<CaseStudy> explained(const evaluation::Contributions<>& contributions, Index budget,
+                                          const Execution& whole) const {
+    List<CaseStudy> studies = opened_;
+    Execution execution{.threads = whole.threads, .cancel = whole.cancel};
+    add_contributions(evaluation_, contributions, execution, studies);
+
+    Index left = budget;  // What a case does not use goes to the later ones.
+    for (Index i = 0; i < studies.size(); ++i) {
+      check_cancel(execution);
+      execution.first_row = whole.first_row + *studies[i].number;
+      left -= methods_.add_to(studies[i], left / (studies.size() - i), execution);
+      if (whole.progress) whole.progress(math::ratio(i + 1, studies.size()));
+    }
+    return studies;
+  }
+
+ private:
+  const evaluation::Evaluation<>& evaluation_;
+  LocalMethods<> methods_;
+  List<CaseStudy> opened_;
+};
 
 }  // namespace limpid::detail::study

@@ -3,6 +3,7 @@
 #include <limpid/detail/boxes/staged_search.hpp>
 #include <limpid/detail/call/agreement.hpp>
 #include <limpid/detail/call/descriptions.hpp>
+#include <limpid/detail/counterfactual/search_space.hpp>
 #include <limpid/detail/evaluation/evaluation.hpp>
 #include <limpid/detail/games/coalition_calls.hpp>
 #include <limpid/detail/lime/planning.hpp>
@@ -111,6 +112,19 @@ class LocalMethods {
                 .seed = seed,
                 .schema = without_bounds(evaluation.schema, held_fixed_)};
     if (has_decision() && can_prove()) turning_.effort = proof_effort;
+  }
+
+  /// Sets up what a counterfactual of the case may change, which takes no prediction.
+  /// @throws InvalidArgument if a constraint is invalid, or does not fit its feature or the case.
+  void check_constraints(const CaseStudy& study) const {
+    if (turning_.constraints.empty() || !has_background_) return;
+    const cases::ExplainedCase<> subject(evaluation_.function, evaluation_.model, study.row, background_,
+                                         turning_.schema);
+    const counterfactual::SearchSpace<> space(subject, {.constraints = turning_.constraints,
+                                                        .relations = turning_.relations,
+                                                        .fixed = turning_.fixed,
+                                                        .derived = turning_.derived,
+                                                        .derive = turning_.derive});
   }
 
   /// Adds to a case all that `budget` predictions pay for, and returns how many that took at most.

@@ -84,6 +84,7 @@ class Study {
         table_(function, model, data, labels, question(options.weights, options.queries, first_step())) {}
 
   [[nodiscard]] ValidationReport run() && {
+    const std::optional<ChosenCases<>> cases = choose_cases();  // Wrong options are refused before any slow step.
     add_identity();
     if (table_.has_labels()) report_.performance = performance::measure(table_, without_progress(budget_.step()));
     report_.profiles = profiles::profile(table_, {.execution = without_progress(budget_.step())});
@@ -95,7 +96,7 @@ class Study {
     add_effects();
     add_interactions();
     add_directions();
-    add_cases(contributions);
+    add_cases(cases, contributions);
     report_.model_rows += budget_.spent();
     if (options_.execution.progress) options_.execution.progress(1);
     return std::move(report_);
@@ -137,6 +138,16 @@ class Study {
 
   void omit(std::string_view what) {
     report_.omissions.push_back(concat("The budget of predictions did not pay for ", what, '.'));
+  }
+
+  [[nodiscard]] std::optional<ChosenCases<>> choose_cases() const {
+    if (options_.cases && options_.cases->empty()) return std::nullopt;
+    return ChosenCases<>(table_, {.rows = options_.cases.value_or(List<Index>()),
+                                  .background = options_.background,
+                                  .weights = options_.background_weights,
+                                  .constraints = options_.constraints,
+                                  .adverse_class = options_.adverse_class,
+                                  .seed = seed()});
   }
 
   void add_identity() {
@@ -276,18 +287,10 @@ class Study {
     for (const Monotonicity& verdict : report_.directions) budget_.spend(verdict.about.model_rows);
   }
 
-  void add_cases(const evaluation::Contributions<>& contributions) {
+  void add_cases(const std::optional<ChosenCases<>>& cases, const evaluation::Contributions<>& contributions) {
     const Index rows = budget_.begin(claims_.cases);
-    if (options_.cases && options_.cases->empty()) return;
-    report_.cases = study_cases(table_, contributions,
-                                {.rows = options_.cases.value_or(List<Index>()),
-                                 .background = options_.background,
-                                 .weights = options_.background_weights,
-                                 .constraints = options_.constraints,
-                                 .adverse_class = options_.adverse_class,
-                                 .budget = rows,
-                                 .seed = seed(),
-                                 .execution = budget_.step()});
+    if (!cases) return;
+    report_.cases = cases->explained(contributions, rows, budget_.step());
     for (const CaseStudy& one : report_.cases) {
       if (one.lime) budget_.spend(one.lime->about.model_rows);
       if (one.counterfactual) budget_.spend(one.counterfactual->about.model_rows);
