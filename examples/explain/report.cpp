@@ -5,6 +5,7 @@
 #include <set>
 
 #include "challenger_file.hpp"
+#include "date_groups.hpp"
 #include "job.hpp"
 
 namespace explain {
@@ -49,7 +50,9 @@ limpid::Grouping grouping_named(Job& job, const std::string& name) {
                                 " is no feature that the model reads, and a libsvm file has no other columns");
   }
   const limpid::Feature& extra = table.extra_schema[*column];
-  return {extra.name, limpid::Labels(table.extra.col(*column), extra.labels)};
+  limpid::Vector codes = table.extra.col(*column);
+  const List<std::string> labels = pool_dates(extra.labels, codes);
+  return {extra.name, limpid::Labels(codes, labels)};
 }
 
 List<limpid::Grouping> groupings(Job& job) {
@@ -86,12 +89,15 @@ void report(const Arguments& arguments) {
       .queries = table.queries,
       .by = groupings(job),
       .cases = chosen_cases(arguments, ranges, table.data.rows()),
-      .constraints = job.constraints(),
       .budget = arguments.budget.value_or(0),
       .facts = file_facts(arguments),
       .seed = arguments.seed_or_default(),
       .schema = job.schema(),
       .execution = job.execution()};
+  // A schema file and an offset bring constraints with them, which is no reason to refuse a page that turns no
+  // decision.
+  if (!arguments.no_cases && (arguments.cutoff || rules_of(job.model()).classifies()))
+    options.constraints = job.constraints();
   if (!arguments.adverse.empty()) options.adverse_class = arguments.adverse;
   if (!arguments.compare.empty()) options.later = later_period(job.later());
   if (challenger) options.challenger.model = on_columns_of(job, *challenger);

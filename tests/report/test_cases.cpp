@@ -211,8 +211,9 @@ TEST_CASE("LIME stands beside SHAP on SHAP's scale", "[report]") {
   lime.effective_samples = 13;  // With three terms, chance explains a quarter: 1 - 0.45 * 12 / 9 is left.
   lime.r2 = 0.55;
   one.lime = lime;
-  CHECK_THAT(page_of(one), says("poorly (R² 0.4), so go by SHAP. It disagrees with SHAP on the direction of age. It "
-                                "makes much more of city than SHAP does. It makes much less of late than SHAP does."));
+  CHECK_THAT(page_of(one),
+             says("poorly (R² 0.4). It disagrees with SHAP on the direction of age. It "
+                  "makes much more of city than SHAP does. It makes much less of late than SHAP does. Go by SHAP."));
   one.lime = limpid::lime(scorecard(), one.row, applicants(), {.samples = 100});
   CHECK_THAT(page_of(one), says("LIME is not shown") && !says(">LIME<"));
 }

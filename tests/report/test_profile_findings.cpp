@@ -81,7 +81,7 @@ TEST_CASE("Each set of twins is one finding, and a one-hot group is none", "[rep
   const limpid::Schema schema(List<limpid::Feature>(7), {{.features = {5, 6}, .one_hot = true}, {.features = {0, 2}}});
   const auto found = limpid::detail::findings::of_twins(limpid::correlations(data, {.schema = schema}), 0.9, schema);
   REQUIRE(found.size() == 2);
-  CHECK_THAT(found[0].text, says("f0 and f1 are exact copies"));
+  CHECK_THAT(found[0].text, says("f0 and f1 say exactly the same"));
   CHECK_THAT(found[1].text, says("f2, f3 and f4 say nearly the same (correlation 0.9"));
   CHECK(limpid::detail::findings::of_twins(limpid::correlations(normal_rows(200, 7)), 0.9, {}).empty());
 }

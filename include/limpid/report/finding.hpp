@@ -6,7 +6,7 @@ namespace limpid {
 
 /// What deserves a validator's look, from the gravest down.
 enum class FindingKind {
-  leak,              ///< One feature alone gives the outcome away.
+  leak,              ///< One feature gives the outcome away, an identifier counts, or the fit is perfect.
   no_skill,          ///< The model does no better than a constant, or its cutoff puts every row on one side.
   broken_direction,  ///< The prediction goes against a feature's `monotone`.
   miscalibration,    ///< Predictions and outcomes differ on average.

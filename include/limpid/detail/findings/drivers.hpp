@@ -148,39 +148,70 @@ LIMPID_COLD [[nodiscard]] List<StrongPair> strong_pairs(const ValidationReport& 
   return pairs;
 }
 
-/// Returns how the output follows a feature, in a few words such as "higher raises it", or "" if that is not known.
+/// The points of a curve that lie on the feature's scale, in rising order.
+struct CurvePoints {
+  List<double> values{};
+  List<double> effects{};
+
+  [[nodiscard]] double trend() const { return math::correlation(math::ranks(values), effects); }
+
+  /// Returns the largest rise from a point to any later one, or with a `sign` of -1 the largest fall.
+  [[nodiscard]] double largest_move(double sign) const {
+    double lowest = infinity;
+    double move = 0;
+    for (const double effect : effects) {
+      lowest = std::min(lowest, sign * effect);
+      move = std::max(move, sign * effect - lowest);
+    }
+    return move;
+  }
+};
+
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] CurvePoints points_on_scale(const List<double>& grid, const Matrix& curves, Index output,
+                                                      const List<double>& apart) {
+  CurvePoints points;
+  for (Index i = 0; i < grid.size(); ++i) {
+    if (std::isnan(grid[i]) || std::find(apart.begin(), apart.end(), grid[i]) != apart.end()) continue;
+    points.values.push_back(grid[i]);
+    points.effects.push_back(curves(i, checked_index(report_function, "output", output, curves.cols())));
+  }
+  return points;
+}
+
+/// Returns the direction of a number's accumulated local effect, in a few words.
+///
+/// The local effects of a jagged model are noisy, and their sum can wander far in the wrong direction. The partial
+/// dependence sums nothing up, so a direction is named only if that does not go the other way.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string direction_of(const CurvePoints& local, const CurvePoints& average) {
+  // The largest move against the direction may be these shares of the largest with it.
+  constexpr double slight_setback = 0.05;
+  constexpr double modest_setback = 0.3;
+  constexpr double steady = 0.8;  // A ragged curve also has a direction, if it correlates this well with its ranks.
+  const double sign = local.largest_move(1) >= local.largest_move(-1) ? 1 : -1;
+  const double setback = local.largest_move(-sign) / local.largest_move(sign);
+  if (setback > modest_setback && sign * local.trend() < steady) return "goes both ways";
+  if (average.largest_move(-sign) > average.largest_move(sign)) return "no clear direction";
+  return concat("more ", setback > slight_setback ? "mostly " : "", sign > 0 ? "raises it" : "lowers it");
+}
+
+/// Returns how the output follows a feature, in a few words such as "more raises it", or "" if that is not known.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string trend_of(const FeatureFacts& facts, const Schema& schema) {
-  constexpr double slight = 0.3;  // A curve has one direction if it turns back by no more than this share of its way.
   if (facts.effect == nullptr || !facts.effect->ale || facts.is_unused) return "";
   const AleCurve& curve = *facts.effect->ale;
   const Feature feature = svg::shown_feature(report_function, curve.description, curve.feature, curve.players, schema);
-  List<double> values;
-  List<double> effects;
-  for (Index i = 0; i < curve.edges.size(); ++i) {
-    if (std::find(curve.apart.begin(), curve.apart.end(), curve.edges[i]) != curve.apart.end()) continue;
-    values.push_back(curve.edges[i]);
-    effects.push_back(curve.effects(i, checked_index(report_function, "output", facts.output, curve.effects.cols())));
-  }
-  if (effects.size() < 2) return "";
-  const auto [lowest, highest] = std::minmax_element(effects.begin(), effects.end());
+  const CurvePoints local = points_on_scale(curve.edges, curve.effects, facts.output, curve.apart);
+  if (local.effects.size() < 2) return "";
+  const auto [lowest, highest] = std::minmax_element(local.effects.begin(), local.effects.end());
   if (*lowest == *highest) return "";
   if (feature.kind == Kind::categorical) {
-    return concat("highest for ", text::value_text(feature, values[highest - effects.begin()]), ", lowest for ",
-                  text::value_text(feature, values[lowest - effects.begin()]));
+    return concat("highest for ", text::value_text(feature, local.values[highest - local.effects.begin()]),
+                  ", lowest for ", text::value_text(feature, local.values[lowest - local.effects.begin()]));
   }
-  double least = effects[0];
-  double most = effects[0];
-  double rise = 0;
-  double fall = 0;
-  for (const double effect : effects) {
-    least = std::min(least, effect);
-    most = std::max(most, effect);
-    rise = std::max(rise, effect - least);
-    fall = std::max(fall, most - effect);
-  }
-  if (std::min(rise, fall) > slight * std::max(rise, fall)) return "goes both ways";
-  return rise > fall ? "more raises it" : "more lowers it";
+  const PartialDependence& dependence = facts.effect->dependence;
+  return direction_of(local, points_on_scale(dependence.grid, dependence.average, facts.output, dependence.apart));
 }
 
 }  // namespace limpid::detail::findings

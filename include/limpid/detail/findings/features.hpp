@@ -117,6 +117,10 @@ struct TwinSet {
   List<Index> columns{};
   double weakest = 1;  ///< The least absolute correlation among those pairs.
   double strongest = 0;
+  Index pairs = 0;
+
+  /// Returns whether every two of its features are such a pair.
+  [[nodiscard]] bool is_complete() const { return 2 * pairs == columns.size() * (columns.size() - 1); }
 };
 
 /// Returns the sets, with that of the strongest pair first.
@@ -143,6 +147,7 @@ LIMPID_COLD [[nodiscard]] List<TwinSet> twin_sets(Correlations correlations, dou
       sets.push_back({.columns = chains[chain].features, .strongest = std::abs(pair.correlation)});
     }
     sets[set_of_chain[chain]].weakest = std::abs(pair.correlation);
+    ++sets[set_of_chain[chain]].pairs;
   }
   return sets;
 }
@@ -166,17 +171,18 @@ LIMPID_COLD [[nodiscard]] List<Finding> of_twins(const Correlations& correlation
     List<std::string> names;
     for (const Index column : finding.features) names.push_back(schema.name(column));
     const TwinSet& set = sets[i];
-    const char* const upshot = ", so the model can swap them, and their importances are best read together.";
+    const char* const upshot = ", so one can stand in for another, and their importances are best read together.";
     if (takes_rest) {
       finding.text = concat(sets.size() - i, " more sets of features say nearly the same; they hold ",
                             results::some_of(names), '.');
     } else if (set.weakest >= exact_from) {
-      finding.text = concat(results::some_of(names), " are exact copies of each other, but for unit or order", upshot);
+      finding.text = concat(results::some_of(names), " say exactly the same (correlation 1)", upshot);
     } else {
       const std::string strongest = set.strongest >= exact_from ? "1" : figure(set.strongest);
       const std::string weakest = figure(set.weakest);
-      finding.text = concat(results::some_of(names), " say nearly the same (correlation ", weakest,
-                            weakest == strongest ? "" : " to " + strongest, ')', upshot);
+      finding.text = concat(set.is_complete() ? "" : "Each of ", results::some_of(names),
+                            set.is_complete() ? " say nearly the same" : " says nearly the same as one of the others",
+                            " (correlation ", weakest, weakest == strongest ? "" : " to " + strongest, ')', upshot);
     }
     found.push_back(std::move(finding));
   }

@@ -6,6 +6,12 @@
 // What deserves a look in a `Performance`. The evidence is in html/quality_part.hpp.
 namespace limpid::detail::findings {
 
+/// Returns the effective number of rows behind a share, by solving Wilson's interval for it at its farther end.
+[[nodiscard]] inline double rows_behind(const Interval& share) {
+  const double end = share.value < 0.5 ? share.upper : share.lower;
+  return math::square(evaluation::usual_z / (end - share.value)) * end * (1 - end);
+}
+
 /// The result must outlive it.
 LIMPID_DEFERRED
 class PerformanceChecks {
@@ -40,6 +46,35 @@ class PerformanceChecks {
   static constexpr double least_bias = 0.1;
   static constexpr double least_band_bias = 0.25;
   static constexpr double least_band_odds_ratio = 1.25;  // A band of shares must also be off by this factor.
+
+  // Several bands together must misplace this part of the rarer side, and be off by this factor.
+  static constexpr double least_tail_bias = 0.05;
+  static constexpr double least_tail_odds_ratio = 2;
+
+  /// Neighbouring bands of shares. `predicted` and `observed` are shares of all rows.
+  struct Tail {
+    double share = 0;
+    double predicted = 0;
+    double observed = 0;
+    double spread = 0;  // The sum of each band's squared share over its effective number of rows.
+
+    void add(const Band& band) {
+      share += band.share;
+      predicted += band.share * band.predicted;
+      observed += band.share * band.observed.value;
+      spread += math::square(band.share) / rows_behind(band.observed);
+    }
+
+    /// It is a likelihood-ratio test, since a normal one fails for the few events that are expected here.
+    [[nodiscard]] bool is_off(double z) const {
+      const double ratio = observed * (share - predicted) / (predicted * (share - observed));
+      if (!(std::max(ratio, 1 / ratio) >= least_tail_odds_ratio)) return false;
+      const auto term = [](double actual, double expected) {
+        return actual > 0 ? actual * std::log(actual / expected) : 0;
+      };
+      return 2 * share / spread * (term(observed, predicted) + term(share - observed, share - predicted)) > z * z;
+    }
+  };
 
   static constexpr double least_recall = 0.05;  // A cutoff that surely finds less of the rarer side decides nothing.
 
@@ -111,16 +146,37 @@ class PerformanceChecks {
     for (const Band& band : own.bands) {
       const double size = band.share * std::abs(band.observed.value - band.predicted) / scale_of(own);
       if (!is_off(own, band, z) || size <= worst.second) continue;
-      const char* const kind = &band == &own.bands.back()    ? "highest"
-                               : &band == &own.bands.front() ? "lowest"
-                                                             : nullptr;
+      const bool is_lowest = &band == &own.bands.front();
       const std::string where =
-          kind != nullptr
-              ? concat("In the ", Words::whole_percent(band.share), " of the rows with the ", kind, " predictions")
+          is_lowest || &band == &own.bands.back()
+              ? at_end(band.share, is_lowest)
               : concat("Where its output is from ", Words::number(band.lowest), " to ", Words::number(band.highest));
       worst = {clause(where, band.predicted, band.observed.value), size};
     }
+    return worst.first.empty() && !own.residuals ? worst_tail(own, z, clause) : worst;
+  }
+
+  /// Returns the same for the bands at either end taken together. A model that is too sure of itself is off by a large
+  /// factor in many bands, each of which has too few rows of the rarer side to show it.
+  template <class Clause>
+  [[nodiscard]] static std::pair<std::string, double> worst_tail(const OutputPerformance& own, double z,
+                                                                 const Clause& clause) {
+    std::pair<std::string, double> worst{"", 0};
+    for (const bool is_lowest : {true, false}) {
+      Tail tail;
+      for (Index i = 0; i + 1 < own.bands.size(); ++i) {
+        tail.add(own.bands[is_lowest ? i : own.bands.size() - 1 - i]);
+        const double size = std::abs(tail.observed - tail.predicted) / scale_of(own);
+        if (!(size >= least_tail_bias) || size <= worst.second || !tail.is_off(z)) continue;
+        worst = {clause(at_end(tail.share, is_lowest), tail.predicted / tail.share, tail.observed / tail.share), size};
+      }
+    }
     return worst;
+  }
+
+  [[nodiscard]] static std::string at_end(double share, bool is_lowest) {
+    return concat("In the ", Words::whole_percent(share), " of the rows with the ", is_lowest ? "lowest" : "highest",
+                  " predictions");
   }
 
   /// A class that happens to have few rows shows too little spread, so its gap must also be beyond what the
@@ -175,6 +231,17 @@ class PerformanceChecks {
   const Performance& result_;
   Words words_;
 };
+
+/// Asks about a model that makes next to no error. Boosted trees do that on the rows that they were trained on.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] List<Finding> of_perfect_fit(const Performance& result) {
+  constexpr double perfect_skill = 0.9995;
+  if (!(result.skill.value >= perfect_skill)) return {};
+  return {{.kind = FindingKind::leak,
+           .text = "The model makes next to no error on these rows. Was it trained on them, or does the outcome follow "
+                   "from the features?",
+           .evidence = "quality-metrics"}};
+}
 
 LIMPID_DEFERRED
 [[nodiscard]] List<Finding> of_performance(const Performance& result) { return PerformanceChecks<>(result).all(); }

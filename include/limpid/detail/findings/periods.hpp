@@ -93,6 +93,15 @@ LIMPID_COLD [[nodiscard]] bool have_outcomes_moved_apart(const PeriodComparison&
          std::abs(apart.value) >= notable_move * result.prediction_deviation;
 }
 
+/// Returns "AUC went from 0.8 to 0.7". The MSE is told by its root, which is in the unit of the amounts.
+LIMPID_DEFERRED
+LIMPID_COLD [[nodiscard]] std::string change_of(const MetricContrast& metric) {
+  if (metric.name != metrics::mse.name) {
+    return concat(results::metric_title(metric.name), " went ", results::from_to({}, metric));
+  }
+  return "the typical error (RMSE) went " + results::from_to({}, {std::sqrt(metric.first), std::sqrt(metric.second)});
+}
+
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] List<Finding> of_periods(const PeriodComparison& result) {
   constexpr double notable_fall_of_score = 0.02;
@@ -102,11 +111,8 @@ LIMPID_COLD [[nodiscard]] List<Finding> of_periods(const PeriodComparison& resul
     const MetricContrast& chief = result.quality[0];
     const double notable = chief.is_score ? notable_fall_of_score : notable_rise_of_loss;
     if (results::is_clear(chief.difference) && -results::improvement(chief) >= notable) {
-      found.push_back(
-          drift_finding(result,
-                        concat("The model does worse in the later period: ", results::metric_title(chief.name),
-                               " went ", results::from_to({}, chief), '.'),
-                        drift_of_predictions_id));
+      found.push_back(drift_finding(result, concat("The model does worse in the later period: ", change_of(chief), '.'),
+                                    drift_of_predictions_id));
     }
   }
   if (have_outcomes_moved_apart(result)) {

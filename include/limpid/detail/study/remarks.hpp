@@ -73,7 +73,7 @@ LIMPID_COLD [[nodiscard]] std::string lime_remark(const Story<>& story) {
   const double fit = std::round(100 * adjusted_r2(*lime)) / 100;  // The verdict goes by the figure that is shown.
   const std::string explained = concat(" (R² ", text::rounded(fit, 2), ')');
   const char* const opening = "Near this row, LIME's straight line fits the model ";
-  if (fit < rough_fit) return concat(opening, "poorly", explained, ", so go by SHAP.", disagreements(story, *lime));
+  if (fit < rough_fit) return concat(opening, "poorly", explained, '.', disagreements(story, *lime), " Go by SHAP.");
   return concat(opening, fit < good_fit ? "only roughly" : "well", explained, '.', disagreements(story, *lime));
 }
 

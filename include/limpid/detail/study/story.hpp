@@ -241,15 +241,11 @@ class Story {
     const Mention chief = mention(side, most_in_favour);
     if (chief.parts.empty()) return " No feature stands out as a reason.";
 
-    std::string text;
-    if (speaks_of_classes() && decided_side() == !side) {
-      text = concat(" Its features lean ", words_.toward(side), ", but not far enough. The main reason");
-      text += chief.parts.size() > 1 ? "s for that" : " for that";
-    } else {
-      text = concat(" The main reason", chief.parts.size() > 1 ? "s " : " ",
-                    speaks_of_classes() ? words_.in_favour_of(side)
-                                        : concat(side ? "for a higher " : "for a lower ", what_reasons_move()));
-    }
+    const bool falls_short = speaks_of_classes() && decided_side() == !side;
+    std::string text = falls_short ? concat(" Its features lean ", words_.toward(side), ", but not far enough.") : "";
+    text += concat(" The main reason", chief.parts.size() > 1 ? "s " : " ",
+                   speaks_of_classes() ? words_.in_favour_of(side)
+                                       : concat(side ? "for a higher " : "for a lower ", what_reasons_move()));
     text +=
         concat(chief.parts.size() > 1 ? " are " : " is ", chief.are_clauses ? "that " : "", joined(chief.parts), '.');
     const Mention other = mention(!side, most_against);
