@@ -96,8 +96,9 @@ void report(const Arguments& arguments) {
       .execution = job.execution()};
   // A schema file and an offset bring constraints with them, which is no reason to refuse a page that turns no
   // decision.
-  if (!arguments.no_cases && (arguments.cutoff || rules_of(job.model()).classifies()))
-    options.constraints = job.constraints();
+  const limpid::OutputRules rules = rules_of(job.model());
+  const bool has_decision = arguments.cutoff || rules.are_rivals() || rules.default_cutoff();
+  if (has_decision && !arguments.no_cases) options.constraints = job.constraints();
   if (!arguments.adverse.empty()) options.adverse_class = arguments.adverse;
   if (!arguments.compare.empty()) options.later = later_period(job.later());
   if (challenger) options.challenger.model = on_columns_of(job, *challenger);

@@ -227,3 +227,30 @@ TEST_CASE("A report that fails leaves the page as it was", "[examples]") {
   check_report_refused(files.run("--compare-model absent.json"), 1, "absent.json");
   CHECK(read_text(before) == "before");
 }
+
+TEST_CASE("explain report tells the cases of a regression that has an offset", "[examples]") {
+  const ReportFiles files("exposure", "model.json");
+  const Outcome outcome = files.run("--offset log_exposure --budget 20000");
+  CAPTURE(outcome.err);
+  REQUIRE(outcome.status == 0);
+  CHECK_THAT(read_text(files.page_file), says("the highest prediction"));
+}
+
+TEST_CASE("explain report takes a schema file's constraints for a page without cases", "[examples]") {
+  const WordsReport files;
+  const std::string schema = files.folder.add("schema.json", R"({"features": {"a": {"fixed": true}}})");
+  CHECK_THAT(files.page("--label y --schema " + schema), says("It holds no row of the data."));
+}
+
+TEST_CASE("explain report pools many dates into quarters", "[examples]") {
+  WordsReport files;
+  const List<std::string> rows(files.lines.begin() + 1, files.lines.end());
+  while (files.lines.size() < 200) files.lines.insert(files.lines.end(), rows.begin(), rows.end());
+  List<std::string> days{"2025-01-31 10:00"};
+  for (int month = 1; month <= 12; ++month)
+    days.push_back((month < 10 ? "2024-0" : "2024-") + std::to_string(month) + "-15");
+  files.add_column("day", days);
+  const std::string page = files.page("--label y --by day");
+  for (const char* quarter : {"2024 Q1", "2024 Q4"}) CHECK(page.find(quarter) != std::string::npos);
+  CHECK(page.find("2024-03") == std::string::npos);
+}

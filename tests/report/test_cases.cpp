@@ -96,7 +96,7 @@ TEST_CASE("The cases of a classifier are its telling rows, each told in a senten
   REQUIRE(titles(strict) == List<std::string>{"Row 5"});
   CHECK_THAT(strict[0].sentence(), says("decides for “good”") && !says("In truth") &&
                                        says("Its features lean toward “bad”, but not far enough. The main reason for "
-                                            "that is that late is 1."));
+                                            "“bad” is that late is 1."));
   const std::string page = page_of(strict[0]);
   CHECK(page.find("Toward “bad” (adverse)") < page.find("Toward “good”"));
   CHECK_THAT(page, says("Toward “good”"));

@@ -193,7 +193,8 @@ LIMPID_COLD [[nodiscard]] std::string direction_of(const CurvePoints& local, con
   const double setback = local.largest_move(-sign) / local.largest_move(sign);
   if (setback > modest_setback && sign * local.trend() < steady) return "goes both ways";
   if (average.largest_move(-sign) > average.largest_move(sign)) return "no clear direction";
-  return concat("more ", setback > slight_setback ? "mostly " : "", sign > 0 ? "raises it" : "lowers it");
+  if (setback > slight_setback) return sign > 0 ? "more tends to raise it" : "more tends to lower it";
+  return sign > 0 ? "more raises it" : "more lowers it";
 }
 
 /// Returns how the output follows a feature, in a few words such as "more raises it", or "" if that is not known.

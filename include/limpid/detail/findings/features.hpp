@@ -158,7 +158,8 @@ LIMPID_COLD [[nodiscard]] List<Finding> of_twins(const Correlations& correlation
                                                  const Schema& schema) {
   constexpr double exact_from = 1 - 1e-9;  // Rounding keeps a copy's correlation a little below 1.
   const auto figure = [](double value) {
-    return text::rounded(value, study::digits_apart(value, {1}, results::plain_digits));
+    const std::string rounded = text::rounded(value, results::plain_digits);
+    return rounded == "1" ? "nearly 1" : rounded;
   };
   const List<TwinSet> sets = twin_sets(correlations, threshold, schema);
   List<Finding> found;

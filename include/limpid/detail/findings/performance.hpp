@@ -82,9 +82,18 @@ class PerformanceChecks {
 
   [[nodiscard]] bool is_one_of_many() const { return result_.outputs.size() > 1; }
 
+  /// One huge amount makes the interval of R² wide, however clearly the model tells high amounts from low ones.
+  [[nodiscard]] bool has_skill_despite_outliers() const {
+    if (!words_.has_amounts() || result_.outputs.empty() || !(result_.skill.value >= doubtful_skill / 2)) return false;
+    const List<Band>& bands = result_.shown().bands;
+    if (bands.size() < 2) return false;
+    const Interval rise = evaluation::difference(bands.back().observed, bands.front().observed);
+    return evaluation::widened(rise, evaluation::widened_z(1, risk)).lower > 0;
+  }
+
   LIMPID_COLD [[nodiscard]] std::string lack_of_skill() const {
     const Interval& skill = result_.skill;
-    const bool is_unproven = skill.lower <= 0 && skill.value < doubtful_skill;
+    const bool is_unproven = skill.lower <= 0 && skill.value < doubtful_skill && !has_skill_despite_outliers();
     if (!is_unproven && !(skill.value < useless_skill)) return "";
     const char* const verdict = skill.upper < 0   ? "The model does worse than"
                                 : skill.lower > 0 ? "The model does hardly better than"
@@ -237,6 +246,10 @@ LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] List<Finding> of_perfect_fit(const Performance& result) {
   constexpr double perfect_skill = 0.9995;
   if (!(result.skill.value >= perfect_skill)) return {};
+  for (const auto& [name, value] : result.quality.metrics) {
+    if (name == metrics::accuracy.name && value < perfect_skill)
+      return {};  // A perfect ranking can still decide wrongly.
+  }
   return {{.kind = FindingKind::leak,
            .text = "The model makes next to no error on these rows. Was it trained on them, or does the outcome follow "
                    "from the features?",

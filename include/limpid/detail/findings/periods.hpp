@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/detail/results/comparisons.hpp>
+#include <limpid/global/metrics.hpp>
 #include <limpid/report/finding.hpp>
 
 // What deserves a look in a later period. There is at most one finding each on the inputs, the predictions or their

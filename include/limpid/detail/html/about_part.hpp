@@ -31,8 +31,10 @@ LIMPID_COLD [[nodiscard]] List<Setting> report_methods(const ValidationReport& r
   List<Setting> all;
   const auto add = [&](const char* name, const About& about, std::string text = "") {
     text = about.method + text;
-    for (const Setting& setting : about.settings)
+    for (const Setting& setting : about.settings) {
+      if (setting.name == "grid points" || setting.name == "bins") continue;  // They differ from feature to feature.
       text += concat("; ", setting.name, ": ", results::shown_value(setting));
+    }
     all.emplace_back(name, about.seed ? concat(text, "; seed: ", *about.seed) : text);
   };
   if (report.shap)

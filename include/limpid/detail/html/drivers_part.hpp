@@ -113,6 +113,12 @@ LIMPID_COLD [[nodiscard]] std::string twins_section(const ValidationReport& repo
   if (held < names.size()) summary += concat(" among the ", held, " most correlated of ", names.size(), " features");
   summary += '.';
   if (!pairs.empty()) summary += " Such features share their importance and their contributions.";
+  const auto has_categories = [&](const CorrelatedPair& pair) {
+    return names[pair.first].kind == Kind::categorical || names[pair.second].kind == Kind::categorical;
+  };
+  if (std::any_of(pairs.begin(), pairs.end(), has_categories)) {
+    summary += " For three or more unordered categories, the figure is the correlation ratio or Cramér's V.";
+  }
   return heading("Twins", "twins") + paragraph(summary + svg::left_out(sheet.rows.size(), pairs.size())) + table(sheet);
 }
 

@@ -111,8 +111,9 @@ LIMPID_COLD [[nodiscard]] List<Check> checks_of(const ValidationReport& report) 
   const auto any = [](const auto& list, const auto& test) { return std::any_of(list.begin(), list.end(), test); };
   const bool has_alone = any(report.profiles, [](const FeatureProfile& one) { return !std::isnan(one.alone); });
   const bool is_comparable = any(report.profiles, [](const FeatureProfile& one) { return one.is_comparable; });
-  const bool has_decisions =
-      any(report.segments, [](const SegmentComparison& one) { return !std::isnan(one.overall.decision_rate.value); });
+  const bool has_decisions = any(report.segments, [](const SegmentComparison& one) {
+    return one.segments.size() > 1 && !std::isnan(one.overall.decision_rate.value);
+  });
   const bool has_sensitive = any(report.schema.features(), [](const Feature& one) { return one.sensitive; });
   return {{leak, "Possible leak", "a feature that gives the outcome away", has_alone, true},
           {no_skill, "No skill", "", false, true},

@@ -37,6 +37,10 @@ class Measurer {
     Segment segment{.rows = rows.size(),
                     .share = evaluation::wilson(prediction.weight() / all_rows_.weight(), all_rows_.effective_rows()),
                     .prediction = prediction.interval()};
+    if (evaluation_.rules.meaning().unit == OutputUnit::probability) {
+      segment.prediction.lower = std::clamp(segment.prediction.lower, 0.0, 1.0);
+      segment.prediction.upper = std::clamp(segment.prediction.upper, 0.0, 1.0);
+    }
     if (has_classes_) segment.outcome = mean_of(shown_.outcomes, rows).share();
     if (has_amounts_) segment.outcome = mean_of(shown_.outcomes, rows).interval();
     if ((has_classes_ || has_amounts_) && !shown_.expected.empty()) segment.bias = bias(rows);

@@ -35,7 +35,10 @@ void add_gaps(const List<Estimate>& predictions, SegmentComparison& result) {
 LIMPID_DEFERRED
 void add_notes(const Division& division, const SegmentOptions& options, SegmentComparison& result) {
   if (const RowGroup& last = division.groups.back(); last.pooled > 1) {
-    result.notes.push_back(concat("The group \"", last.name, "\" pools the ", last.pooled, " smallest groups."));
+    result.notes.push_back(division.groups.size() == 1 && options.max_groups > 1
+                               ? concat("None of the ", last.pooled, " groups has the ", options.min_rows,
+                                        " rows that it needs, so all are pooled.")
+                               : concat("The group \"", last.name, "\" pools the ", last.pooled, " smallest groups."));
   }
   if (const Index rows = division.rows_left_out; rows > 0) {
     result.notes.push_back(concat(rows, rows == 1 ? " row is" : " rows are", " in no group, since a group needs ",
