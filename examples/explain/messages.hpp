@@ -26,6 +26,8 @@ inline std::string in_command_line_words(std::string message) {
       {"describe it with its `", "give `"},
       {"describe its `unit` as OutputUnit::", "give --unit "},
       {"as OutputUnit::", "--unit "},
+      {"the budget of ", "a --budget of "},
+      {"make the model with more columns the first", "give the model that reads more as --model"},
       {"name a metric", "--metric"},
       {"give them as `queries`", "name their column with --query"},
       {"give one as `", "give `"},

@@ -158,7 +158,7 @@ TEST_CASE("explain report takes a challenger that reads the model's columns, and
 
   parts.schema = limpid::Schema::named({"bureau", "score"});
   limpid::save_model(limpid::TreeEnsemble(parts), path);
-  CHECK_THAT(files.run(option).err, says("bureau") && says("score"));
+  CHECK_THAT(files.run(option).err, says("it reads 'score'") && says("as --model"));  // No split reads bureau.
 }
 
 TEST_CASE("explain report gives the offset to the challenger too", "[examples]") {

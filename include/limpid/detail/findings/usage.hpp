@@ -24,9 +24,10 @@ LIMPID_COLD [[nodiscard]] List<Finding> of_unused(const List<FeatureFacts>& rank
     }
     if (names.empty()) continue;
     const bool is_one = names.size() == 1;
-    finding.text = unused_sentence(
-        is_one ? names[0] : concat(names.size(), " of the ", ranked.size(), " features: ", results::some_of(names)),
-        is_idle);
+    const std::string several = names.size() == ranked.size() ? concat("any of the ", names.size(), " features")
+                                                              : concat(names.size(), " of the ", ranked.size(),
+                                                                       " features: ", results::some_of(names));
+    finding.text = unused_sentence(is_one ? names[0] : several, is_idle);
     finding.evidence = is_one ? html::feature_id(finding.features[0]) : "features";
     found.push_back(std::move(finding));
   }
