@@ -50,6 +50,7 @@ struct Arguments {
   bool mean = false;
   bool strict = false;
   bool within_data = false;
+  bool no_cases = false;
   std::ptrdiff_t coalitions = 0;
   std::ptrdiff_t sample = 0;
   std::string metric;
@@ -78,7 +79,6 @@ struct Arguments {
   std::string compare_model;
   std::optional<std::ptrdiff_t> budget;
   std::string title;
-  bool no_cases = false;
 
   [[nodiscard]] std::uint64_t seed_or_default() const { return seed.value_or(0); }
 };

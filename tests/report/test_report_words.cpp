@@ -141,7 +141,7 @@ TEST_CASE("A group's mean probability has an interval of probabilities", "[repor
 
 TEST_CASE("A count below the average is told by what lowers it, though its logarithm is above theirs", "[report]") {
   // The counts are 1, 100 and 20. The last lies below their mean, and above their geometric mean.
-  const Matrix rows{{0, 0}, {std::log(10), std::log(10)}, {std::log(40), std::log(0.5)}};
+  const Matrix rows{{0, 0}, {std::log(4), std::log(25)}, {std::log(40), std::log(0.5)}};
   const auto log_count = [](Row x) { return x[0] + x[1]; };
   limpid::CaseStudy one{.row = rows.row(2), .shap = limpid::exact_shap(log_count, rows.row(2), rows)};
   one.predictions = {20};
