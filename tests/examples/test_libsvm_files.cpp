@@ -63,7 +63,7 @@ TEST_CASE("explain keeps to the columns that very wide trees read", "[examples]"
   CHECK_THAT(explain_files("effects --feature f999", model, rows).err, says("no tree reads f999"));
   const std::string page = (folder.path() / "report.html").string();
   CHECK(explain_files("report --rows 1 --out" + in_shell_quotes(page), model, rows).status == 0);
-  CHECK_THAT(read_text(page), says("the label is"));
+  CHECK_THAT(read_text(page), says("In truth it is"));
 }
 
 TEST_CASE("The report on a libsvm file has only its features to go by", "[examples]") {

@@ -1,4 +1,5 @@
 // What explain does with classes, weights, offsets and queries, for each task.
+#include <limpid/report/sheet.hpp>
 #include <sstream>
 
 #include "support/programs.hpp"
@@ -15,18 +16,19 @@ std::string report_on(const std::string& situation, const std::string& options) 
   return read_text(folder.path() / "report.html");
 }
 
-/// Returns the value in the row of a report's table that has this name, or "".
+/// Returns the first text after this name in a report's tables and lists of facts, or "".
 std::string report_entry(const std::string& page, const std::string& name) {
-  const std::string start = "<th>" + name + "</th><td>";
-  const std::size_t at = page.find(start);
+  std::size_t at =
+      std::min({page.find('>' + name + "</dt>"), page.find('>' + name + "</th><td"), page.find('>' + name + "</td>")});
   if (at == std::string::npos) return "";
-  return page.substr(at + start.size(), page.find("</td>", at) - at - start.size());
+  for (at += 1 + name.size(); page[at] == '<';) at = page.find('>', at) + 1;
+  return page.substr(at, page.find('<', at) - at);
 }
 
-/// Returns the feature whose bar is the first of the importance plot, among a, b and c.
+/// Returns the feature that comes first in the table of features, among a, b and c.
 char most_important(const std::string& page) {
-  const std::string_view plot = std::string_view(page).substr(page.find("<h2>Importance"));
-  const auto place = [&](char name) { return plot.find(std::string(">") + name + "</text>"); };
+  const std::string_view table = std::string_view(page).substr(page.find("id=\"feature-table\""));
+  const auto place = [&](char name) { return table.find(std::string(">") + name + "</a>"); };
   return std::min({'a', 'b', 'c'}, [&](char first, char second) { return place(first) < place(second); });
 }
 
@@ -46,14 +48,14 @@ std::vector<std::string> situation_lines(const std::string& situation) {
 
 TEST_CASE("explain report scores classes as classes, whatever their labels", "[examples]") {
   const auto [situation, options, classes, shown] = GENERATE(table<std::string, std::string, std::string, std::string>(
-      {{"classes-1-2", "", "1, 2", "probability of class 2"},
-       {"classes-1-2-3", "--class 3", "1, 2, 3", "probability of class 3"},
-       {"classes-words", "", "bad, good", "probability of good"},
+      {{"classes-1-2", "", "1 and 2", "probability of class 2"},
+       {"classes-1-2-3", "--class 3", "1, 2 and 3", "probability of class 3"},
+       {"classes-words", "", "bad and good", "probability of good"},
        {"multilabel", "--output 1", "", "probability (output 1)"}}));
   const std::string page = report_on(situation, "--label y --rows 0 " + options);
   CAPTURE(situation);
-  CHECK_THAT(std::stod(report_entry(page, "auc")), WithinAbs(library_figure(situation), 1e-3));
-  CHECK(report_entry(page, "r2").empty());
+  CHECK_THAT(std::stod(report_entry(page, "AUC")), WithinAbs(library_figure(situation), 1e-3));
+  CHECK(report_entry(page, "R²").empty());
   CHECK(report_entry(page, "Classes") == classes);
   CHECK(report_entry(page, "Shown") == shown);
   CHECK(most_important(page) == 'a');
@@ -62,7 +64,7 @@ TEST_CASE("explain report scores classes as classes, whatever their labels", "[e
 
 TEST_CASE("explain report gives the accuracy at the cutoff that was asked for", "[examples]") {
   const std::string page = report_on("quality-at-a-cutoff", "--label y --cutoff 0.1 --rows 0");
-  CHECK_THAT(std::stod(report_entry(page, "accuracy")), WithinAbs(library_figure("quality-at-a-cutoff"), 1e-4));
+  CHECK(report_entry(page, "Accuracy") == limpid::format_number(library_figure("quality-at-a-cutoff"), 3));
   CHECK(report_entry(page, "Cutoff") == "0.1");
 }
 
@@ -77,10 +79,10 @@ TEST_CASE("explain report takes log-odds for a classifier's, and parts its class
 TEST_CASE("explain report scores rankers and survival models by order, and gives them no decision", "[examples]") {
   const std::string ranking = report_on("ranking", "--label y --query query");
   const std::string survival = report_on("survival", "--label y");
-  CHECK(!report_entry(ranking, "ndcg").empty());
-  CHECK(!report_entry(survival, "concordance").empty());
+  CHECK(!report_entry(ranking, "NDCG").empty());
+  CHECK(!report_entry(survival, "Concordance").empty());
   for (const std::string& page : {ranking, survival}) {
-    CHECK(report_entry(page, "mse").empty());
+    CHECK(report_entry(page, "MSE").empty());
     CHECK(most_important(page) == 'a');
     CHECK_THAT(page, !says("What keeps the decision"));
   }
@@ -98,7 +100,7 @@ TEST_CASE("explain report takes a forest of rates for a regression, whether or n
                                                      in_shell_quotes(folder.path() / "model.json") + "--data " +
                                                      folder.add("rows.csv", "a,rate\n0,0.1\n0,0.3\n1,0.7\n1,0.9\n"));
   CAPTURE(outcome.err);
-  CHECK(report_entry(outcome.out, "mse") == "0.01");
+  CHECK(std::stod(report_entry(outcome.out, "MSE")) == 0.01);
   CHECK(report_entry(outcome.out, "Cutoff").empty());
   CHECK_THAT(outcome.out, !says("What keeps the decision"));
 }

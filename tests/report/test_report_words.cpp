@@ -148,6 +148,8 @@ TEST_CASE("A count below the average is told by what lowers it, though its logar
   one.typical = 121.0 / 3;
   CHECK_THAT(limpid::detail::study::Story<>("test", one, {}).sentence(),
              says("reason for a lower prediction is that f1"));
+  one.meaning.unit = limpid::OutputUnit::score;
+  CHECK_THAT(limpid::detail::study::Story<>("test", one, {}).sentence(), says("reason for a lower score is that f1"));
 }
 
 }  // namespace report_words

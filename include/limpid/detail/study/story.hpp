@@ -122,10 +122,10 @@ class Story {
     return rival() ? std::optional(largest(study_.predictions, 1)[0] == study_.output) : std::nullopt;
   }
 
-  /// Returns the side to which the contributions take the output, all told. An amount goes by the average that it is
-  /// told beside, since on a log scale the contributions start from a lower one.
+  /// Returns the side to which the contributions take the output, all told. An amount or a score goes by the average
+  /// that it is told beside, since on a log scale the contributions start from a lower one.
   [[nodiscard]] bool leaning_side() const {
-    if (has_predictions_ && study_.typical && words_.is_amount() && !has_no_direction())
+    if (has_predictions_ && study_.typical && !words_.classifies() && !has_no_direction())
       return prediction() >= *study_.typical;
     if (!has_contributions()) return true;
     return (study_.shap.total(0, shap_output_) >= study_.shap.start(0, shap_output_)) != is_reversed_;
