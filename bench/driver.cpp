@@ -17,6 +17,7 @@ int main() try {
   bench::add_pipeline_jobs(jobs);
   bench::add_probability_jobs(jobs);
   bench::add_proof_jobs(jobs);
+  bench::add_report_jobs(jobs);
   for (std::string line; std::getline(std::cin, line);) {
     const bench::Request request(nlohmann::json::parse(line));
     const bench::Timing timing = jobs.at(request.text("job"))(request);

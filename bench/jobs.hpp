@@ -81,5 +81,6 @@ void add_linear_jobs(Jobs& jobs);
 void add_pipeline_jobs(Jobs& jobs);
 void add_probability_jobs(Jobs& jobs);
 void add_proof_jobs(Jobs& jobs);
+void add_report_jobs(Jobs& jobs);
 
 }  // namespace bench
