@@ -105,7 +105,7 @@ TEST_CASE("A better challenger and a disputed region are findings, and a near tw
   const auto twin =
       limpid::described([](limpid::Row x) { return compared_risk(x) * (1 - 0.02 * std::abs(std::sin(x[2]))); });
   const auto result = compare(blind, truth);
-  CHECK_THAT(challenger_texts(result), says("The challenger does better") && says("differ most for \"height"));
+  CHECK_THAT(challenger_texts(result), says("The challenger does better") && says("differ most for “height"));
   CHECK_THAT(challenger_texts(compare(truth, blind)), !says("better"));
   CHECK(challenger_texts(compare(truth, twin)).empty());
   CHECK(challenger_texts(compare(truth, truth)).empty());

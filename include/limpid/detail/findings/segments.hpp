@@ -63,8 +63,8 @@ class SegmentJudge {
             ? ""
             : concat("; the actual rates are ", rate(segment.outcome.value), " and ", rate(reference.outcome.value));
     return concat("Of the rows ", where(worst.group), ", ", rate(segment.decision_rate.value), " are ",
-                  results::decision_phrase(result_), ", against ", rate(reference.decision_rate.value), " for \"",
-                  reference.name, '"', actual, '.', further(worst));
+                  results::decision_phrase(result_), ", against ", rate(reference.decision_rate.value), " for ",
+                  results::in_quotes(reference.name), actual, '.', further(worst));
   }
 
  private:
@@ -94,7 +94,7 @@ class SegmentJudge {
   }
 
   [[nodiscard]] std::string where(Index g) const {
-    return concat("where ", result_.by, " is \"", result_.segments[g].name, '"');
+    return concat("where ", result_.by, " is ", results::in_quotes(result_.segments[g].name));
   }
 
   [[nodiscard]] static std::string further(const Worst& worst) {

@@ -211,10 +211,10 @@ LIMPID_COLD [[nodiscard]] std::string features_part(const ValidationReport& repo
   const std::string top = paragraph("Choose a feature to see its pictures.") + feature_table(report, ranked);
   return top + Panels<>(report).of(ranked, room - std::min(room, top.size())) +
          note(
-             "The contribution is the mean size of the feature's SHAP values. \"Alone\" is how well the feature "
-             "predicts the outcome with no model, out of fold. \"Interaction\" is the share of the output's variance "
-             "that comes from its acting with others. Where the two curves of the average effect part, trust the "
-             "accumulated local effect (ALE), which stays near the data.");
+             "The contribution is the mean size of the feature's SHAP values. “Alone” is how well the feature "
+             "predicts the outcome with no model, out of fold. “Interaction” is the share of the output's variance "
+             "that comes from its acting with others. Of the two curves of the average effect, the accumulated local "
+             "effect stays nearer the data, and the partial dependence is the steadier where rows are few.");
 }
 
 }  // namespace limpid::detail::html

@@ -128,10 +128,14 @@ LIMPID_COLD [[nodiscard]] std::string segment_section(const SegmentComparison& r
   const std::string verdict =
       decisions_lead ? results::in_a_row({decisions, quality}) : results::in_a_row({quality, decisions});
   const std::string gap = results::gap_sentence(result);
-  return concat(lead(verdict.empty() ? gap : verdict), segment_dot_plots(result), segment_levels_table(result),
-                note(results::in_a_row(result.notes)),
-                element("h4", concat("Gaps to the reference group, \"", result.segments[result.reference].name, '"')),
-                paragraph(verdict.empty() ? "" : gap), segment_gaps_table(result), segment_gap_plots(result));
+  const std::string subject = result.about.outputs > 2 ? concat("Means and rates are about the ",
+                                                                results::quantity(result.about, result.output), '.')
+                                                       : "";
+  return concat(
+      lead(verdict.empty() ? gap : verdict), segment_dot_plots(result), segment_levels_table(result),
+      note(results::in_a_row({subject, results::in_a_row(result.notes)})),
+      element("h4", "Gaps to the reference group, " + results::in_quotes(result.segments[result.reference].name)),
+      paragraph(verdict.empty() ? "" : gap), segment_gaps_table(result), segment_gap_plots(result));
 }
 
 LIMPID_DEFERRED

@@ -175,8 +175,8 @@ LIMPID_COLD [[nodiscard]] std::string disagreement_text(const ModelComparison& r
 
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string region_sentence(const ModelComparison& result, const DisagreementRegion& region) {
-  return concat(result.regions_count_decisions ? "Decisions differ" : "Predictions differ", " most for \"", region.name,
-                "\": ", disagreement_text(result, region.disagreement.second), " there against ",
+  return concat(result.regions_count_decisions ? "Decisions differ" : "Predictions differ", " most for ",
+                in_quotes(region.name), ": ", disagreement_text(result, region.disagreement.second), " there against ",
                 disagreement_text(result, region.disagreement.first), " elsewhere.");
 }
 

@@ -71,7 +71,7 @@ class PerformanceWords {
 
   /// Returns a word in quotation marks, and a number after its noun.
   LIMPID_COLD [[nodiscard]] static std::string called(const char* noun, const std::string& label) {
-    return meaning::label_number(label) ? concat(noun, ' ', label) : concat("“", label, "”");
+    return meaning::label_number(label) ? concat(noun, ' ', label) : in_quotes(label);
   }
 
   /// Returns what a band's `observed` is.

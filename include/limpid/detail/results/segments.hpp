@@ -96,12 +96,12 @@ LIMPID_COLD [[nodiscard]] std::string gap_sentence(const SegmentComparison& resu
   const std::string mean = "mean " + quantity(result.about, result.output);
   const std::string& reference = result.segments[result.reference].name;
   const List<Index> clear = clear_gaps(result);
-  if (clear.empty()) return concat("No group's ", mean, " differs clearly from that of \"", reference, "\".");
+  if (clear.empty()) return concat("No group's ", mean, " differs clearly from that of ", in_quotes(reference), '.');
   const Segment& furthest = result.segments[clear[0]];
   const FigureStyle style = style_of(result, &Segment::prediction);
   const std::string parts = chief_contributions(result, furthest);
-  return concat("The ", mean, " is ", style(furthest.prediction.value), " for \"", furthest.name, "\", against ",
-                style(result.segments[result.reference].prediction.value), " for \"", reference, "\".",
+  return concat("The ", mean, " is ", style(furthest.prediction.value), " for ", in_quotes(furthest.name), ", against ",
+                style(result.segments[result.reference].prediction.value), " for ", in_quotes(reference), '.',
                 parts.empty() ? ""
                               : concat(" Largest clear parts of that gap", style.is_percent ? ", in points" : "", ": ",
                                        parts, '.'));

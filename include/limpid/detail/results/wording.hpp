@@ -28,6 +28,9 @@ LIMPID_COLD [[nodiscard]] std::string some_of(List<std::string> names, Index mos
   return joined(names);
 }
 
+/// Returns the words between curly quotation marks.
+[[nodiscard]] inline std::string in_quotes(std::string_view words) { return concat("“", words, "”"); }
+
 /// Returns "1,250,000".
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string with_commas(Index count) {

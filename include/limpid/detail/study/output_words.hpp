@@ -16,7 +16,7 @@ using results::plain_digits;
 /// Returns “bad” for a label that is a word, and "class 3" for one that is a number.
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string class_name(const std::string& label) {
-  return meaning::label_number(label) ? "class " + label : concat("“", label, "”");
+  return meaning::label_number(label) ? "class " + label : results::in_quotes(label);
 }
 
 /// The words for one of a model's outputs. A *side* is true for the output's own class, and false for the rest.

@@ -178,7 +178,7 @@ LIMPID_COLD [[nodiscard]] std::string beside_change(const Anchor& rule, const Co
   if (rule.conditions.empty()) return concat("Both are true: not every row gets this decision", ending);
   List<std::string> broken;
   for (const Condition& condition : rule.conditions) {
-    const std::string quoted = concat("“", condition.text, "”");
+    const std::string quoted = results::in_quotes(condition.text);
     const bool is_repeated = !broken.empty() && broken.back() == quoted;
     if (!condition.holds(answer.point[condition.feature]) && !is_repeated) broken.push_back(quoted);
   }

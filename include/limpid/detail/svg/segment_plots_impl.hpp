@@ -126,9 +126,10 @@ LIMPID_COLD [[nodiscard]] std::string segment_gap_plot(const SegmentComparison& 
 
   const std::string reading = concat("Bars are differences of mean SHAP values, from ", segment.explained_rows, " and ",
                                      reference.explained_rows, " rows. Lines are 95% intervals.");
-  Canvas<> canvas =
-      open_canvas(options, concat(result.by, ": \"", segment.name, "\" minus \"", reference.name, "\", by feature"),
-                  {method_note(result.about, result.output), reading});
+  Canvas<> canvas = open_canvas(options,
+                                concat(result.by, ": ", results::in_quotes(segment.name), " minus ",
+                                       results::in_quotes(reference.name), ", by feature"),
+                                {method_note(result.about, result.output), reading});
   draw_bars(canvas, bars, segment_axis(result, &Segment::prediction_gap), 0);
   return canvas.finish();
 }
