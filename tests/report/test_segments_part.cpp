@@ -43,14 +43,14 @@ static std::string findings_in(const SegmentComparison& result) {
 
 TEST_CASE("Findings about segments appear where they were planted, and not on clean tables", "[report]") {
   const std::string noisy = findings_in(classes_with(Planted::noise, 1500));
-  CHECK_THAT(noisy, says(R"(weak: The model does worse where <area> is "<west>": the AUC is 0.)"));
+  CHECK_THAT(noisy, says(R"(weak: The model does worse where <area> is “<west>”: the AUC is 0.)"));
   CHECK_THAT(noisy, !says("more alike"));
   CHECK_THAT(noisy, !says("gap: "));
   CHECK_THAT(findings_in(classes_with(Planted::uniformity, 1500)), says("the predictions there are more alike"));
   CHECK_THAT(findings_in(classes_with(Planted::bias, 1500)),
-             says(R"(weak: The model predicts too little where <area> is "<west>")"));
+             says(R"(weak: The model predicts too little where <area> is “<west>”)"));
   const std::string shifted = findings_in(classes_with(Planted::shift, 1500));
-  CHECK_THAT(shifted, says(R"(gap: Of the rows where <area> is "<west>", )"));
+  CHECK_THAT(shifted, says(R"(gap: Of the rows where <area> is “<west>”, )"));
   CHECK_THAT(shifted, says("% are classed as bad, against "));
   CHECK_THAT(shifted, !says("weak: "));
 
@@ -75,7 +75,7 @@ TEST_CASE("Errors that only grow with the amounts are no finding", "[report]") {
     }
     return compare_segments(model, data, labels, 1);
   };
-  CHECK_THAT(findings_in(with(1, 2)), says(R"(where f1 is "1": the typical error (RMSE) is )"));
+  CHECK_THAT(findings_in(with(1, 2)), says(R"(where f1 is “1”: the typical error (RMSE) is )"));
   CHECK(findings_in(with(5, 5)).empty());
   CHECK_THAT(detail::html::segments_part({with(5, 5)}), says("but so are the amounts"));
   CHECK_THAT(findings_in(with(5, 15)), says("accounts for only a part"));
