@@ -39,7 +39,8 @@ if(TARGET limpid_compiled_onnx OR NOT LIMPID_COMPILED)
   install(EXPORT limpid_onnx NAMESPACE limpid:: FILE limpid-onnx-targets.cmake DESTINATION ${config_dir})
   install(FILES cmake/limpid-onnxruntime.cmake DESTINATION ${config_dir})
 endif()
-write_basic_package_version_file(limpid-config-version.cmake COMPATIBILITY SameMinorVersion ${architectures})
+# A project that asks for an earlier version still finds this one. It can shut out later ones with a range.
+write_basic_package_version_file(limpid-config-version.cmake COMPATIBILITY SameMajorVersion ${architectures})
 install(FILES cmake/limpid-config.cmake ${PROJECT_BINARY_DIR}/limpid-config-version.cmake DESTINATION ${config_dir})
 
 # The path is relative to the .pc file, so that an unpacked archive works wherever it lies.

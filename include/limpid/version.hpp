@@ -3,7 +3,7 @@
 
 // NOLINTBEGIN(modernize-macro-to-enum): they must work in #if.
 #define LIMPID_VERSION_MAJOR 0
-#define LIMPID_VERSION_MINOR 1
+#define LIMPID_VERSION_MINOR 2
 #define LIMPID_VERSION_PATCH 0
 // NOLINTEND(modernize-macro-to-enum)
 

@@ -10,7 +10,7 @@ elseif(WAY STREQUAL "fetch")
   FetchContent_Declare(limpid GIT_REPOSITORY file://${LIMPID_SOURCE} GIT_TAG ${LIMPID_COMMIT})
   FetchContent_MakeAvailable(limpid)
 else()
-  find_package(limpid 0.1 REQUIRED COMPONENTS io)
+  find_package(limpid 0.1 REQUIRED COMPONENTS io)  # A request for the first release must stay satisfied.
 endif()
 
 add_executable(consumer main.cpp)
