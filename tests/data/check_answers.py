@@ -145,11 +145,10 @@ def check_situation(folder: Path) -> Iterator[str]:
 
 
 def main() -> None:
-    folders = [stored.parent for stored in sorted(HERE.glob("*/*/expected.json"))]
-    names = sys.argv[1:] or [folder.name for folder in folders if folder.name != "xgb2-vector-leaves"]
-    by_name = {folder.name: folder for folder in folders}
-    check = {"models": check_model, "situations": check_situation}
-    faults = [fault for name in names for fault in check[by_name[name].parent.name](by_name[name])]
+    checks = {"models": check_model, "situations": check_situation}
+    folders = {stored.parent.name: stored.parent for kind in checks for stored in HERE.glob(f"{kind}/*/expected.json")}
+    names = sys.argv[1:] or sorted(folders.keys() - {"xgb2-vector-leaves"})
+    faults = [fault for name in names for fault in checks[folders[name].parent.name](folders[name])]
     sys.exit("\n".join(faults) or 0)
 
 
