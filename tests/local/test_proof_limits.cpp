@@ -216,7 +216,7 @@ TEST_CASE("What cannot be proved keeps the search's own answer, and claims no bo
   check_claims_nothing(limpid::counterfactual(trees, row, background, {.cutoff = cutoff, .budget = 2000, .effort = 0}));
 }
 
-TEST_CASE("A proof that is cut short repeats on any number of threads", "[local]") {
+TEST_CASE("A proof that is cut short repeats on any number of threads", "[local][threads]") {
   const Tumours& t = tumours();
   limpid::CounterfactualOptions options{.change_cost = 0, .effort = 1'000'000};
   const auto answer = limpid::counterfactual(t.forest, t.test.data.row(1), t.train.data, options);

@@ -19,7 +19,7 @@ LinearModel small_logistic_model() {
 
 }  // namespace
 
-TEST_CASE("A linear model predicts the link of its weighted sum", "[models]") {
+TEST_CASE("A linear model predicts the link of its weighted sum", "[models][threads]") {
   const Matrix coefficients = normal_rows(3, 11, 1);
   const Matrix rows = normal_rows(4000, 11, 2);
   const LinearModel model({.coefficients = coefficients, .intercepts = {1, -2, 0.5}, .link = {LinkKind::exp, 0.25}});

@@ -23,7 +23,7 @@ limpid::OutputStep shifted_sigmoid() { return {.maps = {{ValueMap::linear(2, -1)
 
 }  // namespace
 
-TEST_CASE("A pipeline runs its steps around any callable", "[models]") {
+TEST_CASE("A pipeline runs its steps around any callable", "[models][threads]") {
   const InputStep first{{{.sources = {"income"}, .maps = {{MapKind::log}}},
                          {.sources = {"income", "age"}, .function = [](Row x) { return x[0] / x[1]; }, .name = "ratio"},
                          {.sources = {"home"}, .maps = {ValueMap::equals(1)}}}};

@@ -118,7 +118,8 @@ TEST_CASE("Two outputs tell the same story as one, and a numeric label gets its 
                                 "goes from 81.8% to 18.2%. A smaller change may exist."));
 }
 
-TEST_CASE("The cases are the same on any number of threads, report progress and can be cancelled", "[report]") {
+TEST_CASE("The cases are the same on any number of threads, report progress and can be cancelled",
+          "[report][threads]") {
   double done = 0;
   const auto page_with = [](const limpid::Execution& execution) {
     return limpid::detail::html::cases_part(

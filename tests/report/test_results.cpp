@@ -151,7 +151,7 @@ TEST_CASE("A list of a user's results prints, saves and streams alike", "[report
   CHECK(saved(nested)["results"][1]["results"] == json["results"]);
 }
 
-TEST_CASE("A user's result by rows streams in bounded pieces, on any number of threads", "[report]") {
+TEST_CASE("A user's result by rows streams in bounded pieces, on any number of threads", "[report][threads]") {
   constexpr Index rows = 30'000;
   acme::Scores whole;
   for (Index row = 0; row < rows; ++row) whole.values.push_back(static_cast<double>(row) / 8);

@@ -118,7 +118,7 @@ TEST_CASE("Values are carried through links that mix the outputs, against a weig
   }
 }
 
-TEST_CASE("Carried values are the same on any path and any number of threads", "[shap]") {
+TEST_CASE("Carried values are the same on any path and any number of threads", "[shap][threads]") {
   const Matrix rows = normal_rows(700, 5, 1);
   const Matrix background = normal_rows(40, 5, 2);
   const auto check_paths = [&](const auto& explainer) {
@@ -197,7 +197,7 @@ TEST_CASE("A result says whether its values are exact, approximate or only in pr
   CHECK(limpid::Explainer(model, background, {.scale = Scale::prediction, .coalitions = 40}).asks_for_predictions());
 }
 
-TEST_CASE("The values of the log loss add up to it, and are near its Shapley values", "[shap]") {
+TEST_CASE("The values of the log loss add up to it, and are near its Shapley values", "[shap][threads]") {
   const Index outputs = GENERATE(1, 3);
   const limpid::Link link{outputs == 1 ? LinkKind::sigmoid : LinkKind::softmax};
   const List<std::string> classes = outputs == 1 ? List<std::string>{"z", "y"} : List<std::string>{"z", "y", "x"};

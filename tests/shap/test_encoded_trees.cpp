@@ -142,7 +142,7 @@ TEST_CASE("shap_values does not take shared credit for the columns' Shapley valu
   }
 }
 
-TEST_CASE("Every call and scale of TreeShap works behind an encoding", "[shap]") {
+TEST_CASE("Every call and scale of TreeShap works behind an encoding", "[shap][threads]") {
   const BehindSines inner = BehindSines::make(some_combined, {limpid::LinkKind::sigmoid});
   const auto model = limpid::described(
       inner.model(), {.schema = limpid::Schema::named({"a", "b", "c", "d"}), .classes = {"no", "yes"}});

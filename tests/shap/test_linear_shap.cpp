@@ -32,7 +32,7 @@ limpid::ModelRef described_as_two_curves(const F& f) {
 
 }  // namespace
 
-TEST_CASE("Linear SHAP is each coefficient times the distance from the mean", "[shap]") {
+TEST_CASE("Linear SHAP is each coefficient times the distance from the mean", "[shap][threads]") {
   const limpid::LinearModel model = random_linear_model({limpid::LinkKind::sigmoid}, 1);
   const Matrix rows = normal_rows(4000, 5, 1);
   const Matrix background = normal_rows(3500, 5, 2);

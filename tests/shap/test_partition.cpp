@@ -230,7 +230,7 @@ TEST_CASE("Partition SHAP joins a table's correlated columns, and keeps its grou
   CHECK(partition_setting(even, "coalitions for exact values").number == 684);
 }
 
-TEST_CASE("Partition SHAP gives the same bits on threads, reports progress and can be cancelled", "[shap]") {
+TEST_CASE("Partition SHAP gives the same bits on threads, reports progress and can be cancelled", "[shap][threads]") {
   const Matrix table = normal_rows(300, 12, 2);
   const auto model = [](Row x) { return std::tanh(x[0] * x[5] + x[2] - x[7] * x[11] + x[9]); };
   for (const Index rows : {1, 4}) {

@@ -141,7 +141,7 @@ TEST_CASE("An additive game needs fewer pairs than players", "[shap]") {
   CHECK(score_budget(SumOfRules(100, 100, 0), 180).error < 1e-3);
 }
 
-TEST_CASE("A small budget gives the same values on any threads and in any unit", "[shap]") {
+TEST_CASE("A small budget gives the same values on any threads and in any unit", "[shap][threads]") {
   const SumOfRules rules(50, 8, 4);
   const limpid::Game game(50, [&](Row in) { return List<double>{rules(in), 0x1p-100 * rules(in), 7}; });
   const limpid::ShapValues shap = limpid::kernel_shap(game, {.coalitions = 77});

@@ -60,7 +60,7 @@ limpid::TreeEnsemble spread_out(const limpid::TreeEnsemble& model, std::int32_t 
 
 }  // namespace
 
-TEST_CASE("Sparse rows get the predictions and SHAP values of their dense equivalents", "[shap]") {
+TEST_CASE("Sparse rows get the predictions and SHAP values of their dense equivalents", "[shap][threads]") {
   const std::uint64_t seed = GENERATE(range(0U, 8U));
   constexpr Index columns = 90;
   const bool is_missing = seed % 2 == 1;

@@ -269,7 +269,7 @@ TEST_CASE("Single rows add up on a long path over few features", "[shap]") {
   }
 }
 
-TEST_CASE("A small batch equals its single rows, whatever the threads and the earlier calls", "[shap]") {
+TEST_CASE("A small batch equals its single rows, whatever the threads and the earlier calls", "[shap][threads]") {
   const limpid::TreeEnsemble model = random_ensemble(2, {.features = 20, .depth = GENERATE(3, 11)});
   const Matrix data = awkward_rows(100, 20, 1);
   const bool is_interventional = GENERATE(false, true);

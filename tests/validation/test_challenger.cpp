@@ -211,7 +211,7 @@ TEST_CASE("Rankers, survival models and models that answer with a class are comp
   CHECK_THAT(result.decisions->first_right, WithinAbs((grades.array() == 3).cast<double>().mean(), 1e-12));
 }
 
-TEST_CASE("Two models share one budget, whatever the threads", "[validation]") {
+TEST_CASE("Two models share one budget, whatever the threads", "[validation][threads]") {
   const limpid::Matrix table = disputed_rows(200, 9);
   std::atomic<limpid::Index> asked = 0;
   const auto counting = [&](double slope) {

@@ -136,7 +136,7 @@ TEST_CASE("Of many classes the one that moves most is followed, and a group by i
   CHECK(result["pair"].values.psi > 1);
 }
 
-TEST_CASE("Comparing periods keeps to its budget, whatever the threads", "[validation]") {
+TEST_CASE("Comparing periods keeps to its budget, whatever the threads", "[validation][threads]") {
   limpid::Random random(4, "budget");
   const limpid::Matrix earlier = period_rows(random, 300, 9);
   const limpid::Matrix later = period_rows(random, 200, 9);

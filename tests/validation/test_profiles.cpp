@@ -92,7 +92,7 @@ TEST_CASE("A feature alone gets the AUC or the R squared that theory gives, and 
   CHECK_THAT(alone_of(1.01 * Matrix(labels), labels, {})[0], WithinAbs(1, 1e-9));
 }
 
-TEST_CASE("Of many classes, alone is the mean of their AUCs, whatever the threads", "[validation]") {
+TEST_CASE("Of many classes, alone is the mean of their AUCs, whatever the threads", "[validation][threads]") {
   Matrix data = normal_rows(300, 2);
   Vector labels(300);
   for (Index row = 0; row < 300; ++row) {

@@ -115,7 +115,7 @@ TEST_CASE("A linear model's gap is each coefficient times the gap in its feature
             List<double>{3 * (mean_in(2) - mean_in(reference)), 0, 0.5 * (2 - reference)}) < 1e-12);
 }
 
-TEST_CASE("From a sample within the budget, contributions add up to the gap of all rows", "[validation]") {
+TEST_CASE("From a sample within the budget, contributions add up to the gap of all rows", "[validation][threads]") {
   constexpr Index runs = 200;
   constexpr Index budget = 60'000;
   std::atomic<Index> calls = 0;
