@@ -49,12 +49,15 @@ if(TARGET mpi_shards)
                                    -P ${CMAKE_CURRENT_SOURCE_DIR}/mpi_shards.cmake)
 endif()
 
-# Compiles every C++ block of the pages against `library`, each as the body of a function after docs_prelude.hpp.
+# Compiles the C++ blocks of the Markdown files PAGES against `library`, as one unit. docs/extract.cmake gives the rules.
 function(limpid_compile_pages target library)
-  add_custom_command(OUTPUT ${target}.cpp DEPENDS ${ARGN} extract_docs_code.cmake VERBATIM
-    COMMAND ${CMAKE_COMMAND} "-DPAGES=${ARGN}" -DOUT=${target}.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/extract_docs_code.cmake)
+  cmake_parse_arguments(arg "" PRELUDE PAGES ${ARGN})
+  list(TRANSFORM arg_PAGES PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
+  add_custom_command(OUTPUT ${target}.cpp DEPENDS ${paths} docs/extract.cmake VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DPAGES=${arg_PAGES}" -DPRELUDE=${arg_PRELUDE} -DOUT=${target}.cpp
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.cmake)
   add_library(${target} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
-  target_link_libraries(${target} PRIVATE ${library} nlohmann_json::nlohmann_json)
+  target_link_libraries(${target} PUBLIC ${library} nlohmann_json::nlohmann_json)
   target_include_directories(${target} PRIVATE .)
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   if(NOT MSVC)
@@ -62,10 +65,18 @@ function(limpid_compile_pages target library)
   endif()
 endfunction()
 
-# Between them, today's manual and the released one try both ways of building.
-file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-limpid_compile_pages(docs_code limpid_compiled_io ${pages})
-limpid_compile_pages(released_docs_code limpid_headers ${CMAKE_CURRENT_SOURCE_DIR}/released/manual.md)
+# Today's manual is run against the compiled part. The released one is only compiled, and against the headers alone.
+file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/README.md
+     ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/docs/internals/*.md)
+limpid_compile_pages(docs_code limpid_compiled_io PAGES ${pages})
+limpid_compile_pages(released_docs_code limpid_headers PRELUDE released/prelude.hpp PAGES tests/released/manual.md)
+if(TARGET limpid_compiled_onnx)
+  target_link_libraries(docs_code PUBLIC limpid_compiled_onnx)
+  target_compile_definitions(docs_code PUBLIC LIMPID_DOCS_ONNX)
+endif()
+limpid_add_program(run_docs docs/runner.cpp)
+target_link_libraries(run_docs PRIVATE docs_code)
+add_test(NAME docs COMMAND run_docs ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/docs_scratch)
 
 # Every header compiles alone, and all of them link together. Only CI builds these two targets. The public
 # headers are compiled as users get them, with their definitions. The others are compiled as the compiled part sees them,
