@@ -12,6 +12,10 @@ cmake --install limpid --prefix installed >/dev/null
 (cd limpid && cpack >/dev/null)
 tar xzf limpid/limpid-*.tar.gz
 
+# vcpkg's manifest cannot read version.hpp, so it repeats the version.
+version=$(PKG_CONFIG_PATH=$work/installed/share/pkgconfig pkg-config --modversion limpid)
+grep -qF "\"version\": \"$version\"" "$source/packaging/vcpkg/limpid/vcpkg.json"
+
 with_cmake() {
   cmake -S project -B "build-$1" -DWAY="$1" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:2}" >/dev/null
   cmake --build "build-$1" >/dev/null
