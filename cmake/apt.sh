@@ -10,7 +10,10 @@ apt_install() {
   [ "$(id -u)" = 0 ] || sudo=(sudo)
   echo "Installing with apt: ${missing[*]}" >&2
   "${sudo[@]}" apt-get update -qq >&2 &&
-    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 &&
+    return 0
+  echo "That failed. As root, try: apt-get update && apt-get install ${missing[*]}" >&2
+  return 1
 }
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
