@@ -29,17 +29,21 @@ State& state() {
 /// Starts a message about the current block.
 std::ostream& message() { return std::cerr << state().page << ':' << state().line << ": "; }
 
-void run(const docs::Program& program, const fs::path& root, const fs::path& scratch) {
-  const fs::path folder = scratch / fs::path(program.page).stem();
+/// Makes `page` the current page, and a fresh folder of its name the working directory.
+void enter(std::string_view page, const fs::path& root, const fs::path& scratch) {
+  // The page is named first, since a crash leaves no other trace of it.
+  std::cerr << "Running " << page << '\n';
+  state().page = page;
+
+  const fs::path folder = scratch / fs::path(page).stem();
   fs::current_path(root);
   fs::remove_all(folder);
   fs::create_directories(folder / "examples");
   fs::copy(root / "examples" / "data", folder / "examples" / "data", fs::copy_options::recursive);
   fs::current_path(folder);
+}
 
-  // The page is named first, since a crash leaves no other trace of it.
-  std::cerr << "Running " << program.page << '\n';
-  state().page = program.page;
+void run(const docs::Program& program) {
   std::cout.copyfmt(std::ios(nullptr));
   std::streambuf* const terminal = std::cout.rdbuf(&state().printed);
   try {
@@ -77,6 +81,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   }
   const fs::path root = fs::absolute(argv[1]);
   const fs::path scratch = fs::absolute(argv[2]);
-  for (const docs::Program& program : docs::programs()) run(program, root, scratch);
+  for (const docs::Program& program : docs::programs()) {
+    if (program.page != state().page) enter(program.page, root, scratch);
+    run(program);
+  }
   return state().failures == 0 ? 0 : 1;
 }
