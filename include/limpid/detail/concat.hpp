@@ -1,8 +1,8 @@
 #pragma once
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <initializer_list>
+#include <limpid/detail/charconv.hpp>
 #include <limpid/detail/config.hpp>
 #include <span>
 #include <string>
@@ -19,7 +19,7 @@ template <class Part>
 void append(std::string& text, const Part& part) {
   if constexpr (std::is_arithmetic_v<Part> && !std::is_same_v<Part, char>) {
     std::array<char, room_for_number> digits;
-    const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), part).ptr;
+    const char* const end = write_number(digits.data(), digits.data() + digits.size(), part).ptr;
     text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
   } else {
     text += part;
@@ -40,7 +40,7 @@ inline void append_numbers(std::string& text, std::span<const double> numbers) {
   text.resize(start + numbers.size() * (room_for_number + 1));
   char* at = text.data() + start;
   for (const double number : numbers) {
-    at = std::to_chars(at, at + room_for_number, number).ptr;
+    at = write_number(at, at + room_for_number, number).ptr;
     *at++ = ',';
   }
   text.resize(static_cast<std::size_t>(at - 1 - text.data()));

@@ -1,6 +1,7 @@
 #pragma once
 #include <cassert>
 #include <cmath>
+#include <limpid/detail/charconv.hpp>
 #include <limpid/detail/files/complaints.hpp>
 #include <limpid/detail/text/spellings.hpp>
 #include <limpid/detail/text/strings.hpp>
@@ -140,7 +141,7 @@ LIMPID_DEFERRED
   const char* const end = at + record.size();
   for (Index i = 0;; ++i, ++at) {
     numbers[i] = missing;  // Where there is no number, `from_chars` leaves this and does not advance.
-    const auto [next, error] = std::from_chars(at, end, numbers[i]);
+    const auto [next, error] = read_number(at, end, numbers[i]);
     at = next;
     if (error == std::errc::result_out_of_range) return false;
     if (i + 1 == numbers.size()) return at == end;

@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/charconv.hpp>
 #include <limpid/detail/files/complaints.hpp>
 #include <limpid/detail/text/strings.hpp>
 
@@ -59,7 +60,7 @@ List<Number> LightgbmSection<Deferred...>::numbers(std::string_view key, Index c
       continue;
     }
     Number value = 0;
-    const auto [next, error] = std::from_chars(at, end, value);
+    const auto [next, error] = read_number(at, end, value);
     if (error != std::errc() || (next != end && *next != ' ')) refuse_word(key, {at, end});
     values.push_back(value);
     at = next;

@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/charconv.hpp>
 #include <limpid/detail/html/table.hpp>
 #include <limpid/detail/study/remarks.hpp>
 #include <limpid/detail/svg/rewording.hpp>
@@ -19,8 +20,8 @@ LIMPID_COLD [[nodiscard]] Cell contribution_cell(double value, double longest) {
   constexpr int most_decimals = 8;
   const int decimals = study::plain_digits - 1 - static_cast<int>(std::floor(std::log10(longest)));
   std::array<char, 32> digits{};
-  const auto [end, error] = std::to_chars(digits.data(), digits.data() + digits.size(), std::abs(value),
-                                          std::chars_format::fixed, std::max(0, decimals));
+  const auto [end, error] = write_number(digits.data(), digits.data() + digits.size(), std::abs(value),
+                                         std::chars_format::fixed, std::max(0, decimals));
   if (decimals > most_decimals || error != std::errc()) return {value, text::with_sign(value, study::plain_digits)};
   const std::string size(digits.data(), end);
   const bool is_zero = size.find_first_not_of("0.") == std::string::npos;

@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/charconv.hpp>
 #include <limpid/detail/findings/usage.hpp>
 #include <limpid/detail/html/drivers_part.hpp>
 #include <limpid/detail/html/profile_summary.hpp>
@@ -30,8 +31,8 @@ LIMPID_COLD [[nodiscard]] std::string aligned_figure(double figure, double large
   const double scale = std::pow(10.0, std::max(0, decimals));
   std::array<char, 32> digits{};
   return {digits.data(),
-          std::to_chars(digits.data(), digits.data() + digits.size(), std::round(figure * scale) / scale + 0.0,
-                        std::chars_format::fixed, std::max(0, decimals))
+          write_number(digits.data(), digits.data() + digits.size(), std::round(figure * scale) / scale + 0.0,
+                       std::chars_format::fixed, std::max(0, decimals))
               .ptr};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <cmath>
+#include <limpid/detail/charconv.hpp>
 #include <limpid/detail/text/strings.hpp>
 
 // Lifts the lists of numbers out of JSON text, since `std::from_chars` reads them several times faster than a JSON
@@ -47,7 +48,7 @@ LIMPID_DEFERRED
   for (char after = ','; after == ',';) {
     skip_space();
     double value = 0;
-    const auto [next, error] = std::from_chars(at, end, value);
+    const auto [next, error] = read_number(at, end, value);
     // The parser keeps every digit of a long whole number.
     const bool is_long = std::abs(value) >= text::least_inexact_integer;
     if (is_long && std::string_view(at, next).find_first_not_of("-0123456789") == std::string_view::npos) {

@@ -1,6 +1,7 @@
 #pragma once
 #include <cmath>
 #include <limpid/core/sparse_view.hpp>
+#include <limpid/detail/charconv.hpp>
 #include <limpid/detail/libsvm/lines.hpp>
 
 // lines.hpp says how this folder works.
@@ -70,10 +71,10 @@ inline void take_plain_entries(std::string_view& rest, List<SparseEntry>& entrie
   const char* const end = rest.data() + rest.size();
   while (rest.starts_with(' ')) {
     std::uint32_t index = 0;
-    const auto [colon, index_error] = std::from_chars(rest.data() + 1, end, index);
+    const auto [colon, index_error] = read_number(rest.data() + 1, end, index);
     if (index_error != std::errc() || colon == end || *colon != ':') return;
     double value = 0;
-    const auto [next, value_error] = std::from_chars(colon + 1, end, value);
+    const auto [next, value_error] = read_number(colon + 1, end, value);
     if (value_error != std::errc() || (next != end && !text::is_space(*next))) return;
     entries.push_back({.position = index, .value = value});
     rest = {next, end};

@@ -1,10 +1,10 @@
 #pragma once
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <limpid/core/schema.hpp>
 #include <limpid/detail/arithmetic.hpp>
+#include <limpid/detail/charconv.hpp>
 
 // Writes numbers and values as people read them.
 namespace limpid::detail::text {
@@ -28,7 +28,7 @@ inline constexpr int value_digits = 6;
   std::array<char, longest_number> text;
   const double without_negative_zero = value + 0.0;
   char* const end =
-      std::to_chars(text.data(), text.data() + text.size(), without_negative_zero, std::chars_format::general, digits)
+      write_number(text.data(), text.data() + text.size(), without_negative_zero, std::chars_format::general, digits)
           .ptr;
   return {text.data(), static_cast<std::size_t>(end - text.data())};
 }

@@ -1,7 +1,7 @@
 #pragma once
 #include <algorithm>
-#include <charconv>
 #include <limpid/core/types.hpp>
+#include <limpid/detail/charconv.hpp>
 #include <limpid/detail/text/utf8.hpp>
 #include <optional>
 #include <string>
@@ -72,7 +72,7 @@ LIMPID_DEFERRED
 template <class Number = double>
 [[nodiscard]] std::optional<Number> parse_number(std::string_view text) {
   Number value{};
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [stop, error] = read_number(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
   return value;
 }

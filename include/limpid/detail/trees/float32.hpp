@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <limpid/core/types.hpp>
+#include <limpid/detail/charconv.hpp>
 
 // Some libraries round a value to float before it meets a threshold. Rounding keeps the order, so each such comparison
 // equals `x <= t` in double for one t. Loaders find that t here, and no kernel needs to round.
@@ -22,9 +22,9 @@ namespace limpid::detail::trees {
 /// Returns the number with the fewest digits that rounds to `x`, which is how a person would have written it.
 [[nodiscard]] inline double shortest_spelling(float x) {
   std::array<char, 32> digits{};
-  const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), x).ptr;
+  const char* const end = write_number(digits.data(), digits.data() + digits.size(), x).ptr;
   double spelled = 0;
-  std::from_chars(digits.data(), end, spelled);
+  read_number(digits.data(), end, spelled);
   return spelled;
 }
 
