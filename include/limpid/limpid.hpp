@@ -4,6 +4,10 @@
 // In any header, skip what is in the namespace `detail`, and read a declaration under LIMPID_ENTRY or LIMPID_DEFERRED
 // as an ordinary one: the two marks only decide where it is compiled. `Model`, `DataView`, `FeatureKey` and `Players`
 // in core/ say what all methods take and how their results are indexed.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
 #include <limpid/core/output_rules.hpp>
 #include <limpid/core/random.hpp>
 #include <limpid/core/ranking.hpp>
@@ -51,3 +55,5 @@
 #include <limpid/validation/profiles.hpp>
 #include <limpid/validation/segments.hpp>
 #include <limpid/version.hpp>
+#pragma pop_macro("max")
+#pragma pop_macro("min")

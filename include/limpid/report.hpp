@@ -1,5 +1,9 @@
 #pragma once
 // Results as text, JSON, CSV, SVG and HTML. Needs nlohmann_json: link the CMake target limpid::io.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
 #include <limpid/io/file.hpp>
 #include <limpid/report/comparison_results.hpp>
 #include <limpid/report/faithfulness.hpp>
@@ -19,3 +23,5 @@
 #include <limpid/report/results.hpp>
 #include <limpid/report/segment_results.hpp>
 #include <limpid/report/validation_report.hpp>
+#pragma pop_macro("max")
+#pragma pop_macro("min")

@@ -12,6 +12,8 @@ static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "limpid needs Eigen 3.4 or later"
 
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
 #error "limpid marks missing values with NaN, which -ffast-math optimises away: add -fno-finite-math-only after it"
+#elif defined(_M_FP_FAST)
+#error "limpid marks missing values with NaN, which /fp:fast optimises away: use /fp:precise"
 #endif
 
 namespace limpid {

@@ -1,6 +1,11 @@
 #pragma once
 #include <Eigen/Core>
 
+// Unless NOMINMAX is set, <windows.h> defines these two, and every `std::min(a, b)` breaks. limpid.hpp, io.hpp and
+// report.hpp give them back at their ends.
+#undef min
+#undef max
+
 // How the same headers serve a header-only build and a build against the compiled part.
 
 /// Makes a function or class a template that takes no arguments, so that it is compiled only in files that use it. A
@@ -22,7 +27,7 @@
 /// Marks a function whose speed does not matter, such as one that words an error. It is never inlined, which saves
 /// compile time in every caller. It must not be `gnu::cold`: GCC would then optimise for size all code that leads to a
 /// call of it, the user's own included.
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define LIMPID_COLD [[gnu::noinline]]
 #else
 #define LIMPID_COLD

@@ -47,7 +47,7 @@ struct Demand {
   [[nodiscard]] Index first_look() const {
     constexpr double expected_misses = 20;
     constexpr Index fewest_samples = 400;
-    return std::max<Index>(fewest_samples, std::lround(expected_misses / slack()));
+    return std::max<Index>(fewest_samples, std::llround(expected_misses / slack()));
   }
 };
 

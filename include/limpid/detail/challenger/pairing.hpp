@@ -112,8 +112,8 @@ struct Pairing {
     List<Index> our_class(first.outputs());
     for (Index k = 0; k < first.outputs(); ++k) our_class[counterparts[k].output] = k;
     for (Index row = 0; row < first.rows(); ++row) {
-      our_decisions.push_back(first.predicts_labels() ? std::lround(ours[row]) : first.largest_output(row));
-      their_decisions.push_back(first.predicts_labels() ? std::lround(theirs[row])
+      our_decisions.push_back(first.predicts_labels() ? std::llround(ours[row]) : first.largest_output(row));
+      their_decisions.push_back(first.predicts_labels() ? std::llround(theirs[row])
                                                         : our_class[second.largest_output(row)]);
     }
     for (Index row = 0; row < first.rows() && has_classes(); ++row) right_decisions.push_back(first.truth(row));

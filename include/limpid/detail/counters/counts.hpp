@@ -5,6 +5,7 @@
 #include <limpid/core/types.hpp>
 #include <numeric>
 #include <span>
+#include <tuple>
 
 // This engine evaluates CatBoost's counters, which turn categories into numbers by what training saw of them.
 //
@@ -50,7 +51,11 @@ struct Projection {
   std::vector<FloatTest> float_tests;
   std::vector<LabelTest> label_tests;
 
-  auto operator<=>(const Projection&) const = default;
+  // The vectors of libc++ 16 have no operator<=>.
+  bool operator==(const Projection&) const = default;
+  bool operator<(const Projection& other) const {
+    return std::tie(columns, float_tests, label_tests) < std::tie(other.columns, other.float_tests, other.label_tests);
+  }
   [[nodiscard]] Index tests() const { return std::ssize(float_tests) + std::ssize(label_tests); }
   [[nodiscard]] Index elements() const { return std::ssize(columns) + tests(); }
 };

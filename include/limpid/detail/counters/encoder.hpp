@@ -11,12 +11,12 @@ namespace limpid::detail::counters {
 /// The user's columns that an encoder reads, for a few rows.
 struct Block {
   Index rows = 0;
-  Index stride = 0;              ///< Each column is padded to fill the widest registers.
-  const Index* slots = nullptr;  ///< For each of the user's columns, its position here.
+  Index stride = 0;                ///< Each column is padded to fill the widest registers.
+  const Index* slot_of = nullptr;  ///< For each of the user's columns, its position here.
   List<double> values;
   List<Key> elements;  ///< For a categorical column, these are the widened hashes.
 
-  [[nodiscard]] Index start(Index column) const { return slots[column] * stride; }
+  [[nodiscard]] Index start(Index column) const { return slot_of[column] * stride; }
 };
 
 /// The kernel that writes the key of each row of a block, and of its padding.
@@ -151,7 +151,7 @@ class Encoder {
     Block block;
     block.rows = rows.rows();
     block.stride = round_up(block.rows, simd::doubles_in(simd::Simd::avx512));
-    block.slots = slots_.data();
+    block.slot_of = slots_.data();
     block.values.resize(read_.size() * block.stride);
     block.elements.resize(read_.size() * block.stride);
     for (const std::int32_t column : read_) {

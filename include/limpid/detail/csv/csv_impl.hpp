@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/detail/csv/table_reader.hpp>
+#include <limpid/detail/files/path_text.hpp>
 #include <limpid/detail/files/reading.hpp>
 #include <limpid/io/csv.hpp>
 
@@ -81,7 +82,7 @@ Table read_csv(const std::filesystem::path& path, const Schema& schema, const Cs
 LIMPID_ENTRY
 void CsvReader::open(const std::filesystem::path& path, const ModelDescription& model, const CsvOptions& options) {
   const detail::csv::Settings settings = detail::csv::settings_for(model, options);
-  const std::string name = path.string();
+  const std::string name = detail::files::path_text(path);
   detail::files::reading("read_csv", name, [&] {
     const auto file = std::make_shared<std::ifstream>();
     detail::files::open_input(*file, path);

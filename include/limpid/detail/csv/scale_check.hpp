@@ -28,20 +28,20 @@ class ScaleCheck {
   }
 
   /// Complains if at least two of the columns that the trees split, and at least a quarter, are far.
-  void check(const Matrix& rows, const Schema& schema) const {
+  void check_rows(const Matrix& rows, const Schema& schema) const {
     if (rows.rows() < fewest_rows) return;
     Index split = 0;
-    List<Index> far;
+    List<Index> far_columns;
     for (Index j = 0; j < std::min(spans_.size(), rows.cols()); ++j) {
       if (spans_[j].least > spans_[j].most) continue;
       ++split;
-      if (is_far(rows, j)) far.push_back(j);
+      if (is_far(rows, j)) far_columns.push_back(j);
     }
-    if (far.size() < 2 || 4 * far.size() < split) return;
-    files::malformed("most values of ", far.size(), " columns lie far beyond all of the model's splits, which for ",
-                     files::in_quotes(schema.name(far[0])), " run from ", spans_[far[0]].least, " to ",
-                     spans_[far[0]].most,
-                     "; if the model is the last step of a pipeline, give it the transformed columns");
+    if (far_columns.size() < 2 || 4 * far_columns.size() < split) return;
+    files::malformed(
+        "most values of ", far_columns.size(), " columns lie far beyond all of the model's splits, which for ",
+        files::in_quotes(schema.name(far_columns[0])), " run from ", spans_[far_columns[0]].least, " to ",
+        spans_[far_columns[0]].most, "; if the model is the last step of a pipeline, give it the transformed columns");
   }
 
  private:

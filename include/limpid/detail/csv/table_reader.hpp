@@ -100,7 +100,7 @@ class TableReader {
     }
     if (count == 0 && !has_read_rows_) files::malformed("it has no rows of data");
     resize(block, count);
-    if (!has_read_rows_) scale_check_.check(data, schema());
+    if (!has_read_rows_) scale_check_.check_rows(data, schema());
     has_read_rows_ = true;
     if (count < limit) report_end();
   }

@@ -7,6 +7,7 @@
 //
 //   complaints.hpp    carries a fault from where it is found to the caller, as a FileError
 //   reading.hpp       opens a file and reads its bytes
+//   path_text.hpp     spells a path for a message
 //   system_error.hpp  gives the reason why the system refused a file
 //   output_paths.hpp  finds where a path leads, and descriptor.hpp wraps the system calls for writing
 //   replacement.hpp   collects a file's bytes, and then puts them in the target's place

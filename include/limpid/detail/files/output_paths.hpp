@@ -5,6 +5,7 @@
 #include <limpid/core/errors.hpp>
 #include <limpid/core/random.hpp>
 #include <limpid/detail/concat.hpp>
+#include <limpid/detail/files/path_text.hpp>
 #include <limpid/detail/text/strings.hpp>
 
 #if defined(__unix__) || defined(__APPLE__)
@@ -16,7 +17,7 @@ namespace limpid::detail::files {
 
 LIMPID_DEFERRED
 LIMPID_COLD [[noreturn]] void refuse_output(const std::filesystem::path& path, const std::string& reason) {
-  throw FileError(concat("limpid: cannot write ", path.string(), ": ", reason));
+  throw FileError(concat("limpid: cannot write ", path_text(path), ": ", reason));
 }
 
 /// Returns a name that no other writer picks, since none has both the same time and the same address. Asking
@@ -31,9 +32,9 @@ LIMPID_DEFERRED
 /// Returns whether the path is an entry in a process's list of open files. Its folder must be canonical.
 LIMPID_DEFERRED
 [[nodiscard]] bool names_a_descriptor(const std::filesystem::path& path) {
-  const std::string folder = path.parent_path().string();
+  const std::string folder = path_text(path.parent_path());
   const bool lists_descriptors = folder == "/dev/fd" || (folder.starts_with("/proc/") && folder.ends_with("/fd"));
-  return lists_descriptors && text::parse_number<int>(path.filename().string()).has_value();
+  return lists_descriptors && text::parse_number<int>(path_text(path.filename())).has_value();
 }
 
 /// Returns where the path leads, as an absolute one, even if no file is there yet. It stops at a descriptor, since the

@@ -18,7 +18,7 @@ class Replacement {
     const bool replaces_a_file = std::filesystem::is_regular_file(status);
     if (replaces_a_file && !std::ofstream(path, std::ios::app)) refuse_output(path, last_system_error());
     // A device or a pipe cannot be replaced, so it is written directly.
-    if (replaces_a_file || !std::filesystem::exists(status)) {
+    if (replaces_a_file || status.type() == std::filesystem::file_type::not_found) {
       try {
         target_ = follow_links(path);
       } catch (const std::system_error& error) {

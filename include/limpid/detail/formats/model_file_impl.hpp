@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/files/path_text.hpp>
 #include <limpid/detail/files/reading.hpp>
 #include <limpid/detail/formats/any_format.hpp>
 #include <limpid/detail/formats/own_format_writer.hpp>
@@ -9,7 +10,7 @@ namespace limpid {
 LIMPID_ENTRY
 TreeEnsemble load_model(const std::filesystem::path& path, const LoadOptions& options) {
   using namespace detail::formats;
-  return detail::files::reading("load_model", path.string(), [&] {
+  return detail::files::reading("load_model", detail::files::path_text(path), [&] {
     return TreeEnsemble(read_plain_trees(detail::files::read_file(path), options));
   });
 }

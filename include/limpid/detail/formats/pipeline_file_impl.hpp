@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/files/path_text.hpp>
 #include <limpid/detail/files/reading.hpp>
 #include <limpid/detail/formats/pipeline_format.hpp>
 #include <limpid/io/pipeline_file.hpp>
@@ -8,7 +9,7 @@ namespace limpid {
 LIMPID_ENTRY
 Pipeline load_pipeline(const std::filesystem::path& path, const LoadOptions& options) {
   using namespace detail::formats;
-  return detail::files::reading("load_pipeline", path.string(), [&] {
+  return detail::files::reading("load_pipeline", detail::files::path_text(path), [&] {
     return as_pipeline(read_any_format(detail::files::read_file(path), options), options);
   });
 }

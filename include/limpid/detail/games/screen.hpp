@@ -47,7 +47,7 @@ class Screen {
       const bool is_done = probes_.drawn() == last_probe || is_precise();
       if (is_done && !fill_table()) return std::nullopt;
     } while (probes_.drawn() < last_probe && !is_precise());
-    while (job_.left() > 0 && !is_precise()) check(std::min(probes_.next_batch(), job_.left()));
+    while (job_.left() > 0 && !is_precise()) run_probes(std::min(probes_.next_batch(), job_.left()));
     return estimates();
   }
 
@@ -174,7 +174,7 @@ class Screen {
   }
 
   /// Tests the full table. There is no budget left to follow a contradiction up, so it widens the errors instead.
-  void check(Index probes) {
+  void run_probes(Index probes) {
     for (const Observation& seen : probes_.observe(probes_.draw(probes))) {
       ++tests_;
       const Observation& expected = cells_[cell_of(seen.coalition)];

@@ -1,4 +1,5 @@
 #pragma once
+#include <limpid/detail/files/path_text.hpp>
 #include <limpid/detail/libsvm/reader.hpp>
 #include <limpid/detail/text/spellings.hpp>
 #include <limpid/io/libsvm.hpp>
@@ -94,10 +95,10 @@ void LibsvmReader::open(const std::filesystem::path& path, const ModelDescriptio
                         const LibsvmOptions& options) {
   using namespace detail::libsvm;
   const Expectations expected = expectations_of(model, options);
-  detail::files::reading(function_name, path.string(), [&] {
+  detail::files::reading(function_name, detail::files::path_text(path), [&] {
     const auto file = std::make_shared<std::ifstream>();
     detail::files::open_input(*file, path);
-    inside_ = std::make_shared<Reader<>>(path.string(), *file, file, expected);
+    inside_ = std::make_shared<Reader<>>(detail::files::path_text(path), *file, file, expected);
   });
 }
 
@@ -138,7 +139,7 @@ std::size_t LibsvmReader::bytes_read() const { return inside_->bytes_read(); }
 
 LIMPID_ENTRY
 bool is_libsvm(const std::filesystem::path& path) {
-  const std::string extension = detail::text::lower_case(path.extension().string());
+  const std::string extension = detail::text::lower_case(detail::files::path_text(path.extension()));
   if (detail::text::is_one_of(extension, {".svm", ".libsvm", ".svmlight"})) return true;
   if (detail::text::is_one_of(extension, {".csv", ".tsv"})) return false;
   return detail::files::known_size(path).has_value() && detail::libsvm::begins_with_rows(path);

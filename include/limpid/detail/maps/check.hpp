@@ -101,7 +101,7 @@ LIMPID_DEFERRED
 
 /// @throws InvalidArgument, after the words `place`, for the first map that has a fault.
 LIMPID_DEFERRED
-void check(const char* function, std::string_view place, std::span<const ValueMap> maps) {
+void check_maps(const char* function, std::string_view place, std::span<const ValueMap> maps) {
   for (const ValueMap& map : maps) {
     if (const std::string fault = fault_of(map); !fault.empty()) fail(function, place, ": ", fault);
   }

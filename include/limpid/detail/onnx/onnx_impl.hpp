@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/detail/call/descriptions.hpp>
+#include <limpid/detail/files/path_text.hpp>
 #include <limpid/detail/onnx/answers.hpp>
 #include <limpid/onnx.hpp>
 
@@ -59,7 +60,7 @@ namespace detail::onnx {
 
 LIMPID_ENTRY
 OnnxFile::OnnxFile(const std::filesystem::path& path, Index threads)
-    : inside_(Inside::load(path.string(), path, threads)) {}
+    : inside_(Inside::load(detail::files::path_text(path), path, threads)) {}
 
 LIMPID_ENTRY
 OnnxFile OnnxFile::from_memory(std::string_view bytes, Index threads) {

@@ -68,7 +68,7 @@ LIMPID_DEFERRED
 void check_steps(const char* function, const List<OutputStep>& steps, Index outputs) {
   if (outputs > 0) require_steps_fit(function, steps, outputs);
   for (Index s = 0; s < steps.size(); ++s) {
-    for (const List<ValueMap>& list : steps[s].maps) maps::check(function, concat("output step ", s), list);
+    for (const List<ValueMap>& list : steps[s].maps) maps::check_maps(function, concat("output step ", s), list);
   }
 }
 

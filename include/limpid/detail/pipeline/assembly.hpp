@@ -20,9 +20,9 @@ LIMPID_DEFERRED
 
 LIMPID_DEFERRED
 [[nodiscard]] List<Index> slots_read(const ModelDescription& model, const Encoder<>& encoder) {
-  List<Index> slots = columns_read(model, encoder.columns());
-  for (Index& column : slots) column = encoder.slot_of(column);
-  return slots;
+  List<Index> read = columns_read(model, encoder.columns());
+  for (Index& column : read) column = encoder.slot_of(column);
+  return read;
 }
 
 /// All that stands behind a pipeline's model.
@@ -155,9 +155,9 @@ class Assembly {
   [[nodiscard]] bool has_trees_behind_front() const {
     if (trees::any_trees_of(inner_) == nullptr) return false;
     if (!encoder_) return true;
-    const List<Index> slots = slots_read(inner_, *encoder_);
-    return std::none_of(slots.begin(), slots.end(),
-                        [&](Index slot) { return encoder_->slots()[slot].source == several_sources; });
+    const List<Index> read = slots_read(inner_, *encoder_);
+    return std::none_of(read.begin(), read.end(),
+                        [&](Index slot) { return encoder_->all_slots()[slot].source == several_sources; });
   }
 
   /// Returns the sources of some of the model's columns. A column without a source of its own is constant or unread, so

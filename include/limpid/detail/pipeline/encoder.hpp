@@ -44,9 +44,9 @@ LIMPID_DEFERRED
 class Encoder {
  public:
   /// The first `sources` slots are the sources. `columns` holds the slot of each of the model's columns.
-  Encoder(Index sources, List<Slot> slots, List<Index> columns)
+  Encoder(Index sources, List<Slot> all_slots, List<Index> columns)
       : sources_(sources),
-        slots_(std::move(slots)),
+        slots_(std::move(all_slots)),
         columns_(std::move(columns)),
         used_(behind(columns_)),
         places_(slots_.size()) {
@@ -55,7 +55,7 @@ class Encoder {
 
   [[nodiscard]] Index sources() const { return sources_; }
   [[nodiscard]] Index columns() const { return columns_.size(); }
-  [[nodiscard]] const List<Slot>& slots() const { return slots_; }
+  [[nodiscard]] const List<Slot>& all_slots() const { return slots_; }
   [[nodiscard]] Index slot_of(Index column) const { return columns_[column]; }
   [[nodiscard]] const Slot& column(Index column) const { return slots_[columns_[column]]; }
 

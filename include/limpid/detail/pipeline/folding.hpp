@@ -113,7 +113,7 @@ LIMPID_DEFERRED
   const Routing& inner = parts.routing;
   List<Range> sentinels{{inner.missing_from, inner.missing_to}, {infinity, -infinity}};
   bool drops_zero = inner.is_missing(0);
-  for (const Slot& slot : encoder.slots()) {
+  for (const Slot& slot : encoder.all_slots()) {
     for (const ValueMap& map : slot.maps) {
       if (map.kind != MapKind::replace || std::isnan(map.numbers[0])) continue;
       const double marker = map.numbers[0];
@@ -144,8 +144,8 @@ LIMPID_DEFERRED
   if (parts.absent != Absent::as_missing) return parts.absent;
   if (parts.routing.is_missing(0)) return Absent::zero;
   const auto changes_values = [](const Slot& slot) { return !slot.maps.empty() || !slot.weights.empty(); };
-  return std::any_of(encoder.slots().begin(), encoder.slots().end(), changes_values) ? Absent::unknown
-                                                                                     : Absent::as_missing;
+  return std::any_of(encoder.all_slots().begin(), encoder.all_slots().end(), changes_values) ? Absent::unknown
+                                                                                             : Absent::as_missing;
 }
 
 /// Copies the parts but for the trees, which are nearly all of their size. The binding stops compiling if they gain a

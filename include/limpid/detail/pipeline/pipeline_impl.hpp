@@ -52,7 +52,7 @@ Matrix Pipeline::predict(DataView data, const Execution& execution) const {
 
 LIMPID_ENTRY
 Matrix Pipeline::predict(const SparseView& data, const Execution& execution) const {
-  detail::sparse::NarrowSubject<>("Pipeline::predict", inside_->whole, Scale::prediction, Schema()).check(data);
+  detail::sparse::NarrowSubject<>("Pipeline::predict", inside_->whole, Scale::prediction, Schema()).check_data(data);
   return description().trees.get()->predict(data, execution);
 }
 

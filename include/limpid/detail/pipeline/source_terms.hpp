@@ -48,7 +48,7 @@ class SourceTerms {
   /// sources is in the way.
   [[nodiscard]] bool pass_slopes_back(AdditiveTerms& terms) {
     const Encoder<>& encoder = *parts_.encoder;
-    List<List<double>> slopes(encoder.slots().size());  // A slot that counts has one for each output.
+    List<List<double>> slopes(encoder.all_slots().size());  // A slot that counts has one for each output.
     const auto add_slope = [&](Index slot, Index output, double slope) {
       slopes[slot].resize(outputs_);
       slopes[slot][output] += slope;
@@ -61,7 +61,7 @@ class SourceTerms {
 
     List<Index> parts;
     for (Index number = slopes.size() - 1; number >= 0; --number) {
-      const Slot& slot = encoder.slots()[number];
+      const Slot& slot = encoder.all_slots()[number];
       if (slopes[number].empty()) continue;
       if (number < encoder.sources() || !is_affine(slot)) {
         if (slot.source == several_sources) return false;
@@ -79,7 +79,7 @@ class SourceTerms {
     }
     if (parts.empty() || parts[0] < encoder.sources()) terms.slopes = slopes_of_sources(parts);
     if (parts.empty()) return true;
-    parts_.encoder = std::make_shared<const Encoder<>>(encoder.sources(), encoder.slots(), parts);
+    parts_.encoder = std::make_shared<const Encoder<>>(encoder.sources(), encoder.all_slots(), parts);
     return true;
   }
 

@@ -133,12 +133,12 @@ class ExclusionFinder {
   [[nodiscard]] List<ExcludedValues> find(const ModelDescription& model, const List<Index>& read,
                                           bool takes_infinity) && {
     // A chain's values are final where they enter the model, a weighted sum or a function.
-    List<char> is_seen(encoder_.slots().size());
+    List<char> is_seen(encoder_.all_slots().size());
     const auto add_once = [&](Index slot, bool may_be_infinite) {
       if (std::exchange(is_seen[slot], 1) == 0) add_undefined(slot, may_be_infinite);
     };
     for (const Index slot : encoder_.behind(read)) {
-      const Slot& user = encoder_.slots()[slot];
+      const Slot& user = encoder_.all_slots()[slot];
       if (user.is_chain) continue;
       for (const Index input : user.inputs) add_once(input, static_cast<bool>(user.function));
     }
@@ -149,7 +149,7 @@ class ExclusionFinder {
 
  private:
   [[nodiscard]] bool follows_source(Index slot) const {
-    return encoder_.slots()[slot].is_chain && encoder_.slots()[slot].source >= 0;
+    return encoder_.all_slots()[slot].is_chain && encoder_.all_slots()[slot].source >= 0;
   }
 
   template <class Take>
@@ -163,7 +163,7 @@ class ExclusionFinder {
   }
 
   void add(Index slot, const Stretch& part, std::string reason) {
-    found_.push_back({encoder_.slots()[slot].source, {part.first, part.last}, std::move(reason)});
+    found_.push_back({encoder_.all_slots()[slot].source, {part.first, part.last}, std::move(reason)});
   }
 
   void add_undefined(Index slot, bool may_be_infinite) {

@@ -27,7 +27,7 @@ LIMPID_DEFERRED
 class Chain {
  public:
   Chain(const Encoder<>& encoder, Index slot) {
-    for (const Slot* link = &encoder.slots()[slot];; link = &encoder.slots()[link->inputs[0]]) {
+    for (const Slot* link = &encoder.all_slots()[slot];; link = &encoder.all_slots()[link->inputs[0]]) {
       for (Index i = link->maps.size() - 1; i >= 0; --i) maps_.push_back(&link->maps[i]);
       if (link->inputs.empty()) break;
     }
@@ -122,19 +122,20 @@ class Chain {
 LIMPID_DEFERRED
 class StretchFinder {
  public:
-  explicit StretchFinder(const Encoder<>& encoder) : encoder_(encoder), found_(encoder.slots().size()) {}
+  explicit StretchFinder(const Encoder<>& encoder) : encoder_(encoder), found_(encoder.all_slots().size()) {}
 
   /// Returns the stretches of a chain that has a source, in rising order and without gaps. Returns null once the steps
   /// have proved too intricate, as maps that zigzag can, each of which multiplies the stretches.
   [[nodiscard]] const List<Stretch>* stretches_of(Index slot) {
     List<Index> pending;
     Index at = slot;
-    for (; at >= encoder_.sources() && found_[at].empty(); at = encoder_.slots()[at].inputs[0]) pending.push_back(at);
+    for (; at >= encoder_.sources() && found_[at].empty(); at = encoder_.all_slots()[at].inputs[0])
+      pending.push_back(at);
     if (found_[at].empty()) found_[at] = {Stretch{}};
     Chain<> chain(encoder_, at);
     for (auto next = pending.rbegin(); next != pending.rend(); at = *next++) {
       List<Stretch> stretches = found_[at];
-      for (const ValueMap& map : encoder_.slots()[*next].maps) {
+      for (const ValueMap& map : encoder_.all_slots()[*next].maps) {
         if (!advance(stretches, chain, map)) return nullptr;
       }
       work_left_ -= stretches.size() * cost_of_keeping;

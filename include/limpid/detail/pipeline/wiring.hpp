@@ -73,7 +73,7 @@ class Wiring {
     for (column_ = 0; column_ < step.columns.size(); ++column_) {
       DerivedColumn& column = step.columns[column_];
       const List<Index> positions = positions_of(column.sources);
-      check(column, positions.size());
+      check_column(column, positions.size());
       names.push_back(column.name.empty() && positions.size() == 1 ? names_[positions[0]] : column.name);
       table.push_back(slot_for(std::move(column), positions));
     }
@@ -106,7 +106,7 @@ class Wiring {
     return positions;
   }
 
-  void check(const DerivedColumn& column, Index sources) const {
+  void check_column(const DerivedColumn& column, Index sources) const {
     const auto refuse = [this](const auto&... words) { fail(place().c_str(), words...); };
     if (column.function && !column.weights.empty()) refuse("it has both `weights` and a `function`");
     if (!column.weights.empty() && column.weights.size() != sources) {

@@ -5,6 +5,11 @@
 #include <limpid/detail/checks.hpp>
 #include <memory>
 #include <system_error>
+#ifdef _WIN32
+#include <share.h>
+
+#include <limpid/detail/files/output_paths.hpp>
+#endif
 
 namespace limpid::detail::results {
 
@@ -12,7 +17,7 @@ namespace limpid::detail::results {
 LIMPID_DEFERRED
 class Spool {
  public:
-  Spool() : file_(std::tmpfile()) {
+  Spool() : file_(open_temporary()) {
     if (!file_) give_up("create");
   }
 
@@ -36,6 +41,16 @@ class Spool {
   struct Close {
     void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
   };
+
+  [[nodiscard]] std::FILE* open_temporary() const {
+#ifdef _WIN32
+    // MinGW's `tmpfile` writes to the drive's root, which few users may. "D" deletes the file when it is closed.
+    return _wfsopen((std::filesystem::temp_directory_path() / files::temporary_name(this)).c_str(), L"w+bD",
+                    _SH_DENYRW);
+#else
+    return std::tmpfile();
+#endif
+  }
 
   [[noreturn]] static void give_up(const char* action) {
     fail<FileError>("ResultWriter", "cannot ", action, " a temporary file: ", std::generic_category().message(errno));

@@ -8,8 +8,10 @@
 // SIMD lanes as the compiler's vector types, or as plain arrays where it has none (or LIMPID_PLAIN_LANES is defined).
 // A vector is only ever passed inside a Pack and by reference, so no calling convention depends on the CPU.
 
-// On x86-64, these attributes let one function use more instructions than the rest of the program.
-#if defined(LIMPID_VECTOR_TYPES) && defined(__x86_64__)
+// On x86-64, these attributes let one function use more instructions than the rest of the program. Windows is left
+// out: there g++ spills wide registers to a stack that it does not align for them (GCC bug 54412), and clang-cl does
+// not link the library that asks the CPU.
+#if defined(LIMPID_VECTOR_TYPES) && defined(__x86_64__) && !defined(_WIN32) && !defined(__CYGWIN__)
 #define LIMPID_X86_DISPATCH
 #define LIMPID_AVX2 [[gnu::target("avx2,fma")]]
 #define LIMPID_AVX512 [[gnu::target("avx2,fma,avx512f,avx512bw,avx512dq,avx512vl")]]

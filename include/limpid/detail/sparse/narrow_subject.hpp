@@ -92,7 +92,7 @@ class NarrowSubject {
   }
 
   /// Refuses the values that the model excludes and compares it with its trees, without keeping any dense rows.
-  void check(const SparseView& data) const {
+  void check_data(const SparseView& data) const {
     require_none_excluded(data);
     const call::ErasedModel& erased = Access::inside(wide_);
     if (!call::are_trees_proven(erased))

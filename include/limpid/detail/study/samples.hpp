@@ -36,7 +36,7 @@ LIMPID_DEFERRED
   const List<double> shares = games::sampled_shares(table.function, all_shares, count, seed);
   List<Index> rows;
   for (Index row = 0; row < shares.size(); ++row) {
-    for (long i = std::lround(shares[row] * static_cast<double>(count)); i > 0; --i) rows.push_back(row);
+    for (Index i = std::llround(shares[row] * static_cast<double>(count)); i > 0; --i) rows.push_back(row);
   }
   rows.resize(std::min(rows.size(), count));
   return table.data.gather(rows);

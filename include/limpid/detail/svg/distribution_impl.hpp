@@ -168,11 +168,11 @@ class DistributionPlot {
     const double left = whole_px(margin + widest_label(y_ticks) + labels_to_grid);
     const double right = canvas.width() - margin;
     const auto is_apart = [](const ProfileBin& bin) { return bin.kind != BinKind::range; };
-    const auto slots = static_cast<double>(std::count_if(profile_.bins.begin(), profile_.bins.end(), is_apart));
-    const double slot_width = std::min(usual_slot_width, (right - left) / 2 / std::max(slots, 1.0));
+    const auto slot_count = static_cast<double>(std::count_if(profile_.bins.begin(), profile_.bins.end(), is_apart));
+    const double slot_width = std::min(usual_slot_width, (right - left) / 2 / std::max(slot_count, 1.0));
     const Ruler x{.extent = Extent().add(profile_.histogram.start).add(histogram_end()).padded(0),
                   .from = left,
-                  .to = right - slots * slot_width - (slots > 0 ? margin : 0)};
+                  .to = right - slot_count * slot_width - (slot_count > 0 ? margin : 0)};
 
     const List<Tick> x_ticks = horizontal_ticks(x);
     const std::string name = results::name_of(profile_);
@@ -187,7 +187,7 @@ class DistributionPlot {
 
     Marks marks;
     std::string line;
-    double slot_middle = right - (slots - 0.5) * slot_width;
+    double slot_middle = right - (slot_count - 0.5) * slot_width;
     for (const ProfileBin& bin : profile_.bins) {
       const double at = whole_px(is_apart(bin) ? slot_middle : x(std::clamp(bin.middle, x.extent.low, x.extent.high)));
       add_marks(marks, bin, y, at);

@@ -13,17 +13,17 @@ LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] images::Picture shrunk(const images::Picture& picture, Index step) {
   const Index channels = picture.pixels.cols();
   const bool has_colour = channels == 3 || channels == 4;
-  images::Picture small{ceil_div(picture.height, step), ceil_div(picture.width, step)};
-  small.pixels.setZero(small.height * small.width, has_colour ? 3 : 1);
+  images::Picture reduced{ceil_div(picture.height, step), ceil_div(picture.width, step)};
+  reduced.pixels.setZero(reduced.height * reduced.width, has_colour ? 3 : 1);
   for (Index p = 0; p < picture.pixels.rows(); ++p) {
     const Index y = p / picture.width / step;
     const Index x = p % picture.width / step;
     const Index area = std::min(step, picture.height - y * step) * std::min(step, picture.width - x * step);
     for (Index c = 0; c < (has_colour ? 3 : channels); ++c) {
-      small.pixels(y * small.width + x, has_colour ? c : 0) += picture.pixels(p, c) / static_cast<double>(area);
+      reduced.pixels(y * reduced.width + x, has_colour ? c : 0) += picture.pixels(p, c) / static_cast<double>(area);
     }
   }
-  return small;
+  return reduced;
 }
 
 /// Stretches the values from black to white. A negative one shows that the image was normalised, and then each channel

@@ -139,9 +139,9 @@ LIMPID_COLD [[nodiscard]] std::string image_plot(const Saliency<>& saliency, con
   const Index longer_side = std::max(segments.height, segments.width);
   const Index step = ceil_div(longer_side, most_pixels_a_side);
   const double zoom = (canvas.inner_width() - gap) / 2 / static_cast<double>(longer_side);
-  const images::Picture small =
+  const images::Picture reduced =
       shrunk(images::picture_of(values, segments.height, segments.width, channels_first), step);
-  const std::string png = png_of(screen_pixels(small.pixels), small.width);
+  const std::string png = png_of(screen_pixels(reduced.pixels), reduced.width);
   const std::string name = concat("picture", crc32_of(png), '-', pixels);  // Several plots may share one page.
   const auto place_at = [&](double left) {
     return concat("<g transform=\"translate(", px(left), ' ', px(canvas.top), ") scale(", zoom, ")\">");

@@ -148,7 +148,7 @@ class Cutter {
     const double all_rows = rows_ * per_row;
     edge_cycles_.resize(paths.size());
     for (Index n = 1; n < paths.size(); ++n) {
-      const double paired_slots = has_pairs_ ? paths[n].slots : 0;
+      const double paired_slots = has_pairs_ ? paths[n].slot_count : 0;
       edge_cycles_[n] = costs_.edge_setup + all_rows * (1 + costs_.direct_pair_ratio * paired_slots);
     }
   }
@@ -172,7 +172,7 @@ class Cutter {
       // The chance is a product over the path's players, and this edge replaces the factor of its own.
       const double alive = alive_[node.parent] * either_meets(node.kept) / either_meets(paths[node.previous].kept);
       alive_[n] = alive;
-      const double paired_slots = has_pairs_ ? node.slots : 0;
+      const double paired_slots = has_pairs_ ? node.slot_count : 0;
       // A word gets here with a part if any of their couples is alive. The expected number of those, up to 1, stands
       // for that chance.
       const double routing = walks * std::min(1.0, alive * word * part) * per_visit;
@@ -220,14 +220,14 @@ class Cutter {
 
   void push_leaf(const PathNode& node, double value) {
     Subtree& leaf = stack_.emplace_back();
-    leaf.fits = node.slots <= most_bits_;
+    leaf.fits = node.slot_count <= most_bits_;
     if (value == 0 || node.depth == 0) return;  // It gives nothing to any player.
     leaf.leaves = 1;
     leaf.has_edges = true;
     leaf.tabled.cycles = infinity;
     if (!leaf.fits) return;
-    const auto coalitions = static_cast<double>(Index{1} << node.slots);
-    leaf.coalition_cycles = coalitions * (costs_.fill_coalition + costs_.fill_coalition_slot * node.slots);
+    const auto coalitions = static_cast<double>(Index{1} << node.slot_count);
+    leaf.coalition_cycles = coalitions * (costs_.fill_coalition + costs_.fill_coalition_slot * node.slot_count);
   }
 
   /// Replaces the two children's entries on the stack by their parent's.
@@ -255,21 +255,21 @@ class Cutter {
       const PathNode& child = paths[paths.tree().nodes[parent].left];
       const bool opens_slot = child.previous == 0;
       if (opens_slot) joined.new_players.insert(child.player);
-      joined.fits = paths[parent].slots + joined.splits.size() <= most_bits_;
+      joined.fits = paths[parent].slot_count + joined.splits.size() <= most_bits_;
     }
     stack_.pop_back();
   }
 
   /// Returns whether one table is cheaper than several for the subtree below `root`, and if so makes that its `tabled`.
   bool take_table_if_cheaper(const PathNode& root, Subtree& subtree) const {
-    const Index players = root.slots + subtree.new_players.size();
+    const Index players = root.slot_count + subtree.new_players.size();
     const Index pair_strips = has_pairs_ ? ceil_div(players * (players - 1) / 2, width_) : 0;
     const Index strips = ceil_div(players, width_) + pair_strips;
-    const Index patterns = Index{1} << (root.slots + subtree.splits.size());
+    const Index patterns = Index{1} << (root.slot_count + subtree.splits.size());
     const Index bytes = strips * patterns * width_ * Index{sizeof(double)};
     // Each split inside that brings no new player is taken to have another of those above.
     const Index settled = players - subtree.splits.size();
-    const Index points = points_for(std::min(players, root.slots + subtree.height), game_.attribution);
+    const Index points = points_for(std::min(players, root.slot_count + subtree.height), game_.attribution);
     const bool has_products = !game_.is_interventional() && repays_products(settled, points);
     const TableShape shape{.strips = static_cast<double>(strips),
                            .patterns = static_cast<double>(patterns),

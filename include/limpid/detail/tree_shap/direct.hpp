@@ -48,7 +48,7 @@ void follow_forks(const ForkLists<>& lists, const Rules<>& rules, const Block& b
   gather_inputs(lists, block, scratch);
   for (const ForkList& list : lists.lists()) {
     // The points' terms only add up, so a very deep tree takes them in turns to save memory.
-    const RulePoints rule = rules.of(list.slots);
+    const RulePoints rule = rules.of(list.slot_count);
     const Index at_once = std::max<Index>(1, most_levels_times_points / (list.depth + 1));
     for (Index first = 0; first < rule.count; first += at_once) {
       const RulePoints some{.count = std::min(at_once, rule.count - first),

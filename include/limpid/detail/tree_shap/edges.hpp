@@ -5,14 +5,14 @@
 // The parts of the trees that the interventional game walks edge by edge, rather than finding them in tables.
 namespace limpid::detail::tree_shap {
 
-/// All that the joint walk needs of one edge. `slot` and `slots` are as in `PathNode`.
+/// All that the joint walk needs of one edge. `slot` and `slot_count` are as in `PathNode`.
 struct Edge {
   const Node* split;
   double value;                 ///< That of the leaf that it leads to, if it does.
   std::int32_t depth;           ///< It is 1 just below the root.
   std::int32_t previous_depth;  ///< The depth of the last edge above with the same player, or 0.
   std::int32_t slot;
-  std::int32_t slots;
+  std::int32_t slot_count;
   std::int32_t column;      ///< The column of its player.
   std::int32_t input;       ///< Its feature's position in `features()`, unless it is coded.
   std::int32_t below;       ///< How many of the following edges lie below this one.
@@ -26,8 +26,8 @@ struct EdgeList {
   const Tree* tree;
   Index first;
   Index last = 0;
-  Index depth = 0;  ///< The greatest of any of its edges.
-  Index slots = 0;  ///< The most of any of its edges.
+  Index depth = 0;       ///< The greatest of any of its edges.
+  Index slot_count = 0;  ///< The most of any of its edges.
 };
 
 /// All the edges of a plan.
@@ -53,7 +53,7 @@ class EdgeLists {
                         .depth = node.depth,
                         .previous_depth = paths[node.previous].depth,
                         .slot = node.slot,
-                        .slots = node.slots,
+                        .slot_count = node.slot_count,
                         .column = columns.of_player(output, node.player),
                         .input = is_coded ? 0 : features_.number(split.feature),
                         .below = below_[n],
@@ -62,7 +62,7 @@ class EdgeLists {
                         .is_coded = is_coded});
       if (columns.has_pairs() && node.previous == 0) add_links(paths, n, output, columns);
       list.depth = std::max<Index>(list.depth, node.depth);
-      list.slots = std::max<Index>(list.slots, node.slots);
+      list.slot_count = std::max<Index>(list.slot_count, node.slot_count);
     }
     list.last = edges_.size();
     assert(list.last - list.first == below_[0] && "every listed edge hangs from a listed one, up to the root");

@@ -43,8 +43,8 @@ struct ForkLink {
 struct ForkList {
   Index first;
   Index last = 0;
-  Index depth = 0;  ///< The greatest of any of its forks.
-  Index slots = 0;  ///< The most of any of their children.
+  Index depth = 0;       ///< The greatest of any of its forks.
+  Index slot_count = 0;  ///< The most of any of their children.
 };
 
 /// All the forks of a plan.
@@ -89,7 +89,7 @@ class ForkLists {
                         .is_coded = is_coded});
       if (columns.has_pairs()) add_links(paths, first, output, columns);
       list.depth = std::max<Index>(list.depth, paths[n].depth);
-      list.slots = std::max<Index>(list.slots, edge.slots);
+      list.slot_count = std::max<Index>(list.slot_count, edge.slot_count);
     }
     list.last = forks_.size();
     lists_.push_back(list);

@@ -73,16 +73,16 @@ class JointWalk {
       : job_(job),
         word_(job.scratch.word),
         rows_(word_.rows()),
-        sets_(ceil_div(job.list.slots, slots_per_set)),
-        padded_slots_(round_up(job.list.slots, P::size)),
+        sets_(ceil_div(job.list.slot_count, slots_per_set)),
+        padded_slots_(round_up(job.list.slot_count, P::size)),
         lanes_(lanes_for(job.game.background_rows(), job.list.depth * sets_)),
         levels_(job.scratch.levels.reserve(job.list.depth + 1)),
         couples_(job.scratch.couples.reserve((job.list.depth + 1) * lanes_)),
         failures_(job.scratch.failures.reserve((job.list.depth + 1) * sets_ * lanes_)),
         gains_(job.scratch.gains.zeros(rows_ * padded_slots_)),
         losses_(job.scratch.losses.zeros((job.list.depth + 1) * rows_)),
-        first_links_(job.scratch.first_links.reserve(WithPairs ? job.list.slots : 0)),
-        failed_slots_(job.scratch.failed_slots.reserve(WithPairs ? job.list.slots : 0)) {}
+        first_links_(job.scratch.first_links.reserve(WithPairs ? job.list.slot_count : 0)),
+        failed_slots_(job.scratch.failed_slots.reserve(WithPairs ? job.list.slot_count : 0)) {}
 
   /// Adds the list's values to the word's sums.
   LIMPID_INLINE void run() {
@@ -262,22 +262,22 @@ class JointWalk {
     Index in = 0;
     for (Index set = 0; set < sets(); ++set) in += std::popcount(failed[set * lanes_]);
     const double worth = leaf.value * job_.game.background_weights[first_background_ + lane];
-    const Index slots = leaf.slots;
+    const Index slot_count = leaf.slot_count;
     double* const losses = losses_ + leaf.depth * rows_;
     for (RowSet rest = couples(leaf.depth)[lane]; rest != 0; rest &= rest - 1) {
       const Index row = std::countr_zero(rest);
       const Index out = level.failed[static_cast<std::size_t>(row)];
       const double gain = worth * job_.weights.share(/*order=*/1, /*absent=*/0, in, out);
       losses[row] += worth * job_.weights.share(/*order=*/1, /*absent=*/1, in, out);
-      add_gain(P::all(gain), failed, slots, gains_ + row * padded_slots_);
+      add_gain(P::all(gain), failed, slot_count, gains_ + row * padded_slots_);
       if constexpr (WithPairs) credit_pairs(leaf, lane, row, worth);
     }
   }
 
   /// Adds `gain` to those of the first `slots` gains that a lane has failed. `failed` is the first of its sets.
-  LIMPID_INLINE void add_gain(const P& gain, const SlotSet* failed, Index slots, double* gains) const {
+  LIMPID_INLINE void add_gain(const P& gain, const SlotSet* failed, Index slot_count, double* gains) const {
     SlotSet rest = *failed;
-    for (Index slot = 0; slot < slots; slot += P::size, rest >>= P::size) {
+    for (Index slot = 0; slot < slot_count; slot += P::size, rest >>= P::size) {
       if (HasLongPaths && slot % slots_per_set == 0) rest = failed[set_of(slot) * lanes_];
       multiply_add(gain, lanes_from_bits<double, P::size>(rest), P::load(gains + slot)).store(gains + slot);
     }
@@ -304,22 +304,22 @@ class JointWalk {
 
   /// Credits every pair of the players that matter to one couple. Since it lives, none of them is failed by both.
   LIMPID_INLINE void credit_pairs(const Edge& leaf, Index lane, Index row, double worth) {
-    Index* const slots = failed_slots_;  // Those inside the coalition come first.
+    Index* const own_slots = failed_slots_;  // Those inside the coalition come first.
     Index count = 0;
     for (Index set = 0; set < sets(); ++set) {
       for (SlotSet rest = failures(leaf.depth, set)[lane]; rest != 0; rest &= rest - 1) {
-        slots[count++] = set * slots_per_set + std::countr_zero(rest);
+        own_slots[count++] = set * slots_per_set + std::countr_zero(rest);
       }
     }
     const Index in = count;
     for (Index depth = 1; depth <= leaf.depth; ++depth) {
-      if (((levels_[depth].newly_failing >> row) & 1U) != 0) slots[count++] = levels_[depth].edge->slot;
+      if (((levels_[depth].newly_failing >> row) & 1U) != 0) own_slots[count++] = levels_[depth].edge->slot;
     }
     for (Index i = 0; i < count; ++i) {
       for (Index j = 0; j < i; ++j) {
         // The edge that opens the later slot has a link to every earlier one.
-        const Index first_link = first_links_[std::max(slots[i], slots[j])];
-        const Index column = job_.lists.link(first_link + std::min(slots[i], slots[j]));
+        const Index first_link = first_links_[std::max(own_slots[i], own_slots[j])];
+        const Index column = job_.lists.link(first_link + std::min(own_slots[i], own_slots[j]));
         const Index absent = static_cast<Index>(i >= in) + static_cast<Index>(j >= in);
         job_.sums[column * job_.stride + row] += worth * job_.weights.share(/*order=*/2, absent, in, count - in);
       }
@@ -369,7 +369,7 @@ void walk_jointly(const TreeGame& game, const games::CoalitionWeights& weights, 
                         .scratch = scratch,
                         .sums = block.sums + first,
                         .stride = block.stride};
-      if (list.slots > slots_per_set) {
+      if (list.slot_count > slots_per_set) {
         simd::run_baseline(WalkKernel<WithPairs, /*HasLongPaths=*/true>{job});
       } else if constexpr (WithPairs) {
         simd::run_baseline(WalkKernel<WithPairs, /*HasLongPaths=*/false>{job});

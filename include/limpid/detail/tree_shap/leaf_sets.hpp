@@ -58,7 +58,7 @@ class LeafSets {
     Index node;        // Its number in its tree,
     Index position;    // and among the nodes of all trees.
     Index first_slot;  // A position in `slot_players_`.
-    Index slots;
+    Index slot_count;
     Index first_set;
     Index sets;
   };
@@ -101,7 +101,7 @@ class LeafSets {
     LIMPID_INLINE void credit(const Leaf& leaf, const std::uint32_t* listed, Index count, Index lane) const {
       const std::uint32_t own = failed[leaf.position];
       std::array<P, most_slots> gains;
-      for (Index slot = 0; slot < leaf.slots; ++slot) gains[static_cast<std::size_t>(slot)] = P::zero();
+      for (Index slot = 0; slot < leaf.slot_count; ++slot) gains[static_cast<std::size_t>(slot)] = P::zero();
       P loss = P::zero();
       const Index out = std::popcount(own);
       for (Index i = 0; i < count; ++i) {
@@ -119,7 +119,7 @@ class LeafSets {
       for (Index k = 0; k < tree.width; ++k) {
         const P value = P::all(tree.values[leaf.node * tree.width + k] / all.game_.model.parts().divisor);
         double* const of_output = sums + (tree.output + k) * all.game_.players.size() * all.lanes_ + lane;
-        for (Index slot = 0; slot < leaf.slots; ++slot) {
+        for (Index slot = 0; slot < leaf.slot_count; ++slot) {
           const P& part = ((own >> slot) & 1U) != 0 ? loss : gains[static_cast<std::size_t>(slot)];
           (part * value).add_to(of_output + all.slot_players_[leaf.first_slot + slot] * all.lanes_);
         }
@@ -174,7 +174,7 @@ class LeafSets {
                          .node = n,
                          .position = first + n,
                          .first_slot = slot_players_.size(),
-                         .slots = paths[n].slots,
+                         .slot_count = paths[n].slot_count,
                          .first_set = first_set,
                          .sets = sets_.size() - first_set});
       paths.find_last_edges(n, last_edges);

@@ -9,12 +9,12 @@ namespace limpid::detail::tree_shap {
 struct PathNode {
   std::int32_t parent = -1;
   std::int32_t depth = 0;
-  std::int32_t player = -1;   ///< The player of the split above the node.
-  std::int32_t previous = 0;  ///< The nearest node above whose edge has the same player, or else the root.
-  std::int32_t slot = 0;      ///< The player's number among the path's distinct players.
-  std::int32_t slots = 0;     ///< How many distinct players the path has so far.
-  double share = 1;           ///< The part of the parent's cover that takes this edge.
-  double kept = 1;            ///< The product of the shares of this player's edges so far.
+  std::int32_t player = -1;     ///< The player of the split above the node.
+  std::int32_t previous = 0;    ///< The nearest node above whose edge has the same player, or else the root.
+  std::int32_t slot = 0;        ///< The player's number among the path's distinct players.
+  std::int32_t slot_count = 0;  ///< How many distinct players the path has so far.
+  double share = 1;             ///< The part of the parent's cover that takes this edge.
+  double kept = 1;              ///< The product of the shares of this player's edges so far.
 };
 
 /// The paths of one tree at a time. Nodes keep the numbers that they have in the tree.
@@ -66,7 +66,7 @@ class Paths {
 
   /// Finds, for each slot of the path to `node`, the node that the last edge of that slot leads to.
   void find_last_edges(Index node, List<std::int32_t>& last) const {
-    last.assign(nodes_[node].slots, 0);
+    last.assign(nodes_[node].slot_count, 0);
     for (Index n = node, unfound = last.size(); unfound > 0; n = nodes_[n].parent) {
       if (last[nodes_[n].slot] > 0) continue;
       last[nodes_[n].slot] = static_cast<std::int32_t>(n);
@@ -98,11 +98,11 @@ class Paths {
     node.depth = above.depth + 1;
     node.player = static_cast<std::int32_t>(players_.holding(split.feature));
     node.previous = latest_[node.player];
-    node.slot = node.previous > 0 ? nodes_[node.previous].slot : above.slots;
-    node.slots = std::max(above.slots, node.slot + 1);
+    node.slot = node.previous > 0 ? nodes_[node.previous].slot : above.slot_count;
+    node.slot_count = std::max(above.slot_count, node.slot + 1);
     node.share = cover_share(*tree_, split, child);
     node.kept = nodes_[node.previous].kept * node.share;
-    most_slots_ = std::max<Index>(most_slots_, node.slots);
+    most_slots_ = std::max<Index>(most_slots_, node.slot_count);
     stack_.push_back(child);
   }
 

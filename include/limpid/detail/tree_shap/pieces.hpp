@@ -41,7 +41,7 @@ struct LeafSlot {
 struct PieceLeaf {
   double value;
   Index first_slot;  ///< A position in `Pieces::leaf_slots`.
-  Index slots;
+  Index slot_count;
 };
 
 /// What one double of a line stands for: a pair of the piece's players, or one player, who is then named twice.
@@ -59,7 +59,7 @@ struct Piece {
   Index bits_above = 0;  ///< The low bits of the pattern, which stand for the slots above the piece.
   Index bits = 0;
   std::uint32_t settled = 0;  ///< Those of the bits above whose players no split inside has.
-  Index slots = 0;            ///< The most of any of its leaves.
+  Index slot_count = 0;       ///< The most of any of its leaves.
   Index first_leaf = 0;
   Index last_leaf = 0;
   Index first_entry = 0;   ///< It has a line's worth of entries for each strip.
@@ -175,7 +175,7 @@ class PieceMaker {
     const Arrival& arrival = arrivals_.back();
     Piece piece{.first_step = made_.pieces.empty() ? 0 : made_.pieces.back().last_step,
                 .planes = arrival.planes,
-                .bits_above = paths[root].slots,
+                .bits_above = paths[root].slot_count,
                 .first_leaf = made_.leaves.size()};
     piece.settled = (1U << piece.bits_above) - 1;
     players_ = {};
@@ -191,7 +191,7 @@ class PieceMaker {
         bit_of_[n] = piece.bits_above + splits.insert(n, SameSplit{tree});
         if (splits.size() > known) add_step(tree, tree.nodes[n], bit_of_[n], Side::right, piece.planes, inner_planes);
       } else if (values[n] != 0) {
-        piece.slots = std::max<Index>(piece.slots, paths[n].slots);
+        piece.slot_count = std::max<Index>(piece.slot_count, paths[n].slot_count);
         add_leaf(paths, n, root, std::exchange(values[n], 0));
       }
     }
@@ -204,15 +204,15 @@ class PieceMaker {
 
   void add_leaf(const Paths<>& paths, Index leaf, Index root, double value) {
     const Index first_slot = made_.leaf_slots.size();
-    made_.leaves.push_back({.value = value, .first_slot = first_slot, .slots = paths[leaf].slots});
-    made_.leaf_slots.resize(first_slot + paths[leaf].slots);
-    LeafSlot* const slots = &made_.leaf_slots[first_slot];
-    for (Index slot = 0; slot < paths[root].slots; ++slot) {
+    made_.leaves.push_back({.value = value, .first_slot = first_slot, .slot_count = paths[leaf].slot_count});
+    made_.leaf_slots.resize(first_slot + paths[leaf].slot_count);
+    LeafSlot* const own_slots = &made_.leaf_slots[first_slot];
+    for (Index slot = 0; slot < paths[root].slot_count; ++slot) {
       const double kept = arrivals_.back().kept[static_cast<std::size_t>(slot)];
-      slots[slot] = {.zeros = 1U << slot, .piece_player = slot, .kept = kept};
+      own_slots[slot] = {.zeros = 1U << slot, .piece_player = slot, .kept = kept};
     }
     for (Index n = leaf; n != root; n = paths[n].parent) {
-      LeafSlot& slot = slots[paths[n].slot];
+      LeafSlot& slot = own_slots[paths[n].slot];
       const std::uint32_t went_right = 1U << bit_of_[paths[n].parent];
       if (paths.is_left(n)) {
         slot.zeros |= went_right;

@@ -194,20 +194,20 @@ class Plan {
   }
 
   void add_rules() {
-    for (const ForkList& list : forks_.lists()) rules_.add(list.slots);
-    for (const Piece& piece : pieces_.pieces) rules_.add(piece.slots);
+    for (const ForkList& list : forks_.lists()) rules_.add(list.slot_count);
+    for (const Piece& piece : pieces_.pieces) rules_.add(piece.slot_count);
   }
 
   /// Returns the most players whose coalitions a table or the joint walk weighs. The direct pass needs no weights.
   [[nodiscard]] Index most_weighted_slots() const {
-    Index slots = max_table_bits;
-    for (const EdgeList& list : lists_.lists()) slots = std::max(slots, list.slots);
-    return slots;
+    Index slot_count = max_table_bits;
+    for (const EdgeList& list : lists_.lists()) slot_count = std::max(slot_count, list.slot_count);
+    return slot_count;
   }
 
   void fill_table(const Piece& piece, const List<double>& counts, FillScratch& scratch) const {
     double* const table = tables_.data() + piece.table;
-    const RulePoints rule = game_.is_interventional() ? RulePoints{} : rules_.of(piece.slots);
+    const RulePoints rule = game_.is_interventional() ? RulePoints{} : rules_.of(piece.slot_count);
     if (!game_.is_interventional() && repays_products(std::popcount(piece.settled), rule.count)) {
       const ProductFill job{.all = pieces_, .piece = piece, .rule = rule, .table = table, .scratch = scratch.products};
       return kernels_.fill_by_products(job, workload_.simd);

@@ -83,11 +83,11 @@ struct ProductFill {
   /// Starts from one line for each point, and doubles the `products` with each of the leaf's `slots`. They end up in
   /// the order of the sets of those slots that fail.
   template <class P>
-  LIMPID_INLINE void multiply_out(const PieceLeaf& leaf, std::uint32_t slots, const Owners<P>& owners,
+  LIMPID_INLINE void multiply_out(const PieceLeaf& leaf, std::uint32_t chosen_slots, const Owners<P>& owners,
                                   double* products) const {
     const Index size = rule.count * P::size;
-    for (Index known = size; slots != 0; slots &= slots - 1, known *= 2) {
-      const LeafSlot& slot = all.leaf_slots[leaf.first_slot + std::countr_zero(slots)];
+    for (Index known = size; chosen_slots != 0; chosen_slots &= chosen_slots - 1, known *= 2) {
+      const LeafSlot& slot = all.leaf_slots[leaf.first_slot + std::countr_zero(chosen_slots)];
       const P player = P::all(static_cast<double>(slot.piece_player));
       const P is_own = if_equal(owners.first, player, P::all(1), if_equal(owners.second, player, P::all(1), P::zero()));
       const P kept = P::all(slot.kept);
@@ -107,16 +107,16 @@ struct ProductFill {
   /// Adds the leaf's value, times the factors of the slots that are not settled, to the lines of every key.
   template <class P>
   LIMPID_INLINE void add_leaf(const PieceLeaf& leaf, const Owners<P>& owners, double* keyed) const {
-    const LeafSlot* const slots = &all.leaf_slots[leaf.first_slot];
+    const LeafSlot* const own_slots = &all.leaf_slots[leaf.first_slot];
     P value_if_first = P::zero();  // An entry gets nothing unless both of its players are on the leaf's path.
     P scale_if_second = P::zero();
-    for (Index slot = 0; slot < leaf.slots; ++slot) {
-      const P player = P::all(static_cast<double>(slots[slot].piece_player));
+    for (Index slot = 0; slot < leaf.slot_count; ++slot) {
+      const P player = P::all(static_cast<double>(own_slots[slot].piece_player));
       value_if_first = if_equal(owners.first, player, P::all(leaf.value), value_if_first);
       scale_if_second = if_equal(owners.second, player, owners.scale, scale_if_second);
     }
     const Index size = rule.count * P::size;
-    const std::uint32_t open = ((1U << leaf.slots) - 1) & ~piece.settled;
+    const std::uint32_t open = ((1U << leaf.slot_count) - 1) & ~piece.settled;
     double* const products = scratch.leaf.reserve(size << std::popcount(open));
     for (Index at = 0; at < size; at += P::size) (value_if_first * scale_if_second).store(products + at);
     multiply_out(leaf, open, owners, products);
@@ -126,7 +126,7 @@ struct ProductFill {
     do {
       Index failed = 0;
       for (std::uint32_t rest = open, step = 1; rest != 0; rest &= rest - 1, step *= 2) {
-        failed += step * static_cast<Index>(slots[std::countr_zero(rest)].is_failed_by(key));
+        failed += step * static_cast<Index>(own_slots[std::countr_zero(rest)].is_failed_by(key));
       }
       for (Index at = 0; at < size; at += P::size) P::load(products + failed * size + at).add_to(keyed + at);
       keyed += size;

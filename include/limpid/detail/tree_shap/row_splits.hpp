@@ -57,7 +57,7 @@ class RowSplits {
     if (sizes_[0] == 0) return;
     RowTree tree{.first = splits_.size(), .first_bunch = bunch_ends_.size()};
     const Index cells = order_splits(paths, tree);
-    Index slots = 0;
+    Index slot_count = 0;
     for (const std::int32_t n : order_) {
       const Node& split = paths.tree().nodes[n];
       const PathNode& left = paths[split.left];
@@ -74,9 +74,9 @@ class RowSplits {
                          .cell = cells_[n],
                          .left_cell = cells_[split.left],
                          .right_cell = cells_[split.right]});
-      slots = std::max<Index>(slots, left.slots);
+      slot_count = std::max<Index>(slot_count, left.slot_count);
     }
-    tree.points = points_for(slots, attribution_);
+    tree.points = points_for(slot_count, attribution_);
     add_rule(tree.points);
     most_edges_ = std::max(most_edges_, edge_number(order_.size(), false));
     most_cell_points_ = std::max(most_cell_points_, cells * round_up(tree.points, point_multiple));

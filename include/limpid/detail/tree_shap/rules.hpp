@@ -9,8 +9,8 @@ namespace limpid::detail::tree_shap {
 
 /// Returns the fewest Gauss-Legendre points that are exact for a path with this many slots, whose integrand has a
 /// degree below that number. Banzhaf values are the integrand at t = 1/2, which is the rule of one point.
-[[nodiscard]] inline Index points_for(Index slots, Attribution attribution) {
-  return attribution == Attribution::banzhaf ? 1 : ceil_div(slots, 2);
+[[nodiscard]] inline Index points_for(Index slot_count, Attribution attribution) {
+  return attribution == Attribution::banzhaf ? 1 : ceil_div(slot_count, 2);
 }
 
 /// Some points t of a rule, with their weights w. A register of any width can be loaded from each point on.
@@ -27,9 +27,9 @@ class Rules {
   explicit Rules(Attribution attribution) : attribution_(attribution) {}
 
   /// Works out the rule for paths of up to `slots`, unless it is known.
-  void add(Index slots) {
+  void add(Index slot_count) {
     constexpr double idle_point = 0.5;  // Any point inside (0, 1) keeps the padding's lanes finite.
-    const Index count = points_for(slots, attribution_);
+    const Index count = points_for(slot_count, attribution_);
     if (rules_.size() <= count) rules_.resize(count + 1);
     math::Quadrature& rule = rules_[count];
     if (!rule.points.empty()) return;
@@ -38,8 +38,8 @@ class Rules {
   }
 
   /// Returns a rule that has been added.
-  [[nodiscard]] RulePoints of(Index slots) const {
-    const math::Quadrature& rule = rules_[points_for(slots, attribution_)];
+  [[nodiscard]] RulePoints of(Index slot_count) const {
+    const math::Quadrature& rule = rules_[points_for(slot_count, attribution_)];
     return {.count = rule.weights.size(), .points = rule.points.data(), .weights = rule.weights.data()};
   }
 

@@ -64,10 +64,10 @@ struct FillJob {
       const PieceLeaf& leaf = all.leaves[i];
       const std::uint32_t* const failed_inside = failures_by_outcome(leaf);
       const double* const worths = counts == nullptr ? worths_by_cover(leaf) : worths_by_counts(leaf, failed_inside);
-      double* const lines = scratch.lines.reserve(P::size << leaf.slots);
+      double* const lines = scratch.lines.reserve(P::size << leaf.slot_count);
       for (Index strip = 0; strip < piece.strips; ++strip) {
         if (!write_terms<Bytes, WithPairs>(leaf, strip, worths, lines)) continue;
-        sum_over_supersets<P>(lines, leaf.slots);
+        sum_over_supersets<P>(lines, leaf.slot_count);
         double* out = table + strip * strip_size;
         for (Index outcome = 0; outcome < outcomes; ++outcome) {
           const Index inside = failed_inside[outcome];
@@ -88,7 +88,7 @@ struct FillJob {
     for (Index split = 0, known = 1; split < splits; ++split, known *= 2) {
       std::uint32_t if_left = 0;
       std::uint32_t if_right = 0;
-      for (Index slot = 0; slot < leaf.slots; ++slot) {
+      for (Index slot = 0; slot < leaf.slot_count; ++slot) {
         const LeafSlot& conditions = all.leaf_slots[leaf.first_slot + slot];
         if_left |= ((conditions.ones >> (piece.bits_above + split)) & 1U) << slot;
         if_right |= ((conditions.zeros >> (piece.bits_above + split)) & 1U) << slot;
@@ -104,9 +104,9 @@ struct FillJob {
   /// Returns value * reach(T) for every set T. By cover, the reach is the product of what each player keeps.
   LIMPID_DEFERRED
   [[nodiscard]] const double* worths_by_cover(const PieceLeaf& leaf) const {
-    double* const worths = scratch.worths.reserve(Index{1} << leaf.slots);
+    double* const worths = scratch.worths.reserve(Index{1} << leaf.slot_count);
     worths[0] = leaf.value;
-    for (Index slot = 0, known = 1; slot < leaf.slots; ++slot, known *= 2) {
+    for (Index slot = 0, known = 1; slot < leaf.slot_count; ++slot, known *= 2) {
       const double kept = all.leaf_slots[leaf.first_slot + slot].kept;
       for (Index set = 0; set < known; ++set) worths[known + set] = worths[set] * kept;
     }
@@ -116,7 +116,7 @@ struct FillJob {
   /// Returns the same for a background, where the reach is the weight of the rows that meet a superset of T.
   LIMPID_DEFERRED
   [[nodiscard]] const double* worths_by_counts(const PieceLeaf& leaf, const std::uint32_t* failed_inside) const {
-    const Index everybody = (Index{1} << leaf.slots) - 1;
+    const Index everybody = (Index{1} << leaf.slot_count) - 1;
     const Index mask_above = (Index{1} << piece.bits_above) - 1;
     double* const worths = scratch.worths.zeros(everybody + 1);
     for (Index pattern = 0; pattern < Index{1} << piece.bits; ++pattern) {
@@ -124,7 +124,7 @@ struct FillJob {
       const Index met = everybody - failed;
       worths[met] += leaf.value * counts[pattern];
     }
-    sum_over_supersets<simd::Pack<double, 1>>(worths, leaf.slots);
+    sum_over_supersets<simd::Pack<double, 1>>(worths, leaf.slot_count);
     return worths;
   }
 
@@ -151,7 +151,7 @@ struct FillJob {
   LIMPID_INLINE bool find_own_slots(const PieceLeaf& leaf, Index strip, std::array<std::uint32_t, Words>& own) const {
     constexpr std::size_t width = Words / 2;
     std::array<std::uint32_t, max_table_bits> slot_bit{};  // For each player of the piece.
-    for (Index slot = 0; slot < leaf.slots; ++slot) {
+    for (Index slot = 0; slot < leaf.slot_count; ++slot) {
       slot_bit[static_cast<std::size_t>(all.leaf_slots[leaf.first_slot + slot].piece_player)] = 1U << slot;
     }
     const LineEntry* const entries = &all.entries[piece.first_entry + strip * Index{width}];
@@ -177,15 +177,16 @@ struct FillJob {
     const Words own = Words::load(own_slots);
     const Words none = Words::zero();
     std::array<std::array<Words, Order + 1>, max_table_bits + 1> shares;  // By those two counts; 0 for idle entries.
-    for (Index out = 0; out <= leaf.slots; ++out) {
+    for (Index out = 0; out <= leaf.slot_count; ++out) {
       LIMPID_UNROLL
       for (Index absent = 0; absent <= Order; ++absent) {
-        const auto share = P::all(weights.share(Order, absent, leaf.slots - out, out)).template as<Words>();
+        const auto share = P::all(weights.share(Order, absent, leaf.slot_count - out, out)).template as<Words>();
         shares[static_cast<std::size_t>(out)][static_cast<std::size_t>(absent)] = if_equal(own, none, none, share);
       }
     }
     Words lacking = none;  // This is `set` in every lane.
-    for (std::uint32_t set = 0; set < 1U << leaf.slots; ++set, lines += P::size, lacking = lacking + Words::all(1)) {
+    for (std::uint32_t set = 0; set < 1U << leaf.slot_count;
+         ++set, lines += P::size, lacking = lacking + Words::all(1)) {
       const auto& share = shares[static_cast<std::size_t>(std::popcount(set))];
       const Words absent = lacking & own;
       const Words if_any_absent = Order == 1 ? share[1] : if_equal(absent, own, share[Order], share[1]);
