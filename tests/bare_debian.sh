@@ -13,7 +13,7 @@ apt_install debootstrap git
 made=$root/made-by-bare-debian
 if [ ! -e "$made" ]; then
   if [ -e "$root" ]; then
-    echo "$root exists, and this script did not make it. Name a new folder." >&2 && exit 2
+    echo "$root exists, but is not a system that this script finished. Name a new folder." >&2 && exit 2
   fi
   # shellcheck disable=SC2016 # apt fills in the field.
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
