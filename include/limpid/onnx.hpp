@@ -11,6 +11,7 @@
 
 namespace limpid {
 
+/// The options of `OnnxModel`, which mostly state what a file leaves open.
 struct OnnxOptions {
   /// The columns of your table, such as `read_csv("train.csv").schema`. It gives the labels of text inputs, which the
   /// file does not tell, and your own names for those that the converter changed. An input of one column is matched by
@@ -48,6 +49,7 @@ struct OnnxOptions {
 /// labels, and any number of models can share it. Copies are cheap.
 class OnnxFile {
  public:
+  /// Loads the file. `threads` is as in `OnnxOptions`.
   /// @throws FileError if the file cannot be read, is cut off, is refused by the runtime, or has an input that is no
   /// tensor of numbers or text.
   LIMPID_ENTRY
@@ -93,6 +95,7 @@ class OnnxFile {
 /// classes it predicts the second. It never changes, copies are cheap, and any number of threads may use it at once.
 class OnnxModel {
  public:
+  /// Loads the file, and runs it on a few rows to learn what its outputs are.
   /// @throws FileError as `OnnxFile` does, InvalidArgument if a fact is missing or an option contradicts the file, and
   /// ModelError if the runtime can run no row.
   LIMPID_ENTRY
@@ -114,7 +117,10 @@ class OnnxModel {
   LIMPID_ENTRY
   [[nodiscard]] OnnxModel with_sizes(const List<Index>& sizes) const;
 
+  /// Returns how many columns the model takes, over all of its inputs.
   [[nodiscard]] Index features() const { return description_->features; }
+
+  /// Returns how many numbers the model predicts for a row.
   [[nodiscard]] Index outputs() const { return description_->outputs; }
 
   /// Returns its columns. They have the order of `OnnxOptions::schema` if that has them all, and else of the inputs.
@@ -135,6 +141,7 @@ class OnnxModel {
   std::shared_ptr<const ModelDescription> description_;
 };
 
+/// An ONNX model tells the methods its schema, its sizes and the meaning of its outputs.
 template <>
 struct ModelTraits<OnnxModel> {
   static ModelDescription describe(const OnnxModel& model) { return *model.description_; }

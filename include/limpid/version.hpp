@@ -2,8 +2,11 @@
 // The version of these headers. CMake reads the project's version from this file.
 
 // NOLINTBEGIN(modernize-macro-to-enum): they must work in #if.
+/// The first of the version's three numbers.
 #define LIMPID_VERSION_MAJOR 0
+/// The second. Each release's changes and upgrade steps are in CHANGELOG.md.
 #define LIMPID_VERSION_MINOR 2
+/// The third, for releases that only fix faults.
 #define LIMPID_VERSION_PATCH 0
 // NOLINTEND(modernize-macro-to-enum)
 

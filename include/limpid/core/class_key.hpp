@@ -9,6 +9,7 @@ namespace limpid {
 /// so of the classes 1, 2 and 3, `"3"` and `2` are the same. `OutputRules::find_class` looks it up.
 class ClassKey {
  public:
+  /// Takes a whole number or a plain enumerator as a position, and any text as a label.
   template <class Number>
     requires std::is_integral_v<Number> || (std::is_enum_v<Number> && std::is_convertible_v<Number, Index>)
   ClassKey(Number position) : position_(static_cast<Index>(position)) {}
@@ -17,6 +18,7 @@ class ClassKey {
   ClassKey(std::string_view label) : ClassKey(std::string(label)) {}
   ClassKey(const char* label) : ClassKey(std::string(label)) {}
 
+  /// Returns whether the class was given by label, and not by position.
   [[nodiscard]] bool is_label() const { return is_label_; }
 
   /// Returns the label, which is empty if the class was given by position.

@@ -72,7 +72,10 @@ class DataView {
     }
   }
 
+  /// Returns the number of cases, which is 1 for any vector.
   [[nodiscard]] Index rows() const { return rows_; }
+
+  /// Returns how many values each case has.
   [[nodiscard]] Index cols() const { return cols_; }
 
   /// Returns whether the values are stored as float, and not as double.

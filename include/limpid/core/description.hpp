@@ -88,11 +88,12 @@ struct AdditiveTerms {
 
 /// Values of one feature that a model has no answer for, such as the negative ones if it takes the logarithm.
 struct ExcludedValues {
-  Index feature = 0;
-  Range values{};
+  Index feature = 0;  ///< Its column number.
+  Range values{};     ///< In the feature's own units.
   /// It ends the error "'income' is -5 in a row, and ...".
   std::string reason = "the model has no answer for that";
 
+  /// Returns whether `value` is among them. NaN never is.
   [[nodiscard]] bool holds(double value) const { return value >= values.lower && value <= values.upper; }
 };
 

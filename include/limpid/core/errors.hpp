@@ -30,6 +30,7 @@ class FileError : public Error {
 /// The caller raised `Execution::cancel`.
 class Cancelled : public Error {
  public:
+  /// The message is always the same.
   Cancelled() : Error("limpid: cancelled by the caller") {}
 };
 

@@ -22,6 +22,7 @@ class FeatureKey {
   FeatureKey(std::string_view name) : FeatureKey(std::string(name)) {}
   FeatureKey(const char* name) : FeatureKey(std::string(name)) {}
 
+  /// Returns whether the feature was given by name, and so needs a schema to be found.
   [[nodiscard]] bool is_name() const { return is_name_; }
 
   /// Returns the name, which is empty if the feature was given by number.
@@ -42,19 +43,20 @@ class FeatureKey {
 
 /// Two column numbers, as results hold them.
 struct FeaturePair {
-  Index first = 0;
-  Index second = 0;
+  Index first = 0;   ///< Pairs sort by this one.
+  Index second = 0;  ///< It need not be the higher number.
 
   auto operator<=>(const FeaturePair&) const = default;
 };
 
 /// Two features as a caller gives them: `{2, 5}`, `{"age", "income"}` or a `FeaturePair`.
 struct PairKey {
+  /// Keeps the order in which the two are given.
   PairKey(FeatureKey one, FeatureKey other) : first(std::move(one)), second(std::move(other)) {}
   PairKey(FeaturePair columns) : first(columns.first), second(columns.second) {}
 
-  FeatureKey first;
-  FeatureKey second;
+  FeatureKey first;   ///< In a `Surface`, its grid gives the rows.
+  FeatureKey second;  ///< Its grid gives the columns.
 };
 
 /// A list of keys, from braces or from any container of numbers, names or pairs.
@@ -62,6 +64,8 @@ template <class Key>
 class KeyList : public List<Key> {
  public:
   KeyList() = default;
+
+  /// Copies the keys. A string does not count as a container of them, so one name needs braces too.
   KeyList(std::initializer_list<Key> keys) : List<Key>(keys) {}
 
   template <class Container>

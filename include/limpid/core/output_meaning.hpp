@@ -7,21 +7,21 @@ namespace limpid {
 
 /// What a model was trained to do.
 enum class Task {
-  unknown,
-  regression,
-  classification,  ///< Binary or multiclass, whichever the number of classes says.
-  binary,
-  multiclass,  ///< Each case has exactly one class.
-  multilabel,  ///< Each output is a question of its own, and a case can have any number of the labels.
-  ranking,
-  survival,
-  anomaly,
+  unknown,              ///< The model does not say.
+  regression,           ///< It predicts amounts.
+  classification,       ///< Binary or multiclass, whichever the number of classes says.
+  binary,               ///< Each case has one of two classes.
+  multiclass,           ///< Each case has exactly one class.
+  multilabel,           ///< Each output is a question of its own, and a case can have any number of the labels.
+  ranking,              ///< It orders the rows within each query.
+  survival,             ///< It predicts the time to an event, or its risk, from times that may be censored.
+  anomaly,              ///< It scores how usual or unusual a case is, as an isolation forest does.
   automatic = unknown,  ///< As an option, leaves the task to be found out.
 };
 
 /// What a model's numbers measure.
 enum class OutputUnit {
-  unknown,
+  unknown,      ///< The model does not say.
   target,       ///< The units of what it predicts, such as euros or days.
   log_target,   ///< The natural logarithm of that.
   probability,  ///< From 0 to 1.
@@ -31,10 +31,10 @@ enum class OutputUnit {
 
 /// What a model's outputs mean. A model states it in its `ModelDescription`, and every result repeats it.
 struct OutputMeaning {
-  Task task = Task::unknown;
+  Task task = Task::unknown;  ///< It decides the metrics, and whether a case gets a class.
   /// The labels of the classes, in the order of the outputs. Of two classes, a single output is about the second.
   List<std::string> classes{};
-  OutputUnit unit = OutputUnit::unknown;
+  OutputUnit unit = OutputUnit::unknown;  ///< All outputs have the same.
   /// The output above which a case gets its class, where that does not follow from the task and the unit.
   std::optional<double> cutoff{};
 

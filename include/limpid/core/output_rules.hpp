@@ -10,9 +10,9 @@ namespace limpid {
 
 /// The output that counts against a case, and the way in which it does.
 struct Adverse {
-  Index output = 0;
-  Direction direction = Direction::rising;
-  bool is_assumed = false;  ///< The caller gave neither a class nor a direction, so custom chose them.
+  Index output = 0;                         ///< Its position among the model's outputs.
+  Direction direction = Direction::rising;  ///< It is `rising` or `falling`, and never `any`.
+  bool is_assumed = false;                  ///< The caller gave neither a class nor a direction, so custom chose them.
 };
 
 /// Answers what a method must know about a model's outputs, and refuses where nothing settles the answer.
@@ -38,6 +38,7 @@ class OutputRules {
   /// Returns the stated meaning with what follows filled in. Its task is never `Task::classification`.
   [[nodiscard]] OutputMeaning meaning() const { return meaning_; }
 
+  /// Returns how many numbers the model predicts for a row.
   [[nodiscard]] Index outputs() const { return outputs_; }
 
   /// Returns whether the model is binary, multiclass or multilabel.

@@ -38,9 +38,16 @@ class Players {
   LIMPID_ENTRY
   [[nodiscard]] static Players read_among(List<Group> players, Schema schema, Index columns);
 
+  /// Returns the length of a result's lists, in which a group counts once.
   [[nodiscard]] Index size() const { return contents().plain_count + contents().players.size(); }
+
+  /// Returns true for a result that is about no feature.
   [[nodiscard]] bool empty() const { return size() == 0; }
+
+  /// Starts going through the players, each as a `Group`, in the order of their positions.
   [[nodiscard]] auto begin() const { return list().begin(); }
+
+  /// Returns the iterator past the last player.
   [[nodiscard]] auto end() const { return list().end(); }
 
   /// Returns the player at a position, which is not checked.
@@ -86,6 +93,7 @@ class Players {
   LIMPID_ENTRY
   [[nodiscard]] Players renamed(const Schema& schema) const;
 
+  /// Compares the groups and their order, but not the schemas.
   bool operator==(const Players& other) const { return list() == other.list(); }
 
  private:

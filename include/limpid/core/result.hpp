@@ -7,8 +7,8 @@
 // What every method's result has in common.
 namespace limpid {
 
-/// A result says how it was made in `about`, and what its entries belong to in `players`. With <limpid/report.hpp> it
-/// prints, saves and streams. A type of your own joins by having both members and specialising `ResultTraits`.
+/// A result says how it was made in `about`, and what its entries belong to in `players`. With `<limpid/report.hpp>`
+/// it prints, saves and streams. A type of your own joins by having both members and specialising `ResultTraits`.
 template <class R>
 concept Result = requires(const R& result) {
   { result.about } -> std::convertible_to<const About&>;
@@ -43,7 +43,7 @@ struct Printer;
 
 }  // namespace detail
 
-/// Prints the method and its settings, the result's own quality, and a table. It needs <limpid/report.hpp>.
+/// Prints the method and its settings, the result's own quality, and a table. It needs `<limpid/report.hpp>`.
 template <Result R>
 std::ostream& operator<<(std::ostream& out, const R& result) {
   constexpr bool can_print = requires { sizeof(detail::Printer<R>); };

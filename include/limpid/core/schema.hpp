@@ -16,29 +16,33 @@ namespace limpid {
 
 /// Which values a feature can take.
 enum class Kind {
-  continuous,
+  continuous,   ///< Any number within its bounds, and on its steps if it has some.
   integer,      ///< Methods that invent values keep to whole numbers.
   categorical,  ///< The values are codes from 0, in no order.
 };
 
 /// Which way a value goes, or may go.
-enum class Direction { any, rising, falling };
+enum class Direction {
+  any,      ///< Either way. As an option it sets no limit, or leaves the way to be found out.
+  rising,   ///< Toward larger numbers, or toward a category's later codes.
+  falling,  ///< Toward smaller ones.
+};
 
 /// What a label becomes that the model has not seen in training.
 enum class UnseenLabel {
-  error,
-  as_missing,
-  as_other,  ///< The code after the last label. The model takes every code from there on as unseen.
+  error,       ///< It is refused by name.
+  as_missing,  ///< NaN, as if the cell were empty.
+  as_other,    ///< The code after the last label. The model takes every code from there on as unseen.
 };
 
 /// What is known about one column of the data.
 struct Feature {
-  std::string name{};
-  Kind kind = Kind::continuous;
-  List<std::string> labels{};  ///< The data of a categorical feature holds positions in this list. It may be empty.
-  double lower = -infinity;    ///< LIME and counterfactuals invent no value below this.
-  double upper = infinity;     ///< They invent none above this.
-  double step = 0;             ///< Values are multiples of this; 0 allows any value.
+  std::string name{};            ///< No two may be the same. Without one, column 2 is called "f2".
+  Kind kind = Kind::continuous;  ///< A feature with `labels` must be categorical.
+  List<std::string> labels{};    ///< The data of a categorical feature holds positions in this list. It may be empty.
+  double lower = -infinity;      ///< LIME and counterfactuals invent no value below this.
+  double upper = infinity;       ///< They invent none above this.
+  double step = 0;               ///< Values are multiples of this; 0 allows any value.
   UnseenLabel unseen = UnseenLabel::error;  ///< What a text that is not among `labels` is read as.
   /// A loader sets this where a model's file does not tell whether the feature holds plain numbers or the codes of
   /// labels that look like numbers. Reading it by name is refused until the caller's schema settles that.
@@ -75,6 +79,7 @@ struct Group {
 
 /// A feature's value for `Schema::row`, given by name as a number or as a category's label.
 struct NamedValue {
+  /// Keeps copies of the feature's name and of the value.
   template <class Number>
     requires std::is_arithmetic_v<Number>
   NamedValue(std::string_view feature, Number value) : name(feature), number(static_cast<double>(value)) {
@@ -83,10 +88,10 @@ struct NamedValue {
   }
   NamedValue(std::string_view feature, std::string_view value) : name(feature), label(value), is_label(true) {}
 
-  std::string name;
-  double number = missing;
-  std::string label;
-  bool is_label = false;
+  std::string name;         ///< It must be spelled as in the schema.
+  double number = missing;  ///< It is NaN if a text was given.
+  std::string label;        ///< The text that was given, or all the digits of a whole number.
+  bool is_label = false;    ///< A text was given, and not a number.
 };
 
 /// Describes the features for every method, in the order of the data's columns. An empty schema stands for any number
@@ -95,6 +100,7 @@ class Schema {
  public:
   Schema() = default;
 
+  /// Checks the features and the groups, and sorts their names and labels for quick look-up.
   /// @throws InvalidArgument if a feature's name or label repeats, bounds are reversed, a step is negative, a feature
   /// has labels but is not categorical, a group is empty or has an unknown column, or a feature is in two groups. Also
   /// if `ordered`, `missing_value` or `dropped_level` does not fit the feature or the group that has it.
@@ -105,13 +111,20 @@ class Schema {
   LIMPID_ENTRY
   [[nodiscard]] static Schema named(const List<std::string>& names);
 
+  /// Returns how many features it describes.
   [[nodiscard]] Index size() const { return features().size(); }
+
+  /// Returns whether it describes none, and so fits any data.
   [[nodiscard]] bool empty() const { return size() == 0; }
+
+  /// Returns whether at least one feature has a name of its own.
   [[nodiscard]] bool has_names() const { return !contents().names.empty(); }
 
-  // A temporary schema returns copies of its parts, since references to them would dangle.
+  /// Returns one for each column. A temporary schema returns a copy, since a reference would dangle.
   [[nodiscard]] const List<Feature>& features() const& { return contents().features; }
   [[nodiscard]] List<Feature> features() const&& { return contents().features; }
+
+  /// Returns the groups in the same way. No column is in two of them.
   [[nodiscard]] const List<Group>& groups() const& { return contents().groups; }
   [[nodiscard]] List<Group> groups() const&& { return contents().groups; }
 
@@ -149,6 +162,7 @@ class Schema {
   LIMPID_ENTRY
   [[nodiscard]] double code(Index feature, std::string_view label) const;
 
+  /// Checks that the feature's values can be read from text without a guess.
   /// @throws InvalidArgument if the feature's `labels_unknown` is set.
   LIMPID_ENTRY
   void require_known_labels(Index feature) const;
@@ -164,6 +178,7 @@ class Schema {
   /// Returns the label of a category that was a number in training: "3" for 3.0.
   [[nodiscard]] static std::string number_label(double number) { return detail::number_text(number); }
 
+  /// Compares the features and the groups, in their order.
   bool operator==(const Schema& other) const { return features() == other.features() && groups() == other.groups(); }
 
  private:

@@ -11,12 +11,15 @@ namespace limpid {
 
 /// A sparse table that owns its values, row after row (the layout known as CSR).
 struct SparseRows {
-  Index columns = 0;
+  Index columns = 0;             ///< The table's width, which counts the columns that store nothing too.
   List<Index> starts{0};         ///< Where each row begins in the two lists below, and then where the last one ends.
   List<std::int32_t> indices{};  ///< The column of each stored value, counted from 0.
-  List<double> values{};
+  List<double> values{};         ///< One for each of `indices`.
 
+  /// Returns the number of cases, which counts those that store nothing too.
   [[nodiscard]] Index rows() const { return starts.size() - 1; }
+
+  /// Returns `columns`, under the name that other tables give it.
   [[nodiscard]] Index cols() const { return columns; }
 
   bool operator==(const SparseRows&) const = default;
@@ -24,8 +27,8 @@ struct SparseRows {
 
 /// A stored value, and its position along its row or column.
 struct SparseEntry {
-  Index position = 0;
-  double value = 0;
+  Index position = 0;  ///< Its column within a row, or its row within a column.
+  double value = 0;    ///< It may be 0, which is then not the same as absent.
 };
 
 /// A sparse table of float or double, with one row per case. `SparseRows` and any `Eigen::SparseMatrix`, or a `Map`,
@@ -47,6 +50,7 @@ class SparseView {
     point_at(starts, static_cast<const Start*>(nullptr), indices, values);
   }
 
+  /// Views `SparseRows`, and takes a temporary one over.
   /// @throws InvalidArgument unless the table's `starts` rise to the length of its two lists.
   template <class Rows>
     requires std::same_as<std::remove_cvref_t<Rows>, SparseRows>
@@ -84,7 +88,10 @@ class SparseView {
     }
   }
 
+  /// Returns the number of cases, in either order of storage.
   [[nodiscard]] Index rows() const { return rows_; }
+
+  /// Returns the table's width, which counts the columns that store nothing too.
   [[nodiscard]] Index cols() const { return cols_; }
 
   /// Returns whether its *lines* are rows. Otherwise they are columns.

@@ -21,6 +21,7 @@ namespace limpid {
 /// Every count and position. It is signed, and positions count from 0.
 using Index = Eigen::Index;
 
+/// A column of numbers. Where a method takes data, it counts as one row.
 using Vector = Eigen::VectorXd;
 
 /// A matrix in row-major order, so that one case is contiguous in memory.
@@ -32,12 +33,13 @@ using Row = std::span<const double>;
 /// A missing value, in every method.
 inline constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
+/// As a bound, it stands for none.
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// The values from `lower` to `upper`, both included.
 struct Range {
-  double lower = -infinity;
-  double upper = infinity;
+  double lower = -infinity;  ///< By default nothing is too low.
+  double upper = infinity;   ///< By default nothing is too high.
 };
 
 /// A `std::vector` that is sized and indexed by the signed `Index`, as Eigen's types are.
@@ -47,6 +49,8 @@ class List : public std::vector<T> {
 
  public:
   List() = default;
+
+  /// A list is made as a `std::vector` is, or from one.
   List(std::initializer_list<T> items) : Base(items) {}
   List(const Base& items) : Base(items) {}
   List(Base&& items) : Base(std::move(items)) {}
@@ -56,7 +60,10 @@ class List : public std::vector<T> {
   template <std::input_iterator Iterator>
   List(Iterator first, Iterator last) : Base(first, last) {}
 
+  /// Returns the count with a sign, so that it compares with Eigen's without a cast.
   [[nodiscard]] Index size() const { return static_cast<Index>(Base::size()); }
+
+  /// Returns an item. The position is not checked.
   decltype(auto) operator[](Index i) & { return Base::operator[](static_cast<std::size_t>(i)); }
   decltype(auto) operator[](Index i) const& { return Base::operator[](static_cast<std::size_t>(i)); }
 
@@ -64,9 +71,14 @@ class List : public std::vector<T> {
   T operator[](Index i) && { return std::move(Base::operator[](static_cast<std::size_t>(i))); }
   T operator[](Index i) const&& { return (*this)[i]; }
 
+  /// Makes room for `count` items, which must not be negative, and adds none.
   void reserve(Index count) { Base::reserve(static_cast<std::size_t>(count)); }
+
+  /// Cuts the list to `count` items, or fills it up with default ones or with copies of `item`.
   void resize(Index count) { Base::resize(static_cast<std::size_t>(count)); }
   void resize(Index count, const T& item) { Base::resize(static_cast<std::size_t>(count), item); }
+
+  /// Replaces all the items with `count` copies of one.
   void assign(Index count, const T& item) { Base::assign(static_cast<std::size_t>(count), item); }
 };
 

@@ -11,6 +11,8 @@ namespace limpid {
 class Values : public List<double> {
  public:
   Values() = default;
+
+  /// Copies the numbers as doubles.
   Values(std::initializer_list<double> values) : List(values) {}
 
   template <class Container>
@@ -20,6 +22,7 @@ class Values : public List<double> {
     for (const auto value : values) push_back(static_cast<double>(value));
   }
 
+  /// Takes a row or a column of Eigen's, which may be an expression.
   /// @throws InvalidArgument if it has more than one row and more than one column.
   template <EigenDense Dense>
   Values(const Dense& dense) {
@@ -40,6 +43,8 @@ class Values : public List<double> {
 class Labels {
  public:
   Labels() = default;
+
+  /// Takes numbers or words in braces: `{1, 0, 1}` or `{"bad", "good"}`.
   Labels(std::initializer_list<double> numbers) : numbers_(numbers) {}
   Labels(std::initializer_list<std::string_view> words) { number_words(words); }
 

@@ -9,14 +9,15 @@
 //     const limpid::AleCurve curve = limpid::ale(model, X, "age", {.bins = 20});
 namespace limpid {
 
+/// The options of `ale` and `pair_ale`.
 struct AleOptions {
   /// The most quantile bins for a numeric feature; at least 1. Tied values merge bins, and no bin is empty. A value
   /// that dominates the column or lies apart from it, such as 0 or -999, takes no part in the quantiles, and gets steps
   /// of its own to the values next to it. A categorical feature always has all its levels.
   Index bins = 20;
-  Values weights{};  ///< Each row's weight in the means; alike by default. A row of weight 0 is as if absent.
-  Schema schema{};   ///< The model's own by default. It gives the features' names, and says which are categorical.
-  Execution execution{};
+  Values weights{};       ///< Each row's weight in the means; alike by default. A row of weight 0 is as if absent.
+  Schema schema{};        ///< The model's own by default. It gives the features' names, and says which are categorical.
+  Execution execution{};  ///< Threads, progress and cancellation.
 };
 
 /// What `ale` returns: the effect of one feature on each output.
@@ -38,9 +39,9 @@ struct AleCurve {
   List<Index> counts{};      ///< For each step from one edge to the next, how many rows it was measured on.
   Index missing_rows = 0;    ///< The rows that hold NaN or a declared marker, which have no place on the curve.
   bool is_constant = false;  ///< The feature has no two values, so there is no effect to find.
-  About about{};
-  Players players{};     ///< The feature alone.
-  List<double> apart{};  ///< The edges, such as -999, that lie off the scale of the others.
+  About about{};             ///< The method, its settings and its cost.
+  Players players{};         ///< The feature alone.
+  List<double> apart{};      ///< The edges, such as -999, that lie off the scale of the others.
 
   /// The effect of being missing, on the same scale as `effects`, with one entry for each output. It is empty if no row
   /// is missing, or if nothing says that the model takes missing values, as trees and declared markers do.

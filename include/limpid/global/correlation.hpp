@@ -17,7 +17,9 @@ enum class Correlation {
   spearman,  ///< It correlates their ranks, over the rows where neither is missing. Ties share their mean rank.
 };
 
+/// The options of `correlations`.
 struct CorrelationOptions {
+  /// Spearman's also finds a relation that bends, but sorts each column.
   Correlation kind = Correlation::pearson;
   Schema schema{};   ///< Names the features, and says which are categories and which value marks a missing one.
   Values weights{};  ///< A row counts as if it were repeated in proportion to its weight.
@@ -26,25 +28,26 @@ struct CorrelationOptions {
   /// Above 0, the result holds at most this many features: those of the strongest pairs. All pairs are still compared,
   /// but in memory that does not grow with their number. It must not be 1.
   Index max_features = 0;
-  Execution execution{};
+  Execution execution{};  ///< Threads, progress and cancellation.
 };
 
 /// Two features' column numbers, the lower one first, and their correlation.
 struct CorrelatedPair {
-  Index first = 0;
-  Index second = 0;
-  double correlation = 0;
+  Index first = 0;         ///< The lower of their column numbers.
+  Index second = 0;        ///< The higher one.
+  double correlation = 0;  ///< From -1 to 1, as in `Correlations::values`.
 };
 
+/// How closely each two features go together.
 struct Correlations {
   /// One row and one column for each player. It is symmetric, from -1 to 1, with 1 on the diagonal. A feature that is
   /// constant on the rows that it shares with another has 0 with it. Three or more unordered categories have no sign:
   /// they get the correlation ratio with a number and Cramér's V with each other, both less what chance would give.
   Matrix values{};
-  Correlation kind = Correlation::pearson;
-  Schema schema{};  ///< The one that was given.
-  About about{};
-  Players players{};   ///< One for each column that is held, whatever groups the schema has.
+  Correlation kind = Correlation::pearson;  ///< The coefficient of two numbers in `values`.
+  Schema schema{};                          ///< The one that was given.
+  About about{};                            ///< The method, its settings and its cost.
+  Players players{};                        ///< One for each column that is held, whatever groups the schema has.
   Index features = 0;  ///< How many columns the data had, which with `max_features` is more than are held.
 
   /// Returns the correlation of two features, each given by its column number or name.

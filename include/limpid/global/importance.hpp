@@ -20,9 +20,10 @@ enum class Comparison {
   ratio,       ///< after / before.
 };
 
+/// The options of `permutation_importance`.
 struct ImportanceOptions {
-  Index repeats = 10;  ///< How often each feature is shuffled; at least 1.
-  Comparison comparison = Comparison::difference;
+  Index repeats = 10;                              ///< How often each feature is shuffled; at least 1.
+  Comparison comparison = Comparison::difference;  ///< It sets the unit of the importances.
 
   /// Above 0, each feature is shuffled only among rows in the same one of this many quantile bins of its *relative*:
   /// the other feature that it is most correlated with. It then scores what it adds to that relative. A category, a
@@ -38,7 +39,7 @@ struct ImportanceOptions {
   std::optional<double> cutoff{};  ///< For `accuracy`, in the output's unit. By default it is the model's own.
   std::uint64_t seed = 0;          ///< It decides the shuffles.
   Schema schema{};                 ///< The model's own by default. Each of its groups is shuffled as one.
-  Execution execution{};
+  Execution execution{};           ///< Threads, progress and cancellation.
 };
 
 /// One player's entries in an `Importance`.
@@ -60,7 +61,7 @@ struct Importance {
   /// For each player, the column within whose bins it was shuffled, or -1 if it is correlated with none. The list is
   /// empty without `conditional_bins`.
   List<Index> relatives{};
-  About about{};
+  About about{};  ///< The method, its settings and its cost.
 
   /// Returns the entries of a feature, given by its column number or name, or of a group, given by its name.
   /// @throws InvalidArgument if there is no such player.

@@ -12,6 +12,7 @@
 //     const double share = h.of_pair({"age", "income"});
 namespace limpid {
 
+/// The options of `interaction_strength`.
 struct StrengthOptions {
   Index sample = 300;  ///< The most rows to draw from the data; at least 2. The cost grows with its square.
   PairList pairs{};    ///< The pairs to measure, by column number or name. By default `strongest` chooses them.
@@ -23,7 +24,7 @@ struct StrengthOptions {
   std::uint64_t seed = 0;  ///< It decides the sample.
   Values weights{};        ///< Each row's weight in the means; alike by default. A row of weight 0 is as if absent.
   Schema schema{};         ///< The model's own by default. It gives the features' names.
-  Execution execution{};
+  Execution execution{};   ///< Threads, progress and cancellation.
 };
 
 /// Friedman's H, squared. These are shares of variance: 0 for an additive model, and above 1 only where features are
@@ -38,8 +39,8 @@ struct InteractionStrength {
   List<FeaturePair> pairs{};  ///< The column numbers of the pairs that were measured; a group's lowest.
   Matrix of_pairs{};    ///< For each pair, the share of its joint effect's variance that the two single effects miss.
   Matrix pair_sizes{};  ///< For each pair, the standard deviation of what they miss, in the output's units.
-  About about{};
-  Players players{};  ///< One for each one-hot group, and one for each other column.
+  About about{};        ///< The method, its settings and its cost.
+  Players players{};    ///< One for each one-hot group, and one for each other column.
 
   /// Returns an entry of `of_features`, by the feature's column number or name.
   /// @throws InvalidArgument if there is no such feature or output.

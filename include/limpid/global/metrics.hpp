@@ -9,6 +9,10 @@
 // Measures of how well predictions match labels. Call one, or pass it to `permutation_importance`:
 //
 //     const double quality = limpid::metrics::auc(labels, model.predict(X));
+//
+// For the metrics of classes, a single output is about the second of two classes, and otherwise there is one output
+// for each class. All other metrics take a single output. Log-odds and logarithms are first turned into the
+// probabilities and amounts that they stand for.
 namespace limpid {
 
 /// What a metric that is called on bare predictions cannot learn from a model.
@@ -18,11 +22,13 @@ struct MetricOptions {
   Index top = 0;            ///< NDCG counts only this many leading places of each query; 0 counts them all.
 };
 
-/// The type of the values in `metrics`, below. Use those, and do not make your own: `Metric` is for that.
-struct BuiltinMetric {
-  enum class Formula { accuracy, auc, log_loss, brier, mse, mae, r2, concordance, ndcg, ndcg_linear };
+namespace detail::scoring {
+enum class Formula { accuracy, auc, log_loss, brier, mse, mae, r2, concordance, ndcg, ndcg_linear };
+}  // namespace detail::scoring
 
-  Formula formula;
+/// The type of the values in `metrics`. Use those, and do not make your own: `Metric` is for that.
+struct BuiltinMetric {
+  detail::scoring::Formula formula;  ///< It tells the engine what to compute.
   const char* name;                  ///< Its name in `metrics`, such as "log_loss".
   bool is_score = false;             ///< A score is 1 at best and falls from there. A loss is 0 at best and rises.
   bool needs_classes = false;        ///< The labels must be classes.
@@ -39,19 +45,17 @@ struct BuiltinMetric {
                                   const MetricOptions& options = {}) const;
 };
 
-/// For the metrics of classes, a single output is about the second of two classes, and otherwise there is one output
-/// for each class. All other metrics take a single output. Log-odds and logarithms are first turned into the
-/// probabilities and amounts that they stand for.
+/// The built-in metrics. Each is a value that can be called, or passed as a `Metric`.
 namespace metrics {
 
 /// The share of rows whose class is predicted: the second class if a single output is above the cutoff, or else the
 /// class with the largest output. A single output may also be the predicted class itself.
 inline constexpr BuiltinMetric accuracy{
-    .formula = BuiltinMetric::Formula::accuracy, .name = "accuracy", .is_score = true, .needs_classes = true};
+    .formula = detail::scoring::Formula::accuracy, .name = "accuracy", .is_score = true, .needs_classes = true};
 
 /// The area under the ROC curve: the chance that a row of the class outscores a row outside it, with ties as a half.
 /// It takes scores on any scale. For several classes it is the mean, over those present, of each against the rest.
-inline constexpr BuiltinMetric auc{.formula = BuiltinMetric::Formula::auc,
+inline constexpr BuiltinMetric auc{.formula = detail::scoring::Formula::auc,
                                    .name = "auc",
                                    .is_score = true,
                                    .needs_classes = true,
@@ -59,34 +63,35 @@ inline constexpr BuiltinMetric auc{.formula = BuiltinMetric::Formula::auc,
 
 /// The mean of -ln(the probability of the true class). Probabilities below 2^-52 count as that.
 inline constexpr BuiltinMetric log_loss{
-    .formula = BuiltinMetric::Formula::log_loss, .name = "log_loss", .needs_classes = true};
+    .formula = detail::scoring::Formula::log_loss, .name = "log_loss", .needs_classes = true};
 
 /// The mean squared error of the probability of the second class. For more than two it is summed over all of them.
-inline constexpr BuiltinMetric brier{.formula = BuiltinMetric::Formula::brier, .name = "brier", .needs_classes = true};
+inline constexpr BuiltinMetric brier{
+    .formula = detail::scoring::Formula::brier, .name = "brier", .needs_classes = true};
 
 /// The mean squared error.
-inline constexpr BuiltinMetric mse{.formula = BuiltinMetric::Formula::mse, .name = "mse"};
+inline constexpr BuiltinMetric mse{.formula = detail::scoring::Formula::mse, .name = "mse"};
 
 /// The mean absolute error.
-inline constexpr BuiltinMetric mae{.formula = BuiltinMetric::Formula::mae, .name = "mae"};
+inline constexpr BuiltinMetric mae{.formula = detail::scoring::Formula::mae, .name = "mae"};
 
 /// The share of the labels' variance that is explained: 1 - mse / variance.
 inline constexpr BuiltinMetric r2{
-    .formula = BuiltinMetric::Formula::r2, .name = "r2", .is_score = true, .needs_varied_labels = true};
+    .formula = detail::scoring::Formula::r2, .name = "r2", .is_score = true, .needs_varied_labels = true};
 
 /// Harrell's concordance: among the pairs of rows of which one is known to have had its event first, the share that the
 /// model puts in that order, with ties as a half. A label is a time, and is negative if the row was censored then.
 /// The unit `score` makes the output a risk, and `target` or `log_target` makes it a time.
 inline constexpr BuiltinMetric concordance{
-    .formula = BuiltinMetric::Formula::concordance, .name = "concordance", .is_score = true};
+    .formula = detail::scoring::Formula::concordance, .name = "concordance", .is_score = true};
 
 /// The mean over the queries of the normalised discounted cumulative gain. A row gains 2^label - 1, as in LightGBM and
 /// XGBoost. Tied rows share their places, and a query with no relevant row scores 1.
-inline constexpr BuiltinMetric ndcg{.formula = BuiltinMetric::Formula::ndcg, .name = "ndcg", .is_score = true};
+inline constexpr BuiltinMetric ndcg{.formula = detail::scoring::Formula::ndcg, .name = "ndcg", .is_score = true};
 
 /// The same with the label itself as the gain, as in CatBoost and scikit-learn.
 inline constexpr BuiltinMetric ndcg_linear{
-    .formula = BuiltinMetric::Formula::ndcg_linear, .name = "ndcg_linear", .is_score = true};
+    .formula = detail::scoring::Formula::ndcg_linear, .name = "ndcg_linear", .is_score = true};
 
 /// Every built-in metric, for finding one by its `name`.
 inline constexpr std::array all{accuracy, auc, log_loss, brier, mse, mae, r2, concordance, ndcg, ndcg_linear};
@@ -102,6 +107,7 @@ class Metric {
   using Function =
       std::function<double(const List<double>& labels, const Matrix& predictions, const List<double>& weights)>;
 
+  /// Lets any entry of `metrics` stand where a `Metric` is asked for.
   Metric(const BuiltinMetric& builtin) : name_(builtin.name), is_score_(builtin.is_score), builtin_(builtin) {}
 
   /// Makes a metric for which higher is better and 1 is perfect. Results record its `name`.
@@ -114,6 +120,7 @@ class Metric {
     return {std::move(name), /*is_score=*/false, std::move(function)};
   }
 
+  /// Returns what results call it, such as "auc".
   [[nodiscard]] const std::string& name() const& { return name_; }
   [[nodiscard]] std::string name() const&& { return name_; }
 

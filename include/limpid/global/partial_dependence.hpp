@@ -12,22 +12,25 @@
 //     const limpid::PartialDependence effect = limpid::partial_dependence(model, X, "age");
 namespace limpid {
 
+/// The options of `partial_dependence` and `partial_dependence_of_all`.
 struct DependenceOptions {
-  Grid grid{};
-  Index curves = 500;    ///< The most ICE curves to keep, from evenly spaced rows. The average is over all rows.
-  bool centred = false;  ///< Shifts the average and every curve to be 0 at the grid's first point.
-  Values weights{};      ///< Each row's weight in the average; alike by default. A row of weight 0 is as if absent.
-  Schema schema{};       ///< The model's own by default. It gives the features' names and kinds.
-  Execution execution{};
+  Grid grid{};            ///< Each of its points costs one prediction for each row.
+  Index curves = 500;     ///< The most ICE curves to keep, from evenly spaced rows. The average is over all rows.
+  bool centred = false;   ///< Shifts the average and every curve to be 0 at the grid's first point.
+  Values weights{};       ///< Each row's weight in the average; alike by default. A row of weight 0 is as if absent.
+  Schema schema{};        ///< The model's own by default. It gives the features' names and kinds.
+  Execution execution{};  ///< Threads, progress and cancellation.
 };
 
+/// The options of `pair_dependence`. Each cell of the two grids costs one prediction for each row.
 struct PairDependenceOptions {
-  // Braces that set any member of a grid also reset its `points` to 100, so repeat it: `{.points = 20, .lower = 0}`.
+  /// The first feature's grid. Braces that set any member of it also reset its `points` to 100, so repeat that:
+  /// `{.points = 20, .lower = 0}`.
   Grid first_grid{.points = 20};
-  Grid second_grid{.points = 20};
-  Values weights{};  ///< Each row's weight in the average; alike by default. A row of weight 0 is as if absent.
-  Schema schema{};   ///< The model's own by default. It gives the features' names and kinds.
-  Execution execution{};
+  Grid second_grid{.points = 20};  ///< The second feature's grid, for which the same holds.
+  Values weights{};       ///< Each row's weight in the average; alike by default. A row of weight 0 is as if absent.
+  Schema schema{};        ///< The model's own by default. It gives the features' names and kinds.
+  Execution execution{};  ///< Threads, progress and cancellation.
 };
 
 /// One feature's curves. Their heights are in the units of the model's outputs.
@@ -41,9 +44,9 @@ struct PartialDependence {
   Matrix average{};        ///< One row for each grid point, and one column for each output.
   List<Matrix> ice{};      ///< For each output, one row for each kept curve and one column for each grid point.
   List<Index> ice_rows{};  ///< For each kept curve, its row of the data.
-  About about{};
-  Players players{};     ///< The feature alone.
-  List<double> apart{};  ///< The points of the grid, such as -999, that lie off the scale of the others.
+  About about{};           ///< The method, its settings and its cost.
+  Players players{};       ///< The feature alone.
+  List<double> apart{};    ///< The points of the grid, such as -999, that lie off the scale of the others.
 
   /// Returns how many of the kept ICE curves, as the feature grows, somewhere go against `direction` by more than
   /// `tolerance`, in the units of the output. Missing points do not count, and `Direction::any`

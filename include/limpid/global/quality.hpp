@@ -12,17 +12,19 @@
 //     const double accuracy = result["accuracy"];
 namespace limpid {
 
+/// The options of `quality`.
 struct QualityOptions {
   /// The output above which a row gets its class, in the output's unit. By default it is the model's own.
   std::optional<double> cutoff{};
   /// The only output that is scored. Of rival classes, its class is scored against the rest. By default all are.
   std::optional<Index> output{};
-  Values weights{};  ///< A row counts as if it were repeated in proportion to its weight.
-  Values queries{};  ///< For a ranker, the number of each row's query. A query's rows need not be adjacent.
-  Index top = 0;     ///< NDCG counts only this many leading places of each query; 0 counts them all.
-  Execution execution{};
+  Values weights{};       ///< A row counts as if it were repeated in proportion to its weight.
+  Values queries{};       ///< For a ranker, the number of each row's query. A query's rows need not be adjacent.
+  Index top = 0;          ///< NDCG counts only this many leading places of each query; 0 counts them all.
+  Execution execution{};  ///< Threads, progress and cancellation.
 };
 
+/// A model's scores on one table, which are looked up by the metric's name.
 struct Quality {
   /// The name and value of each metric that suits the task, the unit and the labels, in the order of `metrics::all`.
   List<std::pair<std::string, double>> metrics{};

@@ -17,7 +17,7 @@ struct Surface {
   /// One matrix for each output, in that output's units, with one row for each point of the first grid and one column
   /// for each point of the second.
   List<Matrix> values{};
-  About about{};
+  About about{};      ///< The method, its settings and its cost.
   Players players{};  ///< The first feature, and then the second.
 };
 

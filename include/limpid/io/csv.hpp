@@ -24,6 +24,7 @@ LIMPID_ENTRY
 
 namespace limpid {
 
+/// The options of `read_csv` and `CsvReader`.
 struct CsvOptions {
   /// The name of the column of true outcomes, to be read into `Table::labels`. Numbers stay as they are, true
   /// and yes are 1, false and no are 0, and words become positions in `Table::classes`. By default there is none.
@@ -99,8 +100,8 @@ struct Table {
 /// | The schema has | The features are |
 /// | --- | --- |
 /// | names | the columns of those names, in any order and any letter case. Other columns are ignored. |
-/// | features without names | the columns f0, f1, ...; failing that, all but an index and those in `options`, in order
-/// | | no features | all columns but an index and those in `options`. Those of words are categories. |
+/// | nameless features | the columns f0, f1, ...; failing that, all but an index and those in `options`, in order |
+/// | no features | all columns but an index and those in `options`. Those of words are categories. |
 ///
 /// @throws FileError if the file cannot be read, has no rows, lacks a column, or has a cell that does not fit its
 /// feature. The message names the line and the column. Also throws Cancelled if `options.execution` says so.
@@ -124,7 +125,7 @@ template <Model M>
 
 /// A column that a reader passes over.
 struct UnusedColumn {
-  std::string name{};
+  std::string name{};         ///< As the header spells it.
   List<std::string> cells{};  ///< One for each row. A missing value is "".
 };
 

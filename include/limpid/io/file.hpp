@@ -32,6 +32,7 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 ///     file.commit();
 class OutputFile {
  public:
+  /// Begins the new contents, and so finds a bad path before any work is done.
   /// @throws FileError if the file cannot be created, or if the existing one may not be written.
   LIMPID_ENTRY
   explicit OutputFile(const std::filesystem::path& path);

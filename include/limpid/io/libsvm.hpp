@@ -18,6 +18,7 @@ class Reader;
 
 namespace limpid {
 
+/// The options of `read_libsvm` and `LibsvmReader`, for what the format leaves open.
 struct LibsvmOptions {
   /// The index, 0 or 1, that stands for the first column. By default it is as the model's library reads such a file: 0
   /// for XGBoost and LightGBM, and 1 for CatBoost. For any other model the file must show it, by holding the index 0 or

@@ -8,18 +8,19 @@ namespace limpid {
 
 /// Which boosting rounds of a file make up the model. Make one with the functions below: `Rounds::first(50)`.
 struct Rounds {
+  /// The rule by which the rounds are taken.
   enum class Choice {
     /// Those that the API which saved the file predicts with: up to the best round for XGBoost's scikit-learn wrapper,
     /// and otherwise all.
     as_saved,
-    all,
-    best,
-    range,
+    all,    ///< Those after the best one of early stopping too.
+    best,   ///< Those up to the best one of early stopping, or all if the file names none.
+    range,  ///< Those that `from` and `to` give.
   };
 
-  Choice choice = Choice::as_saved;
-  Index from = 0;  ///< The first round of a range, counted from 0.
-  Index to = 0;    ///< One past the last round of a range.
+  Choice choice = Choice::as_saved;  ///< Only `range` looks at the two numbers below.
+  Index from = 0;                    ///< The first round of a range, counted from 0.
+  Index to = 0;                      ///< One past the last round of a range.
 
   /// Takes every round that the file holds.
   [[nodiscard]] static Rounds all() { return {.choice = Choice::all}; }
@@ -34,6 +35,7 @@ struct Rounds {
   [[nodiscard]] static Rounds range(Index from, Index to) { return {.choice = Choice::range, .from = from, .to = to}; }
 };
 
+/// The options of `load_model` and `load_pipeline`.
 struct LoadOptions {
   /// The model's `parts().rounds` tells which rounds were taken, and so does every result if they are not all.
   Rounds rounds{};

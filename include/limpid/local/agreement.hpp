@@ -17,14 +17,18 @@ struct Stability {
   List<double> sd{};              ///< The standard deviation over the runs, with `runs` as the divisor.
   Index runs = 0;                 ///< How many seeds were tried.
   Index top = 0;                  ///< The most features that a run could select.
-  About about{};
-  Players players{};
+  About about{};                  ///< The method, its settings and its cost.
+  Players players{};              ///< What the entries of the explanation belong to.
 
-  // These look one entry up by column number or by name, and throw `InvalidArgument` if there is no such feature.
+  /// Returns an entry of `selected_share`, by the feature's column number or name.
+  /// @throws InvalidArgument if there is no such feature.
   [[nodiscard]] double selected_share_of(const FeatureKey& feature) const {
     return selected_share[players.position(feature)];
   }
+  /// Returns an entry of `mean` in the same way.
   [[nodiscard]] double mean_of(const FeatureKey& feature) const { return mean[players.position(feature)]; }
+
+  /// Returns an entry of `sd` in the same way.
   [[nodiscard]] double sd_of(const FeatureKey& feature) const { return sd[players.position(feature)]; }
 };
 
@@ -43,8 +47,8 @@ struct Agreement {
   double top_overlap = 0;       ///< The leaders that both have, as a share of the longer list of leaders.
   double sign_agreement = 0;    ///< The share of the first one's leaders that have the same sign in both.
   Index top = 0;                ///< The most leaders that either can have, which is at most the number of features.
-  About about{};
-  Players players{};  ///< The features that were compared.
+  About about{};                ///< The method, its settings and its cost.
+  Players players{};            ///< The features that were compared.
 };
 
 /// Compares two explanations that have one value for each feature. To compare LIME with SHAP, pass its `contributions`:

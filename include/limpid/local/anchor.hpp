@@ -9,6 +9,7 @@
 // The entry point is `anchor`, at the end.
 namespace limpid {
 
+/// How `anchor` looks for its rule.
 enum class AnchorSearch {
   automatic,  ///< Grows a rule from one-sided cuts, loosens it, and goes on until fresh samples certify it.
   greedy,     ///< Takes up to four conditions of the form "in the same quartile as the case".
@@ -31,16 +32,17 @@ struct AnchorOptions {
 
   std::optional<Index> output{};  ///< The output that `cutoff` or `range` is about, if the model has several.
   Index budget = 200'000;         ///< The most rows that the model is asked about; at least 200.
-  AnchorSearch search = AnchorSearch::automatic;
+  AnchorSearch search = AnchorSearch::automatic;  ///< It also sets the default of `candidates`.
 
   /// The features that a rule may use. By default they are the 100 that move the model most, or 10 for `greedy`.
   FeatureList candidates{};
 
   std::uint64_t seed = 0;  ///< It decides the samples.
   Schema schema{};         ///< It replaces the model's own.
-  Execution execution{};
+  Execution execution{};   ///< Threads, progress and cancellation.
 };
 
+/// How far the rule of an `Anchor` can be relied on.
 enum class AnchorStatus {
   found,        ///< The rule's `lower_bound` reaches the precision that was asked for.
   trivial,      ///< The same, and the rule is empty: the model gives nearly everything this class.
@@ -49,7 +51,7 @@ enum class AnchorStatus {
 
 /// A rule that the case obeys, with how well it keeps the case's class and how many rows it covers.
 struct Anchor {
-  AnchorStatus status = AnchorStatus::falls_short;
+  AnchorStatus status = AnchorStatus::falls_short;  ///< There is a rule whatever this says, so look at it first.
   /// All of them must hold. There is at most one for each of `players`, except that the dropped level of a one-hot
   /// group takes one for each of its columns, all with the same text.
   List<Condition> conditions{};
@@ -65,8 +67,8 @@ struct Anchor {
   Index covered_rows = 0;               ///< Their number, which is an estimate if `coverage_samples` is not 0.
   double observed_precision = missing;  ///< The share of the class among up to 400 of them; NaN if none was asked.
   Index output = 0;                     ///< The output of `cutoff` or `range`, or else the case's largest.
-  About about{};
-  Players players{};          ///< Each one-hot group, and each feature outside one.
+  About about{};                        ///< The method, its settings and its cost.
+  Players players{};                    ///< Each one-hot group, and each feature outside one.
   std::string class_label{};  ///< The label of the case's class, such as "bad" or "not spam", if the model has labels.
   std::optional<Range> range{};  ///< The band that the rule keeps the output within, if one was asked for.
 

@@ -69,8 +69,10 @@ class Background {
 /// sample hardly varies in it, has a stray value at one end, or does not cover the case's value.
 class BackgroundView {
  public:
+  /// Shares the rows and their statistics, so the view may outlive `background`.
   BackgroundView(const Background& background) : inside_(background.inside_) {}
 
+  /// Summarises a table where it lies.
   /// @throws InvalidArgument if the table is empty.
   template <class Rows>
     requires std::convertible_to<Rows, DataView>

@@ -14,8 +14,8 @@ enum class ConditionKind {
 
 /// A test of one feature's value. An anchor's rule is a list of them.
 struct Condition {
-  Index feature = 0;  ///< The column that it tests.
-  ConditionKind kind = ConditionKind::interval;
+  Index feature = 0;                             ///< The column that it tests.
+  ConditionKind kind = ConditionKind::interval;  ///< It says which of the bounds count.
   double lower = -infinity;       ///< In the feature's own units, and excluded. It is infinite where there is no bound.
   double upper = infinity;        ///< The same, but included.
   std::string text{};             ///< Such as "worst area <= 700" or "city is Lyon", with the bounds rounded.

@@ -26,7 +26,7 @@ struct Constraint {
   /// Every answer lies within these bounds and the schema's, even if the case does not. Where neither gives one, a
   /// changed value stays within the background's range.
   std::optional<double> lower{};
-  std::optional<double> upper{};
+  std::optional<double> upper{};  ///< The other of those bounds. Both are in the feature's own units.
 
   /// A changed value is a multiple of this, and 0 allows any value. The default is the schema's step, or else 1 if the
   /// case and the background hold only whole numbers. Without it, a column of few values keeps to those values.

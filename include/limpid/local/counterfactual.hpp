@@ -18,6 +18,7 @@
 // value's distance from the median.
 namespace limpid {
 
+/// How `counterfactual` looks for an answer. Only `automatic` can prove anything about it.
 enum class CounterfactualSearch {
   automatic,  ///< Scans each feature, combines the best moves as a knapsack, and tightens. Reads a tree model's splits.
   wachter,    ///< Minimises lambda (f - target)^2 + distance, for a rising lambda (Wachter and others, 2017).
@@ -50,7 +51,7 @@ struct CounterfactualOptions {
   Index max_changes = 0;   ///< The most features that may change; 0 for no limit.
   Index budget = 100'000;  ///< The most rows that the model is asked about; at least 3.
 
-  CounterfactualSearch search = CounterfactualSearch::automatic;
+  CounterfactualSearch search = CounterfactualSearch::automatic;  ///< Some options below apply to only one.
 
   /// Only for `automatic`: what the search adds to the distance for each changed feature.
   double change_cost = 1;
@@ -67,12 +68,13 @@ struct CounterfactualOptions {
 
   std::uint64_t seed = 0;  ///< It decides what the searches `automatic` and `greedy` draw.
   Schema schema{};  ///< It replaces the model's own. Answers obey its bounds, steps, categories and one-hot groups.
-  Execution execution{};
+  Execution execution{};  ///< Threads, progress and cancellation.
 
   /// Limits that features set on each other, such as a loan no larger than the price. They may share features.
   List<Relation> relations{};
 };
 
+/// How the search for a `Counterfactual` ended.
 enum class CounterfactualStatus {
   found,        ///< The point meets the target and every constraint.
   already_met,  ///< The case itself does.
@@ -97,6 +99,7 @@ struct Change {
 
 /// A changed case. Unless its status is `found`, the point is the case itself and there are no changes.
 struct Counterfactual {
+  /// A search that fails does not throw, so look at this first.
   CounterfactualStatus status = CounterfactualStatus::not_found;
   Vector point{};          ///< The whole changed row, with one value for each column.
   List<Change> changes{};  ///< The costliest first, and the derived features last.
@@ -109,8 +112,8 @@ struct Counterfactual {
   /// The distance to the nearest of up to 4,096 background rows, other than the case itself. Less is more typical.
   double plausibility = 0;
   List<double> trace{};  ///< For `greedy`, the target's output after each round. It is empty otherwise.
-  About about{};
-  Players players{};  ///< Each one-hot group, and each feature outside one.
+  About about{};         ///< The method, its settings and its cost.
+  Players players{};     ///< Each one-hot group, and each feature outside one.
 
   /// The class that the point reaches or was to reach, as `CounterfactualOptions` defines it. A range has none.
   std::optional<Index> target_class{};

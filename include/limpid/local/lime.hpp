@@ -24,6 +24,7 @@ enum class LimeSelection {
   largest,  ///< Fits them all and keeps the largest slopes or jumps.
 };
 
+/// The options of `lime`.
 struct LimeOptions {
   /// How many to draw: from 2 * (terms + 1) to 2^30. Each feature that varies has a term for its slope, and one for
   /// each of its jumps. The default grows to 3 * (terms + 1) where that is more.
@@ -43,19 +44,19 @@ struct LimeOptions {
   std::optional<Index> output{};
   std::uint64_t seed = 0;  ///< It decides the samples.
   Schema schema{};  ///< It replaces the model's own, and does not apply to a game. Samples obey its bounds and steps.
-  Execution execution{};
+  Execution execution{};  ///< Threads, progress and cancellation.
 };
 
-/// What the surrogate says about one feature. `LimeResult` explains the members, in its lists of the same names.
+/// What the surrogate says about one feature. `LimeResult` says more, in its lists of the same names.
 struct LimeEntry {
-  Index column = 0;  ///< For a group it is the first.
-  std::string name{};
-  double slope = 0;
-  double slope_per_unit = 0;
-  std::string state{};
-  double contribution = 0;
-  double jump = 0;
-  std::string reference{};
+  Index column = 0;           ///< For a group it is the first.
+  std::string name{};         ///< That of the feature or the group.
+  double slope = 0;           ///< The effect of one more SD, or of being in the state.
+  double slope_per_unit = 0;  ///< The effect of one more of its own unit; NaN for a state.
+  std::string state{};        ///< Such as "city is Lyon". It is empty for a number.
+  double contribution = 0;    ///< What the case's value adds, which compares with a SHAP value.
+  double jump = 0;            ///< The part of that which the slope does not give.
+  std::string reference{};    ///< What the contribution is measured against, such as "median 4.2".
 };
 
 /// A linear surrogate of the model near one case. Slopes and contributions are in the units of the model's output.
@@ -87,8 +88,8 @@ struct LimeResult {
   double effective_samples = 0;  ///< How many samples of equal weight would be as precise.
   bool is_collapsed = false;     ///< The kernel left too few effective samples for the slopes to mean anything.
   Index output = 0;              ///< The model's output that was explained.
-  About about{};
-  Players players{};
+  About about{};                 ///< The method, its settings and its cost.
+  Players players{};             ///< What the entries of the lists belong to.
 
   /// The part of a number's contribution that its slope does not give. It is what the case's very value does among few
   /// values, and what it does not to be 0, a marker or missing in a column that holds those beside a spread.
@@ -110,13 +111,19 @@ struct LimeResult {
   LIMPID_ENTRY
   [[nodiscard]] LimeEntry entry(const FeatureKey& feature) const;
 
-  // These return one member of that entry.
+  /// Returns a feature's entry of `slopes`. It is looked up as by `entry`.
   LIMPID_DEFERRED
   [[nodiscard]] double slope(const FeatureKey& feature) const { return entry(feature).slope; }
+
+  /// Returns its entry of `slopes_per_unit`, in the same way.
   LIMPID_DEFERRED
   [[nodiscard]] double slope_per_unit(const FeatureKey& feature) const { return entry(feature).slope_per_unit; }
+
+  /// Returns its entry of `contributions`, in the same way.
   LIMPID_DEFERRED
   [[nodiscard]] double contribution(const FeatureKey& feature) const { return entry(feature).contribution; }
+
+  /// Returns its entry of `states`, in the same way.
   LIMPID_DEFERRED
   [[nodiscard]] std::string state(const FeatureKey& feature) const { return entry(feature).state; }
 };

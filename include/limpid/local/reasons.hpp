@@ -10,7 +10,7 @@ namespace limpid {
 
 /// The caller's words for one characteristic: `{"D1", "Debt is high for the income", {"debt", "income"}}`.
 struct ReasonCode {
-  std::string code{};
+  std::string code{};  ///< What `Reason::code` reports, such as a number from the caller's list of notices.
   std::string text{};  ///< If it is empty, the name of the code's most adverse feature stands in.
 
   /// The features or groups that describe it, by column number or by the names in the SHAP values. Their contributions
@@ -45,6 +45,7 @@ struct Reason {
   std::string value_text{};
 };
 
+/// What counted most against one case.
 struct Reasons {
   /// The most adverse first, and of two equal ones the earlier feature. There are fewer than `top` if fewer are
   /// adverse.

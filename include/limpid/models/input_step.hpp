@@ -14,7 +14,7 @@ struct DerivedColumn {
   /// Columns of the step's input. Without `weights` or a `function` there is exactly one. A column without sources
   /// starts as 0.
   FeatureList sources{};
-  List<ValueMap> maps{};
+  List<ValueMap> maps{};  ///< They act on that one value, or on the result of `weights` or `function`.
   /// One for each source, to take their weighted sum, as a principal component does.
   List<double> weights{};
   /// Your own function of the sources' values, in their order. It is neither folded into trees nor saved.
@@ -24,7 +24,7 @@ struct DerivedColumn {
 
 /// Turns a table into another one. Only the columns that it lists go on.
 struct InputStep {
-  List<DerivedColumn> columns{};
+  List<DerivedColumn> columns{};  ///< They are the new table's, in this order.
 };
 
 }  // namespace limpid

@@ -21,9 +21,9 @@ enum class LinkKind {
 
 /// Turns a tree ensemble's *margins*, the raw scores that its trees add up, into its predictions.
 struct Link {
-  LinkKind kind = LinkKind::identity;
-  double scale = 1;          ///< This multiplies every margin before the function does its work.
-  List<OutputStep> steps{};  ///< They follow the function in turn, as a calibration does.
+  LinkKind kind = LinkKind::identity;  ///< It comes after `scale`, and before `steps`.
+  double scale = 1;                    ///< This multiplies every margin before the function does its work.
+  List<OutputStep> steps{};            ///< They follow the function in turn, as a calibration does.
 
   bool operator==(const Link&) const = default;
 

@@ -5,7 +5,7 @@ namespace limpid {
 
 /// What an `OutputStep` does with all of a row's outputs, once each has gone through its maps.
 enum class Balance {
-  none,
+  none,       ///< Leaves them as they are.
   normalise,  ///< Divides them by their sum. Where that is 0, each gets an equal share.
   softmax,    ///< Takes exp of each, and divides by the sum.
 };
@@ -16,7 +16,7 @@ enum class Balance {
 struct OutputStep {
   /// For each output, the maps that it goes through in turn. A single list holds for all outputs.
   List<List<ValueMap>> maps{};
-  Balance balance = Balance::none;
+  Balance balance = Balance::none;  ///< It can make separately calibrated classes add up to 1 again.
 
   bool operator==(const OutputStep&) const = default;
 };

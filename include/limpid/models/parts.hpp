@@ -48,7 +48,7 @@ struct EnsembleParts {
   std::string source{};     ///< The library that trained the model.
   RoundsUsed rounds{};      ///< These too are only reported: `trees` holds just the rounds in use.
   OutputMeaning meaning{};  ///< What the predictions mean, after the link.
-  Offset offset = Offset::adds;
+  Offset offset = Offset::adds;  ///< Whether the last column is an offset, or else what one would do.
   /// Whether the library that deploys the model adds its trees in float32. That only sets its description's `rounding`.
   bool sums_in_float32 = false;
   Absent absent = Absent::zero;  ///< What sparse rows mean by a value that they leave out. An absent offset is 0.

@@ -109,6 +109,8 @@ class Pipeline {
   std::shared_ptr<const Inside> inside_;
 };
 
+/// A pipeline tells the methods its source columns and the meaning of its final outputs, and as much of its model's
+/// trees, margin and terms as the steps leave valid.
 template <std::same_as<Pipeline> Whole>
 struct ModelTraits<Whole> {
   static ModelDescription describe(const Whole& model) { return model.description(); }

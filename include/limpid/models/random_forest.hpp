@@ -5,6 +5,7 @@
 
 namespace limpid {
 
+/// The options of `fit_random_forest`.
 struct ForestOptions {
   Index trees = 100;  ///< How many trees to grow and average.
 
@@ -29,7 +30,7 @@ struct ForestOptions {
   bool bootstrap = true;    ///< Whether each tree learns from its own draw of the rows, with replacement.
   std::uint64_t seed = 0;   ///< The same seed gives the same forest on any number of threads.
   Schema schema{};          ///< This becomes the model's schema. Its categorical features are split by sets of codes.
-  Execution execution{};
+  Execution execution{};    ///< Threads, progress and cancellation.
   /// Names for the classes, such as a `Table` has for a column of words. The labels are then positions in this list.
   List<std::string> classes{};
 };

@@ -25,12 +25,12 @@ struct Routing {
   /// The largest magnitude that LightGBM takes for zero: 1e-35 as a float.
   static constexpr double zero = 1.0000000180025095e-35;
 
-  CategoryRule categories = CategoryRule::exact;
+  CategoryRule categories = CategoryRule::exact;  ///< It holds for every split by categories.
 
   /// Values from `missing_from` to `missing_to`, both included, count as missing, as NaN does. That serves a model that
   /// was trained with a sentinel such as -999. By default there are none.
   double missing_from = infinity;
-  double missing_to = -infinity;
+  double missing_to = -infinity;  ///< The upper end of those values.
 
   /// The largest magnitude that `Node::zero_is_missing` takes for zero. It is from 0 to `zero`.
   double zero_band = zero;

@@ -18,6 +18,8 @@ struct Node {
   bool zero_is_missing = false;    ///< For a threshold: values within `Routing::zero_band` of 0 count as missing.
 
   bool operator==(const Node&) const = default;
+
+  /// Returns whether a row ends here. Only `feature` decides that.
   [[nodiscard]] bool is_leaf() const { return feature < 0; }
 };
 
@@ -33,6 +35,7 @@ class CategorySet {
   LIMPID_ENTRY
   CategorySet(std::initializer_list<std::int32_t> codes);
 
+  /// Returns whether the split sends this code left. Codes from 64 on cost a binary search.
   [[nodiscard]] bool contains(std::int32_t code) const {
     if (is_small(code)) return ((small_codes_ >> code) & 1U) != 0;
     return std::binary_search(codes_.begin(), codes_.end(), code);
@@ -54,7 +57,7 @@ class CategorySet {
 /// A leaf's own linear model, whose value is `intercept` plus each slope times its feature. Where one of these features
 /// is missing, the leaf's plain value stands in.
 struct LinearLeaf {
-  double intercept = 0;
+  double intercept = 0;           ///< In the units of the margin, as `Tree::values` are.
   List<std::int32_t> features{};  ///< The columns that it reads.
   List<double> slopes{};          ///< One for each of `features`.
 

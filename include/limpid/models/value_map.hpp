@@ -38,10 +38,10 @@ enum class MapKind {
 /// A function of one value, as plain data, so that it can be saved and folded into trees. The functions below make the
 /// usual ones, and `{MapKind::log}` makes one that takes no numbers.
 struct ValueMap {
-  MapKind kind = MapKind::affine;
-  List<double> numbers{};
-  List<double> from{};
-  List<double> to{};
+  MapKind kind = MapKind::affine;  ///< It says which of the three lists are used.
+  List<double> numbers{};          ///< The a, b, c and d of its formula, as far as it has them.
+  List<double> from{};             ///< The keys of a `lookup`, the edges of `bins`, or the x of a line's points.
+  List<double> to{};               ///< What each of `from` becomes. `bins` has none.
 
   /// NaN equals NaN here, since it stands for a missing value.
   bool operator==(const ValueMap& other) const {

@@ -10,10 +10,10 @@ namespace limpid {
 struct Limit {
   FeatureKey feature = -1;        ///< Its column number or its name, which must be given.
   std::optional<double> lower{};  ///< Both bounds are included. For a category they are about its codes.
-  std::optional<double> upper{};
-  List<double> values{};        ///< If this or `labels` is not empty, the feature has no other values.
-  List<std::string> labels{};   ///< Categories by their labels.
-  bool may_be_missing = false;  ///< It may also be NaN, or the schema's or the model's marker for a missing value.
+  std::optional<double> upper{};  ///< Where a bound is left out, the schema's holds.
+  List<double> values{};          ///< If this or `labels` is not empty, the feature has no other values.
+  List<std::string> labels{};     ///< Categories by their labels.
+  bool may_be_missing = false;    ///< It may also be NaN, or the schema's or the model's marker for a missing value.
 };
 
 /// The rows that a proof is about. By default they are all that the schema allows: every number within its bounds and
@@ -57,6 +57,8 @@ class Box {
 
   /// Returns the row that was given to `around`, or nothing.
   [[nodiscard]] List<double> centre() const { return centre_; }
+
+  /// Returns the share that was given to `around`, or 0.
   [[nodiscard]] double share() const { return share_; }
 
   /// Returns how many columns the row or the table had that it was made from, or 0.

@@ -11,9 +11,9 @@ struct LargestEffect {
   Matrix witness{};        ///< Two rows that differ only in those features, the lower prediction first.
   List<double> predictions{};  ///< The output for each of them. They differ by `effect`.
   List<Index> features{};      ///< The columns that may differ, which include the whole of any one-hot group.
-  Index output = 0;
-  About about{};
-  Players players{};  ///< Each one-hot group, and each feature outside one.
+  Index output = 0;            ///< The model's output that the proof is about.
+  About about{};               ///< The method, its settings and its cost.
+  Players players{};           ///< Each one-hot group, and each feature outside one.
 
   /// Returns the effect in words: "A change of sex alone can move the prediction by 0.21, from 0.39 to 0.6, and by no
   /// more."

@@ -3,6 +3,7 @@
 
 namespace limpid {
 
+/// The verdict on a claim about every row of a `Box`.
 enum class ProofStatus {
   holds,    ///< It is proved for every row of the box.
   fails,    ///< The witness shows that it is false.
@@ -11,15 +12,15 @@ enum class ProofStatus {
 
 /// Whether a prediction only ever goes one way as a feature rises.
 struct Monotonicity {
-  ProofStatus status = ProofStatus::unknown;
-  Index feature = 0;
-  Direction direction = Direction::rising;  ///< The way that was asked for.
-  Index output = 0;
+  ProofStatus status = ProofStatus::unknown;  ///< Only `holds` is a guarantee.
+  Index feature = 0;                          ///< The column that rises.
+  Direction direction = Direction::rising;    ///< The way that was asked for.
+  Index output = 0;                           ///< The model's output that the proof is about.
   /// If it fails, two rows of the box that differ only in the feature, the lower value first. Otherwise it is empty.
   Matrix witness{};
   List<double> predictions{};  ///< The output for each row of the witness.
-  About about{};
-  Players players{};  ///< Each one-hot group, and each feature outside one.
+  About about{};               ///< The method, its settings and its cost.
+  Players players{};           ///< Each one-hot group, and each feature outside one.
 
   /// Returns the verdict in words: "Within the box, the prediction never rises as income rises."
   LIMPID_ENTRY

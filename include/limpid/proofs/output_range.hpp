@@ -5,10 +5,10 @@ namespace limpid {
 
 /// The same as `ProofOptions`, for a call that is given its box.
 struct OutputRangeOptions {
-  std::optional<Index> output{};
-  Index effort = default_proof_effort;
-  Schema schema{};
-  Execution execution{};
+  std::optional<Index> output{};        ///< The output that it is about, if the model has several.
+  Index effort = default_proof_effort;  ///< The most work to do, as in `ProofOptions`.
+  Schema schema{};                      ///< It replaces the model's own.
+  Execution execution{};                ///< A proof runs on one thread, and can be cancelled.
 };
 
 /// The least and the greatest prediction in a box.
@@ -17,9 +17,9 @@ struct OutputRange {
   Range bounds{};         ///< It is proved that no row of the box has a prediction outside these.
   bool is_exact = false;  ///< The two are the same. Otherwise the effort ran out.
   Matrix witness{};       ///< The row that has the least prediction, and the row that has the greatest.
-  Index output = 0;
-  About about{};
-  Players players{};  ///< Each one-hot group, and each feature outside one.
+  Index output = 0;       ///< The model's output that the proof is about.
+  About about{};          ///< The method, its settings and its cost.
+  Players players{};      ///< Each one-hot group, and each feature outside one.
 
   /// Returns the range in words: "Within the box, the prediction goes from 0.12 to 0.31."
   LIMPID_ENTRY

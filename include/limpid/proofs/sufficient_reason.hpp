@@ -12,7 +12,7 @@ struct SufficientReasonOptions {
   Box box{};                       ///< What the features that are not in the reason may be, beside the case's values.
   Index effort = default_proof_effort;  ///< As in `ProofOptions`.
   Schema schema{};                      ///< It replaces the model's own.
-  Execution execution{};
+  Execution execution{};                ///< A proof runs on one thread, and can be cancelled.
 };
 
 /// One feature or one-hot group of a sufficient reason.
@@ -31,8 +31,8 @@ struct SufficientReason {
   Index kept_class = 0;       ///< The case's class, as `SufficientReasonOptions` defines it.
   std::string class_label{};  ///< Its label, if the model has labels.
   List<double> prediction{};  ///< The model's outputs for the case.
-  About about{};
-  Players players{};  ///< Each one-hot group, and each feature outside one.
+  About about{};              ///< The method, its settings and its cost.
+  Players players{};          ///< Each one-hot group, and each feature outside one.
 
   /// Returns the reason in words: "The class is bad whenever debt is 900 and records is yes."
   LIMPID_ENTRY

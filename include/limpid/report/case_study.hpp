@@ -12,12 +12,12 @@ namespace limpid {
 ///
 ///     const limpid::CaseStudy one{.title = "Applicant 3", .row = X.row(3), .shap = explainer.explain(X.row(3))};
 struct CaseStudy {
-  std::string title{};
-  Vector row{};       ///< Its value of each feature.
-  ShapValues shap{};  ///< The explanation of that row alone.
-  Index output = 0;   ///< The output that the story and the contributions are about.
-  std::optional<Counterfactual> counterfactual{};
-  std::optional<Anchor> anchor{};
+  std::string title{};                             ///< The heading of its card on the page.
+  Vector row{};                                    ///< Its value of each feature.
+  ShapValues shap{};                               ///< The explanation of that row alone.
+  Index output = 0;                                ///< The output that the story and the contributions are about.
+  std::optional<Counterfactual> counterfactual{};  ///< What would turn the decision.
+  std::optional<Anchor> anchor{};                  ///< What keeps the decision.
   std::optional<LimeResult> lime{};  ///< It stands beside `shap` if it has the same scale, output and players.
 
   std::optional<Index> number{};  ///< The row's number in the caller's table.

@@ -21,10 +21,10 @@ enum class FindingKind {
 
 /// One point on the first screen of a report.
 struct Finding {
-  FindingKind kind = FindingKind::unused;
-  std::string text{};      ///< One or two plain sentences, with the figures behind them.
-  List<Index> features{};  ///< The columns that it is about, if any.
-  std::string evidence{};  ///< The `id` of the element of the page that shows it.
+  FindingKind kind = FindingKind::unused;  ///< It decides how high in the list the finding stands.
+  std::string text{};                      ///< One or two plain sentences, with the figures behind them.
+  List<Index> features{};                  ///< The columns that it is about, if any.
+  std::string evidence{};                  ///< The `id` of the element of the page that shows it.
 };
 
 }  // namespace limpid

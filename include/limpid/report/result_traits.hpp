@@ -74,14 +74,14 @@ struct RowOptions {
 struct RowLayout {
   /// A key of the JSON object whose value is a list with one entry for each row.
   struct JsonList {
-    std::string key{};
-    std::function<void(JsonWriter& json, Index row, Index number)> write{};
+    std::string key{};  ///< It must differ from the result's other keys.
+    std::function<void(JsonWriter& json, Index row, Index number)> write{};  ///< It writes exactly one value.
   };
 
   /// A key of the JSON object whose value is added up over the blocks.
   struct Count {
-    std::string key{};
-    Index value = 0;
+    std::string key{};  ///< It must differ from the result's other keys.
+    Index value = 0;    ///< This block's part of the total.
   };
 
   Index rows = 0;  ///< How many rows the result has.
@@ -93,8 +93,8 @@ struct RowLayout {
   List<std::string> csv_header{};  ///< The names of the columns that `write_csv` fills.
   std::function<void(CsvWriter& csv, Index row, Index number)> write_csv{};  ///< It writes whole lines.
 
-  List<JsonList> json_lists{};
-  List<Count> json_counts{};
+  List<JsonList> json_lists{};  ///< In a `ResultWriter`, all but the first wait in temporary files.
+  List<Count> json_counts{};    ///< They are written last, once all blocks are known.
 };
 
 }  // namespace limpid

@@ -12,11 +12,15 @@ class Stream;
 }  // namespace detail::results
 
 /// The kinds of document that a `ResultWriter` makes.
-enum class ResultFormat { text, json, csv };
+enum class ResultFormat {
+  text,  ///< Aligned and rounded for people, as `<<` prints.
+  json,  ///< As `to_json` gives it.
+  csv,   ///< As `to_csv` gives it.
+};
 
 /// An option that does not apply to the format, or to the results that are added, is an error.
 struct ResultWriterOptions {
-  ResultFormat format = ResultFormat::text;
+  ResultFormat format = ResultFormat::text;  ///< It decides which of the other options apply.
 
   /// How many threads turn a block's numbers into text, which can take longer than computing them. 0 asks for every
   /// core. The document is the same on any number.
@@ -57,6 +61,7 @@ class ResultWriter {
   /// Receives the document piece by piece, in order, on the thread that called the writer.
   using Sink = std::function<void(std::string_view piece)>;
 
+  /// Hands the document to a function of your own, such as one that sends it over a network.
   /// @throws InvalidArgument if an option is out of range or does not apply to the format.
   LIMPID_ENTRY
   explicit ResultWriter(Sink sink, const ResultWriterOptions& options = {});

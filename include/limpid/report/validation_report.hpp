@@ -23,13 +23,14 @@ namespace limpid {
 struct ValidationReport {
   /// How the output follows one feature.
   struct Effect {
-    PartialDependence dependence{};
-    std::optional<AleCurve> ale{};  ///< It must be of the same feature.
+    PartialDependence dependence{};  ///< It also says which feature this is.
+    std::optional<AleCurve> ale{};   ///< It must be of the same feature.
   };
 
+  /// The type of the entries of `cases`.
   using Case = CaseStudy;
 
-  std::string title = "Model report";
+  std::string title = "Model report";  ///< The heading of the page.
 
   /// The names, kinds and category labels for every part, as in `PlotOptions::schema`. Without it, each result's own
   /// apply. It changes how a result is shown, and not how it was computed.
@@ -46,31 +47,31 @@ struct ValidationReport {
   OutputMeaning meaning{};  ///< What the model's outputs mean, with the cutoff that the page uses.
   Index outputs = 1;        ///< How many outputs the model has, which tells the class that `output` is about.
 
-  std::optional<Importance> importance{};
-  std::optional<Correlations> correlations{};
-  double correlation_threshold = 0.9;  ///< Features whose absolute correlation exceeds it are twins.
-  List<Effect> effects{};
-  std::optional<ShapValues> shap{};
+  std::optional<Importance> importance{};      ///< By permutation, which needs labels.
+  std::optional<Correlations> correlations{};  ///< They are searched for twins.
+  double correlation_threshold = 0.9;          ///< Features whose absolute correlation exceeds it are twins.
+  List<Effect> effects{};                      ///< At most one for each feature.
+  std::optional<ShapValues> shap{};            ///< The contributions of a sample of the rows.
   Matrix explained_rows{};  ///< The rows behind `shap`. With them, the page has a beeswarm and dependence plots too.
-  List<Case> cases{};
+  List<Case> cases{};       ///< The only part of the page that shows single rows.
 
   std::string outcome{};  ///< What the labels are called.
   /// Whether features are ranked by all outputs together, and each is drawn for the one that it moves most.
   bool covers_all_outputs = false;
-  std::optional<Performance> performance{};
-  ResultList<FeatureProfile> profiles{};
-  List<Index> unused{};  ///< The first column of each feature that the model is known not to read.
-  List<Index> idle{};    ///< The same for those that it may read, but with which no prediction that was tried changed.
-  std::optional<InteractionStrength> interactions{};
-  List<Surface> surfaces{};  ///< The joint effects of the strongest pairs.
+  std::optional<Performance> performance{};  ///< It needs labels.
+  ResultList<FeatureProfile> profiles{};     ///< One for each one-hot group, and for each column outside one.
+  List<Index> unused{};                      ///< The first column of each feature that the model is known not to read.
+  List<Index> idle{};  ///< The same for those that it may read, but with which no prediction that was tried changed.
+  std::optional<InteractionStrength> interactions{};  ///< How much the features act together, and which pairs do.
+  List<Surface> surfaces{};                           ///< The joint effects of the strongest pairs.
   /// A verdict for each feature whose schema has a `monotone`. Where nothing can be proved about the model, rows of the
   /// table are tried, and the status is `fails` or `unknown`.
   List<Monotonicity> directions{};
-  List<SegmentComparison> segments{};
-  std::optional<PeriodComparison> periods{};
-  std::optional<ModelComparison> challenger{};
+  List<SegmentComparison> segments{};           ///< One for each of `ReportOptions::by`.
+  std::optional<PeriodComparison> periods{};    ///< The table against `ReportOptions::later`.
+  std::optional<ModelComparison> challenger{};  ///< The model against `ReportOptions::challenger`.
 
-  std::string date{};
+  std::string date{};  ///< The page shows it as it is written, such as "2027-01-31".
   /// Sixteen hexadecimal digits, which tell one version from another but are no defence against forgery. They come from
   /// the model's trees, or for any other model from its answers on the table.
   std::string model_fingerprint{};

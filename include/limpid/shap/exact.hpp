@@ -10,6 +10,7 @@
 // what players and coalitions are.
 namespace limpid {
 
+/// The options of `exact_shap` and `exact_interactions`.
 struct ExactShapOptions {
   /// More players than this are refused, since each one doubles the time and the memory. Above 30 it counts as 30.
   Index max_players = 20;

@@ -5,7 +5,7 @@ namespace limpid {
 
 /// The options of an explainer's `explain` and `explain_blocks`.
 struct ExplainOptions {
-  Execution execution{};
+  Execution execution{};  ///< Threads, progress and cancellation.
   /// No other call will follow, so nothing is prepared that these rows do not repay. A temporary explainer sets this
   /// itself for several rows. It can change the last bits of TreeSHAP's values for up to 128 rows.
   bool is_only_call = false;

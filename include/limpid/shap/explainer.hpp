@@ -6,6 +6,7 @@
 // SHAP values for a program that does not know what kind of model it will get, such as a service that gives reasons.
 namespace limpid {
 
+/// What an `Explainer` is made with. Each call then takes `ExplainOptions`.
 struct ExplainerOptions {
   /// What the values add up to: by default the margin if the model has one, and otherwise the prediction.
   std::optional<Scale> scale{};
@@ -41,7 +42,9 @@ struct ExplainerOptions {
 /// It owns all that it needs, and copies are cheap. It is as safe to use from several threads as its model is.
 class Explainer {
  public:
+  /// How many background rows are used where the values come from predictions, unless the options say.
   static constexpr Index default_sample = 64;
+  /// How many coalitions a row then gets, or more for a wide table. Each costs a prediction of every such row.
   static constexpr Index default_coalitions = 256;
 
   /// Keeps the model as `described` does, and a copy of the background's rows that it uses.

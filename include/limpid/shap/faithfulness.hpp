@@ -12,6 +12,7 @@
 // point is `faithfulness`, at the end, and `Game` says what players and worths are.
 namespace limpid {
 
+/// The options of `faithfulness`.
 struct FaithfulnessOptions {
   /// The most steps of a curve, at least 1. With more players than steps, they go in portions of nearly equal size.
   Index steps = 100;
@@ -30,6 +31,7 @@ struct FaithfulnessOptions {
 ///
 ///     shap  {shap, 3}  lime_result  {0.2, -0.1, 0.5}  a_vector
 struct ExplainedValues {
+  /// Takes the numbers in the order of the players.
   ExplainedValues(std::initializer_list<double> numbers) : values(numbers) {}
 
   /// Takes whatever `Values` takes.
@@ -70,9 +72,9 @@ struct Faithfulness {
   double random_area = missing;
   double random_area_error = missing;  ///< Its standard error, or NaN with fewer than two orders.
 
-  Index output = 0;  ///< The model's output that was followed.
-  About about{};
-  Players players{};
+  Index output = 0;   ///< The model's output that was followed.
+  About about{};      ///< The method, its settings and its cost.
+  Players players{};  ///< What the positions in `order` stand for.
 
   /// Returns the place of a feature's player in `order`, from 0.
   /// @throws InvalidArgument if there is no such feature.

@@ -17,14 +17,15 @@ class Hierarchy {
  public:
   /// A player, or a group of branches in braces.
   struct Branch {
+    /// A column number or a name makes a leaf, and a list of branches makes a group.
     template <std::convertible_to<FeatureKey> Key>
     Branch(const Key& key) : player(key), is_player(true) {}
     Branch(std::initializer_list<Branch> branches) : members(branches) {}
     Branch(std::vector<Branch> branches) : members(std::move(branches)) {}
 
-    FeatureKey player;
-    bool is_player = false;
-    std::vector<Branch> members;
+    FeatureKey player;            ///< Only a leaf has one.
+    bool is_player = false;       ///< It is a leaf, and not a group.
+    std::vector<Branch> members;  ///< Only a group has any.
   };
 
   /// Makes an empty hierarchy, which stands for none.
@@ -60,6 +61,7 @@ class Hierarchy {
   LIMPID_ENTRY
   [[nodiscard]] Hierarchy with_sizes(List<double> sizes) const;
 
+  /// Returns whether it has no leaves, and so stands for none.
   [[nodiscard]] bool empty() const { return leaves_.empty(); }
 
   /// Returns the number of leaves.

@@ -7,6 +7,7 @@
 // `permutation_shap`, `exact_shap` or `lime`.
 namespace limpid {
 
+/// The options of `Segments::regions`.
 struct RegionOptions {
   Index count = 64;  ///< The most segments. A photograph gets this many or a few less.
 
@@ -45,6 +46,7 @@ struct Segments {
   [[nodiscard]] List<Index> players() const;
 };
 
+/// The options of `image_game`.
 struct ImageOptions {
   /// Whether the values come plane after plane, as PyTorch has them, or pixel after pixel, as TensorFlow and OpenCV do.
   /// Their number cannot tell, so an image of several channels needs it.

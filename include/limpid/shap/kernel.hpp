@@ -20,6 +20,7 @@ enum class KernelEstimator {
   regression,  ///< Lundberg and Lee's (2017) weighted least squares, with paired sampling.
 };
 
+/// The options of `kernel_shap`.
 struct KernelShapOptions {
   /// The most coalitions for a row. Any number of players can do with 32, but `KernelEstimator::regression` needs 4
   /// for each. 0 allows 2,048, or 8 for each player if that is more.

@@ -9,6 +9,7 @@
 // SHAP values in closed form. `shap_values` picks them by itself; keep a `LinearShap` to explain rows as they arrive.
 namespace limpid {
 
+/// What a `LinearShap` is made with. Each call then takes `ExplainOptions`.
 struct LinearShapOptions {
   /// What the values add up to. `Scale::margin` is the raw score, such as a logistic regression's log-odds.
   /// `Scale::prediction` starts from the background's mean prediction. Behind a link that bends, its values add up
@@ -39,6 +40,7 @@ class LinkedTerms;
 /// is as safe to use from several threads as its model is, and takes no lock.
 class LinearShap {
  public:
+  /// Takes the mean of each term over `background`. Neither argument has to outlive the explainer.
   /// @throws InvalidArgument if the model is no such sum on that scale, or the background or an option does not fit it;
   /// and ModelError if its terms do not add up to its answers on a few rows of the background.
   template <Model M>

@@ -6,8 +6,9 @@
 // Which features make the model wrong: SHAP values of each row's loss.
 namespace limpid {
 
+/// The options of `loss_shap`.
 struct LossShapOptions {
-  Loss loss = Loss::automatic;
+  Loss loss = Loss::automatic;  ///< What each row's values add up to.
   Values weights{};  ///< One for each background row, not negative and in any unit. They are equal by default.
   /// How many background rows are used, drawn once by their weights. By default all of them, but
   /// `Explainer::default_sample` where the values come from predictions.

@@ -12,6 +12,7 @@
 // over the orders that keep each group together, where its Shapley value is that over all orders.
 namespace limpid {
 
+/// The options of `partition_shap`.
 struct PartitionShapOptions {
   /// The most coalitions for a row, from 2 up. 0 allows 2,048. The exact values of n players in a balanced hierarchy
   /// take about 2 * n^2 / 3.

@@ -10,6 +10,7 @@
 // end, and `Game` says what players and coalitions are.
 namespace limpid {
 
+/// The options of `permutation_shap`.
 struct PermutationShapOptions {
   /// The most coalitions for a row. An order of the players and its reverse take about two for each player, and there
   /// must be room for two such pairs. 0 allows 32 pairs, or 2,048 coalitions if that is more.

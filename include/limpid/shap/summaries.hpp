@@ -23,6 +23,8 @@ struct GroupKey {
 class GroupList : public List<GroupKey> {
  public:
   GroupList() = default;
+
+  /// Copies each group's name and features.
   GroupList(std::initializer_list<GroupKey> groups) : List(groups) {}
 
   template <std::same_as<Group> Columns>

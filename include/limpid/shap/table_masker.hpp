@@ -5,6 +5,7 @@
 
 namespace limpid {
 
+/// The options of `table_game`.
 struct TableGameOptions {
   Masking masking{};       ///< The background's weights or sample, and the features that play.
   std::uint64_t seed = 0;  ///< Decides which rows `masking.sample` draws.

@@ -16,6 +16,7 @@ struct Token {
   bool operator==(const Token&) const = default;
 };
 
+/// The options of `text_game`.
 struct TextOptions {
   List<Token> tokens{};  ///< The players, in order, not empty and without overlap. They are `words_of` by default.
   std::string mask{};    ///< What stands in for an absent token, such as "[MASK]". By default it is left out.

@@ -13,6 +13,7 @@
 // TreeSHAP. Make a `TreeShap`, below, once for a model, and call its `explain` for any rows.
 namespace limpid {
 
+/// What a `TreeShap` is made with. Each call then takes `ExplainOptions`.
 struct TreeShapOptions {
   /// What the values add up to. `Scale::margin` is the raw score, before the model's link. `Scale::prediction` needs
   /// Shapley values. Against a background it starts from the mean prediction, adds up exactly, and approximates the
@@ -30,7 +31,7 @@ struct InteractionOptions {
   /// The pairs to compute, by column number or name: `{{0, 1}, {"age", "income"}}`. A group answers to its name and to
   /// its first column. The default is every pair of players.
   PairList pairs{};
-  Execution execution{};
+  Execution execution{};  ///< Threads, progress and cancellation.
 };
 
 namespace detail::tree_shap {

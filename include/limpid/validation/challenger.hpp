@@ -25,6 +25,7 @@
 // Each model decides by its own cutoff, unless the options give one.
 namespace limpid {
 
+/// The options of `compare_models`.
 struct ChallengerOptions {
   /// The first model's output that is compared. By default it is the only one or the second of two classes. Of more
   /// classes, each row is compared on the one that the first model gives it.
@@ -38,17 +39,17 @@ struct ChallengerOptions {
   Index budget = 2'000'000;        ///< The most rows that the two models are asked about in all, besides the table.
   std::uint64_t seed = 0;          ///< Decides the halves, the background, and which rows are explained.
   Schema schema{};                 ///< Describes the table. It is the first model's own by default.
-  Execution execution{};
+  Execution execution{};           ///< Threads, progress and cancellation.
 };
 
 /// How the two models' decisions differ. All figures are shares of all rows.
 struct DecisionAgreement {
-  Interval differing{};
+  Interval differing{};           ///< The rows that the two give different classes.
   double only_first = missing;    ///< Only the first model gives the class. It is NaN if the largest of many decides.
   double only_second = missing;   ///< Only the challenger gives it.
   double first_right = missing;   ///< They differ, and the first model is right. It is NaN without classes as labels.
   double second_right = missing;  ///< They differ, and the challenger is right.
-  std::optional<double> first_cutoff{};
+  std::optional<double> first_cutoff{};   ///< The first model's. It is empty if its largest output decides.
   std::optional<double> second_cutoff{};  ///< The challenger's, in the first model's terms.
 };
 
@@ -72,23 +73,23 @@ struct DisagreementRegion {
 
 /// One of the rows with the largest gaps between the two predictions.
 struct DisputedCase {
-  Index row = 0;  ///< Its number in the table.
-  Index output = 0;
-  double first = missing;
-  double second = missing;
-  List<double> gaps{};  ///< For each player, the gap of its SHAP values. It is empty if the row was not explained.
+  Index row = 0;            ///< Its number in the table.
+  Index output = 0;         ///< The first model's output on which this row was compared.
+  double first = missing;   ///< The first model's prediction.
+  double second = missing;  ///< The challenger's, in the first model's terms.
+  List<double> gaps{};      ///< For each player, the gap of its SHAP values. It is empty if the row was not explained.
 };
 
 /// In each `Contrast`, `first` is the model and `second` the challenger.
 struct ModelComparison {
-  std::string matching{};  ///< Sentences on what it took to match the challenger to the model, if anything.
-  Index rows = 0;
+  std::string matching{};         ///< Sentences on what it took to match the challenger to the model, if anything.
+  Index rows = 0;                 ///< How many rows of the table were compared.
   std::optional<Index> output{};  ///< It is empty if each row is compared on the class that the first model gives it.
 
   List<MetricContrast> quality{};  ///< The metrics that both give, the chief one first, with paired intervals.
   std::optional<DecisionAgreement> decisions{};  ///< It is empty unless both models decide.
 
-  Contrast mean_prediction{};
+  Contrast mean_prediction{};       ///< In the first model's unit.
   Interval typical_gap{};           ///< The mean absolute gap between the two predictions.
   double prediction_deviation = 0;  ///< The SD of the first model's predictions, which tells what a large gap is.
   double correlation = missing;     ///< Pearson's, of the two predictions.
@@ -96,14 +97,14 @@ struct ModelComparison {
   /// Whether a region's disagreement is the share of differing decisions. Where fewer than 50 differ, or they show no
   /// region, it is the absolute gap between the predictions.
   bool regions_count_decisions = false;
-  List<DisagreementRegion> regions{};
-  List<DisputedCase> cases{};
+  List<DisagreementRegion> regions{};  ///< Where the two disagree most. There may be none.
+  List<DisputedCase> cases{};          ///< The largest gap first.
 
   List<FeatureGap> features{};  ///< One for each of `players`. They are NaN if no rows were explained.
   Index explained_rows = 0;     ///< How many rows are behind `features`.
 
-  About about{};  ///< Its `model_rows` counts both models.
-  Players players{};
+  About about{};      ///< Its `model_rows` counts both models.
+  Players players{};  ///< Each group of the schema, and each feature outside one.
 
   /// Returns the entry of a feature or a group.
   /// @throws InvalidArgument if there is none.

@@ -6,9 +6,9 @@ namespace limpid {
 
 /// One figure in two settings: an earlier and a later period, or a model and its challenger.
 struct Contrast {
-  double first = missing;
-  double second = missing;
-  Interval difference{};  ///< `second` minus `first`.
+  double first = missing;   ///< In the earlier period, or for the model.
+  double second = missing;  ///< In the later period, or for the challenger.
+  Interval difference{};    ///< `second` minus `first`.
 };
 
 /// A metric in two settings.

@@ -12,23 +12,24 @@
 // A share or a mean is always by weight.
 namespace limpid {
 
+/// The options of `performance`.
 struct PerformanceOptions {
   /// The output above which a row gets its class, in the output's unit. By default it is the model's own.
   std::optional<double> cutoff{};
   /// The output that is `shown`, and that `cutoff` is about. Several questions with one column of labels need it.
   std::optional<Index> output{};
-  Values weights{};  ///< A row counts as if it were repeated in proportion to its weight.
-  Values queries{};  ///< For a ranker, the number of each row's query. A query's rows need not be adjacent.
-  Execution execution{};
+  Values weights{};       ///< A row counts as if it were repeated in proportion to its weight.
+  Values queries{};       ///< For a ranker, the number of each row's query. A query's rows need not be adjacent.
+  Execution execution{};  ///< Threads, progress and cancellation.
 };
 
 /// One output against the truth. With classes, the *positive* rows are those that have the output's class.
 struct OutputPerformance {
   /// A tenth of the rows, by their output. Equal outputs stay together, so bands may be larger and fewer.
   struct Band {
-    double lowest = missing;   ///< Its least output, or for a ranker its least place in a query, from 0 to 1,
-    double highest = missing;  ///< and its greatest.
-    Index rows = 0;
+    double lowest = missing;     ///< Its least output, or for a ranker its least place in a query, from 0 to 1.
+    double highest = missing;    ///< Its greatest.
+    Index rows = 0;              ///< Their count, whatever their weights.
     double share = 0;            ///< Of all rows.
     double predicted = missing;  ///< The mean probability or amount. Scores have none.
     /// The share of positive rows, or the mean label. For survival, the share with an event by the `horizon`.
@@ -38,29 +39,30 @@ struct OutputPerformance {
 
   /// Bins of equal width, each from one edge up to the next.
   struct Histogram {
-    List<double> edges{};
+    List<double> edges{};   ///< They rise, and are one more than `shares`.
     List<double> shares{};  ///< They sum to 1, since the outer bins also hold what lies beyond the edges.
   };
 
   /// One point of the ROC curve: what follows from calling the rows positive whose output is at least `threshold`.
   struct RocPoint {
-    double threshold = infinity;
-    double false_positive_rate = 0;
-    double true_positive_rate = 0;
+    double threshold = infinity;     ///< In the output's unit. It is infinite where no row is called positive.
+    double false_positive_rate = 0;  ///< The share of the other rows that are called positive.
+    double true_positive_rate = 0;   ///< The share of the positive rows that are.
   };
 
   /// How well the output puts the positive rows above the others, at any cutoff.
   struct Separation {
     Interval auc{};                 ///< Its interval is Wilson's, for DeLong's standard error.
     double gini = missing;          ///< 2 AUC - 1.
-    double ks = missing;            ///< The largest gap between the two rates of the ROC curve,
-    double ks_threshold = missing;  ///< and the threshold at which it lies.
+    double ks = missing;            ///< The largest gap between the two rates of the ROC curve.
+    double ks_threshold = missing;  ///< The threshold at which that gap lies.
+    /// The mean, over the positive rows, of the precision at that row's output as the threshold.
     double average_precision = missing;
     double average_precision_of_others = missing;  ///< That of finding the other rows, from the lowest output up.
     /// At most 203 of the curve's points, from (0, 0) to (1, 1). The figures above come from all of them.
     List<RocPoint> roc{};
-    Histogram positives{};  ///< The outputs of the positive rows,
-    Histogram others{};     ///< and those of the others, between the same edges.
+    Histogram positives{};  ///< The outputs of the positive rows.
+    Histogram others{};     ///< Those of the others, between the same edges.
   };
 
   /// What is found by taking the bands in turn, starting where the sought rows are densest.
@@ -75,10 +77,10 @@ struct OutputPerformance {
 
   /// The model's decisions against the truth. The four counts are sums of weights, or without weights, rows.
   struct Decisions {
-    double true_positives = 0;
-    double false_positives = 0;
-    double false_negatives = 0;
-    double true_negatives = 0;
+    double true_positives = 0;       ///< They have the class, and are given it.
+    double false_positives = 0;      ///< They lack it, but are given it.
+    double false_negatives = 0;      ///< They have it, but are not given it.
+    double true_negatives = 0;       ///< They lack it, and are not given it.
     Interval precision{};            ///< The share of positive rows among those that are given the class.
     Interval recall{};               ///< The share of the positive rows that are given it.
     Interval specificity{};          ///< The share of the others that are not.
@@ -87,16 +89,17 @@ struct OutputPerformance {
 
   /// A residual is the label minus the predicted amount.
   struct Residuals {
+    /// The shares of the rows at which `quantiles` are taken.
     static constexpr std::array levels{0.05, 0.25, 0.5, 0.75, 0.95};
 
-    double rmse = missing;
-    double mae = missing;
-    double r2 = missing;
+    double rmse = missing;     ///< The root of their mean square, in the labels' unit.
+    double mae = missing;      ///< The mean of their absolute values.
+    double r2 = missing;       ///< The share of the labels' variance that is explained.
     List<double> quantiles{};  ///< For each of `levels`, the least residual that this share of the rows do not exceed.
-    Histogram histogram{};
+    Histogram histogram{};     ///< Its edges are in the labels' unit.
   };
 
-  Index output = 0;
+  Index output = 0;            ///< Its position among the model's outputs.
   std::string name{};          ///< Its class, or "" if it has none.
   double observed = missing;   ///< As in a band, for all rows.
   double predicted = missing;  ///< The same.
@@ -110,6 +113,7 @@ struct OutputPerformance {
   std::optional<Residuals> residuals{};    ///< With amounts.
 };
 
+/// How well a model predicts one table: as a whole, beside a constant model, and output by output.
 struct Performance {
   Quality quality{};     ///< Every metric that suits the task, as `quality` gives them.
   Quality constant{};    ///< The same for a model that gives every row the mean label, or the classes' shares.
@@ -130,7 +134,7 @@ struct Performance {
   /// columns. Among three rivals or more, that is the one with the largest output. It is empty above 1,000 classes.
   Matrix confusion{};
 
-  About about{};
+  About about{};      ///< The method, its settings and its cost.
   Players players{};  ///< It is empty, since the result is about no feature.
 
   /// Returns the entry of `outputs` that is about this output of the model, or by default about `output`.

@@ -12,13 +12,14 @@
 //     const double index = drift["income"].values.psi;
 namespace limpid {
 
+/// The options of `compare_periods`.
 struct PeriodOptions {
-  Labels labels{};        ///< Those of the earlier rows. Quality is compared if both periods have some.
-  Labels later_labels{};  ///< Those of the later rows.
-  Values weights{};       ///< An earlier row counts in proportion to its weight.
-  Values later_weights{};
-  Values queries{};  ///< For a ranker with labels, the number of each earlier row's query.
-  Values later_queries{};
+  Labels labels{};         ///< Those of the earlier rows. Quality is compared if both periods have some.
+  Labels later_labels{};   ///< Those of the later rows.
+  Values weights{};        ///< An earlier row counts in proportion to its weight.
+  Values later_weights{};  ///< The same for the later rows.
+  Values queries{};        ///< For a ranker with labels, the number of each earlier row's query.
+  Values later_queries{};  ///< The same for the later rows.
   /// The output that is followed. By default it is the only one, the second of two classes, or of more classes the one
   /// whose mean has moved most.
   std::optional<Index> output{};
@@ -28,14 +29,14 @@ struct PeriodOptions {
   Index budget = 2'000'000;        ///< The most rows that the model is asked about, besides the two tables.
   std::uint64_t seed = 0;          ///< Decides the background, and which rows are explained.
   Schema schema{};                 ///< The model's own by default.
-  Execution execution{};
+  Execution execution{};           ///< Threads, progress and cancellation.
 };
 
 /// The share of each period's rows that lie in one bin.
 struct BinShares {
-  std::string name{};
-  double earlier = 0;
-  double later = 0;
+  std::string name{};  ///< The values that it holds, in words.
+  double earlier = 0;  ///< Over all bins these add up to 1.
+  double later = 0;    ///< So do these.
 };
 
 /// How the rows have moved between bins that were cut on the earlier period.
@@ -45,13 +46,13 @@ struct DistributionShift {
   double psi = 0;
   /// The chance of shares at least this far apart if nothing had changed, by Pearson's test for two samples.
   double p_value = 1;
-  List<BinShares> bins{};
+  List<BinShares> bins{};  ///< The shares behind both figures.
 };
 
 /// What has changed about one feature or group.
 struct FeatureDrift {
-  DistributionShift values{};  ///< For a group that is not one-hot, that of the column which has moved most.
-  Contrast missing_share{};
+  DistributionShift values{};          ///< For a group that is not one-hot, that of the column which has moved most.
+  Contrast missing_share{};            ///< The share of each period's rows in which it has no value.
   List<std::string> new_categories{};  ///< Those that only the later period has, the commonest first.
   double new_share = 0;                ///< The share of the later rows that have one of them.
   Contrast contribution{};             ///< Its mean SHAP value. This and the next are NaN if no rows were explained.
@@ -61,27 +62,27 @@ struct FeatureDrift {
 /// In each `Contrast`, `first` is the earlier period and `second` the later.
 struct PeriodComparison {
   List<FeatureDrift> features{};  ///< One for each of `players`.
-  Index earlier_rows = 0;
-  Index later_rows = 0;
+  Index earlier_rows = 0;         ///< How many rows of the earlier table were compared.
+  Index later_rows = 0;           ///< The same for the later one.
 
   Index output = 0;  ///< The one that the predictions, the decisions, the outcome and the contributions are about.
-  DistributionShift predictions{};
-  DistributionShift classes{};  ///< Where the largest of three or more outputs decides, the classes that rows get.
-  Contrast mean_prediction{};
-  double prediction_deviation = 0;          ///< The SD of the earlier predictions, which tells what a large change is.
-  std::optional<double> cutoff{};           ///< It is empty if there is no decision, or the largest output decides.
+  DistributionShift predictions{};  ///< How the values of that output have moved.
+  DistributionShift classes{};      ///< Where the largest of three or more outputs decides, the classes that rows get.
+  Contrast mean_prediction{};       ///< Its change is what the features' contributions divide up.
+  double prediction_deviation = 0;  ///< The SD of the earlier predictions, which tells what a large change is.
+  std::optional<double> cutoff{};   ///< It is empty if there is no decision, or the largest output decides.
   std::optional<Contrast> decision_rate{};  ///< The share of rows that get the output's class, or are above the cutoff.
   std::optional<Contrast> outcome{};        ///< The share of rows that have that class, or the mean of an amount.
   List<MetricContrast> quality{};           ///< The metrics that both periods give, with the chief one first.
 
   Index earlier_explained = 0;  ///< How many earlier rows got SHAP values, against a sample of the earlier period.
-  Index later_explained = 0;
+  Index later_explained = 0;    ///< How many later rows did, against the same sample.
   /// The change in the mean prediction minus the changes in all contributions. It is the error of explaining only a
   /// sample, and 0 if all rows were explained.
   double sampling_error = missing;
 
-  About about{};
-  Players players{};
+  About about{};      ///< The method, its settings and its cost.
+  Players players{};  ///< Each group of the schema, and each feature outside one.
 
   /// Returns the entry of a feature or a group.
   /// @throws InvalidArgument if there is none.

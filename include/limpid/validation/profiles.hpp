@@ -14,15 +14,16 @@
 //     const double auc = profiles["income"].alone;
 namespace limpid {
 
+/// The options of `feature_profiles`.
 struct ProfileOptions {
   Index bins = 10;    ///< The most ranges that a feature's numbers are cut into, at their quantiles.
   Index levels = 60;  ///< The most categories that have a bin of their own. The rarer ones share the bin "other".
   /// The output that is shown. By default it is the only one, the second of two classes, or else the first.
   std::optional<Index> output{};
-  Values weights{};  ///< A row counts in proportion to its weight. Only the ratios matter.
-  Values queries{};  ///< For a ranker with labels, the number of each row's query.
-  Schema schema{};   ///< By default it is the model's.
-  Execution execution{};
+  Values weights{};       ///< A row counts in proportion to its weight. Only the ratios matter.
+  Values queries{};       ///< For a ranker with labels, the number of each row's query.
+  Schema schema{};        ///< By default it is the model's.
+  Execution execution{};  ///< Threads, progress and cancellation.
 };
 
 /// What a bin of a profile holds.
@@ -36,18 +37,19 @@ enum class BinKind {
 
 /// Some rows of the table, with what happened to them and what the model expected.
 struct ProfileRows {
-  std::string label{};  ///< The values that they hold, such as "18 to 25", "rent" or "missing".
-  Index rows = 0;
+  std::string label{};          ///< The values that they hold, such as "18 to 25", "rent" or "missing".
+  Index rows = 0;               ///< Their count, whatever their weights.
   double share = 0;             ///< Their part of the weight of all rows.
   double prediction = missing;  ///< The mean. With labels, log-odds and logarithms are turned into the labels' unit.
   Interval outcome{};           ///< The share that has the output's class, or the mean label. Survival times have none.
 };
 
+/// The rows in which a feature has one value, or one of a range. No row is in two bins.
 struct ProfileBin : ProfileRows {
-  BinKind kind = BinKind::range;
-  double lower = missing;  ///< For a single value, both ends are that value. A category is its code.
-  double upper = missing;
-  double middle = missing;  ///< The median of a range, or else the single value.
+  BinKind kind = BinKind::range;  ///< It says what the three numbers below mean.
+  double lower = missing;         ///< For a single value, both ends are that value. A category is its code.
+  double upper = missing;         ///< It is included, which a range's `lower` is not.
+  double middle = missing;        ///< The median of a range, or else the single value.
 };
 
 /// Values of a feature whose outcomes clearly differ from their predictions.
@@ -68,13 +70,14 @@ struct Giveaway {
 
 /// Bars of equal width over the ranges of a feature. Far tails are left outside, so that they cannot squeeze the rest.
 struct Histogram {
-  double start = 0;  ///< Bar `i` begins at `start + i * width`, and ends before the next.
-  double width = 0;
+  double start = 0;       ///< Bar `i` begins at `start + i * width`, and ends before the next.
+  double width = 0;       ///< That of each bar, in the feature's own units.
   List<double> shares{};  ///< Each bar's part of the weight of all rows. There is no bar if no bin is a range.
   double below = 0;       ///< The part that lies before the first bar.
   double above = 0;       ///< The part that lies after the last.
 };
 
+/// What one feature holds, and how outcomes and predictions vary with it.
 struct FeatureProfile {
   /// The shares of the weight at which `quantiles` are taken.
   static constexpr std::array<double, 7> quantile_shares{0, 0.05, 0.25, 0.5, 0.75, 0.95, 1};
@@ -85,7 +88,7 @@ struct FeatureProfile {
   /// For each of `quantile_shares`, the least value up to which that share lies, without gaps and values apart. The
   /// inner ones come from a sample of 20,000 rows. Categories have none.
   List<double> quantiles{};
-  Histogram histogram{};
+  Histogram histogram{};    ///< It shows the shape of a spread, which bins of equal shares hide.
   List<ProfileBin> bins{};  ///< Those that have rows: ranges and values in rising order, and then the other kinds.
   /// The bins' predictions are in the unit of their outcomes. That needs labels, and a model that gives more than
   /// ranks.
@@ -97,12 +100,12 @@ struct FeatureProfile {
   std::string alone_metric{};  ///< "AUC", "R²", or nothing.
   Index alone_rows = 0;        ///< The rows behind `alone`: all that were used, or those of a class of median size.
 
-  std::optional<Giveaway> giveaway{};
+  std::optional<Giveaway> giveaway{};  ///< It may mean that the outcome has leaked into the feature.
   /// At most three features have one, and none whose misfit is only that of another feature over again.
   std::optional<Misfit> misfit{};
 
-  Index output = 0;
-  About about{};
+  Index output = 0;   ///< The model's output that the predictions and outcomes are about.
+  About about{};      ///< The method, its settings and its cost.
   Players players{};  ///< It has the one feature or one-hot group.
 };
 

@@ -41,6 +41,7 @@ class Grouping {
   Labels values_;
 };
 
+/// The options of `compare_segments`.
 struct SegmentOptions {
   /// The name of the group that the others are compared with. By default it is the largest, leaving aside
   /// the missing values and "other".
@@ -59,17 +60,17 @@ struct SegmentOptions {
   /// The most rows that the model is asked about to explain the gaps, besides the table's own. With 0, none is
   /// explained.
   Index budget = 2'000'000;
-  std::uint64_t seed = 0;
-  Schema schema{};  ///< By default it is the model's own.
-  Execution execution{};
+  std::uint64_t seed = 0;  ///< Decides the background, and which rows are explained.
+  Schema schema{};         ///< By default it is the model's own.
+  Execution execution{};   ///< Threads, progress and cancellation.
 };
 
 /// One group of rows. A figure is NaN where the task, the labels or the group's rows do not give it.
 struct Segment {
-  std::string name{};
-  Index rows = 0;
-  Index pooled = 0;  ///< For the group "other", how many groups it holds. It is 0 for any other.
-  Interval share{};  ///< Of the table's weight.
+  std::string name{};  ///< Its value or its range in words, or "missing" or "other".
+  Index rows = 0;      ///< Their count, whatever their weights.
+  Index pooled = 0;    ///< For the group "other", how many groups it holds. It is 0 for any other.
+  Interval share{};    ///< Of the table's weight.
 
   Interval metric{};                               ///< The value of `SegmentComparison::metric`.
   List<std::pair<std::string, double>> metrics{};  ///< Every metric that these rows give, as in `Quality`.
@@ -101,6 +102,7 @@ struct Segment {
   Index explained_rows = 0;  ///< How many of the group's rows SHAP values were computed for.
 };
 
+/// How a model treats each group of one `Grouping`. A group is looked up by its name.
 struct SegmentComparison {
   std::string by{};        ///< The name of the feature or the column.
   List<Index> features{};  ///< The table's columns that it stands for, if it is a feature or a one-hot group.
@@ -110,11 +112,11 @@ struct SegmentComparison {
   Segment overall{};    ///< All rows together. It has no gaps.
   /// The name of the metric that best sums the task up. It is empty without labels, or if the groups divide queries.
   std::string metric{};
-  Index output = 0;
+  Index output = 0;                ///< The model's output that the predictions, outcomes and decisions are about.
   std::optional<double> cutoff{};  ///< It is empty if there is no decision, or the largest output decides.
   List<std::string> notes{};       ///< A sentence for each thing that was left out, with the reason.
-  About about{};
-  Players players{};  ///< Those of `Segment::contributions`.
+  About about{};                   ///< The method, its settings and its cost.
+  Players players{};               ///< Those of `Segment::contributions`.
 
   /// Returns the group with this name.
   /// @throws InvalidArgument if there is none.

@@ -37,7 +37,7 @@ class ChiefMetric {
   }
 
  private:
-  using Formula = BuiltinMetric::Formula;
+  using Formula = scoring::Formula;
 
   [[nodiscard]] bool is(Formula formula) const { return metric_.formula == formula; }
 

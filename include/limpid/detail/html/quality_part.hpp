@@ -273,7 +273,7 @@ LIMPID_COLD [[nodiscard]] List<Setting> headline_figures(const Performance& resu
     figures.emplace_back(name, value).text = is_share ? Words::percent(value) : Words::number(value);
   };
   const auto add_metric = [&](const BuiltinMetric& metric) {
-    const bool is_share = metric.formula == BuiltinMetric::Formula::accuracy;
+    const bool is_share = metric.formula == scoring::Formula::accuracy;
     add(results::metric_title(metric.name), Words::find(result.quality, metric).value_or(missing), is_share);
   };
   if (result.outputs.empty()) {

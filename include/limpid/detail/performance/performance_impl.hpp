@@ -146,7 +146,7 @@ Performance measure(const evaluation::Evaluation<>& evaluation, const Execution&
     if (!is_mirror) result.outputs.push_back(std::move(figures));
   });
 
-  result.score = evaluation.chief_metric().formula == BuiltinMetric::Formula::auc
+  result.score = evaluation.chief_metric().formula == scoring::Formula::auc
                      ? evaluation::score_interval(scored.mean())
                      : evaluation::ChiefMetric<>(evaluation).interval(first_indices(evaluation.rows()));
   result.constant = constant_quality(evaluation, result);

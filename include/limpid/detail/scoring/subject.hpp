@@ -18,8 +18,6 @@
 // it takes the labels for.
 namespace limpid::detail::scoring {
 
-using Formula = BuiltinMetric::Formula;
-
 enum class Family { classes, amounts, times, relevance };
 
 [[nodiscard]] inline Family family_of(const BuiltinMetric& metric) {

@@ -7,7 +7,7 @@
 #include <limpid/report/plot/options.hpp>
 #include <limpid/shap/values.hpp>
 
-// Plots with one bar for each feature, the largest first. `PlotOptions` says what all plots return and throw.
+// Plots with one bar for each feature, the largest first.
 namespace limpid::plot {
 
 /// Draws each feature's permutation importance, with a line that reaches one SD over the repeats to either side.

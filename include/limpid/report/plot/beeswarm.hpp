@@ -10,7 +10,7 @@ namespace limpid::plot {
 /// group has a legend under its row, for the six levels that contribute most. The axis ends short of outliers.
 /// `data` is all the rows that were explained, of which at most 600 evenly spaced ones are drawn. The document does not
 /// tell which dot is which row.
-/// Options: `top`, `output`, `schema`, `x_limits`. `PlotOptions` says what all plots return and throw.
+/// Options: `top`, `output`, `schema`, `x_limits`.
 /// @throws InvalidArgument if `data` is not of the shape that was explained.
 LIMPID_ENTRY
 [[nodiscard]] std::string beeswarm(const ShapValues& shap, DataView data, const PlotOptions& options = {});

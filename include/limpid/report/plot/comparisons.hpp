@@ -3,7 +3,7 @@
 #include <limpid/validation/challenger.hpp>
 #include <limpid/validation/periods.hpp>
 
-// Plots of two periods, and of two models. `PlotOptions` says what all plots return and throw.
+// Plots of two periods, and of two models.
 namespace limpid::plot {
 
 /// Draws each feature's population stability index. Those that have drifted beyond chance stand out.

@@ -10,7 +10,7 @@
 // Plots along one feature's values, and along the predictions. Categories stand side by side as dots, or one under
 // another if their labels need that, and missing values come last. A value that lies apart from the rest, such as -999,
 // has a slot beside the scale. An axis ends short of outliers; arrows at its edge stand for them, and a line under the
-// chart says how far they go. `PlotOptions` says what all plots return and throw.
+// chart says how far they go.
 namespace limpid::plot {
 
 /// Draws the average curve over at most 60 of the ICE curves. If only the `schema` option makes the feature a category,
@@ -30,9 +30,9 @@ LIMPID_ENTRY
 
 /// What a histogram calls its numbers, and the rows of each label.
 struct HistogramNames {
-  std::string quantity = "prediction";
-  std::string label_0 = "label 0";
-  std::string label_1 = "label 1";
+  std::string quantity = "prediction";  ///< The title of the horizontal axis.
+  std::string label_0 = "label 0";      ///< The legend's words for the rows whose label is 0.
+  std::string label_1 = "label 1";      ///< The same for those whose label is 1.
 };
 
 /// Draws one output's `predictions` in 40 equal bins, without those that are not finite. If all `labels` are 0 or 1,

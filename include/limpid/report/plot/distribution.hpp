@@ -2,7 +2,7 @@
 #include <limpid/report/plot/options.hpp>
 #include <limpid/validation/profiles.hpp>
 
-// The plot of a feature's profile. `PlotOptions` says what all plots return and throw.
+// The plot of a feature's profile.
 namespace limpid::plot {
 
 /// Draws how the rows are spread over a feature's values, and over that the mean outcome, with its interval, and the

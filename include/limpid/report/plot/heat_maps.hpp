@@ -3,7 +3,7 @@
 #include <limpid/report/plot/options.hpp>
 #include <limpid/shap/interactions.hpp>
 
-// Plots with a coloured cell for each pair. `PlotOptions` says what all plots return and throw.
+// Plots with a coloured cell for each pair.
 namespace limpid::plot {
 
 /// Draws the effect of two features, the first across and the second upward, at up to 50 points of a number and 75

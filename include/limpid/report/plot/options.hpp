@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+// Every plot is a function in `limpid::plot`, and `PlotOptions` says what they all return and throw.
 namespace limpid {
 
 /// The options of every function in `limpid::plot`. Each of those returns a whole SVG document that loads nothing and

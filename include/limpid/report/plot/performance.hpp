@@ -2,8 +2,8 @@
 #include <limpid/report/plot/options.hpp>
 #include <limpid/validation/performance.hpp>
 
-// Plots of how well a model predicts. `PlotOptions` says what all plots return and throw. Each takes `output` if the
-// result has figures for several, and throws `InvalidArgument` if the result lacks what it draws.
+// Plots of how well a model predicts. Each takes `output` if the result has figures for several, and throws
+// `InvalidArgument` if the result lacks what it draws.
 namespace limpid::plot {
 
 /// Draws the ROC curve of a class, with a dot for the model's decisions.

@@ -7,7 +7,7 @@
 #include <limpid/shap/values.hpp>
 
 // A text or an image under the colours of its parts' contributions: orange where they raise the output, and blue where
-// they lower it. `PlotOptions` says what all plots return and throw.
+// they lower it.
 namespace limpid::plot {
 
 /// Draws up to 60 lines of a text. `words` is the whole text. `shap` explains the `text_game` of that text and the same

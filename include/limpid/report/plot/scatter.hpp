@@ -4,7 +4,7 @@
 #include <limpid/shap/values.hpp>
 
 // A feature's SHAP values against its own values, coloured by a second feature, its *partner*. Its axis is laid out as
-// curves.hpp describes, and `PlotOptions` says what all plots return and throw.
+// curves.hpp describes.
 namespace limpid::plot {
 
 /// Draws a dot for each row, coloured by the feature's strongest partner if it has one. `feature` is its name, or its

@@ -2,7 +2,7 @@
 #include <limpid/report/plot/options.hpp>
 #include <limpid/validation/segments.hpp>
 
-// Plots of a comparison of segments. `PlotOptions` says what all plots return and throw.
+// Plots of a comparison of segments.
 namespace limpid::plot {
 
 /// Draws one figure of each group as a dot on its 95% interval: `plot::segments(result, &Segment::decision_rate)`.
