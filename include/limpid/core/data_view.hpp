@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limpid/core/types.hpp>
 #include <limpid/detail/checks.hpp>
+#include <limpid/detail/temporaries.hpp>
 #include <memory>
 
 namespace limpid {
@@ -44,7 +45,7 @@ class DataView {
     if (std::ssize(values) != rows * cols) {
       detail::fail("DataView", std::size(values), " values do not fill ", rows, " rows of ", cols, " columns");
     }
-    const auto& kept = keep_if_temporary(std::forward<Array>(values));
+    const auto& kept = detail::keep_if_temporary(std::forward<Array>(values), owner_);
     point_at(DataView(std::data(kept), rows, cols));
   }
 
@@ -63,7 +64,7 @@ class DataView {
     static_assert(FloatOrDouble<typename Type::Scalar>,
                   "limpid: data must be float or double; add .cast<double>().eval()");
     if constexpr (is_in_memory) {
-      const auto& table = keep_if_temporary(std::forward<Dense>(dense)).derived();
+      const auto& table = detail::keep_if_temporary(std::forward<Dense>(dense), owner_).derived();
       if constexpr (Type::IsVectorAtCompileTime) {
         point_at(DataView(table.data(), 1, table.size(), 0, table.innerStride()));
       } else {
@@ -148,28 +149,6 @@ class DataView {
   [[nodiscard]] bool starts_with(const DataView& other) const { return data_ == other.data_; }
 
  private:
-  /// Spans, and Eigen's blocks and maps, only point at their values.
-  template <class Table>
-  static constexpr bool owns_its_values() {
-    if constexpr (EigenDense<Table>) {
-      return std::derived_from<Table, typename Table::PlainObject>;
-    } else {
-      return std::is_move_constructible_v<Table> && !requires { Table::extent; };
-    }
-  }
-
-  template <class Table>
-  const std::remove_cvref_t<Table>& keep_if_temporary(Table&& table) {
-    using Type = std::remove_cvref_t<Table>;
-    if constexpr (!std::is_lvalue_reference_v<Table> && owns_its_values<Type>()) {
-      const auto kept = std::make_shared<Type>(std::forward<Table>(table));
-      owner_ = kept;
-      return *kept;
-    } else {
-      return table;  // NOLINT(bugprone-return-const-ref-from-parameter): it has a name, or only points at values.
-    }
-  }
-
   void point_at(DataView view) {
     view.owner_ = std::move(owner_);
     *this = std::move(view);

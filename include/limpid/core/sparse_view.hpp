@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limpid/core/types.hpp>
 #include <limpid/detail/checks.hpp>
+#include <limpid/detail/temporaries.hpp>
 #include <memory>
 
 // Tables that store only some of their values. Nothing here includes <Eigen/SparseCore>; a program that uses Eigen's
@@ -55,7 +56,7 @@ class SparseView {
   template <class Rows>
     requires std::same_as<std::remove_cvref_t<Rows>, SparseRows>
   SparseView(Rows&& rows) {
-    const SparseRows& table = keep_if<!std::is_lvalue_reference_v<Rows>>(std::forward<Rows>(rows));
+    const SparseRows& table = detail::keep_if_temporary(std::forward<Rows>(rows), owner_);
     if (table.starts.empty() || table.starts.back() != table.indices.size() ||
         table.values.size() != table.indices.size() || !std::is_sorted(table.starts.begin(), table.starts.end())) {
       detail::fail("SparseView", "the rows' starts must rise to the end of their ", table.indices.size(),
@@ -75,9 +76,7 @@ class SparseView {
     static_assert(is_in_memory, "limpid: the data is an unevaluated expression; store it in an Eigen::SparseMatrix");
     static_assert(FloatOrDouble<typename Type::Scalar>, "limpid: data must be float or double");
     if constexpr (is_in_memory) {
-      constexpr bool is_temporary = !std::is_lvalue_reference_v<Sparse>;
-      constexpr bool must_keep = is_temporary && std::derived_from<Type, typename Type::PlainObject>;
-      const Type& table = keep_if<must_keep>(std::forward<Sparse>(sparse));
+      const Type& table = detail::keep_if_temporary(std::forward<Sparse>(sparse), owner_);
       // A vector whose entries lie side by side is one line, whichever way it points.
       const bool is_one_line = Type::IsVectorAtCompileTime && table.outerSize() == 1;
       rows_ = is_one_line ? 1 : table.rows();
@@ -111,17 +110,6 @@ class SparseView {
     const void* values = nullptr;
     Index only_count = 0;
   };
-
-  template <bool IsKept, class Table>
-  const std::remove_cvref_t<Table>& keep_if(Table&& table) {
-    if constexpr (IsKept) {
-      const auto kept = std::make_shared<std::remove_cvref_t<Table>>(std::forward<Table>(table));
-      owner_ = kept;
-      return *kept;
-    } else {
-      return table;  // NOLINT(bugprone-return-const-ref-from-parameter): it has a name, or only points at values.
-    }
-  }
 
   template <class Start, class Position, class T>
   void point_at(const Start* starts, const Start* counts, const Position* positions, const T* values) {
