@@ -409,7 +409,7 @@ void Job::write_selection(limpid::JsonWriter& json) const {
   const limpid::RoundsUsed rounds = trees != nullptr ? trees->parts().rounds : limpid::RoundsUsed{};
   if (rounds.saved > 0) {
     json.key("rounds").open('{');
-    json.member("first", rounds.first).member("last", rounds.last - 1).member("saved", rounds.saved).close('}');
+    json.member("first", rounds.from).member("last", rounds.to - 1).member("saved", rounds.saved).close('}');
   }
   if (const auto& narrow = kept_.narrow()) json.member("columns", narrow->columns());
   if (!ranges_.empty()) {

@@ -171,7 +171,7 @@ void check_reason(SmallBox& small, Index effort, Outcomes& outcomes) {
   const Vector row = small.some_row();
   const Index own = classes_of(small, row.transpose(), options).front();
   const auto reason = limpid::sufficient_reason(small.model, row.transpose(), options);
-  CHECK(reason.kept_class == own);
+  CHECK(reason.predicted_class == own);
 
   auto states = small.states;
   for (Index v = 0; v < states.size(); ++v) {

@@ -53,5 +53,5 @@ TEST_CASE("Real rows that are given a sufficient reason's values get its class",
   const Vector own = rows.row(0);
   for (const limpid::Premise& premise : reason.premises) rows.col(premise.feature).setConstant(own[premise.feature]);
   const Vector answers = forest.predict(rows).col(forest.outputs() - 1);
-  CHECK((answers.array() > 0.5).count() == reason.kept_class * rows.rows());
+  CHECK((answers.array() > 0.5).count() == reason.predicted_class * rows.rows());
 }

@@ -95,8 +95,8 @@ TEST_CASE("the residuals of a regression are NumPy's", "[validation]") {
   const Stored stored("amounts");
   const Performance result = measure({}, stored.matrix("p"), stored["y"], {.weights = stored.weights});
   const OutputPerformance::Residuals residuals = result.shown().residuals.value();
-  CHECK(gap(Numbers{residuals.rmse, residuals.mae, residuals.r2, result.shown().bias.value, result.constant["mse"],
-                    result.constant["mae"]},
+  CHECK(gap(Numbers{residuals.rmse, residuals.mae, residuals.r2, result.shown().mean_residual.value,
+                    result.constant["mse"], result.constant["mae"]},
             stored["figures"]) < 1e-12);
   CHECK_THAT(result.skill.value, WithinAbs(residuals.r2, 1e-12));
   CHECK(gap(residuals.quantiles, stored["quantiles"]) == 0);
@@ -106,7 +106,7 @@ TEST_CASE("the residuals of a regression are NumPy's", "[validation]") {
   CHECK(gap(Numbers{top.predicted, top.observed.value, top.residuals.lower, top.residuals.upper}, stored["top_band"]) <
         1e-12);
   CHECK(gap(plain.residuals.value().histogram.shares, stored["histogram"]) < 1e-12);
-  CHECK(gap(Numbers{plain.bias.lower, plain.bias.upper}, stored["bias_ends"]) < 1e-8);
+  CHECK(gap(Numbers{plain.mean_residual.lower, plain.mean_residual.upper}, stored["bias_ends"]) < 1e-8);
 
   const Performance two = measure({.task = Task::regression}, Matrix{{1, 0}, {2, 0}}, Matrix{{1, 3}, {2, 4}});
   CHECK(two.shown(0).residuals.value().mae == 0);

@@ -81,9 +81,9 @@ TEST_CASE("Groups come from words, quantiles and one-hot columns, and small ones
 
   const auto large = compare_segments(chance, sample.data, 2, {.min_rows = 50, .budget = 0});
   CHECK(names_in(large) == List<std::string>{"0", "1"});
-  CHECK_THAT(large.notes.front(), says("42 rows are in no group"));
+  CHECK_THAT(large.omissions.front(), says("42 rows are in no group"));
   CHECK(compare_segments(chance, sample.data, 2, {.min_rows = 500}).segments.size() == 1);
-  const auto thirds = compare_segments(chance, sample.data, 0, {.quantiles = 3, .budget = 0});
+  const auto thirds = compare_segments(chance, sample.data, 0, {.bins = 3, .budget = 0});
   REQUIRE(thirds.segments.size() == 3);
   CHECK_THAT(thirds.segments[1].share.value, WithinAbs(1.0 / 3, 0.03));
 
@@ -146,7 +146,7 @@ TEST_CASE("From a sample within the budget, contributions add up to the gap of a
     CHECK(std::is_sorted(progress.begin(), progress.end()));
     CHECK(progress.back() == 1);
     calls = 0;
-    CHECK_THAT(compare_segments(model, data, {"side", side}, {.budget = 1}).notes.front(), says("not explained"));
+    CHECK_THAT(compare_segments(model, data, {"side", side}, {.budget = 1}).omissions.front(), says("not explained"));
     CHECK(calls == 600);
   }
   CHECK_THAT(hits / runs, WithinAbs(0.95, 0.046));  // That is three standard errors.
@@ -170,7 +170,7 @@ TEST_CASE("Segments have the figures that their task gives", "[validation]") {
     CHECK(std::isnan(whole["0"].outcome.value));
     const auto divided = compare_segments(ranker, sample.data, sample.labels, 2, {.queries = queries, .budget = 0});
     CHECK(divided.metric.empty());
-    CHECK_THAT(divided.notes.front(), says("NDCG is left out"));
+    CHECK_THAT(divided.omissions.front(), says("NDCG is left out"));
   }
   SECTION("Of many classes, the largest output decides") {
     const LinearModel model({.coefficients = Matrix{{0, 0, -9}, {1, 0, 0}, {0, 0, 9}},

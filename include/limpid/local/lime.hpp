@@ -49,7 +49,7 @@ struct LimeOptions {
 
 /// What the surrogate says about one feature. `LimeResult` says more, in its lists of the same names.
 struct LimeEntry {
-  Index column = 0;           ///< For a group it is the first.
+  Index feature = 0;          ///< Its column number. For a group it is the first.
   std::string name{};         ///< That of the feature or the group.
   double slope = 0;           ///< The effect of one more SD, or of being in the state.
   double slope_per_unit = 0;  ///< The effect of one more of its own unit; NaN for a state.

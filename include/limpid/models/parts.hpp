@@ -10,8 +10,8 @@ namespace limpid {
 
 /// Which of the boosting rounds in a model's file are in use. All three are 0 where that has no meaning.
 struct RoundsUsed {
-  Index first = 0;  ///< The first round in use, counted from 0.
-  Index last = 0;   ///< One past the last round in use.
+  Index from = 0;   ///< The first round in use, counted from 0.
+  Index to = 0;     ///< One past the last round in use.
   Index saved = 0;  ///< How many rounds the file holds.
 
   bool operator==(const RoundsUsed&) const = default;

@@ -28,7 +28,7 @@ struct Premise {
 struct SufficientReason {
   List<Premise> premises{};   ///< The weightiest first. There are none if the whole box has the class.
   bool is_minimal = false;    ///< Every premise has its witness, so none can be left out. A shorter reason may exist.
-  Index kept_class = 0;       ///< The case's class, as `SufficientReasonOptions` defines it.
+  Index predicted_class = 0;  ///< The case's class, as `SufficientReasonOptions` defines it.
   std::string class_label{};  ///< Its label, if the model has labels.
   List<double> prediction{};  ///< The model's outputs for the case.
   About about{};              ///< The method, its settings and its cost.

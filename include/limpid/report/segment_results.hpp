@@ -9,7 +9,7 @@ namespace limpid {
 /// `group`, `figure`, `feature`, `value`, `lower` and `upper`, and a figure is named as its member of `Segment` or its
 /// metric.
 ///
-/// JSON has `by`, the name of the `reference`, `metric`, `output`, any `cutoff`, `notes`, the players' names as
+/// JSON has `by`, the name of the `reference`, `metric`, `output`, any `cutoff`, `omissions`, the players' names as
 /// `features`, `overall` and `segments`. A segment has those members of `Segment` that are not NaN or empty, and an
 /// interval has `value`, `lower` and `upper`.
 template <>

@@ -90,20 +90,21 @@ struct OutputPerformance {
   /// A residual is the label minus the predicted amount.
   struct Residuals {
     /// The shares of the rows at which `quantiles` are taken.
-    static constexpr std::array levels{0.05, 0.25, 0.5, 0.75, 0.95};
+    static constexpr std::array quantile_shares{0.05, 0.25, 0.5, 0.75, 0.95};
 
-    double rmse = missing;     ///< The root of their mean square, in the labels' unit.
-    double mae = missing;      ///< The mean of their absolute values.
-    double r2 = missing;       ///< The share of the labels' variance that is explained.
-    List<double> quantiles{};  ///< For each of `levels`, the least residual that this share of the rows do not exceed.
-    Histogram histogram{};     ///< Its edges are in the labels' unit.
+    double rmse = missing;  ///< The root of their mean square, in the labels' unit.
+    double mae = missing;   ///< The mean of their absolute values.
+    double r2 = missing;    ///< The share of the labels' variance that is explained.
+    /// For each of `quantile_shares`, the least residual that this share of the rows do not exceed.
+    List<double> quantiles{};
+    Histogram histogram{};  ///< Its edges are in the labels' unit.
   };
 
   Index output = 0;            ///< Its position among the model's outputs.
   std::string name{};          ///< Its class, or "" if it has none.
   double observed = missing;   ///< As in a band, for all rows.
   double predicted = missing;  ///< The same.
-  Interval bias{};             ///< `observed` - `predicted`.
+  Interval mean_residual{};    ///< `observed` - `predicted`, so it is positive if the model predicts too little.
   double horizon = missing;    ///< For survival, the median time of the events.
   List<Band> bands{};          ///< From the lowest output up. They show the calibration.
 

@@ -69,7 +69,7 @@ struct Giveaway {
 };
 
 /// Bars of equal width over the ranges of a feature. Far tails are left outside, so that they cannot squeeze the rest.
-struct Histogram {
+struct ProfileHistogram {
   double start = 0;       ///< Bar `i` begins at `start + i * width`, and ends before the next.
   double width = 0;       ///< That of each bar, in the feature's own units.
   List<double> shares{};  ///< Each bar's part of the weight of all rows. There is no bar if no bin is a range.
@@ -88,8 +88,8 @@ struct FeatureProfile {
   /// For each of `quantile_shares`, the least value up to which that share lies, without gaps and values apart. The
   /// inner ones come from a sample of 20,000 rows. Categories have none.
   List<double> quantiles{};
-  Histogram histogram{};    ///< It shows the shape of a spread, which bins of equal shares hide.
-  List<ProfileBin> bins{};  ///< Those that have rows: ranges and values in rising order, and then the other kinds.
+  ProfileHistogram histogram{};  ///< It shows the shape of a spread, which bins of equal shares hide.
+  List<ProfileBin> bins{};       ///< Those that have rows: ranges and values in rising order, and then the other kinds.
   /// The bins' predictions are in the unit of their outcomes. That needs labels, and a model that gives more than
   /// ranks.
   bool is_comparable = false;

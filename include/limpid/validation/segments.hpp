@@ -50,7 +50,7 @@ struct SegmentOptions {
   /// Groups with fewer rows are pooled too, so that no group is a few people. If together they still have fewer, their
   /// rows count only in `overall`.
   Index min_rows = 20;
-  Index quantiles = 4;  ///< A column of many different numbers is cut into this many groups.
+  Index bins = 4;  ///< A column of many different numbers is cut into this many groups.
   /// The output whose mean and decisions are compared. By default it is the model's usual one, or else the first.
   std::optional<Index> output{};
   /// The output above which a row gets its class, in the output's unit. By default it is the model's own.
@@ -114,7 +114,7 @@ struct SegmentComparison {
   std::string metric{};
   Index output = 0;                ///< The model's output that the predictions, outcomes and decisions are about.
   std::optional<double> cutoff{};  ///< It is empty if there is no decision, or the largest output decides.
-  List<std::string> notes{};       ///< A sentence for each thing that was left out, with the reason.
+  List<std::string> omissions{};   ///< A sentence for each thing that was left out, with the reason.
   About about{};                   ///< The method, its settings and its cost.
   Players players{};               ///< Those of `Segment::contributions`.
 

@@ -147,8 +147,8 @@ class PerformanceChecks {
       return concat(where, ", the model predicts ", style(predicted), subject, ", but the actual ",
                     words_.has_classes() ? "share" : "mean", " is ", style(observed), '.');
     };
-    const double bias = std::abs(own.bias.value) / scale_of(own);
-    if (bias >= least_bias && evaluation::widened(own.bias, z).excludes(0) && is_sure_for_shares(own, z)) {
+    const double bias = std::abs(own.mean_residual.value) / scale_of(own);
+    if (bias >= least_bias && evaluation::widened(own.mean_residual, z).excludes(0) && is_sure_for_shares(own, z)) {
       return {clause("On average", own.predicted, own.observed), bias};
     }
     std::pair<std::string, double> worst{"", 0};
@@ -196,7 +196,7 @@ class PerformanceChecks {
     for (const Band& band : own.bands) {
       variance += math::square(band.share) * band.predicted * (1 - band.predicted) / static_cast<double>(band.rows);
     }
-    return math::square(own.bias.value) > z * z * variance;
+    return math::square(own.mean_residual.value) > z * z * variance;
   }
 
   LIMPID_COLD [[nodiscard]] std::string miscalibration() const {

@@ -16,8 +16,8 @@ class CatboostTranslator {
  public:
   LIMPID_COLD CatboostTranslator(SavedCatboost<> saved, const LoadOptions& options)
       : saved_(std::move(saved)), options_(options), rounds_(choose_rounds(options.rounds, saved_.trees.size())) {
-    saved_.trees.resize(rounds_.last);
-    saved_.trees.erase(saved_.trees.begin(), saved_.trees.begin() + rounds_.first);
+    saved_.trees.resize(rounds_.to);
+    saved_.trees.erase(saved_.trees.begin(), saved_.trees.begin() + rounds_.from);
     set_missing_value(routing_, options.missing_value.value_or(missing), Inputs::as_float32);
     drop_invented_names(saved_.features, "");
     hashes_ = give_labels(saved_);
@@ -236,7 +236,7 @@ class CatboostTranslator {
     parts.features = features;
     parts.rounds = rounds_;
     // The bias belongs to the first round.
-    parts.base = rounds_.first == 0 ? saved_.biases : List<double>(saved_.biases.size());
+    parts.base = rounds_.from == 0 ? saved_.biases : List<double>(saved_.biases.size());
     parts.trees = std::move(saved_.trees);
     for (Tree& tree : parts.trees) apply_rules(tree);
     if (saved_.info.type() != json::Document::Type::null) CatboostInfo<>::read(saved_.info, parts, options_);

@@ -24,8 +24,8 @@ class LightgbmReader {
 
     parts.rounds = choose_rounds(options.rounds, saved.trees.size() / outputs);
     const bool is_forest = saved.header.has("average_output");
-    if (is_forest) parts.divisor = static_cast<double>(std::max<Index>(1, parts.rounds.last - parts.rounds.first));
-    parts.trees = read_trees(parts.rounds.first * outputs, parts.rounds.last * outputs,
+    if (is_forest) parts.divisor = static_cast<double>(std::max<Index>(1, parts.rounds.to - parts.rounds.from));
+    parts.trees = read_trees(parts.rounds.from * outputs, parts.rounds.to * outputs,
                              [&](Index t) { return LightgbmTree<>::read(saved.trees[t], t % outputs); });
 
     parts.schema = LightgbmSchema<>::read(saved, parts);

@@ -23,12 +23,12 @@ LIMPID_DEFERRED
       files::malformed("rounds ", rounds.from, " up to ", rounds.to, " were asked for, but it holds ", saved,
                        " boosting rounds");
     }
-    return {.first = rounds.from, .last = rounds.to, .saved = saved};
+    return {.from = rounds.from, .to = rounds.to, .saved = saved};
   }
   const bool wants_best =
       rounds.choice == Rounds::Choice::best || (rounds.choice == Rounds::Choice::as_saved && best.is_default);
-  const Index last = wants_best && best.rounds > 0 ? std::min(best.rounds, saved) : saved;
-  return {.first = 0, .last = last, .saved = saved};
+  const Index end = wants_best && best.rounds > 0 ? std::min(best.rounds, saved) : saved;
+  return {.from = 0, .to = end, .saved = saved};
 }
 
 /// What a library makes of an input before it compares it.

@@ -97,20 +97,20 @@ LIMPID_COLD [[nodiscard]] Tree read_own_tree(const json::Document& saved, Inputs
 LIMPID_DEFERRED
 LIMPID_COLD void keep_own_rounds(EnsembleParts& parts, const Rounds& range) {
   const RoundsUsed held = parts.rounds;
-  const Index held_count = held.last - held.first;
+  const Index held_count = held.to - held.from;
   const RoundsUsed kept = choose_rounds(range, held_count);
-  const Index kept_count = kept.last - kept.first;
+  const Index kept_count = kept.to - kept.from;
   if (parts.trees.size() % held_count != 0) {
     files::malformed("its ", parts.trees.size(), " trees do not form ", held_count, " equal rounds");
   }
   const Index per_round = parts.trees.size() / held_count;
   List<Tree> trees(kept_count * per_round);
-  for (Index t = 0; t < trees.size(); ++t) trees[t] = std::move(parts.trees[kept.first * per_round + t]);
+  for (Index t = 0; t < trees.size(); ++t) trees[t] = std::move(parts.trees[kept.from * per_round + t]);
   parts.trees = std::move(trees);
 
   const bool is_average = parts.divisor != 1;
   if (is_average) parts.divisor = parts.divisor / static_cast<double>(held_count) * static_cast<double>(kept_count);
-  parts.rounds = {.first = held.first + kept.first, .last = held.first + kept.last, .saved = held.saved};
+  parts.rounds = {.from = held.from + kept.from, .to = held.from + kept.to, .saved = held.saved};
 }
 
 LIMPID_DEFERRED
@@ -140,7 +140,7 @@ LIMPID_COLD [[nodiscard]] EnsembleParts read_own_format(const json::Document& ro
 
   if (const json::Document* const saved = root.find("rounds")) {
     const List<std::int32_t> rounds = saved->integers(3);
-    parts.rounds = {.first = rounds[0], .last = rounds[1], .saved = rounds[2]};
+    parts.rounds = {.from = rounds[0], .to = rounds[1], .saved = rounds[2]};
   }
   if (const json::Document* const saved = root.find("schema")) parts.schema = read_schema(*saved);
   const List<json::Document>& trees = root["trees"].items();

@@ -141,7 +141,7 @@ LIMPID_DEFERRED
   if (parts.offset != Offset::adds) json.member("offset", offset_names(parts.offset));
   if (parts.sums_in_float32) json.member("sums_in_float32", true);
   if (parts.absent != Absent::zero) json.member("absent", absent_names(parts.absent));
-  json.member("rounds", std::array{parts.rounds.first, parts.rounds.last, parts.rounds.saved});
+  json.member("rounds", std::array{parts.rounds.from, parts.rounds.to, parts.rounds.saved});
   write_schema(json.new_line().key("schema"), parts.schema);
   json.new_line().key("trees").list(parts.trees, [&](const Tree& tree) { write_tree(json, tree); });
   json.close('}');

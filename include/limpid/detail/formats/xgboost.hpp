@@ -190,7 +190,7 @@ class XgboostReader {
     const List<std::int32_t> starts = round_starts(model, saved.size(), best);
 
     parts_.rounds = choose_rounds(rounds, starts.size() - 1, best);
-    parts_.trees = read_trees(starts[parts_.rounds.first], starts[parts_.rounds.last], [&](Index t) {
+    parts_.trees = read_trees(starts[parts_.rounds.from], starts[parts_.rounds.to], [&](Index t) {
       return XgboostTree<>::read(saved[t], outputs[t], trees::to_float32(weights[t]));
     });
   }

@@ -190,7 +190,7 @@ class QualityPart {
   LIMPID_COLD [[nodiscard]] static std::string quantiles_table(const OutputPerformance::Residuals& residuals) {
     Table quantiles{.header = {"Share of the rows", "Residual at most"}};
     Index position = 0;
-    for (const double level : OutputPerformance::Residuals::levels) {
+    for (const double level : OutputPerformance::Residuals::quantile_shares) {
       const double value = residuals.quantiles[position++];
       quantiles.rows.push_back({percent(level), Cell(value, text::with_sign(value, results::plain_digits))});
     }
@@ -207,7 +207,7 @@ class QualityPart {
     results::FigureStyle gap = words_.outcome_style();
     gap.is_difference = true;
     return concat("The mean prediction is ", outcome(own.predicted).text, ", and the ", words_.outcome(own), " is ",
-                  outcome(own.observed).text, ": actual minus predicted is ", gap.whole(own.bias), '.');
+                  outcome(own.observed).text, ": actual minus predicted is ", gap.whole(own.mean_residual), '.');
   }
 
   /// The bands run in the order in which lift takes them, or else from the highest prediction down.

@@ -118,7 +118,7 @@ LIMPID_COLD [[nodiscard]] std::string unremarkable_range(const SegmentComparison
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] std::string segment_section(const SegmentComparison& result,
                                                       const findings::SegmentJudge<>& judge) {
-  if (result.segments.size() < 2) return lead(results::in_a_row(result.notes)) + segment_levels_table(result);
+  if (result.segments.size() < 2) return lead(results::in_a_row(result.omissions)) + segment_levels_table(result);
   std::string quality = results::in_a_row({judge.weak_metric(), judge.biased_mean()});
   if (quality.empty()) quality = judge.larger_amounts();
   if (quality.empty()) quality = unremarkable_range(result, &Segment::metric, results::metric_phrase(result.metric));
@@ -133,7 +133,7 @@ LIMPID_COLD [[nodiscard]] std::string segment_section(const SegmentComparison& r
                                                        : "";
   return concat(
       lead(verdict.empty() ? gap : verdict), segment_dot_plots(result), segment_levels_table(result),
-      note(results::in_a_row({subject, results::in_a_row(result.notes)})),
+      note(results::in_a_row({subject, results::in_a_row(result.omissions)})),
       element("h4", "Gaps to the reference group, " + results::in_quotes(result.segments[result.reference].name)),
       paragraph(verdict.empty() ? "" : gap), segment_gaps_table(result), segment_gap_plots(result));
 }

@@ -28,7 +28,7 @@ LIMPID_DEFERRED
 [[nodiscard]] LimeEntry entry_of(const Regressor& regressor, const Draws& draws, const Neighbourhood& samples,
                                  const Surrogate& surrogate) {
   LimeEntry entry;
-  entry.column = regressor.column;
+  entry.feature = regressor.column;
   entry.state = regressor.state;
   entry.reference = reference_text(regressor);
   for (Index t = draws.first_term; t < draws.first_term + draws.terms; ++t) {
@@ -84,7 +84,7 @@ void append_entries(const List<LimeEntry>& by_column, LimeResult& result) {
     if (is_plain_column) continue;
     for (const Index j : player.features) {
       LimeEntry& member = result.members.emplace_back(by_column[j]);
-      member.column = j;
+      member.feature = j;
       member.name = schema.name(j);
     }
   }

@@ -210,11 +210,11 @@ LIMPID_ENTRY
 LimeEntry LimeResult::entry(const FeatureKey& feature) const {
   const bool names_player = feature.is_name() && std::find(names.begin(), names.end(), feature.name()) != names.end();
   for (const LimeEntry& member : members) {
-    if (!names_player && (feature.is_name() ? member.name == feature.name() : member.column == feature)) return member;
+    if (!names_player && (feature.is_name() ? member.name == feature.name() : member.feature == feature)) return member;
   }
   const Index p = players.position(feature);
   LimeEntry found;
-  found.column = players[p].features[0];
+  found.feature = players[p].features[0];
   found.name = names[p];
   found.slope = slopes[p];
   found.slope_per_unit = slopes_per_unit[p];

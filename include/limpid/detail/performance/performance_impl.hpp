@@ -74,7 +74,7 @@ LIMPID_DEFERRED
                             .name = table.rules.meaning().class_of(output, table.outputs()),
                             .observed = outcome.value(),
                             .predicted = outcome.value() - residual.value(),
-                            .bias = residual.interval()};
+                            .mean_residual = residual.interval()};
   for (const RankedRows band : bands) {
     figures.bands.push_back(band_of(band, outcome.weight(), table.family() == Family::classes));
   }

@@ -35,7 +35,7 @@ void add_residuals(OutputPerformance& own, const List<RankedRows>& bands) {
   }
   math::sort_by(residuals, [](const Residual& residual) { return residual.value; });
 
-  RisingQuantiles<> overall({Residuals::levels.begin(), Residuals::levels.end()}, total);
+  RisingQuantiles<> overall({Residuals::quantile_shares.begin(), Residuals::quantile_shares.end()}, total);
   RisingQuantiles<> ends({histogram_tail, 1 - histogram_tail}, total);
   for (const Residual& residual : residuals) {
     overall.add(residual.value, residual.weight);
@@ -46,7 +46,8 @@ void add_residuals(OutputPerformance& own, const List<RankedRows>& bands) {
 
   Residuals figures{
       .rmse = std::sqrt(squares / total), .mae = sizes / total, .r2 = scatter > 0 ? 1 - squares / scatter : missing};
-  for (Index level = 0; level < std::ssize(Residuals::levels); ++level) figures.quantiles.push_back(overall[level]);
+  for (Index level = 0; level < std::ssize(Residuals::quantile_shares); ++level)
+    figures.quantiles.push_back(overall[level]);
   figures.histogram = empty_histogram(ends[0], ends[1], residuals.size());
   Index bin = 0;
   for (const Residual& residual : residuals)

@@ -83,8 +83,8 @@ LIMPID_DEFERRED
 
 /// Counts all rows of the ranges, in bars that a sample of them suggests.
 LIMPID_DEFERRED
-[[nodiscard]] Histogram histogram_of(const Column<>& column, const Outcomes<>& outcomes,
-                                     const evaluation::WeightedSpread<>& sample) {
+[[nodiscard]] ProfileHistogram histogram_of(const Column<>& column, const Outcomes<>& outcomes,
+                                            const evaluation::WeightedSpread<>& sample) {
   constexpr double fewest_bars = 8;
   constexpr double most_bars = 40;
   const List<double>& ordered = sample.ordered();
@@ -100,7 +100,8 @@ LIMPID_DEFERRED
   }
   const double wanted = std::floor(std::clamp(std::sqrt(static_cast<double>(ordered.size())), fewest_bars, most_bars));
   lattice = std::max(lattice, span * std::numeric_limits<double>::epsilon());
-  Histogram histogram{.start = bulk.lower - lattice / 2, .width = std::ceil((span / lattice + 1) / wanted) * lattice};
+  ProfileHistogram histogram{.start = bulk.lower - lattice / 2,
+                             .width = std::ceil((span / lattice + 1) / wanted) * lattice};
   const double bars = std::min(wanted, std::floor((bulk.upper - histogram.start) / histogram.width) + 1);
   histogram.shares.assign(static_cast<Index>(bars), 0.0);
 

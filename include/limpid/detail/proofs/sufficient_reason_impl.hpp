@@ -142,9 +142,9 @@ SufficientReason sufficient_reason(const ModelRef& model, const DataView& row, c
   const cases::CaseDecision<> decided(function, subject.rules(), request);
   SufficientReason result;
   result.prediction = subject.predict(point);
-  result.kept_class = decided.decision().class_of(result.prediction.data());
-  result.class_label = decided.label(result.kept_class);
-  result.premises = ReasonSearch<>(subject, point, decided.decision(), result.kept_class).run();
+  result.predicted_class = decided.decision().class_of(result.prediction.data());
+  result.class_label = decided.label(result.predicted_class);
+  result.premises = ReasonSearch<>(subject, point, decided.decision(), result.predicted_class).run();
   const auto has_witness = [](const Premise& premise) { return premise.witness.size() > 0; };
   result.is_minimal = std::all_of(result.premises.begin(), result.premises.end(), has_witness);
   result.players = subject.players;

@@ -23,7 +23,7 @@ inline constexpr text::Spellings<ConditionKind, 3> condition_kind_names{{"interv
 LIMPID_DEFERRED
 void write_lime_member(JsonWriter& json, const LimeEntry& member) {
   json.open('{');
-  json.member("column", member.column);
+  json.member("feature", member.feature);
   json.member("name", member.name);
   json.member("slope", member.slope);
   json.member("slope_per_unit", member.slope_per_unit);
@@ -117,7 +117,7 @@ Presentation ResultTraits<LimeResult>::present(const LimeResult& result) {
     sheet.rows.push_back({lime_label(result, j), signed_cell(result.slopes[j]), result.slopes_per_unit[j],
                           signed_cell(result.contributions[j]), jump_cell(result.jumps[j]), result.references[j]});
     for (const LimeEntry& member : result.members) {
-      if (result.players.holding(member.column) != j || result.states[j] != result.names[j]) continue;
+      if (result.players.holding(member.feature) != j || result.states[j] != result.names[j]) continue;
       sheet.rows.push_back({detail::concat(result.names[j], ": ", member.state.empty() ? member.name : member.state),
                             signed_cell(member.slope), member.slope_per_unit, signed_cell(member.contribution),
                             jump_cell(member.jump), member.reference});

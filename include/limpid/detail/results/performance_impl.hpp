@@ -16,7 +16,7 @@ LIMPID_COLD void add_output_figures(Sheet& sheet, const OutputPerformance& own, 
   };
   add("observed", {own.observed});
   add("predicted", {own.predicted});
-  add("bias", own.bias);
+  add("mean_residual", own.mean_residual);
   if (own.separation) {
     if (is_one_of_many) add("auc", own.separation->auc);
     add("gini", {own.separation->gini});
@@ -61,7 +61,7 @@ LIMPID_DEFERRED
 LIMPID_COLD void write_output_performance(JsonWriter& json, const OutputPerformance& own) {
   json.open('{').member("output", own.output).member("name", own.name);
   json.member("observed", own.observed).member("predicted", own.predicted);
-  write_interval(json.key("bias"), own.bias);
+  write_interval(json.key("mean_residual"), own.mean_residual);
   if (!std::isnan(own.horizon)) json.member("horizon", own.horizon);
   json.key("bands").list(own.bands, [&](const OutputPerformance::Band& band) {
     json.open('{').member("lowest", band.lowest).member("highest", band.highest).member("rows", band.rows);
@@ -87,7 +87,7 @@ LIMPID_COLD void write_output_performance(JsonWriter& json, const OutputPerforma
   }
   if (const auto& residuals = own.residuals) {
     json.key("residuals").open('{').member("rmse", residuals->rmse).member("mae", residuals->mae);
-    json.member("r2", residuals->r2).member("levels", OutputPerformance::Residuals::levels);
+    json.member("r2", residuals->r2).member("quantile_shares", OutputPerformance::Residuals::quantile_shares);
     write_histogram(json.member("quantiles", residuals->quantiles).key("histogram"), residuals->histogram);
     json.close('}');
   }

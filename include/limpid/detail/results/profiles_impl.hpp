@@ -40,7 +40,7 @@ void ResultTraits<FeatureProfile>::write_json(JsonWriter& json, const FeaturePro
   json.member("columns", result.players.empty() ? List<Index>() : result.players[0].features);
   json.member("output", result.output).member("holds", result.holds).member("missing_share", result.missing_share);
   json.member("quantiles", result.quantiles);
-  const Histogram& histogram = result.histogram;
+  const ProfileHistogram& histogram = result.histogram;
   json.key("histogram").open('{').member("start", histogram.start).member("width", histogram.width);
   json.member("shares", histogram.shares).member("below", histogram.below).member("above", histogram.above).close('}');
   json.key("bins").list(result.bins, [&](const ProfileBin& bin) {

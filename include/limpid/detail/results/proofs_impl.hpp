@@ -133,7 +133,7 @@ void ResultTraits<SufficientReason>::write_json(JsonWriter& json, const Sufficie
     json.member("name", result.players[result.players.holding(premise.feature)].name).member("text", premise.text);
     json.member("witness", Row(premise.witness.data(), static_cast<std::size_t>(premise.witness.size()))).close('}');
   });
-  json.member("is_minimal", result.is_minimal).member("class", result.kept_class);
+  json.member("is_minimal", result.is_minimal).member("class", result.predicted_class);
   if (!result.class_label.empty()) json.member("class_label", result.class_label);
   json.member("prediction", result.prediction);
   detail::results::write_column_names(json, result.players);

@@ -56,7 +56,7 @@ Presentation ResultTraits<SegmentComparison>::present(const SegmentComparison& r
           {segment.name, "contribution", result.players[player].name, part.value, part.lower, part.upper});
     }
   }
-  std::string summary = in_a_row({gap_sentence(result), in_a_row(result.notes)});
+  std::string summary = in_a_row({gap_sentence(result), in_a_row(result.omissions)});
   return {.title = caption(result.about, result.output), .summary = std::move(summary), .sheet = std::move(sheet)};
 }
 
@@ -67,7 +67,7 @@ void ResultTraits<SegmentComparison>::write_json(JsonWriter& json, const Segment
   if (!result.segments.empty()) json.member("reference", result.segments[result.reference].name);
   json.member("metric", result.metric).member("output", result.output);
   if (result.cutoff) json.member("cutoff", *result.cutoff);
-  json.member("notes", result.notes).member("features", result.players.names());
+  json.member("omissions", result.omissions).member("features", result.players.names());
   write_segment(json.key("overall"), result.overall);
   json.key("segments").list(result.segments, [&](const Segment& segment) { write_segment(json, segment); });
 }

@@ -67,8 +67,8 @@ std::optional<About> explain_gaps(const Evaluation<>& evaluation, const Division
   List<Index> drawn;
   for (Index g = 0; g < groups.size(); ++g) {
     if (counts[g] < std::min(fewest_rows_of_a_group, groups[g].rows.size())) {
-      result.notes.push_back(concat("The gaps are not explained, since the budget does not pay for ",
-                                    fewest_rows_of_a_group, " rows of each group."));
+      result.omissions.push_back(concat("The gaps are not explained, since the budget does not pay for ",
+                                        fewest_rows_of_a_group, " rows of each group."));
       return std::nullopt;
     }
     for (const Index i : Random(options.seed, "segment rows", g).choose(groups[g].rows.size(), counts[g])) {

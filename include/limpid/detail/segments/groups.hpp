@@ -142,7 +142,7 @@ LIMPID_DEFERRED
 [[nodiscard]] Division divide(const Evaluation<>& evaluation, const Grouping& by, const SegmentOptions& options) {
   const std::optional<FeatureKey> key = by.feature();
   Division division{.by = key ? variable_of(evaluation, *key) : Group{.name = by.name()}};
-  const auto [binning, bins] = binned(evaluation, by, division.by, options.quantiles);
+  const auto [binning, bins] = binned(evaluation, by, division.by, options.bins);
   List<RowGroup> all(binning.size());
   for (Index bin = 0; bin < all.size(); ++bin) all[bin] = {.name = binning[bin].label, .holds = binning[bin].holds};
   for (Index row = 0; row < evaluation.rows(); ++row) {

@@ -15,7 +15,7 @@ LIMPID_DEFERRED
 void check_options(const char* function, const SegmentOptions& options) {
   require_at_least(function, "max_groups", options.max_groups, 2);
   require_at_least(function, "min_rows", options.min_rows, 1);
-  require_at_least(function, "quantiles", options.quantiles, 2);
+  require_at_least(function, "bins", options.bins, 2);
   require_at_least(function, "budget", options.budget, 0);
 }
 
@@ -35,16 +35,17 @@ void add_gaps(const List<Estimate>& predictions, SegmentComparison& result) {
 LIMPID_DEFERRED
 void add_notes(const Division& division, const SegmentOptions& options, SegmentComparison& result) {
   if (const RowGroup& last = division.groups.back(); last.pooled > 1) {
-    result.notes.push_back(division.groups.size() == 1 && options.max_groups > 1
-                               ? concat("None of the ", last.pooled, " groups has the ", options.min_rows,
-                                        " rows that it needs, so all are pooled.")
-                               : concat("The group \"", last.name, "\" pools the ", last.pooled, " smallest groups."));
+    result.omissions.push_back(
+        division.groups.size() == 1 && options.max_groups > 1
+            ? concat("None of the ", last.pooled, " groups has the ", options.min_rows,
+                     " rows that it needs, so all are pooled.")
+            : concat("The group \"", last.name, "\" pools the ", last.pooled, " smallest groups."));
   }
   if (const Index rows = division.rows_left_out; rows > 0) {
-    result.notes.push_back(concat(rows, rows == 1 ? " row is" : " rows are", " in no group, since a group needs ",
-                                  options.min_rows, " rows."));
+    result.omissions.push_back(concat(rows, rows == 1 ? " row is" : " rows are", " in no group, since a group needs ",
+                                      options.min_rows, " rows."));
   }
-  if (division.groups.size() == 1) result.notes.emplace_back("There is only one group, and so nothing to compare.");
+  if (division.groups.size() == 1) result.omissions.emplace_back("There is only one group, and so nothing to compare.");
 }
 
 LIMPID_ENTRY
@@ -63,7 +64,7 @@ SegmentComparison compare(const Evaluation<>& evaluation, const Grouping& by, co
   if (evaluation.has_labels() && keeps_queries_whole(evaluation, division)) {
     result.metric = evaluation.chief_metric().name;
   } else if (evaluation.has_labels()) {
-    result.notes.emplace_back("NDCG is left out, since it scores whole queries and the groups divide them.");
+    result.omissions.emplace_back("NDCG is left out, since it scores whole queries and the groups divide them.");
   }
 
   const Measurer<> measurer(evaluation, /*may_score=*/!result.metric.empty());

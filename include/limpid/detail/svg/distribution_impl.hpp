@@ -53,7 +53,7 @@ class DistributionPlot {
 
   /// Says what lies outside the histogram.
   LIMPID_COLD [[nodiscard]] std::string tails() const {
-    const Histogram& histogram = profile_.histogram;
+    const ProfileHistogram& histogram = profile_.histogram;
     List<std::string> parts;
     const auto add = [&](double share, const char* side, double end) {
       if (share > 0) parts.push_back(concat(study::percent(share), side, text::rounded(end)));

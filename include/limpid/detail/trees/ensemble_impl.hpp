@@ -75,8 +75,8 @@ ModelDescription description_of(const TreeEnsemble& model) {
                                .relative_rounding = rounding.relative};
   description.reads = inside.columns_read;
   const RoundsUsed& rounds = model.parts().rounds;
-  if (rounds.last - rounds.first != rounds.saved) {
-    description.settings.emplace_back("rounds", concat(rounds.first, " to ", rounds.last - 1, " of ", rounds.saved));
+  if (rounds.to - rounds.from != rounds.saved) {
+    description.settings.emplace_back("rounds", concat(rounds.from, " to ", rounds.to - 1, " of ", rounds.saved));
   }
   return description;
 }

@@ -224,9 +224,8 @@ void check_all_but_trees(const EnsembleParts& parts) {
   if (const double band = parts.routing.zero_band; !(band >= 0 && band <= Routing::zero)) {
     fail(function, "the band of values that count as zero is ", band, "; it must be from 0 to ", Routing::zero);
   }
-  if (const RoundsUsed& rounds = parts.rounds;
-      rounds.first < 0 || rounds.first > rounds.last || rounds.last > rounds.saved) {
-    fail(function, "rounds ", rounds.first, " up to ", rounds.last, " are not among ", rounds.saved, " saved ones");
+  if (const RoundsUsed& rounds = parts.rounds; rounds.from < 0 || rounds.from > rounds.to || rounds.to > rounds.saved) {
+    fail(function, "rounds ", rounds.from, " up to ", rounds.to, " are not among ", rounds.saved, " saved ones");
   }
   require_schema_fits(function, parts.schema, parts.features);
   check_meaning(function, parts.meaning, outputs);
