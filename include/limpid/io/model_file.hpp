@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-// Reads the files of tree models, and writes limpid's own. docs/model-files.md has each library's rules.
+// Reads the files of tree models, and writes limpid's own. docs/model-files.md says what is read.
 namespace limpid {
 
 /// Returns the model in the file at `path`. It predicts what its library does, link included, its schema has the

@@ -17,7 +17,7 @@
 // A reader translates, so that no other code needs to know a library. It *folds* the library's rounding and comparison
 // into one threshold for `x <= threshold`, takes the base score to the margin, and names the objective's link. It
 // checks what it must to index safely, and leaves the shape of the trees to `TreeEnsemble`, which checks them all
-// alike. Faults are thrown as complaints (files/complaints.hpp). docs/model-files.md lists each library's rules.
+// alike. Faults are thrown as complaints (files/complaints.hpp). docs/internals/model-formats.md has the rules.
 //
 //   loading.hpp            what the readers share
 //   objective.hpp          what an objective's name says, and what the caller's options add

@@ -1,7 +1,7 @@
 #pragma once
 #include <limpid/core/types.hpp>
 
-// How the TreeSHAP engine works. docs/tree-shap.md derives the formulas.
+// How the TreeSHAP engine works. docs/internals/tree-shap.md derives the formulas.
 //
 // A model's SHAP values are a sum over its leaves, and there are two ways to add up a subtree's leaves. One goes along
 // its edges for every row. The other works out once what the subtree gives to every kind of row, and then looks each
