@@ -1,4 +1,4 @@
-"""Deletion and insertion areas of limpid, shap and lime on two pretrained networks. See docs/benchmarks.md."""
+"""Deletion and insertion areas of limpid, shap and lime on two pretrained networks. See bench/README.md."""
 
 from __future__ import annotations
 
