@@ -33,9 +33,11 @@ class Case:
 
 
 def cases_of(program: Path) -> list[Case]:
+    """The slow ones are left out, as in this build they would add minutes for each survivor that they reach."""
     environment = os.environ | {"LLVM_PROFILE_FILE": os.devnull}
+    command = [str(program), "--list-test-names-only", "~[slow]"]
     # Catch2's exit status is the number of cases.
-    listing = subprocess.run([program, "--list-test-names-only"], env=environment, stdout=subprocess.PIPE, text=True)
+    listing = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True)
     return [Case(program, name) for name in listing.stdout.splitlines()]
 
 
