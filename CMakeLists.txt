@@ -39,6 +39,12 @@ set_target_properties(limpid_headers PROPERTIES EXPORT_NAME headers)
 target_compile_features(limpid_headers INTERFACE cxx_std_20)
 target_include_directories(limpid_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(limpid_headers INTERFACE Threads::Threads $<BUILD_INTERFACE:Eigen3::Eigen>)
+# The headers are UTF-8, and a file that uses many methods has more sections than Windows' plain objects can hold.
+if(MSVC)
+  target_compile_options(limpid_headers INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:/utf-8;/bigobj>")
+elseif(MINGW)
+  target_compile_options(limpid_headers INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wa,-mbig-obj>")
+endif()
 
 add_library(limpid INTERFACE)
 add_library(limpid::limpid ALIAS limpid)

@@ -109,6 +109,8 @@ target_link_libraries(detail_headers_alone PRIVATE limpid_program)
 
 add_test(NAME include_order COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                                     -P ${CMAKE_CURRENT_SOURCE_DIR}/include_order.cmake)
+add_test(NAME macro_names COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+                                  -P ${CMAKE_CURRENT_SOURCE_DIR}/macro_names.cmake)
 
 # Each misuse must fail to compile, with the words on the first line of its file.
 file(GLOB misuses CONFIGURE_DEPENDS compile_fail/*.cpp)
@@ -122,6 +124,4 @@ foreach(source ${misuses})
   add_test(NAME misuse_${name} COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target misuse_${name})
   set_tests_properties(misuse_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${words}" RESOURCE_LOCK build LABELS misuse)
 endforeach()
-if(NOT MSVC)
-  target_compile_options(misuse_fast_math PRIVATE -ffast-math)
-endif()
+target_compile_options(misuse_fast_math PRIVATE $<IF:$<BOOL:${MSVC}>,/fp:fast,-ffast-math>)

@@ -20,11 +20,21 @@ std::atomic<long> allocations = 0;
 }
 [[gnu::noinline]] void* operator new(std::size_t size, std::align_val_t /*alignment*/) {
   ++allocations;
+#ifdef _WIN32
+  return _aligned_malloc(size + 1, 64);
+#else
   return std::aligned_alloc(64, size / 64 * 64 + 64);
+#endif
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
+#ifdef _WIN32
+  _aligned_free(memory);
+#else
+  std::free(memory);
+#endif
+}
 // NOLINTEND(misc-new-delete-overloads)
 
 TEST_CASE("After its first call, explain_row allocates nothing") {

@@ -1,5 +1,4 @@
 // The commands that give one result for each row.
-#include <charconv>
 #include <iostream>
 #include <limpid/local/anchor.hpp>
 #include <limpid/local/counterfactual.hpp>
@@ -48,13 +47,11 @@ limpid::Relation parse_relation(const std::string& typed, const Job& job) {
     if (columns.size() != 1) throw wrong("names '" + name + "', which is not one column that the model reads");
     return columns.front();
   };
-  const auto number = [&](Index position, double value) {
-    if (position >= items.size()) return value;
-    const std::string& text = items[position];
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size())
-      throw wrong("has '" + text + "' where a number belongs");
-    return value;
+  const auto number = [&](Index position, double absent) {
+    if (position >= items.size()) return absent;
+    const std::optional<double> value = parse_real(items[position]);
+    if (!value) throw wrong("has '" + items[position] + "' where a number belongs");
+    return *value;
   };
   return {.feature = column(items[0]), .at_most = column(items[1]), .factor = number(2, 1), .offset = number(3, 0)};
 }

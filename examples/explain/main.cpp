@@ -7,6 +7,7 @@
 #include <limpid/global/metrics.hpp>
 
 #include "arguments.hpp"
+#include "console.hpp"
 #include "messages.hpp"
 #include "model_file.hpp"
 
@@ -292,6 +293,9 @@ constexpr int not_proved_status = 3;
 }  // namespace
 
 int main(int argc, char** argv) try {
+#ifdef _WIN32
+  static const explain::Utf8Console console;  // It is static so as to outlive the handlers below.
+#endif
   CLI::App app("Explains a model's predictions.", "explain");
   Arguments arguments;
   add_row_commands(app, arguments);

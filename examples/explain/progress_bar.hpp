@@ -30,18 +30,23 @@ class ProgressBar {
   }
 
   void clear() {
-    if (is_drawn_) std::cerr << "\r\033[K" << std::flush;  // Returns to the start of the line, and erases it.
+    if (is_drawn_) std::cerr << '\r' << std::string(line_width, ' ') << '\r' << std::flush;
     is_drawn_ = false;
   }
 
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr std::size_t width = 40;  // With the percentage, it fits a narrow terminal.
+  static constexpr std::size_t line_width = width + sizeof("[] 100%");
   static constexpr std::chrono::milliseconds first_delay{200};
   static constexpr std::chrono::milliseconds redraw_interval{100};
   static constexpr int standard_error = 2;
 
+#ifdef _WIN32
+  bool is_terminal_ = _isatty(standard_error) != 0;
+#else
   bool is_terminal_ = isatty(standard_error) != 0;
+#endif
   bool is_drawn_ = false;
   Clock::time_point next_drawing_ = Clock::now() + first_delay;
 };

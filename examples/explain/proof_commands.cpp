@@ -1,5 +1,4 @@
 // The commands that prove something about every row of a box.
-#include <charconv>
 #include <limpid/proofs/largest_effect.hpp>
 #include <limpid/proofs/monotone.hpp>
 #include <limpid/proofs/output_range.hpp>
@@ -13,9 +12,8 @@ namespace {
 /// Reads a number of --limit. An empty text is an open end.
 std::optional<double> limit_number(std::string_view text, const std::string& name) {
   if (text.empty()) return std::nullopt;
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number)) {
+  const std::optional<double> number = parse_real(std::string(text));
+  if (!number || !std::isfinite(*number)) {
     throw UsageError("--limit " + name + " has '" + std::string(text) +
                      "' where a number belongs; write 18..65, 18.. or 1,2,3, and add ,missing to allow that");
   }

@@ -107,9 +107,9 @@ TEST_CASE("explain gives ranges, largest effects and sufficient reasons", "[exam
   const Loans loans;
   CHECK(loans.saved("output-range")["bounds"] == json::parse(R"({"lower": 0.125, "upper": 0.875})"));
   CHECK(loans.saved("output-range --within-data")["bounds"]["upper"] == 0.625);
-  const json near = loans.saved("output-range --around 0.02 --rows 0,1")["results"];
-  CHECK(near[0]["bounds"] == json::parse(R"({"lower": 0.125, "upper": 0.125})"));
-  CHECK(near[1]["bounds"] == json::parse(R"({"lower": 0.625, "upper": 0.875})"));
+  const json around = loans.saved("output-range --around 0.02 --rows 0,1")["results"];
+  CHECK(around[0]["bounds"] == json::parse(R"({"lower": 0.125, "upper": 0.125})"));
+  CHECK(around[1]["bounds"] == json::parse(R"({"lower": 0.625, "upper": 0.875})"));
 
   CHECK(loans.saved("largest-effect --feature age")["effect"] == 0.25);
   CHECK(loans.saved("largest-effect --feature age,home")["effect"] == 0.75);

@@ -96,6 +96,7 @@ TEST_CASE("explain report divides the rows by features and by other columns, als
   const std::string page = files.page(options);
   CHECK(is_page_of(files.expected({.by = {{"Branch Name", branches}, "b", {"year", years}}}), page));
 
+#ifndef _WIN32
   const std::string piped =
       "cat" + in_shell_quotes(files.folder.path() / "rows.csv") + '|' +
       in_shell_quotes(std::filesystem::path(LIMPID_PROGRAM_DIR) / "explain") +
@@ -103,6 +104,7 @@ TEST_CASE("explain report divides the rows by features and by other columns, als
   REQUIRE(std::system(piped.c_str()) == 0);  // NOLINT(concurrency-mt-unsafe)
   const bool is_same_but_for_name = replaced(read_text(files.page_file), "stdin", "rows.csv") == page;
   CHECK(is_same_but_for_name);
+#endif
 
   check_report_refused(files.run("--by city"), 1, "no column \"city\"");
   check_report_refused(files.run("--by a --by A"), 2, "--by names a twice");
@@ -188,7 +190,9 @@ TEST_CASE("explain report prints its findings, among them a sensitive feature", 
   const std::string options = "--label y --sensitive A --budget 3000 --no-cases --title Risk";
   CHECK(files.run(options).err == lines);
   CHECK(is_page_of(report, read_text(files.page_file)));
+#ifndef _WIN32
   CHECK(explain_situation("report", "classes-words", options + " --out /dev/stdout").err.empty());
+#endif
   check_report_refused(files.run("--sensitive y"), 1, "--sensitive y is no feature");
 }
 

@@ -1,4 +1,5 @@
-// What explain does with pipes, redirections and signals.
+// What explain does with pipes, redirections and signals, where the system is POSIX.
+#ifndef _WIN32
 #include <unistd.h>
 
 #include <csignal>
@@ -98,3 +99,4 @@ TEST_CASE("Ctrl-C leaves the output file as it was, and nothing beside it", "[ex
   CHECK(read_text(out) == "earlier result");
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
 }
+#endif

@@ -76,7 +76,7 @@ TEST_CASE("A table too long for one wave of blocks keeps those bits, and reports
   CHECK_THROWS_WITH(limpid::correlations(data, {.execution = {.threads = -1}}), says("threads is -1"));
 }
 
-#ifdef CLOCK_THREAD_CPUTIME_ID
+#ifdef __linux__  // Other systems count a thread's time too coarsely, or too late.
 TEST_CASE("Pearson's correlations use the threads that they are given", "[global][threads]") {
   const auto seconds_on = [](clockid_t clock) {
     timespec time{};

@@ -54,6 +54,24 @@ TEST_CASE("A file that cannot be written is named", "[io]") {
                     says("cannot write") && says("out.txt"));
 }
 
+TEST_CASE("A path may have letters of any script, and a message spells it in UTF-8", "[io]") {
+  const TemporaryFolder folder;
+  const std::filesystem::path path = folder.path() / u8"données 数据 🙂.csv";
+  limpid::write_file(path, "old");
+  limpid::write_file(path, "a,b\r\n1,2\n");
+  CHECK(read_text(path) == "a,b\r\n1,2\n");
+  CHECK(limpid::read_csv(path).data == Matrix{{1, 2}});
+  CHECK_THROWS_WITH(limpid::load_model(path), says("données 数据 🙂.csv"));
+  CHECK_THROWS_WITH(limpid::write_file(path / "inside", ""), says("données 数据 🙂.csv"));
+}
+
+TEST_CASE("A folder or an empty path cannot be written", "[io]") {
+  const TemporaryFolder folder;
+  CHECK_THROWS_AS(limpid::write_file(folder.path(), ""), limpid::FileError);
+  CHECK_THROWS_AS(limpid::write_file("", ""), limpid::FileError);
+}
+
+#ifndef _WIN32  // There, making a link takes a privilege.
 TEST_CASE("A file is written through links, even to one that does not exist yet", "[io]") {
   const TemporaryFolder folder;
   std::filesystem::create_directory(folder.path() / "inner");
@@ -67,9 +85,8 @@ TEST_CASE("A file is written through links, even to one that does not exist yet"
   }
   std::filesystem::create_symlink("loop", folder.path() / "loop");
   CHECK_THROWS_AS(limpid::write_file(folder.path() / "loop", ""), limpid::FileError);
-  CHECK_THROWS_AS(limpid::write_file(folder.path() / "inner", ""), limpid::FileError);
-  CHECK_THROWS_AS(limpid::write_file("", ""), limpid::FileError);
 }
+#endif
 
 TEST_CASE("An output stream can be long, and can go back", "[io]") {
   const TemporaryFolder folder;

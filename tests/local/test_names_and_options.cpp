@@ -42,15 +42,15 @@ auto refuses(const std::string& option) { return says("the option `" + option + 
 
 TEST_CASE("LIME's result describes itself, and is looked up by name or column", "[local]") {
   const Lender lender;
-  const limpid::LimeResult near = limpid::lime(lender.model, lender.tenant, lender.customers, {.samples = 200});
-  lender.check_about(near, "LIME");
-  CHECK(near.players.names() == near.names);
-  CHECK_THAT(near.slope_per_unit("Debt"), WithinAbs(0.01, 1e-12));
-  CHECK_THAT(near.slope(0), WithinAbs(0.01 * std::sqrt(125), 1e-12));
-  CHECK_THAT(near.contribution("Age"), WithinAbs(0.01 * (15 - 25), 1e-12));
-  CHECK_THAT(near.slope("rents"), WithinAbs(0.3, 1e-12));
-  CHECK(near.state("rents") == "Housing is rents");
-  CHECK_THROWS_WITH(near.slope("Height"), says("no feature named 'Height'"));
+  const limpid::LimeResult local = limpid::lime(lender.model, lender.tenant, lender.customers, {.samples = 200});
+  lender.check_about(local, "LIME");
+  CHECK(local.players.names() == local.names);
+  CHECK_THAT(local.slope_per_unit("Debt"), WithinAbs(0.01, 1e-12));
+  CHECK_THAT(local.slope(0), WithinAbs(0.01 * std::sqrt(125), 1e-12));
+  CHECK_THAT(local.contribution("Age"), WithinAbs(0.01 * (15 - 25), 1e-12));
+  CHECK_THAT(local.slope("rents"), WithinAbs(0.3, 1e-12));
+  CHECK(local.state("rents") == "Housing is rents");
+  CHECK_THROWS_WITH(local.slope("Height"), says("no feature named 'Height'"));
 }
 
 TEST_CASE("LIME on a game has the game's players", "[local]") {

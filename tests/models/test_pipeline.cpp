@@ -68,8 +68,8 @@ TEST_CASE("Steps that do not fit are refused by step and column", "[models]") {
   CHECK_THROWS_WITH(Pipeline(sum_of_row, {.schema = schema, .inputs = {twice, twice}}),
                     says("several columns named 'age'"));
   CHECK_THROWS_WITH(Pipeline(sum_of_row, {.schema = schema, .inputs = {twice, other}}), says("no column named 'job'"));
-  const InputStep far{{{.sources = {1'000'000}}}};
-  CHECK_THROWS_WITH(Pipeline(sum_of_row, {.inputs = {far}}), says("need a schema"));
+  const InputStep distant{{{.sources = {1'000'000}}}};
+  CHECK_THROWS_WITH(Pipeline(sum_of_row, {.inputs = {distant}}), says("need a schema"));
   const auto named = limpid::described(sum_of_row, {.schema = limpid::Schema::named({"age", "income"})});
   CHECK_THROWS_WITH(on_loans(named, {{.sources = {"income"}}, {.sources = {"age"}}}), says("in the model's order"));
 }

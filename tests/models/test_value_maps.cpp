@@ -79,6 +79,21 @@ TEST_CASE("The normal quantile inverts the C library's error function", "[models
   }
 }
 
+TEST_CASE("The normal quantile never falls from one share to the next", "[models]") {
+  // They include the seams of the formula's pieces, and powers of two, where the spacing of doubles changes.
+  for (const double middle : {1e-320, 1e-300, std::exp(-25.0), 1e-7, 0.075, 0.1, 0.25, 0.3, 0.5, 0.7, 0.925, 0.999}) {
+    for (const double stride : {0x1p-52, 0x1p-40}) {
+      List<double> quantiles;
+      for (int i = -1000; i <= 1000; ++i) {
+        quantiles.push_back(mapped(ValueMap{MapKind::normal_quantile}, middle * (1 + i * stride)));
+      }
+      CAPTURE(middle, stride);
+      CHECK(std::is_sorted(quantiles.begin(), quantiles.end()));
+      CHECK(std::isfinite(quantiles.front() + quantiles.back()));
+    }
+  }
+}
+
 TEST_CASE("Every map is the same in a batch, and goes the way that it claims", "[models]") {
   namespace maps = limpid::detail::maps;
   List<double> inputs{missing};

@@ -1,6 +1,6 @@
 #include <sys/stat.h>
 
-#include <thread>
+#include <future>
 
 #include "../support/programs.hpp"
 #include "onnx_files.hpp"
@@ -40,10 +40,12 @@ TEST_CASE("explain joins the labels of the data and the background, even from a 
   CHECK_THAT(values.sum() + alone.at("base_value").at(0).get<double>(),
              WithinAbs(original_answers("loans")(0, 0), float_gap));
 
+#ifndef _WIN32
   const std::filesystem::path pipe = folder.path() / "pipe";
   REQUIRE(mkfifo(pipe.c_str(), S_IRUSR | S_IWUSR) == 0);
-  const std::jthread writer([&] { std::ofstream(pipe) << read_text(row); });
+  const auto writer = std::async(std::launch::async, [&] { std::ofstream(pipe) << read_text(row); });
   CHECK(explain_onnx("shap", "loans", pipe, options).json().at("values") == alone.at("values"));
+#endif
 }
 
 TEST_CASE("explain report takes ONNX files, and a label that only the later period has", "[onnx]") {

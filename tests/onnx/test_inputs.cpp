@@ -159,11 +159,9 @@ TEST_CASE("Copies of an ONNX model outlive it, and answer from several threads",
   first.reset();
   const Matrix rows = limpid::read_csv(onnx_loans_file(), model).data.replicate(30, 1);
   List<Matrix> answers(4);
-  {
-    std::vector<std::jthread> threads;
-    threads.reserve(answers.capacity());
-    for (Matrix& own : answers) threads.emplace_back([&] { own = model.predict(rows); });
-  }
+  List<std::thread> threads;
+  for (Matrix& own : answers) threads.emplace_back([&] { own = model.predict(rows); });
+  for (std::thread& thread : threads) thread.join();
   for (const Matrix& own : answers) CHECK(own == model.predict(rows));
   CHECK((answers[0].bottomRows(150).topRows(12) - original_answers("loans")).cwiseAbs().maxCoeff() < float_gap);
   CHECK_THROWS_WITH(OnnxModel(OnnxFile(onnx_file("ridge")), {.threads = 2}), says("`threads` does not apply"));

@@ -181,9 +181,9 @@ TEST_CASE("Carried values add up where a row has a stratum's mean, and where a l
   // Some mixtures of these rows have a negative margin.
   const limpid::OutputStep logarithm{.maps = {{{.kind = limpid::MapKind::log}}}};
   const limpid::LinearModel logged({.coefficients = Matrix{{1, 1}}, .link = {.steps = {logarithm}}});
-  const Matrix far{{10, -8}};
+  const Matrix distant{{10, -8}};
   const limpid::LinearShap explainer(logged, Matrix{{-9, 10}}, {.scale = Scale::prediction});
-  CHECK(gap(row_totals(explainer.explain(far)), logged.predict(far)) < 1e-12);
+  CHECK(gap(row_totals(explainer.explain(distant)), logged.predict(distant)) < 1e-12);
 }
 
 TEST_CASE("A result says whether its values are exact, approximate or only in proportion", "[shap]") {

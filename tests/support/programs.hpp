@@ -1,5 +1,7 @@
 #pragma once
+#ifndef _WIN32
 #include <sys/wait.h>
+#endif
 
 #include "files.hpp"
 
@@ -17,13 +19,27 @@ struct Outcome {
 
 inline std::string in_shell_quotes(const std::filesystem::path& path) { return " '" + path.string() + "' "; }
 
+/// `arguments` are written for a POSIX shell, with single quotes only.
 inline Outcome run_program(const std::string& name, const std::string& arguments = "") {
   const TemporaryFolder folder;
-  const std::string command = in_shell_quotes(std::filesystem::path(LIMPID_PROGRAM_DIR) / name) + arguments + " >" +
-                              in_shell_quotes(folder.path() / "out") + "2>" + in_shell_quotes(folder.path() / "err");
+  std::string command = in_shell_quotes(std::filesystem::path(LIMPID_PROGRAM_DIR) / name) + arguments + " >" +
+                        in_shell_quotes(folder.path() / "out") + "2>" + in_shell_quotes(folder.path() / "err");
+#ifdef _WIN32
+  // Windows has no name for standard output, so a file stands in for it.
+  const std::string device = folder.add("device", "");
+  if (command.find("/dev/stdout") != std::string::npos)
+    command = replaced(command, "/dev/stdout", in_shell_quotes(device));
+  if (command.find("/dev/null") != std::string::npos) command = replaced(command, "/dev/null", "NUL");
+  std::replace(command.begin(), command.end(), '\'', '"');
+  const int status = std::system(('"' + command + '"').c_str());  // cmd.exe takes off the outer quotes.
+  std::string err = read_text(folder.path() / "err");
+  std::erase(err, '\r');
+  return {status, read_text(folder.path() / "out") + read_text(device), err};
+#else
   const int status = std::system(command.c_str());  // NOLINT(concurrency-mt-unsafe)
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_text(folder.path() / "out"),
           read_text(folder.path() / "err")};
+#endif
 }
 
 inline Outcome explain_case(const std::string& command, const std::string& model, const std::string& options = "") {

@@ -329,8 +329,8 @@ inline void add_target(SmallQuestion& question, Dice& dice) {
   if (typical.cols() > 1) options.output = dice.below(typical.cols());
   const auto some_output = [&] {
     const double value = typical(dice.below(background_rows), options.output.value_or(0));
-    const double near = value + dice.pick<double>({0, 0, 0.1 * dice.normal()});
-    return classifies ? std::clamp(near, 0.0, 1.0) : near;
+    const double nearby = value + dice.pick<double>({0, 0, 0.1 * dice.normal()});
+    return classifies ? std::clamp(nearby, 0.0, 1.0) : nearby;
   };
   if (dice.one_in(3)) {
     const double one = some_output();
