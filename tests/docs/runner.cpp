@@ -1,6 +1,6 @@
-// run_docs ROOT SCRATCH [--show] runs the programs on the pages of the docs, and checks the outputs that the pages
-// show. Each runs in a folder under SCRATCH that holds a copy of ROOT/examples/data. --show prints what every block
-// prints.
+// run_docs ROOT SCRATCH [--show] [PAGE] runs the programs on the pages of the docs, or on one such as docs/ale.md, and
+// checks the outputs that the pages show. Each runs in a folder under SCRATCH that holds a copy of ROOT/examples/data.
+// --show prints what every block prints.
 #include "runner.hpp"
 
 #include <exception>
@@ -74,16 +74,19 @@ void docs::end_block(std::optional<std::string_view> shown) {
 }
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
-  state().show = argc == 4 && std::string_view(argv[3]) == "--show";
-  if (argc != 3 && !state().show) {
-    std::cerr << "usage: run_docs ROOT SCRATCH [--show]\n";
+  std::vector<std::string_view> arguments(argv + 1, argv + argc);
+  state().show = std::erase(arguments, "--show") > 0;
+  if (arguments.size() != 2 && arguments.size() != 3) {
+    std::cerr << "usage: run_docs ROOT SCRATCH [--show] [PAGE]\n";
     return 2;
   }
-  const fs::path root = fs::absolute(argv[1]);
-  const fs::path scratch = fs::absolute(argv[2]);
+  const fs::path root = fs::absolute(arguments[0]);
+  const fs::path scratch = fs::absolute(arguments[1]);
   for (const docs::Program& program : docs::programs()) {
+    if (arguments.size() == 3 && program.page != arguments[2]) continue;
     if (program.page != state().page) enter(program.page, root, scratch);
     run(program);
   }
-  return state().failures == 0 ? 0 : 1;
+  if (state().page.empty()) std::cerr << "No such page has a program.\n";
+  return state().failures == 0 && !state().page.empty() ? 0 : 1;
 }

@@ -82,7 +82,7 @@ def build(seed: int, count: int, jobs: int) -> list[Mutant]:
     settings = [f"-DCMAKE_CXX_COMPILER={COMPILER}", f"-DCMAKE_PROJECT_limpid_INCLUDE={COPY}/tests/mutation/flags.cmake"]
     settings += [f"-DCMAKE_DISABLE_FIND_PACKAGE_{package}=ON" for package in ("MPI", "PkgConfig")]
     subprocess.run(["cmake", "-GNinja", "-S", COPY, "-B", PROGRAMS, *settings], check=True, stdout=subprocess.DEVNULL)
-    while not compiles(["ninja", "-C", PROGRAMS, f"-j{jobs}", "examples/all", *TEST_PROGRAMS], mutants):
+    while not compiles(["ninja", "-C", PROGRAMS, f"-j{jobs}", "examples/all", "run_docs", *TEST_PROGRAMS], mutants):
         saved.write_bytes(pickle.dumps(mutants))
 
     usable = [mutant for mutant in mutants if not mutant.obstacle]

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from build import PROGRAMS, TEST_PROGRAMS, WORK
+from build import COPY, PROGRAMS, TEST_PROGRAMS, WORK
 
 PROFILES = WORK / "profiles"
 LIMITS = ["prlimit", f"--as={8 << 30}", f"--fsize={1 << 30}", "--core=0"]
@@ -26,8 +26,8 @@ UNMUTATED_SECONDS = 600
 
 @dataclass
 class Case:
-    program: Path
     name: str
+    command: list[str | Path]
     seconds: float = 0
     reaches: set[int] = field(default_factory=set)
 
@@ -38,7 +38,17 @@ def cases_of(program: Path) -> list[Case]:
     command = [str(program), "--list-test-names-only", "~[slow]"]
     # Catch2's exit status is the number of cases.
     listing = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True)
-    return [Case(program, name) for name in listing.stdout.splitlines()]
+    return [
+        Case(name, [program, "--abort", "--warn", "NoTests", re.sub(r'^-|[\\,\[\]"~]', r"\\\g<0>", name)])
+        for name in listing.stdout.splitlines()
+    ]
+
+
+def pages_of_docs() -> list[Case]:
+    """A page is a case too, since the outputs that it shows are checked."""
+    pages = [page for page in [COPY / "README.md", *sorted(COPY.glob("docs/**/*.md"))] if "```cpp" in page.read_text()]
+    names = [str(page.relative_to(COPY)) for page in pages]
+    return [Case(name, [PROGRAMS / "run_docs", COPY, ".", name]) for name in names]
 
 
 def shared_folder(path: Path) -> Path:
@@ -51,11 +61,10 @@ def shared_folder(path: Path) -> Path:
 
 def failure_of(case: Case, variables: dict[str, str], seconds: float) -> str:
     """Returns how the case went wrong, or nothing if it passed."""
-    pattern = re.sub(r'^-|[\\,\[\]"~]', lambda special: "\\" + special[0], case.name)
     with tempfile.TemporaryDirectory() as temporary:
         folder = shared_folder(Path(temporary))
         process = subprocess.Popen(
-            [*LIMITS, case.program, "--abort", "--warn", "NoTests", pattern],
+            [*LIMITS, *case.command],
             env=os.environ | {"TMPDIR": temporary, "LLVM_PROFILE_FILE": os.devnull} | variables,
             cwd=folder,
             stdin=subprocess.DEVNULL,
@@ -101,7 +110,7 @@ def unmutated_pass(jobs: int) -> list[Case]:
     if not saved.exists() or any(program.stat().st_mtime > saved.stat().st_mtime for program in all_programs()):
         shared_folder(PROFILES)
         shared_folder(PROGRAMS / "gallery")
-        cases = [case for program in TEST_PROGRAMS for case in cases_of(PROGRAMS / program)]
+        cases = [case for program in TEST_PROGRAMS for case in cases_of(PROGRAMS / program)] + pages_of_docs()
         with ThreadPoolExecutor(jobs) as pool:
             passing = [case for case, passes in zip(cases, pool.map(passes_unmutated, cases), strict=True) if passes]
         print(f"{len(passing)} of {len(cases)} test cases pass without any mutant.")
