@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from build import COPY, PROGRAMS, TEST_PROGRAMS, WORK
+from mutated_copy import COPY, PROGRAMS, TEST_PROGRAMS, WORK
 
 PROFILES = WORK / "profiles"
 LIMITS = ["prlimit", f"--as={8 << 30}", f"--fsize={1 << 30}", "--core=0"]
@@ -110,6 +110,7 @@ def unmutated_pass(jobs: int) -> list[Case]:
     if not saved.exists() or any(program.stat().st_mtime > saved.stat().st_mtime for program in all_programs()):
         shared_folder(PROFILES)
         shared_folder(PROGRAMS / "gallery")
+        shared_folder(PROGRAMS / "received")
         cases = [case for program in TEST_PROGRAMS for case in cases_of(PROGRAMS / program)] + pages_of_docs()
         with ThreadPoolExecutor(jobs) as pool:
             passing = [case for case, passes in zip(cases, pool.map(passes_unmutated, cases), strict=True) if passes]

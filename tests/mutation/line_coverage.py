@@ -10,10 +10,9 @@ from pathlib import Path
 from cases import PROFILES, all_programs, unmutated_pass
 from clang.cindex import Cursor
 from clang.cindex import CursorKind as Kind
+from mutated_copy import COPY, WORK, build
 from options import parser_with_draw
 from source import declarations, readable, text_of
-
-from build import COPY, WORK, build
 
 # For each line that holds code, whether it ran.
 Lines = dict[int, bool]

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from cases import Case, failure_with, unmutated_pass
 from mutants import Mutant
+from mutated_copy import build
 from options import parser_with_draw
-
-from build import build
 
 EQUIVALENTS = Path(__file__).with_name("equivalent.json")
 

@@ -91,7 +91,6 @@ class ModelCalls {
   [[nodiscard]] List<Index> columns(const FeatureList& keys) const {
     return find_columns(function_, keys, schema_, features());
   }
-  [[nodiscard]] FeaturePair pair(const PairKey& key) const { return find_pair(function_, key, schema_, features()); }
 
   /// Returns, for each feature, 0 if the model is known never to look at it and otherwise 1.
   [[nodiscard]] List<char> may_read() const {

@@ -1,6 +1,6 @@
 #pragma once
 #include <limpid/detail/challenger/regions.hpp>
-#include <limpid/detail/games/background_rows.hpp>
+#include <limpid/detail/evaluation/representatives.hpp>
 
 // The gaps between two models' SHAP values. challenger_impl.hpp is the guide.
 namespace limpid::detail::challenger {
@@ -13,9 +13,7 @@ class Gaps {
     // Each model has its own idea of a background's size, so the smaller one is drawn here and given to both.
     prepare({});
     const Index size = std::min(ours_->background_rows(), theirs_->background_rows());
-    const games::BackgroundRows background = games::own_copy(games::choose_background(
-        pairing.first.function, pairing.first.data, {.weights = pairing.first.weights, .sample = size}, options.seed));
-    prepare(background);
+    prepare(evaluation::representative_rows(pairing.first, size, options.seed));
   }
 
   /// Fills in the features, and the gaps of the regions and the cases, as far as the budget goes. `case_rows` are the
@@ -23,8 +21,9 @@ class Gaps {
   Index explain(ModelComparison& result, const List<Index>& case_rows, const List<FoundRegion>& regions,
                 const Execution& execution) {
     constexpr Index most_rows_of_region = 200;  // A mean gap is then right to 7% of the gaps' SD.
+    constexpr Index fewest_rows = 10;           // With fewer, a mean would rest on a row or two.
     const Index affordable = std::min(ours_->most_rows(), theirs_->most_rows());
-    if (affordable == 0) return 0;
+    if (affordable < fewest_rows) return 0;
     // The cases get at most a quarter of the rows, and the regions half of the rest.
     const Index cases = std::min(case_rows.size(), affordable / 4);
     const Index of_region =

@@ -80,10 +80,4 @@ LIMPID_DEFERRED
   return contrasts;
 }
 
-/// Returns the rows that the model predicted for these values, which are none for a closed form.
-LIMPID_DEFERRED
-[[nodiscard]] Index rows_predicted(const Contributions<>& contributions, const ShapValues& shap) {
-  return contributions.cost_per_row() > 0 ? shap.about.model_rows : 0;
-}
-
 }  // namespace limpid::detail::evaluation

@@ -1,6 +1,5 @@
 #pragma once
-#include <limpid/core/random.hpp>
-#include <limpid/detail/evaluation/evaluation.hpp>
+#include <limpid/detail/evaluation/representatives.hpp>
 #include <limpid/detail/games/background_rows.hpp>
 #include <limpid/detail/shap/sources.hpp>
 #include <limpid/models/margin.hpp>
@@ -17,6 +16,9 @@ struct Allowance {
   std::uint64_t seed = 0;
   DataView background{};  ///< By default it is the evaluation's own rows, with their weights.
   Values weights{};       ///< Those of `background`.
+  /// The background shrinks until the budget pays for this many rows. A mean gains more from further rows than from a
+  /// larger background.
+  Index wanted_rows = 300;
 };
 
 /// Explains rows of a table against a sample of it. Trees and linear models cost no predictions.
@@ -26,14 +28,12 @@ class Contributions {
   Contributions(const Evaluation<>& evaluation, const Allowance& allowance) {
     // The background of trees costs little, and its mean is then within a few hundredths of an SD of the table's.
     constexpr Index rows_behind_closed_forms = 500;
-    // Means over many rows gain more from further rows than from a larger background.
-    constexpr Index wanted_rows = 300;
     constexpr Index fewest_background_rows = 8;
     constexpr Index fewest_coalitions = 64;
     constexpr Index rows_for_checks = 256;  // A call may first predict a few rows, to check the model.
 
     const bool is_own = allowance.background.rows() == 0;
-    const DataView& background = is_own ? evaluation.data : allowance.background;
+    DataView background = is_own ? evaluation.data : allowance.background;
     ExplainerOptions options{.scale = allowance.scale,
                              .weights = is_own ? evaluation.weights : allowance.weights,
                              .sample = rows_behind_closed_forms,
@@ -44,12 +44,19 @@ class Contributions {
     most_rows_ = std::max<Index>(1, most_values / values_per_row);
     if (!explainer_->asks_for_predictions()) return;
 
-    options.coalitions = shap::coalitions_for(0, fewest_coalitions, background.cols());
-    options.sample = std::clamp(allowance.budget / (wanted_rows * options.coalitions), fewest_background_rows,
-                                Explainer::default_sample);
+    const Index per_row = allowance.budget / allowance.wanted_rows;
+    const bool is_ample = per_row >= Explainer::default_coalitions * Explainer::default_sample;
+    options.coalitions =
+        shap::coalitions_for(0, is_ample ? Explainer::default_coalitions : fewest_coalitions, background.cols());
+    options.sample = std::clamp(per_row / options.coalitions, fewest_background_rows, Explainer::default_sample);
+    if (is_own) {
+      const games::BackgroundRows chosen = representative_rows(evaluation, options.sample, options.seed);
+      background = chosen.table;
+      options.weights = chosen.shares;
+    }
     explainer_.emplace(evaluation.model, background, options);
     background_rows_ = options.sample;
-    cost_per_row_ = (options.coalitions + 2) * (is_own ? options.sample : std::min(options.sample, background.rows()));
+    cost_per_row_ = (options.coalitions + 2) * std::min(options.sample, background.rows());
     most_rows_ = std::clamp<Index>((allowance.budget - rows_for_checks) / cost_per_row_, 0, most_rows_);
     most_fitted_rows_ = most_fit_terms / (options.coalitions * values_per_row);
     by_permutations_ = permuting(evaluation, background, options);
@@ -105,5 +112,11 @@ class Contributions {
   Index cost_per_row_ = 0;
   Index background_rows_ = 0;
 };
+
+/// Returns the rows that the model predicted for these values, which are none for a closed form.
+LIMPID_DEFERRED
+[[nodiscard]] Index rows_predicted(const Contributions<>& contributions, const ShapValues& shap) {
+  return contributions.cost_per_row() > 0 ? shap.about.model_rows : 0;
+}
 
 }  // namespace limpid::detail::evaluation

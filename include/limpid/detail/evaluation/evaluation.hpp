@@ -5,11 +5,12 @@
 // What the methods of validation/ share. Each starts from an *evaluation*: a table, the model's answers for it, and
 // what those mean. The report makes one and hands it to all of them, so that the table is predicted once.
 //
-//   evaluation.hpp     Predicts the table, settles the task and the cutoff, and scores any of its rows.
-//   contributions.hpp  SHAP values within a budget of predictions.
-//   binning.hpp        Cuts a feature into named bins.
-//   intervals.hpp      Confidence intervals for weighted rows.
-//   chief_metric.hpp   The chief metric of any rows, with its standard error.
+//   evaluation.hpp       Predicts the table, settles the task and the cutoff, and scores any of its rows.
+//   contributions.hpp    SHAP values within a budget of predictions.
+//   representatives.hpp  A few rows that stand for the table, as their background.
+//   binning.hpp          Cuts a feature into named bins.
+//   intervals.hpp        Confidence intervals for weighted rows.
+//   chief_metric.hpp     The chief metric of any rows, with its standard error.
 namespace limpid::detail::evaluation {
 
 /// The options that all these methods have.

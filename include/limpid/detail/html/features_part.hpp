@@ -69,13 +69,18 @@ LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] List<FigureColumn> figure_columns(const ValidationReport& report) {
   constexpr double large_shift = 0.25;
   const std::string alone_metric = report.profiles.empty() ? "" : report.profiles[0].alone_metric;
+  // Rival classes are scored together. Of other outputs, the labels are held against one.
+  const bool scores_one = report.covers_all_outputs && report.meaning.task != Task::multiclass;
+  const std::string label = report.meaning.class_of(report.output, report.outputs);
+  const std::string end =
+      !scores_one ? ")" : concat(" of ", label.empty() ? concat("output ", report.output) : label, ')');
   return {{"Missing", [](const FeatureFacts& f) { return f.profile ? f.profile->missing_share : missing; }, true, 0, 1},
           {concat("Mean contribution (", report.shap ? unit_in_words(report.shap->about) : "", ')'),
            &FeatureFacts::contribution},
           {concat("Loss if shuffled (",
-                  report.importance ? results::metric_title(setting_of(report.importance->about, "metric")) : "", ')'),
+                  report.importance ? results::metric_title(setting_of(report.importance->about, "metric")) : "", end),
            &FeatureFacts::importance},
-          {concat("Alone (", alone_metric, ')'),
+          {concat("Alone (", alone_metric, end),
            [](const FeatureFacts& f) { return f.profile ? f.profile->alone : missing; }, false,
            alone_metric == "AUC" ? 0.5 : 0, 1},
           {"Interaction", &FeatureFacts::interaction, true},

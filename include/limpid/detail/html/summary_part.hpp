@@ -115,6 +115,8 @@ LIMPID_COLD [[nodiscard]] List<Check> checks_of(const ValidationReport& report) 
     return one.segments.size() > 1 && !std::isnan(one.overall.decision_rate.value);
   });
   const bool has_sensitive = any(report.schema.features(), [](const Feature& one) { return one.sensitive; });
+  const bool has_all_effects =
+      !report.profiles.empty() && report.effects.size() + report.unused.size() >= report.profiles.size();
   return {{leak, "Possible leak", "a feature that gives the outcome away", has_alone, true},
           {no_skill, "No skill", "", false, true},
           {broken_direction, "Wrong direction", "a break of an expected direction", !report.directions.empty(), true},
@@ -125,7 +127,7 @@ LIMPID_COLD [[nodiscard]] List<Check> checks_of(const ValidationReport& report) 
           {sensitive, "Sensitive", "use of a sensitive feature", has_sensitive && report.shap},
           {challenger, "Challenger", "a better challenger", report.challenger && !report.challenger->quality.empty()},
           {twins, "Twins", "twin features", report.correlations.has_value()},
-          {unused, "Unused", "unused features", !report.profiles.empty() && !report.effects.empty()}};
+          {unused, "Unused", "unused features", has_all_effects}};
 }
 
 LIMPID_DEFERRED

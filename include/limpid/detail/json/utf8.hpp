@@ -17,8 +17,6 @@ LIMPID_DEFERRED
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-[[nodiscard]] inline bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
-
 /// Looks at eight bytes at a time, since it sees every line of a table that has labels or quotes.
 [[nodiscard]] inline bool is_ascii(std::string_view text) {
   constexpr std::uint64_t top_bit_of_each_byte = 0x8080808080808080U;

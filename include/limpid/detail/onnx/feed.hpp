@@ -21,8 +21,7 @@ class Feed {
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] std::string name(Index column) const { return files::in_quotes(layout_.schema.name(column)); }
 
-  /// What a text column gets for a missing value, if that is settled.
-  [[nodiscard]] const std::optional<std::string>& missing_text(Index column) const { return missing_texts_[column]; }
+  /// Settles what a text column gets for a missing value.
   void set_missing_text(Index column, const std::string& text) { missing_texts_[column] = text; }
 
   /// Returns tensors of `batch` rows, in which the last of `rows` fills what remains. A missing text that is not

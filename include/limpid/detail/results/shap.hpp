@@ -68,10 +68,8 @@ LIMPID_COLD [[nodiscard]] std::string error_summary(const ShapValues& shap) {
   for (const Setting& setting : shap.about.settings) {
     if (setting.name == "values") summary = concat("The values are ", setting.text, '.');
   }
-  if (shap.standard_errors.size() > 0) {
-    const double* const errors = shap.standard_errors.data();
-    const double largest_error = *std::max_element(errors, errors + shap.standard_errors.size());
-    summary = concat("The largest standard error is ", text::rounded(largest_error, 2), '.');
+  if (const double largest = shap.standard_errors.size() > 0 ? shap.standard_errors.maxCoeff() : 0; largest != 0) {
+    summary = concat("The largest standard error is ", text::rounded(largest, 2), '.');
   }
   if (shap.clipped > 0) summary += concat(' ', shap.clipped, " probabilities near 0 or 1 were clipped.");
   return summary;

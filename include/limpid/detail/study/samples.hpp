@@ -1,7 +1,6 @@
 #pragma once
 #include <limpid/core/random.hpp>
 #include <limpid/detail/evaluation/evaluation.hpp>
-#include <limpid/detail/games/background_rows.hpp>
 
 // Which rows the report's slower methods use.
 namespace limpid::detail::study {
@@ -26,20 +25,6 @@ LIMPID_DEFERRED
 [[nodiscard]] Sample plain_sample(const evaluation::Evaluation<>& table, Index count, std::uint64_t seed) {
   const List<Index> rows = Random(seed, "report").choose(table.rows(), count);
   return {.data = scoring::only_rows(table.data, rows), .weights = picked(table.weights, rows)};
-}
-
-/// Returns up to `count` rows that stand for the table without weights, since a row occurs in proportion to its own.
-LIMPID_DEFERRED
-[[nodiscard]] Matrix rows_by_weight(const evaluation::Evaluation<>& table, Index count, std::uint64_t seed) {
-  if (table.weights.empty()) return table.data.gather(Random(seed, "report").choose(table.rows(), count));
-  const List<double> all_shares = weight_shares(table.function, table.weights, table.rows());
-  const List<double> shares = games::sampled_shares(table.function, all_shares, count, seed);
-  List<Index> rows;
-  for (Index row = 0; row < shares.size(); ++row) {
-    for (Index i = std::llround(shares[row] * static_cast<double>(count)); i > 0; --i) rows.push_back(row);
-  }
-  rows.resize(std::min(rows.size(), count));
-  return table.data.gather(rows);
 }
 
 /// Returns the rows of each distinct value.

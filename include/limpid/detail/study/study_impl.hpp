@@ -201,26 +201,33 @@ class Study {
     }
   }
 
-  /// The cases' own contributions are paid from the same allowance, and come first.
+  /// Returns what explains the cases, which are paid from the same allowance and come first. A single row does not
+  /// average the background's error away, so they get a larger one, for up to a quarter of the allowance.
   [[nodiscard]] evaluation::Contributions<> add_contributions() {
+    constexpr Index parts_for_cases = 4;
+    evaluation::Allowance allowance{.budget = budget_.begin(claims_.contributions),
+                                    .seed = seed(),
+                                    .background = options_.background,
+                                    .weights = options_.background_weights};
+    const Index cases = options_.cases ? options_.cases->size() : default_cases;
+    evaluation::Allowance for_cases = allowance;
+    for_cases.wanted_rows = parts_for_cases * std::max<Index>(1, cases);
+    evaluation::Contributions<> of_cases(table_, for_cases);
+    const Index cost = std::min(cases, of_cases.most_rows()) * of_cases.cost_per_row();
+    budget_.spend(cost);
+    allowance.budget -= cost;
+    explain_sample(of_cases.cost_per_row() == 0 ? of_cases : evaluation::Contributions<>(table_, allowance));
+    return of_cases;
+  }
+
+  void explain_sample(const evaluation::Contributions<>& contributions) {
     constexpr Index most_rows = 2000;
     constexpr Index fewest_rows = 5;
-    const Index allowance = budget_.begin(claims_.contributions);
-    evaluation::Contributions<> contributions(table_, {.budget = allowance,
-                                                       .seed = seed(),
-                                                       .background = options_.background,
-                                                       .weights = options_.background_weights});
-    const Index cases = std::min(contributions.most_rows(), options_.cases ? options_.cases->size() : default_cases);
-    budget_.spend(cases * contributions.cost_per_row());
-    const Index rows = std::min(most_rows, contributions.most_rows() - (contributions.cost_per_row() > 0 ? cases : 0));
-    if (rows < fewest_rows) {
-      omit("the contributions of a sample of rows");
-      return contributions;
-    }
-    report_.explained_rows = rows_by_weight(table_, rows, seed());
+    const Index rows = std::min(most_rows, contributions.most_rows());
+    if (rows < fewest_rows) return omit("the contributions of a sample of rows");
+    report_.explained_rows = table_.data.gather(evaluation::rows_by_weight(table_, rows, seed()));
     report_.shap = contributions.explain(report_.explained_rows, budget_.step());
-    if (contributions.cost_per_row() > 0) budget_.spend(report_.shap->about.model_rows);
-    return contributions;
+    budget_.spend(evaluation::rows_predicted(contributions, *report_.shap));
   }
 
   void add_importance() {
@@ -252,8 +259,11 @@ class Study {
     }
     std::sort(report_.unused.begin(), report_.unused.end());
     std::sort(report_.idle.begin(), report_.idle.end());
-    if (const Index rest = columns.size() - report_.effects.size(); rest > 0) {
+    const Index rest = columns.size() - report_.effects.size();
+    if (rest > 1 && (report_.shap || report_.importance)) {
       report_.omissions.push_back(concat("The ", rest, " features that matter least have no effect curves."));
+    } else if (rest > 0) {
+      report_.omissions.push_back(concat("There are no effect curves for ", rest, " of the features."));
     }
   }
 

@@ -238,7 +238,6 @@ class XyChart {
     return whole_px(canvas.inner_width() - widest_label(ticks) - labels_to_grid);
   }
 
-  [[nodiscard]] const FeatureAxis<>& across() const { return across_; }
   [[nodiscard]] double x(double feature_value) const { return x_(across_.position(feature_value)); }
   [[nodiscard]] double y(double value) const { return y_(value); }
   [[nodiscard]] double bottom() const { return y_.from; }
