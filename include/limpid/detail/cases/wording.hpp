@@ -1,5 +1,6 @@
 #pragma once
 #include <limpid/detail/cases/explained_case.hpp>
+#include <limpid/detail/columns/one_hot.hpp>
 #include <limpid/detail/text/numbers.hpp>
 
 // A variable's values and intervals as people read them.
@@ -8,13 +9,13 @@ namespace limpid::detail::cases {
 /// The significant digits of a value, unless more are needed to tell it from another.
 inline constexpr int usual_digits = 6;
 
-/// Returns a variable's value in a row as a label, the name of a group's column, "none", "missing" or a number.
+/// Returns a variable's value in a row as a label, the name of a one-hot group's level, "missing" or a number.
 LIMPID_DEFERRED
 [[nodiscard]] std::string value_text(const Schema& schema, const Variable& variable, const Point& point,
                                      int digits = usual_digits) {
   const Index j = variable.column_in(point);
   if (!variable.is_one_hot || std::isnan(point[j])) return text::value_text(schema[j], point[j], digits);
-  return point[j] == 1 ? schema.name(j) : "none";
+  return point[j] == 1 ? schema.name(j) : columns::dropped_level_name(*columns::one_hot_group_of(schema, j));
 }
 
 /// Returns what the case holds in a variable, such as "city is Lyon" or "debt is missing".

@@ -53,6 +53,11 @@ struct OneHot {
   }
 };
 
+/// Returns what people call the level of a one-hot group in which no column is set.
+[[nodiscard]] inline std::string dropped_level_name(const Group& group) {
+  return group.dropped_level.empty() ? nameless_dropped_level : group.dropped_level;
+}
+
 /// Returns the one-hot group that a column belongs to, or null.
 [[nodiscard]] inline const Group* one_hot_group_of(const Schema& schema, Index column) {
   for (const Group& group : schema.groups()) {
@@ -113,11 +118,7 @@ LIMPID_DEFERRED
     coding.levels.push_back({.column = column, .name = std::move(name), .share = share});
   };
   for (const Index j : coding.columns) add(j, schema.name(j));
-  if (!group.dropped_level.empty()) {
-    add(-1, group.dropped_level);
-  } else if (counts[dropped] > 0) {
-    add(-1, nameless_dropped_level);
-  }
+  if (!group.dropped_level.empty() || counts[dropped] > 0) add(-1, dropped_level_name(group));
   return coding;
 }
 

@@ -43,7 +43,7 @@ LIMPID_COLD [[nodiscard]] std::string value_in(const Vector& row, const Group& p
     is_missing = is_missing && std::isnan(row[j]);
   }
   if (is_missing) return "missing";
-  return player.dropped_level.empty() ? columns::nameless_dropped_level : player.dropped_level;
+  return columns::dropped_level_name(player);
 }
 
 /// The case must outlive it. As in `OutputWords`, the side true is that of a higher output.
