@@ -50,13 +50,14 @@ for platform in ${*:-libcxx-16 libcxx-19 libcxx newest-gcc newest-libraries ming
         -DCMAKE_PREFIX_PATH="$dependencies/usr" -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath,$gcc/lib"
       ;;
     mingw)
-      apt_install g++-mingw-w64-x86-64-posix wine wine64
+      apt_install g++-mingw-w64-x86-64-posix clang-19 lld-19 wine wine64
       unpack_dependencies
-      # The programs, and every file that a test writes, lie in a folder whose name no single code page can spell.
+      # The programs, like every file that a test writes, lie in a folder whose name no single code page can spell.
       folder=$PWD/build/mingw-é数 suffix=.exe
-      launcher=(env LC_ALL=C.UTF-8 WINEDEBUG=-all WINEPREFIX="$PWD/build/wine" WINETMP="Z:$folder" WINETEMP="Z:$folder" wine)
+      launcher=(env LC_ALL=C.UTF-8 WINEDEBUG=-all WINEPREFIX="$PWD/build/wine" wine)
       check_with_examples -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix \
-        -DCMAKE_PREFIX_PATH="$dependencies/usr" -DCMAKE_CXX_FLAGS="-include windows.h" -DCMAKE_EXE_LINKER_FLAGS=-static
+        -DCMAKE_PREFIX_PATH="$dependencies/usr" -DCMAKE_CXX_FLAGS="-include windows.h" \
+        -DCMAKE_PROJECT_limpid_INCLUDE="$PWD/tests/mingw_linking.cmake"
       ;;
     libcxx)
       apt_install clang-22 libc++-22-dev libc++abi-22-dev

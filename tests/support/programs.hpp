@@ -22,8 +22,9 @@ inline std::string in_shell_quotes(const std::filesystem::path& path) { return "
 /// `arguments` are written for a POSIX shell, with single quotes only.
 inline Outcome run_program(const std::string& name, const std::string& arguments = "") {
   const TemporaryFolder folder;
-  std::string command = in_shell_quotes(std::filesystem::path(LIMPID_PROGRAM_DIR) / name) + arguments + " >" +
-                        in_shell_quotes(folder.path() / "out") + "2>" + in_shell_quotes(folder.path() / "err");
+  const std::filesystem::path program = (std::filesystem::absolute(LIMPID_PROGRAM_DIR) / name).make_preferred();
+  std::string command = in_shell_quotes(program) + arguments + " >" + in_shell_quotes(folder.path() / "out") + "2>" +
+                        in_shell_quotes(folder.path() / "err");
 #ifdef _WIN32
   // Windows has no name for standard output, so a file stands in for it.
   const std::string device = folder.add("device", "");
