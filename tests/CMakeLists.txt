@@ -1,7 +1,7 @@
 limpid_require(Catch2)
 
 set(headers_dir ${PROJECT_SOURCE_DIR}/include)
-set(folders core detail models global shap local proofs validation io report edges released examples)
+set(folders core detail models global shap local proofs validation io report edges approved released examples)
 
 add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC limpid_header_only_program Catch2::Catch2)
