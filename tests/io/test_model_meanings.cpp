@@ -232,6 +232,14 @@ TEST_CASE("A file of version 1 means what its link and its source leave no doubt
   CHECK(released("exported/forest").meaning().task != Task::unknown);
 }
 
+TEST_CASE("A scikit-learn classifier of version 1 has rival classes only if its leaves add up to 1", "[io]") {
+  nlohmann::json file = read_json(source_file("tests/data/released/exported/forest.json"));
+  const auto task_of = [&] { return limpid::load_model_from_memory(file.dump()).meaning().task; };
+  CHECK(task_of() == Task::multiclass);
+  for (nlohmann::json& value : file["trees"][0]["values"]) value = value.get<double>() / 2;
+  CHECK(task_of() == Task::multilabel);
+}
+
 TEST_CASE("Raw columns are refused for a scikit-learn model that was fitted to scaled ones", "[io]") {
   const auto stump = [](std::int32_t feature) {
     return limpid::Tree{.nodes = {{.feature = feature, .threshold = 0.3, .left = 1, .right = 2}, {}, {}},
