@@ -34,12 +34,14 @@ inline std::optional<Written> number_at(std::string_view text) {
 
 inline bool agree(std::string_view one, std::string_view other) {
   constexpr double rounding_noise = 1e-9;
+  constexpr double largest_count = 1e7;
   while (!one.empty() && !other.empty()) {
     const std::optional<Written> a = number_at(one);
     const std::optional<Written> b = number_at(other);
     if (a && b) {
       const double last_digit = std::min(a->last_digit, b->last_digit);
-      if (std::abs(a->value - b->value) > (last_digit == 1 ? 0 : 1.001 * last_digit + rounding_noise)) return false;
+      const bool is_count = last_digit == 1 && std::abs(a->value) < largest_count;
+      if (std::abs(a->value - b->value) > (is_count ? 0 : 1.001 * last_digit + rounding_noise)) return false;
     } else if (one.front() != other.front()) {
       return false;
     }

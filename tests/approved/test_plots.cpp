@@ -104,6 +104,24 @@ TEST_CASE("The plots of a model's performance and of its features are as approve
   check_plot("houses-garden-profile", plot::distribution(of_houses["garden"]));
 }
 
+TEST_CASE("The plots of columns with long tails are as approved", "[approved]") {
+  using namespace limpid;
+  Matrix data = scenes::bells(400, 3, 1);
+  data.col(0) = (data.col(0).array() / 2 + 1.6).square().square().square();
+  data.col(1) = data.col(1).array().cube() * data.col(2).array().abs() / 1e6;
+  const ModelRef model =
+      described([](Row x) { return x[0] * (1 + x[2] / 4) + 1e7 * x[1]; }, {.task = Task::regression});
+  const Vector labels = model.predict(data) + 20 * scenes::bells(400, 1, 2);
+  const auto profiles = feature_profiles(model, data, labels);
+  check_plot("tail-profile", plot::distribution(profiles[0]));
+  check_plot("tails-profile", plot::distribution(profiles[1]));
+  check_plot("tail-ale", plot::ale(ale(model, data, 0), partial_dependence(model, data, 0, {.grid = {.points = 5}})));
+  check_plot("tails-histogram", plot::histogram(data.col(1)));
+  const Matrix some = data.topRows(120);
+  check_plot("tails-scatter", plot::shap_dependence(shap_values(model, some, data.bottomRows(3)), some, 1));
+  check_plot("tail-residuals", plot::residuals(performance(model, data, labels)));
+}
+
 TEST_CASE("The plots of comparisons are as approved", "[approved]") {
   using namespace limpid;
   const auto& [forest, challenger, opaque, test, later] = scenes::loan_scene();

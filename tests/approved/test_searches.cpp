@@ -46,8 +46,10 @@ TEST_CASE("The values that are carried through a link are as approved", "[approv
   const Matrix rows = scene.test.data.topRows(2);
   const Matrix background = scene.test.data.bottomRows(80);
   EnsembleParts parts = scene.forest.parts();
-  parts.base = {-0.4};
-  parts.link = {.kind = LinkKind::sigmoid, .scale = 9};
+  for (Tree& tree : parts.trees) {
+    for (double& value : tree.values) value = 9 * (value - 0.4);
+  }
+  parts.link = {LinkKind::sigmoid};
   const TreeEnsemble boosted(parts);
   const LinearModel softmax(
       {.coefficients = Matrix{{1, -2, 0.5}, {0, 1, 1}, {-1, 0.25, 0}}, .link = {LinkKind::softmax}});
@@ -158,6 +160,16 @@ TEST_CASE("How far the proofs get on a given effort is as approved", "[approved]
             verify_monotone(scene.forest, "grade", Direction::rising, {.box = seen, .effort = effort}));
     out.add(numbered("reason, effort", effort),
             sufficient_reason(scene.forest, scene.test.data.row(1), {.box = seen, .effort = effort}));
+  }
+  const Tumours& many = tumours();
+  for (const Index effort : {300'000, 3'000'000}) {
+    const CounterfactualOptions few_changes{.max_changes = 5, .effort = effort};
+    out.add_saved(numbered("tumour, effort", effort),
+                  counterfactual(many.forest, many.test.data.row(0), many.train.data, few_changes));
+    out.add_saved(numbered("another, effort", effort),
+                  counterfactual(many.forest, many.test.data.row(5), many.train.data, {.effort = effort}));
+    out.add_saved(numbered("tumours' range, effort", effort),
+                  output_range(many.forest, Box::around(many.test.data.row(3), 0.05), {.effort = effort}));
   }
   out.check("proofs");
 }

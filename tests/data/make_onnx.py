@@ -17,7 +17,7 @@ from onnx import TensorProto, helper, numpy_helper
 from onnxmltools.convert.common.data_types import FloatTensorType
 from skl2onnx import to_onnx
 from skl2onnx.common import data_types
-from sklearn import compose, ensemble, impute, linear_model, multioutput, pipeline, preprocessing, svm
+from sklearn import compose, ensemble, impute, linear_model, multioutput, neural_network, pipeline, preprocessing, svm
 
 HERE = Path(__file__).parent / "onnx"
 OPSETS = {"": 17, "ai.onnx.ml": 3}
@@ -63,6 +63,8 @@ def matrix_models(x: np.ndarray) -> None:
 
     questions = multioutput.MultiOutputClassifier(linear_model.LogisticRegression()).fit(x, np.c_[two, x[:, 2] > 0])
     convert("questions", questions, np.stack([p[:, 1] for p in questions.predict_proba(test)], 1), zipmap=False)
+    labels = neural_network.MLPClassifier((3,), solver="lbfgs", alpha=1, random_state=0).fit(x, x[:, :3] > 0)
+    convert("labels", labels, labels.predict_proba(test), zipmap=False)
     ridge = linear_model.Ridge().fit(x, score)
     convert("ridge", ridge, ridge.predict(test))
     targets = ensemble.RandomForestRegressor(2, max_depth=3, random_state=0).fit(x, np.c_[score, x[:, 2]])
