@@ -1,4 +1,5 @@
 // What each stored model says about itself once it is loaded. Its answers have independent tests.
+#include <limpid/detail/meaning/spellings.hpp>
 #include <set>
 
 #include "approval.hpp"

@@ -4,11 +4,13 @@
 
 #include "support/numbers.hpp"
 
-TEST_CASE("The nearest whole number is that of std::round", "[core]") {
+TEST_CASE("The nearest whole number is that of the definition of std::round", "[core]") {
   for (const double half : {0.0, 0.5, 1.5, 2.5, 1023.5, 0x1p51 + 0.5, 0x1p52 - 0.5, 0x1p52, 1e300}) {
     for (const double x : {std::nextafter(half, -1.0), half, std::nextafter(half, 2e300)}) {
-      CHECK(limpid::detail::math::nearest_whole(x) == std::round(x));
-      CHECK(limpid::detail::math::nearest_whole(-x) == std::round(-x));
+      // MinGW's own std::round takes the number just below a half up to 1.
+      const double nearest = std::floor(x) + (x - std::floor(x) >= 0.5 ? 1 : 0);
+      CHECK(limpid::detail::math::nearest_whole(x) == nearest);
+      CHECK(limpid::detail::math::nearest_whole(-x) == -nearest);
     }
   }
   CHECK(std::isnan(limpid::detail::math::nearest_whole(missing)));
