@@ -170,6 +170,17 @@ TEST_CASE("The standard deviation of equal values is exactly 0, although their m
   CHECK(detail::math::standard_deviation(List<double>(1000, 1e9 / 7)) == 0);
 }
 
+TEST_CASE("Braces after the data are labels, unless they name an option", "[edges]") {
+  const Matrix data{{0.25}, {0.75}, {0.5}};
+  const ModelRef model =
+      described([](Row x) { return x[0]; }, {.classes = {"bad", "good"}, .unit = OutputUnit::probability});
+  CHECK(validation_report(model, data, {"bad", "good", "bad"}).performance.has_value());
+  CHECK(validation_report(model, data, {.title = "Loans"}).title == "Loans");
+  CHECK(validation_report(model, data, {.by = {"f0"}}).segments.size() == 1);
+  CHECK_FALSE(compare_models(model, model, data, {0, 1, 0}).quality.empty());
+  CHECK(compare_models(model, model, data, {.weights = {0, 1, 1}}).rows == 2);
+}
+
 TEST_CASE("A report on a ranker samples whole queries", "[edges]") {
   const Matrix data = normal_rows(3000, 2);
   const Vector relevance = (data.col(0).array() > 0).cast<double>();

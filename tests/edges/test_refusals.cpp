@@ -33,7 +33,7 @@ TEST_CASE("A view or a schema that contradicts itself is refused", "[edges]") {
   CHECK_THROWS_WITH(DataView(nowhere, 2, 3), says("2 x 3 values at a null pointer"));
   CHECK_THROWS_WITH(DataView(rows().data(), -1, 3), says("cannot view -1 x 3"));
   CHECK_THROWS_WITH(Labels(rows()).numbers(), says("40 x 2") && says("of_output"));
-  CHECK_THROWS_WITH(Schema({{.name = "city", .labels = {"Lyon"}}}), says("must be Kind::categorical"));
+  CHECK_THROWS_WITH(Schema({Feature{.name = "city", .labels = {"Lyon"}}}), says("must be Kind::categorical"));
   CHECK_THROWS_WITH(Schema({{.name = "city", .kind = Kind::categorical, .unseen = UnseenLabel::as_other}}),
                     says("as_other"));
   CHECK_THROWS_WITH(Schema({{.name = "city", .hashed = true}}), says("`hashed`"));

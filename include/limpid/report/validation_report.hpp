@@ -104,8 +104,19 @@ ValidationReport study_model(const ModelRef& model, const DataView& data, const 
 /// @throws ModelError if the model's answers have the wrong shape or are not finite.
 template <Model M>
 [[nodiscard]] ValidationReport validation_report(M&& model, const DataView& data, const Labels& labels,
-                                                 const ReportOptions& options = {}) {
+                                                 const ReportOptions& options) {
   return detail::study::study_model(ModelRef(model), data, labels, options);
+}
+
+/// These two do the same with the default options. They deduce the labels' type, since GCC would otherwise take
+/// `{.title = "Loans"}` for labels as readily as for options.
+template <Model M, std::convertible_to<Labels> Given>
+[[nodiscard]] ValidationReport validation_report(M&& model, const DataView& data, const Given& labels) {
+  return validation_report(model, data, labels, ReportOptions{});
+}
+template <Model M, class Label>
+[[nodiscard]] ValidationReport validation_report(M&& model, const DataView& data, std::initializer_list<Label> labels) {
+  return validation_report(model, data, List<Label>(labels), ReportOptions{});
 }
 
 /// Does the same without labels, and so without quality.

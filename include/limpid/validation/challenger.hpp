@@ -143,8 +143,20 @@ ModelComparison compare_on_table(const ModelRef& model, const ModelRef& challeng
 /// @throws ModelError if a model's answers have the wrong shape or are not finite.
 template <Model M, Model C>
 [[nodiscard]] ModelComparison compare_models(M&& model, C&& challenger, const DataView& data, const Labels& labels,
-                                             const ChallengerOptions& options = {}) {
+                                             const ChallengerOptions& options) {
   return detail::challenger::compare_on_table(ModelRef(model), ModelRef(challenger), data, labels, options);
+}
+
+/// These two do the same with the default options. They deduce the labels' type, since GCC would otherwise take
+/// `{.weights = w}` for labels as readily as for options.
+template <Model M, Model C, std::convertible_to<Labels> Given>
+[[nodiscard]] ModelComparison compare_models(M&& model, C&& challenger, const DataView& data, const Given& labels) {
+  return compare_models(model, challenger, data, labels, ChallengerOptions{});
+}
+template <Model M, Model C, class Label>
+[[nodiscard]] ModelComparison compare_models(M&& model, C&& challenger, const DataView& data,
+                                             std::initializer_list<Label> labels) {
+  return compare_models(model, challenger, data, List<Label>(labels), ChallengerOptions{});
 }
 
 /// Does the same without labels, and so without quality.
