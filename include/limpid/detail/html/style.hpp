@@ -106,6 +106,7 @@ th button:focus-visible { outline: 2px solid var(--blue); }
   table, dl { font-size: 10.5px; }
   th, td { padding-right: 7px; font-size: 10.5px; }
   td:first-child, th:first-child { overflow-wrap: anywhere; }
+  .unbroken { white-space: normal; }
   .bar, #feature-table .bar, #feature-table table, .across.one svg, .across.two svg { min-width: 0; }
   td:first-child { min-width: 70px; }
   .beside svg { max-width: 260px; }

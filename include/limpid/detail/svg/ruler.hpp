@@ -84,8 +84,9 @@ LIMPID_COLD [[nodiscard]] List<Tick> round_ticks(const Ruler& ruler, double gap)
   const double step = round_step(ruler.half_length() * (2 * gap / std::abs(ruler.to - ruler.from)));
   const int digits = std::clamp(static_cast<int>(std::log10(extent.largest_size() / step)) + 2, 1, most_digits);
   List<Tick> ticks;
-  double multiple = std::ceil(extent.low / step);
-  for (; multiple * step <= extent.high && ticks.size() < most_ticks; ++multiple) {
+  constexpr double slack = 1e-9;  // In steps. A tick at the very end of the axis must not be lost to rounding.
+  double multiple = std::ceil(extent.low / step - slack) + 0.0;  // The sum is never -0.
+  for (; multiple <= extent.high / step + slack && ticks.size() < most_ticks; ++multiple) {
     ticks.push_back({.value = multiple * step, .label = text::rounded(multiple * step, digits)});
   }
   return ticks;
