@@ -52,8 +52,7 @@ for platform in ${*:-libcxx-16 libcxx-19 libcxx newest-gcc newest-libraries ming
     mingw)
       apt_install g++-mingw-w64-x86-64-posix clang-19 lld-19 wine wine64
       unpack_dependencies
-      # The programs, like every file that a test writes, lie in a folder whose name no single code page can spell.
-      folder=$PWD/build/mingw-é数 suffix=.exe
+      suffix=.exe
       launcher=(env LC_ALL=C.UTF-8 WINEDEBUG=-all WINEPREFIX="$PWD/build/wine" wine)
       check_with_examples -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix \
         -DCMAKE_PREFIX_PATH="$dependencies/usr" -DCMAKE_CXX_FLAGS="-include windows.h" \

@@ -7,6 +7,8 @@
 #include <memory>
 #include <sstream>
 
+#include "paths.hpp"
+
 // A pipe can be read only once, so one that is needed several times is held in memory.
 namespace explain {
 
@@ -27,8 +29,8 @@ inline std::map<std::string, std::string>& held_pipes() {
 /// Reads the file to its end if it is a pipe or a terminal, and has not been read yet.
 inline void hold_if_pipe(const std::string& path) {
   std::error_code absent;
-  if (!std::filesystem::is_other(path, absent) || held_pipes().contains(path)) return;
-  std::ifstream in(path, std::ios::binary);
+  if (!std::filesystem::is_other(path_of(path), absent) || held_pipes().contains(path)) return;
+  std::ifstream in(path_of(path), std::ios::binary);
   if (in) held_pipes()[path].assign(std::istreambuf_iterator<char>(in), {});
 }
 

@@ -8,6 +8,7 @@
 
 #include "held_pipes.hpp"
 #include "outcome_column.hpp"
+#include "paths.hpp"
 #include "weights.hpp"
 
 namespace explain {
@@ -22,7 +23,8 @@ void check_out_is_no_input(const Arguments& arguments) {
   for (const std::string& input : {arguments.model, arguments.data, arguments.background, arguments.schema,
                                    arguments.compare, arguments.compare_model}) {
     std::error_code absent;
-    if (std::filesystem::is_regular_file(input, absent) && std::filesystem::equivalent(input, arguments.out, absent)) {
+    if (std::filesystem::is_regular_file(path_of(input), absent) &&
+        std::filesystem::equivalent(path_of(input), path_of(arguments.out), absent)) {
       throw std::invalid_argument("--out would replace the input file " + input);
     }
   }
@@ -45,7 +47,7 @@ bool are_in_file_order(const List<RowRange>& ranges) {
 /// Returns the share of a file that `bytes` are, or 0 for a pipe, which has no size.
 double share_of_file(const std::string& path, double bytes) {
   std::error_code no_size;
-  const auto size = static_cast<double>(std::filesystem::file_size(path, no_size));
+  const auto size = static_cast<double>(std::filesystem::file_size(path_of(path), no_size));
   return no_size ? 0 : bytes / size;
 }
 
@@ -112,7 +114,7 @@ Job::Job(const Arguments& arguments, Work work)
       reader_(open_data(work)),
       schema_(reader_.schema()) {
   check_out_is_no_input(arguments);
-  if (!arguments.out.empty()) file_.emplace(arguments.out);
+  if (!arguments.out.empty()) file_.emplace(path_of(arguments.out));
   name_hashed_labels();
   if (!arguments.offset.empty()) add_offset();
   if (!arguments.sensitive.empty()) mark_sensitive();

@@ -3,6 +3,7 @@
 #include <limpid/io/schema_file.hpp>
 
 #include "model_file.hpp"
+#include "paths.hpp"
 
 namespace explain {
 namespace {
@@ -49,7 +50,7 @@ double absent_value(const limpid::ModelRef& model) {
 }
 
 bool holds_libsvm(const Arguments& arguments, const std::string& path) {
-  return arguments.libsvm || limpid::is_libsvm(path);
+  return arguments.libsvm || limpid::is_libsvm(path_of(path));
 }
 
 KeptColumns::KeptColumns(const Arguments& arguments, const limpid::ModelRef& opened)
@@ -75,7 +76,7 @@ limpid::Schema KeptColumns::schema() const { return narrow_ ? narrow_->trees().s
 
 limpid::Schema KeptColumns::full_schema() const {
   const limpid::Schema own = limpid::columns_of(opened_);
-  return arguments_.schema.empty() ? own : limpid::load_schema(arguments_.schema, own);
+  return arguments_.schema.empty() ? own : limpid::load_schema(path_of(arguments_.schema), own);
 }
 
 bool KeptColumns::has_dropped(const std::string& name) const {
@@ -89,7 +90,7 @@ bool KeptColumns::has_dropped(const std::string& name) const {
 limpid::List<limpid::Constraint> KeptColumns::constraints() const {
   if (arguments_.schema.empty()) return {};
   const limpid::Schema all = full_schema();
-  limpid::List<limpid::Constraint> constraints = limpid::load_constraints(arguments_.schema, all);
+  limpid::List<limpid::Constraint> constraints = limpid::load_constraints(path_of(arguments_.schema), all);
   if (!narrow_) return constraints;
   const limpid::Schema kept = schema();
   for (limpid::Constraint& constraint : constraints) {
@@ -104,7 +105,7 @@ limpid::List<limpid::Constraint> KeptColumns::constraints() const {
 LibsvmFile::LibsvmFile(const std::string& path, const KeptColumns& kept, limpid::Schema schema)
     : kept_(kept),
       schema_(std::move(schema)),
-      reader_(path, kept.opened(),
+      reader_(path_of(path), kept.opened(),
               {.first_index = kept.arguments().first_index, .label_weights = kept.arguments().label_weights}) {}
 
 bool LibsvmFile::read(limpid::Table& block, limpid::Index rows) {

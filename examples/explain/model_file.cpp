@@ -4,6 +4,7 @@
 #include <limpid/models/offset.hpp>
 
 #include "onnx_file.hpp"
+#include "paths.hpp"
 #include "row_selection.hpp"
 
 namespace explain {
@@ -30,7 +31,7 @@ limpid::ModelRef open_file(const Arguments& arguments) {
   if (is_onnx(arguments)) return open_onnx(arguments);
   refuse_option(!arguments.onnx_output.empty(), "--onnx-output", "to a model that is not an .onnx file");
   refuse_option(arguments.missing_text.has_value(), "--missing-text", "to a model that is not an .onnx file");
-  return limpid::described(limpid::load_pipeline(arguments.model, load_options(arguments)));
+  return limpid::described(limpid::load_pipeline(path_of(arguments.model), load_options(arguments)));
 }
 
 limpid::ModelRef with_unit(const limpid::ModelRef& model, limpid::OutputUnit unit) {

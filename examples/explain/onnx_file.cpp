@@ -11,12 +11,13 @@
 #include "held_pipes.hpp"
 #include "libsvm_file.hpp"
 #include "model_file.hpp"
+#include "paths.hpp"
 #endif
 
 namespace explain {
 
 bool is_onnx(const Arguments& arguments) {
-  return lower_case(std::filesystem::path(arguments.model).extension().string()) == ".onnx";
+  return lower_case(path_of(arguments.model).extension().string()) == ".onnx";
 }
 
 #ifndef EXPLAIN_HAS_ONNX
@@ -46,7 +47,7 @@ limpid::CsvOptions options_for_a_look(const Arguments& arguments, const limpid::
 /// Returns a table's columns, with the words that they hold.
 limpid::Schema columns_found(const std::string& path, const limpid::CsvOptions& options) {
   if (const auto held = open_if_held(path)) return limpid::CsvReader(*held, limpid::Schema(), options).schema();
-  return limpid::CsvReader(path, limpid::Schema(), options).schema();
+  return limpid::CsvReader(path_of(path), limpid::Schema(), options).schema();
 }
 
 /// Adds the labels of the text columns that the table has, even if they look like numbers. `table` is its schema.
@@ -124,7 +125,7 @@ limpid::Matrix first_rows(const Arguments& arguments, const limpid::OnnxFile& fi
   }
   const auto held = open_if_held(arguments.data);
   limpid::Table rows;
-  (held ? limpid::CsvReader(*held, columns, options) : limpid::CsvReader(arguments.data, columns, options))
+  (held ? limpid::CsvReader(*held, columns, options) : limpid::CsvReader(path_of(arguments.data), columns, options))
       .read(rows, enough_rows);
   return rows.data;
 }
@@ -142,11 +143,11 @@ limpid::ModelRef open_onnx(const Arguments& arguments) {
         "an ONNX file does not tell whether a value that a libsvm row leaves out is 0 or missing; give a CSV file");
   }
 
-  const limpid::OnnxFile file(arguments.model);
+  const limpid::OnnxFile file(path_of(arguments.model));
   hold_if_pipe(arguments.data);
   limpid::OnnxOptions options;
   options.schema = columns_in_tables(arguments, file);
-  if (!arguments.schema.empty()) options.schema = limpid::load_schema(arguments.schema, options.schema);
+  if (!arguments.schema.empty()) options.schema = limpid::load_schema(path_of(arguments.schema), options.schema);
   options.sample = first_rows(arguments, file, options.schema);
   options.output = arguments.onnx_output;
   options.missing_text = arguments.missing_text;

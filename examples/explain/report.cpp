@@ -7,11 +7,12 @@
 #include "challenger_file.hpp"
 #include "date_groups.hpp"
 #include "job.hpp"
+#include "paths.hpp"
 
 namespace explain {
 namespace {
 
-std::string file_name(const std::string& path) { return std::filesystem::path(path).filename().string(); }
+std::string file_name(const std::string& path) { return path_of(path).filename().string(); }
 
 /// Returns the files and the columns that the page is about.
 List<limpid::Setting> file_facts(const Arguments& arguments) {

@@ -3,6 +3,7 @@
 
 #include "held_pipes.hpp"
 #include "libsvm_file.hpp"
+#include "paths.hpp"
 
 namespace explain {
 
@@ -21,7 +22,7 @@ class TableFile {
       const limpid::ModelRef model = limpid::described(kept.opened(), {.schema = columns});
       held_ = open_if_held(path);
       csv_ = held_ ? std::make_unique<limpid::CsvReader>(*held_, model, options)
-                   : std::make_unique<limpid::CsvReader>(path, model, options);
+                   : std::make_unique<limpid::CsvReader>(path_of(path), model, options);
     }
   }
 

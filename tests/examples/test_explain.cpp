@@ -1,3 +1,5 @@
+#include <limpid/detail/files/path_text.hpp>
+
 #include "support/programs.hpp"
 
 TEST_CASE("explain predict and shap print the training library's numbers", "[examples]") {
@@ -105,4 +107,18 @@ TEST_CASE("explain matches a background to a nameless model by the data's names,
   };
   CHECK(base_value("b,a\n0,1\n") == 10);
   CHECK(base_value("0.25,1\n") == 0);
+}
+
+TEST_CASE("explain reads and writes files whose names no single code page can spell", "[examples]") {
+  const TemporaryFolder folder;
+  const std::filesystem::path place = folder.path() / u8"données 数据";
+  std::filesystem::create_directory(place);
+  for (const char* const name : {"forest.json", "test.csv"}) {
+    limpid::write_file(place / name, read_text(source_file("examples/data/tumours") / name));
+  }
+  const auto named = [&](const char* name) { return " '" + limpid::detail::files::path_text(place / name) + "' "; };
+  const std::string files =
+      "--model" + named("forest.json") + "--data" + named("test.csv") + "--out" + named("out.csv");
+  CHECK(run_program("explain", "predict --rows 3 --format csv " + files).err.empty());
+  CHECK_THAT(read_text(place / "out.csv"), says("3,0.88"));
 }

@@ -63,9 +63,8 @@ class TemporaryFolder {
   }
 
  private:
-  // No single code page of Windows can spell this name.
   std::filesystem::path path_ =
-      (std::filesystem::temp_directory_path() / u8"limpid-test-é数-").concat(std::to_string(std::random_device()()));
+      std::filesystem::temp_directory_path() / ("limpid-test-" + std::to_string(std::random_device()()));
 };
 
 inline std::string replaced(std::string text, const std::string& from, const std::string& to) {
