@@ -28,7 +28,6 @@ void add_common_methods(Transcript& out, const limpid::ModelRef& model, const sc
   out.add_saved("pair ALE", pair_ale(model, data, {feature, other}, {.bins = 3}));
   out.add("interaction strength", interaction_strength(model, data, {.sample = 30, .strongest = 3}));
   out.add("SHAP", shap_values(model, few, background));
-  out.add("interactions", exact_interactions(model, data.row(1), background));
   const LimeResult nearby = lime(model, data.row(1), data, {.samples = 400});
   out.add("LIME", nearby);
   out.add("faithfulness", faithfulness(model, data.row(1), background, nearby, {.random_orders = 3}));
@@ -48,6 +47,7 @@ TEST_CASE("The results of a forest of loans are as approved", "[approved]") {
   out.add("reasons from a sample", reasons(sampled, 1, few.topRows(2), {.adverse_class = "repaid"}));
   out.add("reasons", reasons(shap_values(forest, few), 2, few,
                              {.codes = {{"M", "Too little money", {"income", "debt"}}}, .adverse_class = "defaulted"}));
+  out.add("interactions", exact_interactions(forest, few.row(1), test.data.bottomRows(12)));
   out.add("chosen interactions", TreeShap(forest).interactions(few.row(0), {.pairs = {{"debt", "home"}}}));
   out.add("loss", loss_shap(forest, few.topRows(2), {1, 0}, few));
   out.add("counterfactuals", counterfactuals(forest, few.row(0), test.data, 2, {.fixed = {"age"}}));
@@ -62,7 +62,7 @@ TEST_CASE("The results of a forest of loans are as approved", "[approved]") {
   out.add("segments of a number", compare_segments(opaque, test.data, "income", {.bins = 2, .budget = 20'000}));
   out.add("periods",
           compare_periods(forest, test.data, later.data, {.labels = test.labels, .later_labels = later.labels}));
-  out.add("challenger", compare_models(forest, challenger, test.data, test.labels));
+  out.add("challenger", compare_models(forest, challenger, test.data, test.labels, {.explained_rows = 300}));
   out.check("loans");
 }
 
@@ -94,6 +94,7 @@ TEST_CASE("The results of a function of three classes are as approved", "[approv
   const scenes::Rows later = scenes::flowers(300, 2, 0.7);
   Transcript out;
   add_common_methods(out, model, rows, 0, 2);
+  out.add("interactions", exact_interactions(model, rows.data.row(1), rows.data.bottomRows(12)));
   out.add("counterfactual", counterfactual(model, rows.data.row(0), rows.data));
   out.add("anchor", anchor(model, rows.data.row(0), rows.data));
   out.add("segments", compare_segments(model, rows.data, rows.labels, "stem", {.bins = 2, .budget = 20'000}));

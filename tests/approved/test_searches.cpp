@@ -29,7 +29,9 @@ TEST_CASE("The estimates of SHAP values are as approved", "[approved]") {
         kernel_shap(model, row, background, {.coalitions = 8 * features, .estimator = KernelEstimator::regression}));
     add("permutation", permutation_shap(model, row, background, {.coalitions = 12 * features}));
     add("permutation", permutation_shap(model, row, background, {.precision = 0.05, .scale = Scale::logit}));
-    add("partition", partition_shap(model, row, scenes::bells(30, features, 3), {.coalitions = 3 * features}));
+    // Rank correlations of few rows would tie, and rounding would then choose among them.
+    const Hierarchy alike = correlation_hierarchy(correlations(scenes::bells(30, features, 3)));
+    add("partition", partition_shap(model, row, background, {.coalitions = 3 * features, .hierarchy = alike}));
 
     const auto with_rule = [](Row x) {
       return std::accumulate(x.begin(), x.end(), 0.0) + (x[0] > x[1] && x[2] < x[7] && x[4] * x[8] > 0 ? 5 : 0);

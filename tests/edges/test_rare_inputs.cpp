@@ -178,7 +178,7 @@ TEST_CASE("Braces after the data are labels, unless they name an option", "[edge
   CHECK(validation_report(model, data, {.title = "Loans"}).title == "Loans");
   CHECK(validation_report(model, data, {.by = {"f0"}}).segments.size() == 1);
   CHECK_FALSE(compare_models(model, model, data, {0, 1, 0}).quality.empty());
-  CHECK(compare_models(model, model, data, {.weights = {0, 1, 1}}).rows == 2);
+  CHECK(compare_models(model, model, data, {.weights = {2, 1, 1}}).mean_prediction.first == 0.4375);
 }
 
 TEST_CASE("A report on a ranker samples whole queries", "[edges]") {

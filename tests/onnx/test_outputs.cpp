@@ -29,7 +29,7 @@ TEST_CASE("Converted models give their estimators' answers, and say what those m
       {"forest", forest},
       {"linear_svc_three", {.task = Task::multiclass, .unit = OutputUnit::score}},
       {"questions", {.task = Task::multilabel, .unit = OutputUnit::probability}},
-      {"labels", {.task = Task::multilabel, .unit = OutputUnit::probability}},
+      {"labels", {.task = Task::multilabel}},
       {"ridge", {.task = Task::regression, .unit = OutputUnit::target}},
       {"two_targets", {}},
       {"lightgbm_regressor", {}},
