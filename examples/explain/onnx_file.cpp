@@ -73,7 +73,7 @@ void add_labels_of(const std::string& path, const limpid::List<std::string>& nam
   limpid::List<std::string> its_names;
   for (const std::string& name : names) {
     const std::optional<limpid::Index> column = limpid::matching_feature(table, name);
-    if (!column) throw std::invalid_argument(path + ": there is no single feature named \"" + name + '"');
+    if (!column) throw std::invalid_argument((path + ": there is no single feature named \"").append(name) + '"');
     its_names.push_back(table.name(*column));
   }
   std::map<std::string, std::set<std::string>> more;

@@ -45,6 +45,7 @@ TEST_CASE("explain joins the labels of the data and the background, even from a 
   REQUIRE(mkfifo(pipe.c_str(), S_IRUSR | S_IWUSR) == 0);
   const auto writer = std::async(std::launch::async, [&] { std::ofstream(pipe) << read_text(row); });
   CHECK(explain_onnx("shap", "loans", pipe, options).json().at("values") == alone.at("values"));
+  writer.wait();
 #endif
 }
 

@@ -109,7 +109,7 @@ TEST_CASE("A linear model's gap is each coefficient times the gap in its feature
         (sample.data.col(2).array() == group).cast<double>() * Vector::Map(sample.weights.data(), 300).array();
     return weights.dot(sample.data.col(0)) / weights.sum();
   };
-  const double reference = static_cast<double>(result.reference);
+  const auto reference = static_cast<double>(result.reference);
   const List<Interval>& parts = result["2"].contributions;
   CHECK(gap({parts[0].value, parts[1].value, parts[2].value},
             List<double>{3 * (mean_in(2) - mean_in(reference)), 0, 0.5 * (2 - reference)}) < 1e-12);

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -98,10 +99,10 @@ inline std::from_chars_result read(const char* first, const char* last, double& 
       return digits.find_first_not_of('0') == std::string_view::npos;
     };
     const bool underflows = size == 0 && !(is_zero(whole) && is_zero(fraction));
-    if (underflows || std::isinf(size)) return {rest.data(), std::errc::result_out_of_range};
+    if (underflows || std::isinf(size)) return {std::to_address(rest.begin()), std::errc::result_out_of_range};
   }
   value = is_negative ? -size : size;
-  return {rest.data(), std::errc()};
+  return {std::to_address(rest.begin()), std::errc()};
 }
 
 /// Returns what `printf` makes of the value in the "C" locale.

@@ -72,7 +72,7 @@ struct detail::Printer {
 
 // This lets `<<` find a result type outside the namespace limpid. It applies only to types that hold limpid's `About`
 // and `Players`. A namespace with an operator<< of its own hides it, and needs this same line.
-using limpid::operator<<;  // NOLINT(misc-unused-using-decls)
+using limpid::operator<<;
 
 #ifndef LIMPID_COMPILED
 #include <limpid/detail/results/forms_impl.hpp>

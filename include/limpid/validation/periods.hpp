@@ -3,6 +3,7 @@
 #include <limpid/core/model.hpp>
 #include <limpid/core/result.hpp>
 #include <limpid/core/values.hpp>
+#include <limpid/global/quality.hpp>
 #include <limpid/validation/contrast.hpp>
 #include <optional>
 

@@ -90,7 +90,7 @@ class QualityPart {
 
   /// The classes of a model that has many get their precision and recall in the table of outputs.
   LIMPID_COLD [[nodiscard]] std::string decisions_block(const OutputPerformance* own) const {
-    const std::string matrix = plot::confusion(result_, options(Across::two, own));
+    std::string matrix = plot::confusion(result_, options(Across::two, own));
     if (own == nullptr || !own->decisions || words_.scores_all_classes()) return matrix;
     const OutputPerformance::Decisions& figures = *own->decisions;
     Table rates{.header = {"With 95% intervals", words_.name(*own), words_.others(*own)}};

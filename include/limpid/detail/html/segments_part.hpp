@@ -155,8 +155,8 @@ LIMPID_COLD [[nodiscard]] std::string segments_reading(const SegmentComparison& 
        result.players.empty() ? ""
                               : "A feature's part in a gap is the difference between the two groups' mean SHAP values, "
                                 "and the parts add up to the gap.",
-       "A gap describes the model on these rows. It shows no cause, and does not settle whether the model is fair or "
-       "lawful."}));
+       "A gap describes the model on these rows.",
+       "It shows no cause, and does not settle whether the model is fair or lawful."}));
 }
 
 /// Returns the markup of the part, or nothing if there are no comparisons.

@@ -86,8 +86,8 @@ class Tally {
   [[nodiscard]] double weight() const { return actual_.weight(); }
   [[nodiscard]] double effective_rows() const { return actual_.effective_rows(); }
 
-  [[nodiscard]] ProfileRows result(std::string label) const {
-    ProfileRows part{.label = std::move(label),
+  [[nodiscard]] ProfileRows result(const std::string& label) const {
+    ProfileRows part{.label = label,
                      .rows = rows(),
                      .share = weight() / outcomes_->total_weight,
                      .prediction = predicted_ / weight()};

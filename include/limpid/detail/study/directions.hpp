@@ -2,6 +2,7 @@
 #include <limpid/detail/boxes/link_shape.hpp>
 #include <limpid/detail/boxes/staged_search.hpp>
 #include <limpid/detail/columns/contents.hpp>
+#include <limpid/detail/columns/one_hot.hpp>
 #include <limpid/detail/study/samples.hpp>
 #include <limpid/global/partial_dependence.hpp>
 #include <limpid/proofs/monotone.hpp>

@@ -56,7 +56,7 @@ LIMPID_COLD [[nodiscard]] Colouring<> shades_of(List<double> values, const Featu
 LIMPID_DEFERRED
 LIMPID_COLD [[nodiscard]] Swarm<> swarm_of(const Group& player, const Schema& schema, const DataView& rows,
                                            const List<double>& contributions) {
-  const Feature feature = schema[player.features[0]];
+  const Feature& feature = schema[player.features[0]];
   if (!is_variable(player)) return {contributions, shades_of(List<double>(rows.rows(), missing), {})};
   const bool is_long_order = feature.ordered && feature.labels.size() >= std::ssize(level_colours);
   if (!has_levels(player, schema) || (is_long_order && !player.one_hot)) {
