@@ -1,7 +1,10 @@
 limpid_require(Catch2)
 
 set(headers_dir ${PROJECT_SOURCE_DIR}/include)
-set(folders core detail models global shap local proofs validation io report edges approved released examples)
+# These folders' tests compute much themselves, by enumeration or with an engine's templates.
+set(computing_folders detail models shap local proofs)
+# These mostly call the compiled part. Without optimisation they compile several times faster, and run nearly as fast.
+set(calling_folders core global validation io report edges approved released examples)
 
 add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC limpid_header_only_program Catch2::Catch2)
@@ -13,14 +16,21 @@ endif()
 
 # One translation unit per folder, so that Catch2 and Eigen are parsed once for all of its tests.
 add_executable(limpid_tests)
-target_link_libraries(limpid_tests PRIVATE test_main limpid_program)
-set_target_properties(limpid_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(folder ${folders})
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  target_sources(limpid_tests PRIVATE ${sources})
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
-  add_test(NAME ${folder} COMMAND limpid_tests "[${folder}]")
+foreach(kind computing calling)
+  add_library(${kind}_tests OBJECT)
+  target_link_libraries(${kind}_tests PRIVATE test_main limpid_program)
+  set_target_properties(${kind}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(folder ${${kind}_folders})
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    target_sources(${kind}_tests PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+    add_test(NAME ${folder} COMMAND limpid_tests "[${folder}]")
+  endforeach()
 endforeach()
+target_link_libraries(limpid_tests PRIVATE computing_tests calling_tests test_main limpid_program)
+if(NOT MSVC)
+  target_compile_options(calling_tests PRIVATE -O0)
+endif()
 
 # The kernels once more on plain arrays, as compilers without vector types get them, and at every register width.
 add_executable(plain_lanes_tests models/test_predictor.cpp shap/test_tree_paths.cpp)

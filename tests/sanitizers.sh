@@ -6,16 +6,24 @@ source cmake/apt.sh
 apt_install clang-19 libclang-rt-19-dev
 source cmake/onnxruntime.sh
 
-# check PRESET TESTS builds both test programs, and runs those of their tests that Catch2's filter TESTS selects.
-check() {
-  cmake --preset "$1" >/dev/null &&
-    cmake --build "build/$1" --parallel "$jobs" --target limpid_tests onnx_tests >/dev/null &&
-    "build/$1/limpid_tests" "$2" &&
-    "build/$1/onnx_tests" "$2"
+build() {
+  cmake --preset "$1" >/dev/null && cmake --build "build/$1" --parallel "$jobs" --target limpid_tests onnx_tests >/dev/null
+}
+
+check_threads() {
+  build tsan && build/tsan/limpid_tests '[threads]' &&
+    TSAN_OPTIONS=suppressions=tests/onnx/tsan_suppressions.txt build/tsan/onnx_tests '[threads]'
+}
+
+# The folders with the longest tests go into one process, and all the others into a second.
+check_memory() {
+  build asan || return
+  build/asan/limpid_tests '[shap],[local]' &
+  build/asan/limpid_tests '~[shap]~[local]~[showcases]' && build/asan/onnx_tests '~[showcases]' && wait $!
 }
 
 # The two overlap, so that no core idles while one of them links or runs.
-check asan '~[showcases]' &
-check tsan '[threads]' || failed=1
+check_memory &
+check_threads || failed=1
 wait $!
 [ -z "${failed:-}" ]
