@@ -88,8 +88,8 @@ limpid_add_program(run_docs docs/runner.cpp)
 target_link_libraries(run_docs PRIVATE docs_code)
 add_test(NAME docs COMMAND run_docs ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/docs_scratch)
 
-# Every header compiles alone, and all of them link together. Only CI builds these two targets. The public
-# headers are compiled as users get them, with their definitions. The others are compiled as the compiled part sees them,
+# Every header compiles alone, and all of them link together. Both targets are built only on request. The
+# public headers are compiled as users get them, with their definitions. The others are compiled as the compiled part sees them,
 # and its own build covers the *_impl.hpp.
 file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS RELATIVE ${headers_dir} ${headers_dir}/*.hpp)
 if(NOT TARGET limpid::onnxruntime)

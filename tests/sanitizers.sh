@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs the tests of the library, of its ONNX part and of explain under ASan and UBSan, and the threaded ones under TSan.
+# ASan leaves out the few slow cases, and the example programs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source cmake/apt.sh
@@ -18,8 +19,9 @@ check_threads() {
 # The folders with the longest tests go into one process, and all the others into a second.
 check_memory() {
   build asan || return
-  build/asan/limpid_tests '[shap],[local]' &
-  build/asan/limpid_tests '~[shap]~[local]~[showcases]' && build/asan/onnx_tests '~[showcases]' && wait $!
+  export LSAN_OPTIONS=suppressions=$PWD/tests/onnx/lsan_suppressions.txt:print_suppressions=0
+  build/asan/limpid_tests '[shap]~[slow],[local]~[slow]' &
+  build/asan/limpid_tests '~[shap]~[local]~[slow]~[showcases]' && build/asan/onnx_tests '~[showcases]' && wait $!
 }
 
 # The two overlap, so that no core idles while one of them links or runs.

@@ -1,4 +1,6 @@
 #pragma once
+#include <limpid/global/quality.hpp>
+// The public header comes first, since its definitions need the whole of the two below.
 #include <limpid/detail/scoring/model_request.hpp>
 #include <limpid/detail/scoring/scoreboard.hpp>
 
